@@ -1,0 +1,110 @@
+//! Bytes to text with `\n` line ends.
+
+use crate::model::Problem;
+use encoding_rs::Encoding;
+
+/// Decodes as Python does: by the coding line if there is one, else as UTF-8, with or without a byte-order mark.
+pub fn decode_python(bytes: &[u8]) -> (String, Option<Problem>) {
+    if let Some((encoding, _)) = Encoding::for_bom(bytes).filter(|(encoding, _)| *encoding != encoding_rs::UTF_8) {
+        let problem =
+            Problem::at(1, format!("saved as {}, which Python cannot read; save it as UTF-8", encoding.name()));
+        return (unify_line_ends(encoding.decode(bytes).0.into_owned()), Some(problem));
+    }
+    if let Some(at) = bytes.iter().position(|&byte| byte == 0) {
+        let problem =
+            Problem::at(line_at(bytes, at), "a NUL byte, so this is not text; save it as UTF-8 or exclude it");
+        return (String::new(), Some(problem));
+    }
+    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+    let Some((line, label)) = coding_line(bytes) else { return decode_utf8(bytes) };
+    match decode_as(&label, bytes) {
+        _ if label == "utf8" || label.starts_with("utf-8") => decode_utf8(bytes),
+        Some((text, has_errors)) => {
+            let text = unify_line_ends(text);
+            let bad = text.find(char::REPLACEMENT_CHARACTER).filter(|_| has_errors);
+            let message = format!("bytes that are not {label}; correct the coding line or save the file as UTF-8");
+            let problem = bad.map(|at| Problem::at(line_at(text.as_bytes(), at), message));
+            (text, problem)
+        }
+        None => (
+            decode_utf8(bytes).0,
+            Some(Problem::at(line, format!("unknown encoding `{label}`; save the file as UTF-8"))),
+        ),
+    }
+}
+
+/// Decodes a file that has no way to declare an encoding but its byte-order mark.
+pub fn decode_text(bytes: &[u8]) -> (String, Option<Problem>) {
+    match Encoding::for_bom(bytes) {
+        Some((encoding, _)) => (unify_line_ends(encoding.decode(bytes).0.into_owned()), None),
+        None => decode_utf8(bytes),
+    }
+}
+
+fn decode_utf8(bytes: &[u8]) -> (String, Option<Problem>) {
+    match std::str::from_utf8(bytes) {
+        Ok(text) => (unify_line_ends(text.to_owned()), None),
+        Err(error) => {
+            let problem =
+                Problem::at(line_at(bytes, error.valid_up_to()), "bytes that are not UTF-8; save the file as UTF-8");
+            (unify_line_ends(String::from_utf8_lossy(bytes).into_owned()), Some(problem))
+        }
+    }
+}
+
+fn unify_line_ends(text: String) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
+
+fn line_at(bytes: &[u8], offset: usize) -> u32 {
+    let ends_line = |at: usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
+    (0..offset).filter(|&at| ends_line(at)).count() as u32 + 1
+}
+
+/// The encoding that a comment on one of the first two lines declares (PEP 263).
+fn coding_line(bytes: &[u8]) -> Option<(u32, String)> {
+    let head = unify_line_ends(String::from_utf8_lossy(&bytes[..bytes.len().min(2048)]).into_owned());
+    let lines = head.lines().take(2).map(str::trim_start).take_while(|line| line.is_empty() || line.starts_with('#'));
+    lines.zip(1..).find_map(|(line, number)| {
+        let value = line.split("coding").skip(1).find_map(|rest| rest.strip_prefix([':', '=']))?.trim_start();
+        let label: String = value.chars().take_while(|it| it.is_ascii_alphanumeric() || "-_.".contains(*it)).collect();
+        (!label.is_empty()).then(|| (number, label.to_ascii_lowercase().replace('_', "-")))
+    })
+}
+
+/// encoding_rs knows the web's labels, which spell some encodings differently and read Latin-1 as Windows-1252.
+fn decode_as(label: &str, bytes: &[u8]) -> Option<(String, bool)> {
+    let label = ["-unix", "-dos", "-mac"].iter().find_map(|suffix| label.strip_suffix(suffix)).unwrap_or(label);
+    let compact = label.replace('-', "");
+    let web_label = match compact.as_str() {
+        "latin1" | "latin" | "l1" | "iso88591" | "isolatin1" | "8859" | "cp819" => {
+            return Some((encoding_rs::mem::decode_latin1(bytes).into_owned(), false));
+        }
+        "ascii" | "usascii" | "646" => {
+            let text =
+                bytes.iter().map(|&byte| if byte.is_ascii() { byte as char } else { char::REPLACEMENT_CHARACTER });
+            return Some((text.collect(), !bytes.is_ascii()));
+        }
+        "cp932" | "mskanji" | "shiftjis" => "shift_jis",
+        "cp936" | "euccn" => "gbk",
+        "cp949" | "uhc" | "euckr" => "euc-kr",
+        "cp950" => "big5",
+        "eucjp" | "ujis" => "euc-jp",
+        "iso2022jp" => "iso-2022-jp",
+        "macroman" => "macintosh",
+        "maccyrillic" => "x-mac-cyrillic",
+        "latin7" => "iso-8859-13",
+        "latin8" => "iso-8859-14",
+        "latin9" => "iso-8859-15",
+        "latin10" => "iso-8859-16",
+        _ => label,
+    };
+    if let Some(encoding) = Encoding::for_label_no_replacement(web_label.as_bytes())
+        .or_else(|| Encoding::for_label_no_replacement(compact.as_bytes()))
+    {
+        let (text, has_errors) = encoding.decode_without_bom_handling(bytes);
+        return (encoding.output_encoding() == encoding).then(|| (text.into_owned(), has_errors));
+    }
+    let code_page: u16 = compact.trim_start_matches("cp").trim_start_matches("ibm").parse().ok()?;
+    Some((oem_cp::code_table::DECODING_TABLE_CP_MAP.get(&code_page)?.decode_string_lossy(bytes), false))
+}

@@ -1,0 +1,143 @@
+//! The entries of a Google or NumPy section. Each reader returns the text that fits no entry, and the entries.
+
+use super::{continued, dedent, indent_of, is_blank};
+use crate::model::DocEntry;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Names {
+    Identifiers,
+    Exceptions,
+}
+
+fn is_name(text: &str) -> bool {
+    let name = text.trim_start_matches(['*', '\\']);
+    name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && name.chars().all(|it| it.is_alphanumeric() || "_.".contains(it))
+}
+
+fn split_names(text: &str) -> Option<Vec<&str>> {
+    let names: Vec<&str> = text.split(',').map(|name| name.trim().trim_matches('`')).collect();
+    names.iter().all(|name| is_name(name)).then_some(names)
+}
+
+struct Head<'d> {
+    names: Vec<&'d str>,
+    type_text: Option<&'d str>,
+    text: &'d str,
+}
+
+impl Head<'_> {
+    fn is_known(&self, known: &[&str]) -> bool {
+        self.names.iter().all(|name| known.contains(&name.trim_start_matches(['*', '\\'])))
+    }
+}
+
+/// Reads `name (type): text`, with or without a bullet, and `name -- text`.
+fn google_head(line: &str) -> Option<Head<'_>> {
+    let line = line.trim();
+    let line = line.strip_prefix("- ").or_else(|| line.strip_prefix("* ")).unwrap_or(line);
+    let mut depth = 0;
+    let (at, separator) = line.char_indices().find_map(|(at, character)| {
+        depth += i32::from("([".contains(character)) - i32::from(")]".contains(character));
+        [":", " -- ", " - "]
+            .into_iter()
+            .find(|separator| depth == 0 && line[at..].starts_with(separator))
+            .map(|it| (at, it))
+    })?;
+    let (head, text) = (line[..at].trim_end(), &line[at + separator.len()..]);
+    let (names, type_text) = match head.split_once('(') {
+        Some((names, rest)) => (names, Some(rest.strip_suffix(')')?)),
+        None => (head, None),
+    };
+    (!text.starts_with("//") && !text.starts_with(':')).then_some(Head { names: split_names(names)?, type_text, text })
+}
+
+pub fn starts_known(line: &str, known: &[&str]) -> bool {
+    google_head(line).is_some_and(|head| head.is_known(known))
+}
+
+pub fn google(lines: &[&str], known: &[&str], names: Names) -> (String, Vec<DocEntry>) {
+    let mut starts: Vec<(usize, Head)> = Vec::new();
+    let mut entry_indent = usize::MAX;
+    for (at, line) in lines.iter().enumerate() {
+        let Some(head) = google_head(line) else { continue };
+        let indent = indent_of(line);
+        let is_new = !starts.iter().any(|(_, earlier)| earlier.names == head.names);
+        let is_bullet = line.trim_start().starts_with("- ");
+        let is_word = head
+            .names
+            .iter()
+            .all(|name| name.starts_with(char::is_uppercase) && name.chars().skip(1).all(char::is_lowercase));
+        let starts_entry = match names {
+            Names::Exceptions => {
+                indent <= entry_indent && head.names.iter().all(|name| name.contains(char::is_uppercase))
+            }
+            _ if head.is_known(known) => {
+                indent <= entry_indent || (is_new && !is_bullet && !is_documented_later(lines, at, &head))
+            }
+            // `Note:` and `Default:` continue a description, however they are indented.
+            _ => {
+                indent <= entry_indent
+                    && !(is_word && !starts.is_empty())
+                    && !(is_bullet
+                        && starts.first().is_some_and(|(first, _)| !lines[*first].trim_start().starts_with("- ")))
+            }
+        };
+        if starts_entry {
+            entry_indent = if starts.is_empty() { indent } else { entry_indent.min(indent) };
+            starts.push((at, head));
+        }
+    }
+    collect(lines, starts)
+}
+
+fn is_documented_later(lines: &[&str], at: usize, head: &Head) -> bool {
+    let less_indented = lines[at + 1..].iter().filter(|line| indent_of(line) < indent_of(lines[at]));
+    less_indented.filter_map(|line| google_head(line)).any(|later| later.names == head.names)
+}
+
+/// Reads `name : type` lines, each followed by an indented description.
+pub fn numpy(lines: &[&str]) -> (String, Vec<DocEntry>) {
+    let heads = lines.iter().enumerate().filter(|(_, line)| !is_blank(line) && indent_of(line) <= 1).filter_map(
+        |(at, line)| {
+            let (names, type_text) =
+                line.split_once(':').map_or((*line, None), |(names, rest)| (names, Some(rest.trim())));
+            let names = split_names(names).filter(|names| names.iter().all(|name| !name.ends_with('.')))?;
+            Some((at, Head { names, type_text: type_text.filter(|it| !it.is_empty()), text: "" }))
+        },
+    );
+    collect(lines, heads.collect())
+}
+
+/// Reads return values, whose first line is a type with or without a name.
+pub fn numpy_values(lines: &[&str]) -> (String, Vec<DocEntry>) {
+    let has_description = |at: usize| lines.get(at + 1).is_some_and(|next| !is_blank(next) && indent_of(next) > 0);
+    let heads =
+        lines.iter().enumerate().filter(|&(at, line)| !is_blank(line) && indent_of(line) == 0 && has_description(at));
+    let heads: Vec<_> = heads
+        .map(|(at, line)| {
+            let (name, type_text) =
+                line.split_once(" : ").filter(|(name, _)| split_names(name).is_some()).unwrap_or(("", line));
+            (at, Head { names: vec![name.trim()], type_text: Some(type_text.trim()), text: "" })
+        })
+        .collect();
+    if heads.is_empty() {
+        return (String::new(), vec![DocEntry { text: dedent(lines), ..DocEntry::default() }]);
+    }
+    collect(lines, heads)
+}
+
+fn collect(lines: &[&str], starts: Vec<(usize, Head)>) -> (String, Vec<DocEntry>) {
+    let mut entries = Vec::new();
+    for (position, (at, head)) in starts.iter().enumerate() {
+        let end = starts.get(position + 1).map_or(lines.len(), |(next, _)| *next);
+        let text = continued(head.text, &lines[at + 1..end]);
+        entries.extend(head.names.iter().map(|name| DocEntry {
+            name: (*name).to_owned(),
+            type_text: head.type_text.map(str::to_owned),
+            text: text.clone(),
+            is_keyword: false,
+        }));
+    }
+    (dedent(&lines[..starts.first().map_or(lines.len(), |(at, _)| *at)]), entries)
+}

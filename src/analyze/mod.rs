@@ -1,0 +1,66 @@
+//! One file's text to the model. Nothing here sees a path, the disk or another file.
+
+mod decode;
+pub mod docstring;
+mod mentions;
+pub mod python;
+mod remarks;
+pub mod yaml;
+
+pub use decode::decode_text;
+pub use mentions::find_mentions;
+pub use remarks::attached_comment;
+
+use crate::model::{Block, BlockKind, Language, Module, Problem, Span};
+
+pub fn analyze_source(language: Language, bytes: &[u8]) -> Module {
+    let (text, problem) = decode_source(language, bytes);
+    analyze_text(language, text, problem)
+}
+
+/// The text of a source with `\n` line ends, and what stood in the way of reading all of it.
+pub fn decode_source(language: Language, bytes: &[u8]) -> (String, Option<Problem>) {
+    match language {
+        Language::Python => decode::decode_python(bytes),
+    }
+}
+
+pub fn analyze_text(language: Language, text: String, problem: Option<Problem>) -> Module {
+    let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
+    let mut module = Module {
+        language,
+        text_hash: short_hash(text.as_bytes()),
+        text,
+        line_starts,
+        blocks: vec![Block { parent: None, symbol: None, kind: BlockKind::Body }],
+        problems: problem.into_iter().collect(),
+        ..Module::default()
+    };
+    match language {
+        Language::Python => python::analyze(&mut module),
+    }
+    module.remarks = remarks::find_remarks(&module);
+    module.code_hash = code_hash(&module);
+    module
+}
+
+/// Whether `code` parses as `language`.
+pub fn is_valid(language: Language, code: &str) -> bool {
+    match language {
+        Language::Python => python::is_valid(code),
+    }
+}
+
+pub fn short_hash(bytes: &[u8]) -> String {
+    blake3::hash(bytes).to_hex()[..16].to_owned()
+}
+
+fn code_hash(module: &Module) -> String {
+    let mut code = String::with_capacity(module.text.len());
+    for line in module.without_comments(Span::new(0, module.text.len())).lines().map(str::trim_end) {
+        if !line.is_empty() {
+            code.extend([line, "\n"]);
+        }
+    }
+    short_hash(code.as_bytes())
+}

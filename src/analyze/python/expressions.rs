@@ -1,0 +1,242 @@
+use super::lower::{Lowering, ScopeKind};
+use super::strings::literal_value;
+use super::syntax::{Field, Kind, Node};
+use crate::model::*;
+
+impl Lowering<'_, '_> {
+    pub fn optional_expr(&mut self, node: Option<Node>) -> Option<ExprId> {
+        node.map(|node| self.expr(node))
+    }
+
+    pub fn expr(&mut self, node: Node) -> ExprId {
+        let first = self.module.exprs.len();
+        if matches!(node.kind(), Kind::Parenthesized | Kind::Type)
+            && let Some(inner) = node.first()
+        {
+            return self.expr(inner);
+        }
+        let kind = self.expr_kind(node).unwrap_or(ExprKind::Other);
+        let id = self.push_expr(first, node.span(), kind);
+        if let ExprKind::Call(call) = kind {
+            self.module[call].expr = id;
+        }
+        id
+    }
+
+    /// None where the tree lacks a part that valid code would have.
+    fn expr_kind(&mut self, node: Node) -> Option<ExprKind> {
+        let mut children = node.children();
+        Some(match node.kind() {
+            Kind::Identifier => ExprKind::Name(None),
+            Kind::Literal => ExprKind::Literal,
+            Kind::Unary if node.first()?.kind() == Kind::Literal => ExprKind::Literal,
+            Kind::Attribute | Kind::MemberType => {
+                let object = self.expr(children.next()?);
+                ExprKind::Attribute { object, name: children.next()?.span() }
+            }
+            Kind::Subscript => {
+                let object = self.expr(children.next()?);
+                ExprKind::Index { object, key: self.one_or_sequence(children)? }
+            }
+            Kind::GenericType => {
+                let object = self.expr(children.next()?);
+                ExprKind::Index { object, key: self.one_or_sequence(children.next()?.children())? }
+            }
+            Kind::Call => self.call(node)?,
+            Kind::String | Kind::Concatenated => self.string(node),
+            Kind::Sequence => ExprKind::Sequence(self.operands(children)),
+            Kind::Dictionary if node.children().all(|entry| entry.kind() == Kind::Pair) => {
+                ExprKind::Mapping(self.operands(children.flat_map(Node::children)))
+            }
+            Kind::Comprehension => self.comprehension(node)?,
+            Kind::Not => ExprKind::Not(self.expr(children.next()?)),
+            Kind::Await => ExprKind::Await(self.expr(children.next()?)),
+            Kind::Boolean => self.boolean(children.next()?, children.next()?),
+            Kind::Binary | Kind::UnionType => {
+                let (left, right) = (children.next()?, children.next()?);
+                match (self.operator(left, right).as_str(), self.expr(left), self.expr(right)) {
+                    ("+", left, right) => ExprKind::Add(left, right),
+                    ("|", left, right) => ExprKind::Union(left, right),
+                    _ => ExprKind::Other,
+                }
+            }
+            Kind::Comparison if node.children().count() == 2 => self.comparison(children.next()?, children.next()?),
+            Kind::Conditional => {
+                let (then, test, otherwise) = (children.next()?, children.next()?, children.next()?);
+                self.count_branch();
+                let test = self.expr(test);
+                let then = self.in_block(BlockKind::If(test), |this| this.expr(then));
+                let otherwise = self.in_block(BlockKind::Else(test), |this| this.expr(otherwise));
+                ExprKind::Choice { then, otherwise }
+            }
+            Kind::Lambda => self.lambda(node)?,
+            Kind::Walrus => {
+                let value = Some(self.expr(node.field(Field::Value)?));
+                let source = Source::Value { value, annotation: None };
+                self.bind_outside_comprehensions(node.field(Field::Name)?.span(), node.span().end, source);
+                ExprKind::Other
+            }
+            other => {
+                if let (Kind::Yield, Some(function)) = (other, self.current_symbol()) {
+                    self.module[function].is_generator = true;
+                }
+                for child in children {
+                    self.expr(child);
+                }
+                ExprKind::Other
+            }
+        })
+    }
+
+    fn operands<'s>(&mut self, nodes: impl Iterator<Item = Node<'s>>) -> Operands {
+        let items: smallvec::SmallVec<[ExprId; 8]> = nodes.map(|node| self.expr(node)).collect();
+        self.store_operands(&items)
+    }
+
+    pub fn store_operands(&mut self, items: &[ExprId]) -> Operands {
+        let start = self.module.operands.len() as u32;
+        self.module.operands.extend_from_slice(items);
+        Operands { start, len: items.len() as u32 }
+    }
+
+    /// Expressions that are separated by commas and have no node of their own.
+    pub fn one_or_sequence<'s>(&mut self, nodes: impl Iterator<Item = Node<'s>>) -> Option<ExprId> {
+        let nodes: smallvec::SmallVec<[Node; 4]> = nodes.collect();
+        match nodes.as_slice() {
+            [] => None,
+            [only] => Some(self.expr(*only)),
+            [head, .., tail] => {
+                let first = self.module.exprs.len();
+                let kind = ExprKind::Sequence(self.operands(nodes.iter().copied()));
+                Some(self.push_expr(first, Span { start: head.span().start, end: tail.span().end }, kind))
+            }
+        }
+    }
+
+    fn operator(&self, left: Node, right: Node) -> String {
+        let between = self.slice(Span { start: left.span().end, end: right.span().start });
+        let code = between.lines().flat_map(|line| line.split('#').next().unwrap_or_default().chars());
+        code.filter(|&character| !character.is_whitespace() && character != '\\').collect()
+    }
+
+    fn boolean(&mut self, left: Node, right: Node) -> ExprKind {
+        let is_and = self.operator(left, right) == "and";
+        let left = self.expr(left);
+        if is_and {
+            ExprKind::And(left, self.in_block(BlockKind::If(left), |this| this.expr(right)))
+        } else {
+            ExprKind::Or(left, self.in_block(BlockKind::Else(left), |this| this.expr(right)))
+        }
+    }
+
+    fn comparison(&mut self, left: Node, right: Node) -> ExprKind {
+        let operator = match self.operator(left, right).as_str() {
+            "==" => Comparison::Equal,
+            "!=" => Comparison::NotEqual,
+            "is" => Comparison::Is,
+            "isnot" => Comparison::IsNot,
+            "in" => Comparison::In,
+            "notin" => Comparison::NotIn,
+            _ => Comparison::Order,
+        };
+        ExprKind::Compare { left: self.expr(left), operator, right: self.expr(right) }
+    }
+
+    fn string(&mut self, node: Node) -> ExprKind {
+        let parts = std::iter::once(node).chain(node.children());
+        for field in parts.flat_map(Node::children).filter(|part| part.kind() == Kind::Interpolation) {
+            for part in field.children() {
+                self.expr(part);
+            }
+        }
+        let Some(text) = literal_value(self.source(node)) else { return ExprKind::Literal };
+        self.module.texts.push(text);
+        ExprKind::Text(TextId(self.module.texts.len() as u32 - 1))
+    }
+
+    fn call(&mut self, node: Node) -> Option<ExprKind> {
+        let mut function = node.first()?;
+        // The grammar reads `[*f(x)]` as a call of `*f`.
+        if function.kind() == Kind::Splat {
+            function = function.first()?;
+        }
+        let callee = self.expr(function);
+        let list = node.field(Field::Arguments)?;
+        let args = match list.kind() {
+            Kind::ArgumentList => self.arguments(list),
+            _ => vec![Argument { keyword: None, is_spread: false, value: self.expr(list) }],
+        };
+        if matches!(self.source(function), "importlib.import_module" | "import_module" | "__import__")
+            && let Some(name) = args.first().and_then(|arg| self.module.plain_text(arg.value))
+            && name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        {
+            let (module, span, block) = (name.to_owned(), node.span(), self.block);
+            self.module.imports.push(Import {
+                module,
+                level: 0,
+                name: None,
+                alias: None,
+                is_dynamic: true,
+                span,
+                block,
+            });
+        }
+        self.module.calls.push(Call { expr: ExprId::default(), callee, args });
+        Some(ExprKind::Call(CallId(self.module.calls.len() as u32 - 1)))
+    }
+
+    pub fn arguments(&mut self, list: Node) -> Vec<Argument> {
+        let argument = |node: Node| {
+            let (keyword, is_spread, value) = match node.kind() {
+                Kind::Keyword => (node.first().map(Node::span), false, node.field(Field::Value)?),
+                Kind::Splat | Kind::DoubleSplat => (None, true, node.first()?),
+                _ => (None, self.source(node).starts_with('*'), node),
+            };
+            Some(Argument { keyword, is_spread, value: self.expr(value) })
+        };
+        list.children().filter_map(argument).collect()
+    }
+
+    fn comprehension(&mut self, node: Node) -> Option<ExprKind> {
+        let iterable = |this: &mut Self, clause: Node| {
+            this.one_or_sequence(clause.children().filter(|it| it.role() == Field::Right))
+        };
+        // The first iterable is evaluated outside the comprehension's scope.
+        let mut outermost = iterable(self, node.child(Kind::ForClause)?);
+        self.count_branch();
+        self.in_scope(ScopeKind::Comprehension, BlockKind::Loop, |this| {
+            for clause in node.children().skip(1) {
+                if clause.kind() == Kind::IfClause {
+                    let test = this.expr(clause.first()?);
+                    this.open_block(BlockKind::If(test));
+                    continue;
+                }
+                let items = match outermost.take() {
+                    Some(items) => items,
+                    None => {
+                        let items = iterable(this, clause)?;
+                        this.open_block(BlockKind::Loop);
+                        items
+                    }
+                };
+                this.assign(clause.field(Field::Left)?, node.span().start, Source::Element(items));
+            }
+            Some(ExprKind::Comprehension(this.expr(node.first()?)))
+        })
+    }
+
+    fn lambda(&mut self, node: Node) -> Option<ExprKind> {
+        let params = || node.field(Field::Parameters).into_iter().flat_map(Node::children);
+        for param in params() {
+            self.optional_expr(param.field(Field::Value));
+        }
+        self.in_scope(ScopeKind::Function, BlockKind::Lambda, |this| {
+            for name in
+                params().filter_map(|param| if param.kind() == Kind::Identifier { Some(param) } else { param.first() })
+            {
+                this.bind(name.span(), node.span().start, None, Source::Unknown);
+            }
+            Some(ExprKind::Lambda(this.expr(node.field(Field::Body)?)))
+        })
+    }
+}

@@ -1,0 +1,183 @@
+//! Rewrites valid Python that tree-sitter-python 0.25 misreads into something it reads with the same structure.
+//!
+//! Every edit keeps the length of the text, so spans still point into the original, from which names, signatures
+//! and line numbers are taken.
+
+use super::lexer::{Lexed, Token, TokenKind};
+
+pub fn mend(text: &[u8], lexed: &Lexed) -> Vec<u8> {
+    let mut mender = Mender { text, mended: text.to_vec() };
+    for comment in &lexed.comments {
+        mender.mended[comment.range()].fill(b' ');
+    }
+    for &at in &lexed.equals_fills {
+        mender.mended[at] = b'>';
+    }
+    for line in &lexed.lines {
+        mender.join_physical_lines(line);
+        mender.mend_tokens(line);
+        mender.mend_annotations(line);
+    }
+    mender.mended
+}
+
+/// Whether some line holds only a backslash, which ends a block early without any error in the tree.
+pub fn has_lone_backslash(text: &str) -> bool {
+    text.match_indices("\\\n").any(|(at, _)| {
+        let before = text[..at].trim_end_matches([' ', '\t']);
+        before.is_empty() || before.ends_with('\n')
+    })
+}
+
+struct Mender<'t> {
+    text: &'t [u8],
+    mended: Vec<u8>,
+}
+
+fn is_sign(token: Option<&Token>, signs: &[u8]) -> bool {
+    matches!(token, Some(Token { kind: TokenKind::Sign(sign), .. }) if signs.contains(sign))
+}
+
+/// The index of the first token from `from` on that is one of `signs` at `depth`, or closes a bracket around it.
+fn find_sign(line: &[Token], from: usize, depth: usize, signs: &[u8]) -> usize {
+    let found =
+        (from..line.len()).find(|&i| line[i].depth < depth || (line[i].depth == depth && is_sign(line.get(i), signs)));
+    found.unwrap_or(line.len())
+}
+
+impl<'t> Mender<'t> {
+    fn word(&self, token: Option<&Token>) -> &'t [u8] {
+        token.filter(|token| token.kind == TokenKind::Word).map_or(&[], |token| &self.text[token.start..token.end])
+    }
+
+    /// Replaces tokens with one name.
+    fn mask(&mut self, tokens: &[Token]) {
+        if let (Some(first), Some(last)) = (tokens.first(), tokens.last()) {
+            self.mended[first.start..last.end].fill(b'x');
+        }
+    }
+
+    fn join_physical_lines(&mut self, line: &[Token]) {
+        for pair in line.windows(2) {
+            self.mended[pair[0].end..pair[1].start].fill(b' ');
+        }
+        // After lines that hold only a backslash, the first of them that is indented sets the indentation.
+        let start = line[0].start;
+        let lead = self.text[..start].iter().rev().take_while(|byte| b" \t\n\\".contains(byte)).count();
+        let lines: Vec<&[u8]> = self.text[start - lead..start].split(|&byte| byte == b'\n').collect();
+        let whole_lines = &lines[usize::from(lead < start).min(lines.len() - 1)..];
+        let joined = whole_lines.iter().rev().skip(1).take_while(|it| it.ends_with(b"\\")).count();
+        if joined > 0 {
+            let joined = &whole_lines[whole_lines.len() - 1 - joined..];
+            let from = start + 1 - joined.iter().map(|it| it.len() + 1).sum::<usize>();
+            let indent = joined.iter().map(|it| it.strip_suffix(b"\\").unwrap_or(it)).find(|it| !it.is_empty());
+            let indent = indent.unwrap_or_default();
+            self.mended[from..start].fill(b'\n');
+            self.mended[start - indent.len()..start].copy_from_slice(indent);
+        }
+    }
+
+    fn mend_tokens(&mut self, line: &[Token]) {
+        for (i, token) in line.iter().enumerate() {
+            let (before, after) = (i.checked_sub(1).and_then(|i| line.get(i)), line.get(i + 1));
+            let starts_statement = before.is_none() || (token.depth == 0 && is_sign(before, b";:"));
+            match (token.kind, self.word(Some(token))) {
+                (TokenKind::String, _) => self.mend_bytes_literal(token),
+                (TokenKind::Sign(b'*'), _) => {
+                    let is_prefix = starts_statement
+                        || is_sign(before, b"([{,=")
+                        || matches!(self.word(before), b"return" | b"yield" | b"in");
+                    let is_literal = is_sign(after, b"([{-") || after.is_some_and(|it| it.kind == TokenKind::String);
+                    let is_argument = token.depth > 0 && self.innermost_bracket(line, i) == Some(b'(');
+                    if is_prefix && is_literal && !is_argument {
+                        self.mended[token.start] = b'+';
+                    }
+                }
+                (TokenKind::Sign(b','), _) if token.depth == 0 && is_sign(after, b":") => {
+                    if self.word(line.first()) == b"except" {
+                        self.mended[token.start] = b' ';
+                    }
+                }
+                (_, b"type") if starts_statement && self.word(after).is_empty() => self.mask(&line[i..=i]),
+                (_, keyword @ (b"def" | b"class" | b"type")) if starts_statement || keyword == b"def" => {
+                    if is_sign(line.get(i + 2), b"[") {
+                        self.mask(&line[i + 3..find_sign(line, i + 3, token.depth + 1, b"")]);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The opening bracket around a token, if it follows a name as that of a call does.
+    fn innermost_bracket(&self, line: &[Token], i: usize) -> Option<u8> {
+        let open = line[..i].iter().rposition(|token| token.depth < line[i].depth)?;
+        let callee = line[..open].last()?;
+        (callee.kind == TokenKind::Word || is_sign(Some(callee), b")]")).then(|| self.text[line[open].start])
+    }
+
+    fn mend_bytes_literal(&mut self, token: &Token) {
+        let literal = &mut self.mended[token.start..token.end];
+        if literal.iter().take_while(|byte| byte.is_ascii_alphabetic()).any(|byte| b"bB".contains(byte)) {
+            for i in 1..literal.len() {
+                if literal[i - 1] == b'\\' && b"uUN".contains(&literal[i]) {
+                    literal[i] = b'n';
+                }
+            }
+        }
+    }
+
+    fn mend_annotations(&mut self, line: &[Token]) {
+        let first = self.word(line.first());
+        if first == b"def" || (first == b"async" && self.word(line.get(1)) == b"def") {
+            self.mend_signature(line);
+        } else if first == b"type" && !self.word(line.get(1)).is_empty() {
+            let equals = find_sign(line, 0, 0, b"=");
+            self.mend_annotation(line, equals + 1, find_sign(line, equals, 0, b";"));
+        } else {
+            let colon = find_sign(line, 0, 0, b":=");
+            let is_target = line[..colon]
+                .windows(2)
+                .all(|pair| pair[1].depth > 0 || is_sign(pair.get(1), b".[]") || is_sign(pair.first(), b"."));
+            if is_sign(line.get(colon), b":") && is_target && !is_clause(first) {
+                self.mend_annotation(line, colon + 1, find_sign(line, colon, 0, b"=;"));
+            }
+        }
+    }
+
+    fn mend_signature(&mut self, line: &[Token]) {
+        let mut at = find_sign(line, 0, 0, b"(") + 1;
+        let close = find_sign(line, at, 1, b"");
+        while at < close {
+            let colon = find_sign(line, at, 1, b":=,");
+            if is_sign(line.get(colon), b":") && colon < close {
+                self.mend_annotation(line, colon + 1, find_sign(line, colon, 1, b"=,"));
+            }
+            at = find_sign(line, colon, 1, b",") + 1;
+        }
+        if is_sign(line.get(close + 1), b"-") {
+            self.mend_annotation(line, close + 3, find_sign(line, close + 1, 0, b":"));
+        }
+    }
+
+    /// The grammar knows only a subset of expressions as types. Masks one that goes beyond it.
+    fn mend_annotation(&mut self, line: &[Token], from: usize, to: usize) {
+        let Some(tokens) = line.get(from..to) else { return };
+        let is_beyond = tokens.windows(2).any(|pair| {
+            is_sign(pair.get(1), b":*")
+                || (is_sign(pair.first(), b"]") && !is_sign(pair.get(1), b"|,])"))
+                || (is_sign(pair.first(), b"[") && is_sign(pair.get(1), b":"))
+        });
+        let is_balanced = tokens.last().is_some_and(|last| last.depth == tokens[0].depth);
+        if is_beyond && is_balanced {
+            self.mask(tokens);
+        }
+    }
+}
+
+/// Whether a line that starts with `word` opens a block.
+pub fn is_clause(word: &[u8]) -> bool {
+    const CLAUSES: [&[u8]; 12] =
+        [b"if", b"elif", b"else", b"for", b"while", b"try", b"except", b"finally", b"with", b"def", b"class", b"async"];
+    CLAUSES.contains(&word)
+}

@@ -1,0 +1,85 @@
+//! Python source to the model.
+
+mod definitions;
+mod exports;
+mod expressions;
+mod lexer;
+mod lower;
+mod mend;
+mod recover;
+mod statements;
+mod strings;
+mod syntax;
+
+use crate::model::{Module, Problem};
+use recover::{Fault, SYNTAX_ERROR};
+use syntax::{Field, Kind, Syntax};
+
+pub use strings::clean_doc;
+
+/// Lowering recurses once a level. CPython itself gives up far sooner.
+const DEEPEST_NESTING: usize = 3000;
+
+/// Fills in `module`, whose text is set.
+pub fn analyze(module: &mut Module) {
+    let text = std::mem::take(&mut module.text);
+    let faults = match parse(&text) {
+        Some((syntax, faults)) if syntax.depth <= DEEPEST_NESTING => {
+            module.comments = syntax.comments.clone();
+            lower::lower(&text, &syntax, module);
+            faults
+        }
+        _ => {
+            let message =
+                format!("code nested more than {DEEPEST_NESTING} levels deep; simplify it or exclude the file");
+            module.problems.push(Problem::whole_file(message));
+            Vec::new()
+        }
+    };
+    module.text = text;
+    for (offset, cause) in faults {
+        let problem = Problem::at(module.line_at(offset), cause);
+        if !module.problems.iter().any(|known| known.line == problem.line) && module.problems.len() < 20 {
+            module.problems.push(problem);
+        }
+    }
+    exports::mark_exports(module);
+}
+
+/// Whether `code` is valid Python.
+pub fn is_valid(code: &str) -> bool {
+    parse(code).is_some_and(|(_, faults)| faults.is_empty())
+}
+
+fn parse(text: &str) -> Option<(Syntax, Vec<Fault>)> {
+    let bytes = text.as_bytes();
+    let syntax = Syntax::parse(bytes)?;
+    let is_read_rightly = syntax.first_error.is_none() && !mend::has_lone_backslash(text) && !has_false_alias(&syntax);
+    if syntax.depth > DEEPEST_NESTING || (is_read_rightly && recover::overlooked_faults(&syntax, bytes).is_empty()) {
+        return Some((syntax, Vec::new()));
+    }
+    let lexed = lexer::lex(bytes);
+    let mut mended = mend::mend(bytes, &lexed);
+    let mut syntax = Syntax::parse(&mended)?;
+    let mut faults = Vec::new();
+    if syntax.first_error.is_some() {
+        faults = recover::blank_bad_lines(&mut mended, &lexed);
+        syntax = Syntax::parse(&mended)?;
+    }
+    if faults.is_empty() {
+        faults = syntax
+            .first_error
+            .map_or_else(|| recover::overlooked_faults(&syntax, &mended), |at| vec![(at, SYNTAX_ERROR)]);
+    }
+    faults.sort_unstable();
+    syntax.comments = lexed.comments;
+    Some((syntax, faults))
+}
+
+/// The grammar reads `type(a).b = 1` as a type alias.
+fn has_false_alias(syntax: &Syntax) -> bool {
+    syntax.nodes().filter(|node| node.kind() == Kind::TypeAlias).any(|alias| {
+        let name = alias.field(Field::Left).and_then(|left| left.first());
+        !name.is_some_and(|name| matches!(name.kind(), Kind::Identifier | Kind::GenericType))
+    })
+}

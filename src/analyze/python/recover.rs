@@ -1,0 +1,100 @@
+//! Finds the lines of a file that are not Python, and blanks them so that the rest keeps its true structure.
+//!
+//! tree-sitter's own recovery can turn methods into functions, and a page must not say that.
+
+use super::lexer::{Lexed, Token, TokenKind};
+use super::mend::is_clause;
+use super::syntax::{Kind, Node, Syntax, parse_tree};
+
+/// An offset, and what is wrong there.
+pub type Fault = (u32, &'static str);
+
+pub const SYNTAX_ERROR: &str = "syntax error";
+
+/// Blanks each logical line of `text` that does not parse alone, with the block that it opens.
+pub fn blank_bad_lines(text: &mut [u8], lexed: &Lexed) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    let mut dropping_below: Option<usize> = None;
+    for line in &lexed.lines {
+        let (start, end) = (line[0].start, line[line.len() - 1].end);
+        let indent = column(text, start);
+        let first = &text[start..line[0].end];
+        let continues = matches!(first, b"elif" | b"else" | b"except" | b"finally");
+        dropping_below = dropping_below.filter(|&outer| indent > outer || (indent == outer && continues));
+        if dropping_below.is_none() {
+            if parses_alone(text, line) {
+                continue;
+            }
+            let is_marker =
+                [b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||"].iter().any(|it| text[start..].starts_with(*it));
+            faults.push((start as u32, if is_marker { "unresolved merge conflict marker" } else { SYNTAX_ERROR }));
+            let opens_block = is_clause(first) || line[line.len() - 1].kind == TokenKind::Sign(b':');
+            dropping_below = (opens_block && !is_marker).then_some(indent);
+            if matches!(first, b"def" | b"class" | b"async") {
+                blank_decorators(text, lexed, start);
+            }
+        }
+        text[start..end].fill(b' ');
+    }
+    faults
+}
+
+fn blank_decorators(text: &mut [u8], lexed: &Lexed, definition: usize) {
+    let before = lexed.lines.partition_point(|line| line[0].start < definition);
+    for line in lexed.lines[..before].iter().rev().take_while(|line| line[0].kind == TokenKind::Sign(b'@')) {
+        text[line[0].start..line[line.len() - 1].end].fill(b' ');
+    }
+}
+
+fn column(text: &[u8], offset: usize) -> usize {
+    text[..offset].iter().rev().take_while(|&&byte| byte != b'\n').count()
+}
+
+fn parses_alone(text: &[u8], line: &[Token]) -> bool {
+    let last = line[line.len() - 1];
+    let code = &text[line[0].start..last.end];
+    let opens_block = last.kind == TokenKind::Sign(b':');
+    let body = if opens_block { " pass" } else { "" };
+    let (before, body, after) = match &text[line[0].start..line[0].end] {
+        b"elif" | b"else" => ("if x: pass\n", body, ""),
+        b"except" | b"finally" => ("try: pass\n", body, ""),
+        b"try" => ("", body, "\nfinally: pass"),
+        b"match" if opens_block => ("", "", "\n case x: pass"),
+        b"case" if line.iter().any(|it| it.depth == 0 && it.kind == TokenKind::Sign(b':')) => ("match x:\n ", body, ""),
+        b"@" => ("", "", "\ndef x(): pass"),
+        _ => ("", body, ""),
+    };
+    let sample = [before.as_bytes(), code, body.as_bytes(), after.as_bytes(), b"\n"].concat();
+    parse_tree(&sample).is_some_and(|tree| !tree.root_node().has_error())
+}
+
+/// Faults that the grammar accepts and Python does not.
+pub fn overlooked_faults(syntax: &Syntax, text: &[u8]) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    check_indentation(syntax.root(), text, Some(0), &mut faults);
+    for node in syntax.nodes() {
+        match node.kind() {
+            Kind::OldStatement if node.child(Kind::Chevron).is_none() => {
+                faults.push((node.span().start, "Python 2 statement"));
+            }
+            Kind::Block if node.first().is_none() => faults.push((node.span().start, "missing indented block")),
+            Kind::Block => check_indentation(node, text, None, &mut faults),
+            _ => {}
+        }
+    }
+    faults
+}
+
+fn check_indentation(block: Node, text: &[u8], mut expected: Option<usize>, faults: &mut Vec<Fault>) {
+    for statement in block.children() {
+        let start = statement.span().start as usize;
+        let indent = text[..start].iter().rev().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
+        let before = &text[..start - indent];
+        let starts_line = before.is_empty() || (before.ends_with(b"\n") && !before.ends_with(b"\\\n"));
+        // Python measures a tab as up to eight columns, so lines with tabs may differ in length and still agree.
+        if starts_line && !text[start - indent..start].contains(&b'\t') && *expected.get_or_insert(indent) != indent {
+            faults.push((start as u32, "unexpected indentation"));
+            return;
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Calls that act on the world outside a function.
+
+use super::{Table, is_listed};
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Effect {
+    ChangesGlobalSettings,
+    WritesFiles,
+    ReadsFiles,
+    RunsPrograms,
+    UsesNetwork,
+    Exits,
+    Sleeps,
+    Warns,
+    Logs,
+    Prints,
+}
+
+impl Effect {
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Effect::ChangesGlobalSettings => "changes process-wide settings",
+            Effect::WritesFiles => "writes or removes files",
+            Effect::ReadsFiles => "reads files",
+            Effect::RunsPrograms => "runs programs",
+            Effect::UsesNetwork => "uses the network",
+            Effect::Exits => "exits the process",
+            Effect::Sleeps => "sleeps",
+            Effect::Warns => "warns",
+            Effect::Logs => "logs",
+            Effect::Prints => "prints",
+        }
+    }
+
+    /// Whether it waits for a disk, another process or the network.
+    pub fn is_io(self) -> bool {
+        matches!(self, Effect::WritesFiles | Effect::ReadsFiles | Effect::RunsPrograms | Effect::UsesNetwork)
+    }
+}
+
+static EFFECTS: LazyLock<Table<Effect>> = LazyLock::new(|| {
+    use Effect::*;
+    Table::new(&[
+        (ChangesGlobalSettings, "jax", "config.update distributed.initialize"),
+        (ChangesGlobalSettings, "torch", "manual_seed set_default_dtype set_default_device set_num_threads"),
+        (ChangesGlobalSettings, "tensorflow", "config.set_visible_devices random.set_seed"),
+        (
+            ChangesGlobalSettings,
+            "",
+            "random.seed numpy.random.seed logging.basicConfig os.chdir signal.signal atexit.register",
+        ),
+        (WritesFiles, "os", "remove unlink rename replace mkdir makedirs rmdir symlink chmod"),
+        (WritesFiles, "shutil", "rmtree copy copy2 copyfile copytree move"),
+        (WritesFiles, "pathlib.Path() etils.epath.Path()", "write_text write_bytes mkdir unlink touch rmdir rename"),
+        (WritesFiles, "", "numpy.save numpy.savez numpy.savetxt torch.save"),
+        (ReadsFiles, "pathlib.Path() etils.epath.Path()", "read_text read_bytes"),
+        (ReadsFiles, "", "numpy.load numpy.loadtxt torch.load omegaconf.OmegaConf.load pandas.read_csv"),
+        (RunsPrograms, "subprocess", "run call check_call check_output Popen getoutput"),
+        (RunsPrograms, "os", "system popen execv execvp"),
+        (UsesNetwork, "requests httpx", "get post put delete patch head request"),
+        (
+            UsesNetwork,
+            "",
+            "urllib.request.urlopen urllib.request.urlretrieve socket.create_connection socket.gethostbyname",
+        ),
+        (Exits, "", "sys.exit os._exit exit quit"),
+        (Sleeps, "time", "sleep"),
+        (Warns, "warnings", "warn"),
+        (
+            Logs,
+            "logging absl.logging logging.getLogger() logging.Logger()",
+            "debug info warning warn error exception critical log",
+        ),
+        (Prints, "", "print pprint.pprint sys.stdout.write sys.stderr.write jax.debug.print click.echo"),
+    ])
+});
+
+/// The effect of calling `name`. For `open`, `mode` decides; None stands for a mode that is not a literal.
+pub fn effect_of(name: &str, mode: impl FnOnce() -> Option<String>) -> Option<Effect> {
+    if matches!(name, "open" | "io.open" | "gzip.open" | "tensorflow.io.gfile.GFile") {
+        return mode()
+            .map(|mode| if mode.contains(['w', 'a', 'x', '+']) { Effect::WritesFiles } else { Effect::ReadsFiles });
+    }
+    EFFECTS.get(name)
+}
+
+/// Methods of lists, sets and dictionaries that change them.
+pub fn is_mutator(method: &str) -> bool {
+    matches!(
+        method,
+        "append"
+            | "appendleft"
+            | "extend"
+            | "insert"
+            | "add"
+            | "update"
+            | "remove"
+            | "discard"
+            | "clear"
+            | "sort"
+            | "reverse"
+    ) || mutates_and_returns(method)
+}
+
+pub fn mutates_and_returns(method: &str) -> bool {
+    matches!(method, "pop" | "popleft" | "popitem" | "setdefault")
+}
+
+/// Functions and methods that tell the user something, in any logging library.
+pub fn is_announcement(function: &str) -> bool {
+    is_listed("warn warning log info error print", function)
+}

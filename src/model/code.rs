@@ -1,0 +1,237 @@
+//! The inside of function bodies, kept just exactly enough to resolve names and to state conditions.
+
+use super::{BlockId, CallId, ExprId, ImportId, Span, SymbolId, TextId, VariableId};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+/// Operands come before the expression that holds them, so each subtree is one run of ids.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Expr {
+    pub span: Span,
+    pub block: BlockId,
+    pub parent: Option<ExprId>,
+    /// Assigned to or deleted, rather than read.
+    pub is_target: bool,
+    pub kind: ExprKind,
+}
+
+/// A run of [`Module::operands`](super::Module::operands).
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Operands {
+    pub start: u32,
+    pub len: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ExprKind {
+    /// Without a variable, the name is built in or comes from a wildcard import.
+    Name(Option<VariableId>),
+    Attribute {
+        object: ExprId,
+        name: Span,
+    },
+    Index {
+        object: ExprId,
+        key: ExprId,
+    },
+    Call(CallId),
+    Text(TextId),
+    /// A number, a truth value or the null value.
+    Literal,
+    Sequence(Operands),
+    /// Keys and values in turn.
+    Mapping(Operands),
+    /// A collection built by a loop, with the expression that gives each item.
+    Comprehension(ExprId),
+    Not(ExprId),
+    And(ExprId, ExprId),
+    Or(ExprId, ExprId),
+    Compare {
+        left: ExprId,
+        operator: Comparison,
+        right: ExprId,
+    },
+    Add(ExprId, ExprId),
+    Union(ExprId, ExprId),
+    Choice {
+        then: ExprId,
+        otherwise: ExprId,
+    },
+    Await(ExprId),
+    Lambda(ExprId),
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Is,
+    IsNot,
+    In,
+    NotIn,
+    Order,
+}
+
+/// A string literal. In a formatted one, the fields stand as written, in braces.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Text {
+    pub value: String,
+    pub is_formatted: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Call {
+    pub expr: ExprId,
+    pub callee: ExprId,
+    pub args: Vec<Argument>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Argument {
+    pub keyword: Option<Span>,
+    pub is_spread: bool,
+    pub value: ExprId,
+}
+
+/// A region of code that runs under one condition, loop, handler or definition.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Block {
+    pub parent: Option<BlockId>,
+    /// The innermost function or class around it, local ones too.
+    pub symbol: Option<SymbolId>,
+    pub kind: BlockKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum BlockKind {
+    /// The body of the module, or of [`Block::symbol`].
+    Body,
+    Lambda,
+    If(ExprId),
+    Else(ExprId),
+    Loop,
+    /// Code that a `try` protects.
+    Try(Vec<Handler>),
+    /// A handler, with the types that it catches.
+    Except(Option<ExprId>),
+    With(Vec<ExprId>),
+    Case {
+        subject: ExprId,
+        pattern: Span,
+    },
+    /// Code that runs only if a `try` or a loop ended normally.
+    Afterwards,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Handler {
+    /// None catches everything.
+    pub types: Option<ExprId>,
+    pub block: BlockId,
+}
+
+/// A name in one scope, with every place that binds it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Variable {
+    pub name: Span,
+    /// The block that opens its scope.
+    pub scope: BlockId,
+    pub bindings: SmallVec<[Binding; 1]>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Binding {
+    /// The offset from which the name has this value.
+    pub at: u32,
+    pub block: BlockId,
+    /// The definition that this binding makes, if it makes one.
+    pub symbol: Option<SymbolId>,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Source {
+    Definition,
+    Param { function: SymbolId, position: u32 },
+    Import(ImportId),
+    Value { value: Option<ExprId>, annotation: Option<ExprId> },
+    Unpacked { value: ExprId, position: u32 },
+    Element(ExprId),
+    Entered(ExprId),
+    Caught(ExprId),
+    Unknown,
+}
+
+/// One imported name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Import {
+    /// Dotted, without the leading dots of a relative import.
+    pub module: String,
+    /// The number of leading dots.
+    pub level: u32,
+    /// The name taken from the module; `*` for all.
+    pub name: Option<String>,
+    pub alias: Option<String>,
+    /// Made by a call with the module's name as a string.
+    pub is_dynamic: bool,
+    pub span: Span,
+    pub block: BlockId,
+}
+
+impl Import {
+    pub fn is_wildcard(&self) -> bool {
+        self.name.as_deref() == Some("*")
+    }
+}
+
+/// A statement without a body.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Statement {
+    pub span: Span,
+    pub block: BlockId,
+    pub kind: StatementKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum StatementKind {
+    Expression(ExprId),
+    Assignment,
+    Return(Option<ExprId>),
+    /// Without an expression, it raises again what is being handled.
+    Raise(Option<ExprId>),
+    Assert {
+        test: ExprId,
+        message: Option<ExprId>,
+    },
+    Import,
+    /// Leaves a loop or its current round.
+    Jump,
+    Other,
+}
+
+/// An assignment to a name, attribute or item, or its deletion.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Write {
+    pub target: ExprId,
+    pub value: Option<ExprId>,
+    pub annotation: Option<ExprId>,
+    pub kind: WriteKind,
+    /// The string that follows the statement, by convention its docstring.
+    pub doc: Option<TextId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum WriteKind {
+    Assign,
+    Update,
+    Delete,
+}
+
+/// A TODO, FIXME or NOTE comment, with the lines that continue it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Remark {
+    pub at: u32,
+    pub is_todo: bool,
+    pub text: String,
+}

@@ -1,0 +1,80 @@
+//! Files that are not code: configuration, and documents and scripts that name code.
+
+use super::Problem;
+use serde::{Deserialize, Serialize};
+
+/// A configuration value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Data {
+    Null,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(String),
+    List(Vec<Data>),
+    Map(Vec<(String, Data)>),
+}
+
+impl Data {
+    pub fn as_text(&self) -> Option<&str> {
+        match self {
+            Data::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_number(&self) -> Option<f64> {
+        match self {
+            Data::Int(number) => Some(*number as f64),
+            Data::Float(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        match self {
+            Data::Null => serde_json::Value::Null,
+            Data::Bool(value) => (*value).into(),
+            Data::Int(value) => (*value).into(),
+            Data::Float(value) => (*value).into(),
+            Data::Text(value) => value.as_str().into(),
+            Data::List(items) => items.iter().map(Data::to_json).collect(),
+            Data::Map(entries) => entries.iter().map(|(key, value)| (key.clone(), value.to_json())).collect(),
+        }
+    }
+}
+
+/// One key of a configuration file. A nested mapping gives an entry for itself and one for each key in it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DataEntry {
+    /// Dotted through nested mappings.
+    pub key: String,
+    pub value: Data,
+    /// The value on one line, with scalars spelled as in the file.
+    pub written: String,
+    pub line: u32,
+    /// For a list, the line of each item.
+    pub item_lines: Vec<u32>,
+    pub comment: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct DataFile {
+    pub entries: Vec<DataEntry>,
+    pub problem: Option<Problem>,
+}
+
+impl DataFile {
+    pub fn get(&self, key: &str) -> Option<&DataEntry> {
+        self.entries.iter().rev().find(|entry| entry.key == key)
+    }
+}
+
+/// A source path or module name in a document or shell script.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Mention {
+    pub name: String,
+    pub is_module_name: bool,
+    /// Whether it stands where an interpreter takes the program to run.
+    pub is_launched: bool,
+}

@@ -1,0 +1,46 @@
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// Something wrong in one file, which does not know its own path.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Problem {
+    pub line: Option<u32>,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn at(line: u32, message: impl Into<String>) -> Self {
+        Problem { line: Some(line), message: message.into() }
+    }
+
+    pub fn whole_file(message: impl Into<String>) -> Self {
+        Problem { line: None, message: message.into() }
+    }
+
+    pub fn in_file(&self, path: &str) -> Diagnostic {
+        Diagnostic { path: path.to_owned(), line: self.line, message: self.message.clone() }
+    }
+}
+
+/// A message for the user about a file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Diagnostic {
+    pub path: String,
+    pub line: Option<u32>,
+    pub message: String,
+}
+
+impl Diagnostic {
+    pub fn new(path: &str, message: impl Into<String>) -> Self {
+        Diagnostic { path: path.to_owned(), line: None, message: message.into() }
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}:{line}: {}", self.path, self.message),
+            None => write!(f, "{}: {}", self.path, self.message),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Which bindings of a name can give it its value at one place.
+
+use super::*;
+use smallvec::SmallVec;
+
+/// A name that is bound more often than this is looked at only near each use, to keep the work linear.
+const MOST_BINDINGS: usize = 64;
+
+pub type Bindings<'m> = SmallVec<[&'m Binding; 2]>;
+
+impl Module {
+    /// The bindings that can reach the name `expr`.
+    pub fn reaching(&self, expr: ExprId) -> Bindings<'_> {
+        let Some(id) = self.as_variable(expr) else { return Bindings::new() };
+        let (variable, place) = (&self[id], &self[expr]);
+        if variable.bindings.len() == 1 {
+            return variable.bindings.iter().collect();
+        }
+        let crosses_function = self.enclosing(place.block).take_while(|&block| block != variable.scope).any(|block| {
+            match self[block].kind {
+                BlockKind::Body => self[block].symbol.is_some_and(|symbol| self[symbol].kind.is_function()),
+                BlockKind::Lambda => true,
+                _ => false,
+            }
+        });
+        if crosses_function && variable.scope == MODULE_BLOCK {
+            return self.final_bindings(id);
+        }
+        let mut found = self.bindings_before(variable, place.span.start, place.block);
+        let killer = found.first().filter(|binding| self.is_within(place.block, binding.block)).map(|it| it.block);
+        let later = variable.bindings.partition_point(|binding| binding.at <= place.span.start);
+        for binding in variable.bindings[later..].iter().take(MOST_BINDINGS) {
+            let comes_round = self.enclosing(binding.block).any(|block| {
+                self[block].kind == BlockKind::Loop
+                    && self.is_within(place.block, block)
+                    && !killer.is_some_and(|killer| self.is_within(killer, block))
+            });
+            if comes_round || (crosses_function && !self.are_exclusive(binding.block, place.block)) {
+                found.push(binding);
+            }
+        }
+        found
+    }
+
+    /// The bindings that can hold once the variable's scope has run to its end.
+    pub fn final_bindings(&self, variable: VariableId) -> Bindings<'_> {
+        self.bindings_before(&self[variable], u32::MAX, self[variable].scope)
+    }
+
+    fn bindings_before<'m>(&'m self, variable: &'m Variable, offset: u32, block: BlockId) -> Bindings<'m> {
+        let end = variable.bindings.partition_point(|binding| binding.at <= offset);
+        let mut found = Bindings::new();
+        for binding in variable.bindings[..end].iter().rev().take(MOST_BINDINGS) {
+            let is_replaced = found.iter().any(|later| self.is_within(binding.block, later.block));
+            if is_replaced || self.are_exclusive(binding.block, block) {
+                continue;
+            }
+            found.push(binding);
+            if self.is_within(block, binding.block) || self.covers_both_arms(&found, block) {
+                break;
+            }
+        }
+        found.reverse();
+        found
+    }
+
+    /// Whether the bindings lie in every arm of a choice that is always made on the way to `block`.
+    fn covers_both_arms(&self, found: &Bindings, block: BlockId) -> bool {
+        let mut covered: SmallVec<[BlockId; 4]> = SmallVec::new();
+        for binding in found {
+            let mut arm = binding.block;
+            while let BlockKind::If(test) = self[arm].kind {
+                let has_other_arm = covered.iter().any(|&other| self[other].kind == BlockKind::Else(test));
+                match self[arm].parent.filter(|_| has_other_arm) {
+                    Some(parent) if self.is_within(block, parent) => return true,
+                    Some(parent) => arm = parent,
+                    None => break,
+                }
+            }
+            covered.push(arm);
+        }
+        false
+    }
+
+    /// Whether the blocks lie in different arms of one `if` or `match`.
+    pub fn are_exclusive(&self, a: BlockId, b: BlockId) -> bool {
+        let (mut a, mut b) = (a, b);
+        // A block's id is greater than its parent's, so this climbs to the children of the common ancestor.
+        while self[a].parent != self[b].parent {
+            let deeper = if self[a].parent > self[b].parent { &mut a } else { &mut b };
+            match self[*deeper].parent {
+                Some(parent) => *deeper = parent,
+                None => return false,
+            }
+        }
+        match (&self[a].kind, &self[b].kind) {
+            (BlockKind::If(x), BlockKind::Else(y)) | (BlockKind::Else(x), BlockKind::If(y)) => x == y,
+            (BlockKind::Case { subject: x, .. }, BlockKind::Case { subject: y, .. }) => x == y && a != b,
+            _ => false,
+        }
+    }
+
+    /// The expression that the name `expr` certainly holds, if one assignment alone reaches it.
+    pub fn assigned_value(&self, expr: ExprId) -> Option<ExprId> {
+        match self.reaching(expr).as_slice() {
+            [Binding { source: Source::Value { value, .. }, .. }] => *value,
+            _ => None,
+        }
+    }
+
+    /// Follows names to what was assigned to them, as far as that is certain.
+    pub fn through_names(&self, expr: ExprId) -> ExprId {
+        std::iter::successors(Some(expr), |&name| self.assigned_value(name)).take(8).last().unwrap_or(expr)
+    }
+}

@@ -1,0 +1,245 @@
+use super::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Language {
+    #[default]
+    Python,
+}
+
+impl Language {
+    /// The tag of a Markdown code fence.
+    pub fn tag(self) -> &'static str {
+        match self {
+            Language::Python => "python",
+        }
+    }
+}
+
+/// One source file. Every table is in source order.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Module {
+    pub language: Language,
+    /// Decoded, with `\n` line ends.
+    #[serde(skip)]
+    pub text: String,
+    pub line_starts: Vec<u32>,
+    pub text_hash: String,
+    /// A hash of the text without comments and blank lines.
+    pub code_hash: String,
+    pub doc: Option<String>,
+    /// A string that stands where a docstring would, but after a licence or the imports.
+    pub late_doc: Option<String>,
+    /// The names that the module declares as its interface.
+    pub exports: Option<Vec<String>>,
+    /// The block that runs only when the file is started as a program.
+    pub main_block: Option<BlockId>,
+    pub symbols: Vec<Symbol>,
+    pub imports: Vec<Import>,
+    pub blocks: Vec<Block>,
+    pub variables: Vec<Variable>,
+    pub statements: Vec<Statement>,
+    pub exprs: Vec<Expr>,
+    pub operands: Vec<ExprId>,
+    pub texts: Vec<Text>,
+    pub calls: Vec<Call>,
+    pub writes: Vec<Write>,
+    pub comments: Vec<Span>,
+    pub remarks: Vec<Remark>,
+    /// Why some of the file could not be read.
+    pub problems: Vec<Problem>,
+}
+
+pub const MODULE_BLOCK: BlockId = BlockId(0);
+
+impl Module {
+    pub fn slice(&self, span: Span) -> &str {
+        self.text.get(span.range()).unwrap_or_default()
+    }
+
+    pub fn source(&self, expr: ExprId) -> &str {
+        self.slice(self[expr].span)
+    }
+
+    pub fn line_at(&self, offset: u32) -> u32 {
+        self.line_starts.partition_point(|&start| start <= offset).max(1) as u32
+    }
+
+    pub fn line_of(&self, expr: ExprId) -> u32 {
+        self.line_at(self[expr].span.start)
+    }
+
+    pub fn column_at(&self, offset: u32) -> usize {
+        let start = self.line_starts.get(self.line_at(offset) as usize - 1);
+        (offset - start.copied().unwrap_or(0)) as usize
+    }
+
+    pub fn items(&self, operands: Operands) -> &[ExprId] {
+        &self.operands[operands.start as usize..][..operands.len as usize]
+    }
+
+    pub fn expr_ids(&self) -> impl Iterator<Item = ExprId> + use<> {
+        (0..self.exprs.len() as u32).map(ExprId)
+    }
+
+    pub fn symbol_ids(&self) -> impl Iterator<Item = SymbolId> + use<> {
+        (0..self.symbols.len() as u32).map(SymbolId)
+    }
+
+    /// The symbols defined directly in `parent`.
+    pub fn members(&self, parent: SymbolId) -> impl Iterator<Item = SymbolId> + '_ {
+        let span = self[parent].span;
+        let inside = (parent.0 + 1..self.symbols.len() as u32).map(SymbolId);
+        inside.take_while(move |&id| span.contains(self[id].span)).filter(move |&id| self[id].parent == Some(parent))
+    }
+
+    /// `block` and those around it, innermost first.
+    pub fn enclosing(&self, block: BlockId) -> impl Iterator<Item = BlockId> + '_ {
+        std::iter::successors(Some(block), |&id| self[id].parent)
+    }
+
+    /// The blocks around `block` up to, and without, the body of its function or class.
+    pub fn enclosing_in_body(&self, block: BlockId) -> impl Iterator<Item = &BlockKind> + '_ {
+        self.enclosing(block).map(|id| &self[id].kind).take_while(|kind| **kind != BlockKind::Body)
+    }
+
+    pub fn is_within(&self, block: BlockId, outer: BlockId) -> bool {
+        self.enclosing(block).any(|id| id == outer)
+    }
+
+    /// The innermost symbol around `block` that has an entry on the page.
+    pub fn owner(&self, block: BlockId) -> Option<SymbolId> {
+        std::iter::successors(self[block].symbol, |&id| self[id].parent).find(|&id| !self[id].is_local)
+    }
+
+    /// The innermost non-local function or class whose text, decorators included, holds `offset`.
+    pub fn owner_at(&self, offset: u32) -> Option<SymbolId> {
+        let last = self.symbols.partition_point(|symbol| symbol.span.start <= offset).checked_sub(1)?;
+        std::iter::successors(Some(SymbolId(last as u32)), |&id| self[id].parent).find(|&id| {
+            let symbol = &self[id];
+            !symbol.is_local && symbol.kind.is_definition() && offset < symbol.span.end
+        })
+    }
+
+    /// The value of a string literal that has no fields.
+    pub fn plain_text(&self, expr: ExprId) -> Option<&str> {
+        match self[expr].kind {
+            ExprKind::Text(id) if !self[id].is_formatted => Some(&self[id].value),
+            _ => None,
+        }
+    }
+
+    pub fn as_call(&self, expr: ExprId) -> Option<&Call> {
+        match self[expr].kind {
+            ExprKind::Call(id) => Some(&self[id]),
+            _ => None,
+        }
+    }
+
+    pub fn as_variable(&self, expr: ExprId) -> Option<VariableId> {
+        match self[expr].kind {
+            ExprKind::Name(variable) => variable,
+            _ => None,
+        }
+    }
+
+    /// The call of which `expr` is the callee.
+    pub fn call_of(&self, expr: ExprId) -> Option<&Call> {
+        self.as_call(self[expr].parent?).filter(|call| call.callee == expr)
+    }
+
+    /// The function that a decorator or call names: `a.b` in both `a.b` and `a.b(c)`.
+    pub fn without_call(&self, expr: ExprId) -> ExprId {
+        self.as_call(expr).map_or(expr, |call| call.callee)
+    }
+
+    /// The last part of a name or attribute.
+    pub fn last_name(&self, expr: ExprId) -> Option<&str> {
+        match self[expr].kind {
+            ExprKind::Name(_) => Some(self.source(expr)),
+            ExprKind::Attribute { name, .. } => Some(self.slice(name)),
+            _ => None,
+        }
+    }
+
+    /// The expression from which a chain of attributes and items starts: `a` in `a.b[0].c`.
+    pub fn chain_root(&self, mut expr: ExprId) -> ExprId {
+        while let ExprKind::Attribute { object, .. } | ExprKind::Index { object, .. } = self[expr].kind {
+            expr = object;
+        }
+        expr
+    }
+
+    pub fn keyword_arg(&self, call: &Call, keyword: &str) -> Option<ExprId> {
+        call.args.iter().find(|arg| arg.keyword.is_some_and(|span| self.slice(span) == keyword)).map(|arg| arg.value)
+    }
+
+    /// The argument given at `position`, or else under `keyword`.
+    pub fn arg(&self, call: &Call, position: usize, keyword: &str) -> Option<ExprId> {
+        let mut positional = call.args.iter().take_while(|arg| arg.keyword.is_none() && !arg.is_spread);
+        positional.nth(position).map(|arg| arg.value).or_else(|| self.keyword_arg(call, keyword))
+    }
+
+    /// `expr` and every expression inside it.
+    pub fn subtree(&self, expr: ExprId) -> impl Iterator<Item = ExprId> + use<> {
+        let span = self[expr].span;
+        let inside = (0..expr.0).rev().take_while(|&id| span.contains(self[ExprId(id)].span)).count();
+        (expr.0 - inside as u32..=expr.0).map(ExprId)
+    }
+
+    pub fn statements_in(&self, span: Span) -> &[Statement] {
+        let first = self.statements.partition_point(|statement| statement.span.start < span.start);
+        let len = self.statements[first..].partition_point(|statement| statement.span.start < span.end);
+        &self.statements[first..first + len]
+    }
+
+    pub fn statement_at(&self, offset: u32) -> Option<&Statement> {
+        let after = self.statements.partition_point(|statement| statement.span.start <= offset);
+        self.statements[..after].last().filter(|statement| offset < statement.span.end)
+    }
+
+    pub fn writes_in(&self, symbol: SymbolId) -> &[Write] {
+        let (start, end) = self[symbol].exprs;
+        let first = self.writes.partition_point(|write| write.target.0 < start);
+        let len = self.writes[first..].partition_point(|write| write.target.0 < end);
+        &self.writes[first..first + len]
+    }
+
+    pub fn calls_in(&self, symbol: SymbolId) -> &[Call] {
+        let (start, end) = self[symbol].exprs;
+        let first = self.calls.partition_point(|call| call.expr.0 < start);
+        let len = self.calls[first..].partition_point(|call| call.expr.0 < end);
+        &self.calls[first..first + len]
+    }
+
+    pub fn comments_in(&self, span: Span) -> &[Span] {
+        let first = self.comments.partition_point(|comment| comment.start < span.start);
+        let len = self.comments[first..].partition_point(|comment| comment.start < span.end);
+        &self.comments[first..first + len]
+    }
+
+    /// The function and position of the parameter that `variable` is, whether or not it is assigned later.
+    pub fn as_param(&self, variable: VariableId) -> Option<(SymbolId, usize)> {
+        match self[variable].bindings.first()?.source {
+            Source::Param { function, position } => Some((function, position as usize)),
+            _ => None,
+        }
+    }
+
+    /// The class of the method whose `self` (or `cls`) `expr` is.
+    pub fn receiver_class(&self, expr: ExprId) -> Option<SymbolId> {
+        let (method, position) = self.as_param(self.as_variable(expr)?)?;
+        let method = &self[method];
+        let is_receiver = position == 0 && method.receiver != Receiver::None && method.params[0].is_positional();
+        method.parent.filter(|_| is_receiver)
+    }
+
+    /// The class and attribute name of an expression like `self.name`.
+    pub fn own_attribute(&self, expr: ExprId) -> Option<(SymbolId, &str)> {
+        match self[expr].kind {
+            ExprKind::Attribute { object, name } => Some((self.receiver_class(object)?, self.slice(name))),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Source text made fit to quote: comments and layout gone, so that editing them changes no other page.
+
+use super::*;
+
+/// A branch on the way to some code: its test, and whether the test must hold.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Condition {
+    Holds(ExprId),
+    Fails(ExprId),
+    Handles(Option<ExprId>),
+    Matches { subject: ExprId, pattern: Span },
+}
+
+impl Module {
+    pub fn without_comments(&self, span: Span) -> String {
+        let mut text = String::with_capacity(span.range().len());
+        let mut from = span.start;
+        for comment in self.comments_in(span) {
+            text.push_str(self.slice(Span { start: from, end: comment.start }).trim_end_matches([' ', '\t']));
+            from = comment.end.min(span.end);
+        }
+        text.push_str(self.slice(Span { start: from, end: span.end }));
+        text
+    }
+
+    /// The code of `span` on one line.
+    pub fn one_line(&self, span: Span) -> String {
+        let written = self.slice(span);
+        if !written.contains('\n') {
+            return written.to_owned();
+        }
+        let mut joined = String::new();
+        for line in self.without_comments(span).lines().map(|line| line.trim().trim_end_matches('\\').trim_end()) {
+            if line.starts_with([')', ']', '}']) {
+                // A comma before `)` may be what makes a tuple of one.
+                let is_needed = line.starts_with(')') && ends_in_tuple_of_one(&joined);
+                if joined.ends_with(',') && !is_needed {
+                    joined.pop();
+                }
+            } else if !line.is_empty() && !joined.is_empty() && !joined.ends_with(['(', '[', '{']) {
+                joined.push(' ');
+            }
+            joined.push_str(line);
+        }
+        joined
+    }
+
+    pub fn quote(&self, expr: ExprId) -> String {
+        self.one_line(self[expr].span)
+    }
+
+    /// The code of `span`, moved to the left margin, without comments and blank lines.
+    pub fn excerpt(&self, span: Span) -> String {
+        let text = self.dedented(span.start, &self.without_comments(span));
+        text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// `text`, which starts at `offset`, without the indentation of that line.
+    pub fn dedented(&self, offset: u32, text: &str) -> String {
+        let line = &self.text[offset as usize - self.column_at(offset)..];
+        let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
+        text.split('\n').map(|line| line.strip_prefix(indent).unwrap_or(line)).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The branches between the start of a function and `block`, outermost first.
+    pub fn conditions(&self, block: BlockId) -> Vec<Condition> {
+        let mut conditions: Vec<_> = self
+            .enclosing_in_body(block)
+            .filter_map(|kind| match *kind {
+                BlockKind::If(test) => Some(Condition::Holds(test)),
+                BlockKind::Else(test) => Some(Condition::Fails(test)),
+                BlockKind::Except(types) => Some(Condition::Handles(types)),
+                BlockKind::Case { subject, pattern } => Some(Condition::Matches { subject, pattern }),
+                _ => None,
+            })
+            .collect();
+        conditions.reverse();
+        conditions
+    }
+
+    /// The tests among `conditions` as one expression in the module's language.
+    pub fn conjunction(&self, conditions: &[Condition]) -> Option<String> {
+        let tests: Vec<_> =
+            conditions.iter().filter(|it| matches!(it, Condition::Holds(_) | Condition::Fails(_))).collect();
+        let parts: Vec<String> = tests
+            .iter()
+            .filter_map(|condition| match **condition {
+                Condition::Holds(test) => Some(self.as_term(test, tests.len() > 1)),
+                Condition::Fails(test) => Some(self.negated(test, tests.len() > 1)),
+                _ => None,
+            })
+            .collect();
+        (!parts.is_empty()).then(|| parts.join(" and "))
+    }
+
+    fn as_term(&self, test: ExprId, among_others: bool) -> String {
+        let text = self.quote(test);
+        let binds_loosely =
+            matches!(self[test].kind, ExprKind::Or(..) | ExprKind::Choice { .. }) || text.contains(":=");
+        if among_others && binds_loosely { format!("({text})") } else { text }
+    }
+
+    fn negated(&self, test: ExprId, among_others: bool) -> String {
+        match self[test].kind {
+            ExprKind::Not(inner) => self.as_term(inner, among_others),
+            // `a < b` and `a >= b` can both fail, for NaN and for sets, so orderings are not turned round.
+            ExprKind::Compare { left, operator, right } if operator != Comparison::Order => {
+                let opposite = match operator {
+                    Comparison::Equal => "!=",
+                    Comparison::NotEqual => "==",
+                    Comparison::Is => "is not",
+                    Comparison::IsNot => "is",
+                    Comparison::In => "not in",
+                    Comparison::NotIn | Comparison::Order => "in",
+                };
+                // Spans leave out the brackets around an operand; they lie between the two.
+                let between = self.without_comments(Span { start: self[left].span.end, end: self[right].span.start });
+                let closing: String = between.matches(')').collect();
+                let opening: String = between.matches('(').collect();
+                let before = self.one_line(Span { start: self[test].span.start, end: self[left].span.end });
+                let after = self.one_line(Span { start: self[right].span.start, end: self[test].span.end });
+                format!("{before}{closing} {opposite} {opening}{after}")
+            }
+            ExprKind::Name(_) | ExprKind::Attribute { .. } | ExprKind::Call(_) | ExprKind::Index { .. } => {
+                format!("not {}", self.quote(test))
+            }
+            _ => format!("not ({})", self.quote(test)),
+        }
+    }
+
+    /// The words of a message: a string, a sum of strings, or a string that is being formatted.
+    pub fn message(&self, expr: ExprId) -> Option<String> {
+        let text = self.message_part(expr, 0)?;
+        let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        (!words.is_empty()).then_some(words)
+    }
+
+    fn message_part(&self, expr: ExprId, depth: u32) -> Option<String> {
+        if depth > 16 {
+            return None;
+        }
+        match self[expr].kind {
+            ExprKind::Text(id) => Some(self[id].value.clone()),
+            ExprKind::Name(_) => self.message_part(self.assigned_value(expr)?, depth + 1),
+            ExprKind::Add(left, right) => {
+                let parts = [left, right].map(|side| self.message_part(side, depth + 1).ok_or(side));
+                let shown = |part: &Result<String, ExprId>| {
+                    part.clone().unwrap_or_else(|side| format!("{{{}}}", self.quote(side)))
+                };
+                parts.iter().any(Result::is_ok).then(|| parts.iter().map(shown).collect())
+            }
+            ExprKind::Call(id) => match self[self[id].callee].kind {
+                ExprKind::Attribute { object, name } if self.slice(name) == "format" => {
+                    self.message_part(object, depth + 1)
+                }
+                _ => None,
+            },
+            ExprKind::Other => {
+                let first = self.subtree(expr).find(|&id| self[id].parent == Some(expr))?;
+                let rest = self.slice(Span { start: self[first].span.end, end: self[expr].span.end });
+                let is_percent_format = rest.trim_start_matches([' ', '\n', ')']).starts_with('%');
+                self.plain_text(first).filter(|_| is_percent_format).map(str::to_owned)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Whether `text` ends inside a bracket that is not a call's and holds one item and a comma.
+fn ends_in_tuple_of_one(text: &str) -> bool {
+    let (mut depth, mut commas) = (0, 0);
+    for (at, character) in text.char_indices().rev() {
+        match character {
+            ')' | ']' | '}' => depth += 1,
+            '(' if depth == 0 => {
+                return commas == 1 && !text[..at].ends_with(|it: char| it.is_alphanumeric() || "_)]".contains(it));
+            }
+            '(' | '[' | '{' => depth -= 1,
+            ',' if depth == 0 => commas += 1,
+            _ => {}
+        }
+    }
+    false
+}

@@ -1,0 +1,140 @@
+use super::{Argument, BlockId, ExprId, Span, SymbolId};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SymbolKind {
+    #[default]
+    Function,
+    Method,
+    Property,
+    Class,
+    Constant,
+    Variable,
+    Attribute,
+    TypeAlias,
+}
+
+impl SymbolKind {
+    pub fn is_function(self) -> bool {
+        matches!(self, Self::Function | Self::Method | Self::Property)
+    }
+
+    /// Whether it is introduced by a keyword and has a body, as against being assigned.
+    pub fn is_definition(self) -> bool {
+        self.is_function() || self == Self::Class
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Function => "function",
+            Self::Method => "method",
+            Self::Property => "property",
+            Self::Class => "class",
+            Self::Constant => "constant",
+            Self::Variable => "variable",
+            Self::Attribute => "attribute",
+            Self::TypeAlias => "type alias",
+        }
+    }
+}
+
+/// What a function receives before the arguments of a call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Receiver {
+    #[default]
+    None,
+    Instance,
+    Class,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Symbol {
+    /// Dotted through the classes and functions around it.
+    pub name: String,
+    pub kind: SymbolKind,
+    /// The line of its keyword, or of the assignment.
+    pub line: u32,
+    /// The whole definition, decorators included.
+    pub span: Span,
+    /// From the keyword to the end of the signature.
+    pub header: Span,
+    /// The block in which it is defined.
+    pub block: BlockId,
+    pub body: Option<BlockId>,
+    /// The class or function around it.
+    pub parent: Option<SymbolId>,
+    /// Defined inside a function, so it has no entry of its own on a page.
+    pub is_local: bool,
+    pub is_public: bool,
+    pub is_async: bool,
+    pub is_generator: bool,
+    pub is_overload: bool,
+    /// The setter or deleter of a property.
+    pub is_accessor: bool,
+    pub receiver: Receiver,
+    pub doc: Option<String>,
+    pub doc_span: Option<Span>,
+    pub decorators: Vec<ExprId>,
+    pub bases: Vec<Argument>,
+    pub params: Vec<Param>,
+    /// A function's return type, or a variable's type.
+    pub annotation: Option<ExprId>,
+    pub value: Option<ExprId>,
+    /// Its expressions are those from the first id up to the second.
+    pub exprs: (u32, u32),
+    pub branches: u32,
+}
+
+impl Symbol {
+    pub fn short_name(&self) -> &str {
+        self.name.rsplit(['.', ':']).next().unwrap_or(&self.name)
+    }
+
+    pub fn expr_ids(&self) -> impl Iterator<Item = ExprId> + use<> {
+        (self.exprs.0..self.exprs.1).map(ExprId)
+    }
+
+    /// The parameters that a caller supplies.
+    pub fn explicit_params(&self) -> &[Param] {
+        let has_receiver = self.receiver != Receiver::None && self.params.first().is_some_and(Param::is_positional);
+        &self.params[usize::from(has_receiver)..]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ParamKind {
+    PositionalOnly,
+    Positional,
+    VarPositional,
+    KeywordOnly,
+    VarKeyword,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Param {
+    pub name: String,
+    pub kind: ParamKind,
+    pub annotation: Option<ExprId>,
+    pub default: Option<ExprId>,
+    pub variable: super::VariableId,
+}
+
+impl Param {
+    pub fn is_positional(&self) -> bool {
+        matches!(self.kind, ParamKind::PositionalOnly | ParamKind::Positional)
+    }
+
+    pub fn is_variadic(&self) -> bool {
+        matches!(self.kind, ParamKind::VarPositional | ParamKind::VarKeyword)
+    }
+
+    pub fn starred_name(&self) -> String {
+        match self.kind {
+            ParamKind::VarPositional => format!("*{}", self.name),
+            ParamKind::VarKeyword => format!("**{}", self.name),
+            _ => self.name.clone(),
+        }
+    }
+}
