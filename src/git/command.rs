@@ -1,0 +1,57 @@
+//! The `git` command, for repositories that git2 cannot open: reftable, SHA-256, sparse and split indexes.
+
+use anyhow::{Context, Result, bail};
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+pub fn output(work_tree: &Path, args: &[&str], input: Option<&[u8]>) -> Result<Vec<u8>> {
+    let mut command = Command::new("git");
+    // No file-system monitor and no lazy fetch: libdoc runs nothing that a repository names, and stays offline.
+    command.args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "--literal-pathspecs"]).args(args);
+    command.current_dir(work_tree).env("GIT_NO_LAZY_FETCH", "1").env("GIT_OPTIONAL_LOCKS", "0");
+    for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"] {
+        command.env_remove(inherited);
+    }
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().context("this repository needs the `git` command, which cannot be started")?;
+    let stdin = child.stdin.take();
+    let finished = std::thread::scope(|scope| {
+        scope.spawn(move || stdin.zip(input).map(|(mut stdin, input)| stdin.write_all(input)));
+        child.wait_with_output()
+    })?;
+    if !finished.status.success() {
+        bail!("`git {}` failed: {}", args[0], String::from_utf8_lossy(&finished.stderr).trim());
+    }
+    Ok(finished.stdout)
+}
+
+pub fn text(work_tree: &Path, args: &[&str]) -> Result<String> {
+    Ok(String::from_utf8_lossy(&output(work_tree, args, None)?).trim_end().to_owned())
+}
+
+/// Splits a `-z` listing into the fields before each tab and the path after it.
+pub fn records(listing: &[u8]) -> impl Iterator<Item = (Vec<&str>, &[u8])> {
+    listing.split(|&byte| byte == 0).filter_map(|record| {
+        let tab = record.iter().position(|&byte| byte == b'\t')?;
+        Some((std::str::from_utf8(&record[..tab]).ok()?.split(' ').collect(), &record[tab + 1..]))
+    })
+}
+
+pub fn read_blobs(work_tree: &Path, ids: &[&str]) -> Vec<Option<Vec<u8>>> {
+    if ids.is_empty() {
+        return Vec::new();
+    }
+    let request: String = ids.iter().map(|id| format!("{id}\n")).collect();
+    let answer = output(work_tree, &["cat-file", "--batch"], Some(request.as_bytes())).unwrap_or_default();
+    let mut rest = &answer[..];
+    let mut next = || {
+        let (header, after) = rest.split_at_checked(rest.iter().position(|&byte| byte == b'\n')? + 1)?;
+        rest = after;
+        let size: usize = std::str::from_utf8(header).ok()?.trim_end().rsplit(' ').next()?.parse().ok()?;
+        let (content, after) = rest.split_at_checked(size + 1)?;
+        rest = after;
+        Some(content[..size].to_vec())
+    };
+    ids.iter().map(|_| next()).collect()
+}

@@ -1,0 +1,88 @@
+//! Questions about the past. Each may go unanswered in a shallow or partial clone.
+
+use super::{Repo, command};
+use std::path::Path;
+
+fn blob_in(commit: &git2::Commit, path: &str) -> Option<git2::Oid> {
+    Some(commit.tree().ok()?.get_path(Path::new(path)).ok()?.id())
+}
+
+impl Repo {
+    /// The last commit that changed, added or removed `path`. None where a shallow clone's history ends too soon.
+    pub fn last_change(&self, path: &str) -> Option<String> {
+        let path = format!("{}{path}", self.prefix);
+        let id = match &self.library {
+            Some(repo) => {
+                let mut commit = repo.head().ok()?.peel_to_commit().ok()?;
+                let blob = blob_in(&commit, &path);
+                while let Some(same) = commit.parents().find(|parent| blob_in(parent, &path) == blob) {
+                    commit = same;
+                }
+                (blob.is_some() || commit.parent_count() > 0).then(|| commit.id().to_string())?
+            }
+            None => command::text(&self.work_tree, &["rev-list", "-1", "HEAD", "--", &path]).ok()?,
+        };
+        let cut_off = std::fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default();
+        (!id.is_empty() && !cut_off.lines().any(|boundary| boundary == id)).then_some(id)
+    }
+
+    /// The content of `path` in a revision.
+    pub fn file_at(&self, revision: &str, path: &str) -> Option<Vec<u8>> {
+        let name = format!("{revision}:{}{path}", self.prefix);
+        match &self.library {
+            Some(repo) => Some(repo.revparse_single(&name).ok()?.peel_to_blob().ok()?.content().to_vec()),
+            None => command::output(&self.work_tree, &["cat-file", "blob", &name], None).ok(),
+        }
+    }
+
+    /// Which of `candidates` git takes to be `gone` under a new name, through any number of renames.
+    pub fn renamed_to(&self, gone: &str, candidates: &[&str]) -> Option<String> {
+        if self.file_at("HEAD", gone).is_some() {
+            return self.rename_between("HEAD", None, gone).filter(|path| candidates.contains(&path.as_str()));
+        }
+        let mut path = gone.to_owned();
+        for _ in 0..8 {
+            let commit = self.last_change(&path)?;
+            path = self.rename_between(&format!("{commit}^"), Some(&commit), &path)?;
+            if candidates.contains(&path.as_str()) {
+                return Some(path);
+            }
+        }
+        None
+    }
+
+    /// Compares with the index if `new` is None. Only files of the same type are looked at, as other blobs may be missing.
+    fn rename_between(&self, old: &str, new: Option<&str>, gone: &str) -> Option<String> {
+        let gone = format!("{}{gone}", self.prefix);
+        let same_type = format!("*.{}", gone.rsplit('.').next()?);
+        let by_library = self.library.as_ref().and_then(|repo| {
+            let tree = |revision: &str| repo.revparse_single(revision).ok()?.peel_to_tree().ok();
+            let mut options = git2::DiffOptions::new();
+            options.pathspec(&same_type);
+            let mut diff = match new {
+                Some(new) => repo.diff_tree_to_tree(Some(&tree(old)?), Some(&tree(new)?), Some(&mut options)).ok()?,
+                None => repo.diff_tree_to_index(Some(&tree(old)?), None, Some(&mut options)).ok()?,
+            };
+            diff.find_similar(Some(git2::DiffFindOptions::new().renames(true).rename_limit(5000))).ok()?;
+            let mut renames = diff.deltas().filter(|delta| delta.status() == git2::Delta::Renamed);
+            let rename = renames.find(|delta| delta.old_file().path_bytes() == Some(gone.as_bytes()));
+            Some(rename.and_then(|delta| Some(String::from_utf8_lossy(delta.new_file().path_bytes()?).into_owned())))
+        });
+        let by_command = || {
+            let (program, sides) = new.map_or(("diff-index", ["--cached", old]), |new| ("diff-tree", [old, new]));
+            let args = [program, "-r", "-M", "--diff-filter=R", "--name-status", "-z", sides[0], sides[1]];
+            let listing = command::text(&self.work_tree, &args).ok()?;
+            let fields: Vec<&str> = listing.split('\0').collect();
+            fields.chunks_exact(3).find(|rename| rename[1] == gone).map(|rename| rename[2].to_owned())
+        };
+        by_library.unwrap_or_else(by_command)?.strip_prefix(&self.prefix).map(str::to_owned)
+    }
+
+    /// The best common ancestor of two commits.
+    pub fn merge_base(&self, a: &str, b: &str) -> Option<String> {
+        match &self.library {
+            Some(repo) => Some(repo.merge_base(a.parse().ok()?, b.parse().ok()?).ok()?.to_string()),
+            None => command::text(&self.work_tree, &["merge-base", a, b]).ok(),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Git, through git2 where it can open the repository and through the `git` command where it cannot.
+
+mod command;
+mod history;
+pub mod hooks;
+
+use anyhow::{Result, anyhow};
+use std::path::{Path, PathBuf};
+
+/// A file in the index or in a commit.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// Relative to the root.
+    pub path: String,
+    pub blob: String,
+    pub is_link: bool,
+    /// Left out of the work tree by a sparse checkout.
+    pub is_sparse: bool,
+    /// 2 for our side of a conflict and 3 for theirs; 0 without one.
+    pub stage: u8,
+}
+
+pub struct Repo {
+    library: Option<git2::Repository>,
+    pub work_tree: PathBuf,
+    pub git_dir: PathBuf,
+    pub common_dir: PathBuf,
+    /// The root's path in the work tree: empty, or ending in `/`.
+    pub prefix: String,
+}
+
+const LINK_MODE: u32 = 0o120000;
+
+fn is_file_mode(mode: u32) -> bool {
+    mode == LINK_MODE || mode & 0o170000 == 0o100000
+}
+
+impl Repo {
+    /// The repository whose work tree holds `root`.
+    pub fn discover(root: &Path) -> Option<Repo> {
+        let work_tree = root.ancestors().find(|folder| folder.join(".git").exists())?.to_owned();
+        let library = git2::Repository::open(&work_tree).ok().filter(|repo| !repo.is_bare());
+        let (git_dir, common_dir) = match &library {
+            Some(repo) => (repo.path().to_owned(), repo.commondir().to_owned()),
+            None => {
+                let paths = command::text(&work_tree, &["rev-parse", "--git-dir", "--git-common-dir"]).ok()?;
+                let mut paths = paths.lines().map(|path| work_tree.join(path));
+                (paths.next()?, paths.next()?)
+            }
+        };
+        let parts = root.strip_prefix(&work_tree).ok()?.iter();
+        let prefix = parts.map(|part| format!("{}/", part.to_string_lossy())).collect();
+        Some(Repo { library, work_tree, git_dir, common_dir, prefix })
+    }
+
+    fn entry(&self, path: &[u8], mode: u32, blob: impl FnOnce() -> String) -> Option<Entry> {
+        let path = std::str::from_utf8(path).ok()?.strip_prefix(&self.prefix).filter(|_| is_file_mode(mode))?;
+        Some(Entry { path: path.to_owned(), blob: blob(), is_link: mode == LINK_MODE, is_sparse: false, stage: 0 })
+    }
+
+    /// The files under the root that git tracks.
+    pub fn tracked(&self) -> Result<Vec<Entry>> {
+        if let Some(index) = self.library.as_ref().and_then(|repo| repo.index().ok()) {
+            let entries = index.iter().filter_map(|it| {
+                let is_sparse = it.flags_extended & git2::IndexEntryExtendedFlag::SKIP_WORKTREE.bits() != 0;
+                Some(Entry {
+                    is_sparse,
+                    stage: (it.flags >> 12 & 3) as u8,
+                    ..self.entry(&it.path, it.mode, || it.id.to_string())?
+                })
+            });
+            return Ok(entries.collect());
+        }
+        let listing = command::output(&self.work_tree, &["ls-files", "--stage", "-t", "-z"], None)?;
+        let entries = command::records(&listing).filter_map(|(fields, path)| {
+            let [tag, mode, blob, stage] = fields[..] else { return None };
+            let entry = self.entry(path, u32::from_str_radix(mode, 8).ok()?, || blob.to_owned())?;
+            Some(Entry { is_sparse: tag == "S", stage: stage.parse().ok()?, ..entry })
+        });
+        Ok(entries.collect())
+    }
+
+    /// The id of the commit that `revision` names.
+    pub fn commit_id(&self, revision: &str) -> Result<String> {
+        let by_library = self
+            .library
+            .as_ref()
+            .and_then(|repo| Some(repo.revparse_single(revision).ok()?.peel_to_commit().ok()?.id().to_string()));
+        let peeled = format!("{revision}^{{commit}}");
+        let by_command =
+            || command::text(&self.work_tree, &["rev-parse", "--verify", "--quiet", "--end-of-options", &peeled]).ok();
+        by_library
+            .or_else(by_command)
+            .ok_or_else(|| anyhow!("`{revision}` is no commit in this repository; in a shallow clone, fetch it first"))
+    }
+
+    /// The files under the root in a commit.
+    pub fn files_at(&self, commit: &str) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        let by_library = self.library.as_ref().and_then(|repo| {
+            let tree = repo.revparse_single(commit).ok()?.peel_to_tree().ok()?;
+            let visit = |folder: &str, it: &git2::TreeEntry| {
+                entries.extend(self.entry(
+                    &[folder.as_bytes(), it.name_bytes()].concat(),
+                    it.filemode() as u32,
+                    || it.id().to_string(),
+                ));
+                git2::TreeWalkResult::Ok
+            };
+            tree.walk(git2::TreeWalkMode::PreOrder, visit).ok()
+        });
+        if by_library.is_some() {
+            return Ok(entries);
+        }
+        let listing = command::output(&self.work_tree, &["ls-tree", "-r", "-z", commit], None)?;
+        let entries = command::records(&listing).filter_map(|(fields, path)| {
+            let [mode, _, blob] = fields[..] else { return None };
+            self.entry(path, u32::from_str_radix(mode, 8).ok()?, || blob.to_owned())
+        });
+        Ok(entries.collect())
+    }
+
+    /// The content of each blob, or None for one that a partial clone has not fetched.
+    pub fn read_blobs(&self, ids: &[&str]) -> Vec<Option<Vec<u8>>> {
+        match &self.library {
+            Some(repo) => {
+                ids.iter().map(|id| Some(repo.find_blob(id.parse().ok()?).ok()?.content().to_vec())).collect()
+            }
+            None => command::read_blobs(&self.work_tree, ids),
+        }
+    }
+
+    pub fn read_blob(&self, id: &str) -> Option<Vec<u8>> {
+        self.read_blobs(&[id]).pop().flatten()
+    }
+
+    /// A setting from the user's git configuration, with `~` expanded.
+    pub fn config_path(&self, key: &str) -> Option<PathBuf> {
+        match &self.library {
+            Some(repo) => repo.config().ok()?.get_path(key).ok(),
+            None => command::text(&self.work_tree, &["config", "--type=path", "--get", key]).ok().map(PathBuf::from),
+        }
+    }
+
+    pub fn config_flag(&self, key: &str) -> bool {
+        match &self.library {
+            Some(repo) => repo.config().and_then(|config| config.get_bool(key)).unwrap_or(false),
+            None => {
+                command::text(&self.work_tree, &["config", "--type=bool", "--get", key]).is_ok_and(|it| it == "true")
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Groups YAML files into families: a base, the files that inherit from it, and overlays.
+
+use super::{EntryRef, Family};
+use crate::index::{Index, testing};
+use crate::knowledge::config::{BASE_NAMES, PARENT_KEYS, is_tool_file};
+use crate::model::{Data, DataFile};
+use crate::source::paths;
+
+/// Whether a fault in this file is worth a warning, though nothing can be known of its keys.
+pub fn is_likely_config(path: &str) -> bool {
+    let is_in_config_folder = paths::parent(path).split('/').any(|part| part.starts_with("conf") || part == "settings");
+    !is_tool_file(path)
+        && !testing::is_test_folder(path)
+        && (is_in_config_folder || BASE_NAMES.contains(&paths::stem(path)))
+}
+
+/// The file from which `path` inherits: the name given, and the file found beside it or in a folder of configs above.
+pub fn parent_file<'d>(all: &[(String, DataFile)], path: &str, data: &'d DataFile) -> Option<(&'d str, Option<usize>)> {
+    let name = PARENT_KEYS.iter().find_map(|key| match &data.get(key)?.value {
+        Data::List(names) => names.iter().filter_map(Data::as_text).find(|name| *name != "_self_"),
+        value => value.as_text().filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("none")),
+    })?;
+    let folders = paths::ancestors(path)
+        .flat_map(|folder| ["", "configs", "config", "conf"].map(|inner| paths::join(folder, inner)));
+    let mut candidates = folders.flat_map(|folder| {
+        ["", ".yml", ".yaml"].map(|extension| paths::resolve(&folder, &format!("{name}{extension}")))
+    });
+    Some((
+        name,
+        candidates.find_map(|it| all.binary_search_by(|(known, _)| known.cmp(&it)).ok().filter(|_| it != path)),
+    ))
+}
+
+pub fn find_families(index: &Index, given: &[String]) -> Vec<Family> {
+    let all = &index.data_files;
+    let is_given = |file: usize| given.contains(&all[file].0);
+    let parents: Vec<Option<usize>> = all.iter().map(|(path, data)| parent_file(all, path, data)?.1).collect();
+    // In a cycle, the first file by path stands for the base.
+    let base_of = |file: usize| {
+        let chain: Vec<usize> =
+            std::iter::successors(Some(file), |&it| parents[it].filter(|_| !is_given(it))).take(64).collect();
+        if chain.len() < 64 { chain[chain.len() - 1] } else { chain[32..].iter().copied().min().unwrap_or(file) }
+    };
+    let is_candidate = |&file: &usize| {
+        is_given(file)
+            || (!is_tool_file(&all[file].0)
+                && !testing::is_test_folder(&all[file].0)
+                && !all[file].1.entries.is_empty())
+    };
+    let candidates: Vec<usize> = (0..all.len()).filter(is_candidate).collect();
+    let mut heirs = vec![Vec::new(); all.len()];
+    candidates.iter().filter(|&&file| base_of(file) != file).for_each(|&file| heirs[base_of(file)].push(file));
+    let mut bases: Vec<usize> = candidates.into_iter().filter(|&file| base_of(file) == file).collect();
+    bases.sort_by_key(|&file| {
+        std::cmp::Reverse((
+            is_given(file),
+            !heirs[file].is_empty(),
+            BASE_NAMES.contains(&paths::stem(&all[file].0)),
+            all[file].1.entries.len(),
+        ))
+    });
+    let mut families: Vec<Family> = Vec::new();
+    for file in bases {
+        let overlaid = families.iter().position(|family| !is_given(file) && is_overlay(index, file, family));
+        if overlaid.is_none() && !is_given(file) && !given.is_empty() {
+            continue;
+        }
+        let position = overlaid.unwrap_or_else(|| {
+            families.push(Family { base: Some(file), is_given: is_given(file), ..Family::default() });
+            families.len() - 1
+        });
+        std::iter::once(&file).chain(&heirs[file]).for_each(|&member| add_keys(index, member, &mut families[position]));
+    }
+    families
+        .iter_mut()
+        .flat_map(|family| family.keys.values_mut())
+        .for_each(|key| key.overrides.sort_by_key(|at| at.file));
+    families
+}
+
+/// An overlay lies beside or below the base and mostly sets keys that the base has.
+fn is_overlay(index: &Index, file: usize, family: &Family) -> bool {
+    let (path, data) = &index.data_files[file];
+    let is_near =
+        family.base.is_some_and(|base| paths::below(paths::parent(&index.data_files[base].0), path).is_some());
+    is_near
+        && data.entries.iter().filter(|entry| family.keys.contains_key(&entry.key)).count() * 5
+            >= data.entries.len() * 3
+}
+
+fn add_keys(index: &Index, file: usize, family: &mut Family) {
+    let (path, data) = &index.data_files[file];
+    let inherits = parent_file(&index.data_files, path, data).is_some_and(|(_, parent)| parent.is_some());
+    for (entry, found) in
+        data.entries.iter().enumerate().filter(|(_, it)| !(inherits && PARENT_KEYS.contains(&it.key.as_str())))
+    {
+        let key = family.keys.entry(found.key.clone()).or_default();
+        key.is_group |= matches!(&found.value, Data::Map(entries) if !entries.is_empty());
+        if family.base == Some(file) {
+            key.default = Some(EntryRef { file, entry });
+        } else {
+            key.overrides.push(EntryRef { file, entry });
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The documented project's own configuration: which keys there are, and where each is read.
+
+mod files;
+mod overrides;
+mod reads;
+mod schema;
+
+pub use overrides::Override;
+pub use schema::Guard;
+
+use super::classes::Field;
+use super::{FileId, Index, SymbolRef};
+use crate::model::{DataEntry, Diagnostic, ExprId};
+use crate::settings::{self, ConfigSettings};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+/// An entry of one of [`Index::data_files`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct EntryRef {
+    pub file: usize,
+    pub entry: usize,
+}
+
+#[derive(Default)]
+pub struct Key {
+    /// In the base file.
+    pub default: Option<EntryRef>,
+    /// In the files that build on the base.
+    pub overrides: Vec<EntryRef>,
+    pub field: Option<Field>,
+    /// The functions that assign it, each with whether it always does.
+    pub computed_in: Vec<(SymbolRef, bool)>,
+    pub guards: Vec<Guard>,
+    /// It holds further keys.
+    pub is_group: bool,
+    /// The schema's own methods read it.
+    pub is_read_by_schema: bool,
+}
+
+/// One configuration: a base file with the files that build on it, a schema, or both.
+#[derive(Default)]
+pub struct Family {
+    pub base: Option<usize>,
+    pub schema: Option<SymbolRef>,
+    /// The schema's classes, each with the prefix of the keys that it declares.
+    classes: Vec<(SymbolRef, String)>,
+    pub keys: BTreeMap<String, Key>,
+    pub overrides: Vec<Override>,
+    /// Named in the settings.
+    is_given: bool,
+    pub is_read: bool,
+    readers: FxHashMap<String, Vec<FileId>>,
+}
+
+impl Family {
+    /// The files, tests aside, that read `key`.
+    pub fn readers_of(&self, key: &str) -> &[FileId] {
+        self.readers.get(key).map_or(&[], Vec::as_slice)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Read {
+    pub family: usize,
+    pub key: String,
+    pub expr: ExprId,
+    /// The read gives a fallback, or only asks whether the key is there.
+    pub is_optional: bool,
+}
+
+#[derive(Default)]
+pub struct Config {
+    pub families: Vec<Family>,
+    /// By file, in source order.
+    reads: Vec<Vec<Read>>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Config {
+    pub fn new(index: &Index, settings: &ConfigSettings) -> Config {
+        let mut families = files::find_families(index, &settings.files);
+        let unknown_schemas = schema::join_schemas(index, &settings.schemas, &mut families);
+        let reads = reads::find_reads(index, settings, &mut families);
+        for (file, read) in index
+            .files
+            .ids()
+            .zip(&reads)
+            .filter(|(file, _)| !index[*file].is_test)
+            .flat_map(|(file, reads)| reads.iter().map(move |read| (file, read)))
+        {
+            families[read.family].is_read = true;
+            let readers = families[read.family].readers.entry(read.key.clone()).or_default();
+            readers.extend((readers.last() != Some(&file)).then_some(file));
+        }
+        let mut config = Config { families, reads, diagnostics: Vec::new() };
+        overrides::find_overrides(index, &mut config);
+        let unknown_files =
+            settings.files.iter().filter(|path| index.data_files.iter().all(|(known, _)| known != *path));
+        for (key, name) in
+            unknown_files.map(|it| ("files", it)).chain(unknown_schemas.into_iter().map(|it| ("schemas", it)))
+        {
+            config.diagnostics.push(Diagnostic::new(
+                settings::FILE_NAME,
+                format!("`config.{key}` names `{name}`, which was not found; correct or remove it"),
+            ));
+        }
+        for (path, data) in
+            index.data_files.iter().filter(|(path, _)| files::is_likely_config(path) || settings.files.contains(path))
+        {
+            config.diagnostics.extend(data.problem.iter().map(|problem| {
+                let mut diagnostic = problem.in_file(path);
+                diagnostic.message.push_str("; its keys are left off the pages until it is mended");
+                diagnostic
+            }));
+        }
+        config
+    }
+
+    pub fn reads_in_file(&self, file: FileId) -> &[Read] {
+        &self.reads[file.0 as usize]
+    }
+
+    /// The reads whose expressions have ids in `exprs`.
+    pub fn reads_among(&self, file: FileId, exprs: (u32, u32)) -> &[Read] {
+        let all = self.reads_in_file(file);
+        let first = all.partition_point(|read| read.expr.0 < exprs.0);
+        &all[first..first + all[first..].partition_point(|read| read.expr.0 < exprs.1)]
+    }
+
+    /// None for a key that is read and never declared.
+    pub fn key(&self, read: &Read) -> Option<&Key> {
+        self.families[read.family].keys.get(&read.key)
+    }
+}
+
+/// A key's default as code or YAML, and the file that gives it.
+pub struct DefaultValue<'i> {
+    pub written: String,
+    pub path: &'i str,
+    pub entry: Option<&'i DataEntry>,
+}
+
+impl Index {
+    pub fn entry(&self, at: EntryRef) -> (&str, &DataEntry) {
+        let (path, data) = &self.data_files[at.file];
+        (path, &data.entries[at.entry])
+    }
+
+    /// From the base file, else from the schema, else from the only other file that sets the key.
+    pub fn default_of(&self, key: &Key) -> Option<DefaultValue<'_>> {
+        let from_file = |at: EntryRef| {
+            let (path, entry) = self.entry(at);
+            DefaultValue { written: entry.written.clone(), path, entry: Some(entry) }
+        };
+        let from_schema = || {
+            let field = key.field.as_ref()?;
+            Some(DefaultValue { written: self.field_default(field)?, path: &self[field.symbol.file].path, entry: None })
+        };
+        let only_other = || key.overrides.first().copied().filter(|_| key.overrides.len() == 1 && key.field.is_none());
+        key.default.map(from_file).or_else(from_schema).or_else(|| only_other().map(from_file))
+    }
+
+    /// The key's comment in YAML, else its description in the schema.
+    pub fn description_of(&self, key: &Key) -> Option<String> {
+        let comment = self.default_of(key).and_then(|default| default.entry?.comment.clone());
+        comment.or_else(|| {
+            let field = key.field.as_ref()?;
+            let symbol = &self[field.symbol];
+            self.field_description(field)
+                .or(symbol.doc.clone())
+                .or_else(|| crate::analyze::attached_comment(self.module(field.symbol.file), symbol.span))
+        })
+    }
+}

@@ -1,0 +1,50 @@
+//! How a key can be set without editing a file, as far as the code that loads the configuration shows.
+
+use super::Config;
+use crate::index::environment::Access;
+use crate::index::{Index, SymbolRef};
+use crate::knowledge::config::{COMMAND_LINE_PARSERS, is_loader};
+
+pub enum Override {
+    /// `function` parses `key=value` arguments.
+    CommandLine { function: SymbolRef },
+    /// `function` reads variables named by `prefix` and the key in capitals.
+    Environment { function: SymbolRef, prefix: String },
+}
+
+pub fn find_overrides(index: &Index, config: &mut Config) {
+    let loaders = index.files.ids().filter(|&file| {
+        !index[file].is_test && index.module(file).imports.iter().any(|import| is_loader(&import.module))
+    });
+    for file in loaders {
+        let module = index.module(file);
+        let function_at = |expr: crate::model::ExprId| Some(SymbolRef { file, id: module.owner(module[expr].block)? });
+        let parsers = module
+            .calls
+            .iter()
+            .filter(|call| index.external(file, call.callee).is_some_and(|name| COMMAND_LINE_PARSERS.contains(&name)));
+        let command_line = parsers.filter_map(|call| Some(Override::CommandLine { function: function_at(call.expr)? }));
+        let environment =
+            index.environment(file).into_iter().filter(|it| it.access == Access::Read).filter_map(|found| {
+                let (prefix, field) =
+                    found.name.split_once('{').filter(|(prefix, field)| !prefix.is_empty() && !field.contains('{'))?;
+                field
+                    .ends_with(".upper()}")
+                    .then_some(Override::Environment { function: function_at(found.expr)?, prefix: prefix.to_owned() })
+            });
+        let found: Vec<Override> = command_line.take(1).chain(environment.take(1)).collect();
+        // With a schema, the loader is the module that builds it; without, there must be no doubt which file it loads.
+        let only_file = config.families.iter().filter(|family| family.base.is_some() && family.is_read).count() == 1;
+        let loaded = config.families.iter_mut().find(|family| match family.schema {
+            Some(schema) => index
+                .graph
+                .uses_in_file(file)
+                .iter()
+                .any(|it| it.target == schema && it.kind == crate::index::UseKind::Call),
+            None => only_file && family.is_read,
+        });
+        if let Some(family) = loaded.filter(|family| family.overrides.is_empty()) {
+            family.overrides = found;
+        }
+    }
+}

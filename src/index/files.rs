@@ -1,0 +1,101 @@
+//! The source files with their names and imports located: what name resolution starts from.
+
+use super::layout::{Layout, Location};
+use super::{FileId, SymbolRef};
+use crate::model::*;
+use crate::source::paths;
+use rustc_hash::FxHashMap;
+
+pub struct SourceFile {
+    pub path: String,
+    /// The dotted name under which it is imported.
+    pub name: String,
+    pub is_test: bool,
+    pub module: Module,
+    /// For each import, its module and the first part of that module's name.
+    pub imported: Vec<(Location, Location)>,
+    /// The variables of the module and of each class, sorted by scope and name.
+    scoped: Vec<VariableId>,
+    /// For each class, the assignments to attributes of `self`, by name.
+    own_writes: FxHashMap<SymbolId, FxHashMap<String, Vec<u32>>>,
+}
+
+impl SourceFile {
+    pub fn new(path: String, module: Module, is_test: bool, layout: &Layout) -> SourceFile {
+        let is_script = module.main_block.is_some();
+        let imported = module.imports.iter().map(|import| layout.locate(&path, is_script, import)).collect();
+        let is_namespace = |block: BlockId| {
+            module[block].kind == BlockKind::Body
+                && module[block].symbol.is_none_or(|it| module[it].kind == SymbolKind::Class)
+        };
+        let mut scoped: Vec<_> =
+            (0..module.variables.len() as u32).map(VariableId).filter(|&id| is_namespace(module[id].scope)).collect();
+        scoped.sort_by_key(|&id| (module[id].scope, module.slice(module[id].name)));
+        let mut own_writes: FxHashMap<_, FxHashMap<_, Vec<_>>> = FxHashMap::default();
+        for (write, position) in module.writes.iter().zip(0..) {
+            if let Some((class, name)) = module.own_attribute(write.target) {
+                own_writes.entry(class).or_default().entry(name.to_owned()).or_default().push(position);
+            }
+        }
+        SourceFile { name: layout.module_name(&path), path, is_test, module, imported, scoped, own_writes }
+    }
+
+    /// The variable called `name` in the body of the module or of a class.
+    pub fn variable(&self, scope: BlockId, name: &str) -> Option<VariableId> {
+        let module = &self.module;
+        let at =
+            self.scoped.binary_search_by_key(&(scope, name), |&id| (module[id].scope, module.slice(module[id].name)));
+        at.ok().map(|at| self.scoped[at])
+    }
+
+    /// The last definition called `name` directly in the module or in `class`.
+    pub fn definition(&self, class: Option<SymbolId>, name: &str) -> Option<SymbolId> {
+        let scope = class.map_or(Some(MODULE_BLOCK), |class| self.module[class].body)?;
+        let symbols = self.module[self.variable(scope, name)?].bindings.iter().filter_map(|binding| binding.symbol);
+        symbols.rev().find(|&id| !self.module[id].is_accessor)
+    }
+
+    pub fn own_writes(&self, class: SymbolId, name: &str) -> impl Iterator<Item = &Write> {
+        let positions = self.own_writes.get(&class).and_then(|writes| writes.get(name));
+        positions.into_iter().flatten().map(|&position| &self.module.writes[position as usize])
+    }
+
+    /// The folder of its submodules, if it is a package.
+    pub fn package_folder(&self) -> Option<&str> {
+        (paths::stem(&self.path) == "__init__").then(|| paths::parent(&self.path))
+    }
+}
+
+/// Sorted by path; a [`FileId`] is a position.
+pub struct Files {
+    pub list: Vec<SourceFile>,
+    pub layout: Layout,
+}
+
+impl Files {
+    pub fn find(&self, path: &str) -> Option<FileId> {
+        self.list.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| FileId(at as u32))
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.list.len() as u32).map(FileId)
+    }
+
+    pub fn module(&self, file: FileId) -> &Module {
+        &self[file].module
+    }
+}
+
+impl std::ops::Index<FileId> for Files {
+    type Output = SourceFile;
+    fn index(&self, id: FileId) -> &SourceFile {
+        &self.list[id.0 as usize]
+    }
+}
+
+impl std::ops::Index<SymbolRef> for Files {
+    type Output = Symbol;
+    fn index(&self, symbol: SymbolRef) -> &Symbol {
+        &self[symbol.file].module[symbol.id]
+    }
+}

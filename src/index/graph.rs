@@ -1,0 +1,236 @@
+//! Who uses which symbol, and which file depends on which.
+
+use super::files::Files;
+use super::layout::Location;
+use super::resolve::{Meanings, Value};
+use super::{FileId, SymbolRef};
+use crate::model::*;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum UseKind {
+    Call,
+    /// Given as an argument, to be called by someone else.
+    Passed,
+    Decorates,
+    Subclassed,
+    /// A variable or property is read.
+    Read,
+    /// Any other mention, as in an annotation.
+    Mention,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Use {
+    pub target: SymbolRef,
+    pub file: FileId,
+    /// The call, or else the name.
+    pub expr: ExprId,
+    /// The function or class in which it stands.
+    pub owner: Option<SymbolId>,
+    pub kind: UseKind,
+}
+
+impl Use {
+    pub fn user(&self) -> Option<SymbolRef> {
+        self.owner.map(|id| SymbolRef { file: self.file, id })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Dependency {
+    /// The top-level names imported or used.
+    pub names: BTreeSet<String>,
+    /// The module that re-exports them, unless there is also a direct import.
+    pub through: Option<FileId>,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    /// By the file in which they stand, in source order.
+    outgoing: Vec<Vec<Use>>,
+    incoming: FxHashMap<SymbolRef, Vec<Use>>,
+    dependencies: Vec<BTreeMap<FileId, Dependency>>,
+    dependents: Vec<Vec<FileId>>,
+}
+
+impl Graph {
+    pub fn new(files: &Files, meanings: &[Meanings]) -> Graph {
+        let per_file = meanings.par_iter().zip(0..meanings.len() as u32).map(|(meanings, id)| {
+            let uses = find_uses(files, FileId(id), meanings);
+            (find_dependencies(files, FileId(id), meanings), uses)
+        });
+        let (dependencies, outgoing): (Vec<_>, Vec<_>) = per_file.unzip();
+        let mut graph =
+            Graph { outgoing, dependencies, dependents: vec![Vec::new(); files.list.len()], ..Graph::default() };
+        for found in graph.outgoing.iter().flatten() {
+            graph.incoming.entry(found.target).or_default().push(*found);
+        }
+        for (file, dependencies) in files.ids().zip(&graph.dependencies) {
+            dependencies.keys().for_each(|dependency| graph.dependents[dependency.0 as usize].push(file));
+        }
+        graph
+    }
+
+    /// Sorted by path, then by position.
+    pub fn uses_of(&self, symbol: SymbolRef) -> &[Use] {
+        self.incoming.get(&symbol).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn uses_in_file(&self, file: FileId) -> &[Use] {
+        &self.outgoing[file.0 as usize]
+    }
+
+    /// The uses whose expressions have ids in `exprs`.
+    pub fn uses_among(&self, file: FileId, exprs: (u32, u32)) -> &[Use] {
+        let all = self.uses_in_file(file);
+        let first = all.partition_point(|it| it.expr.0 < exprs.0);
+        &all[first..first + all[first..].partition_point(|it| it.expr.0 < exprs.1)]
+    }
+
+    pub fn dependencies(&self, file: FileId) -> &BTreeMap<FileId, Dependency> {
+        &self.dependencies[file.0 as usize]
+    }
+
+    pub fn dependents(&self, file: FileId) -> &[FileId] {
+        &self.dependents[file.0 as usize]
+    }
+}
+
+/// Built-in functions that only look at a function or class that they are given.
+const INSPECTORS: [&str; 9] =
+    ["isinstance", "issubclass", "super", "hasattr", "getattr", "setattr", "print", "cast", "type"];
+
+fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
+    let module = files.module(file);
+    let mut roles: FxHashMap<ExprId, UseKind> = FxHashMap::default();
+    for symbol in &module.symbols {
+        roles.extend(symbol.decorators.iter().map(|&decorator| (decorator, UseKind::Decorates)));
+        for base in symbol.bases.iter().filter(|base| base.keyword.is_none()) {
+            let class = if let ExprKind::Index { object, .. } = module[base.value].kind { object } else { base.value };
+            roles.insert(class, UseKind::Subclassed);
+        }
+    }
+    let mut uses = Vec::new();
+    for expr in module.expr_ids() {
+        let mut add = |target: SymbolRef, kind: UseKind| {
+            if !files[target].is_local {
+                uses.push(Use { target, file, expr, kind, owner: module.owner_at(module[expr].span.start) });
+            }
+        };
+        match module[expr].kind {
+            ExprKind::Call(call) => {
+                let callees = meanings.callees(call).iter();
+                let mut targets: Vec<_> = callees
+                    .filter_map(|it| if let Value::Named(named) = it { Some(*named) } else { it.callable() })
+                    .collect();
+                targets.sort_unstable();
+                targets.dedup();
+                targets.into_iter().for_each(|target| add(target, UseKind::Call));
+            }
+            ExprKind::Name(_) | ExprKind::Attribute { .. } if !module[expr].is_target => {
+                let receiving = module[expr].parent.and_then(|parent| module.as_call(parent));
+                let is_callee = receiving.is_some_and(|call| call.callee == expr);
+                let is_passed = receiving
+                    .is_some_and(|call| !INSPECTORS.contains(&module.last_name(call.callee).unwrap_or_default()));
+                for value in meanings.of(expr) {
+                    match (value, value.callable()) {
+                        (Value::Named(named), _) => add(*named, UseKind::Read),
+                        (_, Some(target)) if !is_callee && module.receiver_class(expr).is_none() => {
+                            add(
+                                target,
+                                roles.get(&expr).copied().unwrap_or(if is_passed {
+                                    UseKind::Passed
+                                } else {
+                                    UseKind::Mention
+                                }),
+                            );
+                        }
+                        _ => {}
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    uses
+}
+
+fn find_dependencies(files: &Files, file: FileId, meanings: &Meanings) -> BTreeMap<FileId, Dependency> {
+    let (source, module) = (&files[file], files.module(file));
+    let mut found: BTreeMap<FileId, Dependency> = BTreeMap::new();
+    let mut add = |target: FileId, name: Option<&str>, through: Option<FileId>| {
+        let dependency = found.entry(target).or_insert_with(|| Dependency { names: BTreeSet::new(), through });
+        dependency.through = dependency.through.filter(|_| through.is_some());
+        if let Some(name) = name.filter(|name| !dependency.names.contains(*name)) {
+            dependency.names.insert(name.to_owned());
+        }
+    };
+    // `name`, taken from `holder`, has `values`: they may be its own, a submodule, or re-exported.
+    let mut add_member = |holder: Option<FileId>, name: Option<&str>, values: &[Value]| {
+        let is_submodule = |inner: FileId| {
+            holder.is_none_or(|it| {
+                files[it]
+                    .package_folder()
+                    .is_some_and(|folder| files.layout.child(folder, name.unwrap_or_default()) == Location::File(inner))
+            })
+        };
+        match values.first() {
+            Some(&Value::Module(inner)) if is_submodule(inner) => return add(inner, None, None),
+            Some(Value::Folder(_)) => return,
+            Some(&Value::Module(inner)) if name.is_some() => add(inner, None, holder),
+            _ => {}
+        }
+        holder.into_iter().for_each(|holder| add(holder, name, None));
+        let has_name = values.iter().any(|value| matches!(value, Value::Named(_)));
+        for value in values {
+            match *value {
+                Value::Symbol(_) if has_name => {}
+                Value::Symbol(it) | Value::Named(it) if Some(it.file) != holder && files[it].parent.is_none() => {
+                    add(it.file, Some(&files[it].name), holder)
+                }
+                _ => {}
+            }
+        }
+    };
+    for ((import, (location, _)), id) in module.imports.iter().zip(&source.imported).zip(0..) {
+        let holder = if let Location::File(holder) = location { Some(*holder) } else { None };
+        match import.name.as_deref() {
+            None | Some("*") => add_member(holder, None, &[]),
+            name => add_member(holder, name, meanings.of_import(ImportId(id))),
+        }
+    }
+    let wildcard = module.imports.iter().zip(&source.imported).find_map(|(import, (location, _))| match location {
+        Location::File(holder) if import.is_wildcard() => Some(*holder),
+        _ => None,
+    });
+    for expr in module.expr_ids().filter(|&expr| !meanings.of(expr).is_empty()) {
+        match module[expr].kind {
+            ExprKind::Attribute { object, name } => {
+                let holder = meanings
+                    .of(object)
+                    .iter()
+                    .find_map(|it| if let Value::Module(holder) = it { Some(*holder) } else { None });
+                if holder.is_some() && !module.slice(name).starts_with("__") {
+                    add_member(holder, Some(module.slice(name)), meanings.of(expr));
+                }
+            }
+            ExprKind::Name(None) if wildcard.is_some() => {
+                if let Some(Value::Symbol(it) | Value::Named(it)) = meanings.of(expr).first() {
+                    let is_direct = source.imported.iter().any(|(location, _)| *location == Location::File(it.file));
+                    add_member(
+                        if is_direct { Some(it.file) } else { wildcard },
+                        Some(module.source(expr)),
+                        meanings.of(expr),
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+    found.remove(&file);
+    found
+}

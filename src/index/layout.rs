@@ -1,0 +1,232 @@
+//! Import roots, module names, and which file an import means.
+
+use super::FileId;
+use crate::knowledge::stdlib;
+use crate::model::{Import, Module};
+use crate::source::{PROJECT_FILES, paths};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
+
+/// What a dotted module name leads to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Location {
+    File(FileId),
+    /// A package without `__init__.py`.
+    Folder(String),
+    External,
+    /// It should be in the repository and is not.
+    Missing,
+}
+
+pub struct Layout {
+    files: FxHashMap<String, FileId>,
+    folders: FxHashSet<String>,
+    links: FxHashMap<String, String>,
+    /// From the settings.
+    given_roots: Vec<String>,
+    /// The root, each project's folder, and their `src` folders.
+    project_roots: BTreeSet<String>,
+    /// By top-level name, every root that holds it. Folders that only hold a package count too.
+    roots_by_name: FxHashMap<String, BTreeSet<String>>,
+    imported_names: FxHashSet<String>,
+    /// The name under which the root is imported, if it is itself a package.
+    root_package: Option<String>,
+}
+
+pub struct LayoutInput<'a> {
+    pub modules: &'a [(String, Module)],
+    pub manifests: &'a [(String, String)],
+    pub folder_links: &'a [(String, String)],
+    pub given_roots: &'a [String],
+    pub root_name: &'a str,
+}
+
+fn first_part(dotted: &str) -> &str {
+    dotted.split('.').next().unwrap_or(dotted)
+}
+
+impl Layout {
+    pub fn new(input: &LayoutInput) -> Layout {
+        let all_paths = || input.modules.iter().map(|(path, _)| path.as_str());
+        let imports = input.modules.iter().flat_map(|(_, module)| &module.imports).filter(|import| import.level == 0);
+        let mut layout = Layout {
+            files: all_paths().zip(0..).map(|(path, id)| (path.to_owned(), FileId(id))).collect(),
+            folders: all_paths()
+                .flat_map(paths::ancestors)
+                .collect::<FxHashSet<_>>()
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
+            links: input.folder_links.iter().cloned().collect(),
+            given_roots: input.given_roots.to_vec(),
+            project_roots: BTreeSet::new(),
+            roots_by_name: FxHashMap::default(),
+            imported_names: imports
+                .map(|it| first_part(&it.module))
+                .collect::<FxHashSet<_>>()
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
+            root_package: None,
+        };
+        if layout.is_package("")
+            && layout.imported_names.contains(input.root_name)
+            && !layout.folders.contains(input.root_name)
+        {
+            layout.root_package = Some(input.root_name.to_owned());
+        }
+        let manifests = all_paths().chain(input.manifests.iter().map(|(path, _)| path.as_str()));
+        let projects = manifests.filter(|path| PROJECT_FILES.contains(&paths::file_name(path))).map(paths::parent);
+        let projects = projects.filter(|folder| !layout.is_package(folder)).chain([""]);
+        let roots = projects.flat_map(|folder| [folder.to_owned(), paths::join(folder, "src")]);
+        let roots: BTreeSet<_> = roots
+            .filter(|root| root.is_empty() || (layout.folders.contains(root) && !layout.is_imported_package(root)))
+            .collect();
+        layout.project_roots = roots.into_iter().chain(input.given_roots.iter().cloned()).collect();
+        for path in all_paths() {
+            let package_root = layout.top_package(path).map(paths::parent);
+            for root in paths::ancestors(path)
+                .filter(|root| layout.project_roots.contains(*root) || Some(*root) == package_root)
+            {
+                let rest = paths::below(root, path).unwrap_or(path);
+                let name = rest.split_once('/').map_or(paths::stem(rest), |(folder, _)| folder);
+                layout.roots_by_name.entry(name.to_owned()).or_default().insert(root.to_owned());
+            }
+        }
+        layout
+    }
+
+    fn is_package(&self, folder: &str) -> bool {
+        self.module_file(&paths::join(folder, "__init__")).is_some()
+    }
+
+    fn is_imported_package(&self, folder: &str) -> bool {
+        self.is_package(folder) && self.imported_names.contains(paths::file_name(folder))
+    }
+
+    /// The outermost folder with an `__init__.py` around `path`, short of a project's root.
+    fn top_package<'p>(&self, path: &'p str) -> Option<&'p str> {
+        paths::ancestors(path)
+            .take_while(|folder| !self.project_roots.contains(*folder))
+            .filter(|folder| self.is_package(folder))
+            .last()
+    }
+
+    fn module_file(&self, stem: &str) -> Option<FileId> {
+        [".py", ".pyi"].iter().find_map(|extension| self.files.get(&format!("{stem}{extension}")).copied())
+    }
+
+    /// The folder from which `path` is imported.
+    fn root_of<'p>(&self, path: &'p str) -> &'p str {
+        let project = paths::ancestors(path).find(|folder| self.project_roots.contains(*folder)).unwrap_or_default();
+        let Some(package) = self.top_package(path).filter(|_| !self.given_roots.iter().any(|root| root == project))
+        else {
+            return project;
+        };
+        // In `a/b/__init__.py`, `a` is a namespace package if someone imports it, else just a place for packages.
+        let outermost = paths::below(project, path).and_then(|rest| rest.split('/').next()).unwrap_or_default();
+        let is_namespace =
+            self.imported_names.contains(outermost) || !self.imported_names.contains(paths::file_name(package));
+        if is_namespace { project } else { paths::parent(package) }
+    }
+
+    pub fn module_name(&self, path: &str) -> String {
+        let root = if self.root_package.is_some() { "" } else { self.root_of(path) };
+        let rest = paths::below(root, path).unwrap_or(path);
+        let folders = paths::parent(rest).split('/').filter(|part| !part.is_empty());
+        let last = Some(paths::stem(rest)).filter(|stem| *stem != "__init__");
+        let parts: Vec<&str> = self.root_package.as_deref().into_iter().chain(folders).chain(last).collect();
+        if parts.is_empty() { "__init__".to_owned() } else { parts.join(".") }
+    }
+
+    /// The module or package called `name` in `folder`.
+    pub fn child(&self, folder: &str, name: &str) -> Location {
+        let path = paths::join(folder, name);
+        let path = self.links.get(&path).cloned().unwrap_or(path);
+        match self.module_file(&paths::join(&path, "__init__")).or_else(|| self.module_file(&path)) {
+            Some(file) => Location::File(file),
+            None if self.folders.contains(&path) => Location::Folder(path),
+            None => Location::Missing,
+        }
+    }
+
+    fn descend(&self, folder: &str, dotted: &str) -> Location {
+        if dotted.is_empty() {
+            let package = self.module_file(&paths::join(folder, "__init__"));
+            return package.map_or_else(|| Location::Folder(folder.to_owned()), Location::File);
+        }
+        let (above, last) = dotted.rsplit_once('.').unwrap_or(("", dotted));
+        let folder = above.split('.').fold(folder.to_owned(), |folder, part| {
+            let path = paths::join(&folder, part);
+            self.links.get(&path).cloned().unwrap_or(path)
+        });
+        self.child(&folder, last)
+    }
+
+    /// Where the module of `import`, written in `importer`, lies; and where the first part of its name does.
+    pub fn locate(&self, importer: &str, is_script: bool, import: &Import) -> (Location, Location) {
+        if import.level > 0 {
+            let base = paths::ancestors(importer).nth(import.level as usize - 1);
+            return (base.map_or(Location::Missing, |base| self.descend(base, &import.module)), Location::Missing);
+        }
+        let top = first_part(&import.module);
+        if self.root_package.as_deref() == Some(top) {
+            return (self.descend("", import.module[top.len()..].trim_start_matches('.')), self.descend("", ""));
+        }
+        let mut outcome = Location::External;
+        for root in self.search_path(importer, is_script, top) {
+            let (whole, first) = (self.descend(root, &import.module), self.child(root, top));
+            let is_found = match &whole {
+                Location::File(file) => self.files.get(importer) != Some(file) || paths::stem(importer) == "__init__",
+                // Any folder could pass for a namespace package, so it counts only if it holds what is wanted.
+                Location::Folder(folder) => {
+                    import.name.as_ref().is_some_and(|name| self.child(folder, name) != Location::Missing)
+                }
+                _ => false,
+            };
+            if is_found {
+                return (whole, first);
+            } else if whole == Location::Missing && self.is_package(&paths::join(root, top)) && !stdlib::contains(top) {
+                outcome = Location::Missing;
+            }
+        }
+        (outcome.clone(), outcome)
+    }
+
+    /// The folders in which to look for `top`, most likely first.
+    fn search_path<'a>(&'a self, importer: &'a str, is_script: bool, top: &str) -> Vec<&'a str> {
+        let folder = paths::parent(importer);
+        let is_standard = stdlib::contains(top);
+        let holders = self.roots_by_name.get(top).into_iter().flatten().map(String::as_str);
+        let (mut near, far): (Vec<&str>, Vec<&str>) = holders.partition(|root| paths::below(root, importer).is_some());
+        near.reverse();
+        near.retain(|root| !is_standard || !self.is_package(root));
+        let own_root = self.root_of(importer);
+        let is_loose = self.top_package(importer).is_none() && !self.is_package(folder);
+        let is_in_imported_namespace = paths::below(own_root, folder)
+            .is_some_and(|rest| self.imported_names.contains(rest.split('/').next().unwrap_or(rest)));
+        let mut path = Vec::new();
+        // Python puts a script's folder first, but not that of a module in a package.
+        path.extend((is_loose && !is_in_imported_namespace && !is_standard).then_some(folder));
+        path.extend(self.given_roots.iter().map(String::as_str));
+        path.extend(near);
+        if !is_standard {
+            // Of several other projects that have this name, only the one nearest to the importer is meant.
+            let nearness = |root: &str| {
+                (
+                    paths::ancestors(root).find(|it| paths::below(it, importer).is_some()).map_or(0, str::len),
+                    self.project_roots.contains(root),
+                )
+            };
+            let best = far.iter().map(|root| nearness(root)).max();
+            let far: Vec<&str> = far
+                .into_iter()
+                .filter(|root| Some(nearness(root)) == best && !super::testing::is_test_folder(root))
+                .collect();
+            let are_namespaces = far.iter().all(|root| matches!(self.child(root, top), Location::Folder(_)));
+            path.extend(far.iter().filter(|_| far.len() == 1 || are_namespaces));
+            path.extend((is_loose || is_script).then_some(folder));
+        }
+        path
+    }
+}

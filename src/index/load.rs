@@ -1,0 +1,154 @@
+//! Reads and analyses every file of an inventory, in parallel.
+
+use crate::analyze;
+use crate::model::{DataFile, Language, Mention, Module, Problem};
+use crate::source::{File, FileKind, Origin, Project};
+use crate::store::Cache;
+use rayon::prelude::*;
+use std::io::Read;
+use std::path::Path;
+
+/// Far above any file that a person wrote, and low enough to keep a run quick.
+const LARGEST_SOURCE: u64 = 16 << 20;
+const LARGEST_OTHER_FILE: u64 = 2 << 20;
+
+/// A file's bytes, or why there are none.
+pub struct Content {
+    pub file: File,
+    pub bytes: Result<Vec<u8>, Problem>,
+    pub hash: blake3::Hash,
+}
+
+impl Content {
+    /// Whether git should have this file and does not, as in a partial clone.
+    pub fn is_unfetched(&self) -> bool {
+        (self.file.is_source() || self.file.kind == FileKind::Yaml)
+            && self.bytes.as_ref().is_err_and(|problem| problem.message == UNFETCHED)
+    }
+}
+
+const UNFETCHED: &str =
+    "is outside the sparse checkout, and this partial clone has not fetched it; add it to the checkout";
+
+pub fn read_all(project: &Project, files: Vec<&File>) -> Vec<Content> {
+    let ids: Vec<&str> = files
+        .iter()
+        .filter_map(|file| if let Origin::Blob(id) = &file.origin { Some(id.as_str()) } else { None })
+        .collect();
+    let mut blobs = project.repo.as_ref().map(|repo| repo.read_blobs(&ids)).unwrap_or_default().into_iter();
+    let files: Vec<_> =
+        files.into_iter().map(|file| (file, (file.origin != Origin::Disk).then(|| blobs.next().flatten()))).collect();
+    let root = &project.root;
+    let read = |(file, blob): (&File, Option<Option<Vec<u8>>>)| {
+        let limit = if file.is_source() { LARGEST_SOURCE } else { LARGEST_OTHER_FILE };
+        let bytes = match blob {
+            Some(blob) => blob.ok_or_else(|| Problem::whole_file(UNFETCHED)),
+            None => read_up_to(&root.join(&file.path), limit + 1)
+                .map_err(|error| Problem::whole_file(format!("cannot be read ({error}); check its permissions"))),
+        };
+        let too_large = || {
+            Problem::whole_file(format!("is larger than the limit of {} MiB; exclude it in libdoc.toml", limit >> 20))
+        };
+        let bytes = bytes.and_then(|bytes| if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) });
+        let mut hasher = blake3::Hasher::new();
+        hasher
+            .update(format!("{:?}", file.kind).as_bytes())
+            .update(bytes.as_deref().unwrap_or_else(|problem| problem.message.as_bytes()));
+        Content { file: file.clone(), bytes, hash: hasher.finalize() }
+    };
+    files.into_par_iter().map(read).collect()
+}
+
+fn read_up_to(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
+    let file = std::fs::File::open(path)?;
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
+    file.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Everything analysed, each list sorted by path.
+#[derive(Default)]
+pub struct Analyses {
+    pub modules: Vec<(String, Module)>,
+    pub data_files: Vec<(String, DataFile)>,
+    pub documents: Vec<(String, Vec<Mention>)>,
+    pub scripts: Vec<(String, Vec<Mention>)>,
+    pub manifests: Vec<(String, String)>,
+}
+
+enum Analysis {
+    Module(Box<Module>),
+    Data(DataFile),
+    Mentions(Vec<Mention>),
+    Text(String),
+}
+
+/// `on_progress` is called once a file, from any thread.
+pub fn analyze_all(mut contents: Vec<Content>, cache: &Cache, on_progress: &(dyn Fn() + Sync)) -> Analyses {
+    // Starting with the largest files keeps every thread busy to the end.
+    contents.sort_by_key(|content| std::cmp::Reverse(content.bytes.as_ref().map_or(0, Vec::len)));
+    let analyze_one = |content: Content| {
+        let analysis = analyze_file(&content, cache);
+        on_progress();
+        (content.file, analysis)
+    };
+    let mut results: Vec<(File, Analysis)> = contents.into_iter().par_bridge().map(analyze_one).collect();
+    results.sort_by(|a, b| a.0.path.cmp(&b.0.path));
+    let mut all = Analyses::default();
+    for (File { path, kind, .. }, analysis) in results {
+        match analysis {
+            Analysis::Module(module) => all.modules.push((path, *module)),
+            Analysis::Data(data) => all.data_files.push((path, data)),
+            Analysis::Mentions(found) if kind == FileKind::Script => all.scripts.push((path, found)),
+            Analysis::Mentions(found) => all.documents.push((path, found)),
+            Analysis::Text(text) => all.manifests.push((path, text)),
+        }
+    }
+    all
+}
+
+fn analyze_file(content: &Content, cache: &Cache) -> Analysis {
+    let text = || analyze::decode_text(content.bytes.as_deref().unwrap_or_default()).0;
+    match (content.file.kind, &content.bytes) {
+        (FileKind::Source(language), Ok(bytes)) => {
+            Analysis::Module(Box::new(analyze_source(language, bytes, &content.hash, cache)))
+        }
+        (FileKind::Source(language), Err(problem)) => {
+            Analysis::Module(Box::new(analyze::analyze_text(language, String::new(), Some(problem.clone()))))
+        }
+        (FileKind::Yaml, Err(problem)) => {
+            Analysis::Data(DataFile { entries: Vec::new(), problem: Some(problem.clone()) })
+        }
+        (FileKind::Yaml, Ok(_)) => Analysis::Data(cached(cache, &content.hash, || analyze::yaml::analyze(&text()))),
+        (FileKind::Document | FileKind::Script, _) => {
+            Analysis::Mentions(cached(cache, &content.hash, || analyze::find_mentions(&text())))
+        }
+        (FileKind::Manifest, _) => Analysis::Text(text()),
+    }
+}
+
+fn cached<T: serde::Serialize + serde::de::DeserializeOwned>(
+    cache: &Cache,
+    key: &blake3::Hash,
+    compute: impl FnOnce() -> T,
+) -> T {
+    cache.get(key).unwrap_or_else(|| {
+        let value = compute();
+        cache.put(key, &value);
+        value
+    })
+}
+
+fn analyze_source(language: Language, bytes: &[u8], key: &blake3::Hash, cache: &Cache) -> Module {
+    let (text, problem) = analyze::decode_source(language, bytes);
+    if let Some(module) = cache.get::<Module>(key) {
+        return Module { text, ..module };
+    }
+    let module = std::panic::catch_unwind(|| analyze::analyze_text(language, text, problem)).unwrap_or_else(|_| {
+        let problem =
+            Problem::whole_file("libdoc failed on this file; please report it, and exclude the file meanwhile");
+        analyze::analyze_text(language, String::new(), Some(problem))
+    });
+    cache.put(key, &module);
+    module
+}

@@ -1,0 +1,228 @@
+//! The whole repository with its names resolved: imports, calls, tests and configuration keys.
+
+pub mod behaviour;
+pub mod classes;
+pub mod config;
+pub mod environment;
+mod files;
+pub mod flags;
+mod graph;
+pub mod handover;
+mod layout;
+pub mod load;
+mod outside;
+mod resolve;
+pub mod testing;
+
+pub use files::{Files, SourceFile};
+pub use graph::{Dependency, Use, UseKind};
+pub use layout::Location;
+pub use resolve::{Ancestor, Value, is_made_class};
+
+use crate::model::*;
+use crate::settings::Settings;
+use graph::Graph;
+use layout::{Layout, LayoutInput};
+use rayon::prelude::*;
+use resolve::Meanings;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SymbolRef {
+    pub file: FileId,
+    pub id: SymbolId,
+}
+
+pub struct Index {
+    pub files: Files,
+    pub graph: Graph,
+    pub data_files: Vec<(String, DataFile)>,
+    pub config: config::Config,
+    pub tests: testing::Tests,
+    pub outside: outside::Outside,
+    meanings: Vec<Meanings>,
+}
+
+impl Index {
+    pub fn new(
+        analyses: load::Analyses,
+        settings: &Settings,
+        folder_links: &[(String, String)],
+        root_name: &str,
+    ) -> Index {
+        let load::Analyses { modules, data_files, documents, scripts, manifests } = analyses;
+        let layout = Layout::new(&LayoutInput {
+            modules: &modules,
+            manifests: &manifests,
+            folder_links,
+            given_roots: &settings.roots,
+            root_name,
+        });
+        let runner = testing::RunnerSettings::read(&manifests);
+        let source_file = |(path, module): (String, Module)| {
+            let is_test = runner.is_test(&path);
+            SourceFile::new(path, module, is_test, &layout)
+        };
+        let files = Files { list: modules.into_par_iter().map(source_file).collect(), layout };
+        let ids = (0..files.list.len() as u32).into_par_iter().with_max_len(4);
+        let meanings: Vec<Meanings> = ids.map(|id| resolve::resolve_file(&files, FileId(id))).collect();
+        let graph = Graph::new(&files, &meanings);
+        let outside = outside::Outside::new(&files, &documents, &scripts, &manifests);
+        let mut index = Index {
+            files,
+            graph,
+            data_files,
+            meanings,
+            outside,
+            config: Default::default(),
+            tests: Default::default(),
+        };
+        (index.config, index.tests) =
+            rayon::join(|| config::Config::new(&index, &settings.config), || testing::Tests::new(&index, runner));
+        index
+    }
+
+    pub fn module(&self, file: FileId) -> &Module {
+        self.files.module(file)
+    }
+
+    pub fn meaning(&self, file: FileId, expr: ExprId) -> &[Value] {
+        self.meanings[file.0 as usize].of(expr)
+    }
+
+    pub fn import_meaning(&self, file: FileId, import: ImportId) -> &[Value] {
+        self.meanings[file.0 as usize].of_import(import)
+    }
+
+    pub fn callees(&self, file: FileId, call: &Call) -> &[Value] {
+        match self.module(file)[call.expr].kind {
+            ExprKind::Call(id) => self.meanings[file.0 as usize].callees(id),
+            _ => &[],
+        }
+    }
+
+    /// The dotted name of what `expr` is, if that lies outside the repository.
+    pub fn external(&self, file: FileId, expr: ExprId) -> Option<&str> {
+        self.meaning(file, expr).iter().find_map(Value::external)
+    }
+
+    /// The function or class of the repository that `expr` is, if it can be only one.
+    pub fn symbol(&self, file: FileId, expr: ExprId) -> Option<SymbolRef> {
+        let mut symbols = self.meaning(file, expr).iter().filter_map(Value::callable);
+        symbols.next().filter(|_| symbols.next().is_none())
+    }
+
+    /// The external name of a decorator, looking through its call and through `partial`.
+    pub fn decorator_name(&self, file: FileId, decorator: ExprId) -> Option<&str> {
+        let module = self.module(file);
+        match self.external(file, module.without_call(decorator))? {
+            "functools.partial" => self.external(file, module.arg(module.as_call(decorator)?, 0, "")?),
+            name => Some(name),
+        }
+    }
+
+    pub fn has_decorator(&self, symbol: SymbolRef, wanted: impl Fn(&str) -> bool) -> bool {
+        self[symbol]
+            .decorators
+            .iter()
+            .any(|&decorator| self.decorator_name(symbol.file, decorator).is_some_and(&wanted))
+    }
+
+    /// Follows names, across files too, to the expression that was assigned, as far as that is certain.
+    pub fn origin(&self, mut file: FileId, mut expr: ExprId) -> (FileId, ExprId) {
+        for _ in 0..8 {
+            expr = self.module(file).through_names(expr);
+            let mut named = self
+                .meaning(file, expr)
+                .iter()
+                .filter_map(|it| if let Value::Named(named) = it { Some(*named) } else { None });
+            let constant = named.next().filter(|&it| named.next().is_none() && self[it].parent.is_none());
+            match constant.and_then(|it| Some((it.file, self[it].value?))) {
+                Some(next) => (file, expr) = next,
+                None => break,
+            }
+        }
+        (file, expr)
+    }
+
+    /// The string that `expr` certainly is.
+    pub fn constant_text(&self, file: FileId, expr: ExprId) -> Option<&str> {
+        let (file, expr) = self.origin(file, expr);
+        self.module(file).plain_text(expr)
+    }
+
+    /// The class and its ancestors, in the order in which they are searched.
+    pub fn lineage(&self, class: SymbolRef) -> &[Ancestor] {
+        self.meanings[class.file.0 as usize].lineages.get(&class.id).map_or(&[], |lineage| lineage)
+    }
+
+    /// The uses that stand in `symbol`, nested functions included.
+    pub fn uses_in(&self, symbol: SymbolRef) -> &[Use] {
+        self.graph.uses_among(symbol.file, self[symbol].exprs)
+    }
+
+    /// The line of a use: for a call, that of the called name.
+    pub fn line_of(&self, found: &Use) -> u32 {
+        let module = self.module(found.file);
+        module.line_at(module[module.without_call(found.expr)].span.end.saturating_sub(1))
+    }
+
+    /// The parameter of `callee` that each argument of `call` gives, where that is certain.
+    pub fn bound_args<'i>(
+        &'i self,
+        file: FileId,
+        call: &'i Call,
+        callee: &Value,
+    ) -> Vec<(SymbolRef, &'i Param, ExprId)> {
+        let Some(target) = callee.callable() else { return Vec::new() };
+        let is_class = self[target].kind == SymbolKind::Class;
+        let Some(function) = (if is_class { self.method(target, "__init__") } else { Some(target) }) else {
+            return Vec::new();
+        };
+        let params = if is_class || matches!(callee, Value::Bound(_)) {
+            self[function].explicit_params()
+        } else {
+            &self[function].params
+        };
+        let module = self.module(file);
+        let mut is_counted = !matches!(callee, Value::Partial(_));
+        let bind = |(position, arg): (usize, &Argument)| {
+            is_counted &= !arg.is_spread;
+            let param = match arg.keyword {
+                Some(keyword) => {
+                    params.iter().find(|param| param.name == module.slice(keyword) && !param.is_variadic())
+                }
+                None => params.get(position).filter(|param| is_counted && param.is_positional()),
+            };
+            Some((function, param?, arg.value))
+        };
+        call.args.iter().enumerate().filter_map(bind).collect()
+    }
+
+    /// The symbols of `file`, local ones aside.
+    pub fn symbols(&self, file: FileId) -> impl Iterator<Item = SymbolRef> + '_ {
+        self.module(file).symbol_ids().map(move |id| SymbolRef { file, id }).filter(|&symbol| !self[symbol].is_local)
+    }
+
+    /// The function, class or variable at the top of the module that holds `symbol`.
+    pub fn top_level(&self, symbol: SymbolRef) -> SymbolRef {
+        let outer = std::iter::successors(Some(symbol.id), |&id| self.module(symbol.file)[id].parent);
+        SymbolRef { id: outer.last().unwrap_or(symbol.id), ..symbol }
+    }
+}
+
+impl std::ops::Index<FileId> for Index {
+    type Output = SourceFile;
+    fn index(&self, file: FileId) -> &SourceFile {
+        &self.files[file]
+    }
+}
+
+impl std::ops::Index<SymbolRef> for Index {
+    type Output = Symbol;
+    fn index(&self, symbol: SymbolRef) -> &Symbol {
+        &self.files[symbol]
+    }
+}

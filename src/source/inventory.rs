@@ -1,0 +1,206 @@
+//! The files that libdoc reads.
+
+use super::skipped::is_skipped;
+use super::{Project, paths};
+use crate::git::{Entry, Repo};
+use crate::model::{Diagnostic, Language};
+use anyhow::Result;
+use ignore::gitignore::Gitignore;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+use walkdir::WalkDir;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FileKind {
+    Source(Language),
+    Yaml,
+    Document,
+    Script,
+    /// Settings of the project's own tools, such as `pyproject.toml` and `pytest.ini`.
+    Manifest,
+}
+
+pub fn language_of(path: &str) -> Option<Language> {
+    (path.ends_with(".py") || path.ends_with(".pyi")).then_some(Language::Python)
+}
+
+fn kind_of(path: &str) -> Option<FileKind> {
+    let name = paths::file_name(path);
+    Some(match (name, name.rsplit_once('.')?.1) {
+        ("pyproject.toml" | "pytest.ini" | ".pytest.ini" | "pytest.toml" | "tox.ini" | "setup.cfg", _) => {
+            FileKind::Manifest
+        }
+        (_, "yml" | "yaml") => FileKind::Yaml,
+        (_, "md" | "rst") => FileKind::Document,
+        (_, "sh" | "bash") => FileKind::Script,
+        _ => FileKind::Source(language_of(path)?),
+    })
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    Disk,
+    Blob(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct File {
+    pub path: String,
+    pub kind: FileKind,
+    pub origin: Origin,
+    pub is_untracked: bool,
+}
+
+impl File {
+    pub fn is_source(&self) -> bool {
+        matches!(self.kind, FileKind::Source(_))
+    }
+}
+
+#[derive(Default)]
+pub struct Inventory {
+    /// Sorted by path.
+    pub files: Vec<File>,
+    /// Links to folders inside the root, each with the folder that it leads to.
+    pub folder_links: Vec<(String, String)>,
+    /// Everything that git tracks under the root.
+    pub tracked: Vec<Entry>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Inventory {
+    /// Lists the work tree, untracked files too. `output` is the folder of the pages, which is not read.
+    pub fn of_work_tree(project: &Project, output: &str) -> Result<Inventory> {
+        let tracked = project.repo.as_ref().map(Repo::tracked).transpose()?.unwrap_or_default();
+        let mut inventory = Inventory::default();
+        let mut found = inventory.walk(project, output, &tracked);
+        let known: FxHashSet<&str> = tracked.iter().map(|entry| entry.path.as_str()).collect();
+        let sparse = tracked.iter().filter(|entry| entry.is_sparse && !found.contains_key(&entry.path));
+        let from_objects =
+            select(project, output, sparse, |path| known.contains(path) || project.root.join(path).exists());
+        found.extend(from_objects.into_iter().map(|file| (file.path.clone(), file)));
+        if found.values().any(|file| file.is_source() && known.contains(file.path.as_str())) {
+            found.values_mut().for_each(|file| file.is_untracked = !known.contains(file.path.as_str()));
+        }
+        inventory.files = found.into_values().collect();
+        inventory.tracked = tracked;
+        Ok(inventory)
+    }
+
+    pub fn of_commit(project: &Project, repo: &Repo, commit: &str) -> Result<Inventory> {
+        let tracked = repo.files_at(commit)?;
+        let known: FxHashSet<&str> = tracked.iter().map(|entry| entry.path.as_str()).collect();
+        let mut files = select(project, &project.settings.output, tracked.iter(), |path| known.contains(path));
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        let links = tracked.iter().filter(|entry| entry.is_link).filter_map(|link| {
+            let target = String::from_utf8(repo.read_blob(&link.blob)?).ok()?;
+            Some((link.path.clone(), paths::resolve(paths::parent(&link.path), &target)))
+        });
+        Ok(Inventory { files, folder_links: links.collect(), tracked, diagnostics: Vec::new() })
+    }
+
+    pub fn get(&self, path: &str) -> Option<&File> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| &self.files[at])
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().filter(|file| file.is_source())
+    }
+
+    fn walk(&mut self, project: &Project, output: &str, tracked: &[Entry]) -> BTreeMap<String, File> {
+        // As in git, ignore rules do not hide what is tracked.
+        let tracked: FxHashSet<&str> =
+            tracked.iter().flat_map(|it| paths::ancestors(&it.path).chain([it.path.as_str()])).collect();
+        let mut found = BTreeMap::new();
+        let mut rules: Vec<IgnoreRules> = Vec::new();
+        let mut walk = WalkDir::new(&project.root).sort_by_file_name().into_iter();
+        while let Some(next) = walk.next() {
+            let entry = match next {
+                Ok(entry) => entry,
+                Err(error) => {
+                    let path = error
+                        .path()
+                        .and_then(|path| path.strip_prefix(&project.root).ok())
+                        .map(|it| it.to_string_lossy());
+                    let cause = error.io_error().map(ToString::to_string).unwrap_or_default();
+                    self.diagnostics.push(Diagnostic::new(
+                        &path.unwrap_or_default(),
+                        format!("cannot be listed ({cause}); it is left out"),
+                    ));
+                    continue;
+                }
+            };
+            let relative = entry.path().strip_prefix(&project.root).unwrap_or(entry.path());
+            let exact = paths::to_slashes(relative).filter(|path| !path.contains(char::is_control));
+            let path = exact.clone().unwrap_or_else(|| relative.to_string_lossy().into_owned());
+            let is_folder = entry.file_type().is_dir();
+            let kind = kind_of(&path);
+            if !is_folder && kind.is_none() && !entry.file_type().is_symlink() {
+                continue;
+            }
+            rules.truncate(entry.depth());
+            let is_ignored = is_ignored(&rules, entry.path(), is_folder);
+            let is_hidden = (is_ignored && !tracked.contains(path.as_str())) || project.filter.excludes(&path);
+            if is_folder {
+                if entry.depth() > 0
+                    && (is_hidden || path == output || is_skipped(&path, |it| project.root.join(it).exists()))
+                {
+                    walk.skip_current_dir();
+                } else {
+                    let file = entry.path().join(".gitignore");
+                    let is_plain_file = file.symlink_metadata().is_ok_and(|it| it.is_file());
+                    rules.push(IgnoreRules { patterns: is_plain_file.then(|| Gitignore::new(file).0), is_ignored });
+                }
+            } else if is_hidden {
+            } else if entry.file_type().is_symlink() {
+                let target = entry.path().canonicalize().ok().filter(|target| target.is_dir());
+                let target = target.and_then(|target| paths::to_slashes(target.strip_prefix(&project.root).ok()?));
+                self.folder_links.extend(target.map(|target| (path, target)));
+            } else if exact.is_none() {
+                let message = "its name is not UTF-8 or holds a control character; rename it to have it read";
+                self.diagnostics.extend(language_of(&path).map(|_| Diagnostic::new(&path, message)));
+            } else if let Some(kind) = kind.filter(|_| entry.file_type().is_file()) {
+                found.insert(path.clone(), File { path, kind, origin: Origin::Disk, is_untracked: false });
+            }
+        }
+        found
+    }
+}
+
+/// The `.gitignore` of one folder on the way down, and whether that folder is itself ignored.
+struct IgnoreRules {
+    patterns: Option<Gitignore>,
+    is_ignored: bool,
+}
+
+fn is_ignored(rules: &[IgnoreRules], path: &std::path::Path, is_folder: bool) -> bool {
+    let mut verdicts = rules.iter().rev().filter_map(|folder| Some(folder.patterns.as_ref()?.matched(path, is_folder)));
+    rules.last().is_some_and(|folder| folder.is_ignored)
+        || verdicts.find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
+}
+
+/// The entries that a walk would find if they were on disk.
+fn select<'e>(
+    project: &Project,
+    output: &str,
+    entries: impl Iterator<Item = &'e Entry>,
+    exists: impl Fn(&str) -> bool,
+) -> Vec<File> {
+    let mut skipped: FxHashMap<&str, bool> = FxHashMap::default();
+    let mut files = Vec::new();
+    for entry in entries.filter(|entry| !entry.is_link && !entry.path.contains(char::is_control)) {
+        let Some(kind) = kind_of(&entry.path).filter(|_| !project.filter.excludes(&entry.path)) else { continue };
+        let mut folders = paths::ancestors(&entry.path).filter(|folder| !folder.is_empty());
+        if !folders
+            .any(|folder| *skipped.entry(folder).or_insert_with(|| folder == output || is_skipped(folder, &exists)))
+        {
+            files.push(File {
+                path: entry.path.clone(),
+                kind,
+                origin: Origin::Blob(entry.blob.clone()),
+                is_untracked: false,
+            });
+        }
+    }
+    files
+}

@@ -1,0 +1,70 @@
+//! Paths as libdoc keeps them: relative to the root, with `/`, and empty for the root itself.
+
+use std::path::{Component, Path, PathBuf};
+
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The file name without its extension.
+pub fn stem(path: &str) -> &str {
+    let name = file_name(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+pub fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() || name.is_empty() { format!("{folder}{name}") } else { format!("{folder}/{name}") }
+}
+
+/// The folders above `path`, nearest first, down to the root.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent(path))).skip(1)
+}
+
+/// The rest of `path` if it lies under `folder`.
+pub fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
+    if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
+}
+
+/// `relative` as seen from `folder`, with `.` and `..` resolved. It starts with `..` if it leaves the root.
+pub fn resolve(folder: &str, relative: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in folder.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// The way from `folder` to `path`.
+pub fn relative(folder: &str, path: &str) -> String {
+    let split = |path| str::split(path, '/').filter(|part| !part.is_empty());
+    let shared = split(folder).zip(split(path)).take_while(|(a, b)| a == b).count();
+    split(folder).skip(shared).map(|_| "..").chain(split(path).skip(shared)).collect::<Vec<_>>().join("/")
+}
+
+pub fn to_slashes(path: &Path) -> Option<String> {
+    let parts = path.components().filter(|part| !matches!(part, Component::RootDir | Component::CurDir));
+    Some(parts.map(|part| part.as_os_str().to_str()).collect::<Option<Vec<_>>>()?.join("/"))
+}
+
+/// An absolute path with its links resolved as far as it exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    let mut real = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            real.pop();
+        } else {
+            real.push(part);
+            real = real.canonicalize().unwrap_or(real);
+        }
+    }
+    real
+}

@@ -1,0 +1,157 @@
+//! From what the user typed to the sources that it means.
+
+use super::{File, Inventory, Project, language_of, paths};
+use crate::settings::closest;
+use anyhow::{Result, anyhow, bail};
+use globset::GlobBuilder;
+
+pub struct Target {
+    pub path: String,
+    /// Named by itself, rather than swept up by a folder or glob.
+    pub is_named: bool,
+}
+
+pub struct TargetFinder<'p> {
+    pub project: &'p Project,
+    pub inventory: &'p Inventory,
+    /// The folder of the pages.
+    pub output: &'p str,
+}
+
+impl TargetFinder<'_> {
+    /// Resolves a file, folder, glob, dotted module name or page path.
+    pub fn find(&self, written: &str) -> Result<Vec<Target>> {
+        let real = paths::real_path(&self.project.working_dir.join(written));
+        let Some(path) = real.strip_prefix(&self.project.root).ok().and_then(paths::to_slashes) else {
+            bail!("{written}: lies outside the root, {}; run libdoc there with -C", self.project.root.display());
+        };
+        let path = match paths::below(self.output, &path) {
+            Some(page) => page.strip_suffix(".md").unwrap_or(page),
+            None => &path,
+        };
+        if self.is_source(path) {
+            return Ok(vec![Target { path: path.to_owned(), is_named: true }]);
+        }
+        let mut found = self.sweep(|source| paths::below(path, source).is_some());
+        if found.is_empty() && written.contains(['*', '?', '[', '{']) {
+            let glob = GlobBuilder::new(path).literal_separator(true).build();
+            let glob =
+                glob.map_err(|error| anyhow!("{written}: is not a valid glob: {}", error.kind()))?.compile_matcher();
+            found = self.sweep(|source| {
+                glob.is_match(source)
+                    || paths::ancestors(source).any(|folder| !folder.is_empty() && glob.is_match(folder))
+            });
+        }
+        if found.is_empty() && !written.contains('/') {
+            found = self.module_named(written)?;
+        }
+        if found.is_empty() {
+            bail!("{written}: {}", self.why_not(written, path));
+        }
+        Ok(found)
+    }
+
+    /// Resolves a line of a list, whose paths may start at the working directory, the root or the top of the work tree.
+    pub fn find_listed(&self, line: &str) -> Result<Vec<Target>> {
+        self.find(line).or_else(|error| {
+            let from_top = self.project.repo.as_ref().and_then(|repo| line.strip_prefix(&repo.prefix));
+            let path = from_top.into_iter().chain([line]).find(|path| self.is_source(path)).ok_or(error)?;
+            Ok(vec![Target { path: path.to_owned(), is_named: true }])
+        })
+    }
+
+    /// Resolves something that must be one source.
+    pub fn find_one(&self, written: &str) -> Result<String> {
+        match &self.find(written)?[..] {
+            [only] => Ok(only.path.clone()),
+            many => bail!("{written}: means {} sources; name one file", many.len()),
+        }
+    }
+
+    fn is_source(&self, path: &str) -> bool {
+        self.inventory.get(path).is_some_and(File::is_source)
+    }
+
+    /// Untracked files are swept up only where nothing is tracked, as in a new package.
+    fn sweep(&self, matches: impl Fn(&str) -> bool) -> Vec<Target> {
+        let files: Vec<&File> = self
+            .inventory
+            .sources()
+            .filter(|file| matches(&file.path) && self.project.filter.includes(&file.path))
+            .collect();
+        let is_all_new = files.iter().all(|file| file.is_untracked);
+        let files = files.into_iter().filter(|file| is_all_new || !file.is_untracked);
+        files.map(|file| Target { path: file.path.clone(), is_named: false }).collect()
+    }
+
+    /// The module or package whose path ends in the dotted `name`, the one nearest the root if several do.
+    fn module_named(&self, name: &str) -> Result<Vec<Target>> {
+        let tail = name.replace('.', "/");
+        let starts_at_import_root = |path: &str| {
+            let Some(above) = path.strip_suffix(&tail).filter(|above| above.is_empty() || above.ends_with('/')) else {
+                return false;
+            };
+            above.is_empty() || self.inventory.get(&format!("{above}__init__.py")).is_none()
+        };
+        let mut matches: Vec<&str> = Vec::new();
+        for file in self.inventory.sources() {
+            let is_match = file.path.strip_suffix(".py").is_some_and(starts_at_import_root);
+            matches.extend(
+                is_match
+                    .then_some(file.path.as_str())
+                    .or_else(|| paths::ancestors(&file.path).find(|it| starts_at_import_root(it))),
+            );
+        }
+        matches.sort_by_key(|path| (path.matches('/').count(), *path));
+        matches.dedup();
+        match matches[..] {
+            [first, second, ..] if first.matches('/').count() == second.matches('/').count() => {
+                bail!("{name}: could be any of {}; give the path", matches.join(", "))
+            }
+            [file, ..] if self.is_source(file) => Ok(vec![Target { path: file.to_owned(), is_named: true }]),
+            [folder, ..] => Ok(self.sweep(|source| paths::below(folder, source).is_some())),
+            [] => Ok(Vec::new()),
+        }
+    }
+
+    fn why_not(&self, written: &str, path: &str) -> String {
+        let on_disk = self.project.root.join(path);
+        let left_out =
+            "by `.gitignore`, by the settings, or as part of a virtual environment, build folder or nested project";
+        if on_disk.is_dir() {
+            return format!("holds no source that libdoc reads; any there are left out {left_out}");
+        } else if on_disk.exists() && language_of(path).is_some() {
+            return format!("is left out {left_out}");
+        } else if on_disk.exists() {
+            return "is not a source file; libdoc documents .py and .pyi files".to_owned();
+        }
+        let cause = if written.contains(['*', '?']) { "matches no source" } else { "no such file, folder or module" };
+        match self.likely(written, path).as_slice() {
+            [] => format!("{cause}; paths are relative to the working directory"),
+            likely => format!("{cause}; did you mean {}?", likely.join(" or ")),
+        }
+    }
+
+    /// The sources or folders that were probably meant, as the user would type them.
+    fn likely(&self, written: &str, path: &str) -> Vec<String> {
+        let is_dotted = !written.contains('/') && language_of(written).is_none();
+        let wanted = if is_dotted { written.replace('.', "/") } else { path.to_owned() };
+        let all = self.inventory.sources().flat_map(|file| paths::ancestors(&file.path).chain([file.path.as_str()]));
+        let mut all: Vec<&str> =
+            all.filter(|it| !it.is_empty() && (language_of(path).is_none() || language_of(it).is_some())).collect();
+        all.sort_unstable();
+        all.dedup();
+        let Some(stem) = closest(paths::stem(&wanted), all.iter().map(|it| paths::stem(it))) else { return Vec::new() };
+        all.retain(|it| paths::stem(it) == stem);
+        let nearness = |it: &str| strsim::sorensen_dice(&wanted.to_lowercase(), &it.to_lowercase());
+        all.sort_by(|a, b| nearness(b).total_cmp(&nearness(a)));
+        let from = self
+            .project
+            .working_dir
+            .strip_prefix(&self.project.root)
+            .ok()
+            .and_then(paths::to_slashes)
+            .unwrap_or_default();
+        all.iter().take(3).map(|it| paths::relative(&from, it)).collect()
+    }
+}

@@ -1,0 +1,41 @@
+//! Writing to disk safely, and the cache.
+
+mod cache;
+
+pub use cache::Cache;
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+/// Replaces `path` in one step, so that no reader and no crash ever sees half of it.
+pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
+    write_with_mode(path, content, 0o666)
+}
+
+pub fn write_executable(path: &Path, content: &[u8]) -> io::Result<()> {
+    write_with_mode(path, content, 0o777)
+}
+
+/// The mode is narrowed by the umask, as for any new file.
+fn write_with_mode(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".libdoc-").suffix(".tmp");
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+    #[cfg(not(unix))]
+    let _ = mode;
+    let mut file = builder
+        .tempfile_in(folder)
+        .or_else(|_| fs::create_dir_all(folder).and_then(|()| builder.tempfile_in(folder)))?;
+    file.as_file_mut().write_all(content)?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+/// Waits until no other run holds `folder`, and holds it until the result is dropped.
+/// Where a folder cannot be locked, runs go unguarded: each write is still atomic.
+pub fn lock_folder(folder: &Path) -> Option<fs::File> {
+    let handle = fs::File::open(folder).ok()?;
+    handle.lock().ok().map(|()| handle)
+}
