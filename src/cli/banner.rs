@@ -1,0 +1,49 @@
+//! What a developer sees after a pull.
+
+use crate::library::survey::Survey;
+use crate::library::{Workspace, source_of};
+use crate::page::markdown::shell_word;
+use crate::page::parts::counted;
+
+const RULE: &str = "======================================================================";
+const MOST_ENTRIES: usize = 10;
+const MOST_REASONS: usize = 3;
+
+/// None if there is nothing to do. Paths are from the top of the work tree, where git leaves the user.
+pub fn banner(workspace: &Workspace, survey: &Survey, prefix: &str) -> Option<String> {
+    let libdoc = if prefix.is_empty() {
+        "libdoc".to_owned()
+    } else {
+        format!("libdoc -C {}", shell_word(prefix.trim_end_matches('/')))
+    };
+    let stale: Vec<_> = survey.stale.iter().filter_map(|stale| Some((source_of(&stale.page)?, stale))).collect();
+    if stale.is_empty() {
+        let count = survey.stale.len() + survey.orphans.len();
+        return (count > 0).then(|| {
+            format!("📚 {} to refresh, move or remove. Run:  {libdoc} update", counted(count, "documentation page"))
+        });
+    }
+    let shown = &stale[..stale.len().min(MOST_ENTRIES)];
+    let mut lines = vec![RULE.to_owned(), "📚 Documentation Update Needed".to_owned(), RULE.to_owned(), String::new()];
+    for (source, stale) in shown {
+        lines.extend([
+            format!("  ✓ {prefix}{source}"),
+            format!("    → {prefix}{}", workspace.shelf.path_of(&stale.page)),
+        ]);
+        lines.extend(stale.reasons.iter().take(MOST_REASONS).map(|reason| format!("      {reason}")));
+        lines.extend((stale.reasons.len() > MOST_REASONS).then(|| "      …".to_owned()));
+        lines.push(String::new());
+    }
+    if stale.len() > shown.len() {
+        lines.push(format!("  … and {} more: `{libdoc} stale` lists them all.\n", stale.len() - shown.len()));
+    }
+    if !survey.orphans.is_empty() {
+        lines.push(format!("  Also {} whose source moved or went.\n", counted(survey.orphans.len(), "page")));
+    }
+    lines.push(format!("Run:  {libdoc} update\n"));
+    lines.push("Or give this to Claude Code or another assistant (it should run\n`libdoc generate`, and put its own words in libdoc:note blocks):\n".to_owned());
+    lines.push("  Generate comprehensive documentation for the following modules:".to_owned());
+    lines.extend(shown.iter().map(|(source, _)| format!("  - {prefix}{source}")));
+    lines.push(RULE.to_owned());
+    Some(lines.join("\n"))
+}

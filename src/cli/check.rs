@@ -1,0 +1,105 @@
+use super::{Context, Status, stale};
+use crate::library::survey::Survey;
+use crate::library::{Workspace, dead_links, source_of};
+use crate::model::Diagnostic;
+use crate::page::drift::find_drift;
+use anyhow::Result;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum CheckFormat {
+    Text,
+    Json,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only what changes after REV made stale
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
+    /// Also report docstrings whose parameters differ from the signature
+    #[arg(long)]
+    docstrings: bool,
+    #[arg(long, default_value = "text")]
+    format: CheckFormat,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Status> {
+    let console = &context.console;
+    let workspace = context.workspace(None)?;
+    let survey = stale::survey(context, &workspace, args.since.as_deref())?;
+    // A stale page's dead links are a symptom, and an update mends them.
+    let dead = dead_links::find(&workspace, |page| !survey.outdated.contains(page));
+    let drift = if args.docstrings { docstring_drift(&workspace, &survey) } else { Vec::new() };
+    match args.format {
+        CheckFormat::Json => {
+            let mut json = stale::to_json(&workspace, &survey);
+            json["dead_links"] = serde_json::to_value(&dead)?;
+            json["docstrings"] = serde_json::to_value(&drift)?;
+            console.json(&json)?;
+        }
+        CheckFormat::Text => {
+            dead.iter().chain(&drift).for_each(|finding| console.result(finding));
+            stale::print_text(context, &workspace, &survey);
+        }
+        CheckFormat::Github => {
+            let prefix = workspace.project.repo.as_ref().map_or("", |repo| &repo.prefix);
+            let findings = [
+                ("Stale documentation", stale_findings(&workspace, &survey)),
+                ("Dead link", dead.clone()),
+                ("Docstring", drift.clone()),
+            ];
+            findings
+                .iter()
+                .flat_map(|(title, all)| all.iter().map(|finding| annotation(prefix, title, finding)))
+                .for_each(|line| console.result(line));
+        }
+    }
+    Ok(Status::findings_if(!survey.is_clean() || !dead.is_empty() || !drift.is_empty()))
+}
+
+fn docstring_drift(workspace: &Workspace, survey: &Survey) -> Vec<Diagnostic> {
+    let sources = survey
+        .indexed
+        .index
+        .files
+        .list
+        .iter()
+        .filter(|source| !source.is_test && workspace.project.filter.includes(&source.path));
+    let findings = sources.flat_map(|source| {
+        find_drift(&source.module).into_iter().map(|drift| {
+            let (function, parameter) = (&source.module[drift.symbol].name, &drift.parameter);
+            let message = match drift.is_absent {
+                true => format!("the docstring of `{function}` describes `{parameter}`, which it does not take"),
+                false => format!("the docstring of `{function}` leaves `{parameter}` undocumented"),
+            };
+            Diagnostic { path: source.path.clone(), line: Some(drift.line), message }
+        })
+    });
+    findings.collect()
+}
+
+/// Each on its source where there is one, since that is the file in the pull request.
+fn stale_findings(workspace: &Workspace, survey: &Survey) -> Vec<Diagnostic> {
+    let stale = survey.stale.iter().map(|stale| {
+        let page = workspace.shelf.path_of(&stale.page);
+        Diagnostic::new(
+            source_of(&stale.page).unwrap_or(&page),
+            format!("{page} is stale: {}. Run `libdoc update`.", stale.reasons.join("; ")),
+        )
+    });
+    let orphans = survey.orphans.iter().map(|it| {
+        Diagnostic::new(
+            &workspace.shelf.path_of(&it.page),
+            format!("This page is orphaned: {}. Run `libdoc update`.", stale::orphan_reason(it)),
+        )
+    });
+    stale.chain(orphans).collect()
+}
+
+fn annotation(prefix: &str, title: &str, finding: &Diagnostic) -> String {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let file = data(&format!("{prefix}{}", finding.path)).replace(':', "%3A").replace(',', "%2C");
+    format!("::error file={file},line={},title={title}::{}", finding.line.unwrap_or(1), data(&finding.message))
+}

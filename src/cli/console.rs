@@ -1,0 +1,126 @@
+//! Standard output and standard error. Control characters from a repository never get through.
+
+use crate::library::Progress;
+use crate::page::markdown::without_controls;
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use std::fmt::Display;
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+/// A bar that would only flicker is not shown.
+const PROGRESS_DELAY: Duration = Duration::from_millis(300);
+
+pub struct Console {
+    color: anstream::ColorChoice,
+    is_quiet: bool,
+    bar: Option<ProgressBar>,
+    started: Instant,
+    failure: OnceLock<std::io::Error>,
+}
+
+impl Console {
+    pub fn new(color: clap::ColorChoice, is_quiet: bool) -> Console {
+        let color = match color {
+            clap::ColorChoice::Auto => anstream::ColorChoice::Auto,
+            clap::ColorChoice::Always => anstream::ColorChoice::Always,
+            clap::ColorChoice::Never => anstream::ColorChoice::Never,
+        };
+        let style = || {
+            ProgressStyle::with_template("{msg:>10} [{bar:40}] {pos}/{len}")
+                .ok()
+                .map(|style| style.progress_chars("=> "))
+        };
+        let bar = (!is_quiet && std::io::stderr().is_terminal())
+            .then(style)
+            .flatten()
+            .map(|style| ProgressBar::hidden().with_style(style));
+        Console { color, is_quiet, bar, started: Instant::now(), failure: OnceLock::new() }
+    }
+
+    fn clear_progress(&self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+
+    /// What the command was asked for.
+    pub fn result(&self, text: impl Display) {
+        self.clear_progress();
+        let written = writeln!(std::io::stdout().lock(), "{}", without_controls(&text.to_string()));
+        // A reader that has seen enough, as `head` has, is no failure.
+        if let Some(error) = written.err().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
+            self.failure.get_or_init(|| error);
+        }
+    }
+
+    /// A result that only confirms what was done.
+    pub fn confirm(&self, text: impl Display) {
+        if !self.is_quiet {
+            self.result(text);
+        }
+    }
+
+    pub fn json(&self, value: &impl serde::Serialize) -> anyhow::Result<()> {
+        let text = serde_json::to_string_pretty(value)?;
+        // JSON may leave these as they are; a terminal would act on them.
+        let is_unsafe = |it: char| it != '\n' && without_controls(it.encode_utf8(&mut [0; 4])).chars().ne([it]);
+        match without_controls(&text) == text {
+            true => self.result(text),
+            false => self.result(
+                text.chars()
+                    .map(|it| if is_unsafe(it) { format!("\\u{:04x}", it as u32) } else { it.to_string() })
+                    .collect::<String>(),
+            ),
+        }
+        Ok(())
+    }
+
+    fn message(&self, label: &str, color: AnsiColor, text: impl Display) {
+        self.clear_progress();
+        let style = Style::new().bold().fg_color(Some(color.into()));
+        let _ = writeln!(
+            anstream::AutoStream::new(std::io::stderr(), self.color),
+            "{style}{label}:{style:#} {}",
+            without_controls(&text.to_string())
+        );
+    }
+
+    pub fn note(&self, text: impl Display) {
+        if !self.is_quiet {
+            self.message("note", AnsiColor::Cyan, text);
+        }
+    }
+
+    pub fn warning(&self, text: impl Display) {
+        self.message("warning", AnsiColor::Yellow, text);
+    }
+
+    pub fn error(&self, text: impl Display) {
+        self.message("error", AnsiColor::Red, text);
+    }
+
+    /// Fails if some result could not be written.
+    pub fn finish(&self) -> anyhow::Result<()> {
+        self.clear_progress();
+        self.failure.get().map_or(Ok(()), |error| Err(anyhow::anyhow!("standard output cannot be written: {error}")))
+    }
+}
+
+impl Progress for Console {
+    fn begin(&self, step: &'static str, total: usize) {
+        if let Some(bar) = &self.bar {
+            bar.reset();
+            bar.set_length(total as u64);
+            bar.set_message(step);
+        }
+    }
+
+    fn advance(&self) {
+        if let Some(bar) = &self.bar {
+            if bar.is_hidden() && self.started.elapsed() > PROGRESS_DELAY {
+                bar.set_draw_target(ProgressDrawTarget::stderr());
+            }
+            bar.inc(1);
+        }
+    }
+}

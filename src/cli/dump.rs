@@ -1,0 +1,164 @@
+use super::outcomes::warn_about_inputs;
+use super::{Context, Status};
+use crate::index::{FileId, Index, SymbolRef, Use, UseKind};
+use crate::model::*;
+use crate::page::parts::{distinct, grouped};
+use anyhow::Result;
+use rayon::prelude::*;
+use serde_json::{Value, json};
+use std::collections::BTreeSet;
+
+const FORMAT: u32 = 1;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// As for `generate`; with none, every source, tests too
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
+    #[arg(long, default_value = "json", value_parser = ["json"])]
+    format: String,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Status> {
+    let workspace = context.workspace(None)?;
+    let targets = args.targets.iter().map(|target| workspace.targets().find(target)).collect::<Result<Vec<_>>>()?;
+    let paths: BTreeSet<&str> = targets.iter().flatten().map(|target| target.path.as_str()).collect();
+    let indexed = workspace.index(|path| paths.contains(path));
+    warn_about_inputs(&context.console, &workspace, &indexed);
+    let index = &indexed.index;
+    let is_wanted =
+        |path: &str| if paths.is_empty() { workspace.project.filter.includes(path) } else { paths.contains(path) };
+    let files: Vec<FileId> = index.files.ids().filter(|&file| is_wanted(&index[file].path)).collect();
+    let modules: Vec<Value> = files.into_par_iter().map(|file| module(index, file)).collect();
+    context.console.json(&Value::from_iter([("format", Value::from(FORMAT)), ("modules", Value::from(modules))]))?;
+    Ok(Status::Done)
+}
+
+/// Brackets that only group are left out, unless the text needs them to run over several lines.
+fn written(module: &Module, expr: ExprId) -> String {
+    let text = module.source(expr);
+    let is_bracketed = module.text[..module[expr].span.start as usize].trim_end().ends_with('(');
+    let needs_brackets =
+        text.contains('\n') && is_bracketed && !crate::analyze::is_valid(module.language, &format!("_ = {text}"));
+    if needs_brackets { format!("({text})") } else { text.to_owned() }
+}
+
+fn module(index: &Index, file: FileId) -> Value {
+    let (source, module) = (&index[file], index.module(file));
+    let paths = |files: &mut dyn Iterator<Item = &FileId>| files.map(|&it| index[it].path.as_str()).collect::<Vec<_>>();
+    let (definitions, variables): (Vec<SymbolRef>, Vec<SymbolRef>) =
+        index.symbols(file).partition(|&it| index[it].kind.is_definition());
+    let imports = module.imports.iter().map(|it| json!({"module": format!("{}{}", ".".repeat(it.level as usize), it.module), "name": it.name, "alias": it.alias, "line": module.line_at(it.span.start)}));
+    let environment = index.environment(file).into_iter().map(|it| json!({"name": it.name, "access": it.access, "line": module.line_of(it.expr), "value": it.value.map(|value| module.source(value))}));
+    let flags = index.flags(file).into_iter().map(|it| json!({"names": it.names, "default": it.default, "required": it.is_required, "help": it.help, "line": module.line_of(it.expr)}));
+    let mut json = json!({
+        "path": source.path,
+        "name": source.name,
+        "language": module.language,
+        "doc": module.doc,
+        "is_test": source.is_test,
+        "problems": module.problems,
+        "exports": module.exports,
+        "imports": imports.collect::<Vec<_>>(),
+        "dependencies": paths(&mut index.graph.dependencies(file).keys()),
+        "dependents": paths(&mut index.graph.dependents(file).iter()),
+        "tests": paths(&mut index.graph.dependents(file).iter().filter(|&&it| index[it].is_test)),
+        "config": config(index, file),
+        "env": environment.collect::<Vec<_>>(),
+        "flags": flags.collect::<Vec<_>>(),
+        "todos": module.remarks.iter().filter(|it| it.is_todo).map(|it| json!({"text": it.text, "line": module.line_at(it.at)})).collect::<Vec<_>>(),
+    });
+    json["symbols"] = definitions.into_iter().map(|it| definition(index, it)).collect();
+    json["variables"] = variables.into_iter().map(|it| variable(index, it)).collect();
+    json
+}
+
+fn config(index: &Index, file: FileId) -> Vec<Value> {
+    let module = index.module(file);
+    let mut readings = grouped(index.config.reads_in_file(file).iter().map(|read| (&read.key, read)));
+    readings.sort_by_key(|(key, _)| *key);
+    let reading = |(name, reads): (&String, Vec<&crate::index::config::Read>)| {
+        let key = index.config.key(reads[0]);
+        let is_computed = key.is_some_and(|key| key.computed_in.iter().any(|(_, is_always)| *is_always));
+        let default = key.and_then(|key| index.default_of(key));
+        let value = default
+            .as_ref()
+            .and_then(|it| it.entry.map(|entry| entry.value.clone()).or_else(|| index.schema_default(key?)));
+        let lines: BTreeSet<u32> = reads.iter().map(|read| module.line_at(module[read.expr].span.end - 1)).collect();
+        let defined_in = default.map(|it| it.path).or_else(|| Some(&index[key?.field?.symbol.file].path));
+        json!({"key": name, "default": value.map(|it| it.to_json()), "defined_in": defined_in, "lines": lines, "declared": key.is_some(), "computed": is_computed})
+    };
+    readings.into_iter().map(reading).collect()
+}
+
+fn uses(index: &Index, symbol: SymbolRef, is_wanted: impl Fn(UseKind) -> bool) -> Vec<Value> {
+    let place = |found: &Use| (found.file, found.owner, index.line_of(found), found.kind);
+    let places = distinct(index.graph.uses_of(symbol).iter().filter(|found| is_wanted(found.kind)).map(place));
+    let entry = |(file, owner, line, kind): (FileId, Option<SymbolId>, u32, UseKind)| {
+        let mut entry =
+            json!({"path": index[file].path, "symbol": owner.map(|id| &index.module(file)[id].name), "line": line});
+        if kind != UseKind::Call {
+            entry["kind"] = json!(kind);
+        }
+        entry
+    };
+    places.into_iter().map(entry).collect()
+}
+
+fn definition(index: &Index, at: SymbolRef) -> Value {
+    let (module, symbol) = (index.module(at.file), &index[at]);
+    let text = |expr: Option<ExprId>| expr.map(|it| written(module, it));
+    let param = |param: &Param| json!({"name": param.name, "kind": param.kind, "annotation": text(param.annotation), "default": text(param.default)});
+    let base = |base: &Argument| {
+        format!(
+            "{}{}",
+            if base.is_spread && !module.source(base.value).starts_with('*') { "*" } else { "" },
+            written(module, base.value)
+        )
+    };
+    let is_base = |it: &&Argument| {
+        it.keyword.is_none() && !module.text[..module[it.value].span.start as usize].trim_end().ends_with("**")
+    };
+    let raise = |raise: crate::index::behaviour::Raise| json!({"type": raise.type_name, "line": module.line_at(raise.at), "when": module.conjunction(&raise.conditions), "message": raise.message});
+    let tests = distinct(
+        index
+            .tests
+            .reaching(at)
+            .iter()
+            .map(|reach| format!("{}::{}", index[reach.test.file].path, index.test_name(reach.test))),
+    );
+    let mut json = json!({
+        "name": symbol.name,
+        "kind": symbol.kind,
+        "line": symbol.line,
+        "end_line": module.line_at(symbol.span.end.saturating_sub(1)),
+        "async": symbol.is_async,
+        "public": symbol.is_public,
+        "deprecated": index.deprecation(at).is_some(),
+        "doc": symbol.doc,
+        "decorators": symbol.decorators.iter().map(|&it| written(module, it)).collect::<Vec<_>>(),
+        "bases": symbol.bases.iter().filter(is_base).map(base).collect::<Vec<_>>(),
+        "returns": text(symbol.annotation),
+        "params": symbol.params.iter().map(param).collect::<Vec<_>>(),
+        "raises": index.raises(at).into_iter().map(raise).collect::<Vec<_>>(),
+        "subclasses": index.subclasses(at).into_iter().map(|it| json!({"path": index[it.file].path, "symbol": index[it].name})).collect::<Vec<_>>(),
+        "tested_by": tests,
+    });
+    json["callers"] = uses(index, at, |kind| kind == UseKind::Call).into();
+    json["references"] = uses(index, at, |kind| kind != UseKind::Call).into();
+    json
+}
+
+fn variable(index: &Index, at: SymbolRef) -> Value {
+    let (module, symbol) = (index.module(at.file), &index[at]);
+    json!({
+        "name": symbol.name,
+        "kind": if crate::index::is_made_class(module, symbol) { SymbolKind::Class } else { symbol.kind },
+        "line": symbol.line,
+        "public": symbol.is_public,
+        "doc": symbol.doc,
+        "annotation": symbol.annotation.map(|it| written(module, it)),
+        "value": symbol.value.map(|it| written(module, it)),
+        "callers": uses(index, at, |kind| kind == UseKind::Call),
+    })
+}

@@ -1,0 +1,107 @@
+use super::outcomes::{PolicyArgs, print_report, warn_about_inputs};
+use super::{Context, Format, Status};
+use crate::library::generate::{Generation, Request};
+use crate::source::paths;
+use anyhow::{Context as _, Result, bail};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A file, folder, quoted glob, dotted module name or page
+    #[arg(value_name = "TARGET", required_unless_present_any = ["all", "from_file"])]
+    targets: Vec<String>,
+    /// Every source that is not a test, and the configuration reference
+    #[arg(long)]
+    all: bool,
+    /// Read targets from FILE, one a line; - is standard input
+    #[arg(long, value_name = "FILE")]
+    from_file: Option<PathBuf>,
+    /// Add how the target and PATH work together, from now on
+    #[arg(long, value_name = "PATH")]
+    with: Vec<String>,
+    /// Undo --with
+    #[arg(long, value_name = "PATH")]
+    without: Vec<String>,
+    /// Write the pages to DIR
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the pages and write nothing
+    #[arg(long, conflicts_with = "format")]
+    stdout: bool,
+    /// Exit 1 if there are warnings
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    policy: PolicyArgs,
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+fn read_list(file: &Path, working_dir: &Path) -> Result<Vec<String>> {
+    let mut bytes = Vec::new();
+    let read = if file == Path::new("-") {
+        std::io::stdin().read_to_end(&mut bytes)
+    } else {
+        std::fs::File::open(working_dir.join(file)).and_then(|mut it| it.read_to_end(&mut bytes))
+    };
+    read.with_context(|| format!("{}: the list of targets cannot be read", file.display()))?;
+    Ok(crate::analyze::decode_text(&bytes)
+        .0
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .map(str::to_owned)
+        .collect())
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Status> {
+    let console = &context.console;
+    // Before the lock is taken, since another libdoc may be what writes to the pipe.
+    let listed =
+        args.from_file.as_deref().map(|file| read_list(file, &context.directory)).transpose()?.unwrap_or_default();
+    let workspace = context.workspace(args.out.as_deref())?;
+    let finder = workspace.targets();
+    let found = args
+        .targets
+        .iter()
+        .map(|target| finder.find(target))
+        .chain(listed.iter().filter(|line| !line.starts_with("# ")).map(|line| finder.find_listed(line)));
+    let request = Request {
+        targets: found.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect(),
+        is_all: args.all,
+        with: args.with.iter().map(|path| finder.find_one(path)).collect::<Result<_>>()?,
+        without: args
+            .without
+            .iter()
+            .map(|path| finder.find_one(path).unwrap_or_else(|_| paths::resolve("", path)))
+            .collect(),
+        policy: args.policy.policy(),
+    };
+    let is_target = |path: &str| request.targets.iter().any(|target| target.path == path);
+    if let Some(path) = request.with.iter().find(|path| {
+        workspace.inventory.get(path).is_some_and(|file| file.is_untracked)
+            && !is_target(path)
+            && !workspace.has_page(path)
+    }) {
+        bail!("{path}: is untracked, and pages never depend on such a file; `git add` it first");
+    } else if let ([only], [other]) = (&request.targets[..], &request.with[..])
+        && only.path == *other
+    {
+        bail!("{other}: is the target itself; give --with another module");
+    }
+    let generation = Generation::new(&workspace, &request);
+    let mut warnings = warn_about_inputs(console, &workspace, &generation.indexed);
+    let status = if args.stdout {
+        generation.preview()?.iter().for_each(|page| console.result(page.trim_end()));
+        Status::Done
+    } else if generation.is_empty() && args.format == Format::Text {
+        console.confirm("Nothing to write: no source that defines or says anything was found.");
+        Status::Done
+    } else {
+        let report = generation.write()?;
+        warnings += report.warnings.len();
+        print_report(console, &report, args.format, false)?
+    };
+    Ok(Status::findings_if(status == Status::Findings || (args.strict && warnings > 0)))
+}

@@ -1,0 +1,155 @@
+use super::banner::banner;
+use super::{Context, Format, Status, outcomes, stale, update};
+use crate::git::Repo;
+use crate::git::hooks::Hooks;
+use crate::library::survey::Survey;
+use crate::library::{Policy, Workspace};
+use crate::settings;
+use crate::source::{Project, paths};
+use anyhow::{Context as _, Result};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    #[arg(long, default_value = "text", global = true)]
+    format: Format,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Add libdoc to the hooks that end a pull; existing hooks keep running
+    Install,
+    /// Restore the hooks to what they were
+    Uninstall,
+    /// Say whether the hooks will really run; exits 1 if not
+    Status,
+    /// Do what the hooks do: list the stale pages of every root, and rewrite docs-to-update.txt
+    Run {
+        /// Also update the pages, if git's setting libdoc.autoUpdate is true
+        #[arg(long)]
+        after_pull: bool,
+    },
+}
+
+/// Hooks belong to the work tree, so no root's settings are read for them.
+fn repository(context: &Context) -> Result<Repo> {
+    let directory = context
+        .directory
+        .canonicalize()
+        .with_context(|| format!("{}: cannot enter this folder", context.directory.display()))?;
+    let top = directory.ancestors().find(|folder| folder.join(".git").exists());
+    top.and_then(Repo::discover)
+        .with_context(|| format!("{}: is not in a git repository, which hooks need", directory.display()))
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Status> {
+    if let Action::Run { after_pull } = args.action {
+        return notify(context, after_pull);
+    }
+    let repo = repository(context)?;
+    let hooks = Hooks::of(&repo);
+    match args.action {
+        Action::Install => hooks.install()?,
+        Action::Uninstall => hooks.uninstall()?,
+        Action::Status | Action::Run { .. } => {}
+    }
+    if matches!(args.action, Action::Uninstall) && args.format == Format::Text {
+        context.console.confirm("Removed libdoc from the hooks.");
+        return Ok(Status::Done);
+    }
+    let will_run = print_status(context, &repo, args.format)?;
+    Ok(Status::findings_if(matches!(args.action, Action::Status) && !will_run))
+}
+
+/// Where the hooks will find libdoc.
+fn find_binary(repo: &Repo) -> Option<PathBuf> {
+    let name = std::env::var_os("LIBDOC_BIN")
+        .map(PathBuf::from)
+        .or_else(|| repo.config_path("libdoc.binary"))
+        .unwrap_or_else(|| "libdoc".into());
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let mut candidates = std::env::split_paths(&folders)
+        .map(|folder| folder.join(&name))
+        .chain([repo.work_tree.join(&name)].into_iter().filter(|_| name.components().count() > 1));
+    candidates.find(|path| path.is_file() || path.with_extension(std::env::consts::EXE_EXTENSION).is_file())
+}
+
+/// Returns whether every hook will run.
+pub fn print_status(context: &Context, repo: &Repo, format: Format) -> Result<bool> {
+    let mut statuses = Hooks::of(repo).status();
+    statuses
+        .iter_mut()
+        .for_each(|status| status.path = status.path.strip_prefix(&repo.work_tree).unwrap_or(&status.path).to_owned());
+    let binary = find_binary(repo);
+    let will_run = binary.is_some() && statuses.iter().all(|status| status.problem.is_none());
+    if format == Format::Json {
+        context.console.json(&serde_json::json!({"will_run": will_run, "hooks": statuses, "binary": binary, "auto_update": repo.config_flag("libdoc.autoUpdate")}))?;
+        return Ok(will_run);
+    }
+    for status in &statuses {
+        match &status.problem {
+            None => context.console.confirm(format_args!("{:<14} installed in {}", status.name, status.path.display())),
+            Some(problem) => context.console.result(format_args!("{:<14} will not run: {problem}", status.name)),
+        }
+    }
+    if binary.is_none() {
+        context
+            .console
+            .warning("the hooks will not find libdoc; put it on the PATH, or set: git config libdoc.binary PATH");
+    } else if will_run {
+        context.console.confirm("libdoc will run after each pull.");
+    }
+    Ok(will_run)
+}
+
+fn notify(context: &Context, is_after_pull: bool) -> Result<Status> {
+    let own =
+        context.directory.canonicalize().ok().and_then(|it| {
+            it.ancestors().find(|folder| folder.join(settings::FILE_NAME).is_file()).map(Path::to_owned)
+        });
+    let Ok(repo) = repository(context) else {
+        return notify_root(context, &context.directory, false).map(|()| Status::Done);
+    };
+    let tracked = repo.tracked()?;
+    let nested = tracked
+        .iter()
+        .filter(|entry| paths::file_name(&entry.path) == settings::FILE_NAME)
+        .map(|entry| repo.work_tree.join(paths::parent(&entry.path)));
+    let own = own.filter(|root| root.starts_with(&repo.work_tree));
+    let roots: BTreeSet<PathBuf> = nested
+        .filter(|root| root.join(settings::FILE_NAME).is_file())
+        .chain(own)
+        .chain([repo.work_tree.clone()])
+        .collect();
+    let updates = is_after_pull && repo.config_flag("libdoc.autoUpdate");
+    // One root's fault must not hide another's stale pages.
+    let failures: Vec<_> =
+        roots.iter().filter_map(|root| notify_root(context, root, updates).err().map(|error| (root, error))).collect();
+    let failure = failures.into_iter().next().map(|(root, error)| {
+        match root.strip_prefix(&repo.work_tree).ok().filter(|it| !it.as_os_str().is_empty()) {
+            Some(folder) => error.context(format!("in {}", folder.display())),
+            None => error,
+        }
+    });
+    failure.map_or(Ok(Status::Done), Err)
+}
+
+fn notify_root(context: &Context, root: &Path, updates: bool) -> Result<()> {
+    let project = Project::open(root)?;
+    if !project.root.join(&project.settings.output).is_dir() {
+        return Ok(crate::library::todo_list::rewrite(&project, std::iter::empty())?);
+    }
+    let workspace = Workspace::open(project, None, context.uses_cache, &context.console)?;
+    let mut survey = Survey::take(&workspace, Policy::LeaveAlone)?;
+    if updates && !survey.is_clean() {
+        let report = update::apply(context, &workspace, &mut survey, Policy::LeaveAlone);
+        outcomes::print_report(&context.console, &report, Format::Text, false)?;
+    }
+    stale::write_todo_list(context, &workspace, &survey);
+    let prefix = workspace.project.repo.as_ref().map_or("", |repo| &repo.prefix);
+    banner(&workspace, &survey, prefix).into_iter().for_each(|text| context.console.result(text));
+    Ok(())
+}

@@ -1,0 +1,45 @@
+use super::{Context, Format, Status, hooks};
+use crate::git::hooks::Hooks;
+use crate::{settings, store};
+use anyhow::{Context as _, Result, bail};
+
+const SCRIPT_PATH: &str = "scripts/update-docs-from-pull.sh";
+const SCRIPT: &str = include_str!("../../scripts/update-docs-from-pull.sh");
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Status> {
+    let project = context.project()?;
+    let (mut written, mut kept) = (Vec::new(), Vec::new());
+    for (name, text) in [(settings::FILE_NAME, settings::STARTER), (SCRIPT_PATH, SCRIPT)] {
+        let path = project.root.join(name);
+        if path.symlink_metadata().is_ok() {
+            kept.push(name);
+            continue;
+        } else if !project.holds(&path) {
+            bail!("{name}: lies behind a link that leads out of the root; replace the link with a folder");
+        }
+        let write = if name == SCRIPT_PATH { store::write_executable } else { store::write_atomically };
+        write(&path, text.replace("\r\n", "\n").as_bytes()).with_context(|| format!("{name}: cannot be written"))?;
+        written.push(name);
+    }
+    project.repo.iter().try_for_each(|repo| Hooks::of(repo).install())?;
+    if args.format == Format::Json {
+        context
+            .console
+            .json(&serde_json::json!({"written": written, "kept": kept, "hooks_installed": project.repo.is_some()}))?;
+        return Ok(Status::Done);
+    }
+    written.iter().for_each(|name| context.console.confirm(format_args!("wrote {name}")));
+    kept.iter().for_each(|name| context.console.confirm(format_args!("kept {name}, which was already there")));
+    match &project.repo {
+        Some(repo) => drop(hooks::print_status(context, repo, Format::Text)?),
+        None => context.console.note("this is no git repository, so no hooks were installed"),
+    }
+    context.console.confirm("Next: libdoc generate --all");
+    Ok(Status::Done)
+}

@@ -1,0 +1,43 @@
+use super::outcomes::{PolicyArgs, print_report, warn_about_inputs};
+use super::{Context, Format, Status, stale};
+use crate::library::survey::Survey;
+use crate::library::{Outcome, Policy, Report, Workspace, update::update};
+use anyhow::Result;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    policy: PolicyArgs,
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Status> {
+    let workspace = context.workspace(None)?;
+    let mut survey = Survey::take(&workspace, args.policy.policy())?;
+    warn_about_inputs(&context.console, &workspace, &survey.indexed);
+    let report = if args.dry_run {
+        update(&workspace, &survey, args.policy.policy(), true)
+    } else {
+        apply(context, &workspace, &mut survey, args.policy.policy())
+    };
+    print_report(&context.console, &report, args.format, args.dry_run)
+}
+
+/// Updates the pages, and leaves in the survey and in `docs-to-update.txt` what is still stale.
+pub fn apply(context: &Context, workspace: &Workspace, survey: &mut Survey, policy: Policy) -> Report {
+    let report = update(workspace, survey, policy, false);
+    let is_left = |page: &str| {
+        report
+            .outcomes
+            .iter()
+            .any(|(_, outcome)| matches!(outcome, Outcome::LeftAlone(it) if it.path == workspace.shelf.path_of(page)))
+    };
+    survey.stale.retain(|stale| is_left(&stale.page));
+    survey.orphans.retain(|orphan| is_left(&orphan.page));
+    stale::write_todo_list(context, workspace, survey);
+    report
+}

@@ -1,0 +1,25 @@
+//! libdoc reads a code base without running it, and writes one Markdown page for each source file.
+//!
+//! The interface is the command line, which [`run`] offers to Rust programs.
+
+mod analyze;
+mod cli;
+mod git;
+mod index;
+mod knowledge;
+mod library;
+mod model;
+mod page;
+mod render;
+mod settings;
+mod source;
+mod store;
+
+pub use cli::run;
+
+/// Property tests draw the same cases on every run.
+#[cfg(test)]
+fn seeded_properties() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,148 @@
+//! `generate`: writes the pages asked for, and mends links to them in pages that were fresh.
+
+use super::press::{Press, overview_is_possible};
+use super::save::{GitVersions, Policy, Report, Saver};
+use super::shelf::{Condition, Stored, source_of};
+use super::{Indexed, Workspace};
+use crate::page::{PageSet, config_reference, is_worth_a_page, page_of};
+use crate::source::Target;
+use anyhow::Result;
+use rayon::prelude::*;
+use std::collections::BTreeSet;
+
+pub struct Request {
+    pub targets: Vec<Target>,
+    pub is_all: bool,
+    pub with: Vec<String>,
+    pub without: Vec<String>,
+    pub policy: Policy,
+}
+
+pub struct Generation<'w> {
+    workspace: &'w Workspace<'w>,
+    request: &'w Request,
+    pub indexed: Indexed,
+    pages: BTreeSet<String>,
+    saver: Saver<'w>,
+}
+
+impl<'w> Generation<'w> {
+    pub fn new(workspace: &'w Workspace<'w>, request: &'w Request) -> Self {
+        let asked: BTreeSet<&str> = request.targets.iter().map(|target| target.path.as_str()).collect();
+        let indexed = workspace.index(|path| asked.contains(path));
+        let index = &indexed.index;
+        let is_wanted = |target: &&Target| {
+            target.is_named || index.files.find(&target.path).is_some_and(|file| is_worth_a_page(index.module(file)))
+        };
+        let mut pages: BTreeSet<String> =
+            request.targets.iter().filter(is_wanted).map(|target| page_of(&target.path)).collect();
+        if request.is_all {
+            pages.extend(
+                index
+                    .files
+                    .ids()
+                    .filter(|&file| workspace.deserves_page(index, file))
+                    .map(|file| page_of(&index[file].path)),
+            );
+            pages.extend(Some(config_reference::PAGE.to_owned()).filter(|page| overview_is_possible(index, page)));
+        }
+        let saver = Saver {
+            shelf: &workspace.shelf,
+            policy: request.policy,
+            versions: GitVersions::read(workspace, request.policy),
+            is_dry_run: false,
+        };
+        Generation { workspace, request, indexed, pages, saver }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pages.is_empty()
+    }
+
+    fn paired(&self, page: &str) -> Vec<String> {
+        let kept =
+            self.saver.shelf.pages.get(page).and_then(Stored::marker).map(|marker| marker.paired).unwrap_or_default();
+        kept.into_iter()
+            .chain(self.request.with.iter().cloned())
+            .filter(|path| !self.request.without.contains(path))
+            .collect()
+    }
+
+    fn pages_afterwards(&self) -> PageSet {
+        let mut set = self.saver.shelf.page_set();
+        for page in self
+            .pages
+            .iter()
+            .filter(|page| !set.generated.contains(*page) && self.saver.may_replace(page))
+            .collect::<Vec<_>>()
+        {
+            set.foreign.remove(page);
+            set.generated.insert(page.clone());
+        }
+        set
+    }
+
+    /// The pages as text. Nothing is written.
+    pub fn preview(&self) -> Result<Vec<String>> {
+        let press = Press::new(self.workspace, &self.indexed.index, self.pages_afterwards());
+        let preview =
+            |page: &String| Ok(press.print(page, &self.paired(page))?.map(|fresh| self.saver.preview(page, &fresh)));
+        self.pages.iter().filter_map(|page| preview(page).transpose()).collect()
+    }
+
+    pub fn write(&self) -> Result<Report> {
+        let press = Press::new(self.workspace, &self.indexed.index, self.pages_afterwards());
+        let (progress, saver, unfetched) = (self.workspace.progress, &self.saver, &self.indexed.unfetched);
+        progress.begin("Writing", self.pages.len());
+        let jobs: Vec<(&String, Vec<String>)> = self
+            .pages
+            .iter()
+            .filter(|page| !unfetched.iter().any(|path| source_of(page) == Some(path)))
+            .map(|page| (page, self.paired(page)))
+            .collect();
+        let write_one = |(page, paired): (&String, Vec<String>)| {
+            let report = press.print(page, &paired)?.map(|fresh| saver.save(page, &fresh, None));
+            progress.advance();
+            Ok(report.unwrap_or_default())
+        };
+        let reports: Vec<Report> = jobs.into_par_iter().with_max_len(1).map(write_one).collect::<Result<_>>()?;
+        Ok(reports.into_iter().chain(self.mend_links(&press)?).fold(Report::default(), Report::merge))
+    }
+
+    /// Rewrites the other pages that were fresh and that the new pages make stale.
+    fn mend_links(&self, press: &Press) -> Result<Vec<Report>> {
+        let (workspace, saver) = (self.workspace, &self.saver);
+        let before = workspace.shelf.page_set();
+        let added: Vec<&String> = press.catalog.pages.generated.difference(&before.generated).collect();
+        let others: Vec<(&String, &Stored)> =
+            workspace.shelf.pages.iter().filter(|(page, _)| !self.pages.contains(*page)).collect();
+        if added.is_empty() || others.is_empty() {
+            return Ok(Vec::new());
+        }
+        // An untracked source starts to count once it has a page, so the index before was another.
+        let was_left_out = |page: &&String| {
+            source_of(page).and_then(|source| workspace.inventory.get(source)).is_some_and(|file| file.is_untracked)
+        };
+        let earlier_index = added.iter().any(was_left_out).then(|| workspace.index(|_| false));
+        let earlier = Press::new(workspace, &earlier_index.as_ref().unwrap_or(&self.indexed).index, before.clone());
+        let names: Option<Vec<String>> = added
+            .iter()
+            .map(|page| Some(crate::page::markdown::link_target(crate::source::paths::file_name(source_of(page)?))))
+            .collect();
+        let names = names.filter(|names| earlier_index.is_none() && names.len() < 20);
+        let mend = |(page, stored): (&String, &Stored)| {
+            if names.as_ref().is_some_and(|names| !names.iter().any(|name| stored.text().contains(name))) {
+                return Ok(Report::default());
+            }
+            let Condition::Intact(super::text::PageText { marker: Some(marker), .. }) = stored.condition() else {
+                return Ok(Report::default());
+            };
+            let Some(fresh) = press.print(page, &marker.paired)?.filter(|fresh| fresh.marker != marker) else {
+                return Ok(Report::default());
+            };
+            let was_fresh = earlier.print(page, &marker.paired)?.is_some_and(|old| old.marker == marker);
+            Ok(if was_fresh { saver.save(page, &fresh, None) } else { Report::default() })
+        };
+        others.into_par_iter().map(mend).collect()
+    }
+}

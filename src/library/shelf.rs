@@ -1,0 +1,182 @@
+//! The output folder as it is on disk.
+
+use super::marker::{FORMAT, Marker};
+use super::text::{PageText, conflict_sides};
+use crate::git::Entry;
+use crate::model::Problem;
+use crate::page::{PageSet, config_reference};
+use crate::source::{Project, language_of, paths};
+use anyhow::{Result, bail};
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub const ORPHANED_NOTES: &str = "orphaned-notes.md";
+
+/// The source that a page documents. None for an overview.
+pub fn source_of(page: &str) -> Option<&str> {
+    page.strip_suffix(".md").filter(|source| language_of(source).is_some())
+}
+
+pub fn is_overview(page: &str) -> bool {
+    page == config_reference::PAGE
+}
+
+pub enum Stored {
+    Text(String),
+    /// Tracked, and outside the sparse checkout.
+    NotCheckedOut,
+    Unreadable(Problem),
+}
+
+/// What a page's text shows about who wrote it.
+pub enum Condition<'t> {
+    Intact(PageText<'t>),
+    Edited(PageText<'t>),
+    Foreign(PageText<'t>),
+    Conflicted([String; 2]),
+    /// It cannot be taken apart, so it must not be rewritten.
+    Broken(Problem),
+    NotCheckedOut,
+}
+
+impl Stored {
+    pub fn text(&self) -> &str {
+        if let Stored::Text(text) = self { text } else { "" }
+    }
+
+    pub fn marker(&self) -> Option<Marker> {
+        let first = self.text().lines().find(|line| !line.starts_with("<<<<<<<"))?;
+        Marker::parse(first.trim_start_matches('\u{feff}')).or_else(|| PageText::parse(self.text()).ok()?.marker)
+    }
+
+    pub fn condition(&self) -> Condition<'_> {
+        let text = match self {
+            Stored::Text(text) => text,
+            Stored::NotCheckedOut => return Condition::NotCheckedOut,
+            Stored::Unreadable(problem) => return Condition::Broken(problem.clone()),
+        };
+        let marker = self.marker();
+        if let Some(format) = marker.as_ref().map(|marker| marker.format).filter(|&format| format > FORMAT) {
+            return Condition::Broken(Problem::whole_file(format!(
+                "has page format {format}, and this libdoc knows only up to {FORMAT}; upgrade libdoc"
+            )));
+        }
+        // Markers that a docstring or a note only quotes stand in a code fence.
+        let is_conflict = |_: &[String; 2]| {
+            let mut fences = crate::page::markdown::Fences::default();
+            marker.is_some() && text.lines().any(|line| !fences.is_code(line) && line.starts_with("<<<<<<< "))
+        };
+        match (conflict_sides(text).filter(is_conflict), PageText::parse(text)) {
+            (Some(sides), _) => Condition::Conflicted(sides),
+            (_, Err(problem)) => Condition::Broken(problem),
+            (_, Ok(page)) if page.marker.is_none() => Condition::Foreign(page),
+            (_, Ok(page)) if page.is_edited() => Condition::Edited(page),
+            (_, Ok(page)) => Condition::Intact(page),
+        }
+    }
+}
+
+pub struct Shelf {
+    pub folder: PathBuf,
+    /// The folder as shown to the user: from the root, if it lies in it.
+    pub shown: String,
+    /// By path within the folder.
+    pub pages: BTreeMap<String, Stored>,
+}
+
+impl Shelf {
+    /// The folder that `out` names, or else the one in the settings.
+    pub fn locate(project: &Project, out: Option<&Path>) -> Result<Shelf> {
+        let folder = out.map_or_else(
+            || project.root.join(&project.settings.output),
+            |out| paths::real_path(&project.working_dir.join(out)),
+        );
+        if out.is_none() && !project.holds(&folder) {
+            bail!(
+                "{}: is a link that leads out of the root; replace it with a folder, or name one with --out",
+                project.settings.output
+            );
+        }
+        let folder = paths::real_path(&folder);
+        let shown = folder
+            .strip_prefix(&project.root)
+            .ok()
+            .and_then(paths::to_slashes)
+            .unwrap_or_else(|| folder.display().to_string());
+        if folder.exists() && !folder.is_dir() {
+            bail!("{shown}: is a file, and pages need a folder; move it, or set `output` in libdoc.toml");
+        } else if shown.is_empty() {
+            bail!("the root itself cannot hold the pages; name a folder of their own");
+        }
+        Ok(Shelf { folder, shown, pages: BTreeMap::new() })
+    }
+
+    pub fn read_pages(&mut self, tracked: &[Entry]) {
+        let is_page = |page: &str| source_of(page).is_some() || is_overview(page);
+        let entries =
+            walkdir::WalkDir::new(&self.folder).into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
+        let found = entries.filter_map(|entry| {
+            Some((paths::to_slashes(entry.path().strip_prefix(&self.folder).ok()?)?, entry.file_type().is_file()))
+        });
+        let found: Vec<(String, bool)> = found.filter(|(page, _)| is_page(page)).collect();
+        let read = |(page, is_file): (String, bool)| {
+            let stored = match is_file.then(|| std::fs::read(self.folder.join(&page)).map(String::from_utf8)) {
+                Some(Ok(Ok(text))) => Stored::Text(text),
+                Some(Ok(Err(_))) => Stored::Unreadable(Problem::whole_file("is not UTF-8; save it as UTF-8")),
+                Some(Err(error)) => {
+                    Stored::Unreadable(Problem::whole_file(format!("cannot be read ({error}); check its permissions")))
+                }
+                None => Stored::Unreadable(Problem::whole_file(
+                    "is a link or a special file; remove it to have a page written here",
+                )),
+            };
+            (page, stored)
+        };
+        self.pages = found.into_par_iter().map(read).collect();
+        let sparse =
+            tracked.iter().filter(|entry| entry.is_sparse).filter_map(|entry| paths::below(&self.shown, &entry.path));
+        for page in sparse.filter(|page| is_page(page)) {
+            self.pages.entry(page.to_owned()).or_insert(Stored::NotCheckedOut);
+        }
+    }
+
+    pub fn page_set(&self) -> PageSet {
+        let is_generated =
+            |(_, stored): &(&String, &Stored)| matches!(stored, Stored::NotCheckedOut) || stored.marker().is_some();
+        let (generated, foreign): (Vec<_>, Vec<_>) = self.pages.iter().partition(is_generated);
+        let names = |pages: Vec<(&String, &Stored)>| pages.into_iter().map(|(page, _)| page.clone()).collect();
+        PageSet { generated: names(generated), foreign: names(foreign) }
+    }
+
+    /// A page's path as shown to the user.
+    pub fn path_of(&self, page: &str) -> String {
+        paths::join(&self.shown, page)
+    }
+
+    pub fn write(&self, page: &str, text: &[u8]) -> Result<(), Problem> {
+        let path = self.folder.join(page);
+        if paths::ancestors(page).any(|folder| !folder.is_empty() && self.folder.join(folder).is_symlink()) {
+            return Err(Problem::whole_file("lies behind a link; replace the link with a folder"));
+        }
+        crate::store::write_atomically(&path, text).map_err(|error| {
+            let remedy = if error.kind() == std::io::ErrorKind::StorageFull {
+                "free some space"
+            } else {
+                "check the folder and its permissions"
+            };
+            Problem::whole_file(format!("cannot be written ({}); {remedy}", error.kind()))
+        })
+    }
+
+    /// Removes a page, and the folders that this leaves empty.
+    pub fn remove(&self, page: &str) -> Result<(), Problem> {
+        std::fs::remove_file(self.folder.join(page)).map_err(|error| {
+            Problem::whole_file(format!("cannot be removed ({error}); check the folder's permissions"))
+        })?;
+        let _ = paths::ancestors(page)
+            .filter(|folder| !folder.is_empty())
+            .try_for_each(|folder| std::fs::remove_dir(self.folder.join(folder)));
+        Ok(())
+    }
+}

@@ -1,0 +1,200 @@
+//! A page's text, taken apart into what libdoc wrote and the notes that people wrote.
+
+use super::marker::{self, Marker};
+use crate::model::Problem;
+use crate::page::markdown::Fences;
+use rustc_hash::FxHashMap;
+
+pub const NOTE_OPENING: &str = "<!-- libdoc:note -->";
+pub const NOTE_CLOSING: &str = "<!-- /libdoc:note -->";
+
+/// The line above a note whose heading is gone, around that heading. It takes the note back if the heading returns.
+pub const DISPLACED: (&str, &str) = ("*The note below stood under ", ", which is gone.* <!-- libdoc:displaced -->");
+
+/// Where on a page something stands.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Place {
+    /// The number of `##` headings up to here.
+    pub section: usize,
+    /// Without its `#`s; empty for the title, which changes when a source moves.
+    pub heading: String,
+    /// How many headings before it have the same text.
+    pub repeat: usize,
+}
+
+/// A heading and the generated lines up to the next one.
+pub struct Chunk<'t> {
+    pub place: Place,
+    pub lines: Vec<Line<'t>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Line<'t> {
+    /// Without its line end and trailing spaces.
+    pub text: &'t str,
+    pub is_code: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Note {
+    pub place: Place,
+    /// The last generated line above it that is not blank.
+    pub after: String,
+    /// From the opening marker to the closing one, byte for byte.
+    pub text: String,
+    /// It already stands apart from its heading.
+    pub is_displaced: bool,
+}
+
+impl Note {
+    pub fn new(place: Place, after: &str, words: &str) -> Note {
+        let mut fences = Fences::default();
+        for line in words.lines() {
+            fences.is_code(line);
+        }
+        let closing = fences.closing().map(|fence| format!("\n{fence}")).unwrap_or_default();
+        Note {
+            place,
+            after: after.to_owned(),
+            text: format!("{NOTE_OPENING}\n{words}{closing}\n{NOTE_CLOSING}"),
+            is_displaced: false,
+        }
+    }
+}
+
+pub struct PageText<'t> {
+    pub marker: Option<Marker>,
+    pub chunks: Vec<Chunk<'t>>,
+    pub notes: Vec<Note>,
+}
+
+pub fn heading_of(line: &str) -> Option<(usize, &str)> {
+    let text = line.trim_start_matches('#');
+    let level = line.len() - text.len();
+    ((1..=6).contains(&level) && text.starts_with(' ')).then(|| (level, text.trim()))
+}
+
+impl<'t> PageText<'t> {
+    pub fn parse(text: &'t str) -> Result<PageText<'t>, Problem> {
+        let text = text.trim_start_matches('\u{feff}');
+        let mut page = PageText { marker: None, chunks: Vec::new(), notes: Vec::new() };
+        let mut chunk = Chunk { place: Place::default(), lines: Vec::new() };
+        let (mut fences, mut repeats) = (Fences::default(), FxHashMap::<&str, usize>::default());
+        let (mut open_note, mut displaced_from): (Option<(usize, u32)>, Option<&str>) = (None, None);
+        let mut end = 0;
+        for (whole, number) in text.split_inclusive('\n').zip(1..) {
+            let (start, line) = (end, whole.trim_end());
+            end += whole.len();
+            let is_code = fences.is_code(line);
+            match (if is_code { "" } else { line.trim_start() }, open_note) {
+                (NOTE_OPENING, None) => open_note = Some((start, number)),
+                (NOTE_OPENING, Some(_)) => break,
+                (NOTE_CLOSING, None) => {
+                    return Err(Problem::at(
+                        number,
+                        format!("a note closes here that never opened; add `{NOTE_OPENING}` above it"),
+                    ));
+                }
+                (NOTE_CLOSING, Some((from, _))) => {
+                    let after = chunk
+                        .lines
+                        .iter()
+                        .rev()
+                        .map(|it| it.text)
+                        .find(|it| !it.is_empty())
+                        .unwrap_or_default()
+                        .to_owned();
+                    let place = displaced_from.map_or_else(
+                        || chunk.place.clone(),
+                        |heading| Place { heading: heading.to_owned(), repeat: 0, ..chunk.place },
+                    );
+                    page.notes.push(Note {
+                        place,
+                        after,
+                        text: text[from..start + line.len()].to_owned(),
+                        is_displaced: displaced_from.take().is_some(),
+                    });
+                    open_note = None;
+                }
+                (_, Some(_)) => {}
+                (comment, None)
+                    if page.marker.is_none()
+                        && comment.starts_with(marker::OPENING)
+                        && Marker::parse(comment).is_some() =>
+                {
+                    page.marker = Marker::parse(comment)
+                }
+                (remark, None) if remark.starts_with(DISPLACED.0) && remark.ends_with(DISPLACED.1) => {
+                    displaced_from = remark.get(DISPLACED.0.len()..remark.len() - DISPLACED.1.len());
+                }
+                _ => {
+                    if let Some((level, heading)) =
+                        heading_of(line).filter(|&(level, _)| !is_code && (level > 1 || !page.chunks.is_empty()))
+                    {
+                        let repeat = *repeats.entry(heading).and_modify(|count| *count += 1).or_default();
+                        let place = Place {
+                            section: chunk.place.section + usize::from(level == 2),
+                            heading: heading.to_owned(),
+                            repeat,
+                        };
+                        page.chunks.push(std::mem::replace(&mut chunk, Chunk { place, lines: Vec::new() }));
+                    }
+                    displaced_from = displaced_from.filter(|_| line.is_empty());
+                    chunk.lines.push(Line { text: line, is_code });
+                }
+            }
+        }
+        if let Some((_, number)) = open_note {
+            return Err(Problem::at(
+                number,
+                format!("this note is never closed; end it, and any code fence in it, with a line `{NOTE_CLOSING}`"),
+            ));
+        }
+        page.chunks.push(chunk);
+        Ok(page)
+    }
+
+    /// For each section, a hash of its generated lines. Blank lines do not count, since notes come with them.
+    pub fn hashes(&self) -> Vec<String> {
+        let hash = |chunks: &[Chunk]| {
+            let mut text = String::new();
+            chunks
+                .iter()
+                .flat_map(|chunk| &chunk.lines)
+                .filter(|line| !line.text.is_empty())
+                .for_each(|line| text.extend([line.text, "\n"]));
+            blake3::hash(text.as_bytes()).to_hex()[..8].to_owned()
+        };
+        self.chunks.chunk_by(|a, b| a.place.section == b.place.section).map(hash).collect()
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.marker.as_ref().is_some_and(|marker| marker.text != self.hashes())
+    }
+}
+
+/// Our and their version of a text with merge conflicts. None if it has none.
+pub fn conflict_sides(text: &str) -> Option<[String; 2]> {
+    if !text.contains("<<<<<<< ") {
+        return None;
+    }
+    let (mut sides, mut keeps, mut conflicts) = ([String::new(), String::new()], [true, true], 0);
+    for line in text.split_inclusive('\n') {
+        let is_marker =
+            |sign: &str| line.strip_prefix(sign).is_some_and(|rest| rest.starts_with(' ') || rest.trim().is_empty());
+        keeps = match keeps {
+            [true, true] if is_marker("<<<<<<<") => [true, false],
+            [true, false] if is_marker("|||||||") => [false, false],
+            [_, false] if line.trim_end() == "=======" => [false, true],
+            [false, true] if is_marker(">>>>>>>") => {
+                conflicts += 1;
+                [true, true]
+            }
+            _ => {
+                sides.iter_mut().zip(keeps).filter(|(_, is_kept)| *is_kept).for_each(|(side, _)| side.push_str(line));
+                keeps
+            }
+        };
+    }
+    (conflicts > 0 && keeps == [true, true]).then_some(sides)
+}

@@ -1,0 +1,34 @@
+//! `update`: acts on a survey.
+
+use super::save::{GitVersions, Outcome, Policy, Report, Saver};
+use super::survey::{Stale, Survey};
+use super::{Workspace, source_of};
+use crate::model::Diagnostic;
+use rayon::prelude::*;
+
+pub fn update(workspace: &Workspace, survey: &Survey, policy: Policy, is_dry_run: bool) -> Report {
+    let shelf = &workspace.shelf;
+    let saver = Saver { shelf, policy, versions: GitVersions::read(workspace, policy), is_dry_run };
+    let refresh = |stale: &Stale| match &stale.fresh {
+        Some(fresh) => saver.save(&stale.page, fresh, None),
+        None => {
+            let message = format!(
+                "is kept as it was, since {}; mend {}",
+                stale.reasons.join(", "),
+                source_of(&stale.page).unwrap_or_default()
+            );
+            let path = shelf.path_of(&stale.page);
+            Report {
+                outcomes: vec![(path.clone(), Outcome::LeftAlone(Diagnostic::new(&path, message)))],
+                warnings: Vec::new(),
+            }
+        }
+    };
+    let refreshed: Vec<Report> = survey.stale.par_iter().map(refresh).collect();
+    // One after another, since they share the file of orphaned notes and empty each other's folders.
+    let orphans = survey.orphans.iter().map(|orphan| match orphan.moved_to.as_ref().zip(orphan.fresh.as_ref()) {
+        Some((page, fresh)) => saver.save(page, fresh, Some(&orphan.page)),
+        None => saver.retire(&orphan.page),
+    });
+    refreshed.into_iter().chain(orphans).fold(Report::default(), Report::merge)
+}

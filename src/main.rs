@@ -1,0 +1,12 @@
+use mimalloc::sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
+use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let allocator = tree_sitter::Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
+    // SAFETY: the four functions are one allocator's, and no other thread and no tree-sitter object exists yet.
+    unsafe { tree_sitter::set_allocator(Some(allocator)) };
+    ExitCode::from(libdoc::run(std::env::args_os()))
+}

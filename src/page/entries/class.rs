@@ -1,0 +1,238 @@
+use super::{Entry, behaviour, defined_when, function_entry, prose, signature, stray_entries, users};
+use crate::analyze::{attached_comment, docstring};
+use crate::index::behaviour::{Change, Changed};
+use crate::index::classes::Field;
+use crate::index::{Ancestor, SymbolRef};
+use crate::model::*;
+use crate::page::Page;
+use crate::page::markdown::{cell_blocks, code, fenced, short_code};
+use crate::page::outline::Heading;
+use crate::page::parts::*;
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct ClassEntry {
+    #[serde(flatten)]
+    entry: Entry,
+    /// Fenced; made from the fields, where the class has no `__init__`.
+    constructor: Option<String>,
+    attributes: Option<Table>,
+    methods: Vec<Entry>,
+}
+
+pub(in crate::page) fn class_entry(page: &Page, heading: &Heading, methods: &[Heading]) -> ClassEntry {
+    let (module, class) = (page.module, page.symbol(heading.symbols[0]));
+    let symbol = &page.index[class];
+    let fields = page.index.fields(class);
+    let init = page.index.method(class, "__init__");
+    let changes: Vec<(SymbolId, Change)> = methods
+        .iter()
+        .flat_map(|it| &it.symbols)
+        .flat_map(|&id| page.index.changes(page.symbol(id)).into_iter().map(move |change| (id, change)))
+        .collect();
+    let changes = grouped(
+        changes
+            .iter()
+            .filter(|(_, change)| change.what == Changed::OwnAttribute)
+            .map(|entry| (entry.1.name.as_str(), entry)),
+    );
+    let declared: Vec<SymbolId> = module.members(class.id).filter(|&id| !module[id].kind.is_definition()).collect();
+    let names =
+        distinct(declared.iter().map(|&id| module[id].short_name()).chain(changes.iter().map(|(name, _)| *name)));
+    let known: Vec<&str> = names
+        .iter()
+        .copied()
+        .chain(init.iter().flat_map(|&it| &page.index[it].params).map(|param| param.name.as_str()))
+        .collect();
+    let doc = symbol.doc.as_ref().map(|doc| docstring::parse(doc, &known)).unwrap_or_default();
+
+    let is_attribute = |entry: &&DocEntry| init.is_none() && names.contains(&entry.bare_name());
+    let described: Vec<&DocEntry> = doc.attributes.iter().chain(doc.params.iter().filter(is_attribute)).collect();
+    let names = distinct(names.iter().copied().chain(described.iter().map(|entry| entry.bare_name())));
+    let attribute = |name: &str| Attribute {
+        declared: declared.iter().copied().rfind(|&id| module[id].short_name() == name),
+        changes: changes.iter().find(|(changed, _)| *changed == name).map_or(&[], |(_, changes)| changes),
+        entries: described.iter().copied().filter(|entry| entry.bare_name() == name).collect(),
+    };
+    let attributes = names.iter().map(|name| attribute_row(page, class, name, &attribute(name), &fields)).collect();
+    let row = |entry: &DocEntry| {
+        [code(&entry.name), entry.type_text.as_deref().map(cell_blocks).unwrap_or_default(), cell_blocks(&entry.text)]
+    };
+    let parameters = doc.params.iter().filter(|entry| !is_attribute(entry)).map(row).collect();
+
+    let mut facts: Vec<String> =
+        defined_when(page, class.id).into_iter().chain(behaviour::deprecation(page, class)).collect();
+    facts.extend(ancestry(page, class));
+    facts.extend(
+        [("Returns", &doc.returns), ("Yields", &doc.yields), ("Documented to raise", &doc.raises)]
+            .into_iter()
+            .filter_map(|(label, entries)| stray_entries(label, entries)),
+    );
+    facts.extend(users::facts(page, class));
+    let entry = Entry {
+        name: code(&symbol.name),
+        signature: fenced(module.language.tag(), &signature(module, class.id)),
+        doc: prose(&doc),
+        source: page.at_definition("source", class.id),
+        parameters: Table::new(["Parameter", "Type", "Meaning"], parameters, usize::MAX),
+        facts,
+    };
+    ClassEntry {
+        entry,
+        constructor: constructor(page, class, &fields).filter(|_| init.is_none()),
+        attributes: Table::new(["Attribute", "Type", "Value", "Meaning", "Set by"], attributes, 15),
+        methods: methods.iter().map(|method| function_entry(page, method)).collect(),
+    }
+}
+
+struct Attribute<'a> {
+    declared: Option<SymbolId>,
+    changes: &'a [&'a (SymbolId, Change)],
+    entries: Vec<&'a DocEntry>,
+}
+
+fn attribute_row(page: &Page, class: SymbolRef, name: &str, attribute: &Attribute, fields: &[Field]) -> [String; 5] {
+    let module = page.module;
+    let declared = attribute.declared.map(|id| &module[id]);
+    let field = fields.iter().find(|field| Some(field.symbol) == attribute.declared.map(|id| page.symbol(id)));
+    let writes: Vec<&Write> = page.source.own_writes(class.id, name).collect();
+    let annotation = declared
+        .and_then(|it| it.annotation)
+        .or_else(|| writes.iter().find_map(|write| write.annotation))
+        .map(|it| module.quote(it));
+    let documented_types = attribute
+        .entries
+        .iter()
+        .filter_map(|it| it.type_text.as_deref())
+        .filter(|text| Some(*text) != annotation.as_deref());
+    let types: Vec<String> =
+        annotation.iter().map(|it| short_code(it, 80)).chain(documented_types.map(cell_blocks)).collect();
+    let assigned = distinct(
+        writes
+            .iter()
+            .filter(|it| it.kind == WriteKind::Assign)
+            .map(|write| write.value.map(|it| abbreviated(module, it))),
+    );
+    let value = match (field, declared, &assigned[..]) {
+        (Some(field), ..) => page.index.field_default(field).map(|it| short_code(&it, 80)),
+        (_, Some(declared), _) => declared.value.map(|it| abbreviated(module, it)),
+        (.., [only]) => only.clone(),
+        _ => None,
+    };
+    let mut meaning: Vec<String> = attribute.entries.iter().map(|entry| entry.text.clone()).collect();
+    meaning.extend(declared.and_then(|it| it.doc.clone()).or_else(|| {
+        writes.iter().find_map(|write| Some(crate::analyze::python::clean_doc(&module[write.doc?].value)))
+    }));
+    meaning.extend(field.and_then(|field| page.index.field_description(field)));
+    if meaning.is_empty() {
+        meaning.extend(declared.and_then(|it| attached_comment(module, it.span)));
+    }
+    let setters = grouped(attribute.changes.iter().map(|(method, change)| (*method, change))).into_iter().map(
+        |(method, changes)| {
+            let link = page.link.symbol_as(module[method].short_name(), page.symbol(method));
+            if changes.iter().any(|change| change.is_assigned) { link } else { format!("{link} (changes it)") }
+        },
+    );
+    let meaning: Vec<String> = meaning.iter().map(|text| cell_blocks(text)).collect();
+    [
+        code(name),
+        types.join("<br>"),
+        value.unwrap_or_default(),
+        meaning.join("<br>"),
+        setters.collect::<Vec<_>>().join(", "),
+    ]
+}
+
+fn abbreviated(module: &Module, value: ExprId) -> String {
+    let text = module.quote(value);
+    match module.as_call(value) {
+        Some(call) if text.len() > 60 => short_code(&format!("{}(…)", module.quote(call.callee)), 60),
+        _ => short_code(&text, 60),
+    }
+}
+
+fn constructor(page: &Page, class: SymbolRef, fields: &[Field]) -> Option<String> {
+    let (index, module) = (page.index, page.module);
+    let family = index.family(class).filter(|family| family.has_fields)?;
+    let is_switched_off = index[class]
+        .decorators
+        .iter()
+        .filter_map(|&it| module.keyword_arg(module.as_call(it)?, "init"))
+        .any(|it| module.source(it) == "False");
+    // An external base may add fields of its own, and an alias renames one.
+    let has_unknown_base = index.external_bases(class).any(|base| {
+        crate::knowledge::classes::family_of(base).is_none()
+            && !base.starts_with("typing.")
+            && !base.starts_with("abc.")
+            && base != "object"
+    });
+    let has_alias = fields
+        .iter()
+        .any(|field| field.options.is_some_and(|it| index.module(field.symbol.file).source(it).contains("alias")));
+    if is_switched_off
+        || has_unknown_base
+        || has_alias
+        || fields.is_empty()
+        || (family.is_keyword_only && fields.len() > 12)
+    {
+        return None;
+    }
+    let param = |field: &Field| {
+        let (symbol, module) = (&index[field.symbol], index.module(field.symbol.file));
+        let annotation = symbol.annotation.map(|it| match module[it].kind {
+            ExprKind::Index { object, key } if module.last_name(object) == Some("InitVar") => module.quote(key),
+            _ => module.quote(it),
+        });
+        let default = index.field_default(field).map(|it| format!(" = {it}")).unwrap_or_default();
+        format!("{}: {}{default}", symbol.short_name(), annotation.unwrap_or_default())
+    };
+    let (by_keyword, positional): (Vec<&Field>, Vec<&Field>) =
+        fields.iter().filter(|field| field.is_in_constructor).partition(|field| field.is_keyword_only);
+    let star = (!by_keyword.is_empty()).then(|| "*".to_owned());
+    let params: Vec<String> = ["self".to_owned()]
+        .into_iter()
+        .chain(positional.into_iter().map(param))
+        .chain(star)
+        .chain(by_keyword.into_iter().map(param))
+        .collect();
+    let one_line = params.join(", ");
+    let params = if one_line.len() < 80 { one_line } else { format!("\n    {},\n", params.join(",\n    ")) };
+    Some(fenced(module.language.tag(), &format!("def __init__({params})")))
+}
+
+fn ancestry(page: &Page, class: SymbolRef) -> Vec<String> {
+    let index = page.index;
+    let mut facts = Vec::new();
+    let mut defined: rustc_hash::FxHashSet<&str> =
+        page.module.members(class.id).map(|id| page.module[id].short_name()).collect();
+    let mut plain_bases = Vec::new();
+    for ancestor in index.lineage(class).iter().skip(1) {
+        let Ancestor::Class(base) = *ancestor else { continue };
+        let module = index.module(base.file);
+        let members = module.members(base.id).filter(|&id| {
+            module[id].kind.is_function() && module[id].is_public && !module[id].is_accessor && !module[id].is_overload
+        });
+        let inherited: Vec<String> = members
+            .filter(|&id| defined.insert(module[id].short_name()))
+            .map(|id| page.link.symbol_as(module[id].short_name(), SymbolRef { id, ..base }))
+            .collect();
+        if inherited.is_empty() {
+            plain_bases.push(page.link.symbol(base));
+        } else {
+            facts.push(format!("**Inherits** from {}: {}", page.link.symbol(base), sentence_list(inherited, 6)));
+        }
+    }
+    if !plain_bases.is_empty() {
+        facts.push(format!("**Derives from** {}", sentence_list(plain_bases, 6)));
+    }
+    let subclasses: Vec<String> = index
+        .subclasses(class)
+        .into_iter()
+        .filter(|it| page.source.is_test || !index[it.file].is_test)
+        .map(|it| page.link.symbol(it))
+        .collect();
+    if !subclasses.is_empty() {
+        facts.push(format!("**Subclassed by** {}", sentence_list(subclasses, 6)));
+    }
+    facts
+}

@@ -1,0 +1,128 @@
+//! Links from one page to pages and sources.
+
+use super::markdown::{code, link_target};
+use super::outline::Outline;
+use crate::index::{FileId, Index, SymbolRef};
+use crate::source::paths;
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+/// Which pages there are, by their paths within the output folder.
+#[derive(Clone, Default, PartialEq)]
+pub struct PageSet {
+    pub generated: BTreeSet<String>,
+    /// Written by someone else, so their anchors are unknown.
+    pub foreign: BTreeSet<String>,
+}
+
+pub fn page_of(source: &str) -> String {
+    format!("{source}.md")
+}
+
+/// What all pages of one run share.
+pub struct Catalog<'i> {
+    pub index: &'i Index,
+    pub pages: PageSet,
+    /// The root and the output folder, as paths from some folder above both.
+    root: String,
+    output: String,
+    outlines: Vec<OnceLock<Outline>>,
+}
+
+impl<'i> Catalog<'i> {
+    pub fn new(index: &'i Index, pages: PageSet, root: &str, output: &str) -> Self {
+        Catalog {
+            index,
+            pages,
+            root: root.to_owned(),
+            output: output.to_owned(),
+            outlines: index.files.ids().map(|_| OnceLock::new()).collect(),
+        }
+    }
+
+    pub fn outline(&self, file: FileId) -> &Outline {
+        self.outlines[file.0 as usize].get_or_init(|| Outline::new(&self.index[file]))
+    }
+}
+
+pub struct Linker<'c> {
+    pub catalog: &'c Catalog<'c>,
+    folder: String,
+    own_page: String,
+}
+
+impl<'c> Linker<'c> {
+    pub fn new(catalog: &'c Catalog<'c>, page: &str) -> Self {
+        Linker { catalog, folder: paths::join(&catalog.output, paths::parent(page)), own_page: page.to_owned() }
+    }
+
+    /// The address of a file of the repository.
+    pub fn file_target(&self, path: &str) -> String {
+        link_target(&paths::relative(&self.folder, &paths::join(&self.catalog.root, path)))
+    }
+
+    pub fn page_target(&self, page: &str) -> String {
+        link_target(&paths::relative(&self.folder, &paths::join(&self.catalog.output, page)))
+    }
+
+    /// A link to a file that is no source.
+    pub fn file(&self, path: &str) -> String {
+        format!("[{}]({})", code(path), self.file_target(path))
+    }
+
+    /// The address of a source's page, or else of the source.
+    pub fn module_target(&self, file: FileId, anchor: Option<&str>) -> String {
+        let path = &self.catalog.index[file].path;
+        let page = page_of(path);
+        match anchor {
+            Some(anchor) if page == self.own_page => format!("#{anchor}"),
+            Some(anchor) if self.catalog.pages.generated.contains(&page) => {
+                format!("{}#{anchor}", self.page_target(&page))
+            }
+            _ if self.catalog.pages.generated.contains(&page) || self.catalog.pages.foreign.contains(&page) => {
+                self.page_target(&page)
+            }
+            _ => self.file_target(path),
+        }
+    }
+
+    /// A link to a module, labelled with its file name; an `__init__.py` and its like also get their folder.
+    pub fn module(&self, file: FileId) -> String {
+        format!("[{}]({})", code(self.label(file)), self.module_target(file, None))
+    }
+
+    pub fn module_by_path(&self, file: FileId) -> String {
+        format!("[{}]({})", code(&self.catalog.index[file].path), self.module_target(file, None))
+    }
+
+    pub fn label(&self, file: FileId) -> &'c str {
+        let path = self.catalog.index[file].path.as_str();
+        let name = paths::file_name(path);
+        let is_common = name.starts_with("__")
+            || matches!(paths::stem(name), "utils" | "main" | "base" | "types" | "common" | "conftest" | "mod" | "lib");
+        if is_common { paths::below(paths::parent(paths::parent(path)), path).unwrap_or(path) } else { name }
+    }
+
+    pub fn symbol_target(&self, symbol: SymbolRef) -> String {
+        let (outline, module) = (self.catalog.outline(symbol.file), self.catalog.index.module(symbol.file));
+        let anchor = std::iter::successors(Some(symbol.id), |&id| module[id].parent).find_map(|id| outline.anchor(id));
+        self.module_target(symbol.file, Some(anchor.unwrap_or("5-configuration--parameters")))
+    }
+
+    pub fn symbol_as(&self, label: &str, symbol: SymbolRef) -> String {
+        format!("[{}]({})", code(label), self.symbol_target(symbol))
+    }
+
+    /// The symbol's name, after that of its module unless it is on this page.
+    pub fn qualified(&self, symbol: SymbolRef) -> String {
+        let (source, name) = (&self.catalog.index[symbol.file], &self.catalog.index[symbol].name);
+        match self.own_page.strip_suffix(".md") == Some(&source.path) {
+            true => name.clone(),
+            false => format!("{}.{name}", source.name.rsplit('.').next().unwrap_or_default()),
+        }
+    }
+
+    pub fn symbol(&self, symbol: SymbolRef) -> String {
+        self.symbol_as(&self.qualified(symbol), symbol)
+    }
+}

@@ -1,0 +1,267 @@
+//! The paragraphs, lists and code of a docstring.
+//!
+//! A docstring is a mixture of Markdown, reStructuredText and plain text, so it is read by its layout and written anew.
+
+use super::{code, fenced, inline};
+use crate::analyze::python;
+
+enum Block {
+    Paragraph(Vec<String>),
+    Title(String),
+    Item { indent: usize, marker: String, lines: Vec<String> },
+    Code { tag: String, text: String },
+}
+
+const DEEPEST_INDENTATION: usize = 6;
+
+fn indent_of(line: &str) -> usize {
+    line.len() - line.trim_start_matches(' ').len()
+}
+
+fn dedent<'t>(lines: &[&'t str]) -> Vec<&'t str> {
+    let margin = lines.iter().filter(|line| !line.is_empty()).map(|line| indent_of(line)).min().unwrap_or(0);
+    lines.iter().map(|line| line.get(margin..).unwrap_or_default()).collect()
+}
+
+fn bullet(line: &str) -> Option<(&str, &str)> {
+    let (marker, rest) = line.trim_start().split_once(' ')?;
+    let is_number = marker
+        .strip_suffix(['.', ')'])
+        .is_some_and(|digits| (1..=3).contains(&digits.len()) && digits.bytes().all(|it| it.is_ascii_digit()));
+    (is_number || matches!(marker, "-" | "*" | "•")).then(|| (marker, rest.trim_start()))
+}
+
+fn is_rule(line: &str) -> bool {
+    line.trim().len() >= 3 && line.trim().bytes().all(|it| b"-=~^".contains(&it))
+}
+
+fn is_drawn(line: &str) -> bool {
+    let text = line.trim();
+    text.starts_with(['|', '│', '├', '└', '┌'])
+        || text.starts_with("+-")
+        || text.starts_with("+=")
+        || text.starts_with("=== =")
+}
+
+fn is_command(line: &str) -> bool {
+    ["$ ", "python ", "python3 ", "pytest ", "pip install ", "bash ", "export "]
+        .iter()
+        .any(|start| line.trim_start().starts_with(start))
+}
+
+fn reads_as_prose(lines: &[&str]) -> bool {
+    let words: Vec<&str> = lines.iter().flat_map(|line| line.split_whitespace()).collect();
+    let plain = words
+        .iter()
+        .filter(|word| {
+            word.trim_matches(|it: char| ".,:;()'\"`".contains(it)).chars().all(|it| it.is_alphabetic() || it == '-')
+        })
+        .count();
+    plain * 4 >= words.len() * 3
+        && !lines.iter().any(|line| line.trim().contains("   ") || line.contains(" = ") || is_command(line))
+}
+
+/// A block is tagged as Python only if it parses.
+fn code_block(tag: &str, lines: &[&str]) -> Block {
+    let text = dedent(lines).join("\n").trim_matches('\n').to_owned();
+    let tag = match tag {
+        _ if text.starts_with(">>>") => "pycon",
+        "python" | "py" | "python3" if python::is_valid(&text) => "python",
+        "" if text.contains('(') && python::is_valid(&text) => "python",
+        "" | "python" | "py" | "python3" | "mermaid" | "math" => "text",
+        other => other,
+    };
+    Block::Code { tag: tag.to_owned(), text }
+}
+
+/// The block of code that starts at the first line, and the number of lines that it takes.
+fn code_at(lines: &[&str]) -> Option<(Block, usize)> {
+    let first = lines[0].trim();
+    let run = |belongs: &dyn Fn(&str) -> bool| lines.iter().take_while(|line| belongs(line)).count();
+    if let Some(tag) =
+        first.strip_prefix("```").map(|it| it.trim_start_matches('`').trim()).filter(|tag| is_language_tag(tag))
+    {
+        let fence = &first[..first.len() - first.trim_start_matches('`').len()];
+        let len = lines[1..]
+            .iter()
+            .take_while(|line| !(line.trim().starts_with(fence) && line.trim().bytes().all(|it| it == b'`')))
+            .count();
+        return Some((code_block(tag, &lines[1..=len]), (len + 2).min(lines.len())));
+    }
+    if let Some(tag) = [".. code-block::", ".. code::", ".. sourcecode::"]
+        .iter()
+        .find_map(|it| first.strip_prefix(it))
+        .map(str::trim)
+        .filter(|tag| is_language_tag(tag))
+    {
+        let len = lines[1..].iter().take_while(|line| line.is_empty() || indent_of(line) > indent_of(lines[0])).count();
+        return Some((code_block(tag, &lines[1..=len]), len + 1));
+    }
+    let len = if first.starts_with(">>>") {
+        run(&|line| !line.is_empty() && !line.trim_start().starts_with("```"))
+    } else if is_command(first) && (first.starts_with('$') || first.contains(['-', '/', '=', '\\'])) {
+        1 + lines
+            .windows(2)
+            .take_while(|pair| {
+                !pair[1].is_empty()
+                    && (pair[0].ends_with('\\') || is_command(pair[1]) || indent_of(pair[1]) > indent_of(lines[0]))
+            })
+            .count()
+    } else {
+        Some(run(&is_drawn)).filter(|&len| len > 1)?
+    };
+    Some((code_block("text", &lines[..len]), len))
+}
+
+fn is_language_tag(tag: &str) -> bool {
+    matches!(
+        tag,
+        "" | "python"
+            | "py"
+            | "python3"
+            | "pycon"
+            | "text"
+            | "bash"
+            | "sh"
+            | "shell"
+            | "console"
+            | "json"
+            | "yaml"
+            | "toml"
+            | "ini"
+            | "html"
+            | "c"
+            | "cpp"
+            | "rust"
+            | "js"
+            | "javascript"
+            | "sql"
+            | "none"
+            | "jinja"
+            | "mermaid"
+            | "math"
+            | "diff"
+            | "xml"
+            | "markdown"
+    )
+}
+
+fn read(lines: &[&str], depth: usize, found: &mut Vec<Block>) {
+    let (mut at, mut is_open, mut margin) = (0, false, 0);
+    while let Some(&line) = lines.get(at) {
+        let (text, indent) = (line.trim(), indent_of(line));
+        let above = lines[..at].iter().rev().find(|line| !line.is_empty()).copied().unwrap_or_default();
+        let is_in_item = matches!(found.last(), Some(Block::Item { indent: outer, .. }) if is_open || indent > *outer);
+        let mut len = 1;
+        if text.is_empty() {
+            is_open = false;
+        } else if let Some((block, used)) = code_at(&lines[at..]) {
+            found.push(block);
+            (len, is_open) = (used, false);
+        } else if let Some((marker, rest)) = bullet(line).filter(|(marker, _)| {
+            !is_open || is_in_item || above.ends_with([':', '.']) || marker.starts_with(['-', '1'])
+        }) {
+            let marker = if marker.ends_with(['.', ')']) { marker } else { "-" };
+            found.push(Block::Item { indent, marker: marker.to_owned(), lines: vec![rest.to_owned()] });
+            is_open = true;
+        } else if indent >= margin + 2 && (!is_in_item || above.ends_with("::")) && (!is_open || above.ends_with(':')) {
+            len = lines[at..].iter().take_while(|line| line.is_empty() || indent_of(line) >= margin + 2).count();
+            let inner = dedent(&lines[at..at + len]);
+            let is_literal = above.ends_with("::") && !above.trim_start().starts_with("..");
+            let is_structured = inner.iter().any(|line| line.trim_start().starts_with("```") || bullet(line).is_some());
+            if depth < DEEPEST_INDENTATION && !is_literal && (is_structured || reads_as_prose(&inner)) {
+                read(&inner, depth + 1, found);
+            } else {
+                found.push(code_block("", &inner));
+            }
+            is_open = false;
+        } else if !is_open
+            && lines.get(at + 1).is_some_and(|next| is_rule(next))
+            && text.contains(char::is_alphanumeric)
+        {
+            found.push(Block::Title(text.to_owned()));
+            len = 2;
+        } else if let Some(title) =
+            text.strip_prefix("##").or(text.strip_prefix("# ")).filter(|_| !is_open && !is_in_item)
+        {
+            found.push(Block::Title(title.trim_start_matches('#').trim().to_owned()));
+        } else if let (true, Some(Block::Paragraph(lines) | Block::Item { lines, .. })) =
+            (is_open || is_in_item, found.last_mut())
+        {
+            lines.push(text.to_owned());
+            is_open = true;
+        } else {
+            found.push(Block::Paragraph(vec![text.to_owned()]));
+            (is_open, margin) = (true, indent);
+        }
+        at += len;
+    }
+}
+
+fn parse(text: &str) -> Vec<Block> {
+    let mut found = Vec::new();
+    read(&text.split('\n').map(str::trim_end).collect::<Vec<_>>(), 0, &mut found);
+    found
+}
+
+/// Joins wrapped lines, and keeps the break before each of a run of `name: text` or `a = b` lines.
+fn joined(lines: &[String]) -> String {
+    let is_labelled = |line: &str| {
+        line.split_once(": ").or(line.split_once(" = ")).is_some_and(|(label, _)| {
+            !label.contains([' ', '`']) || (label.ends_with(')') && label.matches(' ').count() < 3)
+        })
+    };
+    let has_run = lines.iter().filter(|line| is_labelled(line)).count() > 1;
+    lines
+        .chunk_by(|_, next| !(has_run && is_labelled(next)))
+        .map(|part| inline(&part.join(" ")))
+        .collect::<Vec<_>>()
+        .join("<br>")
+}
+
+fn bold(title: &str) -> String {
+    let text = inline(title);
+    if text.contains('*') || text.is_empty() { text } else { format!("**{text}**") }
+}
+
+/// Markdown blocks, without a final line end.
+pub fn blocks(text: &str) -> String {
+    let mut markdown = String::new();
+    // For each list that is open: its indentation in the docstring, and that of its content in the Markdown.
+    let mut lists: Vec<(usize, usize)> = Vec::new();
+    for block in parse(text) {
+        let is_item = matches!(block, Block::Item { .. });
+        if !markdown.is_empty() {
+            markdown.push_str(if is_item && !lists.is_empty() { "\n" } else { "\n\n" });
+        }
+        lists.truncate(if is_item { DEEPEST_INDENTATION } else { 0 });
+        markdown.push_str(&match block {
+            Block::Paragraph(lines) => joined(&lines),
+            Block::Title(title) => bold(&title),
+            Block::Code { tag, text } => fenced(&tag, &text),
+            Block::Item { indent, marker, lines } => {
+                lists.retain(|(outer, _)| *outer < indent);
+                let margin = lists.last().map_or(0, |(_, content)| *content);
+                lists.push((indent, margin + marker.len() + 1));
+                format!("{}{marker} {}", " ".repeat(margin), joined(&lines))
+            }
+        });
+    }
+    markdown
+}
+
+/// The same on one line, for a table cell.
+pub fn cell_blocks(text: &str) -> String {
+    let line = |block: Block| match block {
+        Block::Paragraph(lines) => joined(&lines),
+        Block::Title(title) => bold(&title),
+        Block::Item { marker, lines, .. } => format!("{marker} {}", joined(&lines)),
+        Block::Code { text, .. } => text
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(|line| code(line.trim()))
+            .collect::<Vec<_>>()
+            .join("<br>"),
+    };
+    parse(text).into_iter().map(line).collect::<Vec<_>>().join("<br>")
+}

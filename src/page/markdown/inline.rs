@@ -1,0 +1,159 @@
+//! Text within one line.
+
+use super::code;
+use pulldown_cmark::{Event, LinkType, Parser, Tag};
+
+/// Text in which nothing has a meaning but web addresses.
+pub fn escape(text: &str) -> String {
+    let mut markdown = String::with_capacity(text.len() + 8);
+    push_plain(text.trim(), &mut markdown);
+    guard_line_start(markdown)
+}
+
+/// Text from a docstring or comment. Code spans, bold phrases and web links keep their meaning; nothing else does.
+pub fn inline(text: &str) -> String {
+    if !text.contains('`') && !text.contains("](") && !text.contains("**") {
+        return escape(text);
+    }
+    // The leading word makes the parser see a paragraph, however the text starts.
+    let text = format!("x {}", text.trim().replace('\n', " "));
+    let (mut markdown, mut done) = (String::new(), 2);
+    for (event, range) in Parser::new(&text).into_offset_iter() {
+        let written = &text[range.clone()];
+        let mut before = text.get(done..range.start).unwrap_or_default();
+        let kept = match event {
+            _ if range.start < done => continue,
+            Event::Code(content) => match without_role(before) {
+                Some(plain) => {
+                    before = plain;
+                    code(content.trim_start_matches('~'))
+                }
+                None => code(&content),
+            },
+            Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, title, .. })
+                if title.is_empty() && web_address(&dest_url) == Some(&dest_url) =>
+            {
+                let Some(label) = written
+                    .strip_suffix(&format!("]({dest_url})"))
+                    .map(|it| &it[1..])
+                    .filter(|it| !it.contains(['[', ']']) && !it.contains("://"))
+                else {
+                    continue;
+                };
+                format!("[{}]({dest_url})", inline(label))
+            }
+            Event::Start(Tag::Strong)
+                if is_bold_phrase(written)
+                    && text[..range.start].ends_with(' ')
+                    && !text[range.end..].starts_with(|it: char| it.is_alphanumeric() || it == '*') =>
+            {
+                written.to_owned()
+            }
+            _ => continue,
+        };
+        push_plain(before, &mut markdown);
+        separate(&mut markdown, &kept);
+        markdown.push_str(&kept);
+        done = range.end;
+    }
+    push_plain(&text[done..], &mut markdown);
+    guard_line_start(markdown)
+}
+
+/// Keeps `next` from running together with what is already there.
+fn separate(markdown: &mut String, next: &str) {
+    if markdown.ends_with('`') && next.starts_with('`') {
+        markdown.push(' ');
+    } else if markdown.ends_with('!') && next.starts_with('[') {
+        markdown.insert(markdown.len() - 1, '\\');
+    }
+}
+
+fn is_bold_phrase(written: &str) -> bool {
+    let phrase = written.strip_prefix("**").and_then(|it| it.strip_suffix("**")).unwrap_or_default();
+    phrase.starts_with(char::is_alphabetic) && phrase.chars().all(|it| it.is_alphanumeric() || " -:,.'/()".contains(it))
+}
+
+/// `text` less the Sphinx role, such as `:class:`, at its end.
+fn without_role(text: &str) -> Option<&str> {
+    let before = text.strip_suffix(':')?.trim_end_matches(|it: char| it.is_ascii_lowercase()).strip_suffix(':')?;
+    let is_known = matches!(
+        &text[before.len() + 1..text.len() - 1],
+        "class"
+            | "func"
+            | "meth"
+            | "attr"
+            | "mod"
+            | "data"
+            | "exc"
+            | "obj"
+            | "const"
+            | "ref"
+            | "doc"
+            | "file"
+            | "code"
+            | "math"
+    );
+    is_known.then(|| before.strip_suffix(":py").unwrap_or(before))
+}
+
+/// The web address at the start of `text`.
+pub fn web_address(text: &str) -> Option<&str> {
+    let host = text.strip_prefix("https://").or_else(|| text.strip_prefix("http://"))?;
+    let end = text.find(|it: char| !it.is_ascii_graphic() || "<>\"'`\\|[](){}*$".contains(it)).unwrap_or(text.len());
+    host.starts_with(|it: char| it.is_ascii_alphanumeric())
+        .then(|| text[..end].trim_end_matches(['.', ',', ';', ':', '!', '?']))
+}
+
+/// `__init__`, `*args` or `**kwargs` at the start of `text`, which read better as code than with backslashes.
+fn marked_name(text: &str) -> Option<&str> {
+    let name = text.trim_start_matches('*');
+    let len = name.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(name.len());
+    let stars = text.len() - name.len();
+    let is_marked = (stars == 0 && name.starts_with('_')) || matches!(stars, 1 | 2);
+    (is_marked && name[..len].contains(char::is_alphabetic) && !name[len..].starts_with(['*', '`']))
+        .then(|| &text[..stars + len])
+}
+
+fn push_plain(text: &str, markdown: &mut String) {
+    let (mut at, mut previous) = (0, ' ');
+    while let Some(character) = text[at..].chars().next() {
+        let rest = &text[at..];
+        if matches!(character, 'h' | '_' | '*') && !previous.is_alphanumeric() {
+            let name = marked_name(rest)
+                .filter(|_| matches!(previous, ' ' | '(') && !markdown.ends_with('`'))
+                .map(|name| (name, code(name)));
+            if let Some((whole, shown)) = web_address(rest).map(|address| (address, format!("<{address}>"))).or(name) {
+                markdown.push_str(&shown);
+                (at, previous) = (at + whole.len(), '`');
+                continue;
+            }
+        }
+        at += character.len_utf8();
+        let next = text[at..].chars().next();
+        let needs_escape = match character {
+            '\\' | '`' | '[' | ']' | '~' | '$' => true,
+            '*' => !(previous == ' ' && next == Some(' ')) || at == 1,
+            '_' => !(previous.is_alphanumeric() && next.is_some_and(char::is_alphanumeric)),
+            '<' => next != Some(' '),
+            '&' => next.is_none_or(|next| next.is_alphanumeric() || next == '#'),
+            _ => false,
+        };
+        if needs_escape {
+            markdown.push('\\');
+        }
+        markdown.push(if character == '\n' { ' ' } else { character });
+        previous = character;
+    }
+}
+
+/// Escapes what would start a heading, list, quotation or rule.
+fn guard_line_start(mut markdown: String) -> String {
+    let digits = markdown.bytes().take_while(u8::is_ascii_digit).count();
+    let rest = &markdown[digits..];
+    let is_numbered = rest.starts_with(['.', ')']) && (rest.len() == 1 || rest[1..].starts_with([' ', '\t']));
+    if if digits > 0 { is_numbered } else { rest.starts_with(['#', '>', '-', '+', '=']) } {
+        markdown.insert(digits, '\\');
+    }
+    markdown
+}

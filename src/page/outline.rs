@@ -1,0 +1,76 @@
+//! Which symbols have a heading on a module's page, in which order, and under which anchor.
+
+use super::markdown::Slugs;
+use crate::index::{SourceFile, is_made_class};
+use crate::model::*;
+use rustc_hash::FxHashMap;
+
+/// What stands under one heading: a definition with its overloads, or a property with its accessors.
+pub struct Heading {
+    pub symbols: Vec<SymbolId>,
+}
+
+pub struct Outline {
+    /// Each class, followed by its methods.
+    pub classes: Vec<(Heading, Vec<Heading>)>,
+    pub functions: Vec<Heading>,
+    anchors: FxHashMap<SymbolId, String>,
+}
+
+impl Heading {
+    /// The symbol that calls resolve to: the implementation, or the getter.
+    pub fn main(&self, module: &Module) -> SymbolId {
+        self.symbols.iter().copied().rfind(|&id| !module[id].is_accessor).unwrap_or(self.symbols[0])
+    }
+}
+
+impl Outline {
+    /// Every other heading above these has a hyphen in its anchor, as no name can, so none of them is counted.
+    pub fn new(source: &SourceFile) -> Outline {
+        let module = &source.module;
+        let mut slugs = Slugs::default();
+        slugs.next(&source.path);
+        let mut anchors = FxHashMap::default();
+        let mut heading = |symbols: Vec<SymbolId>| {
+            let anchor = slugs.next(&module[symbols[0]].name);
+            anchors.extend(symbols.iter().map(|&id| (id, anchor.clone())));
+            Heading { symbols }
+        };
+        let documented = || module.symbol_ids().filter(|&id| !module[id].is_local);
+        let is_class = |&id: &SymbolId| module[id].kind == SymbolKind::Class || is_made_class(module, &module[id]);
+        let classes = documented().filter(is_class).map(|class| {
+            let own = heading(vec![class]);
+            (own, group(module, module.members(class)).into_iter().map(&mut heading).collect())
+        });
+        let classes = classes.collect();
+        let functions =
+            group(module, documented().filter(|&id| module[id].parent.is_none())).into_iter().map(heading).collect();
+        Outline { classes, functions, anchors }
+    }
+
+    pub fn anchor(&self, symbol: SymbolId) -> Option<&str> {
+        self.anchors.get(&symbol).map(String::as_str)
+    }
+
+    /// Every function and method.
+    pub fn callables(&self) -> impl Iterator<Item = &Heading> {
+        self.classes.iter().flat_map(|(_, methods)| methods).chain(&self.functions)
+    }
+}
+
+fn group(module: &Module, symbols: impl Iterator<Item = SymbolId>) -> Vec<Vec<SymbolId>> {
+    let mut groups: Vec<Vec<SymbolId>> = Vec::new();
+    let mut latest: FxHashMap<&str, usize> = FxHashMap::default();
+    for id in symbols.filter(|&id| module[id].kind.is_function()) {
+        let continues =
+            |&at: &usize| module[id].is_accessor || groups[at].last().is_some_and(|&last| module[last].is_overload);
+        match latest.get(module[id].name.as_str()).copied().filter(continues) {
+            Some(at) => groups[at].push(id),
+            None => {
+                latest.insert(&module[id].name, groups.len());
+                groups.push(vec![id]);
+            }
+        }
+    }
+    groups
+}

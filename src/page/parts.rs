@@ -1,0 +1,137 @@
+//! The building blocks of views, and the wording of lists.
+
+use super::markdown::{code, row};
+use serde::Serialize;
+
+/// Bullet points, each Markdown on one line.
+#[derive(Serialize)]
+pub struct List {
+    pub shown: Vec<String>,
+    pub folded: Vec<String>,
+    pub folded_count: usize,
+}
+
+impl List {
+    /// None if there are no items. One or two items too many are shown rather than folded.
+    pub fn new(items: impl IntoIterator<Item = String>, limit: usize) -> Option<List> {
+        let mut shown: Vec<String> = items.into_iter().collect();
+        let folded = if shown.len() > limit.saturating_add(2) { shown.split_off(limit) } else { Vec::new() };
+        (!shown.is_empty() || !folded.is_empty()).then_some(List { shown, folded_count: folded.len(), folded })
+    }
+
+    pub fn whole(items: impl IntoIterator<Item = String>) -> Option<List> {
+        List::new(items, usize::MAX)
+    }
+}
+
+#[derive(Serialize)]
+pub struct Table {
+    /// The row of titles, and the rule under it.
+    pub head: String,
+    #[serde(flatten)]
+    pub rows: List,
+}
+
+impl Table {
+    /// A column that is empty in every row is left out.
+    pub fn new<const N: usize>(titles: [&str; N], rows: Vec<[String; N]>, limit: usize) -> Option<Table> {
+        let is_used: [bool; N] = std::array::from_fn(|column| rows.iter().any(|cells| !cells[column].is_empty()));
+        let line = |cells: [String; N]| {
+            row(&cells
+                .into_iter()
+                .zip(is_used)
+                .filter_map(|(cell, is_used)| is_used.then_some(cell))
+                .collect::<Vec<_>>())
+        };
+        let rule = "---|".repeat(is_used.iter().filter(|&&it| it).count());
+        Some(Table {
+            head: format!("{}\n|{rule}", line(titles.map(str::to_owned))),
+            rows: List::new(rows.into_iter().map(line), limit)?,
+        })
+    }
+}
+
+/// A block of code with a line that says where it is from.
+#[derive(Serialize)]
+pub struct Example {
+    pub caption: String,
+    /// Fenced.
+    pub code: String,
+}
+
+/// `a`, `a and b`, `a, b and c`.
+pub fn listed(items: impl IntoIterator<Item = String>) -> String {
+    joined_with(items, "and")
+}
+
+pub fn joined_with(items: impl IntoIterator<Item = String>, word: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().collect();
+    match items.pop() {
+        Some(last) if !items.is_empty() => format!("{} {word} {last}", items.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+pub fn listed_code<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+    listed(names.into_iter().map(|name| code(name.as_ref())))
+}
+
+/// A list within a line, which folds what comes after the first `limit` items. It ends the sentence.
+pub fn sentence_list(items: impl IntoIterator<Item = String>, limit: usize) -> String {
+    let mut items: Vec<String> = items.into_iter().collect();
+    if items.len() <= limit + 2 {
+        return format!("{}.", listed(items));
+    }
+    let folded = items.split_off(limit);
+    format!(
+        "{} <details><summary>and {} more</summary>{}.</details>",
+        items.join(", "),
+        folded.len(),
+        folded.join(", ")
+    )
+}
+
+/// A list that only counts what comes after the first `limit` items, for what stands in full elsewhere.
+pub fn abridged(items: impl IntoIterator<Item = String>, limit: usize) -> String {
+    let mut items: Vec<String> = items.into_iter().collect();
+    if items.len() > limit + 1 {
+        let rest = items.split_off(limit).len();
+        items.push(format!("{rest} more"));
+    }
+    listed(items)
+}
+
+/// `1 class`, `2 classes`.
+pub fn counted(count: usize, noun: &str) -> String {
+    match (count, noun.strip_suffix("ty")) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) => format!("{count} {stem}ties"),
+        _ if noun.ends_with('s') || noun.ends_with("ch") => format!("{count} {noun}es"),
+        _ => format!("{count} {noun}s"),
+    }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+/// The items without repeats, each where it first stands.
+pub fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+}
+
+/// Groups values by key, keeping the order in which keys first stand.
+pub fn grouped<K: Clone + Eq + std::hash::Hash, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let mut positions = rustc_hash::FxHashMap::default();
+    let mut groups: Vec<(K, Vec<V>)> = Vec::new();
+    for (key, value) in pairs {
+        let position = *positions.entry(key.clone()).or_insert(groups.len());
+        if position == groups.len() {
+            groups.push((key, Vec::new()));
+        }
+        groups[position].1.push(value);
+    }
+    groups
+}

@@ -1,0 +1,23 @@
+//! One file for each section of a page.
+
+mod architecture;
+mod call_tree;
+mod configuration;
+mod definitions;
+mod overview;
+mod pairing;
+mod patterns;
+mod performance;
+mod related;
+mod testing;
+mod usage;
+
+pub(super) use architecture::{Architecture, architecture};
+pub(super) use configuration::{Configuration, configuration, default_cell, range_cell};
+pub(super) use definitions::{Classes, Functions, classes, functions};
+pub use overview::is_worth_a_page;
+pub(super) use overview::{Overview, overview, rank_symbols};
+pub(super) use performance::{Performance, performance};
+pub(super) use related::{Related, related};
+pub(super) use testing::{Testing, testing};
+pub(super) use usage::{Usage, usage};

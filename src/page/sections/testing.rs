@@ -1,0 +1,249 @@
+//! Section 8: the tests that reach the module, how to run them, and what is known to be unfinished.
+
+use crate::index::testing::{Test, Uncollected};
+use crate::index::{FileId, SymbolRef, UseKind};
+use crate::model::*;
+use crate::page::Page;
+use crate::page::entries::{early_returns, raise_phrase};
+use crate::page::markdown::{code, escape, fenced, inline, shell_word, short_code};
+use crate::page::parts::*;
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+const MOST_COMMANDS: usize = 6;
+const LONGEST_EXAMPLE: usize = 20;
+
+#[derive(Serialize)]
+pub struct Testing {
+    test_files: Option<Table>,
+    indirect: Option<String>,
+    untested: Option<String>,
+    /// Fenced.
+    commands: Option<String>,
+    example: Option<Example>,
+    edge_cases: Option<List>,
+    known_issues: Option<List>,
+}
+
+/// The tests of one file that reach this module, and the symbols that they reach.
+#[derive(Default)]
+struct Coverage {
+    tests: Vec<Test>,
+    symbols: Vec<SymbolRef>,
+}
+
+pub(in crate::page) fn testing(page: &Page) -> Testing {
+    let index = page.index;
+    let importers = index.graph.dependents(page.file).iter().filter(|&&file| index[file].is_test);
+    let mut by_file: BTreeMap<FileId, Coverage> = importers.map(|&file| (file, Coverage::default())).collect();
+    for (symbol, reach) in index
+        .symbols(page.file)
+        .flat_map(|symbol| index.tests.reaching(symbol).iter().map(move |reach| (symbol, reach)))
+    {
+        let coverage = by_file.entry(reach.test.file).or_default();
+        coverage.tests.push(reach.test);
+        coverage.symbols.push(symbol);
+    }
+    for coverage in by_file.values_mut() {
+        coverage.tests.sort_unstable();
+        coverage.tests.dedup();
+        coverage.symbols.dedup();
+    }
+    let mut files: Vec<(FileId, &Coverage)> = by_file.iter().map(|(file, coverage)| (*file, coverage)).collect();
+    files.sort_by_key(|(_, coverage)| std::cmp::Reverse(coverage.symbols.len().min(4)));
+    Testing {
+        test_files: Table::new(
+            ["Test file", "Reaches", "Markers", "Remark"],
+            files.iter().map(|(file, coverage)| file_row(page, *file, coverage)).collect(),
+            6,
+        ),
+        indirect: indirect(page, &by_file),
+        untested: untested(page).filter(|_| by_file.values().any(|it| !it.tests.is_empty())),
+        commands: commands(page, &files),
+        example: example(page, &files),
+        edge_cases: List::new(edge_cases(page), 5),
+        known_issues: List::new(known_issues(page, &files), 8),
+    }
+}
+
+fn file_row(page: &Page, file: FileId, coverage: &Coverage) -> [String; 4] {
+    let index = page.index;
+    let reaches = match &coverage.symbols[..] {
+        [] => "imports it; no test was seen to call it".to_owned(),
+        symbols => abridged(symbols.iter().map(|&it| page.link.symbol(it)), 4),
+    };
+    let marks =
+        coverage.tests.iter().flat_map(|&test| index.marks(test)).filter(|mark| !mark.is_skip).map(|mark| mark.name);
+    let marks: std::collections::BTreeSet<String> = marks.collect();
+    let remark = index.tests.runner.uncollected(&index[file].path).filter(|_| !coverage.tests.is_empty()).map(
+        |(reason, settings)| {
+            let settings = if settings.is_empty() { "pytest's defaults".to_owned() } else { page.link.file(settings) };
+            match reason {
+                Uncollected::Ignored => format!("ignored by {settings}"),
+                Uncollected::NameDoesNotMatch => format!("not collected: its name does not match {settings}"),
+                Uncollected::OutsideTestPaths => format!("not collected: outside the `testpaths` of {settings}"),
+            }
+        },
+    );
+    [
+        page.link.module_by_path(file),
+        reaches,
+        marks.iter().map(|it| code(it)).collect::<Vec<_>>().join(", "),
+        remark.unwrap_or_default(),
+    ]
+}
+
+/// Tests of the functions that call this module.
+fn indirect(page: &Page, direct: &BTreeMap<FileId, Coverage>) -> Option<String> {
+    let index = page.index;
+    let callers = distinct(
+        page.uses_from_outside()
+            .filter(|it| it.kind == UseKind::Call && !index[it.file].is_test)
+            .filter_map(|it| it.user()),
+    );
+    let mut files: BTreeMap<FileId, SymbolRef> = BTreeMap::new();
+    for caller in callers {
+        let tested = index[caller]
+            .parent
+            .filter(|_| index[caller].short_name() == "__init__")
+            .map_or(caller, |id| SymbolRef { id, ..caller });
+        for reach in index.tests.reaching(tested).iter().filter(|reach| !direct.contains_key(&reach.test.file)) {
+            files.entry(reach.test.file).or_insert(caller);
+        }
+    }
+    // Where there are direct tests, these add little, and would change with every new test of any caller.
+    let is_needed = !files.is_empty() && direct.values().filter(|it| !it.tests.is_empty()).count() < 3;
+    is_needed.then(|| {
+        sentence_list(
+            files
+                .into_iter()
+                .map(|(file, caller)| format!("{} (through {})", page.link.module(file), page.link.symbol(caller))),
+            3,
+        )
+    })
+}
+
+fn untested(page: &Page) -> Option<String> {
+    let is_tested = |top: SymbolRef| {
+        std::iter::once(top.id)
+            .chain(page.module.members(top.id))
+            .any(|id| !page.index.tests.reaching(page.symbol(id)).is_empty())
+    };
+    let mut untested: Vec<SymbolRef> =
+        page.ranked.iter().copied().filter(|&it| page.index[it].is_public && !is_tested(it)).collect();
+    untested.sort_unstable();
+    (!untested.is_empty()).then(|| sentence_list(untested.into_iter().map(|it| page.link.symbol(it)), 6))
+}
+
+fn commands(page: &Page, files: &[(FileId, &Coverage)]) -> Option<String> {
+    let index = page.index;
+    let is_runnable =
+        |(file, coverage): &&(FileId, &Coverage)| !coverage.tests.is_empty() || index.tests.has_tests(*file);
+    let command = |(file, coverage): &(FileId, &Coverage)| {
+        let path = &index[*file].path;
+        let classes =
+            coverage.tests.iter().map(|test| test.class).collect::<Option<Vec<_>>>().map(distinct).unwrap_or_default();
+        let selectors: Vec<String> = match (coverage.tests.len(), classes.len()) {
+            (1..=2, _) => coverage.tests.iter().map(|&test| format!("{path}::{}", index.test_name(test))).collect(),
+            (_, 1) => vec![format!("{path}::{}", index[classes[0]].name.replace('.', "::"))],
+            _ => vec![path.clone()],
+        };
+        format!("pytest {}", selectors.iter().map(|it| shell_word(it)).collect::<Vec<_>>().join(" "))
+    };
+    let mut lines: Vec<String> = files.iter().filter(is_runnable).take(MOST_COMMANDS).map(command).collect();
+    lines.extend(index.tests.has_tests(page.file).then(|| format!("pytest {}", shell_word(&page.source.path))));
+    (!lines.is_empty()).then(|| fenced("sh", &lines.join("\n")))
+}
+
+/// The shortest test that itself calls the module and asserts something.
+fn example(page: &Page, files: &[(FileId, &Coverage)]) -> Option<Example> {
+    let index = page.index;
+    let tests = files.iter().take(3).flat_map(|(_, coverage)| &coverage.tests);
+    let calls_module = |test: &&Test| {
+        index.uses_in(test.function).iter().any(|it| it.target.file == page.file && it.kind == UseKind::Call)
+    };
+    let mut tests: Vec<&Test> = tests.filter(calls_module).collect();
+    tests.sort_by_key(|test| index[test.function].exprs.1 - index[test.function].exprs.0);
+    tests.into_iter().take(5).find_map(|test| {
+        let module = index.module(test.function.file);
+        let text = module.excerpt(index[test.function].span);
+        let is_fit = text.lines().count() <= LONGEST_EXAMPLE
+            && (text.contains("assert") || text.contains("raises"))
+            && crate::analyze::is_valid(module.language, &text);
+        is_fit.then(|| Example {
+            caption: format!("From {}:", page.link.module_by_path(test.function.file)),
+            code: fenced(module.language.tag(), &text),
+        })
+    })
+}
+
+/// The exception that a `with assertRaises(…)` or `pytest.raises(…)` around `expr` expects.
+pub(super) fn expected_exception(module: &Module, expr: ExprId) -> Option<ExprId> {
+    let managers = module
+        .enclosing_in_body(module[expr].block)
+        .filter_map(|kind| if let BlockKind::With(managers) = kind { Some(managers) } else { None });
+    let mut calls = managers.flatten().filter_map(|&manager| module.as_call(manager));
+    let expecting = calls.find(|call| {
+        module.last_name(call.callee).is_some_and(|name| name == "raises" || name.starts_with("assertRaises"))
+    })?;
+    Some(expecting.args.first()?.value)
+}
+
+fn edge_cases(page: &Page) -> Vec<String> {
+    let index = page.index;
+    let expectations =
+        page.uses_from_outside().filter(|it| it.kind == UseKind::Call && index[it.file].is_test).filter_map(|call| {
+            let module = index.module(call.file);
+            let expected = module.quote(expected_exception(module, call.expr)?);
+            Some(format!(
+                "{} expects {} around {}.",
+                page.user(call),
+                code(&expected),
+                short_code(&module.quote(call.expr), 100)
+            ))
+        });
+    let mut cases = distinct(expectations);
+    let leaving: Vec<String> = page
+        .callables()
+        .filter(|it| !early_returns(page.module, it.id).is_empty())
+        .map(|it| page.link.symbol(it))
+        .collect();
+    cases.extend(
+        (!leaving.is_empty())
+            .then(|| format!("Early returns, with their conditions, stand under {}", sentence_list(leaving, 6))),
+    );
+    cases
+}
+
+fn known_issues(page: &Page, files: &[(FileId, &Coverage)]) -> Vec<String> {
+    let index = page.index;
+    let todos = page.module.remarks.iter().filter(|remark| remark.is_todo);
+    let mut issues: Vec<String> =
+        todos.map(|todo| format!("{}: \"{}\"", page.place("todo", todo.at), inline(&todo.text))).collect();
+    for function in page
+        .callables()
+        .filter(|&it| !index.is_abstract(it) && page.module.slice(index[it].span).contains("NotImplementedError"))
+    {
+        let gaps = index.raises(function).into_iter().filter(|raise| raise.type_name == "NotImplementedError");
+        issues
+            .extend(gaps.map(|raise| format!("{} raises {}", page.link.symbol(function), raise_phrase(page, &raise))));
+    }
+    let tests = files.iter().flat_map(|(_, coverage)| &coverage.tests);
+    let skips = tests.flat_map(|&test| {
+        index
+            .marks(test)
+            .into_iter()
+            .filter(|mark| mark.is_skip)
+            .map(move |mark| ((test.file, mark.is_conditional, mark.reason), test))
+    });
+    for ((file, is_conditional, reason), tests) in grouped(skips) {
+        let names = abridged(distinct(tests.iter().map(|test| code(index[test.function].short_name()))), 3);
+        let reason = reason.map_or(".".to_owned(), |reason| format!(": \"{}\"", escape(&reason)));
+        issues.push(format!(
+            "{} {} {names}{reason}",
+            page.link.module(file),
+            if is_conditional { "may skip" } else { "skips" }
+        ));
+    }
+    issues
+}

@@ -1,0 +1,163 @@
+//! Views to Markdown, through Handlebars templates.
+
+use crate::page::markdown::{Fences, without_controls};
+use crate::settings::{self, closest};
+use crate::source::Project;
+use anyhow::{Context as _, Result, anyhow, bail};
+use handlebars::{Context, Handlebars};
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+macro_rules! templates {
+    ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../templates/", $name, ".hbs")))),*] };
+}
+
+const BUILT_IN: &[(&str, &str)] = &templates![
+    "page",
+    "overview",
+    "architecture",
+    "classes",
+    "functions",
+    "configuration",
+    "usage",
+    "performance",
+    "testing",
+    "related",
+    "entry",
+    "list",
+    "table",
+    "example",
+    "config-reference",
+];
+
+/// Raise this with a release that words pages differently though no template changed: it names the cause to users.
+const WORDING_REVISION: u32 = 1;
+
+pub struct Renderer {
+    registry: Handlebars<'static>,
+    /// A hash of the templates and the wording revision.
+    pub layout: String,
+    /// The paths of the templates that the project replaces.
+    pub overridden: Vec<String>,
+}
+
+impl Renderer {
+    pub fn new(project: &Project) -> Result<Renderer> {
+        let overrides = project
+            .settings
+            .templates
+            .as_deref()
+            .map(|folder| read_overrides(project, folder))
+            .transpose()?
+            .unwrap_or_default();
+        let mut registry = Handlebars::new();
+        registry.set_strict_mode(true);
+        registry.set_prevent_indent(true);
+        registry.register_escape_fn(handlebars::no_escape);
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(&WORDING_REVISION.to_le_bytes());
+        for &(name, built_in) in BUILT_IN {
+            let (path, text) = overrides.get(name).map_or((name, built_in), |(path, text)| (path, text));
+            let text = text.replace("\r\n", "\n");
+            hasher.update(text.as_bytes());
+            registry.register_template_string(name, &text).map_err(|error| {
+                let line = error.pos().map(|(line, _)| format!(":{line}")).unwrap_or_default();
+                anyhow!("{path}{line}: is not a valid Handlebars template: {}", error.reason())
+            })?;
+        }
+        Ok(Renderer {
+            registry,
+            layout: hasher.finalize().to_hex()[..6].to_owned(),
+            overridden: overrides.into_values().map(|(path, _)| path).collect(),
+        })
+    }
+
+    pub fn render(&self, template: &str, view: &impl Serialize) -> Result<String> {
+        let context = Context::from(serde_json::to_value(view)?);
+        let text = self.registry.render_with_context(template, &context).map_err(|error| {
+            let name = error.template_name.as_deref().unwrap_or(template);
+            let path = self
+                .overridden
+                .iter()
+                .find(|path| crate::source::paths::stem(path) == name)
+                .map_or(name, String::as_str);
+            let line = error.line_no.map(|line| format!(":{line}")).unwrap_or_default();
+            anyhow!("{path}{line}: {}; docs/pages.md lists the variables of each template", error.reason())
+        })?;
+        Ok(tidy(&without_controls(&text)))
+    }
+}
+
+/// By template name: the file's path and text.
+fn read_overrides(project: &Project, folder: &str) -> Result<BTreeMap<String, (String, String)>> {
+    let entries = project
+        .root
+        .join(folder)
+        .read_dir()
+        .with_context(|| format!("{}: the `templates` folder `{folder}` cannot be read", settings::FILE_NAME))?;
+    let mut overrides = BTreeMap::new();
+    for entry in entries {
+        let entry = entry?;
+        let file_name = entry.file_name().to_string_lossy().into_owned();
+        let Some(name) = file_name.strip_suffix(".hbs") else { continue };
+        let path = format!("{folder}/{file_name}");
+        let names = || BUILT_IN.iter().map(|(name, _)| *name);
+        if names().all(|known| known != name) {
+            let advice = closest(name, names()).map_or_else(
+                || format!("the templates are {}", names().collect::<Vec<_>>().join(", ")),
+                |it| format!("did you mean {it}.hbs?"),
+            );
+            bail!("{path}: replaces no template; {advice}");
+        } else if !project.holds(&entry.path()) {
+            bail!("{path}: is a link that leads out of the root; replace it with a file");
+        }
+        let text = crate::analyze::decode_text(
+            &std::fs::read(entry.path()).with_context(|| format!("{path}: cannot be read"))?,
+        )
+        .0;
+        overrides.insert(name.to_owned(), (path, text));
+    }
+    refuse_cycles(&overrides)?;
+    Ok(overrides)
+}
+
+/// Handlebars would recurse until the stack ends.
+fn refuse_cycles(overrides: &BTreeMap<String, (String, String)>) -> Result<()> {
+    let included = |name: &str| -> Vec<&'static str> {
+        let text = overrides
+            .get(name)
+            .map(|(_, text)| text.as_str())
+            .or(BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text))
+            .unwrap_or_default();
+        let tags = text.split("{{").skip(1).filter_map(|tag| tag.trim_start_matches(['~', '#', ' ']).strip_prefix('>'));
+        let names: Vec<&str> = tags
+            .filter_map(|tag| tag.split(|it: char| !it.is_alphanumeric() && it != '-').find(|word| !word.is_empty()))
+            .collect();
+        BUILT_IN.iter().map(|(known, _)| *known).filter(|known| names.contains(known)).collect()
+    };
+    for (name, (path, _)) in overrides {
+        let mut reached = included(name);
+        for _ in BUILT_IN {
+            reached =
+                crate::page::parts::distinct(reached.iter().copied().chain(reached.iter().flat_map(|it| included(it))));
+        }
+        if reached.contains(&name.as_str()) {
+            bail!("{path}: includes itself, directly or through other templates; remove that partial");
+        }
+    }
+    Ok(())
+}
+
+/// Lets templates be generous with blank lines: outside code, runs of them become one. No line ends in a space.
+fn tidy(text: &str) -> String {
+    let mut tidied = String::with_capacity(text.len());
+    let mut fences = Fences::default();
+    for line in text.lines().map(str::trim_end) {
+        let is_code = fences.is_code(line);
+        if is_code || !line.is_empty() || !(tidied.is_empty() || tidied.ends_with("\n\n")) {
+            tidied.extend([line, "\n"]);
+        }
+    }
+    tidied.truncate(tidied.trim_end().len());
+    tidied + "\n"
+}
