@@ -1,6 +1,6 @@
 //! The source files with their names and imports located: what name resolution starts from.
 
-use super::layout::{Layout, Location};
+use super::layout::{Habits, Layout, Location};
 use super::{FileId, SymbolRef};
 use crate::model::*;
 use crate::source::paths;
@@ -22,8 +22,10 @@ pub struct SourceFile {
 
 impl SourceFile {
     pub fn new(path: String, module: Module, is_test: bool, layout: &Layout) -> SourceFile {
-        let is_script = module.main_block.is_some();
-        let imported = module.imports.iter().map(|import| layout.locate(&path, is_script, import)).collect();
+        let extends_import_path =
+            module.calls.iter().any(|call| matches!(module.source(call.callee), "sys.path.append" | "sys.path.insert"));
+        let habits = Habits { is_script: module.main_block.is_some(), extends_import_path };
+        let imported = module.imports.iter().map(|import| layout.locate(&path, habits, import)).collect();
         let is_namespace = |block: BlockId| {
             module[block].kind == BlockKind::Body
                 && module[block].symbol.is_none_or(|it| module[it].kind == SymbolKind::Class)

@@ -7,6 +7,13 @@ use crate::source::{PROJECT_FILES, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
+/// How a file is run, which decides what is on its import path.
+#[derive(Clone, Copy)]
+pub struct Habits {
+    pub is_script: bool,
+    pub extends_import_path: bool,
+}
+
 /// What a dotted module name leads to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Location {
@@ -164,7 +171,7 @@ impl Layout {
     }
 
     /// Where the module of `import`, written in `importer`, lies; and where the first part of its name does.
-    pub fn locate(&self, importer: &str, is_script: bool, import: &Import) -> (Location, Location) {
+    pub fn locate(&self, importer: &str, habits: Habits, import: &Import) -> (Location, Location) {
         if import.level > 0 {
             let base = paths::ancestors(importer).nth(import.level as usize - 1);
             return (base.map_or(Location::Missing, |base| self.descend(base, &import.module)), Location::Missing);
@@ -174,7 +181,7 @@ impl Layout {
             return (self.descend("", import.module[top.len()..].trim_start_matches('.')), self.descend("", ""));
         }
         let mut outcome = Location::External;
-        for root in self.search_path(importer, is_script, top) {
+        for root in self.search_path(importer, habits, top) {
             let (whole, first) = (self.descend(root, &import.module), self.child(root, top));
             let is_found = match &whole {
                 Location::File(file) => self.files.get(importer) != Some(file) || paths::stem(importer) == "__init__",
@@ -194,7 +201,7 @@ impl Layout {
     }
 
     /// The folders in which to look for `top`, most likely first.
-    fn search_path<'a>(&'a self, importer: &'a str, is_script: bool, top: &str) -> Vec<&'a str> {
+    fn search_path<'a>(&'a self, importer: &'a str, habits: Habits, top: &str) -> Vec<&'a str> {
         let folder = paths::parent(importer);
         let is_standard = stdlib::contains(top);
         let holders = self.roots_by_name.get(top).into_iter().flatten().map(String::as_str);
@@ -225,7 +232,8 @@ impl Layout {
                 .collect();
             let are_namespaces = far.iter().all(|root| matches!(self.child(root, top), Location::Folder(_)));
             path.extend(far.iter().filter(|_| far.len() == 1 || are_namespaces));
-            path.extend((is_loose || is_script).then_some(folder));
+            path.extend((is_loose || habits.is_script).then_some(folder));
+            path.extend(paths::ancestors(importer).filter(|_| habits.extends_import_path));
         }
         path
     }

@@ -89,7 +89,7 @@ struct Page<'c> {
     line_links: RefCell<LineLinks>,
 }
 
-const LONGEST_CONDITION: usize = 200;
+const LONGEST_CONDITION: usize = 280;
 
 impl<'c> Page<'c> {
     fn new(catalog: &'c Catalog<'c>, file: FileId) -> Self {

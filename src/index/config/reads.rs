@@ -127,6 +127,21 @@ fn unaliased(module: &Module, expr: ExprId) -> ExprId {
     std::iter::successors(Some(expr), next).take(8).last().unwrap_or(expr)
 }
 
+/// The holders that are only ever handed something that is no configuration, directly or through each other.
+fn holders_of_other_things<'i>(handovers: &[(Holder<'i>, Handed<'i>)]) -> FxHashSet<Holder<'i>> {
+    let mut others = FxHashSet::default();
+    for _ in 0..4 {
+        let mut verdicts: FxHashMap<Holder, bool> = FxHashMap::default();
+        for (holder, handed) in handovers {
+            let is_other =
+                matches!(handed, Handed::Other) || matches!(handed, Handed::Holder(from) if others.contains(from));
+            *verdicts.entry(*holder).or_insert(true) &= is_other;
+        }
+        others.extend(verdicts.into_iter().filter_map(|(holder, is_other)| is_other.then_some(holder)));
+    }
+    others
+}
+
 impl<'i> Finder<'i> {
     fn typed_place(&self, file: FileId, expr: ExprId) -> Option<&Place> {
         self.index
@@ -234,7 +249,7 @@ impl<'i> Finder<'i> {
             }
         }
         // Tests hand over stand-ins for the real thing.
-        found.retain(|(_, handed)| !(index[file].is_test && matches!(handed, Handed::Other)));
+        found.retain(|(_, handed)| !(index[file].is_test && matches!(handed, Handed::Other | Handed::Unknown)));
         found
     }
 
@@ -299,15 +314,10 @@ impl<'i> Finder<'i> {
                 }
             }
         }
-        let mut only_handed_others: FxHashMap<Holder, bool> = FxHashMap::default();
-        handovers.iter().for_each(|(holder, handed)| {
-            *only_handed_others.entry(*holder).or_insert(true) &= matches!(handed, Handed::Other)
-        });
+        let others = holders_of_other_things(&handovers);
         for (holder, found) in evidence
             .iter()
-            .filter(|(holder, it)| {
-                (it.is_wrapper || self.is_named_as_config(it.name)) && only_handed_others.get(holder) != Some(&true)
-            })
+            .filter(|(holder, it)| (it.is_wrapper || self.is_named_as_config(it.name)) && !others.contains(*holder))
             .collect::<Vec<_>>()
         {
             if let Some(place) = self.place_by_keys(found, &pools[&(found.file, found.name, found.is_item)]) {
@@ -329,10 +339,10 @@ impl<'i> Finder<'i> {
                 else {
                     continue;
                 };
-                if evidence
-                    .get(holder)
-                    .is_none_or(|it| it.keys.len() <= 1 || self.declared(place, &it.keys) * 2 >= it.keys.len())
-                {
+                if evidence.get(holder).is_none_or(|it| {
+                    (it.keys.len() <= 1 && self.is_named_as_config(it.name))
+                        || self.declared(place, &it.keys) * 2 >= it.keys.len()
+                }) {
                     self.places.insert(*holder, place.clone());
                     typed.extend(is_typed.then_some(*holder));
                     has_grown = true;
@@ -371,7 +381,14 @@ impl<'i> Finder<'i> {
                 self.index.meaning(file, expr).iter().any(|it| matches!(it, Value::Bound(_) | Value::Named(_)))
                     || step.key.starts_with("model_fields")
             };
-            if !self.families[family].keys.contains_key(&key) && is_member() {
+            let keys = &self.families[family].keys;
+            // A field that the schema leaves as a plain dictionary may hold any key.
+            let is_in_open_group = || {
+                keys.get(prefix.trim_end_matches('.')).is_some_and(|group| {
+                    group.field.is_some() && self.families[family].classes.iter().all(|(_, nested)| *nested != prefix)
+                })
+            };
+            if !keys.contains_key(&key) && (is_member() || is_in_open_group()) {
                 continue;
             }
             // `config.group.key` reads the key, not the group.

@@ -102,7 +102,7 @@ fn returns(page: &Page, function: SymbolRef, doc: &Docstring) -> Vec<String> {
 fn returned_value(module: &Module, value: ExprId) -> String {
     let text = module.quote(value);
     match module.as_call(value) {
-        Some(call) if text.len() > 70 && !call.args.is_empty() => {
+        Some(call) if text.len() > 90 && !call.args.is_empty() => {
             code(&format!("{}(…)", shortened(&module.quote(call.callee), 60)))
         }
         _ => short_code(&text, 90),

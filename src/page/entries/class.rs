@@ -54,7 +54,14 @@ pub(in crate::page) fn class_entry(page: &Page, heading: &Heading, methods: &[He
         changes: changes.iter().find(|(changed, _)| *changed == name).map_or(&[], |(_, changes)| changes),
         entries: described.iter().copied().filter(|entry| entry.bare_name() == name).collect(),
     };
-    let attributes = names.iter().map(|name| attribute_row(page, class, name, &attribute(name), &fields)).collect();
+    let rows = names.iter().map(|name| (*name, attribute_row(page, class, name, &attribute(name), &fields)));
+    let is_stored_parameter = |(name, [title, annotation, value, meaning, _]): &(&str, [String; 5])| {
+        let only_init = attribute(name).changes.iter().all(|(method, _)| module[*method].short_name() == "__init__");
+        let is_parameter = init.is_some_and(|it| page.index[it].params.iter().any(|param| param.name == *name));
+        value == title && annotation.is_empty() && meaning.is_empty() && only_init && is_parameter
+    };
+    let (stored, attributes): (Vec<_>, Vec<_>) = rows.partition(is_stored_parameter);
+    let attributes = attributes.into_iter().map(|(_, row)| row).collect();
     let row = |entry: &DocEntry| {
         [code(&entry.name), entry.type_text.as_deref().map(cell_blocks).unwrap_or_default(), cell_blocks(&entry.text)]
     };
@@ -63,6 +70,12 @@ pub(in crate::page) fn class_entry(page: &Page, heading: &Heading, methods: &[He
     let mut facts: Vec<String> =
         defined_when(page, class.id).into_iter().chain(behaviour::deprecation(page, class)).collect();
     facts.extend(ancestry(page, class));
+    facts.extend((!stored.is_empty()).then(|| {
+        format!(
+            "**Stores** these arguments of `__init__` as attributes: {}",
+            sentence_list(stored.iter().map(|(name, _)| code(name)), 15)
+        )
+    }));
     facts.extend(
         [("Returns", &doc.returns), ("Yields", &doc.yields), ("Documented to raise", &doc.raises)]
             .into_iter()

@@ -7,6 +7,7 @@ mod users;
 
 pub(super) use behaviour::{early_returns, effect_of_call, is_log_wrapper, raise_phrase};
 pub(super) use class::{ClassEntry, class_entry};
+pub(super) use users::handovers;
 
 use super::Page;
 use super::drift::parsed_doc;

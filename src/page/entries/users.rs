@@ -1,11 +1,12 @@
 //! Who calls a symbol, whom it calls, and which tests reach it.
 
 use super::behaviour::is_log_wrapper;
-use crate::index::testing::Reach;
-use crate::index::{SymbolRef, Use, UseKind};
+use crate::index::handover::Handover;
+use crate::index::testing::{Reach, Uncollected};
+use crate::index::{FileId, SymbolRef, Use, UseKind};
 use crate::model::SymbolKind;
 use crate::page::Page;
-use crate::page::markdown::code;
+use crate::page::markdown::{code, short_code};
 use crate::page::parts::*;
 
 pub(super) fn facts(page: &Page, symbol: SymbolRef) -> Vec<String> {
@@ -25,6 +26,7 @@ pub(super) fn facts(page: &Page, symbol: SymbolRef) -> Vec<String> {
     }
     let uses: Vec<&Use> =
         index.graph.uses_of(symbol).iter().filter(|it| page.source.is_test || !index[it.file].is_test).collect();
+    let mut listed_users = rustc_hash::FxHashSet::default();
     let is_class = !index[symbol].kind.is_function();
     for (kind, label) in [
         (UseKind::Call, if is_class { "Built by" } else { "Called by" }),
@@ -33,11 +35,15 @@ pub(super) fn facts(page: &Page, symbol: SymbolRef) -> Vec<String> {
         (UseKind::Passed, "Passed on by"),
         (UseKind::Mention, "Also named in"),
     ] {
-        let of_kind = uses.iter().copied().filter(|it| {
-            it.kind == kind
-                && (kind != UseKind::Mention || it.user().is_none_or(|user| index.top_level(user) != symbol))
-        });
-        let users = grouped(of_kind.map(|it| ((it.file, it.owner), it)));
+        let is_news = |it: &&Use| {
+            kind != UseKind::Mention
+                || (!listed_users.contains(&(it.file, it.owner))
+                    && it.user().is_none_or(|user| index.top_level(user) != symbol))
+        };
+        let users = grouped(
+            uses.iter().copied().filter(|it| it.kind == kind).filter(is_news).map(|it| ((it.file, it.owner), it)),
+        );
+        listed_users.extend(users.iter().map(|(user, _)| *user));
         let phrases = users
             .iter()
             .map(|(_, uses)| if kind == UseKind::Passed { passing(page, uses) } else { page.user(uses[0]) });
@@ -45,47 +51,74 @@ pub(super) fn facts(page: &Page, symbol: SymbolRef) -> Vec<String> {
             facts.push(format!("**{label}** {}", sentence_list(phrases, 5)));
         }
     }
+    let handovers: Vec<String> = handovers(page, symbol).into_iter().map(|(_, phrase)| phrase).collect();
+    facts.extend((!handovers.is_empty()).then(|| format!("**Ends up in** {}", sentence_list(handovers, 3))));
     facts.extend(tested_by(page, symbol));
     facts
 }
 
-/// Who passes the function on, to what, and which transformation receives it in the end.
 fn passing(page: &Page, uses: &[&Use]) -> String {
-    let (index, module) = (page.index, page.index.module(uses[0].file));
+    let module = page.index.module(uses[0].file);
     let receivers = distinct(
         uses.iter().filter_map(|it| module.as_call(module[it.expr].parent?)).map(|call| module.quote(call.callee)),
     );
-    let mut phrase = format!(
-        "{} (to {}",
-        page.user(uses[0]),
-        listed(receivers.iter().map(|it| crate::page::markdown::short_code(it, 60)))
-    );
-    let is_direct = |name: &str| {
-        uses.iter().any(|it| {
-            module[it.expr]
-                .parent
-                .and_then(|it| module.as_call(it))
-                .is_some_and(|call| index.external(it.file, call.callee) == Some(name))
-        })
+    format!("{} (to {})", page.user(uses[0]), listed(receivers.iter().map(|it| short_code(it, 60))))
+}
+
+/// The transformations that receive `function` at second hand, each with its name and place in words.
+pub(in crate::page) fn handovers(page: &Page, function: SymbolRef) -> Vec<(Handover, String)> {
+    let index = page.index;
+    let passings =
+        index.graph.uses_of(function).iter().filter(|it| it.kind == UseKind::Passed && !index[it.file].is_test);
+    let later = passings.flat_map(|passed| {
+        index.handovers(passed).into_iter().filter(|it| (it.file, it.owner) != (passed.file, passed.owner))
+    });
+    let phrase = |it: Handover| {
+        let place =
+            it.owner.map_or_else(|| page.link.module(it.file), |id| page.link.symbol(SymbolRef { file: it.file, id }));
+        let phrase = format!("{} in {place}", code(&it.transformation));
+        (it, phrase)
     };
-    for handover in
-        distinct(uses.iter().flat_map(|it| index.handovers(it))).into_iter().filter(|it| !is_direct(&it.transformation))
-    {
-        let place = handover.owner.map_or_else(
-            || page.link.module(handover.file),
-            |id| page.link.symbol(SymbolRef { file: handover.file, id }),
-        );
-        phrase.push_str(&format!("; it reaches {} in {place}", code(&handover.transformation)));
-    }
-    phrase + ")"
+    distinct(later).into_iter().map(phrase).collect()
 }
 
 fn tested_by(page: &Page, symbol: SymbolRef) -> Option<String> {
-    let by_file = grouped(page.index.tests.reaching(symbol).iter().map(|reach| (reach.test.file, reach)));
-    let files =
-        by_file.iter().map(|(file, reaches)| format!("{} ({})", page.link.module(*file), test_names(page, reaches)));
-    let count = if by_file.len() > 3 { format!("{}: ", counted(by_file.len(), "file")) } else { String::new() };
-    (!by_file.is_empty()).then(|| format!("**Tested by** {count}{}", sentence_list(files, 2)))
+    let index = page.index;
+    let by_file = grouped(index.tests.reaching(symbol).iter().map(|reach| (reach.test.file, reach)));
+    let mut files: Vec<(FileId, String)> =
+        by_file.iter().map(|(file, reaches)| (*file, test_names(page, reaches))).collect();
+    let calls = index
+        .graph
+        .uses_of(symbol)
+        .iter()
+        .filter(|it| it.kind == UseKind::Call && index[it.file].is_test && !page.source.is_test);
+    for (file, owners) in
+        grouped(calls.filter(|it| by_file.iter().all(|(file, _)| *file != it.file)).map(|it| (it.file, it.user())))
+    {
+        let names =
+            distinct(owners).into_iter().map(|it| it.map_or("module level".to_owned(), |it| code(&index[it].name)));
+        files.push((file, format!("test code in {}", abridged(names, 3))));
+    }
+    let remark = |file: FileId| match index.tests.runner.uncollected(&index[file].path)?.0 {
+        Uncollected::Ignored => Some("ignored"),
+        _ => Some("not collected"),
+    };
+    let remarks = grouped(files.iter().filter_map(|(file, _)| Some((remark(*file)?, ()))))
+        .into_iter()
+        .map(|(remark, files)| format!("{} {remark}", files.len()));
+    let count = match listed(remarks) {
+        _ if files.len() <= 3 => String::new(),
+        remarks if remarks.is_empty() => format!("{}: ", counted(files.len(), "file")),
+        remarks => format!("{} ({remarks} by pytest's settings): ", counted(files.len(), "file")),
+    };
+    let phrases = files.iter().map(|(file, names)| {
+        format!(
+            "{} ({names}{})",
+            page.link.module(*file),
+            remark(*file).map(|it| format!("; {it}")).unwrap_or_default()
+        )
+    });
+    (!files.is_empty()).then(|| format!("**Tested by** {count}{}", sentence_list(phrases, 2)))
 }
 
 /// A large group that shares one helper is named by its class, so that one more test in it changes nothing here.

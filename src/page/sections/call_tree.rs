@@ -126,6 +126,16 @@ fn remark(page: &Page, uses: &[&Use]) -> String {
     }
     let mut remarks = Vec::new();
     remarks.extend(uses.iter().all(|it| it.kind == UseKind::Passed).then(|| "passed on".to_owned()));
+    let has_rivals = |found: &&Use| {
+        page.index
+            .graph
+            .uses_among(page.file, (found.expr.0, found.expr.0 + 1))
+            .iter()
+            .filter(|it| it.kind == found.kind)
+            .count()
+            > 1
+    };
+    remarks.extend(uses.iter().all(has_rivals).then(|| "one possible target".to_owned()));
     let inner = module[block(uses[0])]
         .symbol
         .filter(|&id| module[id].is_local && uses.iter().all(|it| module[block(it)].symbol == Some(id)));

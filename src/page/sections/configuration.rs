@@ -3,12 +3,13 @@
 use crate::analyze::attached_comment;
 use crate::index::config::{Key, Override, Read};
 use crate::index::environment::Access;
-use crate::index::{Index, SymbolRef, is_made_class};
+use crate::index::{Index, SymbolRef, UseKind, is_made_class};
 use crate::model::*;
 use crate::page::config_reference::PAGE as REFERENCE_PAGE;
 use crate::page::markdown::{cell_blocks, code, fenced, inline, short_code, shortened};
 use crate::page::parts::*;
 use crate::page::{Linker, Page, key_anchor};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 const MOST_KEYS_SHOWN: usize = 12;
@@ -34,10 +35,13 @@ pub(in crate::page) fn configuration(page: &Page) -> Configuration {
     let reads = page.index.config.reads_in_file(page.file);
     let mut readings: Readings = grouped(reads.iter().map(|read| ((read.family, read.key.as_str()), read)));
     if readings.len() > MOST_KEYS_SHOWN + 2 {
-        // Keys that choose between branches come first, then those read most.
-        readings.sort_by_cached_key(|(_, reads)| {
-            std::cmp::Reverse((reads.iter().any(|read| is_tested(page.module, read.expr)), reads.len()))
-        });
+        let weights = branch_weights(page);
+        let weight = |read: &&Read| {
+            std::iter::successors(Some(read.expr), |&it| page.module[it].parent)
+                .filter_map(|it| weights.get(&it))
+                .sum::<u32>()
+        };
+        readings.sort_by_cached_key(|(_, reads)| std::cmp::Reverse((reads.iter().map(weight).max(), reads.len())));
     }
     Configuration {
         keys_origin: keys_origin(page, &readings),
@@ -61,10 +65,26 @@ pub(in crate::page) fn configuration(page: &Page) -> Configuration {
     }
 }
 
-/// Whether `expr` is part of the test of an `if`.
-fn is_tested(module: &Module, expr: ExprId) -> bool {
-    let whole = std::iter::successors(Some(expr), |&it| module[it].parent).last().unwrap_or(expr);
-    module.statement_at(module[whole].span.start).is_none() && module[module[whole].block].symbol.is_some()
+/// For each test of an `if`, how much code depends on it, the functions of this module that it calls included.
+fn branch_weights(page: &Page) -> FxHashMap<ExprId, u32> {
+    let module = page.module;
+    let calls = page
+        .index
+        .graph
+        .uses_in_file(page.file)
+        .iter()
+        .filter(|it| it.kind == UseKind::Call && it.target.file == page.file);
+    let calls = calls.map(|it| (module[it.expr].block, page.index[it.target].exprs.1 - page.index[it.target].exprs.0));
+    let mut weights = FxHashMap::default();
+    for (block, weight) in module.statements.iter().map(|statement| (statement.block, 10)).chain(calls) {
+        for kind in module.enclosing_in_body(block) {
+            if let BlockKind::If(test) | BlockKind::Else(test) = kind {
+                let total: &mut u32 = weights.entry(*test).or_default();
+                *total = total.saturating_add(weight);
+            }
+        }
+    }
+    weights
 }
 
 fn keys_origin(page: &Page, readings: &Readings) -> Option<String> {
@@ -233,7 +253,11 @@ fn environment(page: &Page) -> Option<Table> {
             (Access::Write, Some(value)) => format!("written: {value}"),
             (Access::Write, None) => "changed or removed".to_owned(),
         };
-        [code(&found.name), what, page.place(&found.name, module[found.expr].span.start)]
+        ((found.name.as_str(), what), module[found.expr].span.start)
+    });
+    let rows = grouped(rows).into_iter().map(|((name, what), offsets)| {
+        let places = grouped(offsets.into_iter().map(|at| (module.owner_at(at), at)));
+        [code(name), what, listed(places.iter().map(|(_, offsets)| page.place(name, offsets[0])))]
     });
     Table::new(["Variable", "Use", "In"], rows.collect(), 15)
 }

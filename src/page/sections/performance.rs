@@ -5,7 +5,7 @@ use crate::index::{SymbolRef, UseKind};
 use crate::knowledge::performance::{self as known, Cost};
 use crate::model::*;
 use crate::page::Page;
-use crate::page::entries::effect_of_call;
+use crate::page::entries::{effect_of_call, handovers};
 use crate::page::markdown::{code, inline, short_code, shortened};
 use crate::page::parts::*;
 use serde::Serialize;
@@ -155,15 +155,28 @@ fn memory(page: &Page, sites: &[Site]) -> Vec<String> {
         }
     }
     lines.extend(growing_caches(page, sites));
-    for site in sites.iter().filter(|site| site.cost == Cost::Allocation) {
-        let call = module.call_of(site.expr).map_or(site.expr, |call| call.expr);
+    let allocations =
+        sites.iter().filter(|site| site.cost == Cost::Allocation).filter_map(|site| module.call_of(site.expr));
+    let allocations =
+        grouped(allocations.map(|call| {
+            ((module.quote(call.expr), module.owner(module[call.expr].block)), module[call.expr].span.start)
+        }));
+    for ((call, _), offsets) in allocations {
         lines.push(format!(
-            "Allocates {} in {}.",
-            short_code(&module.quote(call), 110),
-            page.place("allocation", module[call].span.start)
+            "Allocates {} in {}{}.",
+            short_code(&call, 110),
+            page.place("allocation", offsets[0]),
+            again(page, "allocation", &offsets)
         ));
     }
     lines
+}
+
+/// Links to the further places of which a line says the same.
+fn again(page: &Page, topic: &str, offsets: &[u32]) -> String {
+    let links: Vec<String> =
+        offsets.iter().zip(1..).skip(1).map(|(&at, number)| page.at(&number.to_string(), topic, at)).collect();
+    if links.is_empty() { String::new() } else { format!(" (again: {})", links.join(", ")) }
 }
 
 fn growing_caches(page: &Page, sites: &[Site]) -> Vec<String> {
@@ -226,22 +239,10 @@ fn optimisation(page: &Page, sites: &[Site]) -> Vec<String> {
         "",
     );
     for function in page.callables() {
-        let passings =
-            index.graph.uses_of(function).iter().filter(|it| it.kind == UseKind::Passed && !index[it.file].is_test);
-        for handover in distinct(passings.flat_map(|it| index.handovers(it)))
-            .into_iter()
-            .filter(|it| it.file != page.file && known::cost_of(&it.transformation) != Some(Cost::Differentiation))
-        {
-            let place = handover.owner.map_or_else(
-                || page.link.module(handover.file),
-                |id| page.link.symbol(SymbolRef { file: handover.file, id }),
-            );
-            lines.push(format!(
-                "{} is given to {} in {place}.",
-                page.link.symbol(function),
-                code(&handover.transformation)
-            ));
-        }
+        let compiled = handovers(page, function).into_iter().filter(|(it, _)| {
+            it.file != page.file && known::cost_of(&it.transformation) != Some(Cost::Differentiation)
+        });
+        lines.extend(compiled.map(|(_, phrase)| format!("{} is given to {phrase}.", page.link.symbol(function))));
     }
     lines.extend((!keys.is_empty()).then(|| {
         format!("Keys whose names suggest tuning: {}", sentence_list(keys.into_iter().map(|key| page.key_link(key)), 8))
@@ -262,19 +263,24 @@ fn bottlenecks(page: &Page, sites: &[Site]) -> Vec<String> {
     let io = module.calls.iter().filter(|call| {
         effect_of_call(page.index, page.file, call).is_some_and(|effect| effect.is_io()) && is_in_loop(call.expr)
     });
-    let line = |(kind, name, expr): (&str, String, ExprId)| {
+    let describe = |(kind, name, expr): (&'static str, String, ExprId)| {
+        let block = module[expr].block;
         let looped = if is_in_loop(expr) { ", in a loop" } else { "" };
-        let inner = module[module[expr].block]
+        let inner = module[block]
             .symbol
             .filter(|&id| module[id].is_local)
             .map(|id| format!(" (its inner {})", code(module[id].short_name())))
             .unwrap_or_default();
-        format!(
-            "{kind}: {} in {}{inner}{looped}{}.",
-            code(&name),
-            page.place(&name, module[expr].span.start),
-            page.when(&module.conditions(module[expr].block))
+        (
+            (kind, name, module.owner(block), format!("{inner}{looped}{}", page.when(&module.conditions(block)))),
+            module[expr].span.start,
         )
     };
-    library.chain(io.map(|call| ("I/O", module.quote(call.callee), call.expr))).map(line).collect()
+    let line = |((kind, name, _, detail), offsets): ((&str, String, _, String), Vec<u32>)| {
+        format!("{kind}: {} in {}{detail}{}.", code(&name), page.place(&name, offsets[0]), again(page, &name, &offsets))
+    };
+    grouped(library.chain(io.map(|call| ("I/O", module.quote(call.callee), call.expr))).map(describe))
+        .into_iter()
+        .map(line)
+        .collect()
 }

@@ -69,22 +69,26 @@ pub(in crate::page) fn testing(page: &Page) -> Testing {
 fn file_row(page: &Page, file: FileId, coverage: &Coverage) -> [String; 4] {
     let index = page.index;
     let reaches = match &coverage.symbols[..] {
+        [] if !index.tests.has_tests(file) => "imports it, and holds no tests of its own".to_owned(),
         [] => "imports it; no test was seen to call it".to_owned(),
         symbols => abridged(symbols.iter().map(|&it| page.link.symbol(it)), 4),
     };
     let marks =
         coverage.tests.iter().flat_map(|&test| index.marks(test)).filter(|mark| !mark.is_skip).map(|mark| mark.name);
     let marks: std::collections::BTreeSet<String> = marks.collect();
-    let remark = index.tests.runner.uncollected(&index[file].path).filter(|_| !coverage.tests.is_empty()).map(
-        |(reason, settings)| {
+    let remark = index
+        .tests
+        .runner
+        .uncollected(&index[file].path)
+        .filter(|_| crate::source::paths::stem(&index[file].path) != "conftest")
+        .map(|(reason, settings)| {
             let settings = if settings.is_empty() { "pytest's defaults".to_owned() } else { page.link.file(settings) };
             match reason {
                 Uncollected::Ignored => format!("ignored by {settings}"),
                 Uncollected::NameDoesNotMatch => format!("not collected: its name does not match {settings}"),
                 Uncollected::OutsideTestPaths => format!("not collected: outside the `testpaths` of {settings}"),
             }
-        },
-    );
+        });
     [
         page.link.module_by_path(file),
         reaches,
