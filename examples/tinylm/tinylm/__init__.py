@@ -1,0 +1,1 @@
+"""A very small language model, which exists to show what libdoc's pages look like."""

@@ -1,0 +1,107 @@
+use crate::sandbox::*;
+
+#[test]
+fn a_syntax_error_gives_a_warning_and_a_partial_page_with_the_true_structure() {
+    for (fault, line) in [
+        ("        x = = 1", 3),
+        ("        x = (1,", 3),
+        ("        x = 'open", 3),
+        ("        pass\n    def broken(:\n        def inner(): ...", 4),
+        ("<<<<<<< HEAD", 3),
+    ] {
+        let project = Sandbox::new(&format!(
+            "--- bad.py\nclass A:\n    def first(self):\n{fault}\n    def second(self): ...\ndef third(): ...\n--- good.py\nx = 1"
+        ));
+        assert_has(&project.sh("libdoc generate --all").stderr, &[&format!("warning: bad.py:{line}: ")]);
+        assert_has(&project.page("bad.py"), &["This page is partial."]);
+        assert_eq!(
+            field_of_each(&project.module("bad.py")["symbols"], "name"),
+            ["A", "A.first", "A.second", "third"],
+            "{fault}"
+        );
+        assert!(project.has("Library/good.py.md"));
+        project.run("libdoc generate --all --strict").exits(1);
+    }
+}
+
+#[test]
+fn what_cannot_be_read_is_named_and_the_rest_goes_on() {
+    let deep = format!("x = {}1{}\n", "[".repeat(20_000), "]".repeat(20_000));
+    for (content, message) in [
+        (&b"def ok(): ...\nx = '\xff'\n"[..], "bad.py:2: bytes that are not UTF-8"),
+        (b"# coding: klingon\n", "bad.py:1: unknown encoding `klingon`"),
+        (b"\x7fELF\0\0", "a NUL byte"),
+        (b"\xff\xfex\0", "saved as UTF-16LE"),
+        (b"print 'hello'\n", "bad.py:1: Python 2 statement"),
+        (b"def f():\nx = 1\n", "missing indented block"),
+        (deep.as_bytes(), "nested more than"),
+    ] {
+        let project = Sandbox::new("--- good.py\nx = 1");
+        project.write("bad.py", content);
+        assert_has(&project.sh("libdoc generate --all").stderr, &[message]);
+        assert_has(&project.page("bad.py"), &["This page is partial."]);
+        assert!(project.has("Library/good.py.md"));
+    }
+}
+
+#[test]
+fn latin_1_is_not_read_as_windows_1252() {
+    let project = Sandbox::new("");
+    project.write("a.py", b"#!/bin/python\n# vim: set fileencoding=latin-1 :\n'\xe9\x80'\n");
+    assert_eq!(project.module("a.py")["doc"], "é\u{80}");
+}
+
+#[test]
+fn faulty_and_exploding_yaml_is_refused_by_name() {
+    let levels: String = (1..12)
+        .map(|level| format!("a{level}: &a{level} [{}]\n", vec![format!("*a{}", level - 1); 9].join(",")))
+        .collect();
+    let project = Sandbox::new(&format!(
+        "--- a.py\nx = 1\n--- configs/bomb.yml\na0: &a0 x\n{levels}--- configs/base.yml\na: 1\nb: [\n"
+    ));
+    assert_has(
+        &project.sh("libdoc generate --all").stderr,
+        &["configs/base.yml:", "not valid YAML", "configs/bomb.yml:", "once aliases are expanded"],
+    );
+}
+
+#[test]
+fn odd_file_names_give_live_links_and_safe_commands() {
+    let project = Sandbox::new("--- lib.py\ndef f(): ...");
+    for name in ["a b.py", "c#d.py", "[e](f).py", "-g.py", "h|`i`.py", "é%20.py", "tests/test_$(x)'.py"] {
+        project.write(name, "import lib\ndef test_it():\n    lib.f()\n");
+    }
+    project.write("bell\x07.py", "x = 1\n");
+    assert_has(&project.page("lib.py"), &["[e](f).py", "h|`i`.py", "pytest 'tests/test_$(x)'\\''.py::test_it'"]);
+    assert_has(&project.sh("libdoc generate -- -g.py '[e](f).py'").stderr, &["bell␇.py"]);
+}
+
+#[test]
+fn links_never_lead_out_of_the_root() {
+    let project = Sandbox::new("--- ../outside/secret.py\nx = 1\n--- pkg/a.py\nx = 1");
+    project.sh("ln -s ../outside away && ln -s ../outside/secret.py leak.py && ln -s . loop && mkdir Library && ln -s ../../outside Library/pkg");
+    assert_eq!(field_of_each(&project.sh("libdoc dump").json()["modules"], "path"), ["pkg/a.py"]);
+    assert_has(&project.run("libdoc generate --all").exits(1).stderr, &["lies behind a link"]);
+    assert_has(
+        &project.run("rm -r Library && ln -s ../outside Library && libdoc generate --all").exits(2).stderr,
+        &["leads out of the root"],
+    );
+    assert_eq!(project.sh("ls ../outside").stdout, "secret.py\n");
+}
+
+#[test]
+fn a_corrupt_cache_a_closed_pipe_and_two_runs_at_once_do_no_harm() {
+    let project = Sandbox::documented(SHOP);
+    project.sh("for file in .git/libdoc/analyses*; do printf 'XXXXXXXXXXXXXXXX' | dd of=$file bs=1 seek=200 conv=notrunc; done; libdoc check");
+    assert_eq!(project.sh("libdoc dump | true").stderr, "");
+    project.sh("rm -r Library; libdoc generate --all & libdoc generate --all; wait $!");
+    assert_eq!(project.sh("git status --porcelain").stdout, "");
+}
+
+#[test]
+fn an_edit_that_keeps_size_and_time_is_seen() {
+    let project = Sandbox::documented(SHOP);
+    project.sh("libdoc check && cp -p src/shop/cart.py ../before");
+    project.replace("src/shop/cart.py", "return 0", "return 1");
+    project.run("touch -r ../before src/shop/cart.py && libdoc check").exits(1);
+}

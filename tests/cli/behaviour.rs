@@ -1,0 +1,161 @@
+//! Raises, side effects, deprecation and docstring drift.
+
+use crate::sandbox::*;
+
+const GUARDS: &str = r#"
+--- mod.py
+class Stop(ValueError): ...
+
+def choose(kind, size):
+    assert size is not None, "give a size"
+    if kind == "a":
+        pass
+    elif not size:
+        raise KeyError(f"no {kind}")
+    else:
+        raise Stop
+    def inner(axis):
+        if axis < 0:
+            raise IndexError()
+
+def catches(x):
+    try:
+        if x:
+            raise Stop("done")
+        choose(x, 1)
+    except ValueError:
+        pass
+
+def passes_on(x):
+    try:
+        return int(x)
+    except TypeError as error:
+        raise RuntimeError("bad") from error
+    except OSError:
+        raise
+
+def last_resort(x):
+    if x in (1, 2):
+        return None
+    raise LookupError(x)
+"#;
+
+#[test]
+fn raises_carry_their_conditions_negated_in_else_arms() {
+    let project = Sandbox::new(GUARDS);
+    let raises = &project.symbol("mod.py", "choose")["raises"];
+    assert_eq!(field_of_each(raises, "type"), ["AssertionError", "KeyError", "Stop", "IndexError"]);
+    assert_eq!(
+        field_of_each(raises, "when"),
+        ["size is None", "kind != \"a\" and not size", "kind != \"a\" and size", "axis < 0"]
+    );
+    assert_eq!(field_of_each(raises, "line"), ["4", "8", "10", "13"]);
+    assert_has(
+        &project.page("mod.py"),
+        &[
+            "RuntimeError while handling TypeError: \"bad\"",
+            "OSError again after handling it",
+            "LookupError when x not in (1, 2).",
+            "Returns early None when x in (1, 2).",
+        ],
+    );
+}
+
+#[test]
+fn what_a_function_catches_it_does_not_raise() {
+    let project = Sandbox::new(GUARDS);
+    assert_eq!(project.symbol("mod.py", "catches")["raises"], serde_json::json!([]));
+    assert_has(&project.page("mod.py"), &["Can fail in choose (AssertionError, KeyError)."]);
+}
+
+#[test]
+fn side_effects_and_the_environment_are_listed() {
+    let project = Sandbox::new(
+        r#"
+--- mod.py
+import os, subprocess, jax
+from os import getenv
+SEEN = set()
+NAME = "APP_HOME"
+
+def start(job, copy, path):
+    SEEN.add(job)
+    job["started"] = True
+    copy = dict(copy)
+    copy["x"] = 1
+    os.environ["APP_MODE"] = "on"
+    home = getenv(NAME, "/srv")
+    jax.config.update("jax_enable_x64", True)
+    open(path, "w")
+    subprocess.run(["ls"])
+"#,
+    );
+    let environment = &project.module("mod.py")["env"];
+    assert_eq!(
+        [field_of_each(environment, "name"), field_of_each(environment, "access")],
+        [["APP_MODE", "APP_HOME"], ["write", "read"]]
+    );
+    assert_has(
+        &project.page("mod.py"),
+        &[
+            "Changes the module's SEEN and its argument job.",
+            "jax.config.update(\"jax_enable_x64\", …)",
+            "writes or removes files (open)",
+            "runs programs",
+            "read, with the fallback \"/srv\"",
+            "SEEN only grows",
+        ],
+    );
+}
+
+#[test]
+fn deprecation_is_seen_in_decorators_warnings_and_logged_text() {
+    let project = Sandbox::new(
+        r#"
+--- mod.py
+import warnings, applog
+def new(a): ...
+def shim(a):
+    applog.log("WARNING: shim is " "deprecated. Use new.")
+    return new(a)
+@warnings.deprecated("Gone soon.")
+def decorated(): ...
+def warned():
+    warnings.warn("Old.", DeprecationWarning)
+def only_an_argument(old=None):
+    if old:
+        warnings.warn("old is deprecated")
+"#,
+    );
+    assert_has(
+        &project.page("mod.py"),
+        &[
+            "Deprecated: shim, decorated and warned.",
+            "Forwarding shim: shim (to new).",
+            "\"WARNING: shim is deprecated. Use new.\"",
+        ],
+    );
+}
+
+#[test]
+fn docstring_drift_is_a_pitfall_and_fails_check_on_request() {
+    let project = Sandbox::new(
+        "--- mod.py\ndef f(a, b, c=[]):\n    \"\"\"Do.\n\n    Args:\n      a: First,\n      sloppily continued.\n      gone: Old.\n        c: Indented too far.\n    \"\"\"",
+    );
+    let page = project.page("mod.py");
+    assert_has(
+        &page,
+        &[
+            "a | required | First, sloppily continued.",
+            "c | [] | Indented too far.",
+            "does not exist, gone: Old.",
+            "leaves b undocumented",
+            "mutable default c=[]",
+        ],
+    );
+    assert_lacks(&page, &["gone |"]);
+    assert_has(
+        &project.run("libdoc check --docstrings").exits(1).stdout,
+        &["mod.py:7: the docstring of `f` describes `gone`", "mod.py:1: the docstring of `f` leaves `b`"],
+    );
+}

@@ -1,0 +1,214 @@
+//! Name resolution.
+
+use crate::sandbox::*;
+
+#[test]
+fn locals_parameters_and_namesakes_make_no_edge() {
+    let project = Sandbox::new(
+        r#"
+--- pkg/__init__.py
+--- pkg/layout.py
+def gather(): ...
+--- pkg/other/layout.py
+def gather(): ...
+--- pkg/user.py
+from pkg import layout
+from vendor import layout as theirs
+
+def real():
+    layout.gather()
+def as_parameter(layout):
+    layout.gather()
+def as_local(make):
+    layout = make()
+    layout.gather()
+def in_comprehension(all):
+    return [layout.gather() for layout in all]
+def in_lambda():
+    return lambda layout: layout.gather()
+def third_party():
+    theirs.gather()
+def inner_import():
+    from pkg.layout import gather as fetch
+    def nested():
+        fetch()
+def rebound(other):
+    from pkg.layout import gather
+    gather = other
+    gather()
+class Stage:
+    def gather(self): ...
+    def run(self):
+        self.gather()
+"#,
+    );
+    assert_eq!(project.callers("pkg/layout.py", "gather"), ["inner_import", "real"]);
+    assert_eq!(project.callers("pkg/other/layout.py", "gather"), [""; 0]);
+    assert_eq!(project.callers("pkg/user.py", "Stage.gather"), ["Stage.run"]);
+}
+
+#[test]
+fn receivers_are_known_from_annotations_constructors_and_inheritance() {
+    let project = Sandbox::new(
+        r#"
+--- mod.py
+from typing import Optional
+
+class Base:
+    def ping(self): ...
+    def __call__(self): ...
+    def __enter__(self):
+        return self
+    @classmethod
+    def make(cls):
+        return cls()
+class Child(Base):
+    def inherited(self):
+        self.ping()
+class Override(Base):
+    def ping(self):
+        super().ping()
+class Holder:
+    def __init__(self):
+        self.part = Child()
+    @property
+    def view(self):
+        return self.part
+    def attribute(self):
+        self.part.ping()
+    def instance_call(self):
+        self.part()
+
+def pair():
+    return 1, Child()
+def annotated(x: Optional[Child]):
+    x.ping()
+def quoted(x: "Child | None"):
+    x.ping()
+def constructed():
+    Child().ping()
+def by_property():
+    Holder().view.ping()
+def unpacked():
+    _, x = pair()
+    x.ping()
+def looped(xs: list[Child]):
+    for x in xs:
+        x.ping()
+def entered():
+    with Child() as x:
+        x.ping()
+def overridden():
+    Override.make().ping()
+def unknown(x):
+    x.ping()
+"#,
+    );
+    assert_eq!(
+        project.callers("mod.py", "Base.ping"),
+        [
+            "Child.inherited",
+            "Holder.attribute",
+            "Override.ping",
+            "annotated",
+            "by_property",
+            "constructed",
+            "entered",
+            "looped",
+            "quoted",
+            "unpacked"
+        ]
+    );
+    assert_eq!(project.callers("mod.py", "Override.ping"), ["overridden"]);
+    assert_eq!(project.callers("mod.py", "Base.__call__"), ["Holder.instance_call"]);
+    assert_eq!(project.callers("mod.py", "Base"), ["Base.make"]);
+}
+
+#[test]
+fn re_exports_aliases_partials_and_made_classes_are_followed() {
+    let project = Sandbox::new(
+        r#"
+--- pkg/__init__.py
+from .middle import *
+--- pkg/core.py
+from frame import wrap
+def work(a, b): ...
+class Layer: ...
+Wrapped = wrap(Layer)
+--- pkg/middle.py
+from pkg.core import work, Wrapped
+alias = work
+--- app.py
+import functools, importlib
+import pkg
+from pkg.middle import work as job
+
+def through_package():
+    pkg.work(1, 2)
+def through_module():
+    job(1, 2)
+def through_alias():
+    pkg.alias(1, 2)
+def through_partial():
+    bound = functools.partial(job, 1)
+    bound(2)
+def builds():
+    pkg.Wrapped()
+--- plugin.py
+import importlib
+importlib.import_module("pkg.core")
+"#,
+    );
+    assert_eq!(
+        project.callers("pkg/core.py", "work"),
+        ["through_alias", "through_module", "through_package", "through_partial"]
+    );
+    assert_eq!(project.callers("pkg/core.py", "Wrapped"), ["builds"]);
+    assert_eq!(
+        project.module("pkg/core.py")["dependents"],
+        serde_json::json!(["app.py", "pkg/middle.py", "plugin.py"])
+    );
+    assert_has(&project.page("pkg/core.py"), &["Class Wrapped (made by wrap)", "Built by app.builds."]);
+}
+
+#[test]
+fn a_function_that_is_passed_on_is_not_called_and_is_followed_to_jit() {
+    let project = Sandbox::new(
+        r#"
+--- train.py
+import compiling
+def step(model): ...
+def loop(fast):
+    if fast:
+        compiling.prepare(step, 1)
+--- compiling.py
+import functools, jax
+def bind(function, model):
+    bound = functools.partial(function, model)
+    return bound, model
+def prepare(function, model):
+    bound, other = bind(function, model)
+    jax.vmap(other)
+    return jax.jit(bound)
+"#,
+    );
+    assert_eq!(project.callers("train.py", "step"), [""; 0]);
+    assert_has(
+        &project.page("train.py"),
+        &[
+            "Passed on by loop (to compiling.prepare).",
+            "Ends up in jax.jit in compiling.prepare.",
+            "└─ compiling.prepare  [if fast]",
+        ],
+    );
+}
+
+#[test]
+fn cycles_end() {
+    let project = Sandbox::new(
+        "--- a.py\nfrom b import B, x\nclass A(B):\n    def f(self):\n        self.g()\ny = x\n--- b.py\nfrom a import A, y\nclass B(A):\n    def g(self): ...\nx = y\n\
+         --- configs/one.yml\nbase_config: two.yml\nk: 1\n--- configs/two.yml\nbase_config: one.yml\n--- c.py\ndef f(config):\n    return config.k",
+    );
+    assert_eq!(project.callers("b.py", "B.g"), ["A.f"]);
+    assert_eq!(project.module("c.py")["config"][0]["default"], 1);
+}

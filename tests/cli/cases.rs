@@ -1,0 +1,91 @@
+//! The projects in `fixtures/cases`, each a kind of fault, with model-labelled expectations.
+
+use crate::sandbox::*;
+use serde_json::Value;
+
+const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/cases");
+
+fn open(case: &str) -> (Sandbox, Value) {
+    let project = Sandbox::new("");
+    project.sh(&format!("cp -R '{CASES}/{case}/.' ."));
+    let expected: Value = serde_json::from_str(&project.read("expect.json")).unwrap();
+    for (link, target) in expected["symlinks"].as_object().into_iter().flatten() {
+        project.sh(&format!("ln -s {target} {link}"));
+    }
+    (project, expected)
+}
+
+#[test]
+fn every_case_shows_what_it_should_without_a_warning() {
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let mut count = 0;
+    for case in std::fs::read_dir(CASES).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()) {
+        let (project, expected) = open(&case);
+        assert_eq!(project.run("libdoc generate --all --strict").code, 0, "{case}");
+        let page = squeezed(&project.page(expected["file"].as_str().unwrap()));
+        for (list, is_wanted) in [("contains", true), ("absent", false)] {
+            for text in expected[list].as_array().unwrap() {
+                assert_eq!(page.contains(&squeezed(text.as_str().unwrap())), is_wanted, "{case}: {text} in {page}");
+            }
+        }
+        count += 1;
+    }
+    assert!(count > 40);
+}
+
+#[test]
+fn grammar_faults_leave_each_definition_in_its_place() {
+    for (case, names) in [
+        ("grammar-dedent-in-brackets", &["Abacus", "Abacus.add", "Abacus.reset", "Abacus.shake"][..]),
+        ("grammar-backslash-line", &["bake", "cool"]),
+        ("grammar-comment-after-decorator", &["Lantern", "Lantern.wick", "Lantern.light"]),
+        ("definitions-under-if", &["Pump", "Valve", "prime", "Pump"]),
+    ] {
+        assert_eq!(field_of_each(&open(case).0.module("mod.py")["symbols"], "name"), names, "{case}");
+    }
+    assert_eq!(
+        open("grammar-comment-after-decorator").0.symbol("mod.py", "Lantern.wick")["decorators"][0],
+        "staticmethod"
+    );
+    assert_eq!(open("grammar-type-call-assignment").0.module("mod.py")["variables"], serde_json::json!([]));
+    assert_eq!(
+        open("all-built-in-pieces").0.module("mod.py")["exports"],
+        serde_json::json!(["sow", "weed", "prune", "graft", "reap"])
+    );
+    assert_eq!(open("symlinked-folder").0.module("shared/gauges.py")["dependents"][0], "boiler/__init__.py");
+}
+
+#[test]
+fn other_forms_of_those_faults_are_read_too() {
+    let project = Sandbox::new(
+        r#"
+--- mod.py
+import os
+x: Arr[:] = 1
+y = *[1], 2
+z = a[*(1, 2)]
+name = t"{x!r:=>9}"
+if x: type(x).y = 1
+type Pair[K = str, V = int] = dict[K, V][:]
+
+class Box[T: int = bool]:
+    size: Grid[1:2, ...]
+
+    async def fill[U = str](self, *rest: *Ts, how: dict[str, int].x = {1:
+2}) -> (
+        int
+    ):
+        return f"{how["a"]:=5}" + rb'\N' + b'\U'
+
+    def last(self): ...
+"#,
+    );
+    let module = project.module("mod.py");
+    assert_eq!(module["problems"], serde_json::json!([]));
+    assert_eq!(field_of_each(&module["symbols"], "name"), ["Box", "Box.fill", "Box.last"]);
+    assert_eq!(field_of_each(&module["symbols"][1]["params"], "annotation"), ["null", "*Ts", "dict[str, int].x"]);
+    assert_has(
+        &project.page("mod.py"),
+        &["type Pair[K = str, V = int] = dict[K, V][:]", "Grid[1:2, ...]", "    int\n)"],
+    );
+}

@@ -1,0 +1,183 @@
+//! The documented project's configuration.
+
+use crate::sandbox::*;
+
+const CONFIGURED: &str = r#"
+--- configs/base.yml
+width: 1_024 # Of each layer.
+# Layers in the stack,
+# from bottom to top.
+depth: 2
+mode: fast
+rate: 1.e-3
+unused: 0
+rl:
+  rounds: 4
+--- configs/big.yml
+base_config: base.yml
+width: 4096
+--- configs/models/deep.yml
+depth: 80
+--- .github/workflows/ci.yml
+width: 1
+--- app/schema.py
+from typing import Literal
+from pydantic import BaseModel, Field, PositiveInt, model_validator
+
+class Rl(BaseModel):
+    rounds: int = 4
+class Sizes(BaseModel):
+    width: PositiveInt = Field(1024)
+    depth: int = Field(3, ge=1, le=99)
+class AppConfig(Sizes):
+    mode: Literal["fast", "exact"] = "fast"
+    rate: float = 0.001
+    unused: int = 0
+    seed: int = Field(7, description="Starts the generator.")
+    area: int | None = None
+    rl: Rl = Rl()
+
+    @model_validator(mode="after")
+    def derive(self):
+        if self.width < self.depth:
+            raise ValueError("too narrow")
+        self.area = self.width * self.depth
+--- app/loader.py
+import os, omegaconf
+from app.schema import AppConfig
+PREFIX = "APP_"
+def variable(key):
+    return PREFIX + key.upper()
+def load(argv, values):
+    omegaconf.OmegaConf.from_cli(argv)
+    for key in values:
+        name = variable(key)
+        values[key] = os.environ.get(name)
+    return AppConfig(**values)
+--- app/model.py
+class Model:
+    def __init__(self, config):
+        self.config = config
+        self.mode = config.width
+    def run(self):
+        cfg = self.config
+        return cfg.depth, self.config.area, self.mode, cfg.wdith, getattr(cfg, "seed", 0)
+def check(raw_keys, trainer_config):
+    return raw_keys["mode"], raw_keys.get("rate"), trainer_config.rl.rounds
+def handed(anything):
+    return anything.seed
+def hand(config):
+    return config.depth, handed(config)
+--- app/config.py
+width = 3
+--- app/others.py
+import jax
+from app import config
+def library():
+    return jax.config.depth, config.width
+def checkpoint_shapes(config):
+    return config["width"], config["hidden_size"], config["num_heads"]
+def small(config):
+    return config["depth"]
+"#;
+
+#[test]
+fn reads_in_every_form_are_joined_to_their_defaults() {
+    let reads = &Sandbox::new(CONFIGURED).module("app/model.py")["config"];
+    assert_eq!(field_of_each(reads, "key"), ["area", "depth", "mode", "rate", "rl.rounds", "seed", "wdith", "width"]);
+    assert_eq!(field_of_each(reads, "default"), ["null", "2", "fast", "0.001", "4", "7", "null", "1024"]);
+    assert_eq!(field_of_each(reads, "lines")[5], "[7,11]");
+    assert_eq!(field_of_each(reads, "defined_in")[4..6], ["configs/base.yml", "app/schema.py"]);
+}
+
+#[test]
+fn other_things_called_config_are_not_the_configuration() {
+    assert_eq!(Sandbox::new(CONFIGURED).module("app/others.py")["config"], serde_json::json!([]));
+}
+
+#[test]
+fn a_page_shows_comments_ranges_validators_and_ways_to_override() {
+    assert_has(
+        &Sandbox::new(CONFIGURED).page("app/model.py"),
+        &[
+            "width | 1_024 | > 0 | Of each layer.",
+            "depth | 2 | ≥ 1, ≤ 99 | Layers in the stack, from bottom to top.",
+            "mode | fast | \"fast\", \"exact\"",
+            "seed | 7 | int | Starts the generator.",
+            "area | computed in derive",
+            "derive rejects self.width < self.depth.",
+            "rl:\n  rounds: 4",
+            "On the command line: width=…",
+            "In the environment: APP_WIDTH=…",
+        ],
+    );
+}
+
+#[test]
+fn the_reference_lists_overrides_and_what_is_amiss() {
+    assert_has(
+        &Sandbox::new(CONFIGURED).page("configuration"),
+        &[
+            "wdith | model.py",
+            "Key | In the file | In the schema | \ndepth | 2 | 3 | \nNever read",
+            "outside tests: unused.",
+            "big.yml 4096",
+            "deep.yml 80",
+        ],
+    );
+}
+
+#[test]
+fn settings_name_what_cannot_be_found() {
+    let project = Sandbox::new(
+        "--- tests/knobs.yaml\nspeed: 3\n--- a.py\ndef f(hp, config):\n    return hp.speed,\\\n        config.speed",
+    );
+    assert_eq!(project.module("a.py")["config"], serde_json::json!([]));
+    project.write(
+        "libdoc.toml",
+        "[config]\nfiles = ['tests/knobs.yaml', 'gone.yml']\nnames = ['hp']\nignore-names = ['config']",
+    );
+    assert_eq!(field_of_each(&project.module("a.py")["config"], "lines"), ["[2]"]);
+    assert_has(&project.run("libdoc generate --all --strict").exits(1).stderr, &["`gone.yml`, which was not found"]);
+}
+
+#[test]
+fn a_dataclass_alone_is_a_schema() {
+    let project = Sandbox::new(
+        "--- a.py\nimport dataclasses\n@dataclasses.dataclass\nclass RunConfig:\n    steps: int = 5\ndef run(options: RunConfig):\n    return options.steps",
+    );
+    assert_eq!(field_of_each(&project.module("a.py")["config"], "default"), ["5"]);
+}
+
+#[test]
+fn flags_and_the_command_line_are_shown() {
+    let project = Sandbox::new(
+        r#"
+--- tool/__init__.py
+--- tool/run.py
+import argparse, click
+from absl import flags
+flags.DEFINE_enum("size", "s", ["s", "m"], "How big.")
+@click.option("--loud", is_flag=True, help="Shout.")
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("-o", "--out-dir", required=True, help="Where to.")
+if __name__ == "__main__":
+    main()
+--- launch.sh
+python3 -u -m tool.run --out-dir x
+--- guide.md
+See `tool/run.py`.
+"#,
+    );
+    assert_has(
+        &project.page("tool/run.py"),
+        &[
+            "--size | \"s\" | [\"s\", \"m\"] | How big.",
+            "--loud | False",
+            "python -m tool.run --out-dir OUT_DIR",
+            "Launched by launch.sh.",
+            "Named in guide.md.",
+        ],
+    );
+}

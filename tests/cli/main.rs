@@ -1,0 +1,15 @@
+//! Tests through the binary, on real folders and real git repositories.
+
+mod bad_input;
+mod behaviour;
+mod calls;
+mod cases;
+mod configuration;
+mod diff;
+mod finding;
+mod hooks;
+mod notes;
+mod pages;
+mod sandbox;
+mod staleness;
+mod tests_and_examples;

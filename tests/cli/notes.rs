@@ -1,0 +1,146 @@
+//! Nothing that a person wrote is lost.
+
+use crate::sandbox::*;
+
+const CART: &str = "src/shop/cart.py";
+const PAGE: &str = "Library/src/shop/cart.py.md";
+const NOTE: &str = "<!-- libdoc:note -->\nMind  the *rounding*.  \n\n## My heading\n\n```\n<!-- /libdoc:note -->\n```\n<!-- /libdoc:note -->";
+
+fn with_note() -> Sandbox {
+    let project = Sandbox::documented(SHOP);
+    project.replace(PAGE, "Add up the prices.\n\n-", &format!("Add up the prices.\n{NOTE}\n-"));
+    project
+}
+
+#[test]
+fn a_note_is_no_edit_and_stays_where_it_stood() {
+    let project = with_note();
+    project.sh("libdoc check");
+    project.replace(CART, "def total", "def before(): ...\n\n\ndef total");
+    project.sh("libdoc update && libdoc check");
+    assert_has(&project.read(PAGE), &[&format!("def total(cart)\n```\n\nAdd up the prices.\n\n{NOTE}\n\n-")]);
+}
+
+#[test]
+fn a_note_outlives_its_symbol_and_returns_with_it() {
+    let project = with_note();
+    project.replace(CART, "def total", "def sum_up");
+    assert_has(&project.sh("libdoc update && libdoc check").stderr, &["`total` is gone; its note is kept"]);
+    assert_has(&project.read(PAGE), &["stood under `total`", NOTE]);
+    project.replace(CART, "def sum_up", "def total");
+    project.sh("libdoc update");
+    let page = project.read(PAGE);
+    assert!(page.find("### `total`") < page.find(NOTE) && !page.contains("stood under"), "{page}");
+}
+
+#[test]
+fn a_note_outlives_its_source() {
+    let project = with_note();
+    assert_has(
+        &project.sh("git rm -q src/shop/cart.py && libdoc update && libdoc check").stderr,
+        &["orphaned-notes.md"],
+    );
+    assert_has(&project.read("Library/orphaned-notes.md"), &[CART, "`total`", NOTE]);
+}
+
+#[test]
+fn an_unclosed_note_and_a_newer_format_stop_that_page_alone() {
+    for (old, new, message) in
+        [("## 2.", "<!-- libdoc:note -->\nMine.\n## 2.", "never closed"), ("format=1", "format=99", "upgrade libdoc")]
+    {
+        let project = Sandbox::documented(SHOP);
+        project.replace(PAGE, old, new);
+        let before = project.read(PAGE);
+        project.replace("configs/base.yml", "50", "80");
+        assert_has(&project.run("libdoc update --adopt").exits(1).stderr, &[PAGE, message]);
+        assert_eq!(project.read(PAGE), before);
+        assert_has(&project.read("Library/src/shop/checkout.py.md"), &["`80`"]);
+    }
+}
+
+#[test]
+fn an_edited_page_is_left_alone_until_adopted() {
+    let project = Sandbox::documented(SHOP);
+    project.replace(PAGE, "Put an item in.\n", "Put an item in.\n\nIt never checks stock.\n\n```sh\nmake stock\n```\n");
+    project.replace(CART, "Put an item in.", "Store an item.");
+    let before = project.read(PAGE);
+    for command in ["libdoc update", "libdoc generate src/shop/cart.py"] {
+        assert_has(&project.run(command).exits(1).stderr, &["edited outside a note", "--adopt"]);
+    }
+    assert_eq!(project.read(PAGE), before);
+    project.sh("libdoc update --adopt && libdoc check");
+    let page = project.read(PAGE);
+    assert_has(
+        &page,
+        &[
+            "<!-- libdoc:note -->\nIt never checks stock.\n\n```sh\nmake stock\n```\n<!-- /libdoc:note -->",
+            "Store an item.",
+        ],
+    );
+    assert_lacks(&page, &["Put an item in."]);
+}
+
+#[test]
+fn an_edited_page_is_not_removed_with_its_source() {
+    let project = Sandbox::documented(SHOP);
+    project.replace(PAGE, "Holds items.", "Holds my words.");
+    project.run("git rm -q src/shop/cart.py && libdoc update").exits(1);
+    project.sh("libdoc update --adopt");
+    assert_has(&project.read("Library/orphaned-notes.md"), &["Holds my words."]);
+}
+
+#[test]
+fn a_foreign_page_is_adopted_or_copied_but_never_lost() {
+    let foreign = "# Carts\n\nBy someone.\n\n## 4. Functions\n\nTotals are rounded.\n```\nunclosed\n";
+    let project = Sandbox::repo(SHOP);
+    project.write(PAGE, foreign);
+    assert_has(&project.run("libdoc generate --all").exits(1).stderr, &["was not written by libdoc"]);
+    assert_eq!(project.read(PAGE), foreign);
+    project.sh("libdoc generate src/shop/cart.py --adopt && libdoc check");
+    assert_has(
+        &project.read(PAGE),
+        &["### Carts\n\nBy someone.", "## 4. Functions\n\n<!-- libdoc:note -->\nTotals are rounded."],
+    );
+    project.write(PAGE, foreign);
+    project.sh("libdoc generate src/shop/cart.py --force");
+    assert_eq!(project.read(&format!("{PAGE}.bak")), foreign);
+    assert_lacks(&project.read(PAGE), &["By someone."]);
+}
+
+#[test]
+fn a_foreign_page_is_stale_once_its_source_changes() {
+    let project = Sandbox::repo(SHOP);
+    project.write(PAGE, "By someone.\n");
+    project.commit();
+    project.sh("libdoc check");
+    project.replace(CART, "def total(cart)", "def total(cart, tax)");
+    project.commit();
+    assert_has(&project.stale("")[0], &[CART, "new parameter `tax` on `total`"]);
+    assert_has(&project.sh("libdoc hooks run").stdout, &["✓ src/shop/cart.py"]);
+    project.run("libdoc update").exits(1);
+    let shallow =
+        project.sh("git clone -q --depth 1 file://$PWD ../shallow && libdoc -C ../shallow check --format json").json();
+    assert_eq!(shallow["unverified"][0]["page"], PAGE);
+}
+
+#[test]
+fn update_resolves_a_conflict_and_keeps_the_notes_of_both_sides() {
+    for style in ["merge", "diff3"] {
+        let project = Sandbox::documented(SHOP);
+        for (start, old, new, words) in
+            [("-b side", "self, item", "self, item, count", "Theirs."), ("main", "return 0", "return 1", "Ours.")]
+        {
+            project.sh(&format!("git checkout -q {start}"));
+            project.replace(CART, old, new);
+            project.replace(PAGE, "## 2.", &format!("<!-- libdoc:note -->\n{words}\n<!-- /libdoc:note -->\n\n## 2."));
+            project.sh("libdoc update");
+            project.commit();
+        }
+        project.run(&format!("git -c merge.conflictStyle={style} merge side")).exits(1);
+        project.sh("libdoc update && libdoc check");
+        let page = project.read(PAGE);
+        assert_has(&page, &["-->\nOurs.\n<!--", "-->\nTheirs.\n<!--", "self, item, count", "`1`"]);
+        assert_lacks(&page, &["<<<<", "====", ">>>>"]);
+        assert!(!project.has(&format!("{PAGE}.bak")));
+    }
+}

@@ -1,0 +1,97 @@
+//! Sections 6 and 8.
+
+use crate::sandbox::*;
+
+const TESTED: &str = r#"
+--- pytest.ini
+[pytest]
+python_files = *_test.py
+addopts = -q
+    --ignore=tests/slow_test.py
+--- grid.py
+def make_grid(rows, wrap=False):
+    return [rows]
+def forgotten(): ...
+--- tests/conftest.py
+import pytest, grid
+@pytest.fixture
+def board():
+    return grid.make_grid(1)
+--- tests/grid_test.py
+from vendor import grid
+def test_namesake():
+    grid.make_grid(2)
+--- tests/fixture_test.py
+import pytest
+@pytest.mark.tpu_only
+def test_board(board):
+    assert board
+--- tests/slow_test.py
+import unittest, grid
+class SlowTest(unittest.TestCase):
+    def setUp(self):
+        self.grid = grid.make_grid(self.rows)
+    @unittest.skip("takes an hour")
+    def test_large(self): ...
+--- tests/test_named_otherwise.py
+import pytest
+from grid import make_grid
+def test_rows():
+    unrelated = 5
+    rows = 3  # A few.
+    made = make_grid(rows)
+    assert made == [3]
+def test_wrap():
+    assert make_grid(1, wrap=True)
+def test_nothing():
+    with pytest.raises(TypeError):
+        make_grid()
+"#;
+
+#[test]
+fn tests_are_found_through_set_up_and_fixtures_and_never_by_name() {
+    let project = Sandbox::new(TESTED);
+    let tests = project.symbol("grid.py", "make_grid")["tested_by"].to_string();
+    assert_has(&tests, &["tests/fixture_test.py::test_board", "tests/slow_test.py::SlowTest::test_large"]);
+    let page = project.page("grid.py");
+    assert_lacks(&page, &["grid_test.py"]);
+    assert_has(
+        &page,
+        &[
+            "test_board through board",
+            "tests/fixture_test.py | make_grid | tpu_only",
+            "ignored by pytest.ini",
+            "not collected: its name does not match pytest.ini",
+            "pytest tests/slow_test.py::SlowTest::test_large",
+            "skips test_large: \"takes an hour\"",
+            "expects TypeError around make_grid()",
+            "No test was seen to call these directly: forgotten.",
+        ],
+    );
+}
+
+#[test]
+fn an_example_is_cut_to_what_it_needs() {
+    let page = Sandbox::new(TESTED).page("grid.py");
+    assert_has(
+        &page,
+        &[
+            "Runnable: make_grid, from test_named_otherwise.test_rows.\nfrom grid import make_grid\n\nrows = 3\nmade = make_grid(rows)\n",
+            "make_grid(1, wrap=True)",
+        ],
+    );
+}
+
+#[test]
+fn a_call_that_depends_on_what_was_cut_is_only_an_excerpt() {
+    for body in
+        ["def test_it(rows):\n    first(rows)", "def test_it():\n    rows = []\n    rows.append(1)\n    first(rows)"]
+    {
+        let page = Sandbox::new(&format!(
+            "--- mod.py\ndef first(rows):\n    return rows[0]\n--- test_mod.py\nfrom mod import first\n{body}"
+        ))
+        .page("mod.py");
+        assert_has(&page, &["Excerpt: first"]);
+        assert_lacks(&page, &["Runnable"]);
+    }
+}
