@@ -84,7 +84,7 @@ fn main() -> Result<()> {
     println!("{} Python files, {} threads, median of {RUNS} runs", sources.len(), rayon::current_num_threads());
     let report = |what: &str, seconds: f64| println!("{what:<42} {seconds:>7.3} s {:>6.2}× floor", seconds / floor);
     report("tree-sitter parse alone", floor);
-    let empty_library = || Ok(std::fs::remove_dir_all(copy.path().join("Library")).unwrap_or_default());
+    let empty_library = || std::fs::remove_dir_all(copy.path().join("Library")).or(Ok(()));
     report(
         "--no-cache generate --all, empty Library",
         median(empty_library, || libdoc(&["--no-cache", "generate", "--all"]))?,

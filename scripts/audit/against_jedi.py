@@ -73,7 +73,9 @@ def agrees(ours: Target, theirs: Target) -> bool:
 def main(libdoc: str, folder: str, sites: str = "600", seed: str = "1") -> None:
     warnings.simplefilter("ignore")
     root = Path(folder).resolve()
-    modules = json.loads(subprocess.run([libdoc, "-C", root, "dump"], capture_output=True, check=True).stdout)["modules"]
+    modules = json.loads(subprocess.run([libdoc, "-C", root, "dump"], capture_output=True, check=True).stdout)[
+        "modules"
+    ]
     definitions = {}
     edges: dict[tuple[str, int], set[Target]] = defaultdict(set)
     for module in modules:
@@ -102,7 +104,9 @@ def main(libdoc: str, folder: str, sites: str = "600", seed: str = "1") -> None:
                 confirmed += 1
             else:
                 contradicted += bool(theirs)
-                print(f"{'contradicted' if theirs else 'unconfirmed '} {site.path}:{site.line} {site.name} → {target[1]}")
+                print(
+                    f"{'contradicted' if theirs else 'unconfirmed '} {site.path}:{site.line} {site.name} → {target[1]}"
+                )
     print(f"found {found} of jedi's {known} edges in the repository")
     print(f"of {claimed} edges by libdoc, jedi confirms {confirmed} and contradicts {contradicted}")
 

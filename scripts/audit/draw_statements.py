@@ -13,7 +13,17 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-DERIVED_PROSE = ("**Runnable", "**Excerpt", "Module `", "No test", "No file", "No call", "Reached ", "pytest ", "python ")
+DERIVED_PROSE = (
+    "**Runnable",
+    "**Excerpt",
+    "Module `",
+    "No test",
+    "No file",
+    "No call",
+    "Reached ",
+    "pytest ",
+    "python ",
+)
 
 
 def statements(page: Path) -> Iterator[str]:

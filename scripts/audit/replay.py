@@ -46,7 +46,9 @@ def main(libdoc: str, clone: str, commits: str = "50") -> int:
     run(libdoc, "--no-cache", "generate", "--all")
     fresh = read_tree(library)
     differing = sorted(str(path) for path in replayed.keys() | fresh.keys() if replayed.get(path) != fresh.get(path))
-    print(f"{len(collateral)} commits changed a source; the median made {statistics.median(collateral)} other pages stale")
+    print(
+        f"{len(collateral)} commits changed a source; the median made {statistics.median(collateral)} other pages stale"
+    )
     print(f"{len(differing)} of {len(fresh)} pages differ from a fresh run", *differing, sep="\n")
     return 1 if differing else 0
 

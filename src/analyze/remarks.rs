@@ -65,6 +65,7 @@ pub fn attached_comment(module: &Module, statement: Span) -> Option<String> {
     };
     let mut lines: Vec<&str> =
         module.comments.get(next).filter(is_beside).map(|&it| comment_text(module, it)).into_iter().collect();
+    let mut prefix = "";
     if lines.is_empty() {
         let mut below = statement.start;
         for &comment in module.comments[..module.comments.partition_point(|it| it.start < statement.start)].iter().rev()
@@ -75,8 +76,12 @@ pub fn attached_comment(module: &Module, statement: Span) -> Option<String> {
             }
             lines.insert(0, comment_text(module, comment));
             below = comment.start;
+            // Only Sphinx's `#:` promises that a comment is about the line below it.
+            prefix = if module.slice(comment).starts_with("#:") { "" } else { "Under the comment: " };
         }
     }
     lines.retain(|line| line.contains(char::is_alphanumeric) && !is_tool_directive(line) && !line.starts_with('!'));
-    Some(lines.join(" ")).filter(|text| !text.is_empty() && !super::docstring::is_licence(text))
+    Some(lines.join(" "))
+        .filter(|text| !text.is_empty() && !super::docstring::is_licence(text))
+        .map(|text| format!("{prefix}{text}"))
 }

@@ -207,6 +207,7 @@ fn flatten(node: &Node, prefix: &str, comments: &Comments, entries: &mut Vec<Dat
             line: *line,
             item_lines,
             comment,
+            is_comment_above: comments.get(line).is_none_or(|(text, _)| text.is_empty()),
         });
         flatten(value, &format!("{key}."), comments, entries);
     }

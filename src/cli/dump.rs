@@ -153,7 +153,7 @@ fn variable(index: &Index, at: SymbolRef) -> Value {
     let (module, symbol) = (index.module(at.file), &index[at]);
     json!({
         "name": symbol.name,
-        "kind": if crate::index::is_made_class(module, symbol) { SymbolKind::Class } else { symbol.kind },
+        "kind": if index.is_made_class(at) { SymbolKind::Class } else { symbol.kind },
         "line": symbol.line,
         "public": symbol.is_public,
         "doc": symbol.doc,

@@ -193,7 +193,7 @@ impl Hooks {
                 Some("not installed; run `libdoc hooks install`".to_owned())
             } else if self.is_husky && !self.folder.join("_").join(name).exists() {
                 Some("husky is not set up in this work tree; run `npx husky`".to_owned())
-            } else if !self.is_husky && !(is_executable(&path) && is_executable(&self.folder.join(name))) {
+            } else if !self.is_husky && [path.clone(), self.folder.join(name)].iter().any(|it| !is_executable(it)) {
                 Some("not executable; run `libdoc hooks install` again".to_owned())
             } else {
                 None

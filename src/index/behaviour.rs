@@ -17,7 +17,7 @@ pub struct Raise {
     pub is_reraise: bool,
     /// The nested function in which it stands.
     pub nested_in: Option<SymbolId>,
-    /// It has no condition of its own, but some `return` comes first.
+    /// Some `return` comes first, under conditions too tangled to state.
     pub follows_return: bool,
 }
 
@@ -56,7 +56,7 @@ impl Index {
         let raises = own.filter_map(|(position, statement)| {
             let mut raise = self.raise(symbol.file, statement)?;
             raise.nested_in = module[statement.block].symbol.filter(|&id| id != symbol.id);
-            if raise.conditions.is_empty() {
+            if raise.conditions.is_empty() || !module.conditions(statement.block).is_empty() {
                 note_earlier_returns(module, statement, &statements[..position], &mut raise);
             }
             (!self.is_caught(symbol.file, statement.block, symbol.file, &raise)).then_some(raise)
@@ -356,6 +356,8 @@ fn note_earlier_returns(module: &Module, statement: &Statement, earlier: &[State
     let exits = earlier.iter().filter(|it| {
         matches!(it.kind, StatementKind::Return(_) | StatementKind::Jump) && module[it.block].symbol == function
     });
+    // Under a condition, only the exits under that same condition change what it means.
+    let exits = exits.filter(|exit| raise.conditions.is_empty() || module.is_within(exit.block, statement.block));
     let guards: Vec<Option<Condition>> = exits
         .map(|exit| match module[exit.block] {
             Block { kind: BlockKind::If(test), parent, .. } if parent == Some(statement.block) => {
@@ -365,7 +367,10 @@ fn note_earlier_returns(module: &Module, statement: &Statement, earlier: &[State
         })
         .collect();
     match guards.iter().copied().collect::<Option<Vec<_>>>().filter(|guards| guards.len() <= 3) {
-        Some(guards) => raise.conditions = guards,
+        Some(guards) => {
+            let own_test = raise.conditions.len() - usize::from(raise.is_assert && !raise.conditions.is_empty());
+            raise.conditions.splice(own_test..own_test, guards);
+        }
         None => raise.follows_return = true,
     }
 }

@@ -30,6 +30,12 @@ impl Index {
             .filter_map(|ancestor| if let Ancestor::Class(class) = ancestor { Some(*class) } else { None })
     }
 
+    /// Whether `symbol` is a variable that holds a class made by a call, such as `Point = namedtuple(…)`.
+    pub fn is_made_class(&self, symbol: SymbolRef) -> bool {
+        let values = self[symbol].value.map_or(&[][..], |value| self.meaning(symbol.file, value));
+        super::resolve::is_made_class(self.module(symbol.file), &self[symbol], values)
+    }
+
     pub fn external_bases(&self, class: SymbolRef) -> impl Iterator<Item = &str> {
         self.lineage(class)
             .iter()

@@ -129,7 +129,12 @@ fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
                     .collect();
                 targets.sort_unstable();
                 targets.dedup();
-                targets.into_iter().for_each(|target| add(target, UseKind::Call));
+                for target in targets {
+                    add(
+                        target,
+                        if module.is_for_type_checkers(module[expr].block) { UseKind::Mention } else { UseKind::Call },
+                    );
+                }
             }
             ExprKind::Name(_) | ExprKind::Attribute { .. } if !module[expr].is_target => {
                 let receiving = module[expr].parent.and_then(|parent| module.as_call(parent));

@@ -17,7 +17,7 @@ pub mod testing;
 pub use files::{Files, SourceFile};
 pub use graph::{Dependency, Use, UseKind};
 pub use layout::Location;
-pub use resolve::{Ancestor, Value, is_made_class};
+pub use resolve::{Ancestor, Value};
 
 use crate::model::*;
 use crate::settings::Settings;
@@ -158,9 +158,11 @@ impl Index {
         self.meanings[class.file.0 as usize].lineages.get(&class.id).map_or(&[], |lineage| lineage)
     }
 
-    /// The uses that stand in `symbol`, nested functions included.
+    /// The uses in the body of `symbol`, nested functions included. Its decorators and defaults run at definition.
     pub fn uses_in(&self, symbol: SymbolRef) -> &[Use] {
-        self.graph.uses_among(symbol.file, self[symbol].exprs)
+        let uses = self.graph.uses_among(symbol.file, self[symbol].exprs);
+        let module = self.module(symbol.file);
+        &uses[uses.partition_point(|it| module[it.expr].span.end <= self[symbol].header.end)..]
     }
 
     /// The line of a use: for a call, that of the called name.

@@ -8,6 +8,8 @@ pub enum Effect {
     ChangesGlobalSettings,
     WritesFiles,
     ReadsFiles,
+    OpensFiles,
+    EvaluatesCode,
     RunsPrograms,
     UsesNetwork,
     Exits,
@@ -23,6 +25,8 @@ impl Effect {
             Effect::ChangesGlobalSettings => "changes process-wide settings",
             Effect::WritesFiles => "writes or removes files",
             Effect::ReadsFiles => "reads files",
+            Effect::OpensFiles => "opens files",
+            Effect::EvaluatesCode => "evaluates code",
             Effect::RunsPrograms => "runs programs",
             Effect::UsesNetwork => "uses the network",
             Effect::Exits => "exits the process",
@@ -65,6 +69,7 @@ static EFFECTS: LazyLock<Table<Effect>> = LazyLock::new(|| {
             "urllib.request.urlopen urllib.request.urlretrieve socket.create_connection socket.gethostbyname",
         ),
         (Exits, "", "sys.exit os._exit exit quit"),
+        (EvaluatesCode, "", "exec eval"),
         (Sleeps, "time", "sleep"),
         (Warns, "warnings", "warn"),
         (
@@ -79,8 +84,9 @@ static EFFECTS: LazyLock<Table<Effect>> = LazyLock::new(|| {
 /// The effect of calling `name`. For `open`, `mode` decides; None stands for a mode that is not a literal.
 pub fn effect_of(name: &str, mode: impl FnOnce() -> Option<String>) -> Option<Effect> {
     if matches!(name, "open" | "io.open" | "gzip.open" | "tensorflow.io.gfile.GFile") {
-        return mode()
-            .map(|mode| if mode.contains(['w', 'a', 'x', '+']) { Effect::WritesFiles } else { Effect::ReadsFiles });
+        let is_writing =
+            |mode: String| if mode.contains(['w', 'a', 'x', '+']) { Effect::WritesFiles } else { Effect::ReadsFiles };
+        return Some(mode().map_or(Effect::OpensFiles, is_writing));
     }
     EFFECTS.get(name)
 }

@@ -56,6 +56,8 @@ pub struct DataEntry {
     /// For a list, the line of each item.
     pub item_lines: Vec<u32>,
     pub comment: Option<String>,
+    /// The comment stands above the key, where it may head a whole group.
+    pub is_comment_above: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -108,6 +108,12 @@ impl Module {
         self.enclosing(block).any(|id| id == outer)
     }
 
+    /// Whether `block` lies under `if TYPE_CHECKING`, and so never runs.
+    pub fn is_for_type_checkers(&self, block: BlockId) -> bool {
+        self.enclosing(block)
+            .any(|id| matches!(self[id].kind, BlockKind::If(test) if self.last_name(test) == Some("TYPE_CHECKING")))
+    }
+
     /// The innermost symbol around `block` that has an entry on the page.
     pub fn owner(&self, block: BlockId) -> Option<SymbolId> {
         std::iter::successors(self[block].symbol, |&id| self[id].parent).find(|&id| !self[id].is_local)
@@ -120,6 +126,21 @@ impl Module {
             let symbol = &self[id];
             !symbol.is_local && symbol.kind.is_definition() && offset < symbol.span.end
         })
+    }
+
+    /// As [`Module::owner_at`], but a comment directly above a definition belongs to that definition.
+    pub fn subject_at(&self, offset: u32) -> Option<SymbolId> {
+        let next = self.symbols.partition_point(|symbol| symbol.span.start <= offset);
+        let is_below = |symbol: &&Symbol| {
+            let span = Span { start: offset, end: symbol.span.start };
+            let only_comments = || !self.slice(span).contains("\n\n") && self.without_comments(span).trim().is_empty();
+            symbol.kind.is_definition()
+                && !symbol.is_local
+                && self.column_at(offset) == self.column_at(span.end)
+                && span.range().len() < 4000
+                && only_comments()
+        };
+        self.symbols.get(next).filter(is_below).map(|_| SymbolId(next as u32)).or_else(|| self.owner_at(offset))
     }
 
     /// The value of a string literal that has no fields.

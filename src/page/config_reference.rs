@@ -59,13 +59,17 @@ fn family_view<'c>(link: &Linker<'c>, at: usize, family: &'c Family, has_anchors
             format!("[{}]({}) {}", code(paths::file_name(path)), link.file_target(path), short_code(&entry.written, 30))
         });
         let overrides = if key.overrides.is_empty() { String::new() } else { sentence_list(overrides, 2) };
+        let by_schema =
+            family.schema.filter(|_| key.is_read_by_schema).map(|it| format!("The schema, {}.", link.symbol(it)));
+        let read_by =
+            format!("{} {}", by_schema.unwrap_or_default(), readers(name, family.readers_of(name))).trim().to_owned();
         let meaning = index.description_of(key).map(|text| inline(&shortened(&text, 400))).unwrap_or_default();
         [
             format!("{anchor}{}", code(name)),
             default_cell(link, key),
             range_cell(index, key),
             meaning,
-            readers(name, family.readers_of(name)),
+            read_by,
             overrides,
         ]
     };
@@ -81,10 +85,16 @@ fn family_view<'c>(link: &Linker<'c>, at: usize, family: &'c Family, has_anchors
             .for_each(|key| undeclared.entry(key).or_default().push(file));
     }
     let is_read = |name: &'c str| paths_of(name).any(|part| !family.readers_of(part).is_empty());
+    // A key whose name stands in a string may be read through `getattr` or a constant.
+    let sources = index.files.list.iter().filter(|source| !source.is_test);
+    let strings: rustc_hash::FxHashSet<&str> =
+        sources.flat_map(|source| &source.module.texts).map(|text| text.value.as_str()).collect();
     let unread: Vec<String> = family
         .keys
         .iter()
-        .filter(|(name, key)| !key.is_group && !key.is_read_by_schema && !is_read(name))
+        .filter(|(name, key)| {
+            !key.is_group && !key.is_read_by_schema && !is_read(name) && !strings.contains(name.as_str())
+        })
         .map(|(name, _)| code(name))
         .collect();
     let origins = base.map(|path| link.file(path)).into_iter().chain(family.schema.map(|it| link.symbol(it)));

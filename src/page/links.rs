@@ -41,7 +41,7 @@ impl<'i> Catalog<'i> {
     }
 
     pub fn outline(&self, file: FileId) -> &Outline {
-        self.outlines[file.0 as usize].get_or_init(|| Outline::new(&self.index[file]))
+        self.outlines[file.0 as usize].get_or_init(|| Outline::new(self.index, file))
     }
 }
 

@@ -156,7 +156,7 @@ impl<'c> Page<'c> {
     /// The name of the function around `offset`, as a link to that very line.
     fn place(&self, topic: &str, offset: u32) -> String {
         let name =
-            self.module.owner_at(offset).map_or_else(|| "module level".to_owned(), |id| code(&self.module[id].name));
+            self.module.subject_at(offset).map_or_else(|| "module level".to_owned(), |id| code(&self.module[id].name));
         self.at(&name, topic, offset)
     }
 
@@ -189,7 +189,9 @@ impl<'c> Page<'c> {
 
     /// ` when …`, or nothing if there are no conditions.
     fn when(&self, conditions: &[Condition]) -> String {
+        let innermost_handler = conditions.iter().rfind(|it| matches!(it, Condition::Handles(_)));
         let situations = conditions.iter().filter_map(|condition| match *condition {
+            Condition::Handles(_) if Some(condition) != innermost_handler => None,
             Condition::Handles(None) => Some(" while handling any exception".to_owned()),
             Condition::Handles(Some(types)) => Some(format!(" while handling {}", code(&self.module.quote(types)))),
             Condition::Matches { pattern, .. } if self.module.slice(pattern) == "_" => {

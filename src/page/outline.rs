@@ -1,7 +1,7 @@
 //! Which symbols have a heading on a module's page, in which order, and under which anchor.
 
 use super::markdown::Slugs;
-use crate::index::{SourceFile, is_made_class};
+use crate::index::{FileId, Index, SymbolRef};
 use crate::model::*;
 use rustc_hash::FxHashMap;
 
@@ -26,8 +26,8 @@ impl Heading {
 
 impl Outline {
     /// Every other heading above these has a hyphen in its anchor, as no name can, so none of them is counted.
-    pub fn new(source: &SourceFile) -> Outline {
-        let module = &source.module;
+    pub fn new(index: &Index, file: FileId) -> Outline {
+        let (source, module) = (&index[file], index.module(file));
         let mut slugs = Slugs::default();
         slugs.next(&source.path);
         let mut anchors = FxHashMap::default();
@@ -37,7 +37,8 @@ impl Outline {
             Heading { symbols }
         };
         let documented = || module.symbol_ids().filter(|&id| !module[id].is_local);
-        let is_class = |&id: &SymbolId| module[id].kind == SymbolKind::Class || is_made_class(module, &module[id]);
+        let is_class =
+            |&id: &SymbolId| module[id].kind == SymbolKind::Class || index.is_made_class(SymbolRef { file, id });
         let classes = documented().filter(is_class).map(|class| {
             let own = heading(vec![class]);
             (own, group(module, module.members(class)).into_iter().map(&mut heading).collect())

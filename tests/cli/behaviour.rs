@@ -65,7 +65,7 @@ fn raises_carry_their_conditions_negated_in_else_arms() {
 fn what_a_function_catches_it_does_not_raise() {
     let project = Sandbox::new(GUARDS);
     assert_eq!(project.symbol("mod.py", "catches")["raises"], serde_json::json!([]));
-    assert_has(&project.page("mod.py"), &["Can fail in choose (AssertionError, KeyError)."]);
+    assert_has(&project.page("mod.py"), &["Calls code that raises: choose (AssertionError, KeyError)."]);
 }
 
 #[test]
@@ -158,4 +158,12 @@ fn docstring_drift_is_a_pitfall_and_fails_check_on_request() {
         &project.run("libdoc check --docstrings").exits(1).stdout,
         &["mod.py:7: the docstring of `f` describes `gone`", "mod.py:1: the docstring of `f` leaves `b`"],
     );
+}
+
+#[test]
+fn a_return_beside_a_raise_is_part_of_its_condition() {
+    let project = Sandbox::new(
+        "--- mod.py\ndef f(value, silent):\n    if not value:\n        if silent:\n            return False\n        raise KeyError",
+    );
+    assert_eq!(project.symbol("mod.py", "f")["raises"][0]["when"], "not value and not silent");
 }

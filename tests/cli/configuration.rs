@@ -10,6 +10,8 @@ width: 1_024 # Of each layer.
 depth: 2
 mode: fast
 rate: 1.e-3
+# Housekeeping
+seed_order: 1
 unused: 0
 rl:
   rounds: 4
@@ -33,6 +35,7 @@ class AppConfig(Sizes):
     mode: Literal["fast", "exact"] = "fast"
     rate: float = 0.001
     unused: int = 0
+    seed_order: int = Field(1, description="Which generator starts first.")
     seed: int = Field(7, description="Starts the generator.")
     area: int | None = None
     rl: Rl = Rl()
@@ -46,6 +49,7 @@ class AppConfig(Sizes):
 import os, omegaconf
 from app.schema import AppConfig
 PREFIX = "APP_"
+READ_BY_NAME = ["seed_order"]
 def variable(key):
     return PREFIX + key.upper()
 def load(argv, values):
@@ -121,6 +125,7 @@ fn the_reference_lists_overrides_and_what_is_amiss() {
             "wdith | model.py",
             "Key | In the file | In the schema | \ndepth | 2 | 3 | \nNever read",
             "outside tests: unused.",
+            "seed_order | 1 | int | Which generator starts first.",
             "big.yml 4096",
             "deep.yml 80",
         ],

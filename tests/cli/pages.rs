@@ -204,3 +204,32 @@ fn the_example_library_is_up_to_date() {
     project.sh(concat!("cp -R '", env!("CARGO_MANIFEST_DIR"), "/examples/tinylm/.' . && libdoc check"));
     assert!(project.has("Library/tinylm/train.py.md"));
 }
+
+#[test]
+fn what_never_runs_and_what_only_looks_like_a_class_is_not_claimed() {
+    let project = Sandbox::new(
+        r#"
+--- mod.py
+from typing import TYPE_CHECKING
+def stub(): ...
+def route(): ...
+class Top:
+    def run(self): ...
+class _Middle(Top):
+    def run(self): ...
+class Leaf(_Middle):
+    if TYPE_CHECKING:
+        x = stub()
+Single = Leaf()
+@route()
+def view():
+    """Shows *this one*. See `Guide <https://docs.invalid/a>`_.
+
+    .. versionadded:: 2.1
+    """
+"#,
+    );
+    let page = project.page("mod.py");
+    assert_has(&page, &["Inherits from _Middle: run.", "3 classes", "Shows *this one*. See Guide.", "Added in 2.1."]);
+    assert_lacks(&page, &["Called by Leaf", "Calls route"]);
+}

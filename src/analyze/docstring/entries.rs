@@ -78,7 +78,7 @@ pub fn google(lines: &[&str], known: &[&str], names: Names) -> (String, Vec<DocE
             // `Note:` and `Default:` continue a description, however they are indented.
             _ => {
                 indent <= entry_indent
-                    && !(is_word && !starts.is_empty())
+                    && (starts.is_empty() || !is_word)
                     && !(is_bullet
                         && starts.first().is_some_and(|(first, _)| !lines[*first].trim_start().starts_with("- ")))
             }

@@ -93,16 +93,16 @@ impl<'t> Mender<'t> {
                         self.mended[token.start] = b'+';
                     }
                 }
-                (TokenKind::Sign(b','), _) if token.depth == 0 && is_sign(after, b":") => {
-                    if self.word(line.first()) == b"except" {
-                        self.mended[token.start] = b' ';
-                    }
+                (TokenKind::Sign(b','), _)
+                    if token.depth == 0 && is_sign(after, b":") && self.word(line.first()) == b"except" =>
+                {
+                    self.mended[token.start] = b' ';
                 }
                 (_, b"type") if starts_statement && self.word(after).is_empty() => self.mask(&line[i..=i]),
-                (_, keyword @ (b"def" | b"class" | b"type")) if starts_statement || keyword == b"def" => {
-                    if is_sign(line.get(i + 2), b"[") {
-                        self.mask(&line[i + 3..find_sign(line, i + 3, token.depth + 1, b"")]);
-                    }
+                (_, keyword @ (b"def" | b"class" | b"type"))
+                    if (starts_statement || keyword == b"def") && is_sign(line.get(i + 2), b"[") =>
+                {
+                    self.mask(&line[i + 3..find_sign(line, i + 3, token.depth + 1, b"")]);
                 }
                 _ => {}
             }

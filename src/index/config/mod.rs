@@ -161,15 +161,30 @@ impl Index {
         key.default.map(from_file).or_else(from_schema).or_else(|| only_other().map(from_file))
     }
 
-    /// The key's comment in YAML, else its description in the schema.
+    /// The key's comment in YAML, else its description in the schema. A comment above a key may be about its
+    /// neighbours, so it wins only if it speaks of this key.
     pub fn description_of(&self, key: &Key) -> Option<String> {
-        let comment = self.default_of(key).and_then(|default| default.entry?.comment.clone());
-        comment.or_else(|| {
+        let entry = self.default_of(key).and_then(|default| default.entry);
+        let comment = entry.and_then(|entry| entry.comment.clone());
+        let from_schema = || {
             let field = key.field.as_ref()?;
             let symbol = &self[field.symbol];
             self.field_description(field)
                 .or(symbol.doc.clone())
                 .or_else(|| crate::analyze::attached_comment(self.module(field.symbol.file), symbol.span))
-        })
+        };
+        match entry.zip(comment.as_deref()) {
+            Some((entry, text)) if !entry.is_comment_above || speaks_of(text, &entry.key) => comment,
+            _ => from_schema().or(comment),
+        }
     }
+}
+
+/// Whether `comment` is a sentence that holds most of the words of `key`.
+fn speaks_of(comment: &str, key: &str) -> bool {
+    let comment = comment.to_lowercase();
+    let words: Vec<&str> =
+        key.split(['_', '.']).filter(|word| word.len() > 2 && !matches!(*word, "use" | "enable" | "num")).collect();
+    comment.split_whitespace().count() >= 5
+        && words.iter().filter(|word| comment.contains(**word)).count() * 3 >= words.len() * 2
 }

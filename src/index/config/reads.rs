@@ -165,6 +165,7 @@ impl<'i> Finder<'i> {
                 Value::Instance(class) => !self.schema_places.contains_key(class) && !self.is_wrapper(value),
                 Value::Made(maker) => !may_make_config(maker),
                 Value::External(name) => !name.contains("()"),
+                Value::Unknown => false,
                 _ => true,
             })
     }

@@ -110,6 +110,7 @@ impl<'f> Resolver<'f> {
                 _ => None,
             });
             let mut values = annotation.map(|annotation| this.annotation(file, annotation)).unwrap_or_default();
+            let mut has_gap = false;
             if values.is_empty() && !symbol.is_generator {
                 for value in this.return_values(function).take(MOST_VALUES) {
                     let more = match (position, item(module.through_names(value))) {
@@ -117,10 +118,11 @@ impl<'f> Resolver<'f> {
                         (_, Some(item)) => this.flowing(file, item),
                         (Some(position), None) => this.unpacked(file, value, position),
                     };
+                    has_gap |= more.is_empty() && !this.is_literal(file, value);
                     add(&mut values, more);
                 }
             }
-            values
+            with_gap(values, has_gap)
         })
     }
 

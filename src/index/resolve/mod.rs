@@ -34,6 +34,8 @@ pub enum Value {
     Made(Arc<str>),
     /// A literal or a collection written out.
     Data,
+    /// Stands beside other values where the expression may also be something that could not be followed.
+    Unknown,
     /// Stands beside the other values where the expression names a variable or property. It does not flow on.
     Named(SymbolRef),
 }
@@ -142,14 +144,21 @@ fn add(values: &mut Values, more: impl IntoIterator<Item = Value>) {
     }
 }
 
+fn with_gap(mut values: Values, has_gap: bool) -> Values {
+    let is_partly_known = has_gap && !values.is_empty();
+    add(&mut values, is_partly_known.then_some(Value::Unknown));
+    values
+}
+
 /// Whether `symbol` is a variable such as `Point = namedtuple(…)`.
-pub fn is_made_class(module: &Module, symbol: &Symbol) -> bool {
+pub fn is_made_class(module: &Module, symbol: &Symbol, values: &[Value]) -> bool {
     let name = symbol.short_name().trim_start_matches('_');
     let is_type_helper = |call: &Call| {
         matches!(module.last_name(call.callee), Some("TypeVar" | "ParamSpec" | "TypeVarTuple" | "NewType"))
     };
     symbol.kind == SymbolKind::Variable
         && name.starts_with(char::is_uppercase)
+        && !values.iter().any(|value| matches!(value, Value::Partial(_) | Value::Instance(_) | Value::Data))
         && symbol.value.and_then(|value| module.as_call(value)).is_some_and(|call| !is_type_helper(call))
 }
 
@@ -236,6 +245,10 @@ impl<'f> Resolver<'f> {
         smallvec![shared.map_or(Value::Data, Value::Items)]
     }
 
+    fn is_literal(&self, file: FileId, expr: ExprId) -> bool {
+        self.files.module(file)[expr].kind == ExprKind::Literal
+    }
+
     fn unbound_name(&mut self, file: FileId, name: &'f str) -> Values {
         let values = self.through_wildcards(file, name);
         if values.is_empty() && crate::knowledge::stdlib::is_builtin(name) {
@@ -246,11 +259,14 @@ impl<'f> Resolver<'f> {
 
     fn bindings(&mut self, file: FileId, bindings: impl IntoIterator<Item = &'f Binding>) -> Values {
         let mut values = Values::new();
+        let mut has_gap = false;
         for binding in bindings {
             let more = self.binding(file, binding);
+            has_gap |= more.is_empty()
+                && !matches!(binding.source, Source::Value { value: Some(it), .. } if self.is_literal(file, it));
             add(&mut values, more);
         }
-        values
+        with_gap(values, has_gap)
     }
 
     fn binding(&mut self, file: FileId, binding: &'f Binding) -> Values {
@@ -268,9 +284,7 @@ impl<'f> Resolver<'f> {
             Source::Unknown => Values::new(),
         };
         if let Some(symbol) = symbol {
-            let is_alias_or_object =
-                values.iter().any(|value| matches!(value, Value::Partial(_) | Value::Instance(_) | Value::Data));
-            if is_made_class(module, &self.files[symbol]) && !is_alias_or_object {
+            if is_made_class(module, &self.files[symbol], &values) {
                 return smallvec![Value::Symbol(symbol)];
             }
             values.insert(0, Value::Named(symbol));

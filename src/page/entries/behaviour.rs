@@ -26,7 +26,7 @@ pub(super) fn facts(page: &Page, heading: &Heading, doc: &Docstring) -> Vec<Stri
         let callees = through.into_iter().map(|(callee, types)| {
             format!("{} ({})", page.link.symbol(callee), types.iter().map(|it| code(it)).collect::<Vec<_>>().join(", "))
         });
-        facts.push(format!("**Can fail in** {}", sentence_list(callees, 4)));
+        facts.push(format!("**Calls code that raises:** {}", sentence_list(callees, 4)));
     }
     facts.extend(changes(page, heading));
     facts.extend(effects(page, main));
@@ -49,7 +49,7 @@ fn documented(label: &str, entries: &[DocEntry]) -> Option<String> {
 }
 
 /// The `return`s under a condition that skip the rest of the function, with their values.
-pub fn early_returns<'m>(module: &'m Module, function: SymbolId) -> Vec<(&'m Statement, Option<ExprId>)> {
+pub fn early_returns(module: &Module, function: SymbolId) -> Vec<(&Statement, Option<ExprId>)> {
     let statements = module.statements_in(module[function].span);
     let early = statements.iter().filter_map(|statement| {
         let StatementKind::Return(value) = statement.kind else { return None };
@@ -119,7 +119,7 @@ pub(in crate::page) fn raise_phrase(page: &Page, raise: &Raise) -> String {
     }
     phrase.push_str(&page.when(&raise.conditions));
     if raise.follows_return {
-        phrase.push_str(" if it has not left before");
+        phrase.push_str(", unless an earlier `return`, `break` or `continue` is taken");
     }
     match &raise.message {
         Some(message) => format!("{phrase}: \"{}\"", escape(&shortened(message, 160))),

@@ -138,7 +138,13 @@ fn attribute_row(page: &Page, class: SymbolRef, name: &str, attribute: &Attribut
     }));
     meaning.extend(field.and_then(|field| page.index.field_description(field)));
     if meaning.is_empty() {
-        meaning.extend(declared.and_then(|it| attached_comment(module, it.span)));
+        let first_write = writes.first().and_then(|write| module.statement_at(module[write.target].span.start));
+        meaning.extend(
+            declared
+                .map(|it| it.span)
+                .or(first_write.map(|it| it.span))
+                .and_then(|span| attached_comment(module, span)),
+        );
     }
     let setters = grouped(attribute.changes.iter().map(|(method, change)| (*method, change))).into_iter().map(
         |(method, changes)| {
@@ -222,11 +228,15 @@ fn ancestry(page: &Page, class: SymbolRef) -> Vec<String> {
     for ancestor in index.lineage(class).iter().skip(1) {
         let Ancestor::Class(base) = *ancestor else { continue };
         let module = index.module(base.file);
-        let members = module.members(base.id).filter(|&id| {
-            module[id].kind.is_function() && module[id].is_public && !module[id].is_accessor && !module[id].is_overload
-        });
+        let members = module.members(base.id).filter(|&id| defined.insert(module[id].short_name()));
+        let is_offered = |&id: &SymbolId| {
+            let name = module[id].short_name();
+            module[id].kind.is_function()
+                && (!name.starts_with('_') || name.ends_with("__"))
+                && !module.is_for_type_checkers(module[id].block)
+        };
         let inherited: Vec<String> = members
-            .filter(|&id| defined.insert(module[id].short_name()))
+            .filter(is_offered)
             .map(|id| page.link.symbol_as(module[id].short_name(), SymbolRef { id, ..base }))
             .collect();
         if inherited.is_empty() {

@@ -130,6 +130,6 @@ fn passed_values(page: &Page, function: SymbolRef) -> FxHashMap<VariableId, Stri
                 .filter(|values| values.len() <= 4);
         }
     }
-    let sentence = |values: Vec<String>| format!("Callers pass {}.", joined_with(values, "or"));
+    let sentence = |values: Vec<String>| format!("Where callers give it, it is {}.", joined_with(values, "or"));
     passed.into_iter().filter_map(|(variable, values)| Some((variable, sentence(values?)))).collect()
 }

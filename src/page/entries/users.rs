@@ -48,12 +48,12 @@ pub(super) fn facts(page: &Page, symbol: SymbolRef) -> Vec<String> {
             .iter()
             .map(|(_, uses)| if kind == UseKind::Passed { passing(page, uses) } else { page.user(uses[0]) });
         if !users.is_empty() {
-            facts.push(format!("**{label}** {}", sentence_list(phrases, 5)));
+            facts.push(format!("**{label}** {}", sentence_list(distinct(phrases), 5)));
         }
     }
     let handovers: Vec<String> = handovers(page, symbol).into_iter().map(|(_, phrase)| phrase).collect();
     facts.extend((!handovers.is_empty()).then(|| format!("**Ends up in** {}", sentence_list(handovers, 3))));
-    facts.extend(tested_by(page, symbol));
+    facts.extend(tested_by(page, symbol).filter(|_| !index.is_abstract(symbol)));
     facts
 }
 

@@ -31,6 +31,22 @@ fn bullet(line: &str) -> Option<(&str, &str)> {
     (is_number || matches!(marker, "-" | "*" | "•")).then(|| (marker, rest.trim_start()))
 }
 
+/// A Sphinx directive such as `.. versionadded:: 2.1`, in words.
+fn directive(line: &str) -> Option<String> {
+    let (name, argument) = line.strip_prefix(".. ")?.split_once("::")?;
+    let argument = argument.trim();
+    Some(match name {
+        "versionadded" => format!("Added in {argument}."),
+        "versionchanged" => format!("Changed in {argument}:"),
+        "deprecated" => format!("Deprecated since {argument}:"),
+        "note" | "warning" | "caution" | "important" | "tip" | "hint" | "danger" | "attention" => {
+            format!("{}{}: {argument}", name[..1].to_uppercase(), &name[1..])
+        }
+        "seealso" => format!("See also: {argument}"),
+        _ => return None,
+    })
+}
+
 fn is_rule(line: &str) -> bool {
     line.trim().len() >= 3 && line.trim().bytes().all(|it| b"-=~^".contains(&it))
 }
@@ -156,8 +172,18 @@ fn read(lines: &[&str], depth: usize, found: &mut Vec<Block>) {
         if text.is_empty() {
             is_open = false;
         } else if let Some((block, used)) = code_at(&lines[at..]) {
-            found.push(block);
+            match (found.last_mut(), block) {
+                (Some(Block::Code { tag, text }), Block::Code { text: more, .. })
+                    if tag == "pycon" && more.starts_with(">>>") =>
+                {
+                    text.extend(["\n\n", &more])
+                }
+                (_, block) => found.push(block),
+            }
             (len, is_open) = (used, false);
+        } else if let Some(words) = directive(text) {
+            found.push(Block::Paragraph(vec![words]));
+            (is_open, margin) = (true, indent);
         } else if let Some((marker, rest)) = bullet(line).filter(|(marker, _)| {
             !is_open || is_in_item || above.ends_with([':', '.']) || marker.starts_with(['-', '1'])
         }) {
@@ -214,7 +240,12 @@ fn joined(lines: &[String]) -> String {
     let has_run = lines.iter().filter(|line| is_labelled(line)).count() > 1;
     lines
         .chunk_by(|_, next| !(has_run && is_labelled(next)))
-        .map(|part| inline(&part.join(" ")))
+        .map(|part| {
+            let text = part.join(" ");
+            inline(
+                text.strip_suffix(':').filter(|rest| rest.ends_with(':') && !text.starts_with("..")).unwrap_or(&text),
+            )
+        })
         .collect::<Vec<_>>()
         .join("<br>")
 }

@@ -19,17 +19,26 @@ pub fn inline(text: &str) -> String {
     let text = format!("x {}", text.trim().replace('\n', " "));
     let (mut markdown, mut done) = (String::new(), 2);
     for (event, range) in Parser::new(&text).into_offset_iter() {
-        let written = &text[range.clone()];
+        let (written, mut end) = (&text[range.clone()], range.end);
         let mut before = text.get(done..range.start).unwrap_or_default();
         let kept = match event {
             _ if range.start < done => continue,
-            Event::Code(content) => match without_role(before) {
-                Some(plain) => {
-                    before = plain;
-                    code(content.trim_start_matches('~'))
+            Event::Code(content) => {
+                let plain = without_role(before);
+                before = plain.unwrap_or(before);
+                let underscores = text[range.end..].bytes().take(2).take_while(|&it| it == b'_').count();
+                // reStructuredText writes a link as `title <target>`, after a role or before an underscore.
+                match content.strip_suffix('>').and_then(|it| it.rsplit_once(" <")) {
+                    Some((title, address))
+                        if underscores > 0 && web_address(address) == Some(address) && !title.contains("://") =>
+                    {
+                        end += underscores;
+                        format!("[{}]({address})", escape(title))
+                    }
+                    Some((title, _)) if plain.is_some() => code(title),
+                    _ => code(if plain.is_some() { content.trim_start_matches('~') } else { &content }),
                 }
-                None => code(&content),
-            },
+            }
             Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, title, .. })
                 if title.is_empty() && web_address(&dest_url) == Some(&dest_url) =>
             {
@@ -54,7 +63,7 @@ pub fn inline(text: &str) -> String {
         push_plain(before, &mut markdown);
         separate(&mut markdown, &kept);
         markdown.push_str(&kept);
-        done = range.end;
+        done = end;
     }
     push_plain(&text[done..], &mut markdown);
     guard_line_start(markdown)
@@ -91,6 +100,10 @@ fn without_role(text: &str) -> Option<&str> {
             | "ref"
             | "doc"
             | "file"
+            | "envvar"
+            | "command"
+            | "option"
+            | "term"
             | "code"
             | "math"
     );
@@ -110,7 +123,9 @@ fn marked_name(text: &str) -> Option<&str> {
     let name = text.trim_start_matches('*');
     let len = name.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(name.len());
     let stars = text.len() - name.len();
-    let is_marked = (stars == 0 && name.starts_with('_')) || matches!(stars, 1 | 2);
+    let is_emphasis =
+        name.split_once('*').is_some_and(|(phrase, _)| phrase.ends_with(|it: char| it.is_alphanumeric() || it == '.'));
+    let is_marked = (stars == 0 && name.starts_with('_')) || (matches!(stars, 1 | 2) && !is_emphasis);
     (is_marked && name[..len].contains(char::is_alphabetic) && !name[len..].starts_with(['*', '`']))
         .then(|| &text[..stars + len])
 }

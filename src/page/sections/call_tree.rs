@@ -2,7 +2,7 @@
 //!
 //! A tree stops at the edge of the module, so an edit elsewhere seldom changes it.
 
-use crate::index::{SymbolRef, Use, UseKind};
+use crate::index::{SymbolRef, Use, UseKind, Value};
 use crate::model::*;
 use crate::page::Page;
 use crate::page::entries::is_log_wrapper;
@@ -118,11 +118,16 @@ fn remark(page: &Page, uses: &[&Use]) -> String {
     let module = page.module;
     let block = |found: &Use| module[found.expr].block;
     let mut shared = module.conditions(block(uses[0]));
-    let mut is_always = shared.is_empty();
+    let mut fewest = shared.len();
     for found in &uses[1..] {
         let conditions = module.conditions(block(found));
-        is_always |= conditions.is_empty();
+        fewest = fewest.min(conditions.len());
         shared.truncate(shared.iter().zip(&conditions).take_while(|(a, b)| a == b).count());
+    }
+    // Shared conditions would pass for the whole story where every call has more of its own.
+    let is_scattered = fewest > shared.len();
+    if is_scattered {
+        shared.clear();
     }
     let mut remarks = Vec::new();
     remarks.extend(uses.iter().all(|it| it.kind == UseKind::Passed).then(|| "passed on".to_owned()));
@@ -135,7 +140,14 @@ fn remark(page: &Page, uses: &[&Use]) -> String {
             .count()
             > 1
     };
-    remarks.extend(uses.iter().all(has_rivals).then(|| "one possible target".to_owned()));
+    let has_unknown_rivals = |found: &&Use| {
+        let callee = module.without_call(found.expr);
+        let chosen = if let ExprKind::Attribute { object, .. } = module[callee].kind { object } else { callee };
+        page.index.meaning(page.file, chosen).contains(&Value::Unknown)
+    };
+    remarks.extend(
+        uses.iter().all(|it| has_rivals(it) || has_unknown_rivals(it)).then(|| "one possible target".to_owned()),
+    );
     let inner = module[block(uses[0])]
         .symbol
         .filter(|&id| module[id].is_local && uses.iter().all(|it| module[block(it)].symbol == Some(id)));
@@ -155,7 +167,7 @@ fn remark(page: &Page, uses: &[&Use]) -> String {
         }
     }));
     remarks.extend(module.conjunction(&shared).map(|tests| format!("if {}", shortened(&tests, 90))));
-    remarks.extend((shared.is_empty() && !is_always).then(|| "in several branches".to_owned()));
+    remarks.extend(is_scattered.then(|| "in several branches".to_owned()));
     if remarks.is_empty() { String::new() } else { format!("  [{}]", remarks.join(", ")) }
 }
 

@@ -3,7 +3,7 @@
 use crate::analyze::attached_comment;
 use crate::index::config::{Key, Override, Read};
 use crate::index::environment::Access;
-use crate::index::{Index, SymbolRef, UseKind, is_made_class};
+use crate::index::{Index, SymbolRef, UseKind};
 use crate::model::*;
 use crate::page::config_reference::PAGE as REFERENCE_PAGE;
 use crate::page::markdown::{cell_blocks, code, fenced, inline, short_code, shortened};
@@ -122,7 +122,8 @@ pub(in crate::page) fn default_cell(link: &Linker, key: &Key) -> String {
         )
     };
     if key.computed_in.iter().any(|(_, is_always)| *is_always) {
-        return format!("computed in {}", by(true));
+        let input = key.default.map(|it| format!("; {} in the file", short_code(&index.entry(it).1.written, 70)));
+        return format!("computed in {}{}", by(true), input.unwrap_or_default());
     }
     let default = match index.default_of(key) {
         Some(default) if key.default.is_some() || key.field.is_some() => short_code(&default.written, 70),
@@ -271,7 +272,7 @@ fn constants(page: &Page) -> Option<Table> {
             && matches!(symbol.kind, SymbolKind::Constant | SymbolKind::Variable)
             && symbol.name != "__all__"
             && !is_script_local
-            && !is_made_class(module, symbol)
+            && !index.is_made_class(page.symbol(id))
     };
     let mut symbols: Vec<SymbolId> = module.symbol_ids().filter(is_listed).collect();
     symbols.sort_by_key(|&id| (!module[id].is_public, module[id].kind != SymbolKind::Constant));

@@ -28,7 +28,9 @@ pub(in crate::page) fn related(page: &Page) -> Related {
     folders.sort_by_key(|(_, files)| index[files[0]].is_test);
     let folder_line = |(folder, files): (&str, Vec<FileId>)| {
         let link = |file: FileId| {
-            format!("[{}]({})", code(paths::file_name(&index[file].path)), page.link.module_target(file, None))
+            let is_indirect = graph.dependencies(file).get(&page.file).is_some_and(|it| it.through.is_some());
+            let remark = if is_indirect { " (through a re-export)" } else { "" };
+            format!("[{}]({}){remark}", code(paths::file_name(&index[file].path)), page.link.module_target(file, None))
         };
         format!(
             "{}: {}",
@@ -118,7 +120,9 @@ fn concepts(page: &Page) -> Vec<String> {
         .chain(docs)
         .chain(module.comments.iter().map(|&it| (it.start, module.slice(it))));
     let cited = texts.flat_map(|(at, text)| {
-        text.match_indices("http").filter_map(move |(start, _)| Some((web_address(&text[start..])?, at)))
+        text.match_indices("http")
+            .filter(|(start, _)| !text[..*start].ends_with(['"', '\'']))
+            .filter_map(move |(start, _)| Some((web_address(&text[start..])?, at)))
     });
     let is_reference = |address: &str| {
         !["licenses/", "/LICENSE", "example.", "localhost", "127.0.0.1"].iter().any(|it| address.contains(it))
@@ -127,7 +131,7 @@ fn concepts(page: &Page) -> Vec<String> {
     for (address, offsets) in grouped(cited.filter(|(address, _)| is_reference(address))) {
         lines.push(format!(
             "<{address}>, cited {} {}.",
-            if module.owner_at(offsets[0]).is_some() { "in" } else { "at" },
+            if module.subject_at(offsets[0]).is_some() { "in" } else { "at" },
             page.place("link", offsets[0])
         ));
     }
@@ -137,12 +141,16 @@ fn concepts(page: &Page) -> Vec<String> {
 /// Modules that are the only other reader of several keys. A wider net would change with most commits.
 fn sharers(page: &Page) -> Option<String> {
     let keys = distinct(page.index.config.reads_in_file(page.file).iter().map(|read| (read.family, read.key.as_str())));
-    let shared =
-        keys.into_iter().filter_map(|(family, key)| match *page.index.config.families[family].readers_of(key) {
+    let is_read_by_schema = |&(family, key): &(usize, &str)| {
+        page.index.config.families[family].keys.get(key).is_some_and(|it| it.is_read_by_schema)
+    };
+    let shared = keys.into_iter().filter(|key| !is_read_by_schema(key)).filter_map(|(family, key)| {
+        match *page.index.config.families[family].readers_of(key) {
             [a, b] if a == page.file => Some((b, key)),
             [a, b] if b == page.file => Some((a, key)),
             _ => None,
-        });
+        }
+    });
     let phrases: Vec<String> = grouped(shared)
         .into_iter()
         .filter(|(_, keys)| keys.len() > 1)

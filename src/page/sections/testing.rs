@@ -69,8 +69,8 @@ pub(in crate::page) fn testing(page: &Page) -> Testing {
 fn file_row(page: &Page, file: FileId, coverage: &Coverage) -> [String; 4] {
     let index = page.index;
     let reaches = match &coverage.symbols[..] {
-        [] if !index.tests.has_tests(file) => "imports it, and holds no tests of its own".to_owned(),
-        [] => "imports it; no test was seen to call it".to_owned(),
+        [] if !index.tests.has_tests(file) => "uses it, and holds no tests of its own".to_owned(),
+        [] => "uses it; no test was seen to call a function or class defined here".to_owned(),
         symbols => abridged(symbols.iter().map(|&it| page.link.symbol(it)), 4),
     };
     let marks =
@@ -128,10 +128,13 @@ fn indirect(page: &Page, direct: &BTreeMap<FileId, Coverage>) -> Option<String> 
 }
 
 fn untested(page: &Page) -> Option<String> {
+    let is_called_in_test = |symbol: SymbolRef| {
+        page.index.graph.uses_of(symbol).iter().any(|it| it.kind == UseKind::Call && page.index[it.file].is_test)
+    };
     let is_tested = |top: SymbolRef| {
         std::iter::once(top.id)
             .chain(page.module.members(top.id))
-            .any(|id| !page.index.tests.reaching(page.symbol(id)).is_empty())
+            .any(|id| !page.index.tests.reaching(page.symbol(id)).is_empty() || is_called_in_test(page.symbol(id)))
     };
     let mut untested: Vec<SymbolRef> =
         page.ranked.iter().copied().filter(|&it| page.index[it].is_public && !is_tested(it)).collect();
@@ -143,12 +146,21 @@ fn commands(page: &Page, files: &[(FileId, &Coverage)]) -> Option<String> {
     let index = page.index;
     let is_runnable =
         |(file, coverage): &&(FileId, &Coverage)| !coverage.tests.is_empty() || index.tests.has_tests(*file);
+    // absl and `parameterized` replace a test with several whose names have suffixes.
+    let has_generated_names = |test: &Test| {
+        let module = index.module(test.function.file);
+        let mut names =
+            index[test.function].decorators.iter().filter_map(|&it| module.last_name(module.without_call(it)));
+        names.any(|name| matches!(name, "parameters" | "named_parameters" | "product" | "expand"))
+    };
     let command = |(file, coverage): &(FileId, &Coverage)| {
         let path = &index[*file].path;
         let classes =
             coverage.tests.iter().map(|test| test.class).collect::<Option<Vec<_>>>().map(distinct).unwrap_or_default();
         let selectors: Vec<String> = match (coverage.tests.len(), classes.len()) {
-            (1..=2, _) => coverage.tests.iter().map(|&test| format!("{path}::{}", index.test_name(test))).collect(),
+            (1..=2, _) if !coverage.tests.iter().any(has_generated_names) => {
+                coverage.tests.iter().map(|&test| format!("{path}::{}", index.test_name(test))).collect()
+            }
             (_, 1) => vec![format!("{path}::{}", index[classes[0]].name.replace('.', "::"))],
             _ => vec![path.clone()],
         };

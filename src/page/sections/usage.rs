@@ -2,7 +2,7 @@
 
 use super::{overview, pairing};
 use crate::analyze;
-use crate::index::{FileId, SymbolRef, Use, UseKind};
+use crate::index::{FileId, SymbolRef, Use, UseKind, Value};
 use crate::model::*;
 use crate::page::Page;
 use crate::page::drift::find_drift;
@@ -59,6 +59,10 @@ pub(in crate::page) fn usage(page: &Page, paired: &[FileId]) -> Usage {
     };
     let integration =
         first(&|call| is_from_another_package(call) && !is_shown(call, &basic) && !is_shown(call, &advanced));
+    let is_new = |candidate: &Candidate| {
+        [&basic, &advanced].into_iter().flatten().all(|it| it.snippet.code != candidate.snippet.code)
+    };
+    let integration = integration.filter(is_new);
     Usage {
         command_line: command_line(page),
         basic: docstring_example(page).into_iter().chain(basic.map(|it| example(page, it))).collect(),
@@ -88,15 +92,24 @@ fn best_call<'c>(page: &Page<'c>, target: SymbolRef, is_wanted: &dyn Fn(&Use) ->
     calls.sort_by_cached_key(|call| {
         let module = index.module(call.file);
         let hides_arguments = module.as_call(call.expr).is_some_and(|it| it.args.iter().any(|arg| arg.is_spread));
-        (hides_arguments, clarity(index, call.file), module.subtree(call.expr).count())
+        let is_partial = module
+            .as_call(call.expr)
+            .is_some_and(|it| index.callees(call.file, it).iter().any(|callee| matches!(callee, Value::Partial(_))));
+        (hides_arguments || is_partial, clarity(index, call.file), module.subtree(call.expr).count())
     });
     let mut candidates: Vec<Candidate> = calls
         .into_iter()
         .take(CANDIDATES_A_SYMBOL)
         .filter_map(|call| Some(Candidate { call, snippet: snippet(index, call)? }))
         .collect();
-    candidates
-        .sort_by_key(|it| (!it.snippet.is_runnable, it.snippet.unbound.len().min(2), it.snippet.code.len() / 200));
+    candidates.sort_by_key(|it| {
+        (
+            !it.snippet.is_runnable,
+            !it.snippet.code.contains(index[target].short_name()),
+            it.snippet.unbound.len().min(2),
+            it.snippet.code.len() / 200,
+        )
+    });
     candidates.into_iter().find(|it| it.snippet.is_valid(page.module.language))
 }
 
@@ -150,7 +163,15 @@ fn command_line(page: &Page) -> Option<Example> {
         .main_block
         .and_then(|block| if let BlockKind::If(test) = page.module[block].kind { Some(test) } else { None });
     let program = guard.map_or_else(|| "program".to_owned(), |test| page.at_expr("program", "main", test));
-    let detail = if words.len() > 1 { ", with its required flags" } else { "" };
+    let reads_arguments = page
+        .module
+        .expr_ids()
+        .any(|it| matches!(page.index.external(page.file, it), Some("sys.argv" | "absl.app.run")));
+    let detail = match (words.len(), reads_arguments) {
+        (2.., _) => ", with its required flags",
+        (_, true) if flags.is_empty() => ", followed by the arguments that its code reads from `argv`",
+        _ => "",
+    };
     Some(Example { caption: format!("As a {program}{detail}:"), code: fenced("sh", &words.join(" ")) })
 }
 

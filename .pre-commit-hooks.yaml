@@ -1,0 +1,16 @@
+- id: libdoc-check
+  name: libdoc check
+  description: Fails if a documentation page is stale or has a dead link.
+  entry: libdoc check
+  language: rust
+  always_run: true
+  pass_filenames: false
+- id: libdoc-notice
+  name: libdoc notice
+  description: Says which documentation pages a merge made stale.
+  entry: libdoc hooks run
+  language: rust
+  stages: [post-merge]
+  always_run: true
+  pass_filenames: false
+  verbose: true
