@@ -6,6 +6,7 @@ mod analyze;
 mod cli;
 mod git;
 mod index;
+mod jax;
 mod knowledge;
 mod library;
 mod model;

@@ -34,7 +34,7 @@ def statements(page: Path) -> Iterator[str]:
         if re.match(r"#{2,4} ", line):
             heading = line.lstrip("# ")
         elif not is_table_head and (line.startswith(("- ", "| ", *DERIVED_PROSE)) or re.search("[├└]─ ", line)):
-            yield f"{page}:{number} under {heading}\n    {re.sub(r'\]\([^)]*\)', ']', line)}"
+            yield f"{page}:{number} under {heading}\n    {re.sub(r'`\]\([^)]*\)', '`]', line)}"
 
 
 def main(library: str, count: str, seed: str) -> None:

@@ -183,7 +183,9 @@ fn plain_scalar(value: &str) -> Data {
     let unsigned = value.trim_start_matches(['-', '+']).trim_start_matches('.');
     let digits = value.replace('_', "");
     let hex = digits.strip_prefix("0x").and_then(|hex| i64::from_str_radix(hex, 16).ok());
-    let number = || digits.parse().ok().or(hex).map(Data::Int).or_else(|| digits.parse().ok().map(Data::Float));
+    let octal = digits.strip_prefix('0').and_then(|octal| i64::from_str_radix(octal, 8).ok());
+    let number =
+        || octal.or(digits.parse().ok()).or(hex).map(Data::Int).or_else(|| digits.parse().ok().map(Data::Float));
     unsigned
         .starts_with(|first: char| first.is_ascii_digit())
         .then(number)

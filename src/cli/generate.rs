@@ -1,6 +1,8 @@
 use super::outcomes::{PolicyArgs, print_report, warn_about_inputs};
 use super::{Context, Format, Status};
 use crate::library::generate::{Generation, Request};
+use crate::library::{Outcome, todo_list};
+use crate::page::page_of;
 use crate::source::paths;
 use anyhow::{Context as _, Result, bail};
 use std::io::Read;
@@ -70,6 +72,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let request = Request {
         targets: found.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect(),
         is_all: args.all,
+        overviews: Vec::new(),
         with: args.with.iter().map(|path| finder.find_one(path)).collect::<Result<_>>()?,
         without: args
             .without
@@ -101,6 +104,16 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     } else {
         let report = generation.write()?;
         warnings += report.warnings.len();
+        let is_fresh = |source: &str| {
+            let page = workspace.shelf.path_of(&page_of(source));
+            args.out.is_none()
+                && report
+                    .outcomes
+                    .iter()
+                    .any(|(path, outcome)| *path == page && !matches!(outcome, Outcome::LeftAlone(_)))
+        };
+        // The next `stale` rewrites the list anyway.
+        let _ = todo_list::strike(&workspace.project, is_fresh);
         print_report(console, &report, args.format, false)?
     };
     Ok(Status::findings_if(status == Status::Findings || (args.strict && warnings > 0)))

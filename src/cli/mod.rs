@@ -6,9 +6,11 @@ mod console;
 mod diff;
 mod dump;
 mod generate;
+mod hlo;
 mod hooks;
 mod init;
 mod outcomes;
+mod sharding;
 mod stale;
 mod update;
 
@@ -65,6 +67,10 @@ enum Command {
     Hooks(hooks::Args),
     /// Write libdoc.toml and scripts/update-docs-from-pull.sh, and install the hooks
     Init(init::Args),
+    /// Explain how a JAX project shards its arrays
+    Sharding(sharding::Args),
+    /// Trace the collectives in an XLA dump to source lines
+    Hlo(hlo::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -148,6 +154,8 @@ fn dispatch(command: Command, context: &Context) -> Result<Status> {
         Command::Diff(args) => diff::run(&args, context),
         Command::Hooks(args) => hooks::run(&args, context),
         Command::Init(args) => init::run(&args, context),
+        Command::Sharding(args) => sharding::run(&args, context),
+        Command::Hlo(args) => hlo::run(&args, context),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "libdoc", &mut script);

@@ -4,6 +4,7 @@ pub mod classes;
 pub mod config;
 pub mod effects;
 pub mod performance;
+pub mod sharding;
 pub mod stdlib;
 
 /// Whether `name` is one of the space-separated `patterns`. One that ends in `*` is a prefix.

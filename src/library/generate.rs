@@ -13,9 +13,16 @@ use std::collections::BTreeSet;
 pub struct Request {
     pub targets: Vec<Target>,
     pub is_all: bool,
+    pub overviews: Vec<String>,
     pub with: Vec<String>,
     pub without: Vec<String>,
     pub policy: Policy,
+}
+
+impl Request {
+    pub fn of(targets: Vec<Target>, policy: Policy) -> Request {
+        Request { targets, is_all: false, overviews: Vec::new(), with: Vec::new(), without: Vec::new(), policy }
+    }
 }
 
 pub struct Generation<'w> {
@@ -36,6 +43,7 @@ impl<'w> Generation<'w> {
         };
         let mut pages: BTreeSet<String> =
             request.targets.iter().filter(is_wanted).map(|target| page_of(&target.path)).collect();
+        pages.extend(request.overviews.iter().cloned());
         if request.is_all {
             pages.extend(
                 index

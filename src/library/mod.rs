@@ -61,6 +61,7 @@ impl<'p> Workspace<'p> {
         let mut inventory = Inventory::of_work_tree(&project, &shelf.shown)?;
         inventory.files.retain(|file| file.is_source() || paths::below(&project.settings.output, &file.path).is_none());
         shelf.read_pages(&inventory.tracked);
+        shelf.read_measurements()?;
         Ok(Workspace { renderer: Renderer::new(&project)?, project, inventory, shelf, uses_cache, progress, _lock })
     }
 
@@ -142,6 +143,17 @@ impl<'p> Workspace<'p> {
             );
             Some(warning)
         });
-        self.inventory.diagnostics.iter().chain(&indexed.index.config.diagnostics).cloned().chain(sources).collect()
+        let notes = self.shelf.path_of(shelf::ORPHANED_NOTES);
+        let is_unmerged = self.inventory.tracked.iter().any(|entry| entry.stage > 0 && entry.path == notes);
+        let conflict =
+            is_unmerged.then(|| Diagnostic::new(&notes, "has a merge conflict; keep both sides, and `git add` it"));
+        self.inventory
+            .diagnostics
+            .iter()
+            .chain(&indexed.index.config.diagnostics)
+            .cloned()
+            .chain(sources)
+            .chain(conflict)
+            .collect()
     }
 }

@@ -6,21 +6,28 @@ use super::marker::{FORMAT, Marker};
 use super::shelf::source_of;
 use super::text::PageText;
 use crate::index::Index;
-use crate::page::{self, Catalog, PageSet, config_reference};
+use crate::jax::sharding::ShardingConfig;
+use crate::page::{self, Catalog, PageSet, config_reference, sharding_report};
 use crate::render::Renderer;
+use crate::settings::Settings;
 use crate::source::paths;
 use anyhow::Result;
 
 pub struct Press<'w> {
     pub catalog: Catalog<'w>,
     renderer: &'w Renderer,
+    settings: &'w Settings,
 }
 
 impl<'w> Press<'w> {
     pub fn new(workspace: &'w Workspace, index: &'w Index, pages: PageSet) -> Self {
         let [root, output] =
             [&workspace.project.root, &workspace.shelf.folder].map(|path| paths::to_slashes(path).unwrap_or_default());
-        Press { catalog: Catalog::new(index, pages, &root, &output), renderer: &workspace.renderer }
+        Press {
+            catalog: Catalog::new(index, pages, &workspace.shelf.measurements, &root, &output),
+            settings: &workspace.project.settings,
+            renderer: &workspace.renderer,
+        }
     }
 
     /// None if what the page documents is gone. Of `paired`, the sources that still exist are kept.
@@ -41,6 +48,9 @@ impl<'w> Press<'w> {
                 self.renderer.render("page", &page::build(&self.catalog, file, &others))?
             }
             None if !overview_is_possible(index, page) => return Ok(None),
+            None if page == sharding_report::PAGE => self
+                .renderer
+                .render("sharding-report", &sharding_report::build(&self.catalog, &self.settings.sharding.aliases))?,
             None => self.renderer.render("config-reference", &config_reference::build(&self.catalog))?,
         };
         let parsed = PageText::parse(&body).ok().filter(|parsed| parsed.notes.is_empty());
@@ -54,5 +64,9 @@ impl<'w> Press<'w> {
 }
 
 pub fn overview_is_possible(index: &Index, page: &str) -> bool {
-    page == config_reference::PAGE && config_reference::is_possible(index)
+    match page {
+        config_reference::PAGE => config_reference::is_possible(index),
+        sharding_report::PAGE => ShardingConfig::of(index).is_some(),
+        _ => false,
+    }
 }

@@ -104,7 +104,7 @@ impl Saver<'_> {
                     "is outside the sparse checkout; add it with `git sparse-checkout add`",
                 ));
             }
-            (Condition::Broken(_), Policy::Force) if !is_newer && matches!(stored, Stored::Text(_)) => {
+            (Condition::Broken(_), Policy::Force) if !is_newer && !stored.text().is_empty() => {
                 return Ok(Salvage { notes: Vec::new(), needs_copy: true });
             }
             (Condition::Broken(problem), _) => return Err(problem),

@@ -3,8 +3,9 @@
 use super::marker::{FORMAT, Marker};
 use super::text::{PageText, conflict_sides};
 use crate::git::Entry;
+use crate::jax::hlo::measurement::{self, Measurement};
 use crate::model::Problem;
-use crate::page::{PageSet, config_reference};
+use crate::page::{PageSet, config_reference, sharding_report};
 use crate::source::{Project, language_of, paths};
 use anyhow::{Result, bail};
 use rayon::prelude::*;
@@ -19,11 +20,13 @@ pub fn source_of(page: &str) -> Option<&str> {
 }
 
 pub fn is_overview(page: &str) -> bool {
-    page == config_reference::PAGE
+    [config_reference::PAGE, sharding_report::PAGE].contains(&page)
 }
 
 pub enum Stored {
     Text(String),
+    /// Git has it as part of an unfinished merge.
+    Unmerged(String),
     /// Tracked, and outside the sparse checkout.
     NotCheckedOut,
     Unreadable(Problem),
@@ -42,7 +45,7 @@ pub enum Condition<'t> {
 
 impl Stored {
     pub fn text(&self) -> &str {
-        if let Stored::Text(text) = self { text } else { "" }
+        if let Stored::Text(text) | Stored::Unmerged(text) = self { text } else { "" }
     }
 
     pub fn marker(&self) -> Option<Marker> {
@@ -52,7 +55,7 @@ impl Stored {
 
     pub fn condition(&self) -> Condition<'_> {
         let text = match self {
-            Stored::Text(text) => text,
+            Stored::Text(text) | Stored::Unmerged(text) => text,
             Stored::NotCheckedOut => return Condition::NotCheckedOut,
             Stored::Unreadable(problem) => return Condition::Broken(problem.clone()),
         };
@@ -68,6 +71,7 @@ impl Stored {
             marker.is_some() && text.lines().any(|line| !fences.is_code(line) && line.starts_with("<<<<<<< "))
         };
         match (conflict_sides(text).filter(is_conflict), PageText::parse(text)) {
+            (Some(_), Ok(page)) if matches!(self, Stored::Text(_)) && !page.is_edited() => Condition::Intact(page),
             (Some(sides), _) => Condition::Conflicted(sides),
             (_, Err(problem)) => Condition::Broken(problem),
             (_, Ok(page)) if page.marker.is_none() => Condition::Foreign(page),
@@ -83,6 +87,8 @@ pub struct Shelf {
     pub shown: String,
     /// By path within the folder.
     pub pages: BTreeMap<String, Stored>,
+    /// Sorted by file name.
+    pub measurements: Vec<Measurement>,
 }
 
 impl Shelf {
@@ -109,7 +115,7 @@ impl Shelf {
         } else if shown.is_empty() {
             bail!("the root itself cannot hold the pages; name a folder of their own");
         }
-        Ok(Shelf { folder, shown, pages: BTreeMap::new() })
+        Ok(Shelf { folder, shown, pages: BTreeMap::new(), measurements: Vec::new() })
     }
 
     pub fn read_pages(&mut self, tracked: &[Entry]) {
@@ -120,8 +126,14 @@ impl Shelf {
             Some((paths::to_slashes(entry.path().strip_prefix(&self.folder).ok()?)?, entry.file_type().is_file()))
         });
         let found: Vec<(String, bool)> = found.filter(|(page, _)| is_page(page)).collect();
+        let unmerged: Vec<&str> = tracked
+            .iter()
+            .filter(|entry| entry.stage > 0)
+            .filter_map(|entry| paths::below(&self.shown, &entry.path))
+            .collect();
         let read = |(page, is_file): (String, bool)| {
             let stored = match is_file.then(|| std::fs::read(self.folder.join(&page)).map(String::from_utf8)) {
+                Some(Ok(Ok(text))) if unmerged.contains(&page.as_str()) => Stored::Unmerged(text),
                 Some(Ok(Ok(text))) => Stored::Text(text),
                 Some(Ok(Err(_))) => Stored::Unreadable(Problem::whole_file("is not UTF-8; save it as UTF-8")),
                 Some(Err(error)) => {
@@ -141,9 +153,30 @@ impl Shelf {
         }
     }
 
+    /// A faulty one stops the run, since going on would drop its figures from the pages.
+    pub fn read_measurements(&mut self) -> Result<()> {
+        let folder = walkdir::WalkDir::new(self.folder.join(measurement::FOLDER)).follow_root_links(false).max_depth(1);
+        let files = folder
+            .into_iter()
+            .flatten()
+            .filter(|it| it.file_type().is_file() && it.path().extension().is_some_and(|it| it == "json"));
+        for file in files {
+            let path = self.path_of(&format!("{}/{}", measurement::FOLDER, file.file_name().display()));
+            let bytes =
+                std::fs::read(file.path()).map_err(|error| Problem::whole_file(format!("cannot be read ({error})")));
+            match bytes.and_then(|bytes| Measurement::parse(&bytes)) {
+                Ok(measurement) => self.measurements.push(measurement),
+                Err(problem) => bail!("{}", problem.in_file(&path)),
+            }
+        }
+        self.measurements.sort_by_key(Measurement::file_name);
+        Ok(())
+    }
+
     pub fn page_set(&self) -> PageSet {
-        let is_generated =
-            |(_, stored): &(&String, &Stored)| matches!(stored, Stored::NotCheckedOut) || stored.marker().is_some();
+        let is_generated = |(_, stored): &(&String, &Stored)| {
+            matches!(stored, Stored::NotCheckedOut | Stored::Unreadable(_)) || stored.marker().is_some()
+        };
         let (generated, foreign): (Vec<_>, Vec<_>) = self.pages.iter().partition(is_generated);
         let names = |pages: Vec<(&String, &Stored)>| pages.into_iter().map(|(page, _)| page.clone()).collect();
         PageSet { generated: names(generated), foreign: names(foreign) }

@@ -251,7 +251,9 @@ fn examine(
 
 /// A page without a marker is stale if its source changed after the page's last commit.
 fn judge_foreign(workspace: &Workspace, indexed: &Indexed, page: &str) -> Verdict {
-    let Some(file) = source_of(page).and_then(|source| indexed.index.files.find(source)) else { return Verdict::Fresh };
+    let Some(file) = source_of(page).and_then(|source| indexed.index.files.find(source)) else {
+        return if source_of(page).is_some() { Verdict::Unverified } else { Verdict::Fresh };
+    };
     let (source, path) = (&indexed.index[file], workspace.shelf.path_of(page));
     let earlier = workspace.project.repo.as_ref().and_then(|repo| {
         let commit = repo.last_change(&path)?;

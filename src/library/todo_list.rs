@@ -25,3 +25,10 @@ pub fn rewrite<'s>(project: &Project, sources: impl Iterator<Item = &'s str>) ->
         _ => crate::store::write_atomically(&path, new.as_bytes()),
     }
 }
+
+/// Takes the sources whose pages are now fresh off the list.
+pub fn strike(project: &Project, is_fresh: impl Fn(&str) -> bool) -> std::io::Result<()> {
+    let Some(repo) = &project.repo else { return Ok(()) };
+    let old = std::fs::read_to_string(repo.git_dir.join(FILE_NAME)).unwrap_or_default();
+    rewrite(project, old.lines().filter_map(|line| line.strip_prefix(&repo.prefix)).filter(|source| !is_fresh(source)))
+}

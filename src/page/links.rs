@@ -3,7 +3,11 @@
 use super::markdown::{code, link_target};
 use super::outline::Outline;
 use crate::index::{FileId, Index, SymbolRef};
+use crate::jax::hlo::measurement::Measurement;
+use crate::jax::sharding::ShardingConfig;
 use crate::source::paths;
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
@@ -23,6 +27,9 @@ pub fn page_of(source: &str) -> String {
 pub struct Catalog<'i> {
     pub index: &'i Index,
     pub pages: PageSet,
+    /// None in a repository without a mesh.
+    pub sharding: Option<ShardingConfig>,
+    pub measurements: &'i [Measurement],
     /// The root and the output folder, as paths from some folder above both.
     root: String,
     output: String,
@@ -30,10 +37,12 @@ pub struct Catalog<'i> {
 }
 
 impl<'i> Catalog<'i> {
-    pub fn new(index: &'i Index, pages: PageSet, root: &str, output: &str) -> Self {
+    pub fn new(index: &'i Index, pages: PageSet, measurements: &'i [Measurement], root: &str, output: &str) -> Self {
         Catalog {
             index,
             pages,
+            sharding: ShardingConfig::of(index),
+            measurements,
             root: root.to_owned(),
             output: output.to_owned(),
             outlines: index.files.ids().map(|_| OnceLock::new()).collect(),
@@ -49,11 +58,18 @@ pub struct Linker<'c> {
     pub catalog: &'c Catalog<'c>,
     folder: String,
     own_page: String,
+    /// The address of each module linked so far, and whether its anchors are known.
+    targets: RefCell<FxHashMap<FileId, (String, bool)>>,
 }
 
 impl<'c> Linker<'c> {
     pub fn new(catalog: &'c Catalog<'c>, page: &str) -> Self {
-        Linker { catalog, folder: paths::join(&catalog.output, paths::parent(page)), own_page: page.to_owned() }
+        Linker {
+            catalog,
+            folder: paths::join(&catalog.output, paths::parent(page)),
+            own_page: page.to_owned(),
+            targets: RefCell::default(),
+        }
     }
 
     /// The address of a file of the repository.
@@ -73,17 +89,23 @@ impl<'c> Linker<'c> {
     /// The address of a source's page, or else of the source.
     pub fn module_target(&self, file: FileId, anchor: Option<&str>) -> String {
         let path = &self.catalog.index[file].path;
-        let page = page_of(path);
-        match anchor {
-            Some(anchor) if page == self.own_page => format!("#{anchor}"),
-            Some(anchor) if self.catalog.pages.generated.contains(&page) => {
-                format!("{}#{anchor}", self.page_target(&page))
-            }
-            _ if self.catalog.pages.generated.contains(&page) || self.catalog.pages.foreign.contains(&page) => {
-                self.page_target(&page)
-            }
-            _ => self.file_target(path),
+        if let Some(anchor) = anchor.filter(|_| self.own_page.strip_suffix(".md") == Some(path)) {
+            return format!("#{anchor}");
         }
+        let mut targets = self.targets.borrow_mut();
+        let (target, has_anchors) = targets.entry(file).or_insert_with(|| {
+            let (page, pages) = (page_of(path), &self.catalog.pages);
+            let is_generated = pages.generated.contains(&page);
+            (
+                if is_generated || pages.foreign.contains(&page) {
+                    self.page_target(&page)
+                } else {
+                    self.file_target(path)
+                },
+                is_generated,
+            )
+        });
+        anchor.filter(|_| *has_anchors).map_or_else(|| target.clone(), |anchor| [target, "#", anchor].concat())
     }
 
     /// A link to a module, labelled with its file name; an `__init__.py` and its like also get their folder.

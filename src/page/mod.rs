@@ -9,6 +9,7 @@ pub mod markdown;
 mod outline;
 pub mod parts;
 mod sections;
+pub mod sharding_report;
 
 pub use links::{Catalog, Linker, PageSet, page_of};
 pub use sections::is_worth_a_page;

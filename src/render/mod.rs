@@ -28,6 +28,7 @@ const BUILT_IN: &[(&str, &str)] = &templates![
     "table",
     "example",
     "config-reference",
+    "sharding-report",
 ];
 
 /// Raise this with a release that words pages differently though no template changed: it names the cause to users.

@@ -21,6 +21,7 @@ pub struct Settings {
     pub templates: Option<String>,
     pub coverage: Coverage,
     pub config: ConfigSettings,
+    pub sharding: ShardingSettings,
 }
 
 impl Default for Settings {
@@ -34,6 +35,7 @@ impl Default for Settings {
             templates: None,
             coverage: Coverage::Existing,
             config: ConfigSettings::default(),
+            sharding: ShardingSettings::default(),
         }
     }
 }
@@ -53,6 +55,15 @@ pub struct ConfigSettings {
     pub schemas: Vec<String>,
     pub names: Vec<String>,
     pub ignore_names: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ShardingSettings {
+    /// Names that `sharding lint` passes over.
+    pub allow: Vec<String>,
+    /// Mesh axes in another vocabulary.
+    pub aliases: std::collections::BTreeMap<String, String>,
 }
 
 impl Settings {

@@ -186,3 +186,12 @@ See `tool/run.py`.
         ],
     );
 }
+
+#[test]
+fn a_hydra_group_gives_its_keys() {
+    let project = Sandbox::new(
+        "--- conf/config.yaml\ndefaults: [{db: mysql}, _self_]\n--- conf/db/mysql.yaml\nmode: 010\n--- a.py\ndef f(cfg):\n    return cfg.db.mode",
+    );
+    let reads = &project.module("a.py")["config"];
+    assert_eq!([field_of_each(reads, "key"), field_of_each(reads, "default")], [["db.mode"], ["8"]]);
+}

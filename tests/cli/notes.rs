@@ -144,3 +144,15 @@ fn update_resolves_a_conflict_and_keeps_the_notes_of_both_sides() {
         assert!(!project.has(&format!("{PAGE}.bak")));
     }
 }
+
+#[test]
+fn a_note_may_hold_conflict_markers_and_a_page_that_is_not_utf_8_fails_check() {
+    let project = Sandbox::documented(SHOP);
+    let note = "<!-- libdoc:note -->\n<<<<<<< a\nOne.\n=======\nTwo.\n>>>>>>> b\n<!-- /libdoc:note -->";
+    project.replace(PAGE, "## 2.", &format!("{note}\n## 2."));
+    project.replace(CART, "return 0", "return 1");
+    project.sh("libdoc update && libdoc check");
+    assert_has(&project.read(PAGE), &[note]);
+    project.write(PAGE, [project.read(PAGE).as_bytes(), b"caf\xe9"].concat());
+    assert_has(&project.run("libdoc check").exits(1).stdout, &["is not UTF-8"]);
+}

@@ -68,7 +68,7 @@ fn the_list_of_sources_follows_the_stale_pages() {
         &project.sh("libdoc update --dry-run && git diff --quiet").stdout,
         &["would write Library/src/shop/cart.py.md"],
     );
-    project.sh("libdoc stale >/dev/null && libdoc generate --from-file .git/docs-to-update.txt && libdoc stale");
+    project.sh("libdoc stale >/dev/null && libdoc generate --from-file .git/docs-to-update.txt");
     assert!(!project.has(".git/docs-to-update.txt"));
 }
 

@@ -61,7 +61,7 @@ fn tests_are_found_through_set_up_and_fixtures_and_never_by_name() {
             "test_board through board",
             "tests/fixture_test.py | make_grid | tpu_only",
             "ignored by pytest.ini",
-            "not collected: its name does not match pytest.ini",
+            "not collected: its name does not match the python_files in force under pytest.ini",
             "pytest tests/slow_test.py::SlowTest::test_large",
             "skips test_large: \"takes an hour\"",
             "expects TypeError around make_grid()",

@@ -90,13 +90,39 @@ fn is_overlay(index: &Index, file: usize, family: &Family) -> bool {
 
 fn add_keys(index: &Index, file: usize, family: &mut Family) {
     let (path, data) = &index.data_files[file];
-    let inherits = parent_file(&index.data_files, path, data).is_some_and(|(_, parent)| parent.is_some());
+    let is_base = family.base == Some(file);
+    add_entries(index, file, "", is_base, family);
+    for (group, option) in hydra_groups(data) {
+        let name = paths::join(paths::parent(path), &format!("{group}/{option}"));
+        family.keys.entry(group.replace('/', ".")).or_default().is_group = true;
+        if let Some(part) =
+            index.data_files.iter().position(|(known, _)| known.rsplit_once('.').is_some_and(|(stem, _)| stem == name))
+        {
+            add_entries(index, part, &format!("{}.", group.replace('/', ".")), is_base, family);
+        }
+    }
+}
+
+/// Hydra's `defaults: [{db: mysql}]` puts the keys of `db/mysql.yaml` under `db`.
+fn hydra_groups(data: &DataFile) -> Vec<(&str, &str)> {
+    let Some(Data::List(items)) = data.get("defaults").map(|entry| &entry.value) else { return Vec::new() };
+    let choices = items.iter().filter_map(|item| if let Data::Map(choice) = item { choice.first() } else { None });
+    choices
+        .filter(|(group, _)| !group.contains([' ', '@']))
+        .filter_map(|(group, option)| Some((group.as_str(), option.as_text()?)))
+        .collect()
+}
+
+fn add_entries(index: &Index, file: usize, prefix: &str, is_default: bool, family: &mut Family) {
+    let (path, data) = &index.data_files[file];
+    let inherits = parent_file(&index.data_files, path, data).is_some_and(|(_, parent)| parent.is_some())
+        || !hydra_groups(data).is_empty();
     for (entry, found) in
         data.entries.iter().enumerate().filter(|(_, it)| !(inherits && PARENT_KEYS.contains(&it.key.as_str())))
     {
-        let key = family.keys.entry(found.key.clone()).or_default();
+        let key = family.keys.entry(format!("{prefix}{}", found.key)).or_default();
         key.is_group |= matches!(&found.value, Data::Map(entries) if !entries.is_empty());
-        if family.base == Some(file) {
+        if is_default && key.default.is_none() {
             key.default = Some(EntryRef { file, entry });
         } else {
             key.overrides.push(EntryRef { file, entry });

@@ -152,6 +152,15 @@ fn attribute_row(page: &Page, class: SymbolRef, name: &str, attribute: &Attribut
             if changes.iter().any(|change| change.is_assigned) { link } else { format!("{link} (changes it)") }
         },
     );
+    let is_inherited = || {
+        page.index.classes_above(class).any(|it| {
+            page.index[it.file].definition(Some(it.id), name).is_some()
+                || page.index[it.file].own_writes(it.id, name).next().is_some()
+        })
+    };
+    let only_documented = (attribute.changes.is_empty() && !is_inherited())
+        .then(|| "nothing here: only the docstring names it".to_owned());
+    let setters = setters.chain(only_documented);
     let meaning: Vec<String> = meaning.iter().map(|text| cell_blocks(text)).collect();
     [
         code(name),

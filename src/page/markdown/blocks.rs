@@ -77,13 +77,20 @@ fn reads_as_prose(lines: &[&str]) -> bool {
         && !lines.iter().any(|line| line.trim().contains("   ") || line.contains(" = ") || is_command(line))
 }
 
+/// Parsing text that is not code is slow, so what plainly is not is never tried.
+fn starts_like_code(text: &str) -> bool {
+    let word = text.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default();
+    matches!(word, "import" | "from" | "def" | "class" | "with" | "for" | "if")
+        || text[word.len()..].trim_start_matches(' ').starts_with(['=', '(', '.', '@', '#'])
+}
+
 /// A block is tagged as Python only if it parses.
 fn code_block(tag: &str, lines: &[&str]) -> Block {
     let text = dedent(lines).join("\n").trim_matches('\n').to_owned();
     let tag = match tag {
         _ if text.starts_with(">>>") => "pycon",
         "python" | "py" | "python3" if python::is_valid(&text) => "python",
-        "" if text.contains('(') && python::is_valid(&text) => "python",
+        "" if text.contains('(') && starts_like_code(&text) && python::is_valid(&text) => "python",
         "" | "python" | "py" | "python3" | "mermaid" | "math" => "text",
         other => other,
     };

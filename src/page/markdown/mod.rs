@@ -109,7 +109,9 @@ pub fn without_controls(text: &str) -> std::borrow::Cow<'_, str> {
     let is_control = |it: char| {
         (it.is_control() && it != '\n' && it != '\t') || matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    if !text.bytes().any(|byte| (byte < 0x20 && byte != b'\n' && byte != b'\t') || matches!(byte, 0x7f | 0xc2 | 0xe2)) {
+    let may_start_one =
+        |byte: u8| (byte < 0x20 && byte != b'\n' && byte != b'\t') || matches!(byte, 0x7f | 0xc2 | 0xe2);
+    if !text.bytes().enumerate().any(|(at, byte)| may_start_one(byte) && text[at..].starts_with(is_control)) {
         return text.into();
     }
     let picture =

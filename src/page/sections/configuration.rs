@@ -23,6 +23,9 @@ pub struct Configuration {
     validators: Option<List>,
     override_example: Option<Example>,
     other_overrides: Option<List>,
+    sharded: Option<Table>,
+    /// The file whose rules give the specs.
+    rules_origin: Option<String>,
     flags: Option<Table>,
     environment: Option<Table>,
     exports: Option<String>,
@@ -53,6 +56,8 @@ pub(in crate::page) fn configuration(page: &Page) -> Configuration {
         validators: List::new(validators(page, &readings), 3),
         override_example: override_example(page, &readings),
         other_overrides: List::whole(other_overrides(page, &readings)),
+        sharded: super::sharded::sharded_tensors(page),
+        rules_origin: page.link.catalog.sharding.as_ref().map(|config| page.link.file(&config.path)),
         flags: flags(page),
         environment: environment(page),
         exports: page
@@ -175,10 +180,16 @@ fn settable<'c>(page: &Page<'c>, readings: &Readings<'c>) -> Vec<&'c DataEntry> 
         .filter_map(|(_, reads)| page.index.config.key(reads[0]))
         .filter(|key| !key.is_group && key.computed_in.iter().all(|(_, is_always)| !is_always));
     let is_plain = |key: &str| key.chars().all(|it| it.is_alphanumeric() || "_.".contains(it));
-    keys.filter_map(|key| Some(page.index.entry(key.default?).1))
-        .filter(|entry| entry.written.len() <= 70 && is_plain(&entry.key))
-        .take(MOST_KEYS_IN_FRAGMENT)
-        .collect()
+    keys.filter_map(|key| {
+        Some(
+            page.index
+                .entry(key.default.filter(|it| Some(it.file) == page.index.config.families[readings[0].0.0].base)?)
+                .1,
+        )
+    })
+    .filter(|entry| entry.written.len() <= 70 && is_plain(&entry.key))
+    .take(MOST_KEYS_IN_FRAGMENT)
+    .collect()
 }
 
 fn override_example(page: &Page, readings: &Readings) -> Option<Example> {

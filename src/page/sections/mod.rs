@@ -9,6 +9,7 @@ mod pairing;
 mod patterns;
 mod performance;
 mod related;
+mod sharded;
 mod testing;
 mod usage;
 

@@ -10,7 +10,7 @@ use crate::page::parts::*;
 pub(super) fn patterns(page: &Page) -> Vec<String> {
     let index = page.index;
     let mut found: Vec<(String, String)> = Vec::new();
-    for symbol in index.symbols(page.file) {
+    for symbol in index.symbols(page.file).filter(|&it| !index[it].is_overload) {
         let mut add = |pattern: &str, detail: String| {
             found.push((capitalised(pattern), format!("{}{detail}", page.link.symbol(symbol))))
         };

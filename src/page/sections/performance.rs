@@ -14,6 +14,7 @@ const MOST_FUNCTIONS: usize = 5;
 
 #[derive(Serialize)]
 pub struct Performance {
+    measured: Option<Table>,
     heaviest: Option<Table>,
     stated_costs: Option<List>,
     memory: Option<List>,
@@ -42,6 +43,7 @@ pub(in crate::page) fn performance(page: &Page) -> Performance {
         .iter()
         .filter(|&&file| is_benchmark(&page.index[file].path) && !is_benchmark(&page.source.path));
     Performance {
+        measured: super::sharded::measured_collectives(page),
         heaviest: heaviest(page),
         stated_costs: List::new(stated_costs(page), 4),
         memory: List::new(memory(page, &sites), 6),

@@ -85,7 +85,9 @@ fn file_row(page: &Page, file: FileId, coverage: &Coverage) -> [String; 4] {
             let settings = if settings.is_empty() { "pytest's defaults".to_owned() } else { page.link.file(settings) };
             match reason {
                 Uncollected::Ignored => format!("ignored by {settings}"),
-                Uncollected::NameDoesNotMatch => format!("not collected: its name does not match {settings}"),
+                Uncollected::NameDoesNotMatch => {
+                    format!("not collected: its name does not match the `python_files` in force under {settings}")
+                }
                 Uncollected::OutsideTestPaths => format!("not collected: outside the `testpaths` of {settings}"),
             }
         });
@@ -164,7 +166,13 @@ fn commands(page: &Page, files: &[(FileId, &Coverage)]) -> Option<String> {
             (_, 1) => vec![format!("{path}::{}", index[classes[0]].name.replace('.', "::"))],
             _ => vec![path.clone()],
         };
-        format!("pytest {}", selectors.iter().map(|it| shell_word(it)).collect::<Vec<_>>().join(" "))
+        let is_skipped = |test: &Test| index.marks(*test).iter().any(|mark| mark.is_skip && !mark.is_conditional);
+        let remark = if !coverage.tests.is_empty() && coverage.tests.iter().all(is_skipped) {
+            "  # skipped at present"
+        } else {
+            ""
+        };
+        format!("pytest {}{remark}", selectors.iter().map(|it| shell_word(it)).collect::<Vec<_>>().join(" "))
     };
     let mut lines: Vec<String> = files.iter().filter(is_runnable).take(MOST_COMMANDS).map(command).collect();
     lines.extend(index.tests.has_tests(page.file).then(|| format!("pytest {}", shell_word(&page.source.path))));

@@ -1,0 +1,226 @@
+use super::outcomes::{PolicyArgs, print_report};
+use super::{Context, Format, Status};
+use crate::index::Index;
+use crate::jax::byte_size;
+use crate::jax::sharding::{ShardingConfig, Verdict, lint::lint, resolve, spec_text};
+use crate::library::Workspace;
+use crate::library::generate::{Generation, Request};
+use crate::page::parts::counted;
+use crate::page::sharding_report;
+use crate::source::paths;
+use anyhow::{Context as _, Result, bail};
+use serde_json::json;
+use std::path::PathBuf;
+
+const NO_MESH: &str = "no mesh was found: no base YAML file of this repository has both `mesh_axes` and `logical_axis_rules`; name one with --config, or with `config.files` in libdoc.toml";
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    #[arg(long, default_value = "text", global = true)]
+    format: Format,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Write sharding.md, which is then kept fresh like any page
+    Report(PolicyArgs),
+    /// Give the shape of the mesh for a number of devices
+    Mesh {
+        #[command(flatten)]
+        config: ConfigArgs,
+        /// Over all slices
+        #[arg(long, value_name = "N")]
+        devices: u64,
+        #[arg(long, value_name = "S", default_value = "1")]
+        slices: u64,
+    },
+    /// Give the PartitionSpec of logical names, and say which rules won
+    Resolve(ResolveArgs),
+    /// Report names without a rule, rules that never apply, and axes that the mesh lacks
+    Lint {
+        #[command(flatten)]
+        config: ConfigArgs,
+        /// A name not to report, beside those in `sharding.allow`
+        #[arg(long, value_name = "NAME", value_delimiter = ',')]
+        allow: Vec<String>,
+    },
+}
+
+#[derive(clap::Args)]
+struct ConfigArgs {
+    /// By default, the repository's base configuration
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+#[derive(clap::Args)]
+struct ResolveArgs {
+    /// One for each dimension; None is an unnamed one
+    #[arg(value_name = "NAME", required = true)]
+    names: Vec<String>,
+    #[command(flatten)]
+    config: ConfigArgs,
+    /// Over all slices. Axes of size 1 are then dropped
+    #[arg(long, value_name = "N")]
+    devices: Option<u64>,
+    #[arg(long, value_name = "S", default_value = "1", requires = "devices")]
+    slices: u64,
+    /// The whole array's shape, as in 8,2048,4096
+    #[arg(long, value_delimiter = ',', requires = "devices")]
+    shape: Vec<u64>,
+    #[arg(long, default_value = "float32", value_parser = ["float64", "float32", "int32", "bfloat16", "float16", "int8", "float8"])]
+    dtype: String,
+}
+
+impl ConfigArgs {
+    /// `index` is built only if it is needed and not given.
+    fn load(&self, workspace: &Workspace, index: Option<&Index>) -> Result<ShardingConfig> {
+        let project = &workspace.project;
+        let path = match (&self.config, index) {
+            (Some(file), _) => {
+                let [root, file] = [project.root.clone(), paths::real_path(&project.working_dir.join(file))]
+                    .map(|it| paths::to_slashes(&it).unwrap_or_default());
+                paths::relative(&root, &file)
+            }
+            (None, Some(index)) => ShardingConfig::base_in(index).context(NO_MESH)?.to_owned(),
+            (None, None) => ShardingConfig::base_in(&workspace.index(|_| false).index).context(NO_MESH)?.to_owned(),
+        };
+        // A file in the root cannot make libdoc read one outside it.
+        let is_allowed = |file: &PathBuf| {
+            file.metadata().is_ok_and(|it| it.is_file() && it.len() < 16 << 20)
+                && (path.starts_with("..") || project.holds(file))
+        };
+        let read = |name: &str| {
+            Some(crate::analyze::yaml::analyze(
+                &crate::analyze::decode_text(&std::fs::read(Some(project.root.join(name)).filter(is_allowed)?).ok()?).0,
+            ))
+        };
+        ShardingConfig::load(&path, &self.set, &read)
+    }
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Status> {
+    let (workspace, console) = (context.workspace(None)?, &context.console);
+    match &args.action {
+        Action::Report(policy) => {
+            let request = Request {
+                overviews: vec![sharding_report::PAGE.to_owned()],
+                ..Request::of(Vec::new(), policy.policy())
+            };
+            let generation = Generation::new(&workspace, &request);
+            ConfigArgs { config: None, set: Vec::new() }.load(&workspace, Some(&generation.indexed.index))?;
+            print_report(console, &generation.write()?, args.format, false)
+        }
+        Action::Mesh { config, devices, slices } => {
+            let mesh = config.load(&workspace, None)?.mesh(*devices, *slices)?;
+            if args.format == Format::Json {
+                // Written out, because a JSON value would sort the axes.
+                let entries: Vec<String> =
+                    mesh.iter().map(|axis| format!("{}: {}", json!(axis.name), axis.size())).collect();
+                console.result(format_args!("{{\"shape\": {{{}}}}}", entries.join(", ")));
+            } else {
+                let width = mesh.iter().map(|axis| axis.name.len()).max().unwrap_or(0);
+                let detail = |[within, between]: [u64; 2]| {
+                    if between > 1 { format!("  ({within} within a slice × {between} slices)") } else { String::new() }
+                };
+                mesh.iter().for_each(|axis| {
+                    console.result(format_args!("{:<width$}  {}{}", axis.name, axis.size(), detail(axis.sizes)))
+                });
+            }
+            Ok(Status::Done)
+        }
+        Action::Resolve(resolve) => explain(resolve, &resolve.config.load(&workspace, None)?, args.format, context),
+        Action::Lint { config, allow } => {
+            let index = workspace.index(|_| false).index;
+            let mut findings = lint(&index, &config.load(&workspace, Some(&index))?);
+            findings.retain(|it| {
+                !allow.contains(&it.name) && !workspace.project.settings.sharding.allow.contains(&it.name)
+            });
+            if args.format == Format::Json {
+                console.json(&json!({"findings": findings}))?;
+            } else {
+                findings.iter().for_each(|it| {
+                    console.result(format_args!("{}:{}: {}: {}", it.path, it.line, it.kind, it.message))
+                });
+                console.confirm(format_args!(
+                    "{}. Names in `sharding.allow` of libdoc.toml are passed over.",
+                    counted(findings.len(), "finding")
+                ));
+            }
+            Ok(Status::findings_if(!findings.is_empty()))
+        }
+    }
+}
+
+fn explain(args: &ResolveArgs, config: &ShardingConfig, format: Format, context: &Context) -> Result<Status> {
+    let names: Vec<Option<&str>> =
+        args.names.iter().map(|name| Some(name.as_str()).filter(|name| *name != "None")).collect();
+    if !args.shape.is_empty() && args.shape.len() != names.len() {
+        bail!(
+            "--shape has {}, for {}; give one for each",
+            counted(args.shape.len(), "size"),
+            counted(names.len(), "name")
+        );
+    }
+    let resolution = resolve(&names, &config.rules)?;
+    let mut reasons = Vec::new();
+    for (name, trials) in names.iter().zip(&resolution.trials).filter_map(|(name, trials)| Some(((*name)?, trials))) {
+        for (position, verdict) in trials {
+            let rule = &config.rules[*position];
+            let outcome = match verdict {
+                Verdict::Won => "wins".to_owned(),
+                Verdict::Blocked(axis, holder) => format!("is blocked: {} took `{axis}`", args.names[*holder]),
+            };
+            reasons.push(format!(
+                "{name}: rule {} [{}] {outcome} ({}:{})",
+                position + 1,
+                rule.axes.join(", "),
+                rule.path,
+                rule.line
+            ));
+        }
+        if trials.is_empty() {
+            let advice = crate::settings::closest(name, config.rules.iter().map(|rule| rule.name.as_str()))
+                .map(|it| format!("; did you mean `{it}`?"));
+            reasons.push(format!("{name}: has no rule, so it is not sharded{}", advice.unwrap_or_default()));
+        }
+    }
+    let (mut spec, mut ways) = (resolution.spec, Vec::new());
+    if let Some(devices) = args.devices {
+        let mesh = config.mesh(devices, args.slices)?;
+        let size = |name: &String| mesh.iter().find(|axis| axis.name == *name).map(|axis| axis.size());
+        if let Some(missing) = spec.iter().flatten().find(|name| size(name).is_none()) {
+            bail!(
+                "{}: a winning rule names `{missing}`, which is not an axis of the mesh; `libdoc sharding lint` finds such rules",
+                config.path
+            );
+        }
+        spec.iter_mut().for_each(|axes| axes.retain(|name| size(name) != Some(1)));
+        ways = spec.iter().map(|axes| axes.iter().filter_map(size).fold(1, u64::saturating_mul)).collect();
+    }
+    let shard: Vec<u64> = args.shape.iter().zip(&ways).map(|(size, ways)| size.div_ceil(*ways)).collect();
+    let indivisible: Vec<usize> = (0..shard.len()).filter(|&at| !args.shape[at].is_multiple_of(ways[at])).collect();
+    let element_bytes = args.dtype.trim_start_matches(char::is_alphabetic).parse::<u64>().unwrap_or(32) / 8;
+    let bytes = (!shard.is_empty()).then(|| shard.iter().copied().fold(element_bytes, u64::saturating_mul));
+    if format == Format::Json {
+        context.console.json(&json!({"spec": spec, "reasons": reasons, "shard_shape": bytes.map(|_| &shard), "bytes": bytes, "indivisible": indivisible}))?;
+    } else {
+        let mut lines = vec![spec_text(&spec)];
+        lines.extend(reasons.iter().map(|reason| format!("  {reason}")));
+        lines.extend(bytes.map(|bytes| {
+            format!("On each device: shape {shard:?}, {bytes} bytes ({}) of {}", byte_size(bytes), args.dtype)
+        }));
+        lines.extend(indivisible.iter().map(|&at| {
+            format!(
+                "Dimension {at} ({}) does not divide: {} is no multiple of {}",
+                args.names[at], args.shape[at], ways[at]
+            )
+        }));
+        context.console.result(lines.join("\n"));
+    }
+    Ok(Status::findings_if(!indivisible.is_empty()))
+}

@@ -1,0 +1,163 @@
+//! XLA's dumps: the collectives of each compiled module, and the Python lines that cause them.
+
+mod groups;
+pub mod measurement;
+mod parse;
+mod shapes;
+
+use crate::index::{FileId, Index};
+use crate::model::Diagnostic;
+use anyhow::{Context, Result, bail};
+use serde::Serialize;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+const OPTIMISED: &str = "after_optimizations.txt";
+
+#[derive(Default, Serialize)]
+pub struct HloModule {
+    pub name: String,
+    pub num_partitions: u64,
+    pub device: Option<String>,
+    pub memory_bytes: Option<u64>,
+    /// False if some of the text could not be read, so that totals are too low.
+    pub complete: bool,
+    pub inputs: Vec<Input>,
+    /// Those that move most come first.
+    pub collectives: Vec<Collective>,
+}
+
+#[derive(Serialize)]
+pub struct Input {
+    pub name: String,
+    /// On one device.
+    pub shape: String,
+    pub sharding: String,
+}
+
+#[derive(Default, Serialize)]
+pub struct Collective {
+    pub name: String,
+    pub kind: String,
+    pub shape: String,
+    /// The result's size on one device, for one execution.
+    pub bytes: u64,
+    pub executions: u64,
+    /// False under a branch, or a loop whose count is not known; each then counts as once.
+    pub executions_known: bool,
+    pub groups: Option<Vec<Vec<u64>>>,
+    /// The program called a collective; otherwise the compiler added it.
+    pub explicit: bool,
+    /// The JAX operation that it came from.
+    pub operation: Option<String>,
+    pub source_file: Option<String>,
+    pub source_line: Option<u32>,
+    /// The source file in this repository, and the function at that line.
+    pub path: Option<String>,
+    pub symbol: Option<String>,
+    /// Innermost first.
+    #[serde(skip)]
+    frames: Vec<(String, u32)>,
+}
+
+impl Collective {
+    pub fn traffic(&self) -> u64 {
+        self.bytes.saturating_mul(self.executions)
+    }
+
+    pub fn group_size(&self) -> Option<usize> {
+        Some(self.groups.as_ref()?.first()?.len())
+    }
+}
+
+/// Reads a dump folder, or one file of it.
+pub fn read_dump(dump: &Path, shown: &str, index: &Index) -> Result<(Vec<HloModule>, Vec<Diagnostic>)> {
+    let mut files = vec![dump.to_owned()];
+    if dump.is_dir() {
+        let entries = walkdir::WalkDir::new(dump).max_depth(2).sort_by_file_name().into_iter().flatten();
+        files = entries
+            .map(walkdir::DirEntry::into_path)
+            .filter(|path| path.to_string_lossy().ends_with(OPTIMISED))
+            .collect();
+    }
+    if files.is_empty() {
+        bail!("{shown}: holds no *{OPTIMISED}; run the program with XLA_FLAGS=--xla_dump_to={shown}");
+    }
+    let (mut modules, mut warnings) = (Vec::new(), Vec::new());
+    for file in files {
+        let name = if file == dump {
+            shown.to_owned()
+        } else {
+            Path::new(shown).join(file.strip_prefix(dump).unwrap_or(&file)).display().to_string()
+        };
+        let opened = std::fs::File::open(&file).map(|it| BufReader::with_capacity(1 << 20, it));
+        let (mut module, problems) =
+            opened.and_then(parse::parse).with_context(|| format!("{name}: cannot be read"))?;
+        if module.name.is_empty() && file == dump {
+            bail!("{name}: has no `HloModule` line; name a dump folder, or a *{OPTIMISED} in it");
+        } else if name.ends_with("before_optimizations.txt") {
+            warnings.push(Diagnostic::new(
+                &name,
+                format!("lacks the collectives that the compiler adds; name the *{OPTIMISED}"),
+            ));
+        }
+        warnings.extend(problems.iter().map(|problem| problem.in_file(&name)));
+        read_companions(&file, &mut module);
+        module.collectives.iter_mut().for_each(|collective| place(collective, index));
+        module.collectives.sort_by_key(|collective| std::cmp::Reverse(collective.traffic()));
+        modules.push(module);
+    }
+    Ok((modules, warnings))
+}
+
+fn read_companions(file: &Path, module: &mut HloModule) {
+    let value = |path: PathBuf, labels: &[&str]| {
+        let mut lines = BufReader::new(std::fs::File::open(path).ok()?).lines().map_while(Result::ok).take(1000);
+        lines.find_map(|line| labels.iter().find_map(|label| Some(line.trim().strip_prefix(label)?.trim().to_owned())))
+    };
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let stem = name.strip_suffix(".txt").unwrap_or(&name);
+    let memory =
+        value(file.with_file_name(format!("{stem}-memory-usage-report.txt")), &["Total bytes used:", "Total bytes:"]);
+    module.memory_bytes = memory.and_then(|text| text.split(' ').next()?.parse().ok());
+    let prefix = name.find(&format!(".{}.", module.name)).map_or(stem, |at| &name[..at + 1 + module.name.len()]);
+    let device = value(file.with_file_name(format!("{prefix}.gpu_target_config.pbtxt")), &["device_description_str:"]);
+    module.device = device.map(|text| text.trim_matches('"').to_owned());
+}
+
+fn is_installed(path: &str) -> bool {
+    path.contains("/site-packages/") || path.contains("/dist-packages/")
+}
+
+/// The source that a path from another machine means: the one whose whole import path it ends in.
+fn find_source(index: &Index, path: &str) -> Option<FileId> {
+    let matches = index.files.ids().filter_map(|file| {
+        let shared = index[file].path.rsplit('/').zip(path.rsplit(['/', '\\'])).take_while(|(a, b)| a == b).count();
+        let needed = index[file].name.split('.').count().max(1 + usize::from(is_installed(path)));
+        (shared >= needed).then_some((shared, file))
+    });
+    let mut matches: Vec<_> = matches.collect();
+    matches.sort_unstable();
+    let (longest, file) = matches.pop()?;
+    matches.last().is_none_or(|(next, _)| *next < longest).then_some(file)
+}
+
+/// Takes the innermost frame in the repository; else the innermost outside installed packages; else the innermost.
+fn place(collective: &mut Collective, index: &Index) {
+    let frames = std::mem::take(&mut collective.frames);
+    let in_repository = frames.iter().find_map(|frame| Some((frame, find_source(index, &frame.0)?)));
+    let frame = in_repository
+        .map(|(frame, _)| frame)
+        .or(frames.iter().find(|(path, _)| !is_installed(path)))
+        .or(frames.first());
+    (collective.source_file, collective.source_line) = frame.cloned().unzip();
+    if let Some(((_, line), file)) = in_repository {
+        let module = index.module(file);
+        let start = module.line_starts.get((*line as usize).wrapping_sub(1));
+        let code = start.and_then(|&start| {
+            Some(start + module.text.get(start as usize..)?.find(|it: char| !it.is_whitespace())? as u32)
+        });
+        collective.path = Some(index[file].path.clone());
+        collective.symbol = code.and_then(|offset| module.owner_at(offset)).map(|id| module[id].name.clone());
+    }
+}

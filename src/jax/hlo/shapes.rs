@@ -1,0 +1,79 @@
+//! Shapes and shardings, as HLO text writes them.
+
+/// The length of the bracketed text at the start of `text`.
+pub fn bracketed_len(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    let closing = text.bytes().position(|byte| {
+        depth += i64::from(matches!(byte, b'(' | b'{' | b'[')) - i64::from(matches!(byte, b')' | b'}' | b']'));
+        depth <= 0
+    });
+    closing.filter(|&at| at > 0).map(|at| at + 1)
+}
+
+/// The second item of a tuple shape.
+pub fn second_item(tuple: &str) -> Option<&str> {
+    let mut depth = 0;
+    let mut items = tuple.strip_prefix('(')?.strip_suffix(')')?.split(|character| {
+        depth += i64::from("({[".contains(character)) - i64::from(")}]".contains(character));
+        character == ',' && depth == 0
+    });
+    items.nth(1).map(str::trim)
+}
+
+/// The arrays in a shape, each as its element type and its dimensions.
+fn arrays(shape: &str) -> impl Iterator<Item = (&str, &str)> {
+    shape.split_inclusive(']').filter_map(|part| {
+        let (before, dimensions) = part.strip_suffix(']')?.rsplit_once('[')?;
+        Some((before.rsplit(|it: char| !it.is_ascii_alphanumeric()).next()?, dimensions))
+    })
+}
+
+/// Without layouts and comments.
+pub fn plain(shape: &str) -> String {
+    let arrays: Vec<String> = arrays(shape).map(|(element, dimensions)| format!("{element}[{dimensions}]")).collect();
+    if arrays.len() == 1 { arrays.concat() } else { format!("({})", arrays.join(", ")) }
+}
+
+/// None for an element type or dimension that is not understood.
+pub fn bytes(shape: &str) -> Option<u64> {
+    let mut sizes = arrays(shape).map(|(element, dimensions)| {
+        let digits = || {
+            element
+                .strip_prefix("bf")
+                .or(element.strip_prefix(['f', 's', 'u', 'c']))?
+                .split('e')
+                .next()?
+                .parse::<u64>()
+                .ok()
+        };
+        let bits = match element {
+            "pred" => 8,
+            "token" => 0,
+            _ => digits()?,
+        };
+        let mut extents =
+            dimensions.split(',').filter(|it| !it.is_empty()).map(|it| it.trim_start_matches("<=").parse::<u64>().ok());
+        Some(extents.try_fold(bits, |total, extent| total.checked_mul(extent?))?.div_ceil(8))
+    });
+    let first = sizes.next()??;
+    sizes.try_fold(first, |total, size| total.checked_add(size?))
+}
+
+/// `{devices=[2,1,4]<=[8] last_tile_dim_replicate}` in words.
+pub fn sharding_in_words(sharding: &str) -> String {
+    let tiles = sharding
+        .strip_prefix("{devices=[")
+        .and_then(|rest| rest.split_once(']'))
+        .filter(|_| !sharding.contains("last_tile_dims"));
+    let Some((tiles, _)) = tiles else { return sharding.trim_matches(['{', '}']).to_owned() };
+    let mut tiles: Vec<&str> = tiles.split(',').collect();
+    let copies = tiles
+        .pop_if(|_| sharding.contains("last_tile_dim_replicate"))
+        .map(|count| format!("each piece on {count} devices"));
+    let splits = tiles
+        .iter()
+        .enumerate()
+        .filter(|(_, ways)| **ways != "1")
+        .map(|(axis, ways)| format!("axis {axis} sharded {ways} ways"));
+    splits.chain(copies).collect::<Vec<_>>().join(", ")
+}

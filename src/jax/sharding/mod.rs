@@ -1,0 +1,10 @@
+//! From a configuration to a mesh, and from logical axis names to a `PartitionSpec`.
+
+mod config;
+pub mod lint;
+mod mesh;
+mod rules;
+pub mod sites;
+
+pub use config::{Rule, ShardingConfig};
+pub use rules::{Verdict, resolve, spec_text};

@@ -1,0 +1,106 @@
+//! The tuples of logical axis names in code.
+//!
+//! A tuple counts if it goes to a Flax function that takes logical axes, or if it holds a name that has a rule and
+//! is given to, or stored in, something named for axes. Its items are followed through constants and assignments.
+
+use super::ShardingConfig;
+use crate::index::{FileId, Index};
+use crate::knowledge::sharding::{is_about_axes, takes_logical_axes};
+use crate::model::*;
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dimension<'i> {
+    Named(&'i str),
+    Unnamed,
+    /// Not known without running the code.
+    Computed(ExprId),
+}
+
+pub struct Site<'i> {
+    pub tuple: ExprId,
+    /// What is sharded, or what holds the names, as code.
+    pub subject: String,
+    pub dimensions: Vec<Dimension<'i>>,
+}
+
+impl<'i> Site<'i> {
+    pub fn names(&self) -> impl Iterator<Item = &'i str> {
+        self.dimensions.iter().filter_map(|it| if let Dimension::Named(name) = it { Some(*name) } else { None })
+    }
+}
+
+/// What receives a tuple: the subject, and whether that is certain to take logical axes.
+type Receivers = FxHashMap<ExprId, (String, bool)>;
+
+fn receivers(index: &Index, file: FileId) -> Receivers {
+    let module = index.module(file);
+    let mut found = Receivers::default();
+    let mut add = |value: ExprId, is_certain: bool, subject: &dyn Fn() -> String| {
+        let mut pending = vec![(value, 0)];
+        while let Some((expr, depth)) = pending.pop().filter(|_| pending.len() < 64) {
+            match module[expr].kind {
+                ExprKind::Sequence(_) => {
+                    let was_certain = found.get(&expr).is_some_and(|(_, it)| *it);
+                    found.insert(expr, (subject(), is_certain || was_certain));
+                }
+                ExprKind::Choice { then, otherwise } => pending.extend([(then, depth), (otherwise, depth)]),
+                ExprKind::Name(_) if depth < 2 => {
+                    pending.extend(module.reaching(expr).iter().filter_map(|it| {
+                        if let Source::Value { value, .. } = it.source { Some((value?, depth + 1)) } else { None }
+                    }));
+                }
+                _ => {}
+            }
+        }
+    };
+    for write in module.writes.iter().filter(|write| module.last_name(write.target).is_some_and(is_about_axes)) {
+        write.value.into_iter().for_each(|value| add(value, false, &|| module.quote(write.target)));
+    }
+    for param in module.symbols.iter().flat_map(|symbol| &symbol.params).filter(|param| is_about_axes(&param.name)) {
+        param.default.into_iter().for_each(|default| add(default, false, &|| format!("{}=", param.name)));
+    }
+    for call in &module.calls {
+        let is_certain = index.external(file, call.callee).is_some_and(takes_logical_axes);
+        let callee = module.last_name(call.callee).unwrap_or_default();
+        let is_named_so = is_certain || is_about_axes(callee);
+        for (position, arg) in call.args.iter().enumerate() {
+            match arg.keyword.map(|keyword| module.slice(keyword)) {
+                Some("rules") => {}
+                Some(keyword) if is_named_so || is_about_axes(keyword) => {
+                    add(arg.value, is_certain, &|| format!("{callee}({keyword}=…)"))
+                }
+                None if is_named_so => {
+                    let first =
+                        Some(call.args[0].value).filter(|&it| position > 0 && module.last_name(it) != Some("mesh"));
+                    add(arg.value, is_certain && position < 2, &|| {
+                        first.map_or_else(|| format!("{callee}(…)"), |it| module.quote(it))
+                    });
+                }
+                _ => {}
+            }
+        }
+    }
+    found
+}
+
+/// In source order.
+pub fn find<'i>(index: &'i Index, file: FileId, config: &ShardingConfig) -> Vec<Site<'i>> {
+    let module = index.module(file);
+    let dimension = |&item: &ExprId| match index.constant_text(file, item) {
+        Some(name) => Dimension::Named(name),
+        None if module.source(item) == "None" => Dimension::Unnamed,
+        None => Dimension::Computed(item),
+    };
+    let sites = receivers(index, file).into_iter().filter_map(|(tuple, (subject, is_certain))| {
+        let ExprKind::Sequence(items) = module[tuple].kind else { return None };
+        let site = Site { tuple, subject, dimensions: module.items(items).iter().map(dimension).collect() };
+        let has_logical_name = site
+            .names()
+            .any(|name| is_certain || (config.has_rule(name) && !config.mesh_axes.iter().any(|axis| axis == name)));
+        has_logical_name.then_some(site)
+    });
+    let mut sites: Vec<Site> = sites.collect();
+    sites.sort_by_key(|site| site.tuple);
+    sites
+}
