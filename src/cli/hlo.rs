@@ -165,7 +165,11 @@ fn describe(module: &HloModule) -> String {
     );
     section(
         "Inputs, with their shapes on one device:".to_owned(),
-        module.inputs.iter().map(|it| format!("{} {}: {}", it.name, it.shape, it.sharding)).collect(),
+        module
+            .inputs
+            .iter()
+            .map(|it| format!("{} {}: {}", it.name, it.shape, it.sharding.as_deref().unwrap_or("no sharding stated")))
+            .collect(),
     );
     lines.extend(module.collectives.is_empty().then(|| "  No collectives.".to_owned()));
     lines.join("\n")

@@ -46,6 +46,11 @@ pub fn is_about_axes(name: &str) -> bool {
         .any(|word| is_listed("axes axis shard* logical partition* pspec* spec specs constrain*", word))
 }
 
+/// Whether a parameter or variable is named as one that holds logical axes, and no other kind.
+pub fn names_logical_axes(name: &str) -> bool {
+    name.ends_with("kernel_axes") || (name.contains("logical_ax") && !name.contains("rule"))
+}
+
 /// A step on the way from configuration to placed array, and the library functions that make it.
 pub const STEPS: [(&str, &str); 4] = [
     ("Configuration to mesh", "jax.experimental.mesh_utils.create_* jax.make_mesh jax.sharding.Mesh"),
@@ -58,5 +63,5 @@ pub const STEPS: [(&str, &str); 4] = [
 ];
 
 pub fn is_step(step: usize, function: &str) -> bool {
-    is_listed(STEPS[step].1, function)
+    is_listed(STEPS[step].1, function) && !function.contains("()")
 }

@@ -109,7 +109,7 @@ fn makes_step(index: &Index, function: SymbolRef, step: usize) -> bool {
 }
 
 fn callees(index: &Index, function: SymbolRef) -> impl Iterator<Item = SymbolRef> {
-    index.uses_in(function).iter().filter(|it| it.kind == UseKind::Call).map(|it| it.target)
+    index.uses_in(function).iter().filter(|it| matches!(it.kind, UseKind::Call | UseKind::Passed)).map(|it| it.target)
 }
 
 fn callers(index: &Index, function: SymbolRef) -> Vec<SymbolRef> {
@@ -123,11 +123,13 @@ fn callers(index: &Index, function: SymbolRef) -> Vec<SymbolRef> {
     )
 }
 
-/// The functions that make one step, those that most others rely on first.
+/// The functions that make one step, those that many others rely on first, and then the shorter.
 fn step_lines(link: &Linker, functions: &[SymbolRef], step: usize) -> Vec<String> {
     let index = link.catalog.index;
     let mut makers: Vec<SymbolRef> = functions.iter().copied().filter(|&it| makes_step(index, it, step)).collect();
-    makers.sort_by_cached_key(|&it| std::cmp::Reverse(callers(index, it).len()));
+    makers.sort_by_cached_key(|&it| {
+        std::cmp::Reverse((callers(index, it).len() / 4, std::cmp::Reverse(index[it].exprs.1 - index[it].exprs.0)))
+    });
     let line = |function: SymbolRef| {
         let module = index.module(function.file);
         let calls = library_calls(index, function).filter(|(name, _)| is_step(step, name));
@@ -173,7 +175,12 @@ fn gathers(link: &Linker, config: &ShardingConfig, functions: &[SymbolRef]) -> V
         };
         if library_calls(index, function).any(|(name, _)| name == "jax.lax.all_gather") {
             by_collective.push(format!("{} calls `jax.lax.all_gather`.{called_by}", link.symbol(function)));
-        } else if makes_step(index, function, 3) || direct.iter().any(|&it| makes_step(index, it, 3)) {
+        } else if makes_step(index, function, 3)
+            || direct.iter().any(|&it| {
+                makes_step(index, it, 3)
+                    || index.body(it).len() == 1 && callees(index, it).any(|inner| makes_step(index, inner, 3))
+            })
+        {
             let mut near = std::iter::once(function)
                 .chain(direct.iter().copied())
                 .chain(direct.iter().flat_map(|&it| callees(index, it)));

@@ -124,3 +124,18 @@ fn attached_figures_stand_on_the_page_until_they_are_outdated() {
     project.replace("src/net/step.py", "gather(x)", "x");
     assert_has(&project.page("src/net/step.py"), &["step (outdated"]);
 }
+
+#[test]
+fn combined_operations_and_named_shardings_are_put_in_words() {
+    let project = Sandbox::new(GPU);
+    project.replace(GPU_FILE, "jit(step)/reduce_sum", "jit(step)/(jvp()/dot_general:transpose(jvp())/reduce_sum)");
+    let before = project
+        .read(GPU_FILE)
+        .replace("{devices=[2,2]<=[4] last_tile_dim_replicate}", "{mesh['data'=2,'tensor'=2], [{'tensor'}]}");
+    project.write("dump/module_1.jit_step.before_optimizations.txt", before);
+    project.replace(GPU_FILE, "sharding={devices=[2,2]<=[4] last_tile_dim_replicate}, ", "");
+    assert_has(
+        &project.sh("libdoc hlo dump").stdout,
+        &["added it for dot_general, reduce_sum\n", "x f32[2]: axis 0 sharded over tensor"],
+    );
+}

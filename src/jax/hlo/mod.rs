@@ -32,7 +32,8 @@ pub struct Input {
     pub name: String,
     /// On one device.
     pub shape: String,
-    pub sharding: String,
+    /// In words. None where the dump states none.
+    pub sharding: Option<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -121,6 +122,17 @@ fn read_companions(file: &Path, module: &mut HloModule) {
         value(file.with_file_name(format!("{stem}-memory-usage-report.txt")), &["Total bytes used:", "Total bytes:"]);
     module.memory_bytes = memory.and_then(|text| text.split(' ').next()?.parse().ok());
     let prefix = name.find(&format!(".{}.", module.name)).map_or(stem, |at| &name[..at + 1 + module.name.len()]);
+    // Newer versions state the shardings of inputs only before optimisation.
+    if module.num_partitions > 1
+        && !module.collectives.is_empty()
+        && module.inputs.iter().all(|input| input.sharding.is_none())
+        && let Ok(before) = std::fs::File::open(file.with_file_name(format!("{prefix}.before_optimizations.txt")))
+        && let Ok((before, _)) = parse::parse(BufReader::new(before))
+    {
+        for input in &mut module.inputs {
+            input.sharding = before.inputs.iter().find(|it| it.name == input.name).and_then(|it| it.sharding.clone());
+        }
+    }
     let device = value(file.with_file_name(format!("{prefix}.gpu_target_config.pbtxt")), &["device_description_str:"]);
     module.device = device.map(|text| text.trim_matches('"').to_owned());
 }

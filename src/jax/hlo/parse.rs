@@ -74,6 +74,18 @@ fn number<T: std::str::FromStr>(text: &str, key: &str) -> Option<T> {
     value(text, key)?.parse().ok()
 }
 
+/// The last step of an `op_name`. A collective that the compiler combined lists several, as in `f/(a/x:b/y)`.
+fn operations(path: &str) -> Vec<&str> {
+    let paths = path.split('[').next().unwrap_or(path).split([':', ';']);
+    let mut names: Vec<&str> = paths
+        .filter_map(|path| path.trim_end_matches(')').rsplit(['/', '(']).next())
+        .filter(|name| !name.is_empty())
+        .collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
 /// The name, shape and opcode of an instruction, and what follows the opcode.
 fn split_instruction(line: &str) -> Option<[&str; 4]> {
     let (name, rest) = line.strip_prefix("ROOT ").unwrap_or(line).split_once(' ')?;
@@ -208,7 +220,7 @@ impl Parser {
                 }
             }
             "parameter" if self.open.as_ref().is_some_and(|(_, is_entry)| *is_entry) => {
-                let sharding = value(rest, "sharding=").map_or("not sharded".to_owned(), shapes::sharding_in_words);
+                let sharding = value(rest, "sharding=").map(shapes::sharding_in_words);
                 self.module.inputs.push(Input {
                     name: value(rest, "op_name=").unwrap_or(name).replace('\\', ""),
                     shape: shapes::plain(shape),
@@ -232,7 +244,7 @@ impl Parser {
             _ if kind == "collective-permute" => None,
             text => Some(groups::expand(text, self.module.num_partitions.saturating_mul(self.replicas))?),
         };
-        let operation = value(rest, "op_name=").and_then(|path| path.split('[').next()?.rsplit('/').next());
+        let operations = value(rest, "op_name=").map(operations).unwrap_or_default();
         let frames = match value(rest, "source_file=").zip(number(rest, "source_line=")) {
             Some((file, line)) => vec![(file.replace("\\\\", "\\"), line)],
             None => number(rest, "stack_frame_id=").map(|frame| self.stack(frame)).unwrap_or_default(),
@@ -243,8 +255,8 @@ impl Parser {
             shape: shapes::plain(shape),
             bytes: shapes::bytes(shape).filter(|_| is_whole)?,
             groups,
-            explicit: operation.is_some_and(|name| EXPLICIT.iter().any(|explicit| name.starts_with(explicit))),
-            operation: operation.map(str::to_owned),
+            explicit: operations.iter().any(|name| EXPLICIT.iter().any(|explicit| name.starts_with(explicit))),
+            operation: Some(operations.join(", ")).filter(|names| !names.is_empty()),
             frames,
             ..Collective::default()
         });

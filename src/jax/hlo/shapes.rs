@@ -61,6 +61,18 @@ pub fn bytes(shape: &str) -> Option<u64> {
 
 /// `{devices=[2,1,4]<=[8] last_tile_dim_replicate}` in words.
 pub fn sharding_in_words(sharding: &str) -> String {
+    if let Some((_, dimensions)) = sharding.strip_prefix("{mesh[").and_then(|rest| rest.split_once("], ")) {
+        let Some((dimensions, _)) = dimensions.strip_prefix('[').and_then(|rest| rest.split_once(']')) else {
+            return dimensions.trim_end_matches('}').to_owned();
+        };
+        let axes = dimensions.split('}').map(|axes| axes.trim_start_matches([',', ' ', '{']).replace('\'', ""));
+        let splits: Vec<String> = axes
+            .enumerate()
+            .filter(|(_, axes)| !axes.is_empty())
+            .map(|(axis, axes)| format!("axis {axis} sharded over {axes}"))
+            .collect();
+        return if splits.is_empty() { "replicated".to_owned() } else { splits.join(", ") };
+    }
     let tiles = sharding
         .strip_prefix("{devices=[")
         .and_then(|rest| rest.split_once(']'))

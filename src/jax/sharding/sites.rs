@@ -1,11 +1,11 @@
 //! The tuples of logical axis names in code.
 //!
-//! A tuple counts if it goes to a Flax function that takes logical axes, or if it holds a name that has a rule and
+//! A tuple counts if it goes to a Flax function or a name that takes only logical axes, or if it holds a name that has a rule and
 //! is given to, or stored in, something named for axes. Its items are followed through constants and assignments.
 
 use super::ShardingConfig;
 use crate::index::{FileId, Index};
-use crate::knowledge::sharding::{is_about_axes, takes_logical_axes};
+use crate::knowledge::sharding::{is_about_axes, names_logical_axes, takes_logical_axes};
 use crate::model::*;
 use rustc_hash::FxHashMap;
 
@@ -33,6 +33,13 @@ impl<'i> Site<'i> {
 /// What receives a tuple: the subject, and whether that is certain to take logical axes.
 type Receivers = FxHashMap<ExprId, (String, bool)>;
 
+/// The variable or attribute to which the expression around `call` is assigned.
+fn receiver(module: &Module, call: &Call) -> Option<String> {
+    let whole = std::iter::successors(Some(call.expr), |&it| module[it].parent).last()?;
+    let write = module.writes.get(module.writes.partition_point(|write| write.target < whole))?;
+    (write.value == Some(whole)).then(|| module.quote(write.target))
+}
+
 fn receivers(index: &Index, file: FileId) -> Receivers {
     let module = index.module(file);
     let mut found = Receivers::default();
@@ -55,10 +62,15 @@ fn receivers(index: &Index, file: FileId) -> Receivers {
         }
     };
     for write in module.writes.iter().filter(|write| module.last_name(write.target).is_some_and(is_about_axes)) {
-        write.value.into_iter().for_each(|value| add(value, false, &|| module.quote(write.target)));
+        write.value.into_iter().for_each(|value| {
+            add(value, module.last_name(write.target).is_some_and(names_logical_axes), &|| module.quote(write.target))
+        });
     }
     for param in module.symbols.iter().flat_map(|symbol| &symbol.params).filter(|param| is_about_axes(&param.name)) {
-        param.default.into_iter().for_each(|default| add(default, false, &|| format!("{}=", param.name)));
+        param
+            .default
+            .into_iter()
+            .for_each(|default| add(default, names_logical_axes(&param.name), &|| format!("{}=", param.name)));
     }
     for call in &module.calls {
         let is_certain = index.external(file, call.callee).is_some_and(takes_logical_axes);
@@ -68,13 +80,18 @@ fn receivers(index: &Index, file: FileId) -> Receivers {
             match arg.keyword.map(|keyword| module.slice(keyword)) {
                 Some("rules") => {}
                 Some(keyword) if is_named_so || is_about_axes(keyword) => {
-                    add(arg.value, is_certain, &|| format!("{callee}({keyword}=…)"))
+                    add(arg.value, is_certain || names_logical_axes(keyword), &|| {
+                        receiver(module, call).unwrap_or_else(|| format!("{callee}({keyword}=…)"))
+                    })
                 }
                 None if is_named_so => {
                     let first =
                         Some(call.args[0].value).filter(|&it| position > 0 && module.last_name(it) != Some("mesh"));
                     add(arg.value, is_certain && position < 2, &|| {
-                        first.map_or_else(|| format!("{callee}(…)"), |it| module.quote(it))
+                        first
+                            .map(|it| module.quote(it))
+                            .or_else(|| receiver(module, call))
+                            .unwrap_or_else(|| format!("{callee}(…)"))
                     });
                 }
                 _ => {}
