@@ -119,7 +119,7 @@ fn definition(index: &Index, at: SymbolRef) -> Value {
     let is_base = |it: &&Argument| {
         it.keyword.is_none() && !module.text[..module[it.value].span.start as usize].trim_end().ends_with("**")
     };
-    let raise = |raise: crate::index::behaviour::Raise| json!({"type": raise.type_name, "line": module.line_at(raise.at), "when": module.conjunction(&raise.conditions), "message": raise.message});
+    let raise = |raise: crate::index::behaviour::Raise| json!({"type": raise.type_name, "line": module.line_at(raise.at), "when": when(module, &raise.conditions), "message": raise.message});
     let tests = distinct(
         index
             .tests
@@ -147,6 +147,17 @@ fn definition(index: &Index, at: SymbolRef) -> Value {
     json["callers"] = uses(index, at, |kind| kind == UseKind::Call).into();
     json["references"] = uses(index, at, |kind| kind != UseKind::Call).into();
     json
+}
+
+/// The tests on the way as one expression, after any `case` that must match.
+fn when(module: &Module, conditions: &[Condition]) -> Option<String> {
+    let cases = conditions.iter().filter_map(|condition| match *condition {
+        Condition::Matches { subject, pattern } => {
+            Some(format!("{} matches {}", module.quote(subject), module.one_line(pattern)))
+        }
+        _ => None,
+    });
+    Some(cases.chain(module.conjunction(conditions)).collect::<Vec<_>>().join(" and ")).filter(|text| !text.is_empty())
 }
 
 fn variable(index: &Index, at: SymbolRef) -> Value {

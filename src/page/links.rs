@@ -122,7 +122,18 @@ impl<'c> Linker<'c> {
         let name = paths::file_name(path);
         let is_common = name.starts_with("__")
             || matches!(paths::stem(name), "utils" | "main" | "base" | "types" | "common" | "conftest" | "mod" | "lib");
-        if is_common { paths::below(paths::parent(paths::parent(path)), path).unwrap_or(path) } else { name }
+        if is_common || self.is_mistakable(file) {
+            paths::below(paths::parent(paths::parent(path)), path).unwrap_or(path)
+        } else {
+            name
+        }
+    }
+
+    /// Whether a reader would take the file's name for that of another file beside this page's source.
+    fn is_mistakable(&self, file: FileId) -> bool {
+        let files = &self.catalog.index.files;
+        let sibling = paths::join(paths::parent(&self.own_page), paths::file_name(&files[file].path));
+        sibling != files[file].path && files.find(&sibling).is_some()
     }
 
     pub fn symbol_target(&self, symbol: SymbolRef) -> String {
@@ -140,7 +151,11 @@ impl<'c> Linker<'c> {
         let (source, name) = (&self.catalog.index[symbol.file], &self.catalog.index[symbol].name);
         match self.own_page.strip_suffix(".md") == Some(&source.path) {
             true => name.clone(),
-            false => format!("{}.{name}", source.name.rsplit('.').next().unwrap_or_default()),
+            false => {
+                let folders_shown = usize::from(self.is_mistakable(symbol.file));
+                let start = source.name.rmatch_indices('.').nth(folders_shown).map_or(0, |(at, _)| at + 1);
+                format!("{}.{name}", &source.name[start..])
+            }
         }
     }
 

@@ -167,3 +167,10 @@ fn a_return_beside_a_raise_is_part_of_its_condition() {
     );
     assert_eq!(project.symbol("mod.py", "f")["raises"][0]["when"], "not value and not silent");
 }
+
+#[test]
+fn a_raise_in_a_case_is_not_unconditional() {
+    let project =
+        Sandbox::new("--- mod.py\ndef f(x):\n    match x:\n        case [a] if a:\n            raise KeyError");
+    assert_eq!(project.symbol("mod.py", "f")["raises"][0]["when"], "x matches [a] and a");
+}

@@ -233,3 +233,11 @@ def view():
     assert_has(&page, &["Inherits from _Middle: run.", "3 classes", "Shows *this one*. See Guide.", "Added in 2.1."]);
     assert_lacks(&page, &["Called by Leaf", "Calls route"]);
 }
+
+#[test]
+fn a_link_is_not_labelled_like_a_neighbour() {
+    let project = Sandbox::new(
+        "--- app/core.py\ndef f(): ...\n--- app/views.py\nx = 1\n--- demo/views.py\nfrom app.core import f\ndef show():\n    f()",
+    );
+    assert_has(&project.page("app/core.py"), &["demo/views.py uses f.", "Called by demo.views.show."]);
+}

@@ -95,3 +95,13 @@ fn a_call_that_depends_on_what_was_cut_is_only_an_excerpt() {
         assert_lacks(&page, &["Runnable"]);
     }
 }
+
+#[test]
+fn an_automatic_fixture_counts_only_for_what_it_always_does() {
+    let project = Sandbox::new(
+        "--- mod.py\ndef reset(): ...\ndef mop(): ...\n--- test_it.py\ndef test_it(): ...\n--- conftest.py\nimport pytest, mod\n\
+         @pytest.fixture(autouse=True)\ndef clean(leak=None):\n    mod.reset()\n    if leak:\n        mod.mop()",
+    );
+    assert_eq!(project.symbol("mod.py", "reset")["tested_by"][0], "test_it.py::test_it");
+    assert_eq!(project.symbol("mod.py", "mop")["tested_by"], serde_json::json!([]));
+}

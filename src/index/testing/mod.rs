@@ -38,6 +38,11 @@ fn fixture_decorator(module: &Module, symbol: &Symbol) -> Option<ExprId> {
     symbol.decorators.iter().copied().find(|&it| module.last_name(module.without_call(it)) == Some("fixture"))
 }
 
+fn is_automatic(module: &Module, symbol: &Symbol) -> bool {
+    let flag = fixture_decorator(module, symbol).and_then(|it| module.keyword_arg(module.as_call(it)?, "autouse"));
+    flag.is_some_and(|it| module.source(it) == "True")
+}
+
 /// The places whose fixtures `function` sees, nearest first.
 fn fixture_scopes(files: &Files, function: SymbolRef) -> impl Iterator<Item = (FileId, Option<SymbolId>)> {
     let class = files[function].parent.map(|class| (function.file, Some(class)));
@@ -131,17 +136,22 @@ fn run_by(index: &Index, holder: SymbolRef) -> Vec<SymbolRef> {
         UseKind::Read => index[found.target].kind == SymbolKind::Property,
         UseKind::Mention => false,
     });
+    // What an automatic fixture does only now and then, such as cleaning up a leak, says nothing about each test.
+    let module = index.module(holder.file);
+    let is_for_every_test = is_automatic(module, &index[holder]);
+    let runs = runs.filter(|found| {
+        !is_for_every_test
+            || module
+                .enclosing_in_body(module[found.expr].block)
+                .all(|kind| matches!(kind, BlockKind::With(_) | BlockKind::Try(_)))
+    });
     let fixtures = index[holder].params.iter().filter_map(|param| fixture_for(&index.files, holder, &param.name));
     runs.map(|found| found.target).chain(fixtures).collect()
 }
 
 fn automatic_fixtures(index: &Index, (file, class): (FileId, Option<SymbolId>)) -> Vec<SymbolRef> {
     let module = index.module(file);
-    let is_automatic = |symbol: &Symbol| {
-        let flag = fixture_decorator(module, symbol).and_then(|it| module.keyword_arg(module.as_call(it)?, "autouse"));
-        flag.is_some_and(|it| module.source(it) == "True")
-    };
-    index.symbols(file).filter(|&it| index[it].parent == class && is_automatic(&index[it])).collect()
+    index.symbols(file).filter(|&it| index[it].parent == class && is_automatic(module, &index[it])).collect()
 }
 
 fn collect(index: &Index, runner: &RunnerSettings, file: FileId) -> Vec<Test> {
