@@ -7,7 +7,7 @@ const LAUNCHERS: [&str; 4] = ["python", "torchrun", "$PYTHON", "${PYTHON"];
 /// The mentions in `text`. In a script, comment lines launch nothing.
 pub fn find_mentions(text: &str) -> Vec<Mention> {
     let mut mentions = Vec::new();
-    for line in text.lines().filter(|line| line.contains(".py") || line.contains("-m") || line.contains(".rs")) {
+    for line in text.lines().filter(|line| line.contains(".py") || line.contains("-m")) {
         let is_comment = line.trim_start().starts_with('#');
         let (mut after_launcher, mut after_module_flag) = (false, false);
         for word in
@@ -18,7 +18,7 @@ pub fn find_mentions(text: &str) -> Vec<Mention> {
             let is_launched = after_launcher && !is_comment;
             if after_module_flag && name.chars().all(|it| it.is_alphanumeric() || "._".contains(it)) {
                 mentions.push(Mention { name: name.to_owned(), is_module_name: true, is_launched });
-            } else if name.ends_with(".py") || name.ends_with(".rs") {
+            } else if name.ends_with(".py") {
                 mentions.push(Mention { name: name.to_owned(), is_module_name: false, is_launched });
             }
             after_module_flag = after_launcher && word == "-m";

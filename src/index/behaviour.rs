@@ -130,12 +130,7 @@ impl Index {
         let catches = |types: ExprId| {
             let (file, types) = self.origin(file, types);
             let module = self.module(file);
-            let listed = if let ExprKind::Sequence(items) = module[types].kind {
-                module.items(items)
-            } else {
-                std::slice::from_ref(&types)
-            };
-            listed.iter().any(|&caught| self.is_kind_of(raised_in, raise, file, caught))
+            module.one_or_many(types).iter().any(|&caught| self.is_kind_of(raised_in, raise, file, caught))
         };
         module.enclosing_in_body(block).any(|kind| match kind {
             BlockKind::Try(handlers) => {

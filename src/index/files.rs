@@ -83,6 +83,10 @@ impl Files {
         (0..self.list.len() as u32).map(FileId)
     }
 
+    pub fn ids_without_tests(&self) -> impl Iterator<Item = FileId> {
+        self.ids().filter(|&file| !self[file].is_test)
+    }
+
     pub fn module(&self, file: FileId) -> &Module {
         &self[file].module
     }

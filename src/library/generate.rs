@@ -1,7 +1,7 @@
 //! `generate`: writes the pages asked for, and mends links to them in pages that were fresh.
 
 use super::press::{Press, overview_is_possible};
-use super::save::{GitVersions, Policy, Report, Saver};
+use super::save::{Policy, Report, Saver};
 use super::shelf::{Condition, Stored, source_of};
 use super::{Indexed, Workspace};
 use crate::page::{PageSet, config_reference, is_worth_a_page, page_of};
@@ -45,21 +45,10 @@ impl<'w> Generation<'w> {
             request.targets.iter().filter(is_wanted).map(|target| page_of(&target.path)).collect();
         pages.extend(request.overviews.iter().cloned());
         if request.is_all {
-            pages.extend(
-                index
-                    .files
-                    .ids()
-                    .filter(|&file| workspace.deserves_page(index, file))
-                    .map(|file| page_of(&index[file].path)),
-            );
+            pages.extend(workspace.deserved_pages(index));
             pages.extend(Some(config_reference::PAGE.to_owned()).filter(|page| overview_is_possible(index, page)));
         }
-        let saver = Saver {
-            shelf: &workspace.shelf,
-            policy: request.policy,
-            versions: GitVersions::read(workspace, request.policy),
-            is_dry_run: false,
-        };
+        let saver = Saver::new(workspace, request.policy, false);
         Generation { workspace, request, indexed, pages, saver }
     }
 

@@ -131,6 +131,15 @@ impl<'p> Workspace<'p> {
             && crate::page::is_worth_a_page(index.module(file))
     }
 
+    /// The pages of the sources that `--all` covers.
+    pub fn deserved_pages(&self, index: &Index) -> impl Iterator<Item = String> {
+        index
+            .files
+            .ids()
+            .filter(|&file| self.deserves_page(index, file))
+            .map(|file| crate::page::page_of(&index[file].path))
+    }
+
     /// What could not be read. Each source gets one line.
     pub fn warnings(&self, indexed: &Indexed) -> Vec<Diagnostic> {
         let sources = indexed.index.files.list.iter().filter_map(|source| {

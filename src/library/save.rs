@@ -45,13 +45,13 @@ const REMEDY: &str = "--adopt keeps that text as notes, and --force overwrites i
 
 /// Versions of pages that git holds, by page. They tell generated text from a person's.
 #[derive(Default)]
-pub struct GitVersions {
+struct GitVersions {
     committed: FxHashMap<String, String>,
     conflicting: FxHashMap<String, Vec<String>>,
 }
 
 impl GitVersions {
-    pub fn read(workspace: &Workspace, policy: Policy) -> GitVersions {
+    fn read(workspace: &Workspace, policy: Policy) -> GitVersions {
         let mut versions = GitVersions::default();
         let Some(repo) = &workspace.project.repo else { return versions };
         for entry in workspace
@@ -74,9 +74,9 @@ impl GitVersions {
 
 pub struct Saver<'w> {
     pub shelf: &'w Shelf,
-    pub policy: Policy,
-    pub versions: GitVersions,
-    pub is_dry_run: bool,
+    policy: Policy,
+    versions: GitVersions,
+    is_dry_run: bool,
 }
 
 /// What must outlive a page.
@@ -86,7 +86,11 @@ struct Salvage {
     needs_copy: bool,
 }
 
-impl Saver<'_> {
+impl<'w> Saver<'w> {
+    pub fn new(workspace: &'w Workspace, policy: Policy, is_dry_run: bool) -> Self {
+        Saver { shelf: &workspace.shelf, policy, versions: GitVersions::read(workspace, policy), is_dry_run }
+    }
+
     /// Whether the page may be replaced under this policy.
     pub fn may_replace(&self, page: &str) -> bool {
         self.salvage(page, None).is_ok()

@@ -2,7 +2,7 @@
 
 use super::compose::Fresh;
 use super::press::{Press, overview_is_possible};
-use super::save::{GitVersions, Policy, Saver};
+use super::save::{Policy, Saver};
 use super::shelf::{Condition, Stored, source_of};
 use super::{Indexed, Workspace, moves, reasons};
 use crate::page::{PageSet, config_reference, page_of};
@@ -51,7 +51,7 @@ impl Survey {
         let heirs = moves::untracked_heirs(workspace);
         let indexed = workspace.index(|path| heirs.contains(path));
         let (index, shelf) = (&indexed.index, &workspace.shelf);
-        let saver = Saver { shelf, policy, versions: GitVersions::read(workspace, policy), is_dry_run: true };
+        let saver = Saver::new(workspace, policy, true);
         let covers_all = workspace.project.settings.coverage == Coverage::All;
         let mut afterwards = shelf.page_set();
         let has_subject = |page: &str| match source_of(page).map(|source| index.files.find(source)) {
@@ -83,11 +83,7 @@ impl Survey {
                 .generated
                 .extend(moved.get(*page).filter(|to| saver.may_replace(page) && saver.may_replace(to)).cloned());
         }
-        let deserving = index
-            .files
-            .ids()
-            .filter(|&file| workspace.deserves_page(index, file))
-            .map(|file| page_of(&index[file].path));
+        let deserving = workspace.deserved_pages(index);
         let reference =
             Some(config_reference::PAGE.to_owned()).filter(|page| covers_all && overview_is_possible(index, page));
         let missing: Vec<String> = deserving

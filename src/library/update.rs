@@ -1,6 +1,6 @@
 //! `update`: acts on a survey.
 
-use super::save::{GitVersions, Outcome, Policy, Report, Saver};
+use super::save::{Outcome, Policy, Report, Saver};
 use super::survey::{Stale, Survey};
 use super::{Workspace, source_of};
 use crate::model::Diagnostic;
@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 pub fn update(workspace: &Workspace, survey: &Survey, policy: Policy, is_dry_run: bool) -> Report {
     let shelf = &workspace.shelf;
-    let saver = Saver { shelf, policy, versions: GitVersions::read(workspace, policy), is_dry_run };
+    let saver = Saver::new(workspace, policy, is_dry_run);
     let refresh = |stale: &Stale| match &stale.fresh {
         Some(fresh) => saver.save(&stale.page, fresh, None),
         None => {

@@ -79,6 +79,11 @@ impl Module {
         &self.operands[operands.start as usize..][..operands.len as usize]
     }
 
+    /// The items of a tuple or list, or else the expression alone.
+    pub fn one_or_many(&self, expr: ExprId) -> Vec<ExprId> {
+        if let ExprKind::Sequence(items) = self[expr].kind { self.items(items).to_vec() } else { vec![expr] }
+    }
+
     pub fn expr_ids(&self) -> impl Iterator<Item = ExprId> + use<> {
         (0..self.exprs.len() as u32).map(ExprId)
     }

@@ -74,7 +74,7 @@ fn family_view<'c>(link: &Linker<'c>, at: usize, family: &'c Family, has_anchors
         ]
     };
     let mut undeclared: BTreeMap<&str, Vec<FileId>> = BTreeMap::new();
-    for file in index.files.ids().filter(|&file| !index[file].is_test) {
+    for file in index.files.ids_without_tests() {
         let reads = index
             .config
             .reads_in_file(file)

@@ -46,7 +46,7 @@ pub fn build(catalog: &Catalog, aliases: &BTreeMap<String, String>) -> Option<Sh
         [code(axis), alias.map(code).unwrap_or_default(), within, between]
     };
     let mut users: BTreeMap<&str, Vec<FileId>> = BTreeMap::new();
-    for file in code_files(index) {
+    for file in index.files.ids_without_tests() {
         let sites = sites::find(index, file, config);
         distinct(sites.iter().flat_map(|site| site.names()))
             .into_iter()
@@ -73,8 +73,12 @@ pub fn build(catalog: &Catalog, aliases: &BTreeMap<String, String>) -> Option<Sh
             if names.is_empty() { "no rule names it.".to_owned() } else { sentence_list(names, 8) }
         )
     };
-    let functions: Vec<SymbolRef> =
-        code_files(index).flat_map(|file| index.symbols(file)).filter(|&it| index[it].kind.is_function()).collect();
+    let functions: Vec<SymbolRef> = index
+        .files
+        .ids_without_tests()
+        .flat_map(|file| index.symbols(file))
+        .filter(|&it| index[it].kind.is_function())
+        .collect();
     Some(ShardingReport {
         config: link.file(&config.path),
         axes: Table::new(
@@ -90,10 +94,6 @@ pub fn build(catalog: &Catalog, aliases: &BTreeMap<String, String>) -> Option<Sh
         names_by_axis: List::whole(config.mesh_axes.iter().map(names_on)),
         gathers: List::whole(gathers(&link, config, &functions)),
     })
-}
-
-fn code_files(index: &Index) -> impl Iterator<Item = FileId> {
-    index.files.ids().filter(|&file| !index[file].is_test)
 }
 
 fn library_calls(index: &Index, function: SymbolRef) -> impl Iterator<Item = (&str, &Call)> {

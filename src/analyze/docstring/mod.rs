@@ -37,7 +37,7 @@ fn section_named(title: &str) -> Option<Section> {
     })
 }
 
-fn indent_of(line: &str) -> usize {
+pub fn indent_of(line: &str) -> usize {
     line.len() - line.trim_start_matches(' ').len()
 }
 

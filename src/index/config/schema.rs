@@ -20,7 +20,7 @@ pub fn join_schemas<'g>(index: &Index, given: &'g [String], families: &mut Vec<F
         name == index[class].name || name == format!("{}.{}", index[class.file].name, index[class].name)
     };
     let is_given = |class: SymbolRef| given.iter().any(|name| is_named(class, name));
-    let classes = index.files.ids().filter(|&file| !index[file].is_test).flat_map(|file| index.symbols(file));
+    let classes = index.files.ids_without_tests().flat_map(|file| index.symbols(file));
     let classes = classes.filter(|&it| {
         index[it].kind == SymbolKind::Class && index.family(it).is_some_and(|family| family.can_be_schema)
     });
@@ -175,9 +175,6 @@ impl Index {
     fn describe_type(&self, file: FileId, annotation: ExprId, depth: u32, parts: &mut Vec<String>) -> Option<()> {
         let (file, expr) = self.origin(file, annotation);
         let module = self.module(file);
-        let listed = |key: ExprId| {
-            if let ExprKind::Sequence(items) = module[key].kind { module.items(items).to_vec() } else { vec![key] }
-        };
         let mut any_of = |choices: Vec<ExprId>| {
             let before = parts.len();
             let mut plain = 0;
@@ -196,11 +193,12 @@ impl Index {
             ExprKind::Literal => parts.push(module.quote(expr)),
             ExprKind::Union(left, right) => any_of(vec![left, right])?,
             ExprKind::Index { object, key } => match module.last_name(object).unwrap_or_default() {
-                "Literal" => parts.extend(listed(key).into_iter().map(|it| module.quote(it))),
-                "Union" => any_of(listed(key))?,
-                "Optional" | "Annotated" => {
-                    listed(key).into_iter().try_for_each(|it| self.describe_type(file, it, depth + 1, parts))?
-                }
+                "Literal" => parts.extend(module.one_or_many(key).into_iter().map(|it| module.quote(it))),
+                "Union" => any_of(module.one_or_many(key))?,
+                "Optional" | "Annotated" => module
+                    .one_or_many(key)
+                    .into_iter()
+                    .try_for_each(|it| self.describe_type(file, it, depth + 1, parts))?,
                 _ => {}
             },
             ExprKind::Call(call) => {

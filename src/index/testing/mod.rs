@@ -197,12 +197,10 @@ impl Index {
 
     pub fn marks(&self, test: Test) -> Vec<Mark> {
         let module = self.module(test.file);
-        let for_file = self[test.file].definition(None, "pytestmark").and_then(|it| module[it].value).map(|value| {
-            match module[value].kind {
-                ExprKind::Sequence(items) => module.items(items).to_vec(),
-                _ => vec![value],
-            }
-        });
+        let for_file = self[test.file]
+            .definition(None, "pytestmark")
+            .and_then(|it| module[it].value)
+            .map(|value| module.one_or_many(value));
         let decorated = [Some(test.function), test.class]
             .into_iter()
             .flatten()

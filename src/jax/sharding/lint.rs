@@ -40,7 +40,7 @@ pub fn lint(index: &Index, config: &ShardingConfig) -> Vec<Finding> {
             );
         }
     }
-    for file in index.files.ids().filter(|&file| !index[file].is_test) {
+    for file in index.files.ids_without_tests() {
         for site in sites::find(index, file, config) {
             findings.extend(site.names().filter(|name| !config.has_rule(name)).map(|name| Finding {
                 kind: "no-rule",

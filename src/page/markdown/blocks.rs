@@ -3,6 +3,7 @@
 //! A docstring is a mixture of Markdown, reStructuredText and plain text, so it is read by its layout and written anew.
 
 use super::{code, fenced, inline};
+use crate::analyze::docstring::indent_of;
 use crate::analyze::python;
 
 enum Block {
@@ -13,10 +14,6 @@ enum Block {
 }
 
 const DEEPEST_INDENTATION: usize = 6;
-
-fn indent_of(line: &str) -> usize {
-    line.len() - line.trim_start_matches(' ').len()
-}
 
 fn dedent<'t>(lines: &[&'t str]) -> Vec<&'t str> {
     let margin = lines.iter().filter(|line| !line.is_empty()).map(|line| indent_of(line)).min().unwrap_or(0);
