@@ -23,6 +23,15 @@ unpack_release() {
     python3 -m zipfile -e "$staging"/*.whl "$1/src"
 }
 
+# The categories name paths of the commit, which the release lays out differently.
+add_settings() {
+    if [ -d "$1/.git" ]; then
+        cp "$scripts/maxtext.libdoc.toml" "$1/libdoc.toml"
+    else
+        echo "# Makes this folder a libdoc root." >"$1/libdoc.toml"
+    fi
+}
+
 if [ ! -e "$folder" ]; then
     mkdir -p "$(dirname "$folder")"
     staging=$(mktemp -d "$folder.XXXXXX")
@@ -34,12 +43,12 @@ if [ ! -e "$folder" ]; then
         rm -rf "$staging/maxtext"
         unpack_release "$staging/maxtext" >&2
     fi
-    cp "$scripts/maxtext.libdoc.toml" "$staging/maxtext/libdoc.toml"
+    add_settings "$staging/maxtext"
     mv "$staging/maxtext" "$folder"
 elif [ ! -d "$folder/src" ]; then
     echo "$folder exists and is not MaxText. Remove it, or name another folder." >&2
     exit 2
 elif [ ! -f "$folder/libdoc.toml" ]; then
-    cp "$scripts/maxtext.libdoc.toml" "$folder/libdoc.toml"
+    add_settings "$folder"
 fi
 echo "$folder"

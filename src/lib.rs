@@ -11,8 +11,10 @@ mod knowledge;
 mod library;
 mod model;
 mod page;
+mod query;
 mod render;
 mod settings;
+mod site;
 mod source;
 mod store;
 

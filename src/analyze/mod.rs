@@ -4,11 +4,13 @@ mod decode;
 pub mod docstring;
 mod mentions;
 pub mod python;
+mod readme;
 mod remarks;
 pub mod yaml;
 
 pub use decode::decode_text;
 pub use mentions::find_mentions;
+pub use readme::introduction;
 pub use remarks::attached_comment;
 
 use crate::model::{Block, BlockKind, Language, Module, Problem, Span};
@@ -48,6 +50,13 @@ pub fn analyze_text(language: Language, text: String, problem: Option<Problem>) 
 pub fn is_valid(language: Language, code: &str) -> bool {
     match language {
         Language::Python => python::is_valid(code),
+    }
+}
+
+/// The first sentence of a docstring, on one line.
+pub fn doc_summary(language: Language, doc: &str) -> Option<String> {
+    match language {
+        Language::Python => docstring::summary(doc),
     }
 }
 

@@ -11,11 +11,14 @@ use std::path::{Path, PathBuf};
 #[derive(clap::Args)]
 pub struct Args {
     /// A file, folder, quoted glob, dotted module name or page
-    #[arg(value_name = "TARGET", required_unless_present_any = ["all", "from_file"])]
+    #[arg(value_name = "TARGET", required_unless_present_any = ["all", "from_file", "category"])]
     targets: Vec<String>,
     /// Every source that is not a test, and the configuration reference
     #[arg(long)]
     all: bool,
+    /// The sources of a category in libdoc.toml
+    #[arg(long, value_name = "NAME")]
+    category: Vec<String>,
     /// Read targets from FILE, one a line; - is standard input
     #[arg(long, value_name = "FILE")]
     from_file: Option<PathBuf>,
@@ -68,6 +71,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         .targets
         .iter()
         .map(|target| finder.find(target))
+        .chain(args.category.iter().map(|name| finder.find_category(name)))
         .chain(listed.iter().filter(|line| !line.starts_with("# ")).map(|line| finder.find_listed(line)));
     let request = Request {
         targets: found.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect(),

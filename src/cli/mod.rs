@@ -10,8 +10,13 @@ mod hlo;
 mod hooks;
 mod init;
 mod outcomes;
+mod search;
+mod serve;
 mod sharding;
+mod show;
+mod site;
 mod stale;
+mod status;
 mod update;
 
 use crate::library::Workspace;
@@ -67,6 +72,16 @@ enum Command {
     Hooks(hooks::Args),
     /// Write libdoc.toml and scripts/update-docs-from-pull.sh, and install the hooks
     Init(init::Args),
+    /// Count the pages that are fresh, stale and missing, and say what to document next
+    Status(status::Args),
+    /// Search modules, symbols, configuration keys, docstrings and notes
+    Search(search::Args),
+    /// Print one symbol, module or configuration key, with its callers
+    Show(show::Args),
+    /// Turn the pages into a static web site
+    Site(site::Args),
+    /// Serve the site on this machine, and reload it when a file changes
+    Serve(serve::Args),
     /// Explain how a JAX project shards its arrays
     Sharding(sharding::Args),
     /// Trace the collectives in an XLA dump to source lines
@@ -154,6 +169,11 @@ fn dispatch(command: Command, context: &Context) -> Result<Status> {
         Command::Diff(args) => diff::run(&args, context),
         Command::Hooks(args) => hooks::run(&args, context),
         Command::Init(args) => init::run(&args, context),
+        Command::Status(args) => status::run(&args, context),
+        Command::Search(args) => search::run(&args, context),
+        Command::Show(args) => show::run(&args, context),
+        Command::Site(args) => site::run(&args, context),
+        Command::Serve(args) => serve::run(&args, context),
         Command::Sharding(args) => sharding::run(&args, context),
         Command::Hlo(args) => hlo::run(&args, context),
         Command::Completions { shell } => {

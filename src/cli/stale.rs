@@ -84,7 +84,7 @@ pub fn print_text(context: &Context, workspace: &Workspace, survey: &Survey) {
     }
     let count = survey.stale.len() + survey.orphans.len();
     match count {
-        0 if shelf.pages.is_empty() => {
+        0 if shelf.page_set().generated.is_empty() && shelf.source_pages().next().is_none() => {
             console.confirm(format_args!("{} has no pages yet. Run: libdoc generate --all", shelf.shown))
         }
         0 => console.confirm("No page is stale."),

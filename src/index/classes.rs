@@ -60,6 +60,12 @@ impl Index {
         defined.filter(|&method| self[method].kind.is_function())
     }
 
+    /// The methods that `class` itself defines.
+    pub fn methods(&self, class: SymbolRef) -> Vec<SymbolRef> {
+        let members = self.module(class.file).members(class.id).map(|id| SymbolRef { id, ..class });
+        members.filter(|&it| self[it].kind.is_function() && !self[it].is_local).collect()
+    }
+
     /// The framework that makes `class` what it is, by a decorator or a base.
     pub fn family(&self, class: SymbolRef) -> Option<&'static ClassFamily> {
         let decorators =

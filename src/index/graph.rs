@@ -32,6 +32,7 @@ pub struct Use {
     /// The function or class in which it stands.
     pub owner: Option<SymbolId>,
     pub kind: UseKind,
+    pub is_in_test: bool,
 }
 
 impl Use {
@@ -118,7 +119,9 @@ fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
     for expr in module.expr_ids() {
         let mut add = |target: SymbolRef, kind: UseKind| {
             if !files[target].is_local {
-                uses.push(Use { target, file, expr, kind, owner: module.owner_at(module[expr].span.start) });
+                let at = module[expr].span.start;
+                let is_in_test = files[file].is_test || module.is_test_at(at);
+                uses.push(Use { target, file, expr, kind, owner: module.owner_at(at), is_in_test });
             }
         };
         match module[expr].kind {

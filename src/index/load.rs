@@ -1,7 +1,7 @@
 //! Reads and analyses every file of an inventory, in parallel.
 
 use crate::analyze;
-use crate::model::{DataFile, Language, Mention, Module, Problem};
+use crate::model::{DataFile, Introduction, Language, Mention, Module, Problem};
 use crate::source::{File, FileKind, Origin, Project};
 use crate::store::Cache;
 use rayon::prelude::*;
@@ -74,6 +74,7 @@ pub struct Analyses {
     pub documents: Vec<(String, Vec<Mention>)>,
     pub scripts: Vec<(String, Vec<Mention>)>,
     pub manifests: Vec<(String, String)>,
+    pub readme: Option<(String, Introduction)>,
 }
 
 enum Analysis {
@@ -85,6 +86,11 @@ enum Analysis {
 
 /// `on_progress` is called once a file, from any thread.
 pub fn analyze_all(mut contents: Vec<Content>, cache: &Cache, on_progress: &(dyn Fn() + Sync)) -> Analyses {
+    let is_readme = |path: &str| ["readme.md", "readme.rst"].iter().any(|name| path.eq_ignore_ascii_case(name));
+    let readme = contents.iter().find(|content| is_readme(&content.file.path)).map(|content| {
+        let (text, _) = analyze::decode_text(content.bytes.as_deref().unwrap_or_default());
+        (content.file.path.clone(), analyze::introduction(&text))
+    });
     // Starting with the largest files keeps every thread busy to the end.
     contents.sort_by_key(|content| std::cmp::Reverse(content.bytes.as_ref().map_or(0, Vec::len)));
     let analyze_one = |content: Content| {
@@ -94,7 +100,7 @@ pub fn analyze_all(mut contents: Vec<Content>, cache: &Cache, on_progress: &(dyn
     };
     let mut results: Vec<(File, Analysis)> = contents.into_iter().par_bridge().map(analyze_one).collect();
     results.sort_by(|a, b| a.0.path.cmp(&b.0.path));
-    let mut all = Analyses::default();
+    let mut all = Analyses { readme, ..Analyses::default() };
     for (File { path, kind, .. }, analysis) in results {
         match analysis {
             Analysis::Module(module) => all.modules.push((path, *module)),

@@ -1,5 +1,6 @@
 //! The whole repository with its names resolved: imports, calls, tests and configuration keys.
 
+mod about;
 pub mod behaviour;
 pub mod classes;
 pub mod config;
@@ -42,6 +43,7 @@ pub struct Index {
     pub config: config::Config,
     pub tests: testing::Tests,
     pub outside: outside::Outside,
+    pub about: about::About,
     meanings: Vec<Meanings>,
 }
 
@@ -52,7 +54,7 @@ impl Index {
         folder_links: &[(String, String)],
         root_name: &str,
     ) -> Index {
-        let load::Analyses { modules, data_files, documents, scripts, manifests } = analyses;
+        let load::Analyses { modules, data_files, documents, scripts, manifests, readme } = analyses;
         let layout = Layout::new(&LayoutInput {
             modules: &modules,
             manifests: &manifests,
@@ -76,6 +78,7 @@ impl Index {
             data_files,
             meanings,
             outside,
+            about: about::About::new(readme, &manifests),
             config: Default::default(),
             tests: Default::default(),
         };
@@ -201,6 +204,23 @@ impl Index {
             Some((function, param?, arg.value))
         };
         call.args.iter().enumerate().filter_map(bind).collect()
+    }
+
+    pub fn is_test_code(&self, symbol: SymbolRef) -> bool {
+        self[symbol.file].is_test || self.module(symbol.file).is_test_at(self[symbol].span.start)
+    }
+
+    /// The first line at which `user` imports or uses something of `file`.
+    pub fn import_line(&self, user: FileId, file: FileId) -> Option<u32> {
+        let module = self.module(user);
+        let is_of_file = |value: &Value| matches!(*value, Value::Module(it) | Value::Symbol(SymbolRef { file: it, .. }) | Value::Named(SymbolRef { file: it, .. }) if it == file);
+        let brings_it = |&id: &usize| {
+            self[user].imported.get(id).is_some_and(|(location, _)| *location == Location::File(file))
+                || self.import_meaning(user, ImportId(id as u32)).iter().any(is_of_file)
+        };
+        let imported =
+            (0..module.imports.len()).find(brings_it).map(|id| module.line_at(module.imports[id].span.start));
+        imported.or_else(|| Some(self.line_of(self.graph.uses_in_file(user).iter().find(|it| it.target.file == file)?)))
     }
 
     /// The symbols of `file`, local ones aside.

@@ -7,6 +7,8 @@ use super::text::{Chunk, DISPLACED, Note, PageText, Place};
 pub struct Fresh {
     pub marker: Marker,
     pub body: String,
+    /// For a format whose first line must be the title.
+    pub is_marker_last: bool,
 }
 
 pub struct Composed {
@@ -16,7 +18,17 @@ pub struct Composed {
 }
 
 pub fn compose(fresh: &Fresh, notes: &[Note], line_end: &str) -> Composed {
-    let mut composed = Composed { text: format!("{}{line_end}", fresh.marker), lost_headings: Vec::new() };
+    let mut composed = with_notes(fresh, notes, line_end);
+    let marker = format!("{}{line_end}", fresh.marker);
+    match fresh.is_marker_last {
+        true => composed.text.extend([line_end, &marker]),
+        false => composed.text.insert_str(0, &marker),
+    }
+    composed
+}
+
+fn with_notes(fresh: &Fresh, notes: &[Note], line_end: &str) -> Composed {
+    let mut composed = Composed { text: String::new(), lost_headings: Vec::new() };
     let Some(page) = Some(&fresh.body).filter(|_| !notes.is_empty()).and_then(|body| PageText::parse(body).ok()) else {
         composed.text.push_str(&if line_end == "\n" {
             std::borrow::Cow::from(&fresh.body)
@@ -92,7 +104,7 @@ mod tests {
             .collect();
         let body = format!("# Title\n\n## 1. One\n\n{entries}## 2. Two\n\nEnd.\n");
         let text = PageText::parse(&body).unwrap().hashes();
-        Fresh { marker: Marker { format: 1, text, ..Marker::default() }, body }
+        Fresh { marker: Marker { format: 1, text, ..Marker::default() }, body, is_marker_last: false }
     }
 
     proptest! {

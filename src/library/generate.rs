@@ -1,10 +1,10 @@
 //! `generate`: writes the pages asked for, and mends links to them in pages that were fresh.
 
 use super::press::{Press, overview_is_possible};
-use super::save::{Policy, Report, Saver};
+use super::save::{Outcome, Policy, Report, Saver};
 use super::shelf::{Condition, Stored, source_of};
 use super::{Indexed, Workspace};
-use crate::page::{PageSet, config_reference, is_worth_a_page, page_of};
+use crate::page::{PageSet, config_reference, guides, is_worth_a_page, page_of};
 use crate::source::Target;
 use anyhow::Result;
 use rayon::prelude::*;
@@ -30,6 +30,8 @@ pub struct Generation<'w> {
     request: &'w Request,
     pub indexed: Indexed,
     pages: BTreeSet<String>,
+    /// Those that lead to the pages.
+    guides: BTreeSet<String>,
     saver: Saver<'w>,
 }
 
@@ -49,7 +51,12 @@ impl<'w> Generation<'w> {
             pages.extend(Some(config_reference::PAGE.to_owned()).filter(|page| overview_is_possible(index, page)));
         }
         let saver = Saver::new(workspace, request.policy, false);
-        Generation { workspace, request, indexed, pages, saver }
+        let above = pages.iter().filter(|page| source_of(page).is_some() && saver.may_replace(page));
+        let mut guides: BTreeSet<String> = above.flat_map(|page| guides::guides_above(page)).collect();
+        // Nobody asked for these by name, so a README of one's own is kept without complaint.
+        let cautious = Saver::new(workspace, if request.is_all { request.policy } else { Policy::LeaveAlone }, true);
+        guides.retain(|guide| cautious.may_replace(guide) && indexed.unfetched.is_empty());
+        Generation { workspace, request, indexed, pages, guides, saver }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -70,6 +77,7 @@ impl<'w> Generation<'w> {
         for page in self
             .pages
             .iter()
+            .chain(&self.guides)
             .filter(|page| !set.generated.contains(*page) && self.saver.may_replace(page))
             .collect::<Vec<_>>()
         {
@@ -90,15 +98,17 @@ impl<'w> Generation<'w> {
     pub fn write(&self) -> Result<Report> {
         let press = Press::new(self.workspace, &self.indexed.index, self.pages_afterwards());
         let (progress, saver, unfetched) = (self.workspace.progress, &self.saver, &self.indexed.unfetched);
-        progress.begin("Writing", self.pages.len());
+        progress.begin("Writing", self.pages.len() + self.guides.len());
         let jobs: Vec<(&String, Vec<String>)> = self
             .pages
             .iter()
+            .chain(&self.guides)
             .filter(|page| !unfetched.iter().any(|path| source_of(page) == Some(path)))
             .map(|page| (page, self.paired(page)))
             .collect();
         let write_one = |(page, paired): (&String, Vec<String>)| {
-            let report = press.print(page, &paired)?.map(|fresh| saver.save(page, &fresh, None));
+            let mut report = press.print(page, &paired)?.map(|fresh| saver.save(page, &fresh, None));
+            report.take_if(|it| guides::is_guide(page) && matches!(it.outcomes[..], [(_, Outcome::Unchanged)]));
             progress.advance();
             Ok(report.unwrap_or_default())
         };
@@ -111,8 +121,12 @@ impl<'w> Generation<'w> {
         let (workspace, saver) = (self.workspace, &self.saver);
         let before = workspace.shelf.page_set();
         let added: Vec<&String> = press.catalog.pages.generated.difference(&before.generated).collect();
-        let others: Vec<(&String, &Stored)> =
-            workspace.shelf.pages.iter().filter(|(page, _)| !self.pages.contains(*page)).collect();
+        let others: Vec<(&String, &Stored)> = workspace
+            .shelf
+            .pages
+            .iter()
+            .filter(|(page, _)| !self.pages.contains(*page) && !self.guides.contains(*page))
+            .collect();
         if added.is_empty() || others.is_empty() {
             return Ok(Vec::new());
         }
@@ -124,11 +138,14 @@ impl<'w> Generation<'w> {
         let earlier = Press::new(workspace, &earlier_index.as_ref().unwrap_or(&self.indexed).index, before.clone());
         let names: Option<Vec<String>> = added
             .iter()
+            .filter(|page| !guides::is_guide(page))
             .map(|page| Some(crate::page::markdown::link_target(crate::source::paths::file_name(source_of(page)?))))
             .collect();
         let names = names.filter(|names| earlier_index.is_none() && names.len() < 20);
         let mend = |(page, stored): (&String, &Stored)| {
-            if names.as_ref().is_some_and(|names| !names.iter().any(|name| stored.text().contains(name))) {
+            if !guides::is_guide(page)
+                && names.as_ref().is_some_and(|names| !names.iter().any(|name| stored.text().contains(name)))
+            {
                 return Ok(Report::default());
             }
             let Condition::Intact(super::text::PageText { marker: Some(marker), .. }) = stored.condition() else {

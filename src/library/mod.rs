@@ -7,17 +7,19 @@ pub mod dead_links;
 pub mod generate;
 mod marker;
 mod moves;
-mod press;
+mod plan;
+pub mod press;
 mod reasons;
 mod save;
 mod shelf;
+pub mod status;
 pub mod survey;
-mod text;
+pub mod text;
 pub mod todo_list;
 pub mod update;
 
 pub use save::{Outcome, Policy, Report};
-pub use shelf::{Shelf, source_of};
+pub use shelf::{Shelf, Stored, source_of};
 
 use crate::index::{FileId, Index, load};
 use crate::model::Diagnostic;
@@ -42,7 +44,7 @@ pub struct Workspace<'p> {
     pub uses_cache: bool,
     pub progress: &'p dyn Progress,
     /// Keeps another run from rewriting a page between this one's reading and writing it.
-    _lock: Option<std::fs::File>,
+    lock: Option<std::fs::File>,
 }
 
 /// An index, with what is wrong in the files behind it.
@@ -56,13 +58,18 @@ pub struct Indexed {
 
 impl<'p> Workspace<'p> {
     pub fn open(project: Project, out: Option<&Path>, uses_cache: bool, progress: &'p dyn Progress) -> Result<Self> {
-        let _lock = store::lock_folder(&project.root);
+        let lock = store::lock_folder(&project.root);
         let mut shelf = Shelf::locate(&project, out)?;
         let mut inventory = Inventory::of_work_tree(&project, &shelf.shown)?;
         inventory.files.retain(|file| file.is_source() || paths::below(&project.settings.output, &file.path).is_none());
         shelf.read_pages(&inventory.tracked);
         shelf.read_measurements()?;
-        Ok(Workspace { renderer: Renderer::new(&project)?, project, inventory, shelf, uses_cache, progress, _lock })
+        Ok(Workspace { renderer: Renderer::new(&project)?, project, inventory, shelf, uses_cache, progress, lock })
+    }
+
+    /// Lets other runs go on, for when this one has long to wait and nothing that it read will be written back.
+    pub fn unlock(&mut self) {
+        self.lock = None;
     }
 
     pub fn targets(&self) -> TargetFinder<'_> {
@@ -126,9 +133,7 @@ impl<'p> Workspace<'p> {
 
     /// Whether `--all` covers this file.
     pub fn deserves_page(&self, index: &Index, file: FileId) -> bool {
-        !index[file].is_test
-            && self.project.filter.includes(&index[file].path)
-            && crate::page::is_worth_a_page(index.module(file))
+        crate::page::deserves_page(index, &self.project.filter, file)
     }
 
     /// The pages of the sources that `--all` covers.
@@ -163,6 +168,7 @@ impl<'p> Workspace<'p> {
             .cloned()
             .chain(sources)
             .chain(conflict)
+            .chain(self.project.settings.unmatched_entries(self.inventory.sources().map(|file| file.path.as_str())))
             .collect()
     }
 }

@@ -7,7 +7,7 @@ use super::shelf::source_of;
 use super::text::PageText;
 use crate::index::Index;
 use crate::jax::sharding::ShardingConfig;
-use crate::page::{self, Catalog, PageSet, config_reference, sharding_report};
+use crate::page::{self, Catalog, PageSet, config_reference, guides, sharding_report};
 use crate::render::Renderer;
 use crate::settings::Settings;
 use crate::source::paths;
@@ -19,12 +19,22 @@ pub struct Press<'w> {
     settings: &'w Settings,
 }
 
+impl Workspace<'_> {
+    /// For the pages that there are.
+    pub fn catalog<'w>(&'w self, index: &'w Index) -> Catalog<'w> {
+        self.catalog_of(index, self.shelf.page_set())
+    }
+
+    fn catalog_of<'w>(&'w self, index: &'w Index, pages: PageSet) -> Catalog<'w> {
+        let places = [&self.project.root, &self.shelf.folder].map(|path| paths::to_slashes(path).unwrap_or_default());
+        Catalog::new(index, pages, &self.shelf.measurements, &self.project.filter, places)
+    }
+}
+
 impl<'w> Press<'w> {
     pub fn new(workspace: &'w Workspace, index: &'w Index, pages: PageSet) -> Self {
-        let [root, output] =
-            [&workspace.project.root, &workspace.shelf.folder].map(|path| paths::to_slashes(path).unwrap_or_default());
         Press {
-            catalog: Catalog::new(index, pages, &workspace.shelf.measurements, &root, &output),
+            catalog: workspace.catalog_of(index, pages),
             settings: &workspace.project.settings,
             renderer: &workspace.renderer,
         }
@@ -47,6 +57,13 @@ impl<'w> Press<'w> {
                     (module.text_hash.clone(), module.code_hash.clone(), !module.problems.is_empty());
                 self.renderer.render("page", &page::build(&self.catalog, file, &others))?
             }
+            None if page == guides::LLMS => self.renderer.render("llms", &guides::llms::build(&self.catalog))?,
+            None if page == guides::README => {
+                self.renderer.render("index", &guides::home::build(&self.catalog, self.settings))?
+            }
+            None if guides::is_guide(page) => {
+                self.renderer.render("folder", &guides::folder::build(&self.catalog, paths::parent(page)))?
+            }
             None if !overview_is_possible(index, page) => return Ok(None),
             None if page == sharding_report::PAGE => self
                 .renderer
@@ -59,7 +76,7 @@ impl<'w> Press<'w> {
                 anyhow::anyhow!("a template writes note markers, which only people may; remove them from it")
             })?
             .hashes();
-        Ok(Some(Fresh { marker, body }))
+        Ok(Some(Fresh { marker, body, is_marker_last: page == guides::LLMS }))
     }
 }
 

@@ -252,7 +252,11 @@ fn changed_parts(old: &PageText, new: &PageText) -> Vec<String> {
     };
     match differing(visible) {
         headings if !headings.is_empty() => {
-            let quoted = headings.into_iter().map(|it| if it.starts_with('`') { it } else { format!("\"{it}\"") });
+            let quoted = headings.into_iter().map(|it| match it.as_str() {
+                "" => "the top of the page".to_owned(),
+                _ if it.starts_with('`') => it,
+                _ => format!("\"{it}\""),
+            });
             vec![format!("a change in another file alters {}", abridged(quoted, 4))]
         }
         _ if !differing(str::to_owned).is_empty() => {

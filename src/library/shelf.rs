@@ -5,7 +5,7 @@ use super::text::{PageText, conflict_sides};
 use crate::git::Entry;
 use crate::jax::hlo::measurement::{self, Measurement};
 use crate::model::Problem;
-use crate::page::{PageSet, config_reference, sharding_report};
+use crate::page::{PageSet, config_reference, guides, sharding_report};
 use crate::source::{Project, language_of, paths};
 use anyhow::{Result, bail};
 use rayon::prelude::*;
@@ -20,7 +20,7 @@ pub fn source_of(page: &str) -> Option<&str> {
 }
 
 pub fn is_overview(page: &str) -> bool {
-    [config_reference::PAGE, sharding_report::PAGE].contains(&page)
+    [config_reference::PAGE, sharding_report::PAGE].contains(&page) || guides::is_guide(page)
 }
 
 pub enum Stored {
@@ -174,12 +174,29 @@ impl Shelf {
     }
 
     pub fn page_set(&self) -> PageSet {
-        let is_generated = |(_, stored): &(&String, &Stored)| {
-            matches!(stored, Stored::NotCheckedOut | Stored::Unreadable(_)) || stored.marker().is_some()
+        let is_generated = |(page, stored): &(&String, &Stored)| match stored {
+            Stored::NotCheckedOut => true,
+            Stored::Unreadable(_) => !guides::is_guide(page),
+            _ => stored.marker().is_some(),
         };
         let (generated, foreign): (Vec<_>, Vec<_>) = self.pages.iter().partition(is_generated);
         let names = |pages: Vec<(&String, &Stored)>| pages.into_iter().map(|(page, _)| page.clone()).collect();
         PageSet { generated: names(generated), foreign: names(foreign) }
+    }
+
+    /// The Markdown files in the folder that are not pages, such as the orphaned notes.
+    pub fn other_documents(&self) -> impl Iterator<Item = (String, String)> {
+        let files = walkdir::WalkDir::new(&self.folder).into_iter().flatten().filter(|it| it.file_type().is_file());
+        files.filter_map(|file| {
+            let name = paths::to_slashes(file.path().strip_prefix(&self.folder).ok()?)?;
+            let is_other = name.ends_with(".md") && !self.pages.contains_key(&name);
+            Some((name, crate::analyze::decode_text(&is_other.then(|| std::fs::read(file.path()).ok())??).0))
+        })
+    }
+
+    /// The pages of sources, overviews aside.
+    pub fn source_pages(&self) -> impl Iterator<Item = &String> {
+        self.pages.keys().filter(|page| source_of(page).is_some())
     }
 
     /// A page's path as shown to the user.

@@ -1,12 +1,13 @@
 //! Which pages regenerating would change, and why.
 
 use super::compose::Fresh;
-use super::press::{Press, overview_is_possible};
+use super::plan::Plan;
+use super::press::Press;
 use super::save::{Policy, Saver};
 use super::shelf::{Condition, Stored, source_of};
 use super::{Indexed, Workspace, moves, reasons};
-use crate::page::{PageSet, config_reference, page_of};
-use crate::settings::{self, Coverage};
+use crate::page::{PageSet, page_of};
+use crate::settings;
 use anyhow::Result;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
@@ -51,56 +52,7 @@ impl Survey {
         let heirs = moves::untracked_heirs(workspace);
         let indexed = workspace.index(|path| heirs.contains(path));
         let (index, shelf) = (&indexed.index, &workspace.shelf);
-        let saver = Saver::new(workspace, policy, true);
-        let covers_all = workspace.project.settings.coverage == Coverage::All;
-        let mut afterwards = shelf.page_set();
-        let has_subject = |page: &str| match source_of(page).map(|source| index.files.find(source)) {
-            // Under full coverage, the page of a file that has been emptied goes as if the file had.
-            Some(Some(file)) => {
-                !covers_all
-                    || crate::page::is_worth_a_page(index.module(file))
-                    || shelf.pages[page].marker().is_none_or(|it| it.source == index.module(file).text_hash)
-            }
-            Some(None) => false,
-            None => overview_is_possible(index, page) || !indexed.unfetched.is_empty(),
-        };
-        let orphaned: Vec<&str> = shelf
-            .pages
-            .iter()
-            .filter(|(page, stored)| !has_subject(page) && stored.marker().is_some())
-            .map(|(page, _)| page.as_str())
-            .collect();
-        let mut moved = moves::find_moves(workspace, index, &orphaned);
-        moved.retain(|_, to| {
-            !covers_all
-                || source_of(to)
-                    .and_then(|source| index.files.find(source))
-                    .is_some_and(|file| workspace.deserves_page(index, file))
-        });
-        for page in &orphaned {
-            afterwards.generated.remove(*page);
-            afterwards
-                .generated
-                .extend(moved.get(*page).filter(|to| saver.may_replace(page) && saver.may_replace(to)).cloned());
-        }
-        let deserving = workspace.deserved_pages(index);
-        let reference =
-            Some(config_reference::PAGE.to_owned()).filter(|page| covers_all && overview_is_possible(index, page));
-        let missing: Vec<String> = deserving
-            .chain(reference)
-            .filter(|page| !shelf.pages.contains_key(page) && !moved.values().any(|to| to == page))
-            .collect();
-        if covers_all {
-            afterwards.generated.extend(missing.iter().cloned());
-        }
-        if policy != Policy::LeaveAlone {
-            afterwards.generated.extend(
-                afterwards
-                    .foreign
-                    .extract_if(.., |page| source_of(page).is_some() && has_subject(page) && saver.may_replace(page)),
-            );
-        }
-
+        let Plan { orphaned, moved, new, undocumented, afterwards } = Plan::new(workspace, &indexed, policy);
         let press = Press::new(workspace, index, afterwards.clone());
         let paired = |page: &str| {
             let paths = shelf.pages.get(page).and_then(Stored::marker).map(|marker| marker.paired).unwrap_or_default();
@@ -111,8 +63,8 @@ impl Survey {
         };
         let foreign: BTreeMap<&String, Verdict> =
             afterwards.foreign.iter().map(|page| (page, judge_foreign(workspace, &indexed, page))).collect();
-        let kept = shelf.pages.keys().filter(|page| !orphaned.contains(&page.as_str()));
-        let pages: Vec<&String> = kept.chain(missing.iter().filter(|_| covers_all)).collect();
+        let kept = shelf.pages.keys().filter(|page| !orphaned.contains(*page));
+        let pages: Vec<&String> = kept.chain(&new).collect();
         let progress = workspace.progress;
         progress.begin("Comparing", pages.len());
         let examine_one = |page: &String| {
@@ -131,8 +83,12 @@ impl Survey {
             .filter_map(|page| examine_one(page).transpose())
             .collect::<Result<_>>()?;
         stale.retain(|it| !moved.values().any(|to| *to == it.page));
+        // Guides wait with a page whose source no longer parses, rather than forget what it said.
+        if stale.iter().any(|it| it.fresh.is_none()) {
+            stale.retain(|it| !crate::page::guides::is_guide(&it.page) || !shelf.pages.contains_key(&it.page));
+        }
         stale.sort_by(|a, b| (source_of(&a.page).is_none(), &a.page).cmp(&(source_of(&b.page).is_none(), &b.page)));
-        let orphan = |&page: &&str| {
+        let orphan = |page: &String| {
             let fresh = moved.get(page).map(|to| press.print(to, &paired(page))).transpose()?.flatten();
             Ok(Orphan { page: page.to_owned(), moved_to: moved.get(page).cloned(), fresh })
         };
@@ -142,8 +98,8 @@ impl Survey {
             .filter(|(_, verdict)| matches!(verdict, Verdict::Unverified))
             .map(|(page, _)| (*page).clone())
             .collect();
-        let undocumented = missing.iter().filter_map(|page| source_of(page)).map(str::to_owned).collect();
-        let outdated = stale.iter().map(|it| it.page.as_str()).chain(orphaned).map(str::to_owned).collect();
+
+        let outdated = stale.iter().map(|it| it.page.clone()).chain(orphaned).collect();
         drop(press);
         Ok(Survey { indexed, stale, orphans, outdated, unverified, undocumented, afterwards })
     }
@@ -188,6 +144,21 @@ impl Survey {
         Ok(())
     }
 
+    /// The text of each page as an update would leave it, by page. Nothing is written.
+    pub fn preview(&self, workspace: &Workspace) -> BTreeMap<String, String> {
+        let saver = Saver::new(workspace, Policy::LeaveAlone, true);
+        let stored = workspace.shelf.pages.iter().filter(|(page, _)| self.orphans.iter().all(|it| it.page != **page));
+        let mut texts: BTreeMap<_, _> = stored.map(|(page, stored)| (page.clone(), stored.text().to_owned())).collect();
+        let stale = self.stale.iter().map(|it| (&it.page, Some(&it.page), &it.fresh));
+        for (from, to, fresh) in stale.chain(self.orphans.iter().map(|it| (&it.page, it.moved_to.as_ref(), &it.fresh)))
+        {
+            if let (Some(to), Some(fresh), true) = (to, fresh, saver.may_replace(from)) {
+                texts.insert(to.clone(), saver.preview(from, fresh));
+            }
+        }
+        texts
+    }
+
     pub fn is_clean(&self) -> bool {
         self.stale.is_empty() && self.orphans.is_empty()
     }
@@ -221,6 +192,7 @@ fn examine(
     }
     let is_own_source_same = marker.as_ref().is_some_and(|marker| marker.source == fresh.marker.source);
     let reasons = match stored.map(Stored::condition) {
+        None if source_of(page).is_none() => vec!["is not written yet".to_owned()],
         None => vec!["has no page yet".to_owned()],
         Some(Condition::Intact(_))
             if marker.as_ref() == Some(&fresh.marker) || (is_own_source_same && !indexed.unfetched.is_empty()) =>

@@ -60,6 +60,12 @@ impl Note {
             is_displaced: false,
         }
     }
+
+    /// Its text without the lines of markers.
+    pub fn words(&self) -> String {
+        let is_marker = |line: &&str| line.trim_start().starts_with("<!--") && line.contains("libdoc:");
+        self.text.lines().filter(|line| !is_marker(line)).collect::<Vec<_>>().join("\n")
+    }
 }
 
 pub struct PageText<'t> {

@@ -80,3 +80,10 @@ pub struct Mention {
     /// Whether it stands where an interpreter takes the program to run.
     pub is_launched: bool,
 }
+
+/// The top of a README.
+#[derive(Clone, Debug, Default)]
+pub struct Introduction {
+    pub title: Option<String>,
+    pub lead: Option<String>,
+}

@@ -47,6 +47,8 @@ pub struct Module {
     pub writes: Vec<Write>,
     pub comments: Vec<Span>,
     pub remarks: Vec<Remark>,
+    /// The parts of the file that exist only for tests. None lies in another.
+    pub test_spans: Vec<Span>,
     /// Why some of the file could not be read.
     pub problems: Vec<Problem>,
 }
@@ -68,6 +70,11 @@ impl Module {
 
     pub fn line_of(&self, expr: ExprId) -> u32 {
         self.line_at(self[expr].span.start)
+    }
+
+    pub fn is_test_at(&self, offset: u32) -> bool {
+        let after = self.test_spans.partition_point(|span| span.start <= offset);
+        self.test_spans[..after].last().is_some_and(|span| offset < span.end)
     }
 
     pub fn column_at(&self, offset: u32) -> usize {

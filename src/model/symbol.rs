@@ -91,6 +91,15 @@ impl Symbol {
         self.name.rsplit(['.', ':']).next().unwrap_or(&self.name)
     }
 
+    pub fn noun(&self) -> &'static str {
+        self.kind.noun()
+    }
+
+    /// Whether it only adds to a name that another symbol stands for.
+    pub fn is_continuation(&self) -> bool {
+        self.is_accessor
+    }
+
     pub fn expr_ids(&self) -> impl Iterator<Item = ExprId> + use<> {
         (self.exprs.0..self.exprs.1).map(ExprId)
     }

@@ -5,6 +5,7 @@ use super::outline::Outline;
 use crate::index::{FileId, Index, SymbolRef};
 use crate::jax::hlo::measurement::Measurement;
 use crate::jax::sharding::ShardingConfig;
+use crate::settings::PathFilter;
 use crate::source::paths;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -17,6 +18,12 @@ pub struct PageSet {
     pub generated: BTreeSet<String>,
     /// Written by someone else, so their anchors are unknown.
     pub foreign: BTreeSet<String>,
+}
+
+impl PageSet {
+    pub fn contains(&self, page: &str) -> bool {
+        self.generated.contains(page) || self.foreign.contains(page)
+    }
 }
 
 pub fn page_of(source: &str) -> String {
@@ -34,19 +41,42 @@ pub struct Catalog<'i> {
     root: String,
     output: String,
     outlines: Vec<OnceLock<Outline>>,
+    pub(super) filter: &'i PathFilter,
+    pub(super) listed: OnceLock<Vec<FileId>>,
 }
 
 impl<'i> Catalog<'i> {
-    pub fn new(index: &'i Index, pages: PageSet, measurements: &'i [Measurement], root: &str, output: &str) -> Self {
+    pub fn new(
+        index: &'i Index,
+        pages: PageSet,
+        measurements: &'i [Measurement],
+        filter: &'i PathFilter,
+        [root, output]: [String; 2],
+    ) -> Self {
         Catalog {
             index,
             pages,
             sharding: ShardingConfig::of(index),
             measurements,
-            root: root.to_owned(),
-            output: output.to_owned(),
+            root,
+            output,
+            filter,
+            listed: OnceLock::new(),
             outlines: index.files.ids().map(|_| OnceLock::new()).collect(),
         }
+    }
+
+    /// The anchor of the heading under which `symbol` stands on its page.
+    pub fn anchor(&self, symbol: SymbolRef) -> &str {
+        let (outline, module) = (self.outline(symbol.file), self.index.module(symbol.file));
+        let heading = std::iter::successors(Some(symbol.id), |&id| module[id].parent).find_map(|id| outline.anchor(id));
+        heading.unwrap_or(match module[symbol.id].kind {
+            _ if module.is_test_at(module[symbol.id].span.start) && !self.index[symbol.file].is_test => {
+                "8-testing--verification"
+            }
+            crate::model::SymbolKind::TypeAlias => "3-classes--methods",
+            _ => "5-configuration--parameters",
+        })
     }
 
     pub fn outline(&self, file: FileId) -> &Outline {
@@ -137,9 +167,7 @@ impl<'c> Linker<'c> {
     }
 
     pub fn symbol_target(&self, symbol: SymbolRef) -> String {
-        let (outline, module) = (self.catalog.outline(symbol.file), self.catalog.index.module(symbol.file));
-        let anchor = std::iter::successors(Some(symbol.id), |&id| module[id].parent).find_map(|id| outline.anchor(id));
-        self.module_target(symbol.file, Some(anchor.unwrap_or("5-configuration--parameters")))
+        self.module_target(symbol.file, Some(self.catalog.anchor(symbol)))
     }
 
     pub fn symbol_as(&self, label: &str, symbol: SymbolRef) -> String {

@@ -4,6 +4,7 @@ pub mod config_reference;
 pub mod drift;
 mod entries;
 mod examples;
+pub mod guides;
 mod links;
 pub mod markdown;
 mod outline;
@@ -11,8 +12,9 @@ pub mod parts;
 mod sections;
 pub mod sharding_report;
 
+pub use entries::signature;
 pub use links::{Catalog, Linker, PageSet, page_of};
-pub use sections::is_worth_a_page;
+pub use sections::{is_worth_a_page, module_doc};
 
 use crate::index::environment::EnvironmentUse;
 use crate::index::{FileId, Index, SourceFile, SymbolRef, Use, UseKind};
@@ -39,6 +41,11 @@ pub struct PageView {
     testing: sections::Testing,
     related: sections::Related,
     link_definitions: Vec<String>,
+}
+
+/// Whether `--all` covers this file.
+pub fn deserves_page(index: &Index, filter: &crate::settings::PathFilter, file: FileId) -> bool {
+    !index[file].is_test && filter.includes(&index[file].path) && is_worth_a_page(index.module(file))
 }
 
 /// The view of `file`'s page. `paired` are the modules given with `--with`.
@@ -225,7 +232,7 @@ impl<'c> Page<'c> {
     }
 }
 
-fn key_anchor(key: &str) -> String {
+pub fn key_anchor(key: &str) -> String {
     let safe = key.chars().map(|it| if it.is_alphanumeric() || it == '_' { it } else { '-' });
     format!("key-{}", safe.collect::<String>().to_lowercase())
 }

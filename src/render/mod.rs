@@ -29,6 +29,11 @@ const BUILT_IN: &[(&str, &str)] = &templates![
     "example",
     "config-reference",
     "sharding-report",
+    "index",
+    "folder",
+    "group",
+    "contents",
+    "llms",
 ];
 
 /// Raise this with a release that words pages differently though no template changed: it names the cause to users.

@@ -1,5 +1,9 @@
 //! `libdoc.toml`.
 
+mod groups;
+
+pub use groups::Group;
+
 use anyhow::{Context, Result, anyhow, bail};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::Deserialize;
@@ -22,6 +26,8 @@ pub struct Settings {
     pub coverage: Coverage,
     pub config: ConfigSettings,
     pub sharding: ShardingSettings,
+    pub categories: Vec<Group>,
+    pub reading_order: Vec<Group>,
 }
 
 impl Default for Settings {
@@ -36,6 +42,8 @@ impl Default for Settings {
             coverage: Coverage::Existing,
             config: ConfigSettings::default(),
             sharding: ShardingSettings::default(),
+            categories: Vec::new(),
+            reading_order: Vec::new(),
         }
     }
 }
@@ -99,6 +107,7 @@ impl Settings {
         for (key, paths) in [("roots", &mut settings.roots), ("config.files", &mut settings.config.files)] {
             *paths = paths.iter().map(|path| inside_root(key, path)).collect::<Result<_>>()?;
         }
+        settings.prepare_groups()?;
         Ok(settings)
     }
 

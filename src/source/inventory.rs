@@ -103,7 +103,7 @@ impl Inventory {
         self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| &self.files[at])
     }
 
-    pub fn sources(&self) -> impl Iterator<Item = &File> {
+    pub fn sources(&self) -> impl Iterator<Item = &File> + Clone {
         self.files.iter().filter(|file| file.is_source())
     }
 

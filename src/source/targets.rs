@@ -60,6 +60,11 @@ impl TargetFinder<'_> {
         })
     }
 
+    pub fn find_category(&self, name: &str) -> Result<Vec<Target>> {
+        let category = self.project.settings.category(name)?;
+        Ok(self.sweep(|source| category.holds(source)))
+    }
+
     /// Resolves something that must be one source.
     pub fn find_one(&self, written: &str) -> Result<String> {
         match &self.find(written)?[..] {

@@ -30,7 +30,7 @@ fn all_leaves_out_tests_and_empty_files() {
     let project = Sandbox::repo(&format!(
         "{SHOP}--- pytest.ini\n[pytest]\npython_files = check_*.py\n--- check_it.py\nx = 1\n--- src/notice.py\n\"\"\"Copyright 2020 Someone. All rights reserved.\"\"\""
     ));
-    let pages = project.sh("libdoc -q generate --all && find Library -type f | sort").stdout;
+    let pages = project.sh("libdoc -q generate --all && find Library -name '*.md' ! -name README.md | sort").stdout;
     assert_eq!(
         pages,
         "Library/configuration.md\nLibrary/src/shop/cart.py.md\nLibrary/src/shop/checkout.py.md\nLibrary/src/shop/labels.py.md\n"
@@ -99,7 +99,7 @@ fn settings_choose_files_roots_output_and_templates() {
          --- looks/performance.hbs\nNot shown here.\n--- code/deep/ns/a.py\nx = 1\n--- code/b_pb2.py\nx = 1\n--- tool.py\nimport ns.a",
     );
     assert_eq!(
-        project.sh("libdoc -q generate --all && libdoc -q check && find docs -type f").stdout,
+        project.sh("libdoc -q generate --all && libdoc -q check && find docs -name '*.py.md'").stdout,
         "docs/api/code/deep/ns/a.py.md\n"
     );
     assert_has(

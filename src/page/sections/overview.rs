@@ -24,7 +24,7 @@ pub struct Overview {
 }
 
 /// The module's docstring without its licence, or else the string that follows.
-fn module_doc(module: &Module) -> Option<String> {
+pub fn module_doc(module: &Module) -> Option<String> {
     [&module.doc, &module.late_doc].into_iter().flatten().find_map(|doc| {
         let kept: Vec<&str> = doc.split("\n\n").filter(|paragraph| !is_licence(paragraph)).collect();
         Some(kept.join("\n\n").trim_matches('\n').to_owned()).filter(|doc| !doc.trim().is_empty())
@@ -141,16 +141,16 @@ fn summary_line(page: &Page) -> String {
 }
 
 /// How to start the module as a program, if it is one.
-pub(super) fn command(page: &Page) -> Option<String> {
-    let source = page.source;
+pub(in crate::page) fn command(index: &Index, file: FileId) -> Option<String> {
+    let (source, module) = (&index[file], index.module(file));
     let is_main_file = source.name.rsplit('.').next() == Some("__main__");
-    if page.module.main_block.is_none() && !is_main_file {
+    if module.main_block.is_none() && !is_main_file {
         return None;
     }
     let name = source.name.strip_suffix(".__main__").unwrap_or(&source.name);
     let is_in_package = source.name.contains('.') && name.chars().all(|it| it.is_alphanumeric() || "._".contains(it));
-    let imports_siblings = page.module.imports.iter().zip(&source.imported).any(|(import, (location, _))| {
-        matches!(location, crate::index::Location::File(file) if import.level == 0 && page.index[*file].name != import.module)
+    let imports_siblings = module.imports.iter().zip(&source.imported).any(|(import, (location, _))| {
+        matches!(location, crate::index::Location::File(file) if import.level == 0 && index[*file].name != import.module)
     });
     Some(if is_in_package && !imports_siblings {
         format!("python -m {name}")
@@ -161,8 +161,10 @@ pub(super) fn command(page: &Page) -> Option<String> {
 
 fn entry_points(page: &Page) -> Vec<String> {
     let outside = &page.index.outside;
-    let mut points: Vec<String> =
-        command(page).map(|command| format!("**Entry point:** {}.", code(&command))).into_iter().collect();
+    let mut points: Vec<String> = command(page.index, page.file)
+        .map(|command| format!("**Entry point:** {}.", code(&command)))
+        .into_iter()
+        .collect();
     for script in outside.console_scripts.get(&page.file).into_iter().flatten() {
         points.push(format!(
             "**Command** {} runs its {}, by {}.",

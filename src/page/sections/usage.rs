@@ -148,7 +148,7 @@ fn docstring_example(page: &Page) -> Option<Example> {
 }
 
 fn command_line(page: &Page) -> Option<Example> {
-    let mut words = vec![overview::command(page)?];
+    let mut words = vec![overview::command(page.index, page.file)?];
     let flags = page.index.flags(page.file);
     let has_subcommands =
         page.module.calls.iter().any(|call| page.module.last_name(call.callee) == Some("add_subparsers"));

@@ -1,0 +1,98 @@
+use super::{Context, Status};
+use crate::library::Policy;
+use crate::library::survey::Survey;
+use crate::site::Site;
+use crate::site::server::{self, Order, VERSION_ADDRESS};
+use crate::source::Inventory;
+use anyhow::{Result, bail};
+use std::hash::{Hash, Hasher};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+/// Looking costs little, and unlike the system's notices it works on network drives and in containers.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(300);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// 0 takes any free port
+    #[arg(long, value_name = "N", default_value = "8000")]
+    port: u16,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Status> {
+    let (port, orders) = server::start(args.port)?;
+    let mut is_announced = false;
+    loop {
+        let version = stamp(context);
+        let mut announce = || match std::mem::replace(&mut is_announced, true) {
+            false => context.console.result(format_args!("Serving at http://127.0.0.1:{port}/ (Ctrl-C stops it)")),
+            true => context.console.note("files changed; reloading"),
+        };
+        match serve_site(context, &orders, &version, &mut announce) {
+            Err(error) if !is_announced => return Err(error),
+            // A setting may be half typed. Open pages stay as they are until it is mended.
+            Err(error) => {
+                context.console.error(format_args!("{error:#}"));
+                answer_until_changed(context, &orders, &version, &|address| {
+                    (address == VERSION_ADDRESS).then(String::new)
+                })?;
+            }
+            Ok(()) => {}
+        }
+    }
+}
+
+/// Shows the pages as `update` would leave them, and writes none.
+fn serve_site(context: &Context, orders: &Receiver<Order>, version: &str, announce: &mut dyn FnMut()) -> Result<()> {
+    let mut workspace = context.workspace(None)?;
+    let survey = Survey::take(&workspace, Policy::LeaveAlone)?;
+    workspace.unlock();
+    let site = Site::new(&workspace, &survey.indexed.index, survey.preview(&workspace), Some(version.to_owned()))?;
+    announce();
+    answer_until_changed(context, orders, version, &|address| match address {
+        VERSION_ADDRESS => Some(version.to_owned()),
+        _ => site.file(address)?.inspect_err(|error| context.console.error(error)).ok(),
+    })
+}
+
+fn answer_until_changed(
+    context: &Context,
+    orders: &Receiver<Order>,
+    version: &str,
+    file: &dyn Fn(&str) -> Option<String>,
+) -> Result<()> {
+    let mut next_look = Instant::now() + SHORTEST_PAUSE;
+    loop {
+        match orders.recv_timeout(next_look.saturating_duration_since(Instant::now())) {
+            Ok((address, reply)) => drop(reply.send(file(&address))),
+            Err(RecvTimeoutError::Disconnected) => bail!("the server stopped listening"),
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+        let now = Instant::now();
+        if now >= next_look {
+            if stamp(context) != version {
+                return Ok(());
+            }
+            next_look = Instant::now() + SHORTEST_PAUSE.max(now.elapsed() * 20);
+        }
+    }
+}
+
+/// A hash of the names, sizes and times of all that the site is made from.
+fn stamp(context: &Context) -> String {
+    let mut hasher = std::hash::DefaultHasher::new();
+    let hashed = context.project().and_then(|project| {
+        let settings = &project.settings;
+        let files = Inventory::of_work_tree(&project, &settings.output)?.files;
+        files.iter().for_each(|file| file.is_untracked.hash(&mut hasher));
+        let folders = [&settings.output].into_iter().chain(&settings.templates).map(|it| project.root.join(it));
+        let inside = folders.flat_map(|folder| walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten());
+        let named = files.iter().map(|file| file.path.as_str()).chain([crate::settings::FILE_NAME]);
+        for path in named.map(|path| project.root.join(path)).chain(inside.map(|it| it.path().to_owned())) {
+            (path.metadata().ok().map(|it| (it.len(), it.modified().ok())), path).hash(&mut hasher);
+        }
+        Ok(())
+    });
+    hashed.err().map(|error| format!("{error:#}")).hash(&mut hasher);
+    format!("{:x}", hasher.finish())
+}

@@ -1,0 +1,33 @@
+use super::{Context, Format, Status};
+use crate::query::{Answer, show};
+use anyhow::Result;
+use serde_json::json;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A symbol, module or configuration key: `add`, `Cart.add`, `shop.cart`, `cart.py:Cart.add`
+    name: String,
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Status> {
+    let workspace = context.workspace(None)?;
+    // A path starts at the working directory, and may be a page's.
+    let as_path = workspace
+        .targets()
+        .find_one(&args.name)
+        .ok()
+        .filter(|_| args.name.contains('/') || args.name.ends_with(".py") || args.name.ends_with(".rs"));
+    let indexed = workspace.index(|path| as_path.as_deref() == Some(path));
+    let answer = show(&workspace, &workspace.catalog(&indexed.index), as_path.as_ref().unwrap_or(&args.name), |_| true);
+    match (&answer, args.format) {
+        (Answer::One(found), Format::Json) => context.console.json(found)?,
+        (Answer::Several(_, all), Format::Json) => context.console.json(&json!({"candidates": all}))?,
+        (Answer::Unknown(_, near), Format::Json) => {
+            context.console.json(&json!({"candidates": [], "similar": near}))?
+        }
+        (_, Format::Text) => context.console.result(&answer),
+    }
+    Ok(Status::findings_if(!matches!(answer, Answer::One(_))))
+}

@@ -1,0 +1,58 @@
+use super::{Context, Format, Status};
+use crate::library::source_of;
+use crate::page::parts::counted;
+use crate::site::{Site, publish::publish};
+use crate::source::paths;
+use anyhow::{Result, ensure};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder of the site [default: Library-site, which git ignores]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Status> {
+    let workspace = context.workspace(None)?;
+    let (project, shelf) = (&workspace.project, &workspace.shelf);
+    let usual = project.root.join(format!("{}-site", project.settings.output));
+    ensure!(
+        args.out.is_some() || project.holds(&usual),
+        "{}-site: is a link that leads out of the root; remove it, or name a folder with --out",
+        project.settings.output
+    );
+    let folder = paths::real_path(&args.out.as_ref().map_or(usual, |out| project.working_dir.join(out)));
+    let inside = folder.strip_prefix(&project.root).ok().and_then(paths::to_slashes).filter(|it| !it.is_empty());
+    let shown = inside.unwrap_or_else(|| folder.display().to_string());
+    let index = workspace.index(|_| false).index;
+    let is_behind = |(page, stored): &(&String, &crate::library::Stored)| {
+        let now = source_of(page).map(|source| index.files.find(source).map(|file| &index.module(file).text_hash));
+        now.zip(stored.marker()).is_some_and(|(hash, marker)| hash != Some(&marker.source))
+    };
+    let behind = shelf.pages.iter().filter(is_behind).count();
+    if behind > 0 {
+        context.console.warning(format_args!(
+            "the sources of {} changed, so links to lines and symbols may be off; run `libdoc update` first",
+            counted(behind, "page")
+        ));
+    }
+    let pages = shelf.pages.iter().map(|(page, stored)| (page.clone(), stored.text().to_owned())).collect();
+    let site = Site::new(&workspace, &index, pages, None)?;
+    let is_new = !folder.exists();
+    publish(&site, &folder, &shown, &context.console)?;
+    if is_new && args.out.is_none() {
+        crate::store::write_atomically(&folder.join(".gitignore"), b"*\n")?;
+    }
+    match args.format {
+        Format::Json => context.console.json(
+            &serde_json::json!({"folder": shown, "index": format!("{shown}/index.html"), "pages": site.page_count()}),
+        )?,
+        Format::Text => context
+            .console
+            .confirm(format_args!("Wrote a site of {}. Open {shown}/index.html", counted(site.page_count(), "page"))),
+    }
+    Ok(Status::Done)
+}

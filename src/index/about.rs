@@ -1,0 +1,30 @@
+//! What the repository says that it is.
+
+use crate::model::Introduction;
+
+#[derive(Default)]
+pub struct About {
+    pub name: Option<String>,
+    /// A sentence or paragraph, and the file that holds it.
+    pub description: Option<(String, String)>,
+}
+
+impl About {
+    /// The folder's name is never used, since each clone has its own.
+    pub fn new(readme: Option<(String, Introduction)>, manifests: &[(String, String)]) -> About {
+        let places = [("pyproject.toml", "project"), ("pyproject.toml", "tool.poetry"), ("Cargo.toml", "package")];
+        let declared = |key: &str| {
+            places.iter().find_map(|(file, table)| {
+                let (_, text) = manifests.iter().find(|(path, _)| path == file)?;
+                let document = toml::Value::Table(text.parse().ok()?);
+                let value = table.split('.').chain([key]).try_fold(&document, |value, part| value.get(part))?;
+                Some((value.as_str()?.trim().to_owned(), (*file).to_owned())).filter(|(text, _)| !text.is_empty())
+            })
+        };
+        let (path, Introduction { title, lead }) = readme.unwrap_or_default();
+        let name = declared("name").map(|(name, _)| name);
+        // A title such as "Introduction" or a slogan names nothing, so the manifest wins unless the two agree.
+        let title = title.filter(|title| name.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(title)));
+        About { name: title.or(name), description: lead.map(|lead| (lead, path)).or_else(|| declared("description")) }
+    }
+}

@@ -1,0 +1,90 @@
+//! Which pages there will be after an update: those that go, move and come.
+
+use super::press::overview_is_possible;
+use super::save::{Policy, Saver};
+use super::shelf::source_of;
+use super::{Indexed, Workspace, moves};
+use crate::page::guides::{guides_above, is_guide};
+use crate::page::{PageSet, config_reference, is_worth_a_page};
+use crate::settings::Coverage;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub struct Plan {
+    /// Generated pages whose subject is gone.
+    pub orphaned: BTreeSet<String>,
+    /// For some of those, the new page.
+    pub moved: BTreeMap<String, String>,
+    /// Pages to be written for the first time.
+    pub new: Vec<String>,
+    /// Sources that `--all` covers and that have no page.
+    pub undocumented: Vec<String>,
+    pub afterwards: PageSet,
+}
+
+impl Plan {
+    pub fn new(workspace: &Workspace, indexed: &Indexed, policy: Policy) -> Plan {
+        let (index, shelf) = (&indexed.index, &workspace.shelf);
+        let saver = Saver::new(workspace, policy, true);
+        let covers_all = workspace.project.settings.coverage == Coverage::All;
+        let file_of = |page: &str| source_of(page).map(|source| index.files.find(source));
+        let has_subject = |page: &str| match file_of(page) {
+            // Under full coverage, the page of a file that has been emptied goes as if the file had.
+            Some(Some(file)) => {
+                !covers_all
+                    || is_worth_a_page(index.module(file))
+                    || shelf.pages[page].marker().is_none_or(|it| it.source == index.module(file).text_hash)
+            }
+            Some(None) => false,
+            None => is_guide(page) || overview_is_possible(index, page) || !indexed.unfetched.is_empty(),
+        };
+        let orphans = shelf.pages.iter().filter(|(page, stored)| !has_subject(page) && stored.marker().is_some());
+        let orphaned: Vec<&str> = orphans.map(|(page, _)| page.as_str()).collect();
+        let mut moved = moves::find_moves(workspace, index, &orphaned);
+        moved.retain(|_, to| !covers_all || file_of(to).flatten().is_some_and(|it| workspace.deserves_page(index, it)));
+        let mut afterwards = shelf.page_set();
+        for page in &orphaned {
+            afterwards.generated.remove(*page);
+            let heir = moved.get(*page).filter(|to| saver.may_replace(page) && saver.may_replace(to));
+            afterwards.generated.extend(heir.cloned());
+        }
+        let reference = Some(config_reference::PAGE.to_owned()).filter(|page| overview_is_possible(index, page));
+        let mut new: Vec<String> = workspace
+            .deserved_pages(index)
+            .chain(reference)
+            .filter(|page| !shelf.pages.contains_key(page) && !moved.values().any(|to| to == page))
+            .collect();
+        let undocumented = new.iter().filter_map(|page| source_of(page)).map(str::to_owned).collect();
+        new.retain(|_| covers_all);
+        afterwards.generated.extend(new.iter().cloned());
+        if policy != Policy::LeaveAlone {
+            let is_taken_over =
+                |page: &String| source_of(page).is_some() && has_subject(page) && saver.may_replace(page);
+            afterwards.generated.extend(afterwards.foreign.extract_if(.., is_taken_over));
+        }
+        let orphaned = orphaned.into_iter().map(str::to_owned).collect();
+        let mut plan = Plan { orphaned, moved, new, undocumented, afterwards };
+        plan.settle_guides(workspace, covers_all);
+        plan
+    }
+
+    /// A guide comes with the first page in its folder, and goes with the last.
+    fn settle_guides(&mut self, workspace: &Workspace, covers_all: bool) {
+        let (stored, pages) = (&workspace.shelf.pages, &mut self.afterwards);
+        let of_sources = |page: &&String| source_of(page).is_some();
+        let needed: BTreeSet<String> = pages
+            .generated
+            .iter()
+            .chain(&pages.foreign)
+            .filter(of_sources)
+            .flat_map(|page| guides_above(page))
+            .collect();
+        let arriving =
+            pages.generated.iter().filter(of_sources).filter(|page| covers_all || !stored.contains_key(*page));
+        let arriving: BTreeSet<String> =
+            arriving.flat_map(|page| guides_above(page)).filter(|guide| !stored.contains_key(guide)).collect();
+        let is_idle = |page: &String| is_guide(page) && !needed.contains(page) && stored[page].marker().is_some();
+        self.orphaned.extend(pages.generated.extract_if(.., is_idle));
+        pages.generated.extend(arriving.iter().cloned());
+        self.new.extend(arriving);
+    }
+}

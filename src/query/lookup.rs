@@ -1,0 +1,92 @@
+//! From a name as someone would type it to what it can mean.
+
+use super::{Subject, named_symbols};
+use crate::index::{FileId, Index, SymbolRef};
+use crate::model::SymbolKind;
+use crate::source::{language_of, paths};
+
+fn ends_with_parts(whole: &str, end: &str, separator: char) -> bool {
+    whole.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with(separator))
+}
+
+/// The sources whose path is `written`, or else ends in it.
+pub fn files_named(index: &Index, written: &str) -> Vec<FileId> {
+    let path = paths::resolve("", written);
+    let by_end = || index.files.ids().filter(|&file| ends_with_parts(&index[file].path, &path, '/')).collect();
+    index.files.find(&path).map_or_else(by_end, |file| vec![file])
+}
+
+/// Everything that `written` can mean: a path, `path:Symbol`, or the end of a dotted name.
+pub fn candidates<'i>(index: &'i Index, written: &str) -> Vec<Subject<'i>> {
+    let written = written.trim().trim_end_matches("()");
+    let dotted = |name: &str| name.replace("::", ".");
+    if let Some((path, name)) = written.split_once(':').filter(|(path, _)| path.contains(['/', '.'])) {
+        let is_declared_there = |key: &Subject| key.name(index) == name && key.declaration(index).0 == path;
+        if let Some(key) = Subject::keys(index).find(is_declared_there) {
+            return vec![key];
+        }
+    }
+    let in_file = written.split_once(':').filter(|(path, _)| language_of(path).is_some());
+    if let Some((path, name)) = in_file {
+        let name = dotted(name.trim_start_matches(':'));
+        let symbols = files_named(index, path).into_iter().flat_map(|file| named_symbols(index, file));
+        let matching: Vec<_> = symbols
+            .filter(|&it| ends_with_parts(&dotted(&index[it].name), &name, '.') || index[it].line.to_string() == name)
+            .collect();
+        let is_exact = |it: &SymbolRef| dotted(&index[*it].name) == name;
+        let has_exact = matching.iter().any(is_exact);
+        return matching.into_iter().filter(|it| !has_exact || is_exact(it)).map(Subject::Symbol).collect();
+    }
+    let files = if language_of(written).is_some() { files_named(index, written) } else { Vec::new() };
+    if !files.is_empty() {
+        return files.into_iter().map(Subject::Module).collect();
+    }
+    let name = dotted(written.strip_prefix("crate::").unwrap_or(written));
+    let last = name.rsplit('.').next().unwrap_or_default();
+    let is_key = |key: &Subject| {
+        ends_with_parts(key.name(index), &name, '.') || name.strip_prefix("config.") == Some(key.name(index))
+    };
+    let mut found: Vec<Subject> = Subject::keys(index).filter(is_key).collect();
+    for file in index.files.ids() {
+        let module = dotted(&index[file].name);
+        found.extend(ends_with_parts(&module, &name, '.').then_some(Subject::Module(file)));
+        if index.module(file).symbols.iter().any(|symbol| symbol.short_name() == last) {
+            let is_meant = |&it: &SymbolRef| {
+                let own = dotted(&index[it].name);
+                ends_with_parts(&format!("{module}.{own}"), &name, '.') || is_reexported_as(index, it, &name)
+            };
+            found.extend(
+                named_symbols(index, file)
+                    .filter(|&it| index[it].short_name() == last)
+                    .filter(is_meant)
+                    .map(Subject::Symbol),
+            );
+        }
+    }
+    found
+}
+
+/// Whether `name` is the symbol as taken from a module that imports it, as in `package.Class`.
+fn is_reexported_as(index: &Index, symbol: SymbolRef, name: &str) -> bool {
+    let own = index[symbol].name.replace("::", ".");
+    let top = own.split('.').next().unwrap_or_default();
+    name.strip_suffix(&own).and_then(|rest| rest.strip_suffix('.')).is_some_and(|holder| {
+        index.graph.dependents(symbol.file).iter().any(|&user| {
+            index[user].name.replace("::", ".") == holder
+                && index.module(user).imports.iter().any(|it| it.name.as_deref() == Some(top) && it.alias.is_none())
+        })
+    })
+}
+
+/// Keeps the candidates that a person most likely means: tests and plain variables count only if there is nothing else.
+pub fn keep_likely(index: &Index, written: &str, found: &mut Vec<Subject>) {
+    let rank = |subject: &Subject| {
+        let is_minor = |it: SymbolRef| matches!(index[it].kind, SymbolKind::Attribute | SymbolKind::Variable);
+        let is_minor = matches!(*subject, Subject::Symbol(it) if is_minor(it) && !index.is_made_class(it));
+        let is_whole_name =
+            matches!(*subject, Subject::Module(file) if index[file].name == written && written.contains(['.', ':']));
+        (!is_whole_name, subject.is_test(index), is_minor)
+    };
+    let best = found.iter().map(rank).min();
+    found.retain(|subject| Some(rank(subject)) == best);
+}

@@ -1,0 +1,130 @@
+//! Questions about one name or a few words, for the terminal, the site and assistants.
+
+mod answer;
+pub mod describe;
+pub mod lookup;
+pub mod search;
+
+pub use answer::{Answer, search_index, show};
+
+use crate::index::{FileId, Index, SymbolRef};
+use crate::page::{Catalog, config_reference, key_anchor, page_of};
+
+/// Something that has a name.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject<'i> {
+    Module(FileId),
+    Symbol(SymbolRef),
+    Key { family: usize, name: &'i str },
+}
+
+/// Where a subject is defined, and where it is documented.
+pub struct Whereabouts<'i> {
+    pub path: &'i str,
+    pub line: Option<u32>,
+    /// Within the output folder, if it exists.
+    pub page: Option<String>,
+    pub anchor: Option<String>,
+}
+
+impl<'i> Subject<'i> {
+    /// Every key of a configuration that the code reads.
+    pub fn keys(index: &'i Index) -> impl Iterator<Item = Subject<'i>> {
+        let families = index.config.families.iter().enumerate().filter(|(_, family)| family.is_read);
+        families.flat_map(|(family, found)| found.keys.keys().map(move |name| Subject::Key { family, name }))
+    }
+
+    pub fn kind(self, index: &Index) -> &'static str {
+        match self {
+            Subject::Module(_) => "module",
+            Subject::Symbol(symbol) if index.is_made_class(symbol) => "class",
+            Subject::Symbol(symbol) => index[symbol].noun(),
+            Subject::Key { .. } => "key",
+        }
+    }
+
+    pub fn name(self, index: &'i Index) -> &'i str {
+        match self {
+            Subject::Module(file) => &index[file].name,
+            Subject::Symbol(symbol) => &index[symbol].name,
+            Subject::Key { name, .. } => name,
+        }
+    }
+
+    pub fn is_test(self, index: &Index) -> bool {
+        match self {
+            Subject::Module(file) => index[file].is_test,
+            Subject::Symbol(symbol) => index.is_test_code(symbol),
+            Subject::Key { .. } => false,
+        }
+    }
+
+    /// Its docstring, or a key's comment.
+    pub fn doc(self, index: &Index) -> Option<String> {
+        match self {
+            Subject::Module(file) => crate::page::module_doc(index.module(file)),
+            Subject::Symbol(symbol) => index[symbol].doc.clone(),
+            Subject::Key { family, name } => index.description_of(&index.config.families[family].keys[name]),
+        }
+    }
+
+    /// The file and line that define it.
+    fn declaration(self, index: &'i Index) -> (&'i str, Option<u32>) {
+        match self {
+            Subject::Module(file) => (&index[file].path, None),
+            Subject::Symbol(symbol) => (&index[symbol.file].path, Some(index[symbol].line)),
+            Subject::Key { family, name } => {
+                let key = &index.config.families[family].keys[name];
+                let in_file = |at| Some(index.entry(at)).map(|(path, entry)| (path, Some(entry.line)));
+                let in_schema = || key.field.map(|field| Subject::Symbol(field.symbol).declaration(index));
+                key.default
+                    .and_then(in_file)
+                    .or_else(in_schema)
+                    .or_else(|| in_file(*key.overrides.first()?))
+                    .unwrap_or_default()
+            }
+        }
+    }
+
+    pub fn whereabouts(self, catalog: &Catalog<'i>) -> Whereabouts<'i> {
+        let index = catalog.index;
+        let (path, line) = self.declaration(index);
+        let on_page = |page: String, anchor: Option<String>| Whereabouts {
+            path,
+            line,
+            anchor: anchor.filter(|_| catalog.pages.generated.contains(&page)),
+            page: Some(page).filter(|page| catalog.pages.contains(page)),
+        };
+        match self {
+            Subject::Module(_) => on_page(page_of(path), None),
+            Subject::Symbol(symbol) => on_page(page_of(path), Some(catalog.anchor(symbol).to_owned())),
+            Subject::Key { family, name } => {
+                let (families, key) = (&index.config.families, &index.config.families[family].keys[name]);
+                let readers = families[family].readers_of(name).iter().map(|&file| page_of(&index[file].path));
+                match readers.into_iter().find(|page| catalog.pages.generated.contains(page)) {
+                    Some(page) if !catalog.pages.generated.contains(config_reference::PAGE) => {
+                        on_page(page, Some(key_anchor(name)))
+                    }
+                    _ => {
+                        let has_anchor = !key.is_group && families.iter().position(|it| it.is_read) == Some(family);
+                        on_page(config_reference::PAGE.to_owned(), has_anchor.then(|| key_anchor(name)))
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The symbols of `file` that stand for a name: of overloads, accessors and `impl` blocks, only the main one.
+fn named_symbols(index: &Index, file: FileId) -> impl Iterator<Item = SymbolRef> {
+    let is_key = |symbol: SymbolRef| {
+        let key = |family: &crate::index::config::Family| family.keys.get(index[symbol].short_name())?.field;
+        index.config.families.iter().any(|it| it.is_read && key(it).is_some_and(|field| field.symbol == symbol))
+    };
+    let mut symbols: Vec<SymbolRef> =
+        index.symbols(file).filter(|&it| !index[it].is_continuation() && !is_key(it)).collect();
+    let mut seen = rustc_hash::FxHashSet::default();
+    symbols.reverse();
+    symbols.retain(|&it| seen.insert((&index[it].name, index[it].parent)));
+    symbols.into_iter().rev()
+}

@@ -1,0 +1,109 @@
+//! Where things stand in the site, and the links between them.
+
+use super::{Site, image_type};
+use crate::index::{FileId, SymbolRef};
+use crate::page::guides::README;
+use crate::page::markdown::link_target;
+use crate::page::page_of;
+use crate::source::paths;
+use percent_encoding::percent_decode_str;
+
+// No leading `_` or `.`, since GitHub Pages drops such folders.
+pub const ASSETS: &str = "libdoc-assets";
+const SOURCES: &str = "libdoc-source";
+
+pub fn page_address(page: &str) -> String {
+    match paths::file_name(page) {
+        README => paths::join(paths::parent(page), "index.html"),
+        "index.md" => format!("{page}.html"),
+        _ => format!("{}.html", page.strip_suffix(".md").unwrap_or(page)),
+    }
+}
+
+pub fn source_address(path: &str) -> String {
+    format!("{SOURCES}/{path}.html")
+}
+
+/// The way from one address to another. It is percent-encoded, so it is safe in an attribute and has no scheme.
+pub fn href(from: &str, to: &str, anchor: Option<&str>) -> String {
+    let anchor = anchor.map(|anchor| format!("#{}", link_target(anchor))).unwrap_or_default();
+    if from == to && !anchor.is_empty() {
+        anchor
+    } else {
+        link_target(&paths::relative(paths::parent(from), to)) + &anchor
+    }
+}
+
+fn is_on_the_web(target: &str) -> bool {
+    ["https://", "http://", "mailto:"]
+        .iter()
+        .any(|scheme| target.get(..scheme.len()).is_some_and(|it| it.eq_ignore_ascii_case(scheme)))
+}
+
+impl Site<'_> {
+    /// The path from the root that a relative link in `page` names, and its anchor.
+    fn linked_path(&self, page: &str, target: &str) -> Option<(String, Option<String>)> {
+        let (file, anchor) = target.split_once('#').map_or((target, None), |(file, anchor)| (file, Some(anchor)));
+        let has_scheme = file.split('/').next().is_some_and(|first| first.contains(':'));
+        let decode = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
+        let own = paths::join(&self.output, page);
+        let path = if file.is_empty() { own } else { paths::resolve(paths::parent(&own), &decode(file)) };
+        (!has_scheme && !file.starts_with('/')).then(|| (path, anchor.filter(|it| !it.is_empty()).map(decode)))
+    }
+
+    /// What a link in `page` becomes. None if it leads to nothing in the site and not to the web.
+    pub(super) fn rewrite_link(&self, page: &str, target: &str) -> Option<String> {
+        if is_on_the_web(target) {
+            return Some(target.to_owned());
+        }
+        let (path, anchor) = self.linked_path(page, target)?;
+        let as_page = paths::below(&self.output, &path).map(|it| [it.to_owned(), paths::join(it, README)]);
+        let as_page = as_page.into_iter().flatten().find(|it| self.pages.contains_key(it));
+        let (address, anchor) = match as_page {
+            Some(other) => (page_address(&other), anchor),
+            None => (source_address(&path), anchor.and_then(|anchor| self.line_anchor(&path, &anchor))),
+        };
+        self.items.contains_key(&address).then(|| href(&page_address(page), &address, anchor.as_deref()))
+    }
+
+    /// `L7` for `L7` and `L7-L9`, if the file has such a line.
+    fn line_anchor(&self, path: &str, anchor: &str) -> Option<String> {
+        let line: usize = anchor.strip_prefix('L')?.split('-').next()?.parse().ok()?;
+        let count = match self.catalog.index.files.find(path) {
+            Some(file) => self.catalog.index.module(file).line_starts.len(),
+            None => self.attachments.get(path)?.split(|&byte| byte == b'\n').count(),
+        };
+        (1..=count).contains(&line).then(|| format!("L{line}"))
+    }
+
+    /// An image of the repository as a `data:` address.
+    pub(super) fn embed_image(&self, page: &str, target: &str) -> Option<String> {
+        let (path, _) = self.linked_path(page, target)?;
+        Some(data_address(image_type(&path)?, self.attachments.get(&path)?))
+    }
+
+    pub(super) fn module_href(&self, from: &str, file: FileId) -> String {
+        let path = &self.catalog.index[file].path;
+        let page = Some(page_of(path)).filter(|page| self.pages.contains_key(page));
+        href(from, &page.map_or_else(|| source_address(path), |page| page_address(&page)), None)
+    }
+
+    /// To the symbol's entry, or else to its line.
+    pub(super) fn symbol_href(&self, from: &str, symbol: SymbolRef) -> String {
+        let page = page_of(&self.catalog.index[symbol.file].path);
+        match self.catalog.pages.generated.contains(&page) && self.catalog.index[symbol].kind.is_definition() {
+            true => href(from, &page_address(&page), Some(self.catalog.anchor(symbol))),
+            false => self.definition_href(from, symbol),
+        }
+    }
+
+    pub(super) fn definition_href(&self, from: &str, symbol: SymbolRef) -> String {
+        let index = self.catalog.index;
+        href(from, &source_address(&index[symbol.file].path), Some(&format!("L{}", index[symbol].line)))
+    }
+}
+
+pub fn data_address(media_type: &str, bytes: &[u8]) -> String {
+    use base64::Engine;
+    format!("data:{media_type};base64,{}", base64::engine::general_purpose::STANDARD.encode(bytes))
+}

@@ -1,0 +1,181 @@
+//! The Library as a web site. Every address is relative, and nothing is loaded from the network.
+
+mod addresses;
+mod article;
+mod diagram;
+mod highlight;
+mod navigation;
+pub mod publish;
+pub mod server;
+mod views;
+
+use crate::library::press::Press;
+use crate::library::{Workspace, source_of};
+use crate::page::guides::guides_above;
+use crate::page::{Catalog, PageSet};
+use crate::query::search::SearchIndex;
+use crate::source::paths;
+use addresses::{ASSETS, page_address, source_address};
+use anyhow::{Result, ensure};
+use percent_encoding::percent_decode_str;
+use serde_json::json;
+use std::collections::{BTreeMap, BTreeSet};
+
+const STATIC_FILES: [(&str, &str); 4] = [
+    ("style.css", include_str!("assets/style.css")),
+    ("theme.js", include_str!("assets/theme.js")),
+    ("site.js", include_str!("assets/site.js")),
+    ("search.js", include_str!("assets/search.js")),
+];
+const SEARCH_INDEX: &str = "search-index.js";
+/// An SVG file could run scripts when opened by itself, so it is only ever embedded.
+const IMAGE_TYPES: [(&str, &str); 6] = [
+    ("png", "image/png"),
+    ("jpg", "image/jpeg"),
+    ("jpeg", "image/jpeg"),
+    ("gif", "image/gif"),
+    ("webp", "image/webp"),
+    ("svg", "image/svg+xml"),
+];
+const LARGEST_ATTACHMENT: u64 = 8 << 20;
+
+enum Item {
+    Page(String),
+    Source(String),
+    Static(&'static str),
+    SearchIndex,
+}
+
+pub struct Site<'w> {
+    catalog: Catalog<'w>,
+    /// The folder of the pages, from the root.
+    output: String,
+    /// Markdown, by path within that folder.
+    pages: BTreeMap<String, String>,
+    /// Files that pages link to and that are no sources, by path from the root.
+    attachments: BTreeMap<String, Vec<u8>>,
+    /// By address.
+    items: BTreeMap<String, Item>,
+    tree: navigation::Tree,
+    layout: handlebars::Handlebars<'static>,
+    /// Set under `serve`: pages reload when the server's version is another.
+    version: Option<String>,
+}
+
+impl<'w> Site<'w> {
+    pub fn new(
+        workspace: &'w Workspace,
+        index: &'w crate::index::Index,
+        mut pages: BTreeMap<String, String>,
+        version: Option<String>,
+    ) -> Result<Site<'w>> {
+        let output = workspace.shelf.shown.clone();
+        pages.retain(|_, text| !text.is_empty());
+        let guides: BTreeSet<String> =
+            pages.keys().filter(|page| source_of(page).is_some()).flat_map(|page| guides_above(page)).collect();
+        ensure!(!guides.is_empty(), "{output}: has no pages yet; run `libdoc generate --all` first");
+        let mut set = PageSet { foreign: workspace.shelf.page_set().foreign, ..PageSet::default() };
+        set.generated = pages.keys().chain(&guides).filter(|page| !set.foreign.contains(*page)).cloned().collect();
+        let press = Press::new(workspace, index, set);
+        for guide in guides.into_iter().filter(|guide| !pages.contains_key(guide)).collect::<Vec<_>>() {
+            pages.extend(press.print(&guide, &[])?.map(|fresh| (guide, fresh.body)));
+        }
+        pages.extend(workspace.shelf.other_documents());
+        let attachments = read_attachments(workspace, &pages);
+        let mut items: BTreeMap<String, Item> =
+            pages.keys().map(|it| (page_address(it), Item::Page(it.clone()))).collect();
+        let texts = attachments.keys().filter(|path| image_type(path).is_none());
+        for path in index.files.list.iter().map(|source| &source.path).chain(texts) {
+            items.insert(source_address(path), Item::Source(path.clone()));
+        }
+        items.extend(STATIC_FILES.map(|(name, text)| (paths::join(ASSETS, name), Item::Static(text))));
+        items.insert(paths::join(ASSETS, SEARCH_INDEX), Item::SearchIndex);
+        let mut layout = handlebars::Handlebars::new();
+        layout.register_template_string("layout", include_str!("assets/layout.hbs"))?;
+        let tree = navigation::Tree::new(pages.keys());
+        Ok(Site { catalog: press.catalog, output, pages, attachments, items, tree, layout, version })
+    }
+
+    pub fn addresses(&self) -> impl Iterator<Item = &String> {
+        self.items.keys()
+    }
+
+    pub fn page_count(&self) -> usize {
+        self.pages.len()
+    }
+
+    /// The file at `address`, if the site has one.
+    pub fn file(&self, address: &str) -> Option<Result<String>> {
+        Some(match self.items.get(address)? {
+            Item::Page(page) => views::page(self, page, address),
+            Item::Source(path) => views::source(self, path, address),
+            Item::Static(text) => Ok((*text).to_owned()),
+            Item::SearchIndex => Ok(self.search_script()),
+        })
+    }
+
+    /// A script rather than JSON, since a page opened from a file may not fetch.
+    fn search_script(&self) -> String {
+        let pages = self.pages.iter().map(|(page, text)| (page, text.as_str()));
+        let SearchIndex { entries, postings } = SearchIndex::new(&self.catalog, pages, &self.output);
+        let entry = |it: &crate::query::search::Entry| {
+            let (address, anchor) = match &it.page {
+                Some(page) => (page_address(page), it.anchor.clone()),
+                None => (source_address(&it.path), it.line.map(|line| format!("L{line}"))),
+            };
+            let href = self.items.contains_key(&address).then(|| addresses::href("", &address, anchor.as_deref()));
+            json!([it.kind, it.symbol, it.path, href, it.summary, it.name.0, it.name.1, it.weight])
+        };
+        let postings: BTreeMap<_, _> = postings.into_iter().collect();
+        let data = json!({"entries": entries.iter().map(entry).collect::<Vec<_>>(), "words": postings.keys().collect::<Vec<_>>(), "postings": postings.values().collect::<Vec<_>>()});
+        format!("window.libdocIndex = {data};\n")
+    }
+}
+
+fn image_type(path: &str) -> Option<&'static str> {
+    let extension = path.rsplit_once('.')?.1;
+    IMAGE_TYPES.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|(_, media_type)| *media_type)
+}
+
+/// Only files of the kinds that libdoc reads, and images: a link to `.env` must not publish it.
+fn read_attachments(workspace: &Workspace, pages: &BTreeMap<String, String>) -> BTreeMap<String, Vec<u8>> {
+    let mut linked = BTreeSet::new();
+    for (page, text) in pages {
+        let folder = paths::join(&workspace.shelf.shown, paths::parent(page));
+        let targets = text.split("](").skip(1).chain(text.split("]: ").skip(1));
+        let targets: BTreeSet<&str> = targets.filter_map(|rest| rest.split([')', '#', ' ', '\n']).next()).collect();
+        linked
+            .extend(targets.into_iter().map(|it| paths::resolve(&folder, &percent_decode_str(it).decode_utf8_lossy())));
+    }
+    let project = &workspace.project;
+    let read = |path: String| {
+        let is_text = workspace.inventory.get(&path).is_some_and(|file| !file.is_source() && !file.is_untracked);
+        let on_disk = project.root.join(&path);
+        let is_fit = || on_disk.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= LARGEST_ATTACHMENT);
+        let is_allowed = (is_text || image_type(&path).is_some()) && project.holds(&on_disk) && is_fit();
+        Some((path, is_allowed.then(|| std::fs::read(&on_disk).ok())??))
+    };
+    linked.into_iter().filter(|path| !path.starts_with("..")).filter_map(read).collect()
+}
+
+fn escape(text: &str) -> String {
+    let mut html = String::with_capacity(text.len());
+    push_escaped(&mut html, text);
+    html
+}
+
+fn push_escaped(html: &mut String, text: &str) {
+    let mut done = 0;
+    for (at, byte) in text.bytes().enumerate() {
+        let entity = match byte {
+            b'&' => "&amp;",
+            b'<' => "&lt;",
+            b'>' => "&gt;",
+            b'"' => "&quot;",
+            _ => continue,
+        };
+        html.extend([&text[done..at], entity]);
+        done = at + 1;
+    }
+    html.push_str(&text[done..]);
+}

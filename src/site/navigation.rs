@@ -1,0 +1,107 @@
+//! The folder tree, the trail above a page, and the outline beside it.
+
+use super::addresses::{href, page_address};
+use super::article::Heading;
+use super::escape;
+use crate::page::guides::README;
+use crate::source::paths;
+use pulldown_cmark::HeadingLevel;
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Default)]
+struct Folder {
+    folders: BTreeSet<String>,
+    pages: Vec<String>,
+    has_guide: bool,
+}
+
+pub struct Tree(BTreeMap<String, Folder>);
+
+impl Tree {
+    pub fn new<'p>(pages: impl Iterator<Item = &'p String>) -> Tree {
+        let mut all: BTreeMap<String, Folder> = BTreeMap::new();
+        for page in pages {
+            let folder = all.entry(paths::parent(page).to_owned()).or_default();
+            match paths::file_name(page) {
+                README => folder.has_guide = true,
+                _ => folder.pages.push(page.clone()),
+            }
+            for inner in paths::ancestors(page).filter(|it| !it.is_empty()) {
+                all.entry(paths::parent(inner).to_owned()).or_default().folders.insert(inner.to_owned());
+            }
+        }
+        Tree(all)
+    }
+
+    /// The page that stands for a folder.
+    fn face(&self, path: &str) -> Option<String> {
+        let folder = self.0.get(path)?;
+        let guide = folder.has_guide.then(|| paths::join(path, README));
+        guide.or_else(|| folder.pages.first().cloned()).or_else(|| self.face(folder.folders.first()?))
+    }
+
+    /// Only the folders on the way to `page` are open: the whole tree on every page would grow with the square.
+    pub fn html(&self, from: &str, page: &str) -> String {
+        let mut html = String::new();
+        self.push_folder(&mut html, "", from, page);
+        html
+    }
+
+    fn push_folder(&self, html: &mut String, path: &str, from: &str, current: &str) {
+        let Some(folder) = self.0.get(path) else { return };
+        let link = |page: &str, label: &str| {
+            let mark = if page == current { " aria-current=\"page\"" } else { "" };
+            format!("<a href=\"{}\"{mark}>{}</a>", href(from, &page_address(page), None), escape(label))
+        };
+        html.push_str("<ul>");
+        for inner in &folder.folders {
+            let is_only_child =
+                folder.folders.len() == 1 && folder.pages.iter().all(|it| crate::library::source_of(it).is_none());
+            let is_open = paths::below(inner, current).is_some() || is_only_child;
+            html.push_str(if is_open { "<li class=\"folder open\">" } else { "<li class=\"folder\">" });
+            html.push_str(&link(&self.face(inner).unwrap_or_default(), paths::file_name(inner)));
+            if is_open {
+                self.push_folder(html, inner, from, current);
+            }
+            html.push_str("</li>");
+        }
+        for page in &folder.pages {
+            let name = paths::file_name(page);
+            html.extend(["<li>", &link(page, name.strip_suffix(".md").unwrap_or(name)), "</li>"]);
+        }
+        html.push_str("</ul>");
+    }
+
+    /// Links to the folders above `path`.
+    pub fn trail(&self, from: &str, path: &str) -> String {
+        let step = |folder: &str| {
+            let label = if folder.is_empty() { "Index".to_owned() } else { escape(paths::file_name(folder)) };
+            match self.face(folder) {
+                Some(page) => format!("<a href=\"{}\">{label}</a>", href(from, &page_address(&page), None)),
+                None => format!("<span>{label}</span>"),
+            }
+        };
+        let mut steps: Vec<String> = paths::ancestors(path).map(step).collect();
+        steps.reverse();
+        steps.concat()
+    }
+}
+
+pub fn outline(headings: &[Heading]) -> String {
+    let item = |heading: &Heading| {
+        let depth = match heading.level {
+            HeadingLevel::H2 => 1,
+            HeadingLevel::H3 => 2,
+            HeadingLevel::H4 if heading.is_code => 3,
+            _ => return None,
+        };
+        let label = if depth == 3 { heading.text.rsplit(['.', ':']).next()? } else { &heading.text };
+        let class = if heading.is_code { " name" } else { "" };
+        Some(format!(
+            "<li class=\"depth{depth}{class}\"><a href=\"#{}\">{}</a></li>",
+            escape(&heading.anchor),
+            escape(label)
+        ))
+    };
+    headings.iter().filter_map(item).collect()
+}

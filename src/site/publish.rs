@@ -1,0 +1,62 @@
+//! Writes the site into a folder. It replaces and removes only files that an earlier run listed as its own.
+
+use super::Site;
+use crate::library::Progress;
+use crate::source::paths;
+use crate::store::write_atomically;
+use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+const LIST: &str = ".libdoc-site";
+
+fn is_plain_path(folder: &Path, address: &str) -> bool {
+    let is_name = |part: &str| !matches!(part, "" | "." | "..") && (cfg!(unix) || !part.contains(['\\', ':']));
+    address.split('/').all(is_name)
+        && paths::ancestors(address).chain([address]).all(|it| it.is_empty() || !folder.join(it).is_symlink())
+}
+
+/// `shown` names `folder` in messages.
+pub fn publish(site: &Site, folder: &Path, shown: &str, progress: &dyn Progress) -> Result<()> {
+    if folder.exists() && !folder.is_dir() {
+        bail!("{shown}: is a file, and the site needs a folder; name another with --out");
+    }
+    let listed = std::fs::read_to_string(folder.join(LIST)).unwrap_or_default();
+    let is_of_a_site = |address: &&str| [".html", ".js", ".css"].iter().any(|it| address.ends_with(it));
+    let earlier: BTreeSet<&str> = listed.lines().filter(is_of_a_site).collect();
+    let wanted: BTreeSet<&str> = site.addresses().map(String::as_str).collect();
+    for address in &wanted {
+        if !is_plain_path(folder, address) {
+            bail!(
+                "{shown}/{address}: is a link or lies behind one; remove the link, or name another folder with --out"
+            );
+        } else if !earlier.contains(address) && folder.join(address).exists() {
+            bail!(
+                "{shown}/{address}: was not written by libdoc, and is left alone; move it, or name another folder with --out"
+            );
+        }
+    }
+    let write = |address: &str, content: &str| {
+        let is_same = std::fs::read(folder.join(address)).is_ok_and(|old| old == content.as_bytes());
+        let written = if is_same { Ok(()) } else { write_atomically(&folder.join(address), content.as_bytes()) };
+        written.with_context(|| {
+            format!("{shown}/{address}: cannot be written; check the folder's permissions and free space")
+        })
+    };
+    let as_list = |addresses: &mut dyn Iterator<Item = &&str>| addresses.flat_map(|it| [it, "\n"]).collect::<String>();
+    // Listed before they are written, so that an interrupted run leaves no file that the next would not dare to touch.
+    write(LIST, &as_list(&mut earlier.union(&wanted)))?;
+    progress.begin("Building", wanted.len());
+    wanted.iter().collect::<Vec<_>>().into_par_iter().with_max_len(1).try_for_each(|address| {
+        progress.advance();
+        site.file(address).map_or(Ok(()), |content| write(address, &content?))
+    })?;
+    for address in earlier.difference(&wanted).filter(|address| is_plain_path(folder, address)) {
+        let _ = std::fs::remove_file(folder.join(address));
+        let _ = paths::ancestors(address)
+            .filter(|it| !it.is_empty())
+            .try_for_each(|it| std::fs::remove_dir(folder.join(it)));
+    }
+    write(LIST, &as_list(&mut wanted.iter()))
+}

@@ -1,0 +1,66 @@
+use crate::sandbox::*;
+
+fn shop() -> Sandbox {
+    let project = Sandbox::documented(&format!(
+        r#"{SHOP}--- src/shop/billing.py
+class HTTPInvoiceSender:
+    """Posts bills to the accountant."""
+    def total(self):
+        """Calls no HTTPInvoiceSender, and no label, label or label."""
+--- tests/test_labels.py
+def label(): ...
+"#
+    ));
+    project.replace(
+        "Library/src/shop/cart.py.md",
+        "Put an item in.",
+        "Put an item in.\n\n<!-- libdoc:note -->\nBeware of zebras.\n<!-- /libdoc:note -->",
+    );
+    project
+}
+
+#[test]
+fn search_puts_the_definition_first() {
+    let project = shop();
+    for (query, path, symbol) in [
+        ("invoice sender", "src/shop/billing.py", "HTTPInvoiceSender"),
+        ("http_invoice_sender", "src/shop/billing.py", "HTTPInvoiceSender"),
+        ("HTTPInvoceSender", "src/shop/billing.py", "HTTPInvoiceSender"),
+        ("accountant", "src/shop/billing.py", "HTTPInvoiceSender"),
+        ("label", "src/shop/labels.py", "label"),
+        ("restroe", "src/shop/checkout.py", "restore"),
+        ("Cart.add", "src/shop/cart.py", "Cart.add"),
+        ("maxItems", "configs/base.yml", "max_items"),
+        ("zebras", "src/shop/cart.py", "Cart.add"),
+        ("checkout", "src/shop/checkout.py", "null"),
+    ] {
+        let found = &project.sh(&format!("libdoc search --format json {query}")).json()["results"];
+        assert_eq!([&field_of_each(found, "path")[0], &field_of_each(found, "symbol")[0]], [path, symbol], "{query}");
+        assert!(project.has(found[0]["page"].as_str().unwrap()));
+    }
+    project.run("libdoc search xylophone").exits(1);
+    project.run("libdoc search '?!'").exits(2);
+}
+
+#[test]
+fn show_prints_one_thing_with_its_users_or_else_the_candidates() {
+    let project = shop();
+    for name in ["add", "Cart.add", "shop.cart.Cart.add", "cart.py:Cart.add"] {
+        let shown = project.sh(&format!("libdoc show {name}")).stdout;
+        assert_has(&shown, &["def add(self, item)", "Put an item in.", "src/shop/checkout.py:8  restore"]);
+    }
+    assert_has(
+        &project.sh("libdoc show max_items").stdout,
+        &["max_items: 50", "configs/base.yml:1", "src/shop/checkout.py:8"],
+    );
+    assert_has(
+        &project.sh("cd src && libdoc show shop/cart.py").stdout,
+        &["Shopping carts.", "src/shop/checkout.py:3", "tests/test_cart.py:1"],
+    );
+    assert_has(&project.sh("libdoc show label").stdout, &["src/shop/labels.py:1"]);
+    let candidates =
+        field_of_each(&project.run("libdoc show total --format json").exits(1).json()["candidates"], "name");
+    assert_eq!(candidates, ["src/shop/billing.py:HTTPInvoiceSender.total", "src/shop/cart.py:total"]);
+    assert_has(&project.sh(&format!("libdoc show {}", candidates[1])).stdout, &["tests/test_cart.py:6"]);
+    assert_has(&project.run("libdoc show restor").exits(1).stdout, &["src/shop/checkout.py:restore"]);
+}
