@@ -5,15 +5,8 @@ use encoding_rs::Encoding;
 
 /// Decodes as Python does: by the coding line if there is one, else as UTF-8, with or without a byte-order mark.
 pub fn decode_python(bytes: &[u8]) -> (String, Option<Problem>) {
-    if let Some((encoding, _)) = Encoding::for_bom(bytes).filter(|(encoding, _)| *encoding != encoding_rs::UTF_8) {
-        let problem =
-            Problem::at(1, format!("saved as {}, which Python cannot read; save it as UTF-8", encoding.name()));
-        return (unify_line_ends(encoding.decode(bytes).0.into_owned()), Some(problem));
-    }
-    if let Some(at) = bytes.iter().position(|&byte| byte == 0) {
-        let problem =
-            Problem::at(line_at(bytes, at), "a NUL byte, so this is not text; save it as UTF-8 or exclude it");
-        return (String::new(), Some(problem));
+    if let Some(refusal) = refuse_non_text(bytes, "Python") {
+        return refusal;
     }
     let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
     let Some((line, label)) = coding_line(bytes) else { return decode_utf8(bytes) };
@@ -31,6 +24,21 @@ pub fn decode_python(bytes: &[u8]) -> (String, Option<Problem>) {
             Some(Problem::at(line, format!("unknown encoding `{label}`; save the file as UTF-8"))),
         ),
     }
+}
+
+pub fn decode_rust(bytes: &[u8]) -> (String, Option<Problem>) {
+    refuse_non_text(bytes, "Rust").unwrap_or_else(|| decode_utf8(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)))
+}
+
+/// What can be shown of a file that is UTF-16 or binary, with the reason.
+fn refuse_non_text(bytes: &[u8], language: &str) -> Option<(String, Option<Problem>)> {
+    if let Some((encoding, _)) = Encoding::for_bom(bytes).filter(|(encoding, _)| *encoding != encoding_rs::UTF_8) {
+        let message = format!("saved as {}, which {language} cannot read; save it as UTF-8", encoding.name());
+        return Some((unify_line_ends(encoding.decode(bytes).0.into_owned()), Some(Problem::at(1, message))));
+    }
+    let at = bytes.contains(&0).then(|| bytes.iter().position(|&byte| byte == 0))??;
+    let problem = Problem::at(line_at(bytes, at), "a NUL byte, so this is not text; save it as UTF-8 or exclude it");
+    Some((String::new(), Some(problem)))
 }
 
 /// Decodes a file that has no way to declare an encoding but its byte-order mark.

@@ -7,18 +7,18 @@ const LAUNCHERS: [&str; 4] = ["python", "torchrun", "$PYTHON", "${PYTHON"];
 /// The mentions in `text`. In a script, comment lines launch nothing.
 pub fn find_mentions(text: &str) -> Vec<Mention> {
     let mut mentions = Vec::new();
-    for line in text.lines().filter(|line| line.contains(".py") || line.contains("-m")) {
+    for line in text.lines().filter(|line| line.contains(".py") || line.contains(".rs") || line.contains("-m")) {
         let is_comment = line.trim_start().starts_with('#');
         let (mut after_launcher, mut after_module_flag) = (false, false);
         for word in
             line.split(|it: char| it.is_whitespace() || "\"'`()[]<>,;=*|&".contains(it)).filter(|it| !it.is_empty())
         {
             let name = word.split('#').next().unwrap_or(word).trim_end_matches(['.', ':']);
-            let name = name.split_once(".py:").map_or(name, |(stem, _)| &name[..stem.len() + 3]);
+            let name = name.find(".py:").or(name.find(".rs:")).map_or(name, |end| &name[..end + 3]);
             let is_launched = after_launcher && !is_comment;
             if after_module_flag && name.chars().all(|it| it.is_alphanumeric() || "._".contains(it)) {
                 mentions.push(Mention { name: name.to_owned(), is_module_name: true, is_launched });
-            } else if name.ends_with(".py") {
+            } else if name.ends_with(".py") || name.ends_with(".rs") {
                 mentions.push(Mention { name: name.to_owned(), is_module_name: false, is_launched });
             }
             after_module_flag = after_launcher && word == "-m";

@@ -6,6 +6,7 @@ mod mentions;
 pub mod python;
 mod readme;
 mod remarks;
+pub mod rust;
 pub mod yaml;
 
 pub use decode::decode_text;
@@ -24,6 +25,7 @@ pub fn analyze_source(language: Language, bytes: &[u8]) -> Module {
 pub fn decode_source(language: Language, bytes: &[u8]) -> (String, Option<Problem>) {
     match language {
         Language::Python => decode::decode_python(bytes),
+        Language::Rust => decode::decode_rust(bytes),
     }
 }
 
@@ -40,6 +42,7 @@ pub fn analyze_text(language: Language, text: String, problem: Option<Problem>) 
     };
     match language {
         Language::Python => python::analyze(&mut module),
+        Language::Rust => rust::analyze(&mut module),
     }
     module.remarks = remarks::find_remarks(&module);
     module.code_hash = code_hash(&module);
@@ -50,6 +53,7 @@ pub fn analyze_text(language: Language, text: String, problem: Option<Problem>) 
 pub fn is_valid(language: Language, code: &str) -> bool {
     match language {
         Language::Python => python::is_valid(code),
+        Language::Rust => rust::is_valid(code),
     }
 }
 
@@ -57,6 +61,7 @@ pub fn is_valid(language: Language, code: &str) -> bool {
 pub fn doc_summary(language: Language, doc: &str) -> Option<String> {
     match language {
         Language::Python => docstring::summary(doc),
+        Language::Rust => rust::doc::summary(doc),
     }
 }
 

@@ -7,7 +7,10 @@ const ADVICE_TAGS: [&str; 6] = ["NOTE", "Note:", "WARNING", "Warning:", "IMPORTA
 const TOOL_DIRECTIVES: [&str; 7] = ["pylint:", "noqa", "type:", "pytype:", "fmt:", "pyright:", "pragma:"];
 
 pub fn comment_text(module: &Module, comment: Span) -> &str {
-    module.slice(comment).trim_start_matches(['#', '/', ':']).trim()
+    match module.slice(comment) {
+        block if block.starts_with("/*") => block.trim_matches(['/', '*']).trim(),
+        line => line.trim_start_matches(['#', '/', ':']).trim(),
+    }
 }
 
 pub fn is_tool_directive(text: &str) -> bool {
@@ -34,11 +37,11 @@ fn is_todo(text: &str) -> bool {
 pub fn find_remarks(module: &Module) -> Vec<Remark> {
     let mut remarks: Vec<Remark> = Vec::new();
     let mut open: Option<Span> = None;
-    for &comment in &module.comments {
+    for comment in module.plain_comments() {
         let text = comment_text(module, comment);
         let is_todo = is_todo(text);
         if is_todo || starts_with_tag(text, &ADVICE_TAGS) {
-            remarks.push(Remark { at: comment.start, is_todo, text: text.to_owned() });
+            remarks.push(Remark { at: comment.start, is_todo, text: text.replace('\n', " ") });
             open = Some(comment);
             continue;
         }
@@ -71,7 +74,10 @@ pub fn attached_comment(module: &Module, statement: Span) -> Option<String> {
         for &comment in module.comments[..module.comments.partition_point(|it| it.start < statement.start)].iter().rev()
         {
             let is_adjacent = module.slice(Span { start: comment.end, end: below }).trim_matches([' ', '\t']) == "\n";
-            if !is_adjacent || module.column_at(comment.start) != module.column_at(statement.start) {
+            if !is_adjacent
+                || module.slice(comment).starts_with("//!")
+                || module.column_at(comment.start) != module.column_at(statement.start)
+            {
                 break;
             }
             lines.insert(0, comment_text(module, comment));

@@ -38,8 +38,10 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
 fn written(module: &Module, expr: ExprId) -> String {
     let text = module.source(expr);
     let is_bracketed = module.text[..module[expr].span.start as usize].trim_end().ends_with('(');
-    let needs_brackets =
-        text.contains('\n') && is_bracketed && !crate::analyze::is_valid(module.language, &format!("_ = {text}"));
+    let needs_brackets = !module.is_rust()
+        && text.contains('\n')
+        && is_bracketed
+        && !crate::analyze::is_valid(module.language, &format!("_ = {text}"));
     if needs_brackets { format!("({text})") } else { text.to_owned() }
 }
 
@@ -47,7 +49,16 @@ fn module(index: &Index, file: FileId) -> Value {
     let (source, module) = (&index[file], index.module(file));
     let paths = |files: &mut dyn Iterator<Item = &FileId>| files.map(|&it| index[it].path.as_str()).collect::<Vec<_>>();
     let (definitions, variables): (Vec<SymbolRef>, Vec<SymbolRef>) =
-        index.symbols(file).partition(|&it| index[it].kind.is_definition());
+        index.symbols(file).filter(|&it| index[it].form() != Form::Impl).partition(|&it| {
+            index[it].kind.is_definition() || (module.is_rust() && index[it].kind != SymbolKind::Attribute)
+        });
+    let reaching = index
+        .symbols(file)
+        .flat_map(|it| index.tests.reaching(it))
+        .map(|reach| reach.test.file)
+        .filter(|_| module.is_rust());
+    let tests: BTreeSet<FileId> =
+        index.graph.dependents(file).iter().copied().filter(|&it| index[it].is_test).chain(reaching).collect();
     let imports = module.imports.iter().map(|it| json!({"module": format!("{}{}", ".".repeat(it.level as usize), it.module), "name": it.name, "alias": it.alias, "line": module.line_at(it.span.start)}));
     let environment = index.environment(file).into_iter().map(|it| json!({"name": it.name, "access": it.access, "line": module.line_of(it.expr), "value": it.value.map(|value| module.source(value))}));
     let flags = index.flags(file).into_iter().map(|it| json!({"names": it.names, "default": it.default, "required": it.is_required, "help": it.help, "line": module.line_of(it.expr)}));
@@ -62,12 +73,23 @@ fn module(index: &Index, file: FileId) -> Value {
         "imports": imports.collect::<Vec<_>>(),
         "dependencies": paths(&mut index.graph.dependencies(file).keys()),
         "dependents": paths(&mut index.graph.dependents(file).iter()),
-        "tests": paths(&mut index.graph.dependents(file).iter().filter(|&&it| index[it].is_test)),
+        "tests": paths(&mut tests.iter()),
         "config": config(index, file),
         "env": environment.collect::<Vec<_>>(),
         "flags": flags.collect::<Vec<_>>(),
         "todos": module.remarks.iter().filter(|it| it.is_todo).map(|it| json!({"text": it.text, "line": module.line_at(it.at)})).collect::<Vec<_>>(),
     });
+    if let Some((package, _)) = index.files.crates.target(file) {
+        let gated = module
+            .gates
+            .iter()
+            .flat_map(|gate| Index::features_in(&gate.condition).map(|name| (name, module.line_at(gate.span.start))));
+        let key = |(name, lines): (&str, Vec<u32>)| {
+            let is_declared = package.features.contains_key(name);
+            json!({"key": name, "default": package.is_on_by_default(name), "defined_in": is_declared.then_some(&package.manifest), "lines": lines, "declared": is_declared, "computed": false})
+        };
+        json["config"] = grouped(gated).into_iter().map(key).collect();
+    }
     json["symbols"] = definitions.into_iter().map(|it| definition(index, it)).collect();
     json["variables"] = variables.into_iter().map(|it| variable(index, it)).collect();
     json
@@ -119,7 +141,7 @@ fn definition(index: &Index, at: SymbolRef) -> Value {
     let is_base = |it: &&Argument| {
         it.keyword.is_none() && !module.text[..module[it.value].span.start as usize].trim_end().ends_with("**")
     };
-    let raise = |raise: crate::index::behaviour::Raise| json!({"type": raise.type_name, "line": module.line_at(raise.at), "when": when(module, &raise.conditions), "message": raise.message});
+    let raise = |raise: crate::index::behaviour::Raise| json!({"type": raise.type_name, "line": module.line_at(raise.at), "when": when(module, &raise.conditions), "message": raise.message, "kind": raise.manner});
     let tests = distinct(
         index
             .tests
@@ -129,7 +151,7 @@ fn definition(index: &Index, at: SymbolRef) -> Value {
     );
     let mut json = json!({
         "name": symbol.name,
-        "kind": symbol.kind,
+        "kind": symbol.noun().replace(' ', "_"),
         "line": symbol.line,
         "end_line": module.line_at(symbol.span.end.saturating_sub(1)),
         "async": symbol.is_async,
@@ -138,12 +160,23 @@ fn definition(index: &Index, at: SymbolRef) -> Value {
         "doc": symbol.doc,
         "decorators": symbol.decorators.iter().map(|&it| written(module, it)).collect::<Vec<_>>(),
         "bases": symbol.bases.iter().filter(is_base).map(base).collect::<Vec<_>>(),
-        "returns": text(symbol.annotation),
+        "returns": text(symbol.annotation.filter(|_| symbol.kind.is_function())),
         "params": symbol.params.iter().map(param).collect::<Vec<_>>(),
         "raises": index.raises(at).into_iter().map(raise).collect::<Vec<_>>(),
         "subclasses": index.subclasses(at).into_iter().map(|it| json!({"path": index[it.file].path, "symbol": index[it].name})).collect::<Vec<_>>(),
         "tested_by": tests,
     });
+    if let Some(item) = &symbol.item {
+        let block = |it: SymbolRef| {
+            let implemented = index[it].bases.first().map(|base| index.module(it.file).quote(base.value));
+            let methods: Vec<_> = index.methods(it).into_iter().map(|method| &index[method].name).collect();
+            json!({"path": index[it.file].path, "line": index[it].line, "trait": implemented, "methods": methods})
+        };
+        (json["visibility"], json["unsafe"], json["cfg"]) =
+            (json!(item.visibility), json!(item.is_unsafe), json!(item.gates));
+        json["generics"] = json!(item.generics.map(|it| module.one_line(it)));
+        json["impls"] = index.impls_of(at).into_iter().map(block).collect();
+    }
     json["callers"] = uses(index, at, |kind| kind == UseKind::Call).into();
     json["references"] = uses(index, at, |kind| kind != UseKind::Call).into();
     json
@@ -164,7 +197,7 @@ fn variable(index: &Index, at: SymbolRef) -> Value {
     let (module, symbol) = (index.module(at.file), &index[at]);
     json!({
         "name": symbol.name,
-        "kind": if index.is_made_class(at) { SymbolKind::Class } else { symbol.kind },
+        "kind": if index.is_made_class(at) { "class".to_owned() } else { symbol.noun().replace(' ', "_") },
         "line": symbol.line,
         "public": symbol.is_public,
         "doc": symbol.doc,

@@ -19,6 +19,17 @@ pub struct Raise {
     pub nested_in: Option<SymbolId>,
     /// Some `return` comes first, under conditions too tangled to state.
     pub follows_return: bool,
+    pub manner: Manner,
+    /// It happens if this is `None` or an `Err`.
+    pub empty: Option<ExprId>,
+}
+
+#[derive(Clone, Copy, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Manner {
+    Exception,
+    Panic,
+    Error,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,6 +58,9 @@ impl Index {
     /// What `symbol` raises itself and does not catch.
     pub fn raises(&self, symbol: SymbolRef) -> Vec<Raise> {
         let module = self.module(symbol.file);
+        if module.is_rust() {
+            return self.rust_failures(symbol);
+        }
         let statements = module.statements_in(self[symbol].span);
         let own = statements
             .iter()
@@ -76,6 +90,8 @@ impl Index {
             is_reraise: false,
             nested_in: None,
             follows_return: false,
+            manner: Manner::Exception,
+            empty: None,
         };
         match statement.kind {
             StatementKind::Assert { test, message } => {
@@ -191,6 +207,7 @@ impl Index {
             };
             let escaping = self.raises(callee).into_iter().filter(|it| {
                 it.nested_in.is_none()
+                    && it.manner != Manner::Error
                     && !it.is_reraise
                     && !self.is_caught(symbol.file, module[call.expr].block, callee.file, it)
             });
@@ -213,7 +230,9 @@ impl Index {
     /// The simple statements of `symbol`, less its docstring.
     pub fn body(&self, symbol: SymbolRef) -> &[Statement] {
         let statements = self.module(symbol.file).statements_in(self[symbol].span);
-        statements.get(usize::from(self[symbol].doc_span.is_some())..).unwrap_or_default()
+        statements
+            .get(usize::from(self[symbol].doc_span.is_some() && self[symbol].item.is_none())..)
+            .unwrap_or_default()
     }
 
     /// What `symbol` changes outside itself, by assignment or by a method such as `append`.
@@ -223,13 +242,15 @@ impl Index {
         let written = written.map(|write| (write.target, Some(write.kind)));
         let mutated = module.calls_in(symbol.id).iter().filter_map(|call| match module[call.callee].kind {
             ExprKind::Attribute { object, name }
-                if effects::is_mutator(module.slice(name))
-                    && self.callees(symbol.file, call).iter().all(|it| it.callable().is_none()) =>
+                if (if module.is_rust() { crate::knowledge::rust::is_mutator } else { effects::is_mutator })(
+                    module.slice(name),
+                ) && self.callees(symbol.file, call).iter().all(|it| it.callable().is_none()) =>
             {
                 // `tx.update(grads)` returns something new; `dict.update` and its like return nothing worth keeping.
-                let is_statement = module
-                    .statement_at(module[call.expr].span.start)
-                    .is_some_and(|it| it.kind == StatementKind::Expression(call.expr));
+                let is_statement = module.is_rust() && module.slice(name) != "insert"
+                    || module
+                        .statement_at(module[call.expr].span.start)
+                        .is_some_and(|it| it.kind == StatementKind::Expression(call.expr));
                 (is_statement || effects::mutates_and_returns(module.slice(name))).then_some((object, None))
             }
             _ => None,
@@ -257,7 +278,7 @@ impl Index {
             let attribute = first_step.filter(|_| self[symbol].parent == Some(class))?;
             return Some(change(Changed::OwnAttribute, attribute, module.own_attribute(attribute)?.1));
         }
-        if module[variable].scope == MODULE_BLOCK {
+        if module[variable].scope == MODULE_BLOCK && !module.is_rust() {
             let is_module = |it: ExprId| {
                 self.meaning(symbol.file, it).iter().any(|value| matches!(value, Value::Module(_) | Value::External(_)))
             };
@@ -271,11 +292,27 @@ impl Index {
                 .then(|| change(Changed::Foreign, named, &module.quote(named)));
         }
         let is_argument = module.reaching(root).iter().any(|it| matches!(it.source, Source::Param { function, position } if function == symbol.id && !self[symbol].params[position as usize].is_variadic()));
-        (is_argument && !is_rebinding).then(|| change(Changed::Argument, root, module.source(root)))
+        // In Rust, the caller sees a change only through a mutable reference.
+        let is_borrowed = || {
+            module
+                .as_param(variable)
+                .and_then(|(id, at)| module[id].params[at].annotation)
+                .is_some_and(|it| module.source(it).starts_with('&'))
+        };
+        (is_argument && !is_rebinding && (!module.is_rust() || is_borrowed()))
+            .then(|| change(Changed::Argument, root, module.source(root)))
     }
 
     pub fn deprecation(&self, symbol: SymbolRef) -> Option<Deprecation> {
         let module = self.module(symbol.file);
+        if module.is_rust() {
+            let said = module.attribute(symbol.id, "deprecated")?;
+            let note = said.split_once("note").map(|(_, rest)| rest).or(said.strip_prefix('='));
+            let text = note
+                .and_then(|it| it.split('"').nth(1))
+                .map(|it| it.split_whitespace().filter(|word| *word != "\\").collect::<Vec<_>>().join(" "));
+            return Some(Deprecation { at: self[symbol].span.start, text });
+        }
         let first_text = |call: &Call| call.args.iter().find_map(|arg| module.message(arg.value));
         let is_marker = |&&it: &&ExprId| {
             module.last_name(module.without_call(it)).is_some_and(|name| name.eq_ignore_ascii_case("deprecated"))

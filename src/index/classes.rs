@@ -60,9 +60,10 @@ impl Index {
         defined.filter(|&method| self[method].kind.is_function())
     }
 
-    /// The methods that `class` itself defines.
+    /// The methods that `class` or its `impl` blocks define.
     pub fn methods(&self, class: SymbolRef) -> Vec<SymbolRef> {
-        let members = self.module(class.file).members(class.id).map(|id| SymbolRef { id, ..class });
+        let holders = std::iter::once(class).chain(self.impls_of(class));
+        let members = holders.flat_map(|it| self.module(it.file).members(it.id).map(move |id| SymbolRef { id, ..it }));
         members.filter(|&it| self[it].kind.is_function() && !self[it].is_local).collect()
     }
 

@@ -8,6 +8,9 @@ use crate::model::*;
 pub enum Access {
     Read,
     Write,
+    /// Read by the compiler.
+    #[serde(rename = "read")]
+    Build,
 }
 
 pub struct EnvironmentUse {
@@ -25,7 +28,9 @@ impl Index {
     pub fn environment(&self, file: FileId) -> Vec<EnvironmentUse> {
         let module = self.module(file);
         let mut found = Vec::new();
-        if !module.imports.iter().any(|import| import.module == "os" || import.module.starts_with("os.")) {
+        if module.is_rust() {
+            return self.rust_environment(file);
+        } else if !module.imports.iter().any(|import| import.module == "os" || import.module.starts_with("os.")) {
             return found;
         }
         let is_environ = |expr: ExprId| self.external(file, expr) == Some("os.environ");

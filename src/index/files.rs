@@ -12,7 +12,7 @@ pub struct SourceFile {
     pub name: String,
     pub is_test: bool,
     pub module: Module,
-    /// For each import, its module and the first part of that module's name.
+    /// For each Python import, its module and the first part of that module's name.
     pub imported: Vec<(Location, Location)>,
     /// The variables of the module and of each class, sorted by scope and name.
     scoped: Vec<VariableId>,
@@ -21,11 +21,16 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
-    pub fn new(path: String, module: Module, is_test: bool, layout: &Layout) -> SourceFile {
+    pub fn new(path: String, name: String, module: Module, is_test: bool, layout: &Layout) -> SourceFile {
         let extends_import_path =
             module.calls.iter().any(|call| matches!(module.source(call.callee), "sys.path.append" | "sys.path.insert"));
         let habits = Habits { is_script: module.main_block.is_some(), extends_import_path };
-        let imported = module.imports.iter().map(|import| layout.locate(&path, habits, import)).collect();
+        let imported = module
+            .imports
+            .iter()
+            .filter(|_| !module.is_rust())
+            .map(|import| layout.locate(&path, habits, import))
+            .collect();
         let is_namespace = |block: BlockId| {
             module[block].kind == BlockKind::Body
                 && module[block].symbol.is_none_or(|it| module[it].kind == SymbolKind::Class)
@@ -39,7 +44,7 @@ impl SourceFile {
                 own_writes.entry(class).or_default().entry(name.to_owned()).or_default().push(position);
             }
         }
-        SourceFile { name: layout.module_name(&path), path, is_test, module, imported, scoped, own_writes }
+        SourceFile { name, path, is_test, module, imported, scoped, own_writes }
     }
 
     /// The variable called `name` in the body of the module or of a class.
@@ -72,6 +77,7 @@ impl SourceFile {
 pub struct Files {
     pub list: Vec<SourceFile>,
     pub layout: Layout,
+    pub crates: super::rust::Crates,
 }
 
 impl Files {

@@ -62,7 +62,10 @@ impl Graph {
     pub fn new(files: &Files, meanings: &[Meanings]) -> Graph {
         let per_file = meanings.par_iter().zip(0..meanings.len() as u32).map(|(meanings, id)| {
             let uses = find_uses(files, FileId(id), meanings);
-            (find_dependencies(files, FileId(id), meanings), uses)
+            match files.module(FileId(id)).language {
+                Language::Python => (find_dependencies(files, FileId(id), meanings), uses),
+                Language::Rust => (find_rust_dependencies(files, FileId(id), meanings, &uses), uses),
+            }
         });
         let (dependencies, outgoing): (Vec<_>, Vec<_>) = per_file.unzip();
         let mut graph =
@@ -111,7 +114,10 @@ fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
     for symbol in &module.symbols {
         roles.extend(symbol.decorators.iter().map(|&decorator| (decorator, UseKind::Decorates)));
         for base in symbol.bases.iter().filter(|base| base.keyword.is_none()) {
-            let class = if let ExprKind::Index { object, .. } = module[base.value].kind { object } else { base.value };
+            let class = match module[base.value].kind {
+                ExprKind::Index { object, .. } | ExprKind::Type { path: object, .. } => object,
+                _ => base.value,
+            };
             roles.insert(class, UseKind::Subclassed);
         }
     }
@@ -139,6 +145,7 @@ fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
                     );
                 }
             }
+            ExprKind::Name(None) if module.is_rust() && module.source(expr) == "Self" => {}
             ExprKind::Name(_) | ExprKind::Attribute { .. } if !module[expr].is_target => {
                 let receiving = module[expr].parent.and_then(|parent| module.as_call(parent));
                 let is_callee = receiving.is_some_and(|call| call.callee == expr);
@@ -146,6 +153,7 @@ fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
                     .is_some_and(|call| !INSPECTORS.contains(&module.last_name(call.callee).unwrap_or_default()));
                 for value in meanings.of(expr) {
                     match (value, value.callable()) {
+                        (Value::Named(named), _) if is_callee && files[*named].form() == Form::Variant => {}
                         (Value::Named(named), _) => add(*named, UseKind::Read),
                         (_, Some(target)) if !is_callee && module.receiver_class(expr).is_none() => {
                             add(
@@ -239,6 +247,39 @@ fn find_dependencies(files: &Files, file: FileId, meanings: &Meanings) -> BTreeM
             _ => {}
         }
     }
+    found.remove(&file);
+    found
+}
+
+/// The files of the modules that it declares, of what it imports, and of what it uses. Unit tests do not count.
+fn find_rust_dependencies(
+    files: &Files,
+    file: FileId,
+    meanings: &Meanings,
+    uses: &[Use],
+) -> BTreeMap<FileId, Dependency> {
+    let module = files.module(file);
+    let counts = |at: u32| files[file].is_test || !module.is_test_at(at);
+    let mut found: BTreeMap<FileId, Dependency> = BTreeMap::new();
+    let mut add = |target: FileId, symbol: Option<SymbolId>| {
+        let inside = files.module(target);
+        let top = std::iter::successors(symbol, |&id| inside[id].parent).last().map(|id| &inside[id].name);
+        let names = &mut found.entry(target).or_default().names;
+        names.extend(top.filter(|name| !names.contains(*name)).cloned());
+    };
+    for (at, _) in module.namespaces.iter().enumerate().filter(|(_, it)| counts(it.at)) {
+        files.crates.children.get(&(file, at)).into_iter().flatten().for_each(|&child| add(child, None));
+    }
+    for (_, id) in module.imports.iter().zip(0..).filter(|(import, _)| counts(import.span.start)) {
+        for value in meanings.of_import(ImportId(id)) {
+            match *value {
+                Value::Module(target) => add(target, None),
+                Value::Symbol(it) | Value::Named(it) => add(it.file, Some(it.id)),
+                _ => {}
+            }
+        }
+    }
+    uses.iter().filter(|it| counts(module[it.expr].span.start)).for_each(|it| add(it.target.file, Some(it.target.id)));
     found.remove(&file);
     found
 }

@@ -1,4 +1,4 @@
-//! Import roots, module names, and which file an import means.
+//! Python's import roots, module names, and which file an import means.
 
 use super::FileId;
 use crate::knowledge::stdlib;
@@ -54,10 +54,11 @@ fn first_part(dotted: &str) -> &str {
 
 impl Layout {
     pub fn new(input: &LayoutInput) -> Layout {
-        let all_paths = || input.modules.iter().map(|(path, _)| path.as_str());
-        let imports = input.modules.iter().flat_map(|(_, module)| &module.imports).filter(|import| import.level == 0);
+        let python = || input.modules.iter().zip(0..).filter(|((_, module), _)| !module.is_rust());
+        let all_paths = || python().map(|((path, _), _)| path.as_str());
+        let imports = python().flat_map(|((_, module), _)| &module.imports).filter(|import| import.level == 0);
         let mut layout = Layout {
-            files: all_paths().zip(0..).map(|(path, id)| (path.to_owned(), FileId(id))).collect(),
+            files: python().map(|((path, _), id)| (path.clone(), FileId(id))).collect(),
             folders: all_paths()
                 .flat_map(paths::ancestors)
                 .collect::<FxHashSet<_>>()

@@ -13,6 +13,7 @@ mod layout;
 pub mod load;
 mod outside;
 mod resolve;
+pub mod rust;
 pub mod testing;
 
 pub use files::{Files, SourceFile};
@@ -63,13 +64,25 @@ impl Index {
             root_name,
         });
         let runner = testing::RunnerSettings::read(&manifests);
-        let source_file = |(path, module): (String, Module)| {
-            let is_test = runner.is_test(&path);
-            SourceFile::new(path, module, is_test, &layout)
+        let crates = rust::Crates::new(&modules, &manifests);
+        let source_file = |((path, module), id): ((String, Module), u32)| {
+            let placement = crates.placements.get(&FileId(id));
+            let is_test = runner.is_test(&path)
+                || placement.is_some_and(|it| it.is_test)
+                || (!module.text.is_empty()
+                    && module.test_spans.first().is_some_and(|it| it.range().len() == module.text.len()));
+            let name = placement.map_or_else(|| layout.module_name(&path), |it| it.name.clone());
+            SourceFile::new(path, name, module, is_test, &layout)
         };
-        let files = Files { list: modules.into_par_iter().map(source_file).collect(), layout };
-        let ids = (0..files.list.len() as u32).into_par_iter().with_max_len(4);
-        let meanings: Vec<Meanings> = ids.map(|id| resolve::resolve_file(&files, FileId(id))).collect();
+        let ids = 0..modules.len() as u32;
+        let files = Files { list: modules.into_par_iter().zip(ids.clone()).map(source_file).collect(), layout, crates };
+        let world = rust::World::new(&files);
+        let resolve = |file: FileId| match files.module(file).language {
+            Language::Python => resolve::resolve_file(&files, file),
+            Language::Rust => world.resolve_file(&files, file),
+        };
+        let meanings: Vec<Meanings> = ids.into_par_iter().with_max_len(4).map(FileId).map(resolve).collect();
+        drop(world);
         let graph = Graph::new(&files, &meanings);
         let outside = outside::Outside::new(&files, &documents, &scripts, &manifests);
         let mut index = Index {
@@ -91,17 +104,21 @@ impl Index {
         self.files.module(file)
     }
 
+    fn meanings_of(&self, file: FileId) -> &Meanings {
+        &self.meanings[file.0 as usize]
+    }
+
     pub fn meaning(&self, file: FileId, expr: ExprId) -> &[Value] {
-        self.meanings[file.0 as usize].of(expr)
+        self.meanings_of(file).of(expr)
     }
 
     pub fn import_meaning(&self, file: FileId, import: ImportId) -> &[Value] {
-        self.meanings[file.0 as usize].of_import(import)
+        self.meanings_of(file).of_import(import)
     }
 
     pub fn callees(&self, file: FileId, call: &Call) -> &[Value] {
         match self.module(file)[call.expr].kind {
-            ExprKind::Call(id) => self.meanings[file.0 as usize].callees(id),
+            ExprKind::Call(id) => self.meanings_of(file).callees(id),
             _ => &[],
         }
     }
@@ -158,7 +175,7 @@ impl Index {
 
     /// The class and its ancestors, in the order in which they are searched.
     pub fn lineage(&self, class: SymbolRef) -> &[Ancestor] {
-        self.meanings[class.file.0 as usize].lineages.get(&class.id).map_or(&[], |lineage| lineage)
+        self.meanings_of(class.file).lineages.get(&class.id).map_or(&[], |lineage| lineage)
     }
 
     /// The uses in the body of `symbol`, nested functions included. Its decorators and defaults run at definition.
@@ -220,7 +237,18 @@ impl Index {
         };
         let imported =
             (0..module.imports.len()).find(brings_it).map(|id| module.line_at(module.imports[id].span.start));
-        imported.or_else(|| Some(self.line_of(self.graph.uses_in_file(user).iter().find(|it| it.target.file == file)?)))
+        let declared = || {
+            self.files
+                .crates
+                .placements
+                .get(&file)?
+                .parent
+                .filter(|((parent, _), _)| *parent == user)
+                .map(|(_, at)| module.line_at(module.namespaces[at].at))
+        };
+        imported
+            .or_else(declared)
+            .or_else(|| Some(self.line_of(self.graph.uses_in_file(user).iter().find(|it| it.target.file == file)?)))
     }
 
     /// The symbols of `file`, local ones aside.
@@ -228,10 +256,11 @@ impl Index {
         self.module(file).symbol_ids().map(move |id| SymbolRef { file, id }).filter(|&symbol| !self[symbol].is_local)
     }
 
-    /// The function, class or variable at the top of the module that holds `symbol`.
+    /// The function, class or variable at the top of the module that holds `symbol`; for an `impl` block, its type.
     pub fn top_level(&self, symbol: SymbolRef) -> SymbolRef {
         let outer = std::iter::successors(Some(symbol.id), |&id| self.module(symbol.file)[id].parent);
-        SymbolRef { id: outer.last().unwrap_or(symbol.id), ..symbol }
+        let top = SymbolRef { id: outer.last().unwrap_or(symbol.id), ..symbol };
+        self.implemented_type(top).unwrap_or(top)
     }
 }
 

@@ -71,6 +71,34 @@ static EFFECTS: LazyLock<Table<Effect>> = LazyLock::new(|| {
         (Exits, "", "sys.exit os._exit exit quit"),
         (EvaluatesCode, "", "exec eval"),
         (Sleeps, "time", "sleep"),
+        (ChangesGlobalSettings, "", "std::env::set_current_dir std::panic::set_hook"),
+        (
+            WritesFiles,
+            "",
+            "std::fs::write std::fs::File::create std::fs::create_dir std::fs::create_dir_all std::fs::remove_file \
+             std::fs::remove_dir std::fs::remove_dir_all std::fs::rename std::fs::copy tokio::fs::write",
+        ),
+        (
+            ReadsFiles,
+            "",
+            "std::fs::read std::fs::read_to_string std::fs::read_dir std::fs::File::open tokio::fs::read tokio::fs::read_to_string",
+        ),
+        (RunsPrograms, "", "std::process::Command::new tokio::process::Command::new"),
+        (
+            UsesNetwork,
+            "",
+            "std::net::TcpStream::connect std::net::TcpListener::bind std::net::UdpSocket::bind \
+             tokio::net::TcpStream::connect tokio::net::TcpListener::bind reqwest::get",
+        ),
+        (Exits, "", "std::process::exit std::process::abort"),
+        (Sleeps, "", "std::thread::sleep tokio::time::sleep"),
+        (
+            Logs,
+            "",
+            "log::trace! log::debug! log::info! log::warn! log::error! \
+             tracing::trace! tracing::debug! tracing::info! tracing::warn! tracing::error!",
+        ),
+        (Prints, "", "print! println! eprint! eprintln! dbg!"),
         (Warns, "warnings", "warn"),
         (
             Logs,

@@ -4,6 +4,7 @@ pub mod classes;
 pub mod config;
 pub mod effects;
 pub mod performance;
+pub mod rust;
 pub mod sharding;
 pub mod stdlib;
 

@@ -1,4 +1,4 @@
-//! What calls into JAX, Flax, NumPy and PyTorch mean for speed and memory.
+//! What calls into JAX, Flax, NumPy, PyTorch and Rust's libraries mean for speed and memory.
 
 use super::Table;
 use std::sync::LazyLock;
@@ -17,12 +17,24 @@ pub enum Cost {
     Differentiation,
     Collective,
     HostSync,
+    Threads,
 }
 
 static COSTS: LazyLock<Table<Cost>> = LazyLock::new(|| {
     use Cost::*;
     Table::new(&[
         (Allocation, "jax.numpy numpy torch", "zeros ones empty full eye"),
+        (
+            Allocation,
+            "",
+            "Vec::with_capacity String::with_capacity std::collections::HashMap::with_capacity \
+             std::collections::VecDeque::with_capacity std::alloc::alloc std::alloc::alloc_zeroed",
+        ),
+        (
+            Threads,
+            "",
+            "std::thread::spawn std::thread::scope rayon::join rayon::scope tokio::spawn tokio::task::spawn_blocking",
+        ),
         (Recomputation, "jax flax.linen flax.nnx", "checkpoint remat"),
         (
             Recomputation,

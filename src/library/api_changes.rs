@@ -30,7 +30,8 @@ pub struct Change {
 fn definitions(module: &Module) -> BTreeMap<&str, &Symbol> {
     let is_part = |it: &&Symbol| {
         !it.is_local
-            && !it.is_accessor
+            && !it.is_continuation()
+            && !module.is_test_at(it.span.start)
             && it.name != "__all__"
             && !module.main_block.is_some_and(|main| module.is_within(it.block, main))
     };
@@ -41,7 +42,10 @@ pub fn module_changes(old: &Module, new: &Module) -> Vec<Change> {
     let (before, after) = (definitions(old), definitions(new));
     let mut changes = Vec::new();
     let parent_is_in = |symbol: &Symbol, all: &BTreeMap<&str, &Symbol>| {
-        symbol.name.rsplit_once('.').is_none_or(|(parent, _)| all.contains_key(parent))
+        let holder = symbol.name.rsplit_once('.').or(symbol.name.rsplit_once("::")).map(|(holder, _)| holder);
+        holder.is_none_or(|holder| {
+            all.contains_key(holder) || !(before.contains_key(holder) || after.contains_key(holder))
+        })
     };
     let is_imported = |name: &str| {
         new.imports
@@ -63,7 +67,7 @@ pub fn module_changes(old: &Module, new: &Module) -> Vec<Change> {
                 add(ChangeKind::Changed, false, format!("{} is now imported from another module", code(name)))
             }
             None if parent_is_in(was, &after) => {
-                add(ChangeKind::Removed, true, format!("removed {} {}", was.kind.noun(), code(name)))
+                add(ChangeKind::Removed, true, format!("removed {} {}", was.noun(), code(name)))
             }
             None => {}
             Some(is) => symbol_changes((old, was), (new, is))
@@ -77,7 +81,7 @@ pub fn module_changes(old: &Module, new: &Module) -> Vec<Change> {
             && is
                 .parent
                 .is_some_and(|class| new[class].decorators.iter().any(|&it| new.source(it).contains("dataclass")));
-        let description = format!("new {} {}", is.kind.noun(), code(name));
+        let description = format!("new {} {}", is.noun(), code(name));
         changes.push(Change {
             kind: ChangeKind::Added,
             breaking: is_required_field && is.is_public,
@@ -107,7 +111,7 @@ fn symbol_changes((old, was): (&Module, &Symbol), (new, is): (&Module, &Symbol))
         Some(format!(
             "{}{}",
             if it.is_async { "async " } else { "" },
-            if it.kind == SymbolKind::Constant { "variable" } else { it.kind.noun() }
+            if it.kind == SymbolKind::Constant { "variable" } else { it.noun() }
         ))
     };
     compare(was.kind.is_definition() && is.kind.is_definition(), format!("kind of {name}"), nature(was), nature(is));
@@ -124,11 +128,13 @@ fn symbol_changes((old, was): (&Module, &Symbol), (new, is): (&Module, &Symbol))
         joined(new, &mut is.bases.iter().map(|it| it.value)),
     );
     compare(
-        false,
+        new.is_rust(),
         format!("{} of {name}", if is.kind.is_function() { "return type" } else { "type" }),
         was.annotation.map(|it| old.quote(it)),
         is.annotation.map(|it| new.quote(it)),
     );
+    let visibility = |it: &Symbol| it.item.as_ref().map(|item| item.visibility.clone()).filter(|it| !it.is_empty());
+    compare(was.is_public && !is.is_public, format!("visibility of {name}"), visibility(was), visibility(is));
     compare(false, format!("value of {name}"), was.value.map(|it| old.quote(it)), is.value.map(|it| new.quote(it)));
     let find = |symbol: &'_ Symbol, param: &Param| {
         symbol.explicit_params().iter().position(|it| {
@@ -150,7 +156,7 @@ fn symbol_changes((old, was): (&Module, &Symbol), (new, is): (&Module, &Symbol))
             after.default.map(|it| new.quote(it)),
         );
         compare(
-            false,
+            new.is_rust(),
             format!("type of {param} on {name}"),
             before.annotation.map(|it| old.quote(it)),
             after.annotation.map(|it| new.quote(it)),

@@ -165,6 +165,7 @@ impl<'p> Workspace<'p> {
             .diagnostics
             .iter()
             .chain(&indexed.index.config.diagnostics)
+            .chain(&indexed.index.files.crates.diagnostics)
             .cloned()
             .chain(sources)
             .chain(conflict)

@@ -70,16 +70,19 @@ fn signature<'t>(chunk: &Chunk<'t>) -> Vec<&'t str> {
 fn signature_changes(language: Language, old: &PageText, new: &PageText) -> Vec<String> {
     let (before, after) = (symbol_chunks(old), symbol_chunks(new));
     let is_outermost = |name: &str, others: &BTreeMap<&str, &Chunk>| {
-        name.rsplit_once('.').is_none_or(|(class, _)| others.contains_key(class))
+        let holder = name.rsplit_once('.').or(name.rsplit_once("::")).map(|(holder, _)| holder);
+        holder.is_none_or(|it| others.contains_key(it) || !(before.contains_key(it) || after.contains_key(it)))
     };
     let mut reasons = Vec::new();
     for (name, chunk) in &after {
         let lines = signature(chunk);
         let Some(earlier) = before.get(name).map(|chunk| signature(chunk)) else {
-            let is_function = lines.iter().any(|line| line.starts_with("def ") || line.starts_with("async def "));
+            let is_function = lines.iter().any(|line| {
+                line.starts_with("def ") || line.starts_with("async def ") || line.split(' ').any(|word| word == "fn")
+            });
             let noun = if !is_function {
-                "class"
-            } else if name.contains('.') {
+                if language == Language::Rust { "item" } else { "class" }
+            } else if name.contains(['.', ':']) {
                 "method"
             } else {
                 "function"
@@ -88,7 +91,10 @@ fn signature_changes(language: Language, old: &PageText, new: &PageText) -> Vec<
             continue;
         };
         if earlier != lines {
-            let [was, is] = [earlier, lines].map(|lines| analyze_source(language, stub(name, &lines).as_bytes()));
+            let [was, is] = [earlier, lines].map(|lines| match language {
+                Language::Python => analyze_source(language, stub(name, &lines).as_bytes()),
+                Language::Rust => analyze_source(language, rust_stub(name, &lines).as_bytes()),
+            });
             let changes: Vec<String> = module_changes(&was, &is).into_iter().map(|change| change.description).collect();
             reasons.extend(if changes.is_empty() { vec![format!("signature of `{name}` changed")] } else { changes });
         }
@@ -112,6 +118,12 @@ fn stub(name: &str, lines: &[&str]) -> String {
     let first = if lines[..header].iter().any(is_header) { header } else { 0 };
     let definition = lines[first..].iter().map(|line| format!("\n{}{line}", " ".repeat(classes.len())));
     openings.chain(definition).collect::<String>() + ": ...\n"
+}
+
+fn rust_stub(name: &str, lines: &[&str]) -> String {
+    let header = lines.join("\n");
+    name.rsplit_once("::")
+        .map_or_else(|| format!("{header} {{}}"), |(holder, _)| format!("impl {holder} {{ {header} {{}} }}"))
 }
 
 /// For each row of a configuration key: its cells by the titles of their columns.

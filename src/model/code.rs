@@ -1,6 +1,6 @@
 //! The inside of function bodies, kept just exactly enough to resolve names and to state conditions.
 
-use super::{BlockId, CallId, ExprId, ImportId, Span, SymbolId, TextId, VariableId};
+use super::{BlockId, CallId, ExprId, ImportId, PartId, Span, SymbolId, TextId, VariableId};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -59,6 +59,24 @@ pub enum ExprKind {
     },
     Await(ExprId),
     Lambda(ExprId),
+    /// A reference to, brackets around, or a block that ends in the expression.
+    Through(ExprId),
+    /// The value of one of several branches.
+    OneOf(Operands),
+    /// `value?`
+    Try(ExprId),
+    /// `let pattern = subject`, as a test.
+    Matches {
+        subject: ExprId,
+        pattern: Span,
+    },
+    /// A type as written, by its path and arguments.
+    Type {
+        path: ExprId,
+        args: Operands,
+    },
+    /// Any type that has these traits.
+    Bounds(Operands),
     Other,
 }
 
@@ -153,13 +171,25 @@ pub struct Binding {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Source {
     Definition,
-    Param { function: SymbolId, position: u32 },
+    Param {
+        function: SymbolId,
+        position: u32,
+    },
     Import(ImportId),
-    Value { value: Option<ExprId>, annotation: Option<ExprId> },
-    Unpacked { value: ExprId, position: u32 },
+    Value {
+        value: Option<ExprId>,
+        annotation: Option<ExprId>,
+    },
+    Unpacked {
+        value: ExprId,
+        position: u32,
+    },
     Element(ExprId),
     Entered(ExprId),
     Caught(ExprId),
+    Part(PartId),
+    /// A type parameter, with its bounds.
+    Generic(ExprId),
     Unknown,
 }
 
@@ -168,13 +198,15 @@ pub enum Source {
 pub struct Import {
     /// Dotted, without the leading dots of a relative import.
     pub module: String,
-    /// The number of leading dots.
+    /// The number of leading dots. In Rust, 1 for a path that starts at a crate.
     pub level: u32,
     /// The name taken from the module; `*` for all.
     pub name: Option<String>,
     pub alias: Option<String>,
     /// Made by a call with the module's name as a string.
     pub is_dynamic: bool,
+    /// Offered to other modules, as by `pub use`.
+    pub is_exported: bool,
     pub span: Span,
     pub block: BlockId,
 }

@@ -23,7 +23,7 @@ impl Problem {
 }
 
 /// A message for the user about a file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Diagnostic {
     pub path: String,
     pub line: Option<u32>,

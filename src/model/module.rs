@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 pub enum Language {
     #[default]
     Python,
+    Rust,
 }
 
 impl Language {
@@ -13,6 +14,7 @@ impl Language {
     pub fn tag(self) -> &'static str {
         match self {
             Language::Python => "python",
+            Language::Rust => "rust",
         }
     }
 }
@@ -49,6 +51,12 @@ pub struct Module {
     pub remarks: Vec<Remark>,
     /// The parts of the file that exist only for tests. None lies in another.
     pub test_spans: Vec<Span>,
+    pub namespaces: Vec<Namespace>,
+    pub gates: Vec<Gate>,
+    pub parts: Vec<Part>,
+    pub unsafe_blocks: Vec<Span>,
+    /// The paths that doc comments link to, each with the symbol whose comment it is.
+    pub doc_links: Vec<(Option<SymbolId>, String)>,
     /// Why some of the file could not be read.
     pub problems: Vec<Problem>,
 }
@@ -58,6 +66,29 @@ pub const MODULE_BLOCK: BlockId = BlockId(0);
 impl Module {
     pub fn slice(&self, span: Span) -> &str {
         self.text.get(span.range()).unwrap_or_default()
+    }
+
+    pub fn is_rust(&self) -> bool {
+        self.language == Language::Rust
+    }
+
+    /// The name of the macro that `call` invokes, if it is one.
+    pub fn macro_name(&self, call: &Call) -> Option<&str> {
+        let after = self.text.get(self[call.callee].span.end as usize..self[call.expr].span.end as usize)?;
+        self.last_name(call.callee).filter(|_| after.trim_start().starts_with('!'))
+    }
+
+    /// What follows `name` in the first attribute of `symbol` that is called so, as `("why")` in `#[name("why")]`.
+    pub fn attribute(&self, symbol: SymbolId, name: &str) -> Option<&str> {
+        self.attributes(symbol, name).next()
+    }
+
+    pub fn attributes<'m>(&'m self, symbol: SymbolId, name: &str) -> impl Iterator<Item = &'m str> {
+        self[symbol].decorators.iter().filter(|_| self.is_rust()).filter_map(move |&it| {
+            let text = self.source(it);
+            let (path, rest) = text.split_at(text.find(['(', '=', ' ']).unwrap_or(text.len()));
+            (path.rsplit(':').next() == Some(name)).then_some(rest.trim())
+        })
     }
 
     pub fn source(&self, expr: ExprId) -> &str {
@@ -244,6 +275,12 @@ impl Module {
         let first = self.calls.partition_point(|call| call.expr.0 < start);
         let len = self.calls[first..].partition_point(|call| call.expr.0 < end);
         &self.calls[first..first + len]
+    }
+
+    /// The comments that are not documentation.
+    pub fn plain_comments(&self) -> impl Iterator<Item = Span> {
+        let is_doc = |it: Span| ["///", "//!", "/**", "/*!"].iter().any(|mark| self.slice(it).starts_with(mark));
+        self.comments.iter().copied().filter(move |&it| !is_doc(it))
     }
 
     pub fn comments_in(&self, span: Span) -> &[Span] {

@@ -7,8 +7,17 @@ use super::*;
 pub enum Condition {
     Holds(ExprId),
     Fails(ExprId),
+    /// Two values are, or are not, equal.
+    Compared {
+        left: ExprId,
+        right: ExprId,
+        are_equal: bool,
+    },
     Handles(Option<ExprId>),
-    Matches { subject: ExprId, pattern: Span },
+    Matches {
+        subject: ExprId,
+        pattern: Span,
+    },
 }
 
 impl Module {
@@ -37,7 +46,11 @@ impl Module {
                 if joined.ends_with(',') && !is_needed {
                     joined.pop();
                 }
-            } else if !line.is_empty() && !joined.is_empty() && !joined.ends_with(['(', '[', '{']) {
+            } else if !line.is_empty()
+                && !joined.is_empty()
+                && !joined.ends_with(['(', '[', '{'])
+                && !(self.is_rust() && line.starts_with('.'))
+            {
                 joined.push(' ');
             }
             joined.push_str(line);
@@ -80,17 +93,22 @@ impl Module {
 
     /// The tests among `conditions` as one expression in the module's language.
     pub fn conjunction(&self, conditions: &[Condition]) -> Option<String> {
-        let tests: Vec<_> =
-            conditions.iter().filter(|it| matches!(it, Condition::Holds(_) | Condition::Fails(_))).collect();
+        let tests: Vec<_> = conditions
+            .iter()
+            .filter(|it| matches!(it, Condition::Holds(_) | Condition::Fails(_) | Condition::Compared { .. }))
+            .collect();
         let parts: Vec<String> = tests
             .iter()
             .filter_map(|condition| match **condition {
                 Condition::Holds(test) => Some(self.as_term(test, tests.len() > 1)),
                 Condition::Fails(test) => Some(self.negated(test, tests.len() > 1)),
+                Condition::Compared { left, right, are_equal } => {
+                    Some(format!("{} {} {}", self.quote(left), if are_equal { "==" } else { "!=" }, self.quote(right)))
+                }
                 _ => None,
             })
             .collect();
-        (!parts.is_empty()).then(|| parts.join(" and "))
+        (!parts.is_empty()).then(|| parts.join(if self.is_rust() { " && " } else { " and " }))
     }
 
     fn as_term(&self, test: ExprId, among_others: bool) -> String {
@@ -101,7 +119,11 @@ impl Module {
     }
 
     fn negated(&self, test: ExprId, among_others: bool) -> String {
+        let not = if self.is_rust() { "!" } else { "not " };
         match self[test].kind {
+            ExprKind::Matches { subject, pattern } => {
+                format!("!matches!({}, {})", self.quote(subject), self.one_line(pattern))
+            }
             ExprKind::Not(inner) => self.as_term(inner, among_others),
             // `a < b` and `a >= b` can both fail, for NaN and for sets, so orderings are not turned round.
             ExprKind::Compare { left, operator, right } if operator != Comparison::Order => {
@@ -122,9 +144,9 @@ impl Module {
                 format!("{before}{closing} {opposite} {opening}{after}")
             }
             ExprKind::Name(_) | ExprKind::Attribute { .. } | ExprKind::Call(_) | ExprKind::Index { .. } => {
-                format!("not {}", self.quote(test))
+                format!("{not}{}", self.quote(test))
             }
-            _ => format!("not ({})", self.quote(test)),
+            _ => format!("{not}({})", self.quote(test)),
         }
     }
 

@@ -1,4 +1,4 @@
-use super::{Argument, BlockId, ExprId, Span, SymbolId};
+use super::{Argument, BlockId, ExprId, Form, Item, Span, SymbolId};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,7 +50,7 @@ pub enum Receiver {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Symbol {
-    /// Dotted through the classes and functions around it.
+    /// Through the classes and functions around it, joined by `.`, or in Rust by `::`.
     pub name: String,
     pub kind: SymbolKind,
     /// The line of its keyword, or of the assignment.
@@ -84,6 +84,8 @@ pub struct Symbol {
     /// Its expressions are those from the first id up to the second.
     pub exprs: (u32, u32),
     pub branches: u32,
+    /// Only in Rust.
+    pub item: Option<Box<Item>>,
 }
 
 impl Symbol {
@@ -92,12 +94,31 @@ impl Symbol {
     }
 
     pub fn noun(&self) -> &'static str {
-        self.kind.noun()
+        match self.form() {
+            Form::Plain => self.kind.noun(),
+            Form::Struct => "struct",
+            Form::Enum => "enum",
+            Form::Union => "union",
+            Form::Trait => "trait",
+            Form::Impl => "impl",
+            Form::Macro => "macro",
+            Form::Variant => "variant",
+            Form::Field => "field",
+            Form::Static => "static",
+        }
+    }
+
+    pub fn form(&self) -> Form {
+        self.item.as_ref().map_or(Form::Plain, |item| item.form)
+    }
+
+    pub fn gates(&self) -> &[String] {
+        self.item.as_ref().map_or(&[], |item| &item.gates)
     }
 
     /// Whether it only adds to a name that another symbol stands for.
     pub fn is_continuation(&self) -> bool {
-        self.is_accessor
+        self.is_accessor || self.form() == Form::Impl
     }
 
     pub fn expr_ids(&self) -> impl Iterator<Item = ExprId> + use<> {

@@ -13,7 +13,7 @@ pub struct Drift {
 
 pub fn parsed_doc(symbol: &Symbol) -> Docstring {
     let names: Vec<&str> = symbol.params.iter().map(|param| param.name.as_str()).collect();
-    symbol.doc.as_ref().map(|doc| docstring::parse(doc, &names)).unwrap_or_default()
+    symbol.doc.as_ref().filter(|_| symbol.item.is_none()).map(|doc| docstring::parse(doc, &names)).unwrap_or_default()
 }
 
 /// Whether a documented name can be given to the function.

@@ -67,15 +67,23 @@ pub fn snippet(index: &Index, call: &Use) -> Option<Snippet> {
             && it.span.end == place.span.end
             && !module.slice(Span { start: it.span.start, end: place.span.start }).contains(['.', '[', ':', '+'])
     };
-    let shown = statement.filter(is_assigned_to_names).map_or(place.span, |it| it.span);
+    let is_declaration = |it: &&Statement| {
+        module.is_rust()
+            && it.kind == StatementKind::Assignment
+            && it.span.range().len() < place.span.range().len() + 60
+    };
+    let statement_shown = statement.filter(is_assigned_to_names).or(statement.filter(is_declaration));
+    let shown = statement_shown.map_or(place.span, |it| it.span);
     slicer.include(call.expr, 0);
-    let is_runnable = slicer.unbound.is_empty()
+    let is_runnable = !module.is_rust()
+        && slicer.unbound.is_empty()
         && !slicer.is_doubtful
         && statement.is_some_and(|it| slicer.stands_alone(it, call.expr));
     let statements = slicer.set_up.values().chain([&shown]).map(|&span| module.excerpt(span));
     let imports =
         (!slicer.imports.is_empty()).then(|| slicer.imports.iter().map(|line| format!("{line}\n")).collect::<String>());
-    let code = imports.into_iter().chain(statements).collect::<Vec<_>>().join("\n");
+    let mut code = imports.into_iter().chain(statements).collect::<Vec<_>>().join("\n");
+    code.extend((module.is_rust() && !code.ends_with(';')).then_some(';'));
     (code.lines().count() <= MOST_LINES).then(|| Snippet {
         code,
         is_runnable,
@@ -105,6 +113,11 @@ impl Slicer<'_> {
         {
             let bindings = module.reaching(name);
             let is_bound = match bindings[..] {
+                [] if module.is_rust() => {
+                    self.imports.extend(self.use_line(name));
+                    true
+                }
+                [binding] if module.is_rust() && span.start <= binding.at && binding.at <= span.end => true,
                 [] => self.index.external(self.file, name).is_some() && module.source(name) != "super",
                 [binding, ..]
                     if span.start <= binding.at
@@ -179,6 +192,18 @@ impl Slicer<'_> {
             }
             _ => false,
         }
+    }
+
+    /// The `use` declaration by which a Rust file knows `name`.
+    fn use_line(&self, name: ExprId) -> Option<String> {
+        let written = self.module.source(name);
+        let import = self.module.imports.iter().find(|it| {
+            it.alias.as_deref().or(it.name.as_deref()) == Some(written)
+                && !it.module.is_empty()
+                && self.module.is_within(self.module[name].block, it.block)
+        })?;
+        let alias = import.alias.as_ref().map(|alias| format!(" as {alias}")).unwrap_or_default();
+        Some(format!("use {}::{}{alias};", import.module, import.name.as_ref()?))
     }
 
     fn import_line(&mut self, id: ImportId) -> Option<String> {

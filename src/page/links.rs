@@ -180,9 +180,13 @@ impl<'c> Linker<'c> {
         match self.own_page.strip_suffix(".md") == Some(&source.path) {
             true => name.clone(),
             false => {
-                let folders_shown = usize::from(self.is_mistakable(symbol.file));
-                let start = source.name.rmatch_indices('.').nth(folders_shown).map_or(0, |(at, _)| at + 1);
-                format!("{}.{name}", &source.name[start..])
+                let separator = if source.module.is_rust() { "::" } else { "." };
+                let folders_shown = usize::from(self.is_mistakable(symbol.file) && paths::stem(&source.path) != "mod");
+                let start =
+                    source.name.rmatch_indices(separator).nth(folders_shown).map_or(0, |(at, _)| at + separator.len());
+                // The file of an `impl` block is no part of a method's path.
+                let is_member = source.module.is_rust() && self.catalog.index[symbol].parent.is_some();
+                if is_member { name.clone() } else { format!("{}{separator}{name}", &source.name[start..]) }
             }
         }
     }

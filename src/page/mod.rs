@@ -9,6 +9,7 @@ mod links;
 pub mod markdown;
 mod outline;
 pub mod parts;
+mod rust;
 mod sections;
 pub mod sharding_report;
 
@@ -112,7 +113,13 @@ impl<'c> Page<'c> {
             outline,
             link,
             ranked,
-            environment: index.environment(file),
+            environment: index
+                .environment(file)
+                .into_iter()
+                .filter(|it| {
+                    index[file].is_test || !index.module(file).is_test_at(index.module(file)[it.expr].span.start)
+                })
+                .collect(),
             line_links: RefCell::default(),
         }
     }
@@ -121,14 +128,26 @@ impl<'c> Page<'c> {
         SymbolRef { file: self.file, id }
     }
 
+    /// Whether a symbol belongs on the page, as the unit tests in a Rust file do not.
+    fn shows(&self, id: SymbolId) -> bool {
+        self.shows_code_at(self.module[id].span.start)
+    }
+
+    fn shows_code_at(&self, offset: u32) -> bool {
+        self.source.is_test || !self.module.is_test_at(offset)
+    }
+
     fn own_link(&self, id: SymbolId) -> String {
         self.link.symbol(self.symbol(id))
     }
 
-    /// The uses of any symbol of this module that stand in other files.
+    /// The uses of any symbol of this module that stand in other files, or in its unit tests.
     fn uses_from_outside(&self) -> impl Iterator<Item = &'c Use> + use<'c> {
         let (index, file) = (self.index, self.file);
-        index.symbols(file).flat_map(move |symbol| index.graph.uses_of(symbol)).filter(move |found| found.file != file)
+        let symbols = index.symbols(file).filter(move |&it| index[file].is_test || !index.is_test_code(it));
+        symbols
+            .flat_map(move |symbol| index.graph.uses_of(symbol))
+            .filter(move |found| found.file != file || found.is_in_test != index[file].is_test)
     }
 
     /// The main symbol of every function and method.
@@ -139,6 +158,8 @@ impl<'c> Page<'c> {
     fn at_line(&self, text: &str, label: &str, line: u32) -> String {
         let LineLinks { by_line, repeats } = &mut *self.line_links.borrow_mut();
         let label = by_line.entry(line).or_insert_with(|| {
+            // An `impl` may be for a type such as `[T]`.
+            let label = &label.replace(|it: char| it.is_ascii() && !it.is_alphanumeric() && !"_./:".contains(it), "_");
             // Labels are compared without regard to case.
             let count = repeats.entry(label.to_uppercase().to_lowercase()).and_modify(|count| *count += 1).or_insert(1);
             if *count == 1 { label.to_owned() } else { format!("{label}-{count}") }
@@ -192,7 +213,7 @@ impl<'c> Page<'c> {
             .graph
             .uses_of(symbol)
             .iter()
-            .filter(move |found| found.kind == UseKind::Call && (is_test || !index[found.file].is_test))
+            .filter(move |found| found.kind == UseKind::Call && (is_test || !found.is_in_test))
     }
 
     /// ` when …`, or nothing if there are no conditions.
@@ -220,7 +241,7 @@ impl<'c> Page<'c> {
             .find(fits)
             .unwrap_or(conditions.len().saturating_sub(1));
         if let Some(tests) = self.module.conjunction(&conditions[from..]) {
-            let omitted = if from > 0 { "… and " } else { "" };
+            let omitted = if from > 0 { if self.module.is_rust() { "… && " } else { "… and " } } else { "" };
             text.push_str(&format!(" when {}", short_code(&format!("{omitted}{tests}"), 2 * LONGEST_CONDITION)));
         }
         text

@@ -1,11 +1,12 @@
 //! Which symbols have a heading on a module's page, in which order, and under which anchor.
 
 use super::markdown::Slugs;
+use super::parts::grouped;
 use crate::index::{FileId, Index, SymbolRef};
 use crate::model::*;
 use rustc_hash::FxHashMap;
 
-/// What stands under one heading: a definition with its overloads, or a property with its accessors.
+/// What stands under one heading: a definition with its overloads, accessors or `impl` blocks.
 pub struct Heading {
     pub symbols: Vec<SymbolId>,
 }
@@ -20,7 +21,7 @@ pub struct Outline {
 impl Heading {
     /// The symbol that calls resolve to: the implementation, or the getter.
     pub fn main(&self, module: &Module) -> SymbolId {
-        self.symbols.iter().copied().rfind(|&id| !module[id].is_accessor).unwrap_or(self.symbols[0])
+        self.symbols.iter().copied().rfind(|&id| !module[id].is_continuation()).unwrap_or(self.symbols[0])
     }
 }
 
@@ -36,13 +37,26 @@ impl Outline {
             anchors.extend(symbols.iter().map(|&id| (id, anchor.clone())));
             Heading { symbols }
         };
-        let documented = || module.symbol_ids().filter(|&id| !module[id].is_local);
+        let documented = || {
+            module
+                .symbol_ids()
+                .filter(|&id| !module[id].is_local && (source.is_test || !module.is_test_at(module[id].span.start)))
+        };
         let is_class =
             |&id: &SymbolId| module[id].kind == SymbolKind::Class || index.is_made_class(SymbolRef { file, id });
-        let classes = documented().filter(is_class).map(|class| {
-            let own = heading(vec![class]);
-            (own, group(module, module.members(class)).into_iter().map(&mut heading).collect())
-        });
+        // The blocks for a type from elsewhere are gathered by its name.
+        let subject = |id: SymbolId| match index.implemented_type(SymbolRef { file, id }) {
+            None if module[id].form() == Form::Impl => Err(&module[id].name),
+            implemented => Ok(implemented.unwrap_or(SymbolRef { file, id })),
+        };
+        let classes =
+            grouped(documented().filter(is_class).map(|id| (subject(id), id))).into_iter().map(|(_, mut parts)| {
+                parts.sort_by_key(|&id| module[id].form() == Form::Impl);
+                let members = parts.iter().flat_map(|&part| module.members(part));
+                let methods =
+                    group(module, members.filter(|&id| source.is_test || !module.is_test_at(module[id].span.start)));
+                (heading(parts), methods.into_iter().map(&mut heading).collect())
+            });
         let classes = classes.collect();
         let functions =
             group(module, documented().filter(|&id| module[id].parent.is_none())).into_iter().map(heading).collect();

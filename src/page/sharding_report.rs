@@ -118,7 +118,7 @@ fn callers(index: &Index, function: SymbolRef) -> Vec<SymbolRef> {
             .graph
             .uses_of(function)
             .iter()
-            .filter(|it| it.kind == UseKind::Call && !index[it.file].is_test)
+            .filter(|it| it.kind == UseKind::Call && !it.is_in_test)
             .filter_map(|it| it.user()),
     )
 }

@@ -9,6 +9,9 @@ use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Options, Pars
 const HARMLESS_TAGS: [&str; 12] =
     ["details", "summary", "br", "sub", "sup", "kbd", "b", "i", "em", "strong", "code", "hr"];
 
+/// A longer one may wrap in a table, or its column would squeeze the others.
+const LONGEST_UNBROKEN_NAME: usize = 24;
+
 pub struct Heading {
     pub level: HeadingLevel,
     pub text: String,
@@ -38,6 +41,7 @@ pub fn render(site: &Site, page: &str, markdown: &str, additions: &dyn Additions
     let mut events = Parser::new_ext(&markdown, options);
     let (mut output, mut headings, mut slugs) = (Vec::<Event>::new(), Vec::<Heading>::new(), Slugs::default());
     let (mut kept_links, mut paragraph, mut awaits_signature) = (Vec::new(), 0, false);
+    let (mut titles, mut column) = (Vec::<String>::new(), None::<usize>);
     let raw = |html: String| Event::Html(html.into());
     while let Some(event) = events.next() {
         let next = match event {
@@ -128,10 +132,35 @@ pub fn render(site: &Site, page: &str, markdown: &str, additions: &dyn Additions
                 None => event,
             },
             Event::Start(Tag::Table(_)) => {
+                (titles, column) = (Vec::new(), None);
                 output.push(raw("<div class=\"table\">".to_owned()));
                 event
             }
+            Event::Start(Tag::TableRow) => {
+                column = Some(0);
+                event
+            }
+            // On a phone each cell stands on a line of its own, after the title of its column.
+            Event::Start(Tag::TableCell) => match &mut column {
+                Some(at) => raw(format!(
+                    "<td data-title=\"{}\">",
+                    titles.get(std::mem::replace(at, *at + 1)).map_or("", String::as_str)
+                )),
+                None => {
+                    paragraph = output.len();
+                    event
+                }
+            },
+            Event::End(TagEnd::TableCell) if column.is_none() => {
+                titles.push(escape(&plain_text(output[paragraph..].iter().cloned())));
+                event
+            }
+            Event::Code(name) if column.is_some() && name.len() > LONGEST_UNBROKEN_NAME => raw(format!(
+                "<code>{}</code>",
+                escape(&name).replace('_', "_<wbr>").replace('/', "/<wbr>").replace('.', ".<wbr>")
+            )),
             Event::End(TagEnd::Table) => {
+                column = None;
                 output.push(event);
                 raw("</div>".to_owned())
             }

@@ -21,7 +21,6 @@ pub struct Node {
 /// Boxes and arrows, in the site's colours and with links.
 #[derive(Default)]
 pub struct Flowchart {
-    pub is_horizontal: bool,
     pub nodes: Vec<Node>,
     /// From, to, and whether it also points back.
     pub arrows: Vec<(usize, usize, bool)>,
@@ -32,7 +31,7 @@ impl Flowchart {
     fn parse(source: &str, rewrite_link: &dyn Fn(&str) -> Option<String>) -> Option<Flowchart> {
         let mut chart = Flowchart::default();
         let mut lines = source.lines().map(str::trim);
-        lines.next().filter(|first| *first == "flowchart TD")?;
+        lines.next().filter(|first| *first == "flowchart LR")?;
         for line in lines {
             let id = |name: &str| name.strip_prefix('n')?.parse().ok().filter(|&id: &usize| id < chart.nodes.len());
             match line.split(' ').collect::<Vec<_>>()[..] {
@@ -61,12 +60,10 @@ impl Flowchart {
         for (from, to, _) in &self.arrows {
             graph.set_edge(from.to_string(), to.to_string(), Some(EdgeLabel::default()), None);
         }
-        let (rankdir, nodesep, ranksep) =
-            if self.is_horizontal { (RankDir::LR, 8.0, 70.0) } else { (RankDir::TB, 14.0, 44.0) };
         let options = LayoutOptions {
-            rankdir,
-            nodesep,
-            ranksep,
+            rankdir: RankDir::LR,
+            nodesep: 10.0,
+            ranksep: 48.0,
             edgesep: 10.0,
             marginx: MARGIN,
             marginy: MARGIN,
@@ -78,12 +75,13 @@ impl Flowchart {
         for &(from, to, is_mutual) in &self.arrows {
             let mut points: Vec<(f64, f64)> =
                 graph.edge(&from.to_string(), &to.to_string(), None)?.points.iter().map(|it| (it.x, it.y)).collect();
-            if self.is_horizontal {
-                // From side to side, since a straight line to a far row would cross the boxes between.
-                let ((x1, y1, w1), (x2, y2, w2)) = (frame(from)?, frame(to)?);
-                let bend = points.get(points.len() / 2)?.0;
-                points = vec![(x1 + w1 / 2.0, y1), (bend - 20.0, y1), (bend + 14.0, y2), (x2 - w2 / 2.0, y2)];
-            }
+            // From side to side, since dagre's straight line to a box's centre may cross the boxes around it.
+            let ((x1, y1, w1), (x2, y2, w2)) = (frame(from)?, frame(to)?);
+            let (way, between) = ((x2 - x1).signum(), points.get(1..points.len().checked_sub(1)?)?);
+            let (first, last) = (between.first()?.0, between.last()?.0);
+            let leaving = [(x1 + way * w1 / 2.0, y1), (first - way * 12.0, y1)];
+            let arriving = [(last + way * 8.0, y2), (x2 - way * w2 / 2.0, y2)];
+            points = [&leaving, between.get(1..between.len() - 1).unwrap_or_default(), &arriving].concat();
             points.iter().for_each(|(x, y)| (width, height) = (width.max(x + MARGIN), height.max(y + MARGIN)));
             let back = if is_mutual { " marker-start=\"url(#arrow)\"" } else { "" };
             write!(

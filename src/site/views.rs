@@ -110,7 +110,7 @@ impl Additions for ModulePage<'_> {
         let (site, index) = (self.site, self.site.catalog.index);
         let link = Linker::new(&site.catalog, &page_of(&index[file].path));
         let centre = Node { label: link.label(file).to_owned(), href: None, is_current: true };
-        let mut chart = Flowchart { is_horizontal: true, nodes: vec![centre], arrows: Vec::new() };
+        let mut chart = Flowchart { nodes: vec![centre], arrows: Vec::new() };
         let importers: Vec<FileId> =
             index.graph.dependents(file).iter().copied().filter(|&it| !index[it].is_test).collect();
         let imported = index.graph.dependencies(file).keys().copied().collect();

@@ -21,15 +21,20 @@ pub enum FileKind {
 }
 
 pub fn language_of(path: &str) -> Option<Language> {
-    (path.ends_with(".py") || path.ends_with(".pyi")).then_some(Language::Python)
+    match path.rsplit_once('.')?.1 {
+        "py" | "pyi" => Some(Language::Python),
+        "rs" => Some(Language::Rust),
+        _ => None,
+    }
 }
 
 fn kind_of(path: &str) -> Option<FileKind> {
     let name = paths::file_name(path);
     Some(match (name, name.rsplit_once('.')?.1) {
-        ("pyproject.toml" | "pytest.ini" | ".pytest.ini" | "pytest.toml" | "tox.ini" | "setup.cfg", _) => {
-            FileKind::Manifest
-        }
+        (
+            "pyproject.toml" | "pytest.ini" | ".pytest.ini" | "pytest.toml" | "tox.ini" | "setup.cfg" | "Cargo.toml",
+            _,
+        ) => FileKind::Manifest,
         (_, "yml" | "yaml") => FileKind::Yaml,
         (_, "md" | "rst") => FileKind::Document,
         (_, "sh" | "bash") => FileKind::Script,

@@ -42,7 +42,9 @@ impl TargetFinder<'_> {
                     || paths::ancestors(source).any(|folder| !folder.is_empty() && glob.is_match(folder))
             });
         }
-        if found.is_empty() && !written.contains('/') {
+        if found.is_empty() && written.contains("::") {
+            found = self.rust_module_named(written)?;
+        } else if found.is_empty() && !written.contains('/') {
             found = self.module_named(written)?;
         }
         if found.is_empty() {
@@ -119,6 +121,22 @@ impl TargetFinder<'_> {
         }
     }
 
+    /// The file in which `crate::a::b` usually stands. In a workspace, the crate's name picks the folder.
+    fn rust_module_named(&self, name: &str) -> Result<Vec<Target>> {
+        let (first, rest) = name.split_once("::").unwrap_or_default();
+        let ends = [".rs", "/mod.rs"].map(|end| format!("src/{}{end}", rest.replace("::", "/")));
+        let sources = self.inventory.sources().map(|file| file.path.as_str());
+        let mut matches: Vec<&str> = sources.filter(|path| ends.iter().any(|end| path.ends_with(end))).collect();
+        let is_in_crate = |path: &&str| path.replace('-', "_").split('/').any(|folder| folder == first);
+        if matches.iter().any(is_in_crate) {
+            matches.retain(is_in_crate);
+        }
+        if matches.len() > 1 {
+            bail!("{name}: could be any of {}; give the path", matches.join(", "));
+        }
+        Ok(matches.into_iter().map(|path| Target { path: path.to_owned(), is_named: true }).collect())
+    }
+
     fn why_not(&self, written: &str, path: &str) -> String {
         let on_disk = self.project.root.join(path);
         let left_out =
@@ -128,7 +146,7 @@ impl TargetFinder<'_> {
         } else if on_disk.exists() && language_of(path).is_some() {
             return format!("is left out {left_out}");
         } else if on_disk.exists() {
-            return "is not a source file; libdoc documents .py and .pyi files".to_owned();
+            return "is not a source file; libdoc documents .py, .pyi and .rs files".to_owned();
         }
         let cause = if written.contains(['*', '?']) { "matches no source" } else { "no such file, folder or module" };
         match self.likely(written, path).as_slice() {

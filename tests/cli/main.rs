@@ -12,6 +12,7 @@ mod hooks;
 mod notes;
 mod overviews;
 mod pages;
+mod rust;
 mod sandbox;
 mod search;
 mod sharding;

@@ -6,7 +6,7 @@ mod entries;
 mod sphinx;
 mod summary;
 
-pub use summary::{is_licence, summary};
+pub use summary::{first_sentence, is_licence, summary};
 
 use crate::model::{DocEntry, Docstring, Prose};
 

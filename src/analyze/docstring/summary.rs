@@ -58,7 +58,7 @@ pub fn summary(doc: &str) -> Option<String> {
     title
 }
 
-fn first_sentence(text: &str) -> &str {
+pub fn first_sentence(text: &str) -> &str {
     let ends = text.match_indices(". ").map(|(at, _)| at).find(|&at| {
         let word = text[..at].rsplit([' ', '(']).next().unwrap_or_default();
         let is_abbreviation =

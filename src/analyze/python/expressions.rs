@@ -177,6 +177,7 @@ impl Lowering<'_, '_> {
                 name: None,
                 alias: None,
                 is_dynamic: true,
+                is_exported: false,
                 span,
                 block,
             });

@@ -210,7 +210,16 @@ impl Lowering<'_, '_> {
             };
             found.push((
                 bound,
-                Import { module, level, name, alias, is_dynamic: false, span: item.span(), block: self.block },
+                Import {
+                    module,
+                    level,
+                    name,
+                    alias,
+                    is_dynamic: false,
+                    is_exported: false,
+                    span: item.span(),
+                    block: self.block,
+                },
             ));
         }
         for (bound, import) in found {

@@ -87,6 +87,8 @@ pub fn find_reads(index: &Index, settings: &ConfigSettings, families: &mut [Fami
 fn step(module: &Module, expr: ExprId) -> Option<Step<'_>> {
     let text = |key: Option<ExprId>| module.plain_text(key?);
     match module[expr].kind {
+        // A Rust field has a declared type, and is no key of a Python program's YAML.
+        _ if module.is_rust() => None,
         ExprKind::Attribute { object, name }
             if module.call_of(expr).is_none() && !module.slice(name).starts_with('_') =>
         {

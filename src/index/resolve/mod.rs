@@ -75,9 +75,31 @@ pub struct Meanings {
     of_imports: Vec<u32>,
     /// Each class with its ancestors, itself first.
     pub lineages: FxHashMap<SymbolId, Arc<[Ancestor]>>,
+    /// For each of [`Module::doc_links`].
+    pub doc_links: Vec<Option<Value>>,
 }
 
 impl Meanings {
+    /// From the values of each import, expression and call of a file.
+    pub fn new(
+        imports: impl Iterator<Item = Values>,
+        exprs: impl Iterator<Item = Values>,
+        calls: impl Iterator<Item = Values>,
+    ) -> Meanings {
+        let mut pool = vec![Values::new()];
+        let mut positions: FxHashMap<Values, u32> = FxHashMap::default();
+        let mut store = |values: Values| match values.is_empty() {
+            true => 0,
+            false => *positions.entry(values).or_insert_with_key(|values| {
+                pool.push(values.clone());
+                pool.len() as u32 - 1
+            }),
+        };
+        let of_imports = imports.map(&mut store).collect();
+        let (of_exprs, of_calls) = (exprs.map(&mut store).collect(), calls.map(&mut store).collect());
+        Meanings { pool, of_imports, of_exprs, of_calls, ..Meanings::default() }
+    }
+
     pub fn of(&self, expr: ExprId) -> &[Value] {
         &self.pool[self.of_exprs[expr.0 as usize] as usize]
     }
@@ -117,21 +139,14 @@ pub fn resolve_file(files: &Files, file: FileId) -> Meanings {
     let module = files.module(file);
     let mut resolver = Resolver { files, answers: FxHashMap::default(), lineages: FxHashMap::default(), depth: 0 };
     resolver.answers.reserve(module.exprs.len());
-    let mut meanings = Meanings { pool: vec![Values::new()], ..Meanings::default() };
-    let mut positions: FxHashMap<Values, u32> = FxHashMap::default();
-    let mut store = |values: Values| match values.is_empty() {
-        true => 0,
-        false => *positions.entry(values).or_insert_with_key(|values| {
-            meanings.pool.push(values.clone());
-            meanings.pool.len() as u32 - 1
-        }),
-    };
-    meanings.of_imports =
-        (0..module.imports.len() as u32).map(|id| store(resolver.import(file, ImportId(id)))).collect();
-    meanings.of_exprs = module.expr_ids().map(|expr| store(resolver.expr(file, expr))).collect();
-    meanings.of_calls = module.calls.iter().map(|call| store(resolver.callees(file, call))).collect();
+    let resolver = std::cell::RefCell::new(resolver);
+    let mut meanings = Meanings::new(
+        (0..module.imports.len() as u32).map(|id| resolver.borrow_mut().import(file, ImportId(id))),
+        module.expr_ids().map(|expr| resolver.borrow_mut().expr(file, expr)),
+        module.calls.iter().map(|call| resolver.borrow_mut().callees(file, call)),
+    );
     for id in module.symbol_ids().filter(|&id| module[id].kind == SymbolKind::Class) {
-        meanings.lineages.insert(id, resolver.lineage(SymbolRef { file, id }));
+        meanings.lineages.insert(id, resolver.borrow_mut().lineage(SymbolRef { file, id }));
     }
     meanings
 }
@@ -157,6 +172,7 @@ pub fn is_made_class(module: &Module, symbol: &Symbol, values: &[Value]) -> bool
         matches!(module.last_name(call.callee), Some("TypeVar" | "ParamSpec" | "TypeVarTuple" | "NewType"))
     };
     symbol.kind == SymbolKind::Variable
+        && !module.is_rust()
         && name.starts_with(char::is_uppercase)
         && !values.iter().any(|value| matches!(value, Value::Partial(_) | Value::Instance(_) | Value::Data))
         && symbol.value.and_then(|value| module.as_call(value)).is_some_and(|call| !is_type_helper(call))
@@ -281,7 +297,7 @@ impl<'f> Resolver<'f> {
             Source::Element(items) => self.elements(file, items),
             Source::Entered(manager) => self.entered(file, manager),
             Source::Caught(types) => self.annotation(file, types),
-            Source::Unknown => Values::new(),
+            Source::Part(_) | Source::Generic(_) | Source::Unknown => Values::new(),
         };
         if let Some(symbol) = symbol {
             if is_made_class(module, &self.files[symbol], &values) {

@@ -80,11 +80,10 @@ impl Tests {
         let mut reaches: FxHashMap<SymbolRef, Vec<Reach>> = FxHashMap::default();
         let mut files_with_tests = FxHashSet::default();
         let mut automatic = FxHashMap::default();
-        for test in index.files.ids().filter(|&file| index[file].is_test).flat_map(|file| collect(index, &runner, file))
-        {
+        for test in index.files.ids().flat_map(|file| collect(index, &runner, file)) {
             files_with_tests.insert(test.file);
             let mut pending = vec![test.function];
-            for scope in fixture_scopes(&index.files, test.function) {
+            for scope in fixture_scopes(&index.files, test.function).filter(|_| !index.module(test.file).is_rust()) {
                 pending.extend(automatic.entry(scope).or_insert_with(|| automatic_fixtures(index, scope)).iter());
             }
             pending.extend(
@@ -102,7 +101,7 @@ impl Tests {
             while let Some(&holder) = pending.get(next) {
                 next += 1;
                 for target in run_by(index, holder).into_iter().filter(|&target| seen.insert(target)) {
-                    if !index[target.file].is_test {
+                    if !index.is_test_code(target) {
                         reaches
                             .entry(target)
                             .or_default()
@@ -131,7 +130,7 @@ impl Tests {
 /// What `holder` calls, passes on, reads as a property, or asks for as a fixture.
 fn run_by(index: &Index, holder: SymbolRef) -> Vec<SymbolRef> {
     let runs = index.uses_in(holder).iter().filter(|found| match found.kind {
-        UseKind::Call | UseKind::Decorates | UseKind::Subclassed => true,
+        UseKind::Call | UseKind::Decorates | UseKind::Subclassed => index[found.target].form() != Form::Variant,
         UseKind::Passed => index[found.target].kind.is_function(),
         UseKind::Read => index[found.target].kind == SymbolKind::Property,
         UseKind::Mention => false,
@@ -156,6 +155,15 @@ fn automatic_fixtures(index: &Index, (file, class): (FileId, Option<SymbolId>)) 
 
 fn collect(index: &Index, runner: &RunnerSettings, file: FileId) -> Vec<Test> {
     let path = &index[file].path;
+    if index.module(file).is_rust() {
+        return index
+            .symbols(file)
+            .filter(|&it| index.is_rust_test(it))
+            .map(|function| Test { file, class: None, function })
+            .collect();
+    } else if !index[file].is_test {
+        return Vec::new();
+    }
     let is_test = |it: SymbolRef| {
         index[it].kind.is_function()
             && runner.is_test_function(path, index[it].short_name())
@@ -191,12 +199,18 @@ pub struct Mark {
 impl Index {
     /// The test's name within its file, as pytest writes it.
     pub fn test_name(&self, test: Test) -> String {
+        if self.module(test.file).is_rust() {
+            return self[test.function].name.clone();
+        }
         let class = test.class.map(|class| format!("{}::", self[class].name.replace('.', "::"))).unwrap_or_default();
         format!("{class}{}", self[test.function].short_name())
     }
 
     pub fn marks(&self, test: Test) -> Vec<Mark> {
         let module = self.module(test.file);
+        if module.is_rust() {
+            return self.rust_marks(test.function);
+        }
         let for_file = self[test.file]
             .definition(None, "pytestmark")
             .and_then(|it| module[it].value)

@@ -68,12 +68,14 @@ impl RunnerSettings {
         let stem = paths::stem(path);
         let is_named_so =
             stem.starts_with("test_") || stem.ends_with("_test") || stem.ends_with("_tests") || stem == "conftest";
-        is_named_so || is_test_folder(paths::parent(path)) || self.uncollected(path).is_none()
+        is_named_so
+            || is_test_folder(paths::parent(path))
+            || (!path.ends_with(".rs") && self.uncollected(path).is_none())
     }
 
     /// Why a bare `pytest` does not collect `path`, and the settings file that says so (empty for the defaults).
     pub fn uncollected(&self, path: &str) -> Option<(Uncollected, &str)> {
-        let settings = self.nearest(path)?;
+        let settings = self.nearest(path).filter(|_| !path.ends_with(".rs"))?;
         let relative = paths::below(paths::parent(&settings.file), path)?;
         let is_under = |folder: &String| {
             folder == "." || folder == relative || folder.contains('*') || paths::below(folder, relative).is_some()

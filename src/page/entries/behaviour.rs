@@ -1,7 +1,7 @@
 //! What a function returns, raises and changes.
 
 use super::{entry_text, stray_entries};
-use crate::index::behaviour::{Changed, Raise};
+use crate::index::behaviour::{Changed, Manner, Raise};
 use crate::index::{SymbolRef, UseKind};
 use crate::knowledge::effects::{Effect, effect_of};
 use crate::model::*;
@@ -26,7 +26,8 @@ pub(super) fn facts(page: &Page, heading: &Heading, doc: &Docstring) -> Vec<Stri
         let callees = through.into_iter().map(|(callee, types)| {
             format!("{} ({})", page.link.symbol(callee), types.iter().map(|it| code(it)).collect::<Vec<_>>().join(", "))
         });
-        facts.push(format!("**Calls code that raises:** {}", sentence_list(callees, 4)));
+        let verb = if page.module.is_rust() { "can panic" } else { "raises" };
+        facts.push(format!("**Calls code that {verb}:** {}", sentence_list(callees, 4)));
     }
     facts.extend(changes(page, heading));
     facts.extend(effects(page, main));
@@ -71,7 +72,7 @@ fn returns(page: &Page, function: SymbolRef, doc: &Docstring) -> Vec<String> {
     let early = early_returns(module, function.id);
     if let Some(target) = page.index.forwards_to(function) {
         facts.push(format!("**Forwards to** {}.", page.link.symbol(target)));
-    } else if facts.is_empty() && symbol.annotation.is_none() && !symbol.is_generator {
+    } else if facts.is_empty() && symbol.annotation.is_none() && !symbol.is_generator && !module.is_rust() {
         let values = page.index.body(function).iter().filter(|it| {
             module[it.block].symbol == Some(function.id) && early.iter().all(|(other, _)| other.span != it.span)
         });
@@ -85,7 +86,7 @@ fn returns(page: &Page, function: SymbolRef, doc: &Docstring) -> Vec<String> {
         }
     }
     let phrase = |&(statement, value): &(&Statement, Option<ExprId>)| {
-        let value = value.map_or("None".to_owned(), |it| module.quote(it));
+        let value = value.map_or(if module.is_rust() { "()" } else { "None" }.to_owned(), |it| module.quote(it));
         format!(
             "{}{}",
             page.at(&short_code(&value, 60), "return", statement.span.start),
@@ -117,6 +118,14 @@ pub(in crate::page) fn raise_phrase(page: &Page, raise: &Raise) -> String {
     if let Some(nested) = raise.nested_in {
         phrase.push_str(&format!(" in its inner {}", code(page.module[nested].short_name())));
     }
+    if let Some(empty) = raise.empty {
+        let states = if raise.manner == Manner::Error { "`None`" } else { "`None` or an `Err`" };
+        phrase.push_str(&format!(
+            " if {} is {states}{}",
+            short_code(&page.module.quote(empty), 90),
+            if raise.conditions.is_empty() { "" } else { "," }
+        ));
+    }
     phrase.push_str(&page.when(&raise.conditions));
     if raise.follows_return {
         phrase.push_str(", unless an earlier `return`, `break` or `continue` is taken");
@@ -128,21 +137,29 @@ pub(in crate::page) fn raise_phrase(page: &Page, raise: &Raise) -> String {
 }
 
 fn raise_facts(page: &Page, raises: &[Raise]) -> Vec<String> {
-    let mut phrases: Vec<String> = raises.iter().map(|raise| raise_phrase(page, raise)).collect();
-    let folded = if phrases.len() > MOST_RAISES_SHOWN + 2 { phrases.split_off(MOST_RAISES_SHOWN) } else { Vec::new() };
-    let mut facts: Vec<String> = phrases.into_iter().map(|phrase| format!("**Raises** {phrase}")).collect();
-    if !folded.is_empty() {
-        facts.push(format!(
-            "**Raises** also <details><summary>in {} more places</summary>{}</details>",
-            folded.len(),
-            folded.join("<br>")
-        ));
+    let mut facts = Vec::new();
+    for (manner, label, word) in
+        [(Manner::Exception, "Raises", ""), (Manner::Error, "Fails", "with "), (Manner::Panic, "Panics", "by ")]
+    {
+        let mut phrases: Vec<String> =
+            raises.iter().filter(|it| it.manner == manner).map(|raise| raise_phrase(page, raise)).collect();
+        let folded =
+            if phrases.len() > MOST_RAISES_SHOWN + 2 { phrases.split_off(MOST_RAISES_SHOWN) } else { Vec::new() };
+        facts.extend(phrases.into_iter().map(|phrase| format!("**{label}** {word}{phrase}")));
+        if !folded.is_empty() {
+            facts.push(format!(
+                "**{label}** also <details><summary>in {} more places</summary>{}</details>",
+                folded.len(),
+                folded.join("<br>")
+            ));
+        }
     }
     facts
 }
 
 fn changes(page: &Page, heading: &Heading) -> Option<String> {
-    let is_constructor = matches!(page.module[heading.symbols[0]].short_name(), "__init__" | "__post_init__" | "setup");
+    let is_constructor = !page.module.is_rust()
+        && matches!(page.module[heading.symbols[0]].short_name(), "__init__" | "__post_init__" | "setup");
     let all = heading.symbols.iter().flat_map(|&id| page.index.changes(page.symbol(id)));
     let all = all.filter(|change| !(is_constructor && change.what == Changed::OwnAttribute));
     let phrases = grouped(all.map(|change| ((change.what, change.name), change.expr))).into_iter().map(

@@ -13,14 +13,17 @@ use serde::Serialize;
 #[derive(Serialize)]
 pub struct ClassEntry {
     #[serde(flatten)]
-    entry: Entry,
+    pub(super) entry: Entry,
     /// Fenced; made from the fields, where the class has no `__init__`.
-    constructor: Option<String>,
-    attributes: Option<Table>,
-    methods: Vec<Entry>,
+    pub(super) constructor: Option<String>,
+    pub(super) attributes: Option<Table>,
+    pub(super) methods: Vec<Entry>,
 }
 
 pub(in crate::page) fn class_entry(page: &Page, heading: &Heading, methods: &[Heading]) -> ClassEntry {
+    if page.module.is_rust() {
+        return super::item::type_entry(page, heading, methods);
+    }
     let (module, class) = (page.module, page.symbol(heading.symbols[0]));
     let symbol = &page.index[class];
     let fields = page.index.fields(class);

@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod class;
+mod item;
 mod parameters;
 mod users;
 
@@ -34,7 +35,9 @@ pub(super) fn function_entry(page: &Page, heading: &Heading) -> Entry {
     let doc = merged(docs);
     let mut facts = Vec::new();
     facts.extend(defined_when(page, main.id));
+    facts.extend(item::trait_facts(page, main));
     facts.extend(behaviour::facts(page, heading, &doc));
+    facts.extend(item::passed_errors(page, main));
     facts.extend(users::facts(page, main));
     let (parameters, strays) = parameters::table(page, main, &doc);
     facts.extend(strays);
@@ -45,7 +48,10 @@ pub(super) fn function_entry(page: &Page, heading: &Heading) -> Entry {
             page.module.language.tag(),
             &heading.symbols.iter().map(|&id| signature(page.module, id)).collect::<Vec<_>>().join("\n"),
         ),
-        doc: prose(&doc),
+        doc: match page.index[main].doc.as_deref().filter(|_| page.module.is_rust()) {
+            Some(text) => page.doc_blocks(Some(main.id), text),
+            None => prose(&doc),
+        },
         source: page.at_definition("source", main.id),
         parameters,
         facts,
@@ -73,6 +79,12 @@ fn merged(docs: Vec<Docstring>) -> Docstring {
 /// The decorators and the header, as written.
 pub fn signature(module: &Module, id: SymbolId) -> String {
     let symbol = &module[id];
+    if let Some(item) = &symbol.item {
+        let header = module.excerpt(Span { start: symbol.span.start, end: symbol.header.end });
+        let rules: String =
+            item.rules.iter().map(|&rule| format!("    {} => {{ /* … */ }};\n", module.one_line(rule))).collect();
+        return if rules.is_empty() { header } else { format!("{header} {{\n{rules}}}") };
+    }
     // The header ends with its last part, short of any brackets around a return type.
     let after = module.slice(Span { start: symbol.header.end, end: symbol.span.end });
     let closing = after
@@ -94,6 +106,9 @@ fn prose(doc: &Docstring) -> String {
 }
 
 fn defined_when(page: &Page, id: SymbolId) -> Option<String> {
+    if let Some(gates) = super::rust::gate_phrase(page.module[id].gates().iter().filter(|it| *it != "cfg(test)")) {
+        return Some(format!("**Defined** {gates}."));
+    }
     let when = page.when(&page.module.conditions(page.module[id].block));
     (!when.is_empty()).then(|| format!("**Defined** only{when}."))
 }

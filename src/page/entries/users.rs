@@ -4,7 +4,7 @@ use super::behaviour::is_log_wrapper;
 use crate::index::handover::Handover;
 use crate::index::testing::{Reach, Uncollected};
 use crate::index::{FileId, SymbolRef, Use, UseKind};
-use crate::model::SymbolKind;
+use crate::model::{Form, SymbolKind};
 use crate::page::Page;
 use crate::page::markdown::{code, short_code};
 use crate::page::parts::*;
@@ -14,10 +14,12 @@ pub(super) fn facts(page: &Page, symbol: SymbolRef) -> Vec<String> {
     let mut facts = Vec::new();
     if index[symbol].kind.is_function() {
         let forwarded = index.forwards_to(symbol);
-        let calls = index
-            .uses_in(symbol)
-            .iter()
-            .filter(|it| it.kind == UseKind::Call && Some(it.target) != forwarded && it.target != symbol);
+        let calls = index.uses_in(symbol).iter().filter(|it| {
+            it.kind == UseKind::Call
+                && index[it.target].form() != Form::Variant
+                && Some(it.target) != forwarded
+                && it.target != symbol
+        });
         let callees: Vec<_> =
             distinct(calls.map(|it| it.target)).into_iter().filter(|&it| !is_log_wrapper(index, it)).collect();
         if !callees.is_empty() {
@@ -25,7 +27,7 @@ pub(super) fn facts(page: &Page, symbol: SymbolRef) -> Vec<String> {
         }
     }
     let uses: Vec<&Use> =
-        index.graph.uses_of(symbol).iter().filter(|it| page.source.is_test || !index[it.file].is_test).collect();
+        index.graph.uses_of(symbol).iter().filter(|it| page.source.is_test || !it.is_in_test).collect();
     let mut listed_users = rustc_hash::FxHashSet::default();
     let is_class = !index[symbol].kind.is_function();
     for (kind, label) in [
@@ -68,8 +70,7 @@ fn passing(page: &Page, uses: &[&Use]) -> String {
 /// The transformations that receive `function` at second hand, each with its name and place in words.
 pub(in crate::page) fn handovers(page: &Page, function: SymbolRef) -> Vec<(Handover, String)> {
     let index = page.index;
-    let passings =
-        index.graph.uses_of(function).iter().filter(|it| it.kind == UseKind::Passed && !index[it.file].is_test);
+    let passings = index.graph.uses_of(function).iter().filter(|it| it.kind == UseKind::Passed && !it.is_in_test);
     let later = passings.flat_map(|passed| {
         index.handovers(passed).into_iter().filter(|it| (it.file, it.owner) != (passed.file, passed.owner))
     });
@@ -91,7 +92,7 @@ fn tested_by(page: &Page, symbol: SymbolRef) -> Option<String> {
         .graph
         .uses_of(symbol)
         .iter()
-        .filter(|it| it.kind == UseKind::Call && index[it.file].is_test && !page.source.is_test);
+        .filter(|it| it.kind == UseKind::Call && it.is_in_test && !page.source.is_test);
     for (file, owners) in
         grouped(calls.filter(|it| by_file.iter().all(|(file, _)| *file != it.file)).map(|it| (it.file, it.user())))
     {

@@ -71,7 +71,12 @@ impl Linker<'_> {
 fn one_line(index: &Index, file: FileId) -> String {
     let module = index.module(file);
     purpose(module).map(|text| inline(&shortened(&text, LONGEST_LINE))).unwrap_or_else(|| {
-        let mut defined: Vec<_> = module.symbols.iter().filter(|it| it.parent.is_none() && !it.is_local).collect();
+        let mut defined: Vec<_> = module
+            .symbols
+            .iter()
+            .filter(|it| it.parent.is_none() && !it.is_local && !module.is_test_at(it.span.start))
+            .collect();
+        defined.retain(|it| !it.is_continuation());
         defined.sort_by_key(|it| (!it.is_public, !it.kind.is_definition()));
         let names = distinct(defined.iter().map(|it| code(&it.name)));
         let more = (names.len() > 3).then(|| "more".to_owned());

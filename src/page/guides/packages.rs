@@ -147,7 +147,7 @@ fn diagram(link: &Linker, all: &[Package], nodes: &[usize]) -> Option<String> {
         arrows.extend(used.into_iter().take(MOST_ARROWS_A_NODE).map(|(to, _)| (from, to)));
     }
     arrows.sort_unstable();
-    let mut lines = vec!["flowchart TD".to_owned()];
+    let mut lines = vec!["flowchart LR".to_owned()];
     lines.extend(nodes.iter().enumerate().map(|(id, &at)| format!("  n{id}[\"{}\"]", mermaid_text(&label(all, at)))));
     lines.extend(arrows.iter().filter_map(|&(from, to)| match arrows.contains(&(to, from)) {
         true => (from < to).then(|| format!("  n{from} <--> n{to}")),

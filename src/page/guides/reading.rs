@@ -131,9 +131,9 @@ pub(super) fn learning_path(link: &Linker, programs: &[FileId]) -> Vec<String> {
 
 fn why_imported(link: &Linker, importer: FileId, file: FileId) -> String {
     let names = &link.catalog.index.graph.dependencies(importer)[&file].names;
-    let importer = code(link.label(importer));
+    let (verb, importer) = (link.catalog.index.verb_of_import(importer, file), code(link.label(importer)));
     match names.len() {
-        0 => format!("{importer} imports it."),
+        0 => format!("{importer} {verb} it."),
         1 | 2 => format!("{importer} uses its {}.", listed(names.iter().map(|name| code(name)))),
         _ => format!(
             "{importer} uses its {}.",

@@ -10,6 +10,16 @@ pub fn escape(text: &str) -> String {
     guard_line_start(markdown)
 }
 
+/// Text between other marks. In a link's label, a web address must not become a link of its own.
+pub(super) fn escaped_run(text: &str, is_label: bool) -> String {
+    let mut markdown = String::new();
+    for (position, part) in text.replace('\r', " ").split(if is_label { "://" } else { "\0" }).enumerate() {
+        markdown.push_str(if position > 0 && is_label { "://" } else { "" });
+        push_plain(part, &mut markdown);
+    }
+    markdown
+}
+
 /// Text from a docstring or comment. Code spans, bold phrases and web links keep their meaning; nothing else does.
 pub fn inline(text: &str) -> String {
     if !text.contains('`') && !text.contains("](") && !text.contains("**") {
@@ -70,7 +80,7 @@ pub fn inline(text: &str) -> String {
 }
 
 /// Keeps `next` from running together with what is already there.
-fn separate(markdown: &mut String, next: &str) {
+pub(super) fn separate(markdown: &mut String, next: &str) {
     if markdown.ends_with('`') && next.starts_with('`') {
         markdown.push(' ');
     } else if markdown.ends_with('!') && next.starts_with('[') {
@@ -163,7 +173,7 @@ fn push_plain(text: &str, markdown: &mut String) {
 }
 
 /// Escapes what would start a heading, list, quotation or rule.
-fn guard_line_start(mut markdown: String) -> String {
+pub(super) fn guard_line_start(mut markdown: String) -> String {
     let digits = markdown.bytes().take_while(u8::is_ascii_digit).count();
     let rest = &markdown[digits..];
     let is_numbered = rest.starts_with(['.', ')']) && (rest.len() == 1 || rest[1..].starts_with([' ', '\t']));

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod inline;
+pub mod rewrite;
 
 pub use blocks::{blocks, cell_blocks};
 pub use inline::{escape, inline, web_address};

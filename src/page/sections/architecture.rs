@@ -48,8 +48,11 @@ fn components(page: &Page) -> Vec<String> {
     let short_link = |heading: &Heading| {
         page.link.symbol_as(module[heading.symbols[0]].short_name(), page.symbol(heading.symbols[0]))
     };
-    let is_public = |heading: &&Heading| module[heading.symbols[0]].is_public;
-    let mut lines = Vec::new();
+    let is_public = |heading: &&Heading| {
+        module[heading.symbols[0]].is_public
+            || module[heading.symbols[0]].item.as_ref().is_some_and(|it| !it.visibility.is_empty())
+    };
+    let mut lines = crate::page::rust::modules(page);
     for (label, functions) in [("Functions", true), ("Private functions", false)]
         .map(|(label, wanted)| (label, page.outline.functions.iter().filter(move |it| is_public(it) == wanted)))
     {
@@ -58,12 +61,12 @@ fn components(page: &Page) -> Vec<String> {
     }
     for (heading, methods) in &page.outline.classes {
         let class = &module[heading.symbols[0]];
-        let bases = class.bases.iter().filter(|base| base.keyword.is_none()).map(|base| {
-            match page.index.symbol(page.file, base.value) {
+        let bases = heading.symbols.iter().flat_map(|&id| &module[id].bases).filter(|base| base.keyword.is_none()).map(
+            |base| match page.index.symbol(page.file, base.value) {
                 Some(known) => page.link.symbol(known),
                 None => short_code(&module.quote(base.value), 50),
-            }
-        });
+            },
+        );
         let origin = match class.value.filter(|_| class.kind != SymbolKind::Class) {
             Some(value) => format!("made by {}", code(&module.quote(module.without_call(value)))),
             None => abridged(bases, 3),
@@ -76,7 +79,12 @@ fn components(page: &Page) -> Vec<String> {
             .map(short_link)
             .collect();
         let methods = if methods.is_empty() { String::new() } else { format!(": {}", sentence_list(methods, 8)) };
-        lines.push(format!("Class {}{origin}{methods}", page.own_link(heading.symbols[0])));
+        let noun = match class.form() {
+            Form::Plain => "Class".to_owned(),
+            Form::Impl => "For".to_owned(),
+            _ => capitalised(class.noun()),
+        };
+        lines.push(format!("{noun} {}{origin}{methods}", page.own_link(heading.symbols[0])));
     }
     lines
 }

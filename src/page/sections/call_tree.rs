@@ -24,15 +24,14 @@ struct Node {
 pub(super) fn call_trees(page: &Page) -> Option<String> {
     let index = page.index;
     let is_called_here = |function: SymbolRef| {
-        index
-            .graph
-            .uses_of(function)
-            .iter()
-            .any(|it| it.file == page.file && it.owner.is_some_and(|owner| owner != function.id))
+        index.graph.uses_of(function).iter().any(|it| {
+            it.file == page.file
+                && it.is_in_test == page.source.is_test
+                && it.owner.is_some_and(|owner| owner != function.id)
+        })
     };
-    let is_used_outside = |function: SymbolRef| {
-        index.graph.uses_of(function).iter().any(|it| it.file != page.file && !index[it.file].is_test)
-    };
+    let is_used_outside =
+        |function: SymbolRef| index.graph.uses_of(function).iter().any(|it| it.file != page.file && !it.is_in_test);
     let is_entry = |&it: &SymbolRef| {
         let is_constructor = matches!(index[it].short_name(), "__init__" | "__post_init__" | "setup");
         !is_constructor
@@ -76,6 +75,7 @@ fn callees<'c>(page: &Page<'c>, function: SymbolRef) -> Vec<(SymbolRef, Vec<&'c 
     let index = page.index;
     let is_step = |it: &&Use| {
         (it.kind == UseKind::Call || (it.kind == UseKind::Passed && index[it.target].kind.is_function()))
+            && index[it.target].form() != Form::Variant
             && !is_log_wrapper(index, it.target)
     };
     grouped(index.uses_in(function).iter().filter(is_step).map(|it| (it.target, it)))

@@ -6,7 +6,7 @@ use crate::index::environment::Access;
 use crate::index::{Index, SymbolRef, UseKind};
 use crate::model::*;
 use crate::page::config_reference::PAGE as REFERENCE_PAGE;
-use crate::page::markdown::{cell_blocks, code, fenced, inline, short_code, shortened};
+use crate::page::markdown::{code, fenced, inline, short_code, shortened};
 use crate::page::parts::*;
 use crate::page::{Linker, Page, key_anchor};
 use rustc_hash::FxHashMap;
@@ -26,6 +26,8 @@ pub struct Configuration {
     sharded: Option<Table>,
     /// The file whose rules give the specs.
     rules_origin: Option<String>,
+    features_origin: Option<String>,
+    features: Option<Table>,
     flags: Option<Table>,
     environment: Option<Table>,
     exports: Option<String>,
@@ -46,7 +48,10 @@ pub(in crate::page) fn configuration(page: &Page) -> Configuration {
         };
         readings.sort_by_cached_key(|(_, reads)| std::cmp::Reverse((reads.iter().map(weight).max(), reads.len())));
     }
+    let (features_origin, features) = crate::page::rust::features(page).unzip();
     Configuration {
+        features_origin,
+        features,
         keys_origin: keys_origin(page, &readings),
         keys: Table::new(
             ["Key", "Default", "Valid values", "Meaning", "Read in"],
@@ -262,6 +267,8 @@ fn environment(page: &Page) -> Option<Table> {
             (Access::Read, Some(fallback)) => format!("read, with the fallback {fallback}"),
             (Access::Read, None) if found.is_required => "read, and must be set".to_owned(),
             (Access::Read, None) => "read".to_owned(),
+            (Access::Build, _) if found.is_required => "read when compiling, and must be set".to_owned(),
+            (Access::Build, _) => "read when compiling".to_owned(),
             (Access::Write, Some(value)) => format!("written: {value}"),
             (Access::Write, None) => "changed or removed".to_owned(),
         };
@@ -283,6 +290,7 @@ fn constants(page: &Page) -> Option<Table> {
             && matches!(symbol.kind, SymbolKind::Constant | SymbolKind::Variable)
             && symbol.name != "__all__"
             && !is_script_local
+            && page.shows(id)
             && !index.is_made_class(page.symbol(id))
     };
     let mut symbols: Vec<SymbolId> = module.symbol_ids().filter(is_listed).collect();
@@ -301,12 +309,16 @@ fn constants(page: &Page) -> Option<Table> {
         [
             page.at_definition(&code(&symbol.name), id),
             symbol.annotation.map(|it| short_code(&module.quote(it), 60)).unwrap_or_default(),
-            format!("{value}{}", page.when(&module.conditions(symbol.block))),
+            format!(
+                "{value}{}",
+                crate::page::rust::gate_phrase(symbol.gates())
+                    .map_or_else(|| page.when(&module.conditions(symbol.block)), |gates| format!(" {gates}"))
+            ),
             symbol
                 .doc
                 .clone()
                 .or_else(|| attached_comment(module, symbol.span))
-                .map(|text| cell_blocks(&text))
+                .map(|text| page.doc_cell(id, &text))
                 .unwrap_or_default(),
             if users.len() > 3 {
                 format!(

@@ -1,9 +1,9 @@
 //! Sections 3 and 4: every class and function.
 
-use crate::model::SymbolKind;
+use crate::model::{SymbolId, SymbolKind};
 use crate::page::Page;
 use crate::page::entries::{ClassEntry, Entry, class_entry, function_entry};
-use crate::page::markdown::{blocks, fenced};
+use crate::page::markdown::fenced;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -11,6 +11,7 @@ pub struct Classes {
     entries: Vec<ClassEntry>,
     /// Each fenced, and followed by its docstring.
     type_aliases: Vec<String>,
+    is_rust: bool,
 }
 
 #[derive(Serialize)]
@@ -20,17 +21,20 @@ pub struct Functions {
 
 pub(in crate::page) fn classes(page: &Page) -> Classes {
     let module = page.module;
-    let aliases =
-        module.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::TypeAlias && symbol.parent.is_none());
-    let alias = |symbol: &crate::model::Symbol| {
+    let aliases = module
+        .symbol_ids()
+        .filter(|&id| module[id].kind == SymbolKind::TypeAlias && module[id].parent.is_none() && page.shows(id));
+    let alias = |id: SymbolId| {
+        let symbol = &module[id];
         format!(
             "{}\n\n{}",
             fenced(module.language.tag(), &module.excerpt(symbol.span)),
-            blocks(symbol.doc.as_deref().unwrap_or_default())
+            page.doc_blocks(Some(id), symbol.doc.as_deref().unwrap_or_default())
         )
     };
     Classes {
         entries: page.outline.classes.iter().map(|(class, methods)| class_entry(page, class, methods)).collect(),
+        is_rust: module.is_rust(),
         type_aliases: aliases.map(alias).collect(),
     }
 }

@@ -1,12 +1,13 @@
 //! Section 1: what the module is for, what matters most in it, and who uses it.
 
-use crate::analyze::docstring::{is_licence, summary};
+use crate::analyze::doc_summary;
+use crate::analyze::docstring::is_licence;
 use crate::index::{FileId, Index, SymbolRef};
 use crate::model::*;
-use crate::page::Page;
-use crate::page::markdown::{blocks, code, inline, shell_word, shortened};
+use crate::page::markdown::{code, inline, shell_word, shortened};
 use crate::page::outline::Outline;
 use crate::page::parts::*;
+use crate::page::{Page, rust};
 use serde::Serialize;
 
 const MOST_FEATURES: usize = 5;
@@ -36,6 +37,7 @@ pub fn is_worth_a_page(module: &Module) -> bool {
     let is_action = |statement: &Statement| matches!(statement.kind, StatementKind::Expression(it) if !matches!(module[it].kind, ExprKind::Text(_) | ExprKind::Literal));
     module_doc(module).is_some()
         || !module.symbols.is_empty()
+        || !module.namespaces.is_empty()
         || !module.problems.is_empty()
         || module.imports.iter().any(|import| import.module != "__future__")
         || module.statements.iter().any(is_action)
@@ -43,7 +45,7 @@ pub fn is_worth_a_page(module: &Module) -> bool {
 
 /// One plain sentence from the docstring, if there is one.
 pub fn purpose(module: &Module) -> Option<String> {
-    summary(&module_doc(module)?)
+    doc_summary(module.language, &module_doc(module)?)
 }
 
 pub(in crate::page) fn rank_symbols(index: &Index, file: FileId, outline: &Outline) -> Vec<SymbolRef> {
@@ -52,7 +54,9 @@ pub(in crate::page) fn rank_symbols(index: &Index, file: FileId, outline: &Outli
     let mut symbols: Vec<SymbolRef> =
         headings.map(|it| SymbolRef { file, id: it.main(module) }).filter(|&it| index[it].parent.is_none()).collect();
     let outside_users = |symbol: SymbolRef| {
-        let parts = std::iter::once(symbol).chain(module.members(symbol.id).map(|id| SymbolRef { file, id }));
+        let of_impls = if module.is_rust() { index.methods(symbol) } else { Vec::new() };
+        let parts =
+            std::iter::once(symbol).chain(module.members(symbol.id).map(|id| SymbolRef { file, id })).chain(of_impls);
         let files = distinct(
             parts.flat_map(|part| index.graph.uses_of(part)).map(|found| found.file).filter(|&user| user != file),
         );
@@ -61,29 +65,30 @@ pub(in crate::page) fn rank_symbols(index: &Index, file: FileId, outline: &Outli
     };
     symbols.sort_by_cached_key(|&it| {
         let (users, is_tested) = outside_users(it);
-        let is_main = module.main_block.is_some() && index[it].name == "main";
+        let is_main = (module.main_block.is_some() || module.is_rust()) && index[it].name == "main";
         std::cmp::Reverse((
             index.deprecation(it).is_none(),
-            index[it].is_public,
+            index[it].is_public || (module.is_rust() && (is_main || users > 0)),
             is_main,
             users,
             is_tested,
             index[it].exprs.1 - index[it].exprs.0,
         ))
     });
-    symbols.retain(|&it| index[it].is_public || outside_users(it).0 > 0);
+    symbols.retain(|&it| (index[it].is_public && index[it].form() != Form::Impl) || outside_users(it).0 > 0);
     symbols
 }
 
 pub(in crate::page) fn overview(page: &Page) -> Overview {
     let doc = module_doc(page.module);
     let is_long = doc.as_ref().is_some_and(|doc| doc.lines().count() > LONGEST_UNFOLDED_DOC);
+    let blocks = |text: &str| page.doc_blocks(None, text);
     let first_sentence = purpose(page.module).filter(|_| is_long);
     let feature = |&symbol: &SymbolRef| {
         let said = page.index[symbol]
             .doc
             .as_deref()
-            .and_then(summary)
+            .and_then(|doc| doc_summary(page.module.language, doc))
             .map(|text| format!(": {}", inline(&shortened(&text, 200))));
         format!("{}{}", page.link.symbol(symbol), said.unwrap_or_default())
     };
@@ -95,7 +100,7 @@ pub(in crate::page) fn overview(page: &Page) -> Overview {
             .unwrap_or_else(|| derived_purpose(page)),
         summary: summary_line(page),
         key_features: List::whole(page.ranked.iter().take(MOST_FEATURES).map(feature)),
-        users: List::whole(entry_points(page).into_iter().chain(users(page))),
+        users: List::whole(rust::placement(page).into_iter().chain(entry_points(page)).chain(users(page))),
     }
 }
 
@@ -103,14 +108,20 @@ fn derived_purpose(page: &Page) -> String {
     let module = page.module;
     let variables =
         module.symbols.iter().filter(|it| it.parent.is_none() && !it.kind.is_definition()).map(|it| it.name.as_str());
-    let private =
-        module.symbols.iter().filter(|it| it.parent.is_none() && it.kind.is_definition()).map(|it| it.name.as_str());
+    let private = module
+        .symbols
+        .iter()
+        .filter(|it| {
+            it.parent.is_none() && it.kind.is_definition() && !it.is_continuation() && page.shows_code_at(it.span.start)
+        })
+        .map(|it| it.name.as_str());
     let defined = distinct(
         page.ranked
             .iter()
             .map(|&it| page.index[it].name.as_str())
             .chain(private)
             .chain(variables)
+            .chain(module.namespaces.iter().filter(|it| !module.is_test_at(it.at)).map(|it| it.name.as_str()))
             .filter(|name| *name != "__all__"),
     );
     let imported = distinct(
@@ -119,17 +130,23 @@ fn derived_purpose(page: &Page) -> String {
             .iter()
             .map(|it| it.alias.as_deref().or(it.name.as_deref().filter(|name| *name != "*")).unwrap_or(&it.module)),
     );
+    let extended = distinct(module.symbols.iter().filter(|it| it.form() == Form::Impl).map(|it| code(&it.name)));
+    let doc = if module.is_rust() { "doc comment" } else { "docstring" };
     match (defined.is_empty(), imported.is_empty()) {
-        (false, _) => format!("No docstring. Defines {}.", abridged(defined.into_iter().map(code), 3)),
+        (true, _) if !extended.is_empty() => format!("No {doc}. Holds `impl` blocks for {}.", abridged(extended, 3)),
+        (false, _) => format!("No {doc}. Defines {}.", abridged(defined.into_iter().map(code), 3)),
         (_, false) => {
-            format!("No docstring and no definitions. Imports {}.", abridged(imported.into_iter().map(code), 5))
+            format!("No {doc} and no definitions. Imports {}.", abridged(imported.into_iter().map(code), 5))
         }
-        _ => "No docstring, definitions or imports were found.".to_owned(),
+        _ => format!("No {doc}, definitions or imports were found."),
     }
 }
 
 fn summary_line(page: &Page) -> String {
-    let counts = [(page.outline.classes.len(), "class"), (page.outline.functions.len(), "function")];
+    let counts = [
+        (page.outline.classes.len(), if page.module.is_rust() { "type" } else { "class" }),
+        (page.outline.functions.len(), "function"),
+    ];
     let mut parts = vec![format!("Module {}", code(&page.source.name))];
     parts.extend(counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)));
     let keys = distinct(page.index.config.reads_in_file(page.file).iter().map(|read| &read.key)).len();
@@ -143,6 +160,9 @@ fn summary_line(page: &Page) -> String {
 /// How to start the module as a program, if it is one.
 pub(in crate::page) fn command(index: &Index, file: FileId) -> Option<String> {
     let (source, module) = (&index[file], index.module(file));
+    if module.is_rust() {
+        return rust::run_command(index, file);
+    }
     let is_main_file = source.name.rsplit('.').next() == Some("__main__");
     if module.main_block.is_none() && !is_main_file {
         return None;
@@ -186,7 +206,7 @@ fn users(page: &Page) -> Vec<String> {
     let names = |user: FileId| graph.dependencies(user).get(&page.file).into_iter().flat_map(|it| &it.names);
     users.sort_by_key(|&user| std::cmp::Reverse(names(user).count().min(3)));
     let line = |&user: &FileId| match abridged(names(user).map(|name| code(name)), 3) {
-        used if used.is_empty() => format!("{} imports it.", page.link.module(user)),
+        used if used.is_empty() => format!("{} {} it.", page.link.module(user), index.verb_of_import(user, page.file)),
         used => format!("{} uses {used}.", page.link.module(user)),
     };
     let mut lines: Vec<String> = users.iter().take(MOST_USERS).map(line).collect();

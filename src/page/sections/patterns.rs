@@ -10,7 +10,10 @@ use crate::page::parts::*;
 pub(super) fn patterns(page: &Page) -> Vec<String> {
     let index = page.index;
     let mut found: Vec<(String, String)> = Vec::new();
-    for symbol in index.symbols(page.file).filter(|&it| !index[it].is_overload) {
+    if page.module.is_rust() {
+        found = crate::page::rust::patterns(page);
+    }
+    for symbol in index.symbols(page.file).filter(|&it| !index[it].is_overload && !page.module.is_rust()) {
         let mut add = |pattern: &str, detail: String| {
             found.push((capitalised(pattern), format!("{}{detail}", page.link.symbol(symbol))))
         };

@@ -57,10 +57,15 @@ fn sites(page: &Page) -> Vec<Site> {
     let module = page.module;
     let named = module
         .expr_ids()
-        .filter(|&expr| matches!(module[expr].kind, ExprKind::Name(_) | ExprKind::Attribute { .. }))
+        .filter(|&expr| {
+            matches!(module[expr].kind, ExprKind::Name(_) | ExprKind::Attribute { .. })
+                && page.shows_code_at(module[expr].span.start)
+        })
         .filter_map(|expr| {
             let external = page.index.external(page.file, expr);
-            let by_method = || module.call_of(expr).and(known::cost_of_method(module.last_name(expr)?));
+            let by_method = || {
+                module.call_of(expr).filter(|_| !module.is_rust()).and(known::cost_of_method(module.last_name(expr)?))
+            };
             let cost = external.and_then(known::cost_of).or_else(by_method)?;
             let is_attribute_of =
                 module[expr].parent.is_some_and(|it| matches!(module[it].kind, ExprKind::Attribute { .. }));
@@ -91,9 +96,12 @@ fn heaviest(page: &Page) -> Option<Table> {
             .into_iter()
             .map(|block| loop_depth(module, block))
             .max();
-        let start = symbol.doc_span.map_or(symbol.header.end, |doc| doc.end);
-        let lines =
-            module.excerpt(Span { start, end: symbol.span.end }).lines().filter(|line| line.trim() != ":").count();
+        let start = symbol.doc_span.map_or(0, |doc| doc.end).max(symbol.header.end);
+        let lines = module
+            .excerpt(Span { start, end: symbol.span.end })
+            .lines()
+            .filter(|line| !matches!(line.trim(), ":" | "{"))
+            .count();
         let is_recursive = index.uses_in(function).iter().any(|it| it.kind == UseKind::Call && it.target == function);
         [
             page.link.symbol(function),
@@ -114,7 +122,7 @@ fn stated_costs(page: &Page) -> Vec<String> {
     };
     let docs = module.symbols.iter().filter_map(|symbol| Some((symbol.doc_span?.start, symbol.doc.as_deref()?)));
     let comments =
-        module.comments.iter().map(|&comment| (comment.start, module.slice(comment).trim_start_matches('#')));
+        module.plain_comments().map(|comment| (comment.start, module.slice(comment).trim_start_matches(['#', '/'])));
     let lines =
         docs.chain(comments).flat_map(|(at, text)| text.lines().filter(states_cost).map(move |line| (at, line)));
     lines
@@ -237,7 +245,7 @@ fn optimisation(page: &Page, sites: &[Site]) -> Vec<String> {
     let mut lines = by_name(
         page,
         sites,
-        &[Cost::Compilation, Cost::PerShard, Cost::Scan, Cost::Vectorisation, Cost::Kernel, Cost::Cache],
+        &[Cost::Compilation, Cost::PerShard, Cost::Scan, Cost::Vectorisation, Cost::Kernel, Cost::Cache, Cost::Threads],
         "",
     );
     for function in page.callables() {
@@ -263,7 +271,9 @@ fn bottlenecks(page: &Page, sites: &[Site]) -> Vec<String> {
         _ => None,
     });
     let io = module.calls.iter().filter(|call| {
-        effect_of_call(page.index, page.file, call).is_some_and(|effect| effect.is_io()) && is_in_loop(call.expr)
+        effect_of_call(page.index, page.file, call).is_some_and(|effect| effect.is_io())
+            && is_in_loop(call.expr)
+            && page.shows_code_at(module[call.expr].span.start)
     });
     let describe = |(kind, name, expr): (&'static str, String, ExprId)| {
         let block = module[expr].block;

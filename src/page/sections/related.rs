@@ -56,7 +56,7 @@ pub(in crate::page) fn related(page: &Page) -> Related {
         dependent_count: graph.dependents(page.file).len(),
         dependents: List::new(folders.into_iter().map(folder_line), 8),
         cross_references: List::whole(cross_references(page)),
-        external: List::new(external(page), 12),
+        external: List::new(if page.module.is_rust() { crate::page::rust::external(page) } else { external(page) }, 12),
         concepts: List::new(concepts(page), 6),
     }
 }
@@ -118,7 +118,7 @@ fn concepts(page: &Page) -> Vec<String> {
         .map(|doc| (0, doc))
         .into_iter()
         .chain(docs)
-        .chain(module.comments.iter().map(|&it| (it.start, module.slice(it))));
+        .chain(module.plain_comments().map(|it| (it.start, module.slice(it))));
     let cited = texts.flat_map(|(at, text)| {
         text.match_indices("http")
             .filter(|(start, _)| !text[..*start].ends_with(['"', '\'']))

@@ -3,15 +3,16 @@
 use crate::index::testing::{Test, Uncollected};
 use crate::index::{FileId, SymbolRef, UseKind};
 use crate::model::*;
-use crate::page::Page;
 use crate::page::entries::{early_returns, raise_phrase};
 use crate::page::markdown::{code, escape, fenced, inline, shell_word, short_code};
 use crate::page::parts::*;
+use crate::page::{Page, rust};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
 const MOST_COMMANDS: usize = 6;
 const LONGEST_EXAMPLE: usize = 20;
+const UNFINISHED: [&str; 3] = ["NotImplementedError", "todo!", "unimplemented!"];
 
 #[derive(Serialize)]
 pub struct Testing {
@@ -43,6 +44,9 @@ pub(in crate::page) fn testing(page: &Page) -> Testing {
         let coverage = by_file.entry(reach.test.file).or_default();
         coverage.tests.push(reach.test);
         coverage.symbols.push(symbol);
+    }
+    if !page.source.is_test && index.tests.has_tests(page.file) {
+        by_file.entry(page.file).or_default();
     }
     for coverage in by_file.values_mut() {
         coverage.tests.sort_unstable();
@@ -92,7 +96,10 @@ fn file_row(page: &Page, file: FileId, coverage: &Coverage) -> [String; 4] {
             }
         });
     [
-        page.link.module_by_path(file),
+        match page.module.test_spans.first().filter(|_| file == page.file) {
+            Some(tests) => page.at("its own unit tests", "tests", tests.start),
+            None => page.link.module_by_path(file),
+        },
         reaches,
         marks.iter().map(|it| code(it)).collect::<Vec<_>>().join(", "),
         remark.unwrap_or_default(),
@@ -103,9 +110,7 @@ fn file_row(page: &Page, file: FileId, coverage: &Coverage) -> [String; 4] {
 fn indirect(page: &Page, direct: &BTreeMap<FileId, Coverage>) -> Option<String> {
     let index = page.index;
     let callers = distinct(
-        page.uses_from_outside()
-            .filter(|it| it.kind == UseKind::Call && !index[it.file].is_test)
-            .filter_map(|it| it.user()),
+        page.uses_from_outside().filter(|it| it.kind == UseKind::Call && !it.is_in_test).filter_map(|it| it.user()),
     );
     let mut files: BTreeMap<FileId, SymbolRef> = BTreeMap::new();
     for caller in callers {
@@ -130,16 +135,22 @@ fn indirect(page: &Page, direct: &BTreeMap<FileId, Coverage>) -> Option<String> 
 }
 
 fn untested(page: &Page) -> Option<String> {
-    let is_called_in_test = |symbol: SymbolRef| {
-        page.index.graph.uses_of(symbol).iter().any(|it| it.kind == UseKind::Call && page.index[it.file].is_test)
-    };
+    let is_called_in_test =
+        |symbol: SymbolRef| page.index.graph.uses_of(symbol).iter().any(|it| it.kind == UseKind::Call && it.is_in_test);
     let is_tested = |top: SymbolRef| {
-        std::iter::once(top.id)
-            .chain(page.module.members(top.id))
-            .any(|id| !page.index.tests.reaching(page.symbol(id)).is_empty() || is_called_in_test(page.symbol(id)))
+        let parts = std::iter::once(top.id).chain(page.module.members(top.id)).map(|id| page.symbol(id));
+        parts
+            .chain(page.index.methods(top))
+            .any(|part| !page.index.tests.reaching(part).is_empty() || is_called_in_test(part))
     };
-    let mut untested: Vec<SymbolRef> =
-        page.ranked.iter().copied().filter(|&it| page.index[it].is_public && !is_tested(it)).collect();
+    let mut untested: Vec<SymbolRef> = page
+        .ranked
+        .iter()
+        .copied()
+        .filter(|&it| {
+            page.index[it].is_public && !matches!(page.index[it].form(), Form::Trait | Form::Enum) && !is_tested(it)
+        })
+        .collect();
     untested.sort_unstable();
     (!untested.is_empty()).then(|| sentence_list(untested.into_iter().map(|it| page.link.symbol(it)), 6))
 }
@@ -148,6 +159,14 @@ fn commands(page: &Page, files: &[(FileId, &Coverage)]) -> Option<String> {
     let index = page.index;
     let is_runnable =
         |(file, coverage): &&(FileId, &Coverage)| !coverage.tests.is_empty() || index.tests.has_tests(*file);
+    if page.module.is_rust() {
+        let of_files =
+            files.iter().filter(is_runnable).take(MOST_COMMANDS).map(|(file, coverage)| (*file, &coverage.tests[..]));
+        let own = (page.source.is_test && index.tests.has_tests(page.file)).then_some((page.file, &[][..]));
+        let lines = of_files.chain(own).filter_map(|(file, tests)| rust::test_command(index, file, tests));
+        let lines = distinct(lines.chain(rust::doctest_command(page)));
+        return (!lines.is_empty()).then(|| fenced("sh", &lines.join("\n")));
+    }
     // absl and `parameterized` replace a test with several whose names have suffixes.
     let has_generated_names = |test: &Test| {
         let module = index.module(test.function.file);
@@ -216,8 +235,20 @@ pub(super) fn expected_exception(module: &Module, expr: ExprId) -> Option<ExprId
 fn edge_cases(page: &Page) -> Vec<String> {
     let index = page.index;
     let expectations =
-        page.uses_from_outside().filter(|it| it.kind == UseKind::Call && index[it.file].is_test).filter_map(|call| {
+        page.uses_from_outside().filter(|it| it.kind == UseKind::Call && it.is_in_test).filter_map(|call| {
             let module = index.module(call.file);
+            if let Some(said) = call.owner.and_then(|test| module.attribute(test, "should_panic")) {
+                let said = said
+                    .split('"')
+                    .nth(1)
+                    .map(|text| format!(": \"{}\"", escape(text)))
+                    .unwrap_or_else(|| ".".to_owned());
+                return Some(format!(
+                    "{} calls {} and expects a panic{said}",
+                    page.user(call),
+                    page.link.symbol(call.target)
+                ));
+            }
             let expected = module.quote(expected_exception(module, call.expr)?);
             Some(format!(
                 "{} expects {} around {}.",
@@ -244,13 +275,13 @@ fn known_issues(page: &Page, files: &[(FileId, &Coverage)]) -> Vec<String> {
     let todos = page.module.remarks.iter().filter(|remark| remark.is_todo);
     let mut issues: Vec<String> =
         todos.map(|todo| format!("{}: \"{}\"", page.place("todo", todo.at), inline(&todo.text))).collect();
-    for function in page
-        .callables()
-        .filter(|&it| !index.is_abstract(it) && page.module.slice(index[it].span).contains("NotImplementedError"))
-    {
-        let gaps = index.raises(function).into_iter().filter(|raise| raise.type_name == "NotImplementedError");
+    for function in page.callables().filter(|&it| {
+        !index.is_abstract(it) && UNFINISHED.iter().any(|name| page.module.slice(index[it].span).contains(name))
+    }) {
+        let gaps = index.raises(function).into_iter().filter(|raise| UNFINISHED.contains(&raise.type_name.as_str()));
+        let verb = if page.module.is_rust() { "reaches" } else { "raises" };
         issues
-            .extend(gaps.map(|raise| format!("{} raises {}", page.link.symbol(function), raise_phrase(page, &raise))));
+            .extend(gaps.map(|raise| format!("{} {verb} {}", page.link.symbol(function), raise_phrase(page, &raise))));
     }
     let tests = files.iter().flat_map(|(_, coverage)| &coverage.tests);
     let skips = tests.flat_map(|&test| {

@@ -38,10 +38,11 @@ pub(in crate::page) fn usage(page: &Page, paired: &[FileId]) -> Usage {
         .callables()
         .chain(page.outline.classes.iter().map(|(class, _)| page.symbol(class.symbols[0])))
         .chain(index.symbols(page.file));
-    let targets = distinct(page.ranked.iter().copied().chain(others));
+    let mut targets = distinct(page.ranked.iter().copied().chain(others));
+    targets.retain(|it| page.shows(it.id) && index[*it].form() != Form::Variant);
     let first =
         |is_wanted: &dyn Fn(&Use) -> bool| targets.iter().find_map(|&target| best_call(page, target, is_wanted));
-    let is_from_outside = |call: &Use| call.file != page.file;
+    let is_from_outside = |call: &Use| call.file != page.file || call.is_in_test != page.source.is_test;
     let basic = first(&is_from_outside).or_else(|| {
         first(&|call| {
             index[call.target].is_public && index[call.target].name != "main" && index[call.target].parent.is_none()
@@ -54,9 +55,8 @@ pub(in crate::page) fn usage(page: &Page, paired: &[FileId]) -> Usage {
         let has_more_arguments = |call: &Use| argument_count(page, call) > argument_count(page, basic.call);
         best_call(page, basic.call.target, &has_more_arguments)
     });
-    let is_from_another_package = |call: &Use| {
-        !index[call.file].is_test && paths::parent(&index[call.file].path) != paths::parent(&page.source.path)
-    };
+    let is_from_another_package =
+        |call: &Use| !call.is_in_test && paths::parent(&index[call.file].path) != paths::parent(&page.source.path);
     let integration =
         first(&|call| is_from_another_package(call) && !is_shown(call, &basic) && !is_shown(call, &advanced));
     let is_new = |candidate: &Candidate| {
@@ -81,8 +81,11 @@ fn argument_count(page: &Page, call: &Use) -> usize {
 /// The clearest call of `target`. No measure here depends on comments or layout, so editing those moves no example.
 fn best_call<'c>(page: &Page<'c>, target: SymbolRef, is_wanted: &dyn Fn(&Use) -> bool) -> Option<Candidate<'c>> {
     let index = page.index;
-    let is_expected_to_fail =
-        |call: &Use| super::testing::expected_exception(index.module(call.file), call.expr).is_some();
+    let is_expected_to_fail = |call: &Use| {
+        let module = index.module(call.file);
+        super::testing::expected_exception(module, call.expr).is_some()
+            || call.owner.is_some_and(|test| module.attribute(test, "should_panic").is_some())
+    };
     let mut calls: Vec<&Use> = index
         .graph
         .uses_of(target)
@@ -127,6 +130,9 @@ fn example(page: &Page, Candidate { call, snippet }: Candidate) -> Example {
 
 /// The statements of the first doctest, without prompts and output.
 fn docstring_example(page: &Page) -> Option<Example> {
+    if page.module.is_rust() {
+        return crate::page::rust::doc_example(page);
+    }
     let symbols = page.ranked.iter().map(|&it| (page.index[it].doc.as_deref(), Some(it)));
     std::iter::once((page.module.doc.as_deref(), None)).chain(symbols).find_map(|(doc, symbol)| {
         let lines = doc?
@@ -177,7 +183,7 @@ fn command_line(page: &Page) -> Option<Example> {
 
 fn pitfalls(page: &Page) -> Vec<String> {
     let (index, module) = (page.index, page.module);
-    let mut pitfalls = Vec::new();
+    let mut pitfalls = if module.is_rust() { crate::page::rust::pitfalls(page) } else { Vec::new() };
     let deprecated: Vec<String> = index
         .symbols(page.file)
         .filter(|&it| index[it].kind.is_definition() && index.deprecation(it).is_some())
@@ -230,7 +236,9 @@ fn pitfalls(page: &Page) -> Vec<String> {
             .into_iter()
             .flat_map(|function| index.raises(function).into_iter().map(move |raise| (function, raise)))
     });
-    let guards = guards.filter(|(_, raise)| raise.message.is_some() && !raise.conditions.is_empty()).take(MOST_GUARDS);
+    let guards = guards
+        .filter(|(_, raise)| raise.message.is_some() && !raise.conditions.is_empty() && !module.is_rust())
+        .take(MOST_GUARDS);
     pitfalls.extend(
         guards.map(|(function, raise)| format!("{} raises {}", page.link.symbol(function), raise_phrase(page, &raise))),
     );
@@ -241,7 +249,7 @@ fn pitfalls(page: &Page) -> Vec<String> {
 }
 
 fn advice(page: &Page) -> Vec<String> {
-    let notes = page.module.remarks.iter().filter(|remark| !remark.is_todo);
+    let notes = page.module.remarks.iter().filter(|remark| !remark.is_todo && page.shows_code_at(remark.at));
     let mut advice: Vec<String> =
         notes.map(|note| format!("{}: \"{}\"", page.place("note", note.at), inline(&note.text))).collect();
     for symbol in

@@ -1,0 +1,128 @@
+//! Doc comments: their text, their first sentence, and the paths that they link to.
+
+use crate::analyze::docstring::{first_sentence, indent_of, is_licence};
+use pulldown_cmark::{BrokenLink, CodeBlockKind, CowStr, Event, Options, Parser, Tag, TagEnd};
+
+/// The text of the `doc` attributes, less their common margin.
+pub(super) fn text_of(attributes: &[syn::Attribute]) -> Option<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for value in
+        attributes.iter().filter(|it| it.path().is_ident("doc")).filter_map(|it| super::lower::text_value(&it.meta))
+    {
+        let is_starred = value.contains('\n')
+            && value.lines().skip(1).all(|it| it.trim().is_empty() || it.trim_start().starts_with('*'));
+        let unstarred = |line: &str| {
+            line.trim_start().strip_prefix('*').filter(|_| is_starred).unwrap_or(line).trim_end().to_owned()
+        };
+        lines.extend(value.split('\n').map(unstarred));
+    }
+    let margin = lines.iter().filter(|line| !line.is_empty()).map(|line| indent_of(line)).min()?;
+    Some(
+        lines
+            .iter()
+            .map(|line| line.get(margin..).unwrap_or_default())
+            .collect::<Vec<_>>()
+            .join("\n")
+            .trim_matches('\n')
+            .to_owned(),
+    )
+}
+
+/// The path in a link's target, such as `a::B` in ``[`struct@a::B`]`` or `[a::B()]`.
+pub fn linked_path(target: &str) -> Option<&str> {
+    let path = target.trim_matches('`').rsplit('@').next()?.split(['#', '<']).next()?;
+    let path = path.trim_end_matches("()").trim_end_matches('!').trim_start_matches('&');
+    let is_name = |part: &str| {
+        part.starts_with(|it: char| it.is_alphabetic() || it == '_')
+            && part.chars().all(|it| it.is_alphanumeric() || it == '_')
+    };
+    path.split("::").all(is_name).then_some(path)
+}
+
+/// As rustdoc reads it: `[Name]` is a link even without a definition.
+pub fn events(doc: &str) -> impl Iterator<Item = Event<'_>> {
+    fn as_path(link: BrokenLink<'_>) -> Option<(CowStr<'_>, CowStr<'_>)> {
+        linked_path(&link.reference).is_some().then(|| (link.reference.clone(), "".into()))
+    }
+    Parser::new_with_broken_link_callback(doc, Options::ENABLE_TABLES, Some(as_path))
+}
+
+pub(super) fn linked_paths(doc: &str) -> Vec<String> {
+    let path = |event| {
+        if let Event::Start(Tag::Link { dest_url, .. }) = event {
+            linked_path(&dest_url).map(str::to_owned)
+        } else {
+            None
+        }
+    };
+    if doc.contains('[') { events(doc).filter_map(path).collect() } else { Vec::new() }
+}
+
+/// The first sentence of prose, as plain text with code spans.
+pub fn summary(doc: &str) -> Option<String> {
+    let (mut text, mut images, mut title) = (String::new(), 0, None);
+    for event in events(doc) {
+        match event {
+            Event::Start(Tag::Paragraph | Tag::Heading { .. }) => text.clear(),
+            Event::Start(Tag::Image { .. }) => images += 1,
+            Event::End(TagEnd::Image) => images -= 1,
+            Event::Text(part) if images == 0 => text.push_str(&part),
+            Event::Code(part) => text.extend(["`", &part, "`"]),
+            Event::SoftBreak | Event::HardBreak => text.push(' '),
+            Event::End(TagEnd::Heading(_))
+                if matches!(&*text, "Example" | "Examples" | "Errors" | "Panics" | "Safety") =>
+            {
+                break;
+            }
+            Event::End(TagEnd::Heading(_)) => title = title.or(Some(text.clone())),
+            Event::End(TagEnd::Paragraph) if text.contains(char::is_alphanumeric) && !is_licence(&text) => {
+                return Some(first_sentence(text.trim()).to_owned());
+            }
+            _ => {}
+        }
+    }
+    title
+}
+
+/// Whether rustdoc takes a code block for Rust, as it does one without a language.
+pub fn is_rust_block(kind: &CodeBlockKind) -> bool {
+    let is_for_rust = |word: &str| {
+        matches!(word, "" | "rust" | "no_run" | "should_panic" | "compile_fail" | "test_harness" | "standalone_crate")
+            || word.starts_with("edition")
+            || word.starts_with("ignore")
+    };
+    if let CodeBlockKind::Fenced(info) = kind { info.split([',', ' ']).next().is_some_and(is_for_rust) } else { true }
+}
+
+/// An example without the lines that rustdoc hides.
+pub fn visible_code(code: &str) -> String {
+    let is_hidden = |line: &&str| line.trim() == "#" || line.trim_start().starts_with("# ");
+    let lines: Vec<String> = code
+        .lines()
+        .filter(|line| !is_hidden(line))
+        .map(|line| if line.trim_start().starts_with("##") { line.replacen('#', "", 1) } else { line.to_owned() })
+        .collect();
+    lines.join("\n").trim_matches('\n').to_owned()
+}
+
+pub struct Example {
+    pub code: String,
+    /// `cargo test --doc` builds it, and expects it to work.
+    pub is_tested: bool,
+}
+
+pub fn examples(doc: &str) -> Vec<Example> {
+    let (mut found, mut is_open) = (Vec::new(), false);
+    for event in events(doc) {
+        match event {
+            Event::Start(Tag::CodeBlock(kind)) if is_rust_block(&kind) => {
+                let is_marked = |word: &str| matches!(&kind, CodeBlockKind::Fenced(info) if info.contains(word));
+                is_open = !is_marked("compile_fail") && !is_marked("should_panic");
+                found.extend(is_open.then(|| Example { code: String::new(), is_tested: !is_marked("ignore") }));
+            }
+            Event::Text(part) if is_open => found.last_mut().into_iter().for_each(|it| it.code.push_str(&part)),
+            _ => is_open = false,
+        }
+    }
+    found
+}

@@ -1,0 +1,366 @@
+//! Expressions and statements.
+
+use super::lower::{Lowering, between, span};
+use crate::model::*;
+use syn::{BinOp, Expr as E, Stmt};
+
+impl Lowering<'_, '_> {
+    pub fn call(&mut self, first: u32, whole: Span, callee: ExprId, args: Vec<Argument>) -> ExprId {
+        let expr = self.push(first, whole, ExprKind::Call(CallId(self.module.calls.len() as u32)));
+        self.module.calls.push(Call { expr, callee, args });
+        expr
+    }
+
+    /// The statements of `block`, and the expression that gives its value.
+    pub fn statements(&mut self, block: &syn::Block) -> Option<ExprId> {
+        self.in_scope(|this| {
+            let mut result = None;
+            for (statement, following) in block.stmts.iter().zip((0..block.stmts.len()).rev()) {
+                let first = this.mark();
+                result = match statement {
+                    Stmt::Item(item) => {
+                        this.item(item);
+                        None
+                    }
+                    Stmt::Local(local) => {
+                        this.gated(&local.attrs, |this| this.declaration(local));
+                        None
+                    }
+                    Stmt::Expr(expr, end) => {
+                        this.expression_statement(attributes_of(expr), end.as_ref(), |this| this.expr(expr))
+                    }
+                    Stmt::Macro(it) => {
+                        this.expression_statement(&it.attrs, it.semi_token.as_ref(), |this| this.invocation(&it.mac))
+                    }
+                };
+                if result.is_none() || following > 0 {
+                    this.detach(first);
+                }
+            }
+            result
+        })
+    }
+
+    fn expression_statement(
+        &mut self,
+        attributes: &[syn::Attribute],
+        end: Option<&syn::Token![;]>,
+        lower: impl FnOnce(&mut Self) -> ExprId,
+    ) -> Option<ExprId> {
+        let mut expr = ExprId::default();
+        let whole = self.gated(attributes, |this| {
+            expr = lower(this);
+            between(this.span_of(expr), end.map_or(this.span_of(expr), span))
+        });
+        // `return` and `break` have made their own.
+        if self.module.statements.last().is_none_or(|last| last.span != self.span_of(expr)) {
+            self.statement(whole, StatementKind::Expression(expr));
+        }
+        end.is_none().then_some(expr)
+    }
+
+    fn declaration(&mut self, local: &syn::Local) -> Span {
+        let (first, whole) = (self.mark(), between(span(&local.let_token), span(&local.semi_token)));
+        let (pattern, annotation) = match &local.pat {
+            syn::Pat::Type(typed) => (&*typed.pat, Some(self.written_type(&typed.ty))),
+            pattern => (pattern, None),
+        };
+        let value = local.init.as_ref().map(|init| self.expr(&init.expr));
+        if let Some((subject, (_, otherwise))) = value.zip(local.init.as_ref().and_then(|init| init.diverge.as_ref())) {
+            let test = self.push(
+                first,
+                between(whole, self.span_of(subject)),
+                ExprKind::Matches { subject, pattern: span(pattern) },
+            );
+            self.count_branch();
+            self.in_block(BlockKind::Else(test), |this| this.expr(otherwise));
+        }
+        match pattern {
+            syn::Pat::Ident(it) if it.mutability.is_none() && it.subpat.is_none() => {
+                self.bind(span(&it.ident), Source::Value { value, annotation });
+            }
+            _ => {
+                let of = self.part(annotation.or(value).map_or(Part::Unknown, Part::Whole));
+                self.pattern(pattern, of);
+            }
+        }
+        self.statement(whole, StatementKind::Assignment);
+        whole
+    }
+
+    fn braced(&mut self, start: Option<Span>, block: &syn::Block) -> ExprId {
+        let (first, braces) = (self.mark(), span(&block.brace_token.span.join()));
+        let kind = self.statements(block).map_or(ExprKind::Other, ExprKind::Through);
+        self.push(first, between(start.unwrap_or(braces), braces), kind)
+    }
+
+    fn arguments<'e>(
+        &mut self,
+        args: impl IntoIterator<Item = &'e E>,
+        mut lower: impl FnMut(&mut Self, &E) -> ExprId,
+    ) -> Vec<Argument> {
+        args.into_iter().map(|arg| Argument { keyword: None, is_spread: false, value: lower(self, arg) }).collect()
+    }
+
+    fn closure(&mut self, closure: &syn::ExprClosure, handed: Part) -> ExprId {
+        let first = self.mark();
+        let body = self.in_block(BlockKind::Lambda, |this| {
+            let of = this.part(if closure.inputs.len() == 1 { handed } else { Part::Unknown });
+            closure.inputs.iter().for_each(|input| this.pattern(input, of));
+            this.return_type(&closure.output);
+            this.expr(&closure.body)
+        });
+        let start = closure
+            .asyncness
+            .as_ref()
+            .map(span)
+            .or(closure.capture.as_ref().map(span))
+            .unwrap_or(span(&closure.inputs_begin));
+        self.push(first, between(start, self.span_of(body)), ExprKind::Lambda(body))
+    }
+
+    fn method_call(&mut self, call: &syn::ExprMethodCall) -> ExprId {
+        let (first, receiver, method) = (self.mark(), self.expr(&call.receiver), span(&call.method));
+        let start = self.span_of(receiver);
+        let callee = self.push(first, between(start, method), ExprKind::Attribute { object: receiver, name: method });
+        call.turbofish.iter().for_each(|list| drop(self.angled_args(list)));
+        let args = self.arguments(&call.args, |this, arg| match arg {
+            E::Closure(closure) => this.closure(closure, Part::Handed { receiver, method }),
+            _ => this.expr(arg),
+        });
+        self.call(first, between(start, span(&call.paren_token.span.close())), callee, args)
+    }
+
+    fn branches(&mut self, it: &syn::ExprIf) -> (Span, ExprKind) {
+        self.count_branch();
+        let (test, then) = self.in_scope(|this| {
+            let test = this.expr(&it.cond);
+            (test, this.in_block(BlockKind::If(test), |this| this.braced(None, &it.then_branch)))
+        });
+        let otherwise =
+            it.else_branch.as_ref().map(|(_, other)| self.in_block(BlockKind::Else(test), |this| this.expr(other)));
+        let whole = between(span(&it.if_token), self.span_of(otherwise.unwrap_or(then)));
+        (whole, ExprKind::OneOf(self.operands([then].into_iter().chain(otherwise).collect())))
+    }
+
+    fn arms(&mut self, it: &syn::ExprMatch) -> (Span, ExprKind) {
+        let subject = self.expr(&it.expr);
+        let of = self.part(Part::Whole(subject));
+        let mut values = Vec::new();
+        for arm in &it.arms {
+            let (pattern, guard) =
+                if let syn::Pat::Guard(it) = &arm.pat { (&*it.pat, Some(&it.guard)) } else { (&arm.pat, None) };
+            self.count_branch();
+            self.gated(&arm.attrs, |this| {
+                let value = this.in_block(BlockKind::Case { subject, pattern: span(pattern) }, |this| {
+                    this.pattern(pattern, of);
+                    match guard.map(|guard| this.expr(guard)) {
+                        Some(test) => this.in_block(BlockKind::If(test), |this| this.expr(&arm.body)),
+                        None => this.expr(&arm.body),
+                    }
+                });
+                values.push(value);
+                this.span_of(value)
+            });
+        }
+        (between(span(&it.match_token), span(&it.brace_token.span.close())), ExprKind::OneOf(self.operands(values)))
+    }
+
+    fn repeated(&mut self, keyword: Span, body: &syn::Block, head: impl FnOnce(&mut Self)) -> (Span, ExprKind) {
+        self.count_branch();
+        let body = self.in_block(BlockKind::Loop, |this| {
+            head(this);
+            this.braced(None, body)
+        });
+        (between(keyword, self.span_of(body)), ExprKind::Other)
+    }
+
+    fn assignment(&mut self, target: ExprId, value: ExprId, kind: WriteKind) -> ExprKind {
+        self.module[target].is_target = true;
+        self.module.writes.push(Write { target, value: Some(value), annotation: None, kind, doc: None });
+        ExprKind::Other
+    }
+
+    fn operation(&mut self, it: &syn::ExprBinary) -> (Span, ExprKind) {
+        let (left, right) = (self.expr(&it.left), self.expr(&it.right));
+        let compare = |operator| ExprKind::Compare { left, operator, right };
+        let kind = match it.op {
+            BinOp::And(_) => ExprKind::And(left, right),
+            BinOp::Or(_) => ExprKind::Or(left, right),
+            BinOp::Eq(_) => compare(Comparison::Equal),
+            BinOp::Ne(_) => compare(Comparison::NotEqual),
+            BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => compare(Comparison::Order),
+            _ if self.slice(span(&it.op)).ends_with('=') => self.assignment(left, right, WriteKind::Update),
+            _ => ExprKind::Other,
+        };
+        (between(self.span_of(left), self.span_of(right)), kind)
+    }
+
+    /// An operand after `sign`.
+    fn after(&mut self, sign: Span, operand: &E, kind: impl FnOnce(ExprId) -> ExprKind) -> (Span, ExprKind) {
+        let inner = self.expr(operand);
+        (between(sign, self.span_of(inner)), kind(inner))
+    }
+
+    /// An operand that something follows, up to `end`.
+    fn before(&mut self, operand: &E, end: Span, kind: impl FnOnce(&mut Self, ExprId) -> ExprKind) -> (Span, ExprKind) {
+        let inner = self.expr(operand);
+        (between(self.span_of(inner), end), kind(self, inner))
+    }
+
+    fn leaving(
+        &mut self,
+        keyword: Span,
+        value: Option<&E>,
+        kind: fn(Option<ExprId>) -> StatementKind,
+    ) -> (Span, ExprKind) {
+        let value = value.map(|value| self.expr(value));
+        let whole = between(keyword, value.map_or(keyword, |it| self.span_of(it)));
+        // A closure's `return` leaves only the closure.
+        let is_in_closure = self.module.enclosing_in_body(self.block).any(|it| *it == BlockKind::Lambda);
+        self.statement(whole, if is_in_closure { StatementKind::Other } else { kind(value) });
+        (whole, ExprKind::Other)
+    }
+
+    pub fn expr(&mut self, expr: &E) -> ExprId {
+        let first = self.mark();
+        let (whole, kind) = match expr {
+            E::Path(it) => return self.path(it.qself.as_ref(), &it.path, true).0,
+            E::MethodCall(it) => return self.method_call(it),
+            E::Macro(it) => return self.invocation(&it.mac),
+            E::Closure(it) => return self.closure(it, Part::Unknown),
+            E::Block(it) => return self.braced(None, &it.block),
+            E::Const(it) => return self.braced(Some(span(&it.const_token)), &it.block),
+            E::Group(it) => return self.expr(&it.expr),
+            E::Unsafe(it) => {
+                let block = self.braced(Some(span(&it.unsafe_token)), &it.block);
+                self.module.unsafe_blocks.push(self.span_of(block));
+                return block;
+            }
+            E::Call(it) => {
+                let (callee, args) = (self.expr(&it.func), self.arguments(&it.args, Self::expr));
+                return self.call(
+                    first,
+                    between(self.span_of(callee), span(&it.paren_token.span.close())),
+                    callee,
+                    args,
+                );
+            }
+            E::Struct(it) => return self.struct_literal(it),
+            E::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => {
+                self.module.texts.push(Text { value: text.value(), is_formatted: false });
+                (span(text), ExprKind::Text(TextId(self.module.texts.len() as u32 - 1)))
+            }
+            E::Lit(it) => (span(&it.lit), ExprKind::Literal),
+            E::If(it) => self.branches(it),
+            E::Match(it) => self.arms(it),
+            E::Binary(it) => self.operation(it),
+            E::Assign(it) => {
+                let (target, value) = (self.expr(&it.left), self.expr(&it.right));
+                (between(self.span_of(target), self.span_of(value)), self.assignment(target, value, WriteKind::Assign))
+            }
+            E::Let(it) => {
+                let (whole, kind) = self.after(span(&it.let_token), &it.expr, |subject| ExprKind::Matches {
+                    subject,
+                    pattern: span(&it.pat),
+                });
+                let of = self.part(if let ExprKind::Matches { subject, .. } = kind {
+                    Part::Whole(subject)
+                } else {
+                    Part::Unknown
+                });
+                self.pattern(&it.pat, of);
+                (whole, kind)
+            }
+            E::Loop(it) => self.repeated(span(&it.loop_token), &it.body, |_| {}),
+            E::While(it) => self.repeated(span(&it.while_token), &it.body, |this| {
+                this.expr(&it.cond);
+            }),
+            E::ForLoop(it) => {
+                let items = Part::Whole(self.expr(&it.expr));
+                let each = Part::Each(self.part(items));
+                let each = self.part(each);
+                self.repeated(span(&it.for_token), &it.body, |this| this.pattern(&it.pat, each))
+            }
+            E::Async(it) => {
+                let body = self.in_block(BlockKind::Lambda, |this| this.braced(None, &it.block));
+                (between(span(&it.async_token), self.span_of(body)), ExprKind::Other)
+            }
+            E::Return(it) => self.leaving(span(&it.return_token), it.expr.as_deref(), StatementKind::Return),
+            E::Break(it) => self.leaving(span(&it.break_token), it.expr.as_deref(), |_| StatementKind::Jump),
+            E::Continue(it) => self.leaving(span(&it.continue_token), None, |_| StatementKind::Jump),
+            E::Reference(it) => self.after(span(&it.and_token), &it.expr, ExprKind::Through),
+            E::RawAddr(it) => self.after(span(&it.and_token), &it.expr, |_| ExprKind::Other),
+            E::Unary(it) => self.after(span(&it.op), &it.expr, |inner| match it.op {
+                syn::UnOp::Not(_) => ExprKind::Not(inner),
+                syn::UnOp::Deref(_) => ExprKind::Through(inner),
+                _ => ExprKind::Other,
+            }),
+            E::Try(it) => self.before(&it.expr, span(&it.question_token), |_, inner| ExprKind::Try(inner)),
+            E::Await(it) => self.before(&it.base, span(&it.await_token), |_, inner| ExprKind::Await(inner)),
+            E::Field(it) => self
+                .before(&it.base, span(&it.member), |_, object| ExprKind::Attribute { object, name: span(&it.member) }),
+            E::Index(it) => self.before(&it.expr, span(&it.bracket_token.span.close()), |this, object| {
+                ExprKind::Index { object, key: this.expr(&it.index) }
+            }),
+            E::Cast(it) => self.before(&it.expr, span(&it.ty), |this, _| ExprKind::Through(this.written_type(&it.ty))),
+            E::Paren(it) => (span(&it.paren_token.span.join()), ExprKind::Through(self.expr(&it.expr))),
+            E::Tuple(it) => {
+                let items = it.elems.iter().map(|item| self.expr(item)).collect();
+                (span(&it.paren_token.span.join()), ExprKind::Sequence(self.operands(items)))
+            }
+            E::Array(it) => {
+                let items: Vec<ExprId> = it.elems.iter().map(|item| self.expr(item)).collect();
+                (
+                    span(&it.bracket_token.span.join()),
+                    items.first().map_or(ExprKind::Other, |&item| ExprKind::Comprehension(item)),
+                )
+            }
+            E::Repeat(it) => {
+                let (item, _) = (self.expr(&it.expr), self.expr(&it.len));
+                (span(&it.bracket_token.span.join()), ExprKind::Comprehension(item))
+            }
+            E::Range(it) => {
+                let [start, end] = [&it.start, &it.end].map(|side| side.as_ref().map(|side| self.expr(side)));
+                let [start, end] = [start, end].map(|side| side.map_or(span(&it.limits), |side| self.span_of(side)));
+                (between(start, end), ExprKind::Other)
+            }
+            other => (span(other), ExprKind::Other),
+        };
+        self.push(first, whole, kind)
+    }
+
+    /// As a call of the type, with a keyword argument for each field.
+    fn struct_literal(&mut self, it: &syn::ExprStruct) -> ExprId {
+        let first = self.mark();
+        let (callee, _) = self.path(it.qself.as_ref(), &it.path, false);
+        let mut args: Vec<Argument> = it
+            .fields
+            .iter()
+            .map(|field| Argument {
+                keyword: Some(span(&field.member)),
+                is_spread: false,
+                value: self.expr(&field.expr),
+            })
+            .collect();
+        args.extend(it.rest.as_ref().map(|rest| Argument { keyword: None, is_spread: true, value: self.expr(rest) }));
+        self.call(first, between(self.span_of(callee), span(&it.brace_token.span.close())), callee, args)
+    }
+}
+
+/// For the expressions that may stand as statements under a `cfg`.
+fn attributes_of(expr: &E) -> &[syn::Attribute] {
+    match expr {
+        E::Block(syn::ExprBlock { attrs, .. })
+        | E::Unsafe(syn::ExprUnsafe { attrs, .. })
+        | E::If(syn::ExprIf { attrs, .. })
+        | E::Match(syn::ExprMatch { attrs, .. })
+        | E::ForLoop(syn::ExprForLoop { attrs, .. })
+        | E::Call(syn::ExprCall { attrs, .. })
+        | E::MethodCall(syn::ExprMethodCall { attrs, .. })
+        | E::Macro(syn::ExprMacro { attrs, .. })
+        | E::Try(syn::ExprTry { attrs, .. })
+        | E::Return(syn::ExprReturn { attrs, .. }) => attrs,
+        _ => &[],
+    }
+}

@@ -1,0 +1,515 @@
+//! Items: functions, types, traits, `impl` blocks, constants, modules and imports.
+
+use super::lower::{Lowering, between, nested, span, text_value};
+use super::{doc, macros};
+use crate::model::*;
+use syn::{Attribute, Visibility};
+
+/// What every definition starts with.
+struct Head<'s> {
+    attributes: &'s [Attribute],
+    /// None for what is as visible as the trait or enum that holds it.
+    visibility: Option<&'s Visibility>,
+    /// From its first word after the visibility to its last token.
+    span: Span,
+    keyword: Span,
+    name: Span,
+    generics: Option<&'s syn::Generics>,
+}
+
+/// Builds the [`Head`] of a syn item from its keyword and its last token.
+macro_rules! head {
+    ($it:expr, $visibility:expr, $keyword:ident, $end:expr, $generics:expr) => {
+        Head {
+            attributes: &$it.attrs,
+            visibility: $visibility,
+            span: between(span(&$it.$keyword), span(&$end)),
+            keyword: span(&$it.$keyword),
+            name: span(&$it.ident),
+            generics: $generics,
+        }
+    };
+}
+
+fn function_head<'s>(
+    attributes: &'s [Attribute],
+    visibility: Option<&'s Visibility>,
+    signature: &'s syn::Signature,
+    body: Option<&syn::Block>,
+) -> Head<'s> {
+    let written = span(signature);
+    let whole = between(written, body.map_or(written, |body| span(&body.brace_token.span.close())));
+    let (keyword, name) = (span(&signature.fn_token), span(&signature.ident));
+    Head { attributes, visibility, span: whole, keyword, name, generics: Some(&signature.generics) }
+}
+
+fn is_written(visibility: &Visibility) -> bool {
+    !matches!(visibility, Visibility::Inherited)
+}
+
+impl Lowering<'_, '_> {
+    /// Adds a symbol, and runs `fill` to lower what it holds.
+    fn define(&mut self, head: &Head, kind: SymbolKind, form: Form, fill: impl FnOnce(&mut Self, SymbolId)) {
+        self.gated(head.attributes, |this| {
+            let (id, first) = (SymbolId(this.module.symbols.len() as u32), this.mark());
+            let symbol = this.symbol(head, kind, form);
+            let whole = symbol.span;
+            this.module.symbols.push(symbol);
+            if form != Form::Impl {
+                this.bind_item(head.name, id);
+            }
+            let shown = head
+                .attributes
+                .iter()
+                .filter(|it| !it.path().is_ident("doc") && matches!(it.style, syn::AttrStyle::Outer));
+            this.module[id].decorators = shown.map(|it| this.leaf(span(&it.meta), ExprKind::Other)).collect();
+            this.in_scope(|this| {
+                let type_params = head.generics.map(|generics| this.generics(generics)).unwrap_or_default();
+                this.edit(id, |item| item.type_params = type_params);
+                fill(this, id);
+            });
+            this.module[id].exprs = (first, this.mark());
+            this.detach(first);
+            whole
+        });
+    }
+
+    fn symbol(&self, head: &Head, kind: SymbolKind, form: Form) -> Symbol {
+        let parent = self.module[self.block].symbol;
+        let outer = parent.map(|id| &self.module[id]);
+        let visibility = head.visibility.filter(|it| is_written(it)).map(span);
+        let header = between(visibility.unwrap_or(head.span), head.span);
+        let (docs, others): (Vec<_>, Vec<_>) = head
+            .attributes
+            .iter()
+            .filter(|it| matches!(it.style, syn::AttrStyle::Outer))
+            .partition(|it| it.path().is_ident("doc"));
+        let around = outer.map_or_else(|| self.prefix.clone(), |outer| format!("{}::", outer.name));
+        let is_public = match head.visibility {
+            Some(written) => matches!(written, Visibility::Public(_)),
+            None => outer.is_none_or(|outer| outer.is_public),
+        };
+        Symbol {
+            name: format!("{around}{}", self.slice(head.name)),
+            kind,
+            line: self.module.line_at(head.keyword.start),
+            span: between(others.first().map_or(header, |it| span(&it.pound_token)), header),
+            header,
+            block: self.block,
+            parent,
+            is_local: outer.is_some_and(|outer| outer.is_local || outer.kind != SymbolKind::Class),
+            is_public,
+            doc: doc::text_of(head.attributes),
+            doc_span: (!docs.is_empty()).then_some(Span { end: header.start, ..header }),
+            item: Some(Box::new(Item {
+                form,
+                visibility: visibility.map(|it| self.one_line(it)).unwrap_or_default(),
+                generics: head.generics.filter(|it| !it.params.is_empty()).map(span),
+                gates: self.gates.clone(),
+                ..Item::default()
+            })),
+            ..Symbol::default()
+        }
+    }
+
+    fn edit(&mut self, id: SymbolId, change: impl FnOnce(&mut Item)) {
+        if let Some(item) = &mut self.module[id].item {
+            change(item);
+        }
+    }
+
+    /// Runs `work` in the body of `id`, which starts at `opening`.
+    fn in_body(&mut self, id: SymbolId, opening: u32, work: impl FnOnce(&mut Self)) {
+        let start = self.module[id].header.start;
+        self.module[id].header.end = start + self.slice(Span { start, end: opening }).trim_end().len() as u32;
+        self.in_block(BlockKind::Body, |this| {
+            let block = this.block;
+            (this.module[block].symbol, this.module[id].body) = (Some(id), Some(block));
+            work(this);
+        });
+    }
+
+    fn function(
+        &mut self,
+        attributes: &[Attribute],
+        visibility: Option<&Visibility>,
+        signature: &syn::Signature,
+        body: Option<&syn::Block>,
+    ) {
+        let is_member = self.module[self.block].symbol.is_some_and(|it| self.module[it].kind == SymbolKind::Class);
+        let head = function_head(attributes, visibility, signature, body);
+        self.define(
+            &head,
+            if is_member { SymbolKind::Method } else { SymbolKind::Function },
+            Form::Plain,
+            |this, id| {
+                let typed = |input: &syn::FnArg| {
+                    if let syn::FnArg::Typed(it) = input { Some(this.written_type(&it.ty)) } else { None }
+                };
+                let annotations: Vec<Option<ExprId>> = signature.inputs.iter().map(typed).collect();
+                this.module[id].annotation = this.return_type(&signature.output);
+                this.module[id].is_async = signature.asyncness.is_some();
+                this.edit(id, |item| item.is_unsafe = matches!(signature.safety, syn::Safety::Unsafe(_)));
+                this.in_body(
+                    id,
+                    body.map_or(head.span.end, |body| span(&body.brace_token.span.open()).start),
+                    |this| {
+                        for ((input, annotation), position) in signature.inputs.iter().zip(annotations).zip(0..) {
+                            let param = this.param(input, annotation, id, position);
+                            this.module[id].params.push(param);
+                        }
+                        let result = body.and_then(|body| this.statements(body));
+                        this.edit(id, |item| item.result = result);
+                        if let Some(last) = this
+                            .module
+                            .statements
+                            .last_mut()
+                            .filter(|it| Some(it.kind) == result.map(StatementKind::Expression))
+                        {
+                            last.kind = StatementKind::Return(result);
+                        }
+                    },
+                );
+            },
+        );
+    }
+
+    fn param(&mut self, input: &syn::FnArg, annotation: Option<ExprId>, function: SymbolId, position: u32) -> Param {
+        let name = match input {
+            syn::FnArg::Receiver(receiver) => {
+                self.module[function].receiver = Receiver::Instance;
+                span(&receiver.self_token)
+            }
+            syn::FnArg::Typed(typed) => match &*typed.pat {
+                syn::Pat::Ident(it) => span(&it.ident),
+                pattern => {
+                    let of = self.part(annotation.map_or(Part::Unknown, Part::Whole));
+                    self.pattern(pattern, of);
+                    span(pattern)
+                }
+            },
+        };
+        let variable = self.bind(name, Source::Param { function, position });
+        Param { name: self.one_line(name), kind: ParamKind::Positional, annotation, default: None, variable }
+    }
+
+    /// A constant, a static or a type alias.
+    fn valued(&mut self, head: &Head, kind: SymbolKind, form: Form, ty: Option<&syn::Type>, value: Option<&syn::Expr>) {
+        self.define(head, kind, form, |this, id| {
+            this.module[id].annotation = ty.map(|ty| this.written_type(ty));
+            let header = this.module[id].header;
+            // The block makes items that stand inside the value local.
+            this.in_body(id, header.end, |this| this.module[id].value = value.map(|value| this.expr(value)));
+        });
+    }
+
+    fn fields<'f>(&mut self, fields: impl IntoIterator<Item = &'f syn::Field>, are_of_variant: bool) {
+        for (field, position) in fields.into_iter().zip(0..) {
+            let ty = span(&field.ty);
+            let name = field.ident.as_ref().map_or(Span { end: ty.start, ..ty }, span);
+            let visibility = Some(&field.vis).filter(|_| !are_of_variant);
+            let head = Head {
+                attributes: &field.attrs,
+                visibility,
+                span: between(name, ty),
+                keyword: name,
+                name,
+                generics: None,
+            };
+            self.define(&head, SymbolKind::Attribute, Form::Field, |this, id| {
+                this.module[id].name.extend(field.ident.is_none().then(|| u32::to_string(&position)));
+                this.module[id].annotation = Some(this.written_type(&field.ty));
+            });
+        }
+    }
+
+    fn structure(&mut self, it: &syn::ItemStruct) {
+        let braces = if let syn::Fields::Named(fields) = &it.fields {
+            Some(span(&fields.brace_token.span.join()))
+        } else {
+            None
+        };
+        let mut head = head!(it, Some(&it.vis), struct_token, it.ident, Some(&it.generics));
+        head.span.end = braces.or(it.semi_token.as_ref().map(span)).unwrap_or(head.span).end;
+        self.define(&head, SymbolKind::Class, Form::Struct, |this, id| {
+            this.in_body(id, braces.map_or(head.span.end, |it| it.start), |this| this.fields(&it.fields, false));
+        });
+    }
+
+    fn variant(&mut self, it: &syn::Variant) {
+        let mut head = head!(it, None, ident, it.ident, None);
+        let fields = Some(&it.fields).filter(|fields| !matches!(fields, syn::Fields::Unit)).map(span);
+        head.span.end = it.discriminant.as_ref().map(|(_, value)| span(value)).or(fields).unwrap_or(head.span).end;
+        self.define(&head, SymbolKind::Attribute, Form::Variant, |this, id| {
+            this.in_body(id, head.span.end, |this| this.fields(&it.fields, true));
+        });
+    }
+
+    fn contract(&mut self, it: &syn::ItemTrait) {
+        let mut head = head!(it, Some(&it.vis), trait_token, it.brace_token.span.close(), Some(&it.generics));
+        head.span.start = it.unsafety.as_ref().map_or(head.span, span).start;
+        self.define(&head, SymbolKind::Class, Form::Trait, |this, id| {
+            let bases = this.traits(&it.supertraits);
+            this.module[id].bases =
+                bases.into_iter().map(|value| Argument { keyword: None, is_spread: false, value }).collect();
+            this.edit(id, |item| item.is_unsafe = it.unsafety.is_some());
+            this.in_body(id, span(&it.brace_token.span.open()).start, |this| {
+                for member in &it.items {
+                    match member {
+                        syn::TraitItem::Fn(it) => this.function(&it.attrs, None, &it.sig, it.default.as_ref()),
+                        syn::TraitItem::Const(it) => {
+                            let value = it.default.as_ref().map(|(_, value)| value);
+                            this.valued(
+                                &head!(it, None, const_token, it.semi_token, None),
+                                SymbolKind::Constant,
+                                Form::Plain,
+                                Some(&it.ty),
+                                value,
+                            );
+                        }
+                        syn::TraitItem::Type(it) => {
+                            this.valued(
+                                &head!(it, None, type_token, it.semi_token, Some(&it.generics)),
+                                SymbolKind::TypeAlias,
+                                Form::Plain,
+                                None,
+                                None,
+                            );
+                        }
+                        _ => {}
+                    }
+                }
+            });
+        });
+    }
+
+    fn implementation(&mut self, it: &syn::ItemImpl) {
+        let mut named = &*it.self_ty;
+        while let syn::Type::Reference(syn::TypeReference { elem, .. })
+        | syn::Type::Paren(syn::TypeParen { elem, .. }) = named
+        {
+            named = elem;
+        }
+        let last = match named {
+            syn::Type::Path(ty) => ty.path.segments.last(),
+            syn::Type::TraitObject(ty) => ty
+                .bounds
+                .iter()
+                .find_map(|it| if let syn::TypeParamBound::Trait(it) = it { it.path.segments.last() } else { None }),
+            _ => None,
+        };
+        let (keyword, name) = (span(&it.impl_token), last.map_or_else(|| span(named), |last| span(&last.ident)));
+        let whole = between(it.unsafety.as_ref().map_or(keyword, span), span(&it.brace_token.span.close()));
+        let head =
+            Head { attributes: &it.attrs, visibility: None, span: whole, keyword, name, generics: Some(&it.generics) };
+        self.define(&head, SymbolKind::Class, Form::Impl, |this, id| {
+            this.module[id].name = this.module[id].name.split_whitespace().collect::<Vec<_>>().join(" ");
+            let base = it
+                .trait_
+                .as_ref()
+                .filter(|_| it.modifiers.polarity.is_none())
+                .map(|(path, _)| this.path_type(None, path, span(path)));
+            this.module[id].bases.extend(base.map(|value| Argument { keyword: None, is_spread: false, value }));
+            this.module[id].annotation = Some(this.written_type(&it.self_ty));
+            this.edit(id, |item| item.is_unsafe = it.unsafety.is_some());
+            let own = |visibility| Some(visibility).filter(|_| it.trait_.is_none());
+            this.in_body(id, span(&it.brace_token.span.open()).start, |this| {
+                for member in &it.items {
+                    match member {
+                        syn::ImplItem::Fn(it) => this.function(&it.attrs, own(&it.vis), &it.sig, Some(&it.block)),
+                        syn::ImplItem::Const(it) => {
+                            let head = head!(it, own(&it.vis), const_token, it.semi_token, None);
+                            this.valued(&head, SymbolKind::Constant, Form::Plain, Some(&it.ty), Some(&it.expr));
+                        }
+                        syn::ImplItem::Type(it) => {
+                            let head = head!(it, own(&it.vis), type_token, it.semi_token, Some(&it.generics));
+                            this.valued(&head, SymbolKind::TypeAlias, Form::Plain, Some(&it.ty), None);
+                        }
+                        _ => {}
+                    }
+                }
+            });
+        });
+    }
+
+    fn namespace(&mut self, it: &syn::ItemMod) -> Span {
+        let (name, keyword) = (self.slice(span(&it.ident)), span(&it.mod_token));
+        let metas = it.attrs.iter().flat_map(|attribute| match &attribute.meta {
+            syn::Meta::List(list) if list.path.is_ident("cfg_attr") => nested(list),
+            meta => vec![meta.clone()],
+        });
+        let mut namespace = Namespace {
+            name: name.to_owned(),
+            at: keyword.start,
+            block: self.block,
+            body: None,
+            paths: metas.filter(|meta| meta.path().is_ident("path")).filter_map(|meta| text_value(&meta)).collect(),
+            is_visible: is_written(&it.vis),
+            doc: doc::text_of(&it.attrs),
+            gates: self.gates.clone(),
+        };
+        let Some((braces, items)) = &it.content else {
+            self.module.namespaces.push(namespace);
+            return between(keyword, span(&it.ident));
+        };
+        self.in_block(BlockKind::Body, |this| {
+            namespace.body = Some(this.block);
+            this.module.namespaces.push(namespace);
+            let outer = this.prefix.len();
+            this.prefix.extend([name, "::"]);
+            items.iter().for_each(|item| this.item(item));
+            this.prefix.truncate(outer);
+        });
+        between(keyword, span(&braces.span.close()))
+    }
+
+    fn imports(&mut self, tree: &syn::UseTree, above: &[String], shared: &Import) {
+        let (name, alias) = match tree {
+            syn::UseTree::Path(it) => {
+                return self.imports(&it.tree, &[above, &[it.ident.to_string()]].concat(), shared);
+            }
+            syn::UseTree::Group(it) => return it.items.iter().for_each(|item| self.imports(item, above, shared)),
+            syn::UseTree::Name(it) => (it.ident.to_string(), None),
+            syn::UseTree::Rename(it) => (it.ident.to_string(), Some(it.rename.to_string())),
+            syn::UseTree::Glob(_) => ("*".to_owned(), None),
+        };
+        let (name, above) = above.split_last().filter(|_| name == "self").map_or((&name, above), |split| split);
+        self.module.imports.push(Import {
+            module: above.join("::"),
+            name: Some(name.clone()),
+            alias,
+            span: span(tree),
+            ..shared.clone()
+        });
+    }
+
+    fn import(&self, visibility: &Visibility, starts_at_crate: bool, span: Span) -> Import {
+        let (level, is_exported) = (u32::from(starts_at_crate), is_written(visibility));
+        Import {
+            module: String::new(),
+            level,
+            name: None,
+            alias: None,
+            is_dynamic: false,
+            is_exported,
+            span,
+            block: self.block,
+        }
+    }
+
+    fn foreign(&mut self, block: &syn::ItemForeignMod) -> Span {
+        for member in &block.items {
+            match member {
+                syn::ForeignItem::Fn(it) => {
+                    let id = SymbolId(self.module.symbols.len() as u32);
+                    self.function(&it.attrs, Some(&it.vis), &it.sig, None);
+                    self.edit(id, |item| item.is_unsafe = !matches!(it.sig.safety, syn::Safety::Safe(_)));
+                }
+                syn::ForeignItem::Static(it) => {
+                    let head = head!(it, Some(&it.vis), static_token, it.semi_token, None);
+                    self.valued(&head, SymbolKind::Variable, Form::Static, Some(&it.ty), None);
+                }
+                _ => {}
+            }
+        }
+        between(span(&block.abi), span(&block.brace_token.span.close()))
+    }
+
+    fn macro_definition(&mut self, it: &syn::ItemMacro, name: &syn::Ident) {
+        let (keyword, body) = (span(&it.mac.path), span(&it.mac.delimiter.span().join()));
+        let head = Head {
+            attributes: &it.attrs,
+            visibility: None,
+            span: between(keyword, body),
+            keyword,
+            name: span(name),
+            generics: None,
+        };
+        self.define(&head, SymbolKind::Function, Form::Macro, |this, id| {
+            this.module[id].is_public = it.attrs.iter().any(|it| it.path().is_ident("macro_export"));
+            this.edit(id, |item| item.rules = macros::rules(it.mac.tokens.clone()));
+            this.in_body(id, body.start, |_| {});
+        });
+    }
+
+    pub fn item(&mut self, item: &syn::Item) {
+        use syn::Item as I;
+        match item {
+            I::Fn(it) => self.function(&it.attrs, Some(&it.vis), &it.sig, Some(&it.block)),
+            I::Struct(it) => self.structure(it),
+            I::Trait(it) => self.contract(it),
+            I::Impl(it) => self.implementation(it),
+            I::Enum(it) => {
+                let head = head!(it, Some(&it.vis), enum_token, it.brace_token.span.close(), Some(&it.generics));
+                self.define(&head, SymbolKind::Class, Form::Enum, |this, id| {
+                    this.in_body(id, span(&it.brace_token.span.open()).start, |this| {
+                        it.variants.iter().for_each(|it| this.variant(it))
+                    });
+                });
+            }
+            I::Union(it) => {
+                let braces = &it.fields.brace_token.span;
+                self.define(
+                    &head!(it, Some(&it.vis), union_token, braces.close(), Some(&it.generics)),
+                    SymbolKind::Class,
+                    Form::Union,
+                    |this, id| {
+                        this.in_body(id, span(&braces.open()).start, |this| this.fields(&it.fields.named, false));
+                    },
+                );
+            }
+            I::Const(it) => {
+                self.valued(
+                    &head!(it, Some(&it.vis), const_token, it.semi_token, None),
+                    SymbolKind::Constant,
+                    Form::Plain,
+                    Some(&it.ty),
+                    Some(&it.expr),
+                );
+            }
+            I::Static(it) => {
+                self.valued(
+                    &head!(it, Some(&it.vis), static_token, it.semi_token, None),
+                    SymbolKind::Variable,
+                    Form::Static,
+                    Some(&it.ty),
+                    Some(&it.expr),
+                );
+            }
+            I::Type(it) => {
+                self.valued(
+                    &head!(it, Some(&it.vis), type_token, it.semi_token, Some(&it.generics)),
+                    SymbolKind::TypeAlias,
+                    Form::Plain,
+                    Some(&it.ty),
+                    None,
+                );
+            }
+            I::Macro(it) => match &it.ident {
+                Some(name) => self.macro_definition(it, name),
+                None => _ = self.gated(&it.attrs, |this| this.wrapped_items(&it.mac)),
+            },
+            I::Mod(it) => _ = self.gated(&it.attrs, |this| this.namespace(it)),
+            I::ForeignMod(it) => _ = self.gated(&it.attrs, |this| this.foreign(it)),
+            I::Use(it) => {
+                let shared = self.import(
+                    &it.vis,
+                    it.leading_colon.is_some(),
+                    between(span(&it.use_token), span(&it.semi_token)),
+                );
+                self.gated(&it.attrs, |this| {
+                    this.imports(&it.tree, &[], &shared);
+                    shared.span
+                });
+            }
+            I::ExternCrate(it) => {
+                let (name, alias) =
+                    (Some(it.ident.to_string()), it.rename.as_ref().map(|(_, alias)| alias.to_string()));
+                let import = Import { name, alias, ..self.import(&it.vis, true, span(&it.ident)) };
+                self.module.imports.push(import);
+                self.gated(&it.attrs, |_| span(&it.ident));
+            }
+            _ => {}
+        }
+    }
+}

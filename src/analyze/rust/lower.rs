@@ -1,0 +1,206 @@
+//! The state of the walk from syn's tree to the model: blocks, local names, and gates.
+//!
+//! Spans are put together from tokens, since asking a whole node for its span prints it anew.
+
+use super::doc;
+use crate::model::*;
+use rustc_hash::FxHashMap;
+use syn::spanned::Spanned;
+
+pub(super) struct Lowering<'t, 'm> {
+    pub text: &'t str,
+    pub module: &'m mut Module,
+    pub block: BlockId,
+    /// The inline modules around the current place, each followed by `::`.
+    pub prefix: String,
+    pub gates: Vec<String>,
+    /// By name, the variables in scope, innermost last; and their names in the order of binding.
+    locals: FxHashMap<&'t str, Vec<VariableId>>,
+    bound: Vec<&'t str>,
+    items: FxHashMap<(BlockId, &'t str), VariableId>,
+    /// Expressions that have no parent so far.
+    orphans: Vec<ExprId>,
+}
+
+pub(super) fn lower(text: &str, attributes: &[syn::Attribute], items: &[syn::Item], module: &mut Module) {
+    module.doc = doc::text_of(attributes);
+    let mut lowering = Lowering {
+        text,
+        module,
+        block: MODULE_BLOCK,
+        prefix: String::new(),
+        gates: Vec::new(),
+        locals: FxHashMap::default(),
+        bound: Vec::new(),
+        items: FxHashMap::default(),
+        orphans: Vec::new(),
+    };
+    lowering.gated(attributes, |this| {
+        items.iter().for_each(|item| this.item(item));
+        Span::new(0, text.len())
+    });
+    module.statements.sort_by_key(|statement| statement.span.start);
+    module.writes.sort_by_key(|write| write.target);
+    module.gates.sort_by_key(|gate| gate.span.start);
+    module.unsafe_blocks.sort_by_key(|span| span.start);
+    module.test_spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+    module.test_spans.dedup_by(|inner, outer| outer.contains(*inner));
+    let docs = module.symbol_ids().map(|id| (Some(id), &module[id].doc)).chain([(None, &module.doc)]);
+    let links =
+        docs.flat_map(|(id, text)| text.iter().flat_map(|it| doc::linked_paths(it)).map(move |path| (id, path)));
+    module.doc_links = links.collect();
+}
+
+pub(super) fn span(tokens: &impl Spanned) -> Span {
+    let range = tokens.span().byte_range();
+    Span::new(range.start, range.end)
+}
+
+pub(super) fn between(first: Span, last: Span) -> Span {
+    Span { start: first.start, end: last.end.max(first.start) }
+}
+
+/// The string in `name = "string"`.
+pub(super) fn text_value(meta: &syn::Meta) -> Option<String> {
+    match &meta.require_name_value().ok()?.value {
+        syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => Some(text.value()),
+        _ => None,
+    }
+}
+
+/// Whether a `cfg` predicate can hold only in a test build.
+fn needs_test(predicate: &syn::Meta) -> bool {
+    match predicate {
+        syn::Meta::Path(path) => path.is_ident("test"),
+        syn::Meta::List(list) if list.path.is_ident("all") || list.path.is_ident("cfg") => {
+            nested(list).iter().any(needs_test)
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn nested(list: &syn::MetaList) -> Vec<syn::Meta> {
+    let parsed = list.parse_args_with(syn::punctuated::Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated);
+    parsed.into_iter().flatten().collect()
+}
+
+impl<'t> Lowering<'t, '_> {
+    pub fn slice(&self, span: Span) -> &'t str {
+        self.text.get(span.range()).unwrap_or_default()
+    }
+
+    pub fn one_line(&self, span: Span) -> String {
+        self.slice(span)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .replace("( ", "(")
+            .replace(", )", ")")
+            .replace(" )", ")")
+    }
+
+    /// Runs `work`, which returns the span of what it lowered, under the `cfg` attributes among `attributes`.
+    pub fn gated(&mut self, attributes: &[syn::Attribute], work: impl FnOnce(&mut Self) -> Span) -> Span {
+        let outer = self.gates.len();
+        let gates = || attributes.iter().filter(|it| it.path().is_ident("cfg"));
+        let conditions: Vec<String> = gates().map(|it| self.one_line(span(&it.meta))).collect();
+        self.gates.extend(conditions);
+        let span = work(self);
+        self.module.gates.extend(self.gates.drain(outer..).map(|condition| Gate { span, condition }));
+        let is_test = |it: &syn::Attribute| {
+            it.path().segments.last().is_some_and(|last| TEST_ATTRIBUTES.iter().any(|name| last.ident == name))
+        };
+        if gates().any(|it| needs_test(&it.meta)) || attributes.iter().any(is_test) {
+            self.module.test_spans.push(span);
+        }
+        span
+    }
+
+    pub fn count_branch(&mut self) {
+        if let Some(symbol) = self.module.owner(self.block) {
+            self.module[symbol].branches += 1;
+        }
+    }
+
+    /// Runs `work` in a new block, and forgets the names that it binds.
+    pub fn in_block<T>(&mut self, kind: BlockKind, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.block;
+        self.module.blocks.push(Block { parent: Some(outer), symbol: self.module[outer].symbol, kind });
+        self.block = BlockId(self.module.blocks.len() as u32 - 1);
+        let result = self.in_scope(work);
+        self.block = outer;
+        result
+    }
+
+    pub fn in_scope<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.bound.len();
+        let result = work(self);
+        for name in self.bound.drain(outer..) {
+            self.locals.get_mut(name).and_then(Vec::pop);
+        }
+        result
+    }
+
+    /// Each `let` makes a variable of its own.
+    pub fn bind(&mut self, name: Span, source: Source) -> VariableId {
+        let binding = Binding { at: name.end, block: self.block, symbol: None, source };
+        self.module.variables.push(Variable { name, scope: self.block, bindings: [binding].into() });
+        let (id, text) = (VariableId(self.module.variables.len() as u32 - 1), self.slice(name));
+        self.locals.entry(text).or_default().push(id);
+        self.bound.push(text);
+        id
+    }
+
+    /// Items are looked up by the index, which knows the other files; this only lets them be found by name.
+    pub fn bind_item(&mut self, name: Span, symbol: SymbolId) {
+        let variable = *self.items.entry((self.block, self.slice(name))).or_insert_with(|| {
+            self.module.variables.push(Variable { name, scope: self.block, bindings: Default::default() });
+            VariableId(self.module.variables.len() as u32 - 1)
+        });
+        let binding = Binding { at: name.end, block: self.block, symbol: Some(symbol), source: Source::Definition };
+        self.module[variable].bindings.push(binding);
+    }
+
+    pub fn local(&self, name: Span) -> Option<VariableId> {
+        self.locals.get(self.slice(name))?.last().copied()
+    }
+
+    /// The id that the next expression will get.
+    pub fn mark(&self) -> u32 {
+        self.module.exprs.len() as u32
+    }
+
+    /// Adds an expression, and makes it the parent of those from `first` on that have none yet.
+    pub fn push(&mut self, first: u32, span: Span, kind: ExprKind) -> ExprId {
+        let id = ExprId(self.mark());
+        while let Some(child) = self.orphans.pop_if(|child| child.0 >= first) {
+            self.module[child].parent = Some(id);
+        }
+        self.orphans.push(id);
+        self.module.exprs.push(Expr { span, block: self.block, parent: None, is_target: false, kind });
+        id
+    }
+
+    pub fn leaf(&mut self, span: Span, kind: ExprKind) -> ExprId {
+        self.push(self.mark(), span, kind)
+    }
+
+    /// Keeps the expressions from `first` on from being taken for operands of a block around them.
+    pub fn detach(&mut self, first: u32) {
+        while self.orphans.pop_if(|it| it.0 >= first).is_some() {}
+    }
+
+    pub fn operands(&mut self, exprs: Vec<ExprId>) -> Operands {
+        let operands = Operands { start: self.module.operands.len() as u32, len: exprs.len() as u32 };
+        self.module.operands.extend(exprs);
+        operands
+    }
+
+    pub fn span_of(&self, expr: ExprId) -> Span {
+        self.module[expr].span
+    }
+
+    pub fn statement(&mut self, span: Span, kind: StatementKind) {
+        self.module.statements.push(Statement { span, block: self.block, kind });
+    }
+}

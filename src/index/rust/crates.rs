@@ -1,0 +1,148 @@
+//! Which crate each Rust file belongs to, and where in its tree of modules.
+
+use super::cargo::{self, Package, Target, TargetKind};
+use crate::index::FileId;
+use crate::model::{BlockId, Diagnostic, Module, Namespace};
+use crate::source::paths;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+/// A module: a whole file, or the body of an inline one.
+pub type Space = (FileId, BlockId);
+
+#[derive(Clone, Debug, Hash)]
+pub struct Placement {
+    /// The file at the top of its crate.
+    pub root: FileId,
+    /// Positions in [`Crates::packages`] and in that package's targets.
+    pub target: Option<(usize, usize)>,
+    /// The module that declares it, and the position of the declaration in that file.
+    pub parent: Option<(Space, usize)>,
+    /// From the crate's name on.
+    pub name: String,
+    pub is_test: bool,
+    /// Those of the declarations on the way to it.
+    pub gates: Vec<String>,
+}
+
+#[derive(Default, Hash)]
+pub struct Crates {
+    pub packages: Vec<Package>,
+    pub placements: BTreeMap<FileId, Placement>,
+    /// For a `mod name;`, by its file and position, the files that it loads.
+    pub children: BTreeMap<(FileId, usize), Vec<FileId>>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+struct Walk<'m> {
+    modules: &'m [(String, Module)],
+    ids: FxHashMap<&'m str, FileId>,
+    crates: Crates,
+}
+
+impl Crates {
+    pub fn new(modules: &[(String, Module)], manifests: &[(String, String)]) -> Crates {
+        let files = || {
+            modules
+                .iter()
+                .zip(0..)
+                .filter(|((_, module), _)| module.is_rust())
+                .map(|((path, _), id)| (path.as_str(), FileId(id)))
+        };
+        let mut walk = Walk { modules, ids: files().collect(), crates: Crates::default() };
+        let sources: Vec<&str> = files().map(|(path, _)| path).collect();
+        let packages = cargo::read_packages(manifests, &sources, &mut walk.crates.diagnostics);
+        let targets = packages
+            .iter()
+            .enumerate()
+            .flat_map(|(package, it)| it.targets.iter().enumerate().map(move |(at, target)| ((package, at), target)));
+        let mut targets: Vec<_> = targets.collect();
+        // A file that two crates load is documented as part of the more important one.
+        targets.sort_by_key(|(_, target)| target.kind as usize);
+        for (position, target) in targets {
+            walk.start(walk.ids[target.path.as_str()], &target.name, Some(position), target.kind == TargetKind::Test);
+        }
+        // No manifest leads to these. Parents come first, so that each finds its children still free.
+        let mut loose: Vec<(&str, FileId)> = files().collect();
+        loose.sort_by_key(|(path, _)| {
+            (!matches!(paths::stem(path), "lib" | "main"), path.trim_end_matches("/mod.rs").matches('/').count())
+        });
+        for (path, file) in loose {
+            let name = match paths::stem(path) {
+                "lib" | "main" => "crate",
+                "mod" if path.contains('/') => paths::file_name(paths::parent(path)),
+                stem => stem,
+            };
+            walk.start(file, name, None, false);
+        }
+        Crates { packages, ..walk.crates }
+    }
+
+    pub fn target(&self, file: FileId) -> Option<(&Package, &Target)> {
+        let (package, target) = self.placements.get(&file)?.target?;
+        Some((&self.packages[package], &self.packages[package].targets[target]))
+    }
+}
+
+impl Walk<'_> {
+    fn start(&mut self, root: FileId, name: &str, target: Option<(usize, usize)>, is_test: bool) {
+        let placement =
+            Placement { root, target, parent: None, name: name.replace('-', "_"), is_test, gates: Vec::new() };
+        // Each with whether its submodules stand beside it, rather than in a folder of its name.
+        let mut pending = vec![(root, placement, target.is_some() || name == "crate")];
+        while let Some((file, placement, owns_folder)) = pending.pop() {
+            if self.crates.placements.contains_key(&file) {
+                continue;
+            }
+            let (path, module) = &self.modules[file.0 as usize];
+            let inline: FxHashMap<BlockId, &Namespace> =
+                module.namespaces.iter().filter_map(|it| Some((it.body?, it))).collect();
+            for (position, declared) in module.namespaces.iter().enumerate().filter(|(_, it)| it.body.is_none()) {
+                let mut around: Vec<&Namespace> =
+                    module.enclosing(declared.block).filter_map(|block| inline.get(&block).copied()).collect();
+                around.reverse();
+                let names: Vec<&str> = around.iter().copied().chain([declared]).map(|it| it.name.as_str()).collect();
+                for (child, is_by_path) in self.files_of(path, owns_folder, &around, declared) {
+                    self.crates.children.entry((file, position)).or_default().push(child);
+                    let inner = Placement {
+                        parent: Some(((file, declared.block), position)),
+                        name: format!("{}::{}", placement.name, names.join("::")),
+                        is_test: placement.is_test || module.is_test_at(declared.at),
+                        gates: [&placement.gates[..], &declared.gates].concat(),
+                        ..placement.clone()
+                    };
+                    pending.push((child, inner, is_by_path));
+                }
+            }
+            self.crates.placements.insert(file, placement);
+        }
+    }
+
+    /// The files that `mod name;` in `path` can load, each with whether `#[path]` names it.
+    fn files_of(
+        &self,
+        path: &str,
+        owns_folder: bool,
+        around: &[&Namespace],
+        declared: &Namespace,
+    ) -> Vec<(FileId, bool)> {
+        let beside = paths::parent(path);
+        let own = if owns_folder || paths::stem(path) == "mod" { beside } else { path.trim_end_matches(".rs") };
+        let folder =
+            around.iter().enumerate().fold(own.to_owned(), |folder, (depth, inline)| match inline.paths.first() {
+                Some(given) => paths::resolve(if depth == 0 { beside } else { &folder }, given),
+                None => paths::join(&folder, inline.name.trim_start_matches("r#")),
+            });
+        let given =
+            declared.paths.iter().map(|given| paths::resolve(if around.is_empty() { beside } else { &folder }, given));
+        let found: Vec<_> = given.filter_map(|path| Some((*self.ids.get(path.as_str())?, true))).collect();
+        let stem = paths::join(&folder, declared.name.trim_start_matches("r#"));
+        let usual = || {
+            [".rs", "/mod.rs"]
+                .iter()
+                .find_map(|end| self.ids.get(format!("{stem}{end}").as_str()))
+                .map(|&file| (file, false))
+        };
+        if found.is_empty() { usual().into_iter().collect() } else { found }
+    }
+}

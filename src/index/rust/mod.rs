@@ -1,0 +1,157 @@
+//! Rust's names and types, resolved into the same answers as Python's.
+
+pub mod cargo;
+mod crates;
+mod facts;
+mod methods;
+mod names;
+mod types;
+
+pub use crates::Crates;
+
+use super::resolve::{Meanings, Values};
+use super::{FileId, Files, SymbolRef, Value};
+use crate::model::*;
+use names::{Def, Defs, Scopes, Wanted};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use smallvec::smallvec;
+use std::sync::Arc;
+use types::Ty;
+
+const DEEPEST_CHAIN: u32 = 150;
+/// Generic aliases of aliases can double the work at each level, and their answers are not kept.
+const MOST_STEPS: usize = 2_000_000;
+
+/// A type, as far as finding its `impl` blocks goes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum TypeKey {
+    Own(SymbolRef),
+    Foreign(Arc<str>),
+}
+
+/// The tables that all resolvers share.
+#[derive(Default)]
+pub struct World<'f> {
+    scopes: FxHashMap<FileId, Scopes<'f>>,
+    /// `macro_rules!` are seen by their place in the text rather than by path, so they are kept by crate.
+    macros: FxHashMap<(FileId, &'f str), Vec<SymbolRef>>,
+    impls: FxHashMap<TypeKey, Vec<SymbolRef>>,
+    /// What the `impl` blocks of each type define, by name.
+    members: FxHashMap<(TypeKey, &'f str), Vec<SymbolRef>>,
+}
+
+/// Each file gets one of its own, so no answer depends on the order in which threads take the files.
+struct Resolver<'f> {
+    files: &'f Files,
+    world: &'f World<'f>,
+    imports: FxHashMap<(FileId, ImportId, Wanted), Defs>,
+    meanings: FxHashMap<(FileId, ExprId), Defs>,
+    types: FxHashMap<(FileId, ExprId), Ty>,
+    depth: u32,
+    steps_left: usize,
+}
+
+impl<'f> World<'f> {
+    pub fn new(files: &'f Files) -> World<'f> {
+        let ids: Vec<FileId> = files.crates.placements.keys().copied().collect();
+        let mut world = World {
+            scopes: ids.par_iter().map(|&file| (file, Scopes::new(files.module(file)))).collect(),
+            ..World::default()
+        };
+        let of_form = |file: FileId, form: Form| {
+            files
+                .module(file)
+                .symbol_ids()
+                .map(move |id| SymbolRef { file, id })
+                .filter(move |&it| files[it].form() == form)
+        };
+        for found in ids.iter().flat_map(|&file| of_form(file, Form::Macro)).filter(|&it| !files[it].is_local) {
+            world
+                .macros
+                .entry((files.crates.placements[&found.file].root, files[found].short_name()))
+                .or_default()
+                .push(found);
+        }
+        let blocks_of = |&file: &FileId| {
+            let mut resolver = Resolver::new(files, &world);
+            of_form(file, Form::Impl)
+                .filter_map(|block| Some((resolver.self_type(block).key()?, block)))
+                .collect::<Vec<_>>()
+        };
+        let blocks: Vec<(TypeKey, SymbolRef)> = ids.par_iter().flat_map_iter(blocks_of).collect();
+        for (key, block) in blocks {
+            for member in files.module(block.file).members(block.id).map(|id| SymbolRef { id, ..block }) {
+                world.members.entry((key.clone(), files[member].short_name())).or_default().push(member);
+            }
+            world.impls.entry(key).or_default().push(block);
+        }
+        world
+    }
+
+    pub fn resolve_file(&self, files: &Files, file: FileId) -> Meanings {
+        let (module, mut resolver) = (files.module(file), Resolver::new(files, self));
+        let imports =
+            (0..module.imports.len() as u32).map(|id| resolver.imported(file, ImportId(id))).collect::<Vec<_>>();
+        let mut exprs: Vec<Values> =
+            module.expr_ids().map(|expr| values(files, resolver.meaning(file, expr))).collect();
+        for id in module.symbol_ids().filter(|&id| module[id].form() == Form::Impl) {
+            if let (Some(written), Some(TypeKey::Own(own))) =
+                (module[id].annotation, resolver.self_type(SymbolRef { file, id }).key())
+            {
+                exprs[written.0 as usize] = smallvec![Value::Instance(own)];
+            }
+        }
+        let calls: Vec<Values> = module.calls.iter().map(|call| exprs[call.callee.0 as usize].clone()).collect();
+        let calls = calls.into_iter().map(|mut callees| {
+            // A field or a constant may hold a closure, and is read rather than called.
+            callees.retain(|it| !matches!(it, Value::Named(named) if files[*named].form() != Form::Variant));
+            callees
+        });
+        let mut meanings = Meanings::new(imports.into_iter().map(|defs| values(files, defs)), exprs.into_iter(), calls);
+        let linked =
+            module.doc_links.iter().map(|(subject, path)| values(files, resolver.doc_link(file, *subject, path)));
+        meanings.doc_links = linked.map(|found| found.into_iter().next()).collect();
+        meanings
+    }
+}
+
+fn values(files: &Files, defs: Defs) -> Values {
+    let value = |def| match def {
+        Def::Module((file, _)) => Value::Module(file),
+        Def::Item(item) if files[item].kind.is_definition() => Value::Symbol(item),
+        Def::Item(item) => Value::Named(item),
+        Def::External(path) => Value::External(path),
+    };
+    defs.into_iter().map(value).collect()
+}
+
+impl<'f> Resolver<'f> {
+    fn new(files: &'f Files, world: &'f World<'f>) -> Self {
+        Resolver {
+            files,
+            world,
+            imports: FxHashMap::default(),
+            meanings: FxHashMap::default(),
+            types: FxHashMap::default(),
+            depth: 0,
+            steps_left: MOST_STEPS,
+        }
+    }
+
+    fn is_out_of_steps(&mut self) -> bool {
+        self.steps_left = self.steps_left.saturating_sub(1);
+        self.steps_left == 0
+    }
+
+    /// Gives up on a chain that is too long, as one that runs in a circle is.
+    fn deeper<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth > DEEPEST_CHAIN {
+            return T::default();
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+}

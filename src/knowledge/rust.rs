@@ -1,0 +1,126 @@
+//! As much of Rust's standard library as it takes to follow a type of the repository through it.
+
+use super::is_listed;
+
+/// The type of a method's result, from that of its receiver.
+#[derive(Clone, Copy)]
+pub enum Gives {
+    Receiver,
+    /// What an `Option`, a `Result` or a cell holds.
+    Content,
+    LockedContent,
+    MaybeItem,
+    /// For a map its value, and else its item.
+    MaybeValue,
+    Items,
+    Keys,
+    Values,
+    NumberedItems,
+    FlattenedItems,
+    /// The receiver's kind, around what the closure returns, or around what that holds.
+    Mapped,
+    MappedAndFlattened,
+    MaybeMapped,
+}
+
+pub fn is_standard_crate(name: &str) -> bool {
+    is_listed("std core alloc proc_macro test", name)
+}
+
+pub fn is_in_prelude(name: &str) -> bool {
+    is_listed(
+        "Box Option Some None Result Ok Err String Vec Iterator IntoIterator DoubleEndedIterator ExactSizeIterator \
+         Default Clone From Into AsRef Fn FnMut FnOnce Drop Send Sync Copy Sized str bool char u8 u16 u32 u64 u128 usize \
+         i8 i16 i32 i64 i128 isize f32 f64",
+        name,
+    )
+}
+
+/// Fields and methods of what these hold are used as if they were their own.
+pub fn is_pointer(name: &str) -> bool {
+    is_listed(
+        "Box Rc Arc Cow Pin Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard LazyLock LazyCell Lazy ManuallyDrop",
+        name,
+    )
+}
+
+pub fn is_cell(name: &str) -> bool {
+    is_listed("RefCell Mutex RwLock OnceLock OnceCell", name)
+}
+
+pub fn is_map(name: &str) -> bool {
+    is_listed("HashMap BTreeMap IndexMap FxHashMap AHashMap", name)
+}
+
+pub const SLICE: &str = "[]";
+pub const ITERATOR: &str = "Iterator";
+
+/// Types whose first argument is the type of their items.
+pub fn is_sequence(name: &str) -> bool {
+    is_listed(
+        "[] Vec VecDeque LinkedList BinaryHeap HashSet BTreeSet IndexSet FxHashSet SmallVec Option Result \
+         Iterator IntoIterator DoubleEndedIterator ExactSizeIterator",
+        name,
+    )
+}
+
+/// For a receiver that is one of the types above.
+pub fn result_of(method: &str) -> Option<Gives> {
+    use Gives::*;
+    let rows = [
+        (
+            Receiver,
+            "clone cloned copied as_ref as_mut as_deref as_deref_mut as_slice to_vec to_owned filter rev skip take skip_while \
+             take_while chain peekable step_by inspect inspect_err or or_else map_err by_ref context with_context ok transpose",
+        ),
+        (
+            Content,
+            "unwrap expect unwrap_or unwrap_or_else unwrap_or_default borrow borrow_mut get_or_init get_or_insert_with into_inner",
+        ),
+        (LockedContent, "lock read write"),
+        (
+            MaybeItem,
+            "next next_back peek first last first_mut last_mut find rfind pop pop_front pop_back front back nth min max min_by \
+             max_by min_by_key max_by_key ok_or ok_or_else",
+        ),
+        (MaybeValue, "get get_mut"),
+        (Items, "iter iter_mut into_iter drain par_iter into_par_iter"),
+        (Keys, "keys into_keys"),
+        (Values, "values values_mut into_values"),
+        (NumberedItems, "enumerate"),
+        (FlattenedItems, "flatten"),
+        (Mapped, "map"),
+        (MappedAndFlattened, "and_then filter_map flat_map map_while"),
+        (MaybeMapped, "find_map"),
+    ];
+    rows.into_iter().find(|(_, methods)| is_listed(methods, method)).map(|(gives, _)| gives)
+}
+
+/// Methods that call their closure with one item of their receiver.
+pub fn hands_items(method: &str) -> bool {
+    is_listed(
+        "map map_or filter filter_map flat_map find find_map rfind for_each try_for_each any all position and_then inspect \
+         is_some_and is_none_or is_ok_and retain take_while skip_while map_while partition partition_point min_by_key \
+         max_by_key sort_by_key sort_by_cached_key sort_unstable_by_key",
+        method,
+    )
+}
+
+/// On a type from elsewhere these are likely its own, whatever traits of the repository it also has.
+pub fn is_common_method(method: &str) -> bool {
+    result_of(method).is_some()
+        || hands_items(method)
+        || is_mutator(method)
+        || is_listed(
+            "new len is_empty contains contains_key as_str as_bytes capacity reserve parse to_string eq cmp fmt from into",
+            method,
+        )
+}
+
+pub fn is_mutator(method: &str) -> bool {
+    is_listed(
+        "push push_str push_back push_front pop pop_back pop_front insert remove clear extend extend_from_slice append \
+         truncate retain drain sort sort_by sort_by_key sort_unstable dedup reverse resize swap_remove",
+        method,
+    )
+}
