@@ -3,12 +3,14 @@
 //! The interface is the command line, which [`run`] offers to Rust programs.
 
 mod analyze;
+mod ask;
 mod cli;
 mod git;
 mod index;
 mod jax;
 mod knowledge;
 mod library;
+mod mcp;
 mod model;
 mod page;
 mod query;
@@ -19,6 +21,9 @@ mod source;
 mod store;
 
 pub use cli::run;
+
+/// Lowering and resolving recurse as deep as the code nests. Only the part of a stack that is used takes memory.
+const STACK_SIZE: usize = 128 << 20;
 
 /// Property tests draw the same cases on every run.
 #[cfg(test)]

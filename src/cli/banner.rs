@@ -41,7 +41,7 @@ pub fn banner(workspace: &Workspace, survey: &Survey, prefix: &str) -> Option<St
         lines.push(format!("  Also {} whose source moved or went.\n", counted(survey.orphans.len(), "page")));
     }
     lines.push(format!("Run:  {libdoc} update\n"));
-    lines.push("Or give this to Claude Code or another assistant (it should run\n`libdoc generate`, and put its own words in libdoc:note blocks):\n".to_owned());
+    lines.push("Or give this to Claude Code or another assistant (it should run\n`libdoc ask`, and put its own words in libdoc:note blocks):\n".to_owned());
     lines.push("  Generate comprehensive documentation for the following modules:".to_owned());
     lines.extend(shown.iter().map(|(source, _)| format!("  - {prefix}{source}")));
     lines.push(RULE.to_owned());

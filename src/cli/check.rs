@@ -92,7 +92,7 @@ fn stale_findings(workspace: &Workspace, survey: &Survey) -> Vec<Diagnostic> {
     let orphans = survey.orphans.iter().map(|it| {
         Diagnostic::new(
             &workspace.shelf.path_of(&it.page),
-            format!("This page is orphaned: {}. Run `libdoc update`.", stale::orphan_reason(it)),
+            format!("This page is orphaned: {}. Run `libdoc update`.", it.reason()),
         )
     });
     stale.chain(orphans).collect()

@@ -7,6 +7,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 /// A bar that would only flicker is not shown.
@@ -17,6 +18,8 @@ pub struct Console {
     is_quiet: bool,
     bar: Option<ProgressBar>,
     started: Instant,
+    /// Of the current step: how much is done, and how much there is.
+    counts: [AtomicUsize; 2],
     failure: OnceLock<std::io::Error>,
 }
 
@@ -36,7 +39,7 @@ impl Console {
             .then(style)
             .flatten()
             .map(|style| ProgressBar::hidden().with_style(style));
-        Console { color, is_quiet, bar, started: Instant::now(), failure: OnceLock::new() }
+        Console { color, is_quiet, bar, started: Instant::now(), counts: Default::default(), failure: OnceLock::new() }
     }
 
     fn clear_progress(&self) {
@@ -108,11 +111,21 @@ impl Console {
 
 impl Progress for Console {
     fn begin(&self, step: &'static str, total: usize) {
+        self.counts[0].store(0, Relaxed);
+        self.counts[1].store(total, Relaxed);
         if let Some(bar) = &self.bar {
             bar.reset();
             bar.set_length(total as u64);
             bar.set_message(step);
         }
+    }
+
+    fn finish_one(&self, what: &str) {
+        self.note(format_args!(
+            "[{}/{}] {what}",
+            self.counts[0].fetch_add(1, Relaxed) + 1,
+            self.counts[1].load(Relaxed)
+        ));
     }
 
     fn advance(&self) {

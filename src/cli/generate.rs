@@ -1,10 +1,9 @@
-use super::outcomes::{PolicyArgs, print_report, warn_about_inputs};
-use super::{Context, Format, Status};
+use super::outcomes::{PolicyArgs, conclude, warn_about_inputs};
+use super::{Context, Format, Status, prose};
+use crate::ask::explain::Scope;
 use crate::library::generate::{Generation, Request};
-use crate::library::{Outcome, todo_list};
-use crate::page::page_of;
 use crate::source::paths;
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -37,10 +36,15 @@ pub struct Args {
     /// Exit 1 if there are warnings
     #[arg(long)]
     strict: bool,
+    /// Also have a writer add a note that explains each module
+    #[arg(long, conflicts_with = "stdout")]
+    explain: bool,
     #[command(flatten)]
     policy: PolicyArgs,
     #[arg(long, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    writer: prose::WriterArgs,
 }
 
 fn read_list(file: &Path, working_dir: &Path) -> Result<Vec<String>> {
@@ -85,40 +89,21 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
             .collect(),
         policy: args.policy.policy(),
     };
-    let is_target = |path: &str| request.targets.iter().any(|target| target.path == path);
-    if let Some(path) = request.with.iter().find(|path| {
-        workspace.inventory.get(path).is_some_and(|file| file.is_untracked)
-            && !is_target(path)
-            && !workspace.has_page(path)
-    }) {
-        bail!("{path}: is untracked, and pages never depend on such a file; `git add` it first");
-    } else if let ([only], [other]) = (&request.targets[..], &request.with[..])
-        && only.path == *other
-    {
-        bail!("{other}: is the target itself; give --with another module");
-    }
-    let generation = Generation::new(&workspace, &request);
-    let mut warnings = warn_about_inputs(console, &workspace, &generation.indexed);
-    let status = if args.stdout {
+    let generation = Generation::new(&workspace, &request)?;
+    let warnings = warn_about_inputs(console, &workspace, &generation.indexed);
+    if args.stdout {
         generation.preview()?.iter().for_each(|page| console.result(page.trim_end()));
-        Status::Done
-    } else if generation.is_empty() && args.format == Format::Text {
+        return Ok(Status::findings_if(args.strict && warnings > 0));
+    } else if generation.pages.is_empty() && args.format == Format::Text {
         console.confirm("Nothing to write: no source that defines or says anything was found.");
-        Status::Done
-    } else {
-        let report = generation.write()?;
-        warnings += report.warnings.len();
-        let is_fresh = |source: &str| {
-            let page = workspace.shelf.path_of(&page_of(source));
-            args.out.is_none()
-                && report
-                    .outcomes
-                    .iter()
-                    .any(|(path, outcome)| *path == page && !matches!(outcome, Outcome::LeftAlone(_)))
-        };
-        // The next `stale` rewrites the list anyway.
-        let _ = todo_list::strike(&workspace.project, is_fresh);
-        print_report(console, &report, args.format, false)?
+        return Ok(Status::findings_if(args.strict && warnings > 0));
+    }
+    let report = generation.write()?;
+    let scope = Scope::Pages(generation.pages.into_iter().collect(), String::new());
+    drop(workspace);
+    let status = match args.explain {
+        true => prose::finish(context, &args.writer, args.out.as_deref(), &report, &scope, args.format)?,
+        false => conclude(console, &report, args.format, false)?,
     };
-    Ok(Status::findings_if(status == Status::Findings || (args.strict && warnings > 0)))
+    Ok(Status::findings_if(status == Status::Findings || (args.strict && warnings + report.warnings.len() > 0)))
 }

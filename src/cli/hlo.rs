@@ -1,4 +1,4 @@
-use super::outcomes::print_report;
+use super::outcomes::conclude;
 use super::{Context, Format, Status};
 use crate::jax::byte_size;
 use crate::jax::hlo::measurement::Measurement;
@@ -80,9 +80,9 @@ fn attach(
     }
     let request =
         Request::of(sources.into_iter().map(|path| Target { path, is_named: true }).collect(), Policy::LeaveAlone);
-    let report = Generation::new(workspace, &request).write()?;
+    let report = Generation::new(workspace, &request)?.write()?;
     if format == Format::Text {
-        return print_report(&context.console, &report, format, false);
+        return conclude(&context.console, &report, format, false);
     }
     let left: Vec<_> = report
         .outcomes

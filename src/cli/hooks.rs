@@ -146,7 +146,7 @@ fn notify_root(context: &Context, root: &Path, updates: bool) -> Result<()> {
     let mut survey = Survey::take(&workspace, Policy::LeaveAlone)?;
     if updates && !survey.is_clean() {
         let report = update::apply(context, &workspace, &mut survey, Policy::LeaveAlone);
-        outcomes::print_report(&context.console, &report, Format::Text, false)?;
+        outcomes::conclude(&context.console, &report, Format::Text, false)?;
     }
     stale::write_todo_list(context, &workspace, &survey);
     let prefix = workspace.project.repo.as_ref().map_or("", |repo| &repo.prefix);

@@ -1,5 +1,6 @@
 //! The commands. Nothing outside this folder prints.
 
+mod ask;
 mod banner;
 mod check;
 mod console;
@@ -10,6 +11,7 @@ mod hlo;
 mod hooks;
 mod init;
 mod outcomes;
+mod prose;
 mod search;
 mod serve;
 mod sharding;
@@ -26,9 +28,6 @@ use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use console::Console;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-
-/// Lowering and resolving recurse as deep as the code nests. Only the part of a stack that is used takes memory.
-const STACK_SIZE: usize = 128 << 20;
 
 /// Writes one Markdown page for each source file, from the code alone.
 #[derive(Parser)]
@@ -82,6 +81,10 @@ enum Command {
     Site(site::Args),
     /// Serve the site on this machine, and reload it when a file changes
     Serve(serve::Args),
+    /// Do a request in words, such as "Update the documentation for src/app.py"
+    Ask(ask::Args),
+    /// Serve coding assistants: the Model Context Protocol on standard input and output
+    Mcp,
     /// Explain how a JAX project shards its arrays
     Sharding(sharding::Args),
     /// Trace the collectives in an XLA dump to source lines
@@ -146,7 +149,7 @@ pub fn run(command_line: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
         uses_cache: !cli.no_cache,
         console: Console::new(cli.color, cli.quiet),
     };
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE).build();
     let result =
         threads.map_err(anyhow::Error::from).and_then(|threads| threads.install(|| dispatch(cli.command, &context)));
     match result.and_then(|status| context.console.finish().map(|()| status)) {
@@ -174,6 +177,8 @@ fn dispatch(command: Command, context: &Context) -> Result<Status> {
         Command::Show(args) => show::run(&args, context),
         Command::Site(args) => site::run(&args, context),
         Command::Serve(args) => serve::run(&args, context),
+        Command::Ask(args) => ask::run(&args, context),
+        Command::Mcp => crate::mcp::serve(&context.project()?.root, context.uses_cache).map(|()| Status::Done),
         Command::Sharding(args) => sharding::run(&args, context),
         Command::Hlo(args) => hlo::run(&args, context),
         Command::Completions { shell } => {

@@ -41,27 +41,33 @@ pub fn warn_about_inputs(console: &Console, workspace: &Workspace, indexed: &Ind
     warnings.len()
 }
 
-pub fn print_report(console: &Console, report: &Report, format: Format, is_dry_run: bool) -> Result<Status> {
-    report.warnings.iter().for_each(|warning| console.warning(warning));
-    let pages = |wanted: Outcome| {
-        report.outcomes.iter().filter(|(_, outcome)| *outcome == wanted).map(|(page, _)| page).collect::<Vec<_>>()
-    };
-    let (written, unchanged, removed) = (pages(Outcome::Written), pages(Outcome::Unchanged), pages(Outcome::Removed));
-    let (mut moved, mut left) = (Vec::new(), Vec::new());
-    for (page, outcome) in &report.outcomes {
-        match outcome {
-            Outcome::Moved { from } => moved.push((from, page)),
-            Outcome::LeftAlone(reason) => left.push(reason),
-            _ => {}
-        }
+/// Prints the report in `format`.
+pub fn conclude(console: &Console, report: &Report, format: Format, is_dry_run: bool) -> Result<Status> {
+    let status = print_report(console, report, format == Format::Text, is_dry_run);
+    if format == Format::Json {
+        console.json(&report_json(report, is_dry_run))?;
     }
+    Ok(status)
+}
+
+pub fn report_json(report: &Report, is_dry_run: bool) -> serde_json::Value {
+    let moved: Vec<_> = report.moved().map(|(from, to)| json!({"page": from, "moved_to": to})).collect();
+    let left: Vec<_> = report.left_alone().map(|it| json!({"page": it.path, "reason": it.message})).collect();
+    let [written, unchanged, removed] =
+        [Outcome::Written, Outcome::Unchanged, Outcome::Removed].map(|it| report.pages(&it));
+    json!({"written": written, "unchanged": unchanged, "moved": moved, "removed": removed, "left_alone": left, "dry_run": is_dry_run})
+}
+
+/// Prints the warnings and errors and, if `lists_pages`, what was done.
+pub fn print_report(console: &Console, report: &Report, lists_pages: bool, is_dry_run: bool) -> Status {
+    report.warnings.iter().for_each(|warning| console.warning(warning));
+    let [written, unchanged, removed] =
+        [Outcome::Written, Outcome::Unchanged, Outcome::Removed].map(|it| report.pages(&it));
+    let (moved, left): (Vec<_>, Vec<_>) = (report.moved().collect(), report.left_alone().collect());
     left.iter().for_each(|reason| console.error(reason));
     let status = Status::findings_if(!left.is_empty());
-    if format == Format::Json {
-        let moved: Vec<_> = moved.iter().map(|(from, to)| json!({"page": from, "moved_to": to})).collect();
-        let left: Vec<_> = left.iter().map(|it| json!({"page": it.path, "reason": it.message})).collect();
-        console.json(&json!({"written": written, "unchanged": unchanged, "moved": moved, "removed": removed, "left_alone": left, "dry_run": is_dry_run}))?;
-        return Ok(status);
+    if !lists_pages {
+        return status;
     }
     let [write, shift, remove] =
         if is_dry_run { ["would write", "would move", "would remove"] } else { ["wrote", "moved", "removed"] };
@@ -86,5 +92,5 @@ pub fn print_report(console: &Console, report: &Report, format: Format, is_dry_r
         lines.push(format!("{}.", capitalised(&totals.join("; "))));
     }
     console.confirm(lines.join("\n"));
-    Ok(status)
+    status
 }

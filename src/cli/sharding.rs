@@ -1,4 +1,4 @@
-use super::outcomes::{PolicyArgs, print_report};
+use super::outcomes::{PolicyArgs, conclude};
 use super::{Context, Format, Status};
 use crate::index::Index;
 use crate::jax::byte_size;
@@ -111,9 +111,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
                 overviews: vec![sharding_report::PAGE.to_owned()],
                 ..Request::of(Vec::new(), policy.policy())
             };
-            let generation = Generation::new(&workspace, &request);
+            let generation = Generation::new(&workspace, &request)?;
             ConfigArgs { config: None, set: Vec::new() }.load(&workspace, Some(&generation.indexed.index))?;
-            print_report(console, &generation.write()?, args.format, false)
+            conclude(console, &generation.write()?, args.format, false)
         }
         Action::Mesh { config, devices, slices } => {
             let mesh = config.load(&workspace, None)?.mesh(*devices, *slices)?;

@@ -60,22 +60,16 @@ pub fn to_json(workspace: &Workspace, survey: &Survey) -> serde_json::Value {
     json!({"stale": stale, "orphaned": orphaned, "unverified": unverified, "without_page": survey.undocumented.len()})
 }
 
-pub fn orphan_reason(orphan: &crate::library::survey::Orphan) -> String {
-    match orphan.moved_to.as_deref().and_then(source_of) {
-        Some(source) => format!("its source moved to {source}"),
-        None => "what it documents is gone".to_owned(),
-    }
-}
-
 pub fn print_text(context: &Context, workspace: &Workspace, survey: &Survey) {
     let (console, shelf) = (&context.console, &workspace.shelf);
     for stale in &survey.stale {
         let source = source_of(&stale.page).map(|source| format!("{source} → ")).unwrap_or_default();
         console.result(format_args!("{source}{}\n    {}", shelf.path_of(&stale.page), stale.reasons.join("\n    ")));
     }
-    survey.orphans.iter().for_each(|orphan| {
-        console.result(format_args!("{}\n    {}", shelf.path_of(&orphan.page), orphan_reason(orphan)))
-    });
+    survey
+        .orphans
+        .iter()
+        .for_each(|orphan| console.result(format_args!("{}\n    {}", shelf.path_of(&orphan.page), orphan.reason())));
     for page in &survey.unverified {
         console.confirm(format_args!(
             "{}\n    unverified: libdoc did not write it, and git's history cannot tell whether it is stale",

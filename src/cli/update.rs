@@ -1,5 +1,6 @@
-use super::outcomes::{PolicyArgs, print_report, warn_about_inputs};
-use super::{Context, Format, Status, stale};
+use super::outcomes::{PolicyArgs, conclude, warn_about_inputs};
+use super::{Context, Format, Status, prose, stale};
+use crate::ask::explain::Scope;
 use crate::library::survey::Survey;
 use crate::library::{Outcome, Policy, Report, Workspace, update::update};
 use anyhow::Result;
@@ -9,10 +10,15 @@ pub struct Args {
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
+    /// Also have a writer rewrite the model-written notes whose code has changed
+    #[arg(long, conflicts_with = "dry_run")]
+    explain: bool,
     #[command(flatten)]
     policy: PolicyArgs,
     #[arg(long, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    writer: prose::WriterArgs,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
@@ -24,7 +30,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     } else {
         apply(context, &workspace, &mut survey, args.policy.policy())
     };
-    print_report(&context.console, &report, args.format, args.dry_run)
+    if args.explain {
+        drop(workspace);
+        return prose::finish(context, &args.writer, None, &report, &Scope::Outdated, args.format);
+    }
+    conclude(&context.console, &report, args.format, args.dry_run)
 }
 
 /// Updates the pages, and leaves in the survey and in `docs-to-update.txt` what is still stale.

@@ -263,7 +263,12 @@ fn find_rust_dependencies(
     let mut found: BTreeMap<FileId, Dependency> = BTreeMap::new();
     let mut add = |target: FileId, symbol: Option<SymbolId>| {
         let inside = files.module(target);
-        let top = std::iter::successors(symbol, |&id| inside[id].parent).last().map(|id| &inside[id].name);
+        let top = std::iter::successors(symbol, |&id| inside[id].parent).last();
+        // A file that only has an `impl` block for a type offers the method, not the type.
+        let is_visitor = |&id: &SymbolId| {
+            inside[id].form() == Form::Impl && files[target].definition(None, inside[id].short_name()).is_none()
+        };
+        let top = top.filter(|id| !is_visitor(id)).or(symbol).map(|id| &inside[id].name);
         let names = &mut found.entry(target).or_default().names;
         names.extend(top.filter(|name| !names.contains(*name)).cloned());
     };

@@ -41,14 +41,18 @@ fn with_notes(fresh: &Fresh, notes: &[Note], line_end: &str) -> Composed {
     // For each note: its chunk, the line before which it goes, and the text.
     let mut insertions: Vec<(usize, usize, String)> = Vec::new();
     for note in notes {
+        let is_outdated = note.written().is_some_and(|written| written.code != fresh.marker.code);
+        let shown = if is_outdated {
+            [super::written::OUTDATED, line_end, line_end, &note.text].concat()
+        } else {
+            note.text.clone()
+        };
         insertions.push(match find_chunk(&page.chunks, &note.place) {
-            Some(at) => {
-                (at, line_after(&page.chunks[at], if note.is_displaced { "" } else { &note.after }), note.text.clone())
-            }
+            Some(at) => (at, line_after(&page.chunks[at], if note.is_displaced { "" } else { &note.after }), shown),
             None => {
                 composed.lost_headings.extend((!note.is_displaced).then(|| note.place.heading.clone()));
                 let at = page.chunks.iter().position(|chunk| chunk.place.section == note.place.section).unwrap_or(0);
-                let text = [DISPLACED.0, &note.place.heading, DISPLACED.1, line_end, line_end, &note.text].concat();
+                let text = [DISPLACED.0, &note.place.heading, DISPLACED.1, line_end, line_end, &shown].concat();
                 (at, page.chunks[at].lines.len(), text)
             }
         });

@@ -19,18 +19,23 @@ struct Scan {
 fn scan(text: &str) -> Scan {
     let (mut scan, mut slugs) = (Scan::default(), Slugs::default());
     let mut heading: Option<String> = None;
+    // A model's links were sound when it wrote them, and `update` may not touch them, so they must not fail a check.
+    let mut is_by_model = false;
     for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
         match event {
             Event::Start(Tag::Heading { .. }) => heading = Some(String::new()),
             Event::End(TagEnd::Heading(_)) => scan.anchors.extend(heading.take().map(|text| slugs.next(&text))),
             Event::Text(part) | Event::Code(part) => heading.iter_mut().for_each(|text| text.push_str(&part)),
             Event::Html(html) | Event::InlineHtml(html) => {
+                is_by_model =
+                    html.contains("<!-- libdoc:written ") || (is_by_model && !html.contains("<!-- /libdoc:note"));
                 let values = [" id=\"", " name=\""].into_iter().flat_map(|attribute| html.split(attribute).skip(1));
                 scan.anchors.extend(values.filter_map(|rest| Some(rest.split_once('"')?.0.to_owned())));
             }
             Event::Start(Tag::Link { dest_url, link_type, .. } | Tag::Image { dest_url, link_type, .. }) => {
                 let has_scheme = dest_url.split(['/', '#', '?']).next().is_some_and(|first| first.contains(':'));
                 if link_type != LinkType::Email
+                    && !is_by_model
                     && !has_scheme
                     && !dest_url.starts_with('/')
                     && !scan.links.contains_key(&*dest_url)

@@ -6,7 +6,7 @@ use super::shelf::{Condition, Stored, source_of};
 use super::{Indexed, Workspace};
 use crate::page::{PageSet, config_reference, guides, is_worth_a_page, page_of};
 use crate::source::Target;
-use anyhow::Result;
+use anyhow::{Result, bail};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
 
@@ -23,20 +23,37 @@ impl Request {
     pub fn of(targets: Vec<Target>, policy: Policy) -> Request {
         Request { targets, is_all: false, overviews: Vec::new(), with: Vec::new(), without: Vec::new(), policy }
     }
+
+    fn check(&self, workspace: &Workspace) -> Result<()> {
+        let counts = |path: &str| self.targets.iter().any(|target| target.path == path) || workspace.has_page(path);
+        if let Some(path) = self
+            .with
+            .iter()
+            .find(|path| workspace.inventory.get(path).is_some_and(|file| file.is_untracked) && !counts(path))
+        {
+            bail!("{path}: is untracked, and pages never depend on such a file; `git add` it first");
+        } else if let ([only], [other]) = (&self.targets[..], &self.with[..])
+            && only.path == *other
+        {
+            bail!("{other}: is the target itself; give --with another module");
+        }
+        Ok(())
+    }
 }
 
 pub struct Generation<'w> {
     workspace: &'w Workspace<'w>,
     request: &'w Request,
     pub indexed: Indexed,
-    pages: BTreeSet<String>,
+    pub pages: BTreeSet<String>,
     /// Those that lead to the pages.
     guides: BTreeSet<String>,
     saver: Saver<'w>,
 }
 
 impl<'w> Generation<'w> {
-    pub fn new(workspace: &'w Workspace<'w>, request: &'w Request) -> Self {
+    pub fn new(workspace: &'w Workspace<'w>, request: &'w Request) -> Result<Self> {
+        request.check(workspace)?;
         let asked: BTreeSet<&str> = request.targets.iter().map(|target| target.path.as_str()).collect();
         let indexed = workspace.index(|path| asked.contains(path));
         let index = &indexed.index;
@@ -56,11 +73,7 @@ impl<'w> Generation<'w> {
         // Nobody asked for these by name, so a README of one's own is kept without complaint.
         let cautious = Saver::new(workspace, if request.is_all { request.policy } else { Policy::LeaveAlone }, true);
         guides.retain(|guide| cautious.may_replace(guide) && indexed.unfetched.is_empty());
-        Generation { workspace, request, indexed, pages, guides, saver }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.pages.is_empty()
+        Ok(Generation { workspace, request, indexed, pages, guides, saver })
     }
 
     fn paired(&self, page: &str) -> Vec<String> {
@@ -87,16 +100,20 @@ impl<'w> Generation<'w> {
         set
     }
 
+    pub fn press(&self) -> Press<'_> {
+        Press::new(self.workspace, &self.indexed.index, self.pages_afterwards())
+    }
+
     /// The pages as text. Nothing is written.
     pub fn preview(&self) -> Result<Vec<String>> {
-        let press = Press::new(self.workspace, &self.indexed.index, self.pages_afterwards());
+        let press = self.press();
         let preview =
             |page: &String| Ok(press.print(page, &self.paired(page))?.map(|fresh| self.saver.preview(page, &fresh)));
         self.pages.iter().filter_map(|page| preview(page).transpose()).collect()
     }
 
     pub fn write(&self) -> Result<Report> {
-        let press = Press::new(self.workspace, &self.indexed.index, self.pages_afterwards());
+        let press = self.press();
         let (progress, saver, unfetched) = (self.workspace.progress, &self.saver, &self.indexed.unfetched);
         progress.begin("Writing", self.pages.len() + self.guides.len());
         let jobs: Vec<(&String, Vec<String>)> = self
@@ -113,7 +130,9 @@ impl<'w> Generation<'w> {
             Ok(report.unwrap_or_default())
         };
         let reports: Vec<Report> = jobs.into_par_iter().with_max_len(1).map(write_one).collect::<Result<_>>()?;
-        Ok(reports.into_iter().chain(self.mend_links(&press)?).fold(Report::default(), Report::merge))
+        let report = reports.into_iter().chain(self.mend_links(&press)?).fold(Report::default(), Report::merge);
+        super::todo_list::strike(self.workspace, &report);
+        Ok(report)
     }
 
     /// Rewrites the other pages that were fresh and that the new pages make stale.

@@ -8,6 +8,15 @@ pub const OPENING: &str = "<!-- libdoc:page ";
 
 const UNSAFE_IN_COMMENT: &AsciiSet = &CONTROLS.add(b' ').add(b',').add(b'%').add(b'<').add(b'>').add(b'=');
 
+/// Text as the value of a field in an HTML comment.
+pub fn encoded(text: &str) -> String {
+    utf8_percent_encode(text, UNSAFE_IN_COMMENT).to_string().replace("--", "-%2D")
+}
+
+pub fn decoded(value: &str) -> String {
+    percent_decode_str(value).decode_utf8_lossy().into_owned()
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Marker {
     pub format: u32,
@@ -34,10 +43,7 @@ impl Marker {
                 ("code", value) => marker.code = value.to_owned(),
                 ("layout", value) => marker.layout = value.to_owned(),
                 ("text", value) => marker.text = value.split('.').map(str::to_owned).collect(),
-                ("with", value) => {
-                    marker.paired =
-                        value.split(',').map(|path| percent_decode_str(path).decode_utf8_lossy().into_owned()).collect()
-                }
+                ("with", value) => marker.paired = value.split(',').map(decoded).collect(),
                 ("partial", _) => marker.is_partial = true,
                 _ => {}
             }
@@ -49,11 +55,7 @@ impl Marker {
 impl fmt::Display for Marker {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{OPENING}format={}", self.format)?;
-        let paired: Vec<String> = self
-            .paired
-            .iter()
-            .map(|path| utf8_percent_encode(path, UNSAFE_IN_COMMENT).to_string().replace("--", "-%2D"))
-            .collect();
+        let paired: Vec<String> = self.paired.iter().map(|path| encoded(path)).collect();
         let fields = [
             ("source", &self.source),
             ("code", &self.code),

@@ -17,9 +17,10 @@ pub mod survey;
 pub mod text;
 pub mod todo_list;
 pub mod update;
+mod written;
 
 pub use save::{Outcome, Policy, Report};
-pub use shelf::{Shelf, Stored, source_of};
+pub use shelf::{Condition, Shelf, Stored, source_of};
 
 use crate::index::{FileId, Index, load};
 use crate::model::Diagnostic;
@@ -33,6 +34,8 @@ use std::path::{Path, PathBuf};
 pub trait Progress: Sync {
     fn begin(&self, step: &'static str, total: usize);
     fn advance(&self);
+    /// As `advance`, for work so slow that each piece is worth a line in a log.
+    fn finish_one(&self, what: &str);
 }
 
 /// A project with its files listed and its pages read.

@@ -7,7 +7,7 @@ use super::text::{Chunk, PageText};
 use crate::analyze::analyze_source;
 use crate::index::Index;
 use crate::model::{Language, Module};
-use crate::page::markdown::shortened;
+use crate::page::markdown::{shortened, without_links};
 use crate::page::parts::{abridged, distinct};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -159,7 +159,7 @@ fn key_changes(index: &Index, old: &PageText, new: &PageText, has_new_code: bool
             .find_map(|family| index.default_of(family.keys.get(*key)?));
         let origin = declared.map(|default| format!("{}: ", default.path)).unwrap_or_default();
         let cells = |title: &str| {
-            [earlier, row].map(|row| visible(row.get(title).copied().unwrap_or_default()).replace('`', ""))
+            [earlier, row].map(|row| without_links(row.get(title).copied().unwrap_or_default()).replace('`', ""))
         };
         for (title, what) in [
             ("Default", "default"),
@@ -182,15 +182,6 @@ fn key_changes(index: &Index, old: &PageText, new: &PageText, has_new_code: bool
         if has_new_code { format!("no longer reads the key `{key}`") } else { format!("removed key `{key}`") }
     }));
     reasons
-}
-
-/// A line without the targets of its links.
-fn visible(line: &str) -> String {
-    let mut parts = line.split("](");
-    let first = parts.next().unwrap_or_default();
-    let text: String =
-        std::iter::once(first).chain(parts.map(|part| part.split_once(')').map_or(part, |(_, rest)| rest))).collect();
-    text.replace("[`", "`")
 }
 
 /// The labels of the links in the lines that start with `prefix`.
@@ -223,7 +214,7 @@ fn fact_changes(old: &PageText, new: &PageText) -> Vec<String> {
         let Some(earlier) = before.get(name) else { continue };
         for (prefix, noun) in FACTS {
             let line = |chunk: &Chunk| {
-                chunk.lines.iter().find(|line| line.text.starts_with(prefix)).map(|line| visible(line.text))
+                chunk.lines.iter().find(|line| line.text.starts_with(prefix)).map(|line| without_links(line.text))
             };
             if compare(linked(earlier, prefix), linked(chunk, prefix), noun, &format!(" of `{name}`"))
                 && noun == "test file"
@@ -262,7 +253,7 @@ fn changed_parts(old: &PageText, new: &PageText) -> Vec<String> {
                 .map(|(_, heading)| heading.clone()),
         )
     };
-    match differing(visible) {
+    match differing(without_links) {
         headings if !headings.is_empty() => {
             let quoted = headings.into_iter().map(|it| match it.as_str() {
                 "" => "the top of the page".to_owned(),

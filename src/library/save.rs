@@ -34,6 +34,21 @@ pub struct Report {
 }
 
 impl Report {
+    pub fn pages(&self, wanted: &Outcome) -> Vec<&String> {
+        self.outcomes.iter().filter(|(_, outcome)| outcome == wanted).map(|(page, _)| page).collect()
+    }
+
+    /// From where, and to where.
+    pub fn moved(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.outcomes
+            .iter()
+            .filter_map(|(page, it)| if let Outcome::Moved { from } = it { Some((from, page)) } else { None })
+    }
+
+    pub fn left_alone(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.outcomes.iter().filter_map(|(_, it)| if let Outcome::LeftAlone(reason) = it { Some(reason) } else { None })
+    }
+
     pub fn merge(mut self, other: Report) -> Report {
         self.outcomes.extend(other.outcomes);
         self.warnings.extend(other.warnings);

@@ -26,6 +26,15 @@ pub struct Orphan {
     pub(super) fresh: Option<Fresh>,
 }
 
+impl Orphan {
+    pub fn reason(&self) -> String {
+        match self.moved_to.as_deref().and_then(source_of) {
+            Some(source) => format!("its source moved to {source}"),
+            None => "what it documents is gone".to_owned(),
+        }
+    }
+}
+
 pub struct Survey {
     pub indexed: Indexed,
     pub stale: Vec<Stale>,

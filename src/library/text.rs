@@ -28,6 +28,20 @@ pub struct Chunk<'t> {
     pub lines: Vec<Line<'t>>,
 }
 
+impl Chunk<'_> {
+    /// Its text without link definitions and folding tags, with `tidy` applied to each line of prose.
+    pub fn readable(&self, tidy: impl Fn(&str) -> String) -> String {
+        let is_definition = |text: &str| {
+            text.starts_with('[')
+                && text.split_once("]: ").is_some_and(|(_, target)| target.contains("#L") && !target.contains(' '))
+        };
+        let lines = self.lines.iter().filter(|line| line.is_code || !is_definition(line.text));
+        let unfolded =
+            |text: &str| text.replace("<details><summary>", "(").replace("</summary>", ") ").replace("</details>", "");
+        lines.map(|line| if line.is_code { line.text.to_owned() } else { tidy(&unfolded(line.text)) } + "\n").collect()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Line<'t> {
     /// Without its line end and trailing spaces.
@@ -130,6 +144,7 @@ impl<'t> PageText<'t> {
                 {
                     page.marker = Marker::parse(comment)
                 }
+                (super::written::OUTDATED, None) => {}
                 (remark, None) if remark.starts_with(DISPLACED.0) && remark.ends_with(DISPLACED.1) => {
                     displaced_from = remark.get(DISPLACED.0.len()..remark.len() - DISPLACED.1.len());
                 }

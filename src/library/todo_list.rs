@@ -1,5 +1,6 @@
 //! `docs-to-update.txt` in the git directory: the sources whose pages are stale, from the top of the work tree.
 
+use super::{Outcome, Report, Workspace};
 use crate::settings;
 use crate::source::{Project, paths};
 use std::collections::BTreeSet;
@@ -26,9 +27,13 @@ pub fn rewrite<'s>(project: &Project, sources: impl Iterator<Item = &'s str>) ->
     }
 }
 
-/// Takes the sources whose pages are now fresh off the list.
-pub fn strike(project: &Project, is_fresh: impl Fn(&str) -> bool) -> std::io::Result<()> {
-    let Some(repo) = &project.repo else { return Ok(()) };
+/// Takes the sources whose pages are now fresh off the list. The next `stale` rewrites it anyway, so a failure is no matter.
+pub fn strike(workspace: &Workspace, report: &Report) {
+    let (project, shelf) = (&workspace.project, &workspace.shelf);
+    let Some(repo) = project.repo.as_ref().filter(|_| shelf.shown == project.settings.output) else { return };
+    let fresh: BTreeSet<&String> =
+        [Outcome::Written, Outcome::Unchanged].iter().flat_map(|it| report.pages(it)).collect();
     let old = std::fs::read_to_string(repo.git_dir.join(FILE_NAME)).unwrap_or_default();
-    rewrite(project, old.lines().filter_map(|line| line.strip_prefix(&repo.prefix)).filter(|source| !is_fresh(source)))
+    let sources = old.lines().filter_map(|line| line.strip_prefix(&repo.prefix));
+    let _ = rewrite(project, sources.filter(|source| !fresh.contains(&shelf.path_of(&crate::page::page_of(source)))));
 }

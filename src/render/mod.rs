@@ -34,6 +34,7 @@ const BUILT_IN: &[(&str, &str)] = &templates![
     "group",
     "contents",
     "llms",
+    "prompt",
 ];
 
 /// Raise this with a release that words pages differently though no template changed: it names the cause to users.
@@ -65,7 +66,8 @@ impl Renderer {
         for &(name, built_in) in BUILT_IN {
             let (path, text) = overrides.get(name).map_or((name, built_in), |(path, text)| (path, text));
             let text = text.replace("\r\n", "\n");
-            hasher.update(text.as_bytes());
+            // The prompt is on no page.
+            hasher.update(if name == "prompt" { b"" } else { text.as_bytes() });
             registry.register_template_string(name, &text).map_err(|error| {
                 let line = error.pos().map(|(line, _)| format!(":{line}")).unwrap_or_default();
                 anyhow!("{path}{line}: is not a valid Handlebars template: {}", error.reason())
@@ -155,7 +157,7 @@ fn refuse_cycles(overrides: &BTreeMap<String, (String, String)>) -> Result<()> {
 }
 
 /// Lets templates be generous with blank lines: outside code, runs of them become one. No line ends in a space.
-fn tidy(text: &str) -> String {
+pub fn tidy(text: &str) -> String {
     let mut tidied = String::with_capacity(text.len());
     let mut fences = Fences::default();
     for line in text.lines().map(str::trim_end) {

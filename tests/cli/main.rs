@@ -1,5 +1,6 @@
 //! Tests through the binary, on real folders and real git repositories.
 
+mod ask;
 mod bad_input;
 mod behaviour;
 mod calls;

@@ -1,4 +1,4 @@
-//! What needs no browser. The rest is in `tests/browser`.
+//! What needs no browser. The rest is in `tests/clients`.
 
 use crate::sandbox::*;
 use std::io::{BufRead, BufReader, Read, Write};

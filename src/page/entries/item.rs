@@ -97,7 +97,11 @@ fn methods_elsewhere(page: &Page, own: SymbolRef) -> Vec<String> {
     let line = |(file, methods): (_, Vec<SymbolRef>)| {
         let item = |method: SymbolRef| {
             let said = index[method].doc.as_deref().and_then(summary).map(|it| format!(": {}", inline(&it)));
-            format!("\n  - {}{}", page.link.symbol_as(&index[method].name, method), said.unwrap_or_default())
+            let base = index[method].parent.and_then(|id| index.module(method.file)[id].bases.first());
+            let of_trait = base
+                .map(|it| format!(" (of {})", short_code(&index.module(method.file).quote(it.value), 60)))
+                .unwrap_or_default();
+            format!("\n  - {}{of_trait}{}", page.link.symbol_as(&index[method].name, method), said.unwrap_or_default())
         };
         format!("**Methods in** {}:{}", page.link.module(file), methods.into_iter().map(item).collect::<String>())
     };

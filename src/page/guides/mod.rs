@@ -81,7 +81,16 @@ fn one_line(index: &Index, file: FileId) -> String {
         let names = distinct(defined.iter().map(|it| code(&it.name)));
         let more = (names.len() > 3).then(|| "more".to_owned());
         match listed(names.into_iter().take(3).chain(more)) {
-            names if names.is_empty() => String::new(),
+            names if names.is_empty() => {
+                let extended = distinct(
+                    module.symbols.iter().filter(|it| it.form() == crate::model::Form::Impl).map(|it| code(&it.name)),
+                );
+                if extended.is_empty() {
+                    String::new()
+                } else {
+                    format!("Holds `impl` blocks for {}.", super::parts::abridged(extended, 3))
+                }
+            }
             names => format!("Defines {names}."),
         }
     })

@@ -69,6 +69,29 @@ pub fn row(cells: &[String]) -> String {
     row
 }
 
+/// A line of a generated page with only the labels of its links.
+pub fn without_links(line: &str) -> String {
+    let (mut text, mut rest) = (String::new(), line);
+    while let Some((at, closing)) =
+        [("](", ')'), ("][", ']')].into_iter().filter_map(|(sign, closing)| Some((rest.find(sign)?, closing))).min()
+    {
+        let (before, after) = (&rest[..at], &rest[at + 2..]);
+        let is_in_code = (text.matches('`').count() + before.matches('`').count()) % 2 == 1;
+        let outside_code = |&(at, _): &(usize, &str)| before[at..].matches('`').count() % 2 == 0;
+        match before.rmatch_indices('[').find(outside_code).zip(after.find(closing)).filter(|_| !is_in_code) {
+            Some(((opening, _), end)) => {
+                text.extend([&before[..opening], &before[opening + 1..]]);
+                rest = &after[end + 1..];
+            }
+            None => {
+                text.push_str(&rest[..=at]);
+                rest = &rest[at + 1..];
+            }
+        }
+    }
+    text + rest
+}
+
 pub fn link_target(path: &str) -> String {
     utf8_percent_encode(path, UNSAFE_IN_LINKS).to_string()
 }

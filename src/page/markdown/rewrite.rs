@@ -142,6 +142,10 @@ impl Writer<'_> {
         for event in passage {
             let is_in_link = links.iter().any(Option::is_some);
             let sign = match event {
+                Event::Html(tag) | Event::InlineHtml(tag) if matches!(tag.trim(), "<br>" | "<br/>" | "<br />") => {
+                    plain.push(' ');
+                    continue;
+                }
                 Event::Text(part) | Event::Html(part) | Event::InlineHtml(part) => {
                     plain.push_str(&part);
                     continue;

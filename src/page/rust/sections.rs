@@ -208,7 +208,8 @@ pub(in crate::page) fn test_command(index: &Index, file: FileId, tests: &[Test])
     let names: Vec<String> = tests.iter().map(|test| index.path_in_crate(test.function)).collect();
     let filters = match &names[..] {
         [] => index[file].name.split_once("::").map(|(_, module)| format!("{module}::")).into_iter().collect(),
-        [_] | [_, _] => names.clone(),
+        // Unit tests are run by module, since macros often write more of them than can be seen.
+        [_] | [_, _] if index[file].is_test || !names[0].contains("::") => names.clone(),
         _ => distinct(names.iter().map(|name| name.rsplit_once("::").map(|(module, _)| format!("{module}::"))))
             .into_iter()
             .collect::<Option<_>>()
@@ -250,7 +251,7 @@ pub(in crate::page) fn external(page: &Page) -> Vec<String> {
         }
     }
     let (standard, others): (Vec<_>, Vec<_>) = crates.into_iter().partition(|(name, _)| is_standard_crate(name));
-    let standard = distinct(standard.into_iter().flat_map(|(_, modules)| modules));
+    let standard: BTreeSet<&str> = standard.into_iter().flat_map(|(_, modules)| modules).collect();
     let standard = (!standard.is_empty()).then(|| format!("Standard library: {}.", listed_code(standard)));
     others
         .into_iter()

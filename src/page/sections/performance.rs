@@ -101,7 +101,8 @@ fn heaviest(page: &Page) -> Option<Table> {
             .excerpt(Span { start, end: symbol.span.end })
             .lines()
             .filter(|line| !matches!(line.trim(), ":" | "{"))
-            .count();
+            .count()
+            - usize::from(module.is_rust() && module.slice(symbol.span).trim_end_matches(['}', ' ']).ends_with('\n'));
         let is_recursive = index.uses_in(function).iter().any(|it| it.kind == UseKind::Call && it.target == function);
         [
             page.link.symbol(function),

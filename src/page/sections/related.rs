@@ -125,7 +125,9 @@ fn concepts(page: &Page) -> Vec<String> {
             .filter_map(move |(start, _)| Some((web_address(&text[start..])?, at)))
     });
     let is_reference = |address: &str| {
-        !["licenses/", "/LICENSE", "example.", "localhost", "127.0.0.1"].iter().any(|it| address.contains(it))
+        !["licenses/", "/LICENSE", "example.", "shields.io", "localhost", "127.0.0.1"]
+            .iter()
+            .any(|it| address.contains(it))
     };
     let mut lines: Vec<String> = sharers(page).into_iter().collect();
     for (address, offsets) in grouped(cited.filter(|(address, _)| is_reference(address))) {

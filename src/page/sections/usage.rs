@@ -40,6 +40,10 @@ pub(in crate::page) fn usage(page: &Page, paired: &[FileId]) -> Usage {
         .chain(index.symbols(page.file));
     let mut targets = distinct(page.ranked.iter().copied().chain(others));
     targets.retain(|it| page.shows(it.id) && index[*it].form() != Form::Variant);
+    if page.module.is_rust() {
+        // A struct literal shows less of how to use a type than a call does.
+        targets.sort_by_key(|&it| (!index[it].is_public, !index[it].kind.is_function()));
+    }
     let first =
         |is_wanted: &dyn Fn(&Use) -> bool| targets.iter().find_map(|&target| best_call(page, target, is_wanted));
     let is_from_outside = |call: &Use| call.file != page.file || call.is_in_test != page.source.is_test;

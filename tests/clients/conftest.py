@@ -13,6 +13,8 @@ LIBDOC = os.path.abspath(os.environ.get("LIBDOC_BIN", CHECKOUT / "target/debug/l
 
 
 class Project:
+    binary = LIBDOC
+
     def __init__(self, root):
         self.root = root
 

@@ -1,0 +1,195 @@
+//! Whether something that a model put in backticks is in the repository.
+
+use crate::index::{FileId, Index};
+use crate::knowledge::{config::is_config_name, rust::is_standard_crate, stdlib};
+use crate::page::Linker;
+use crate::query::{Subject, lookup};
+use crate::source::{Inventory, language_of, paths};
+
+const EXTENSIONS: [&str; 12] = ["py", "pyi", "rs", "yml", "yaml", "toml", "md", "sh", "json", "txt", "cfg", "ini"];
+
+pub enum Finding {
+    /// With the address of its page or file.
+    Known(String),
+    /// An ordinary word, a name from elsewhere, or one that fits several things.
+    Unlinked,
+    Unknown,
+}
+
+pub struct Citations<'c> {
+    pub link: Linker<'c>,
+    pub inventory: &'c Inventory,
+    /// The module that the text is about.
+    pub file: FileId,
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let is_part = |it: char| it.is_alphanumeric() || it == '_';
+    text.match_indices(word)
+        .any(|(at, _)| !text[..at].ends_with(is_part) && !text[at + word.len()..].starts_with(is_part))
+}
+
+fn is_identifier(word: &str) -> bool {
+    word.starts_with(|it: char| it.is_alphabetic() || it == '_')
+        && word.chars().all(|it| it.is_alphanumeric() || it == '_')
+}
+
+pub fn has_file_extension(word: &str) -> bool {
+    word.rsplit_once('.').is_some_and(|(stem, extension)| !stem.is_empty() && EXTENSIONS.contains(&extension))
+}
+
+impl<'c> Citations<'c> {
+    fn index(&self) -> &'c Index {
+        self.link.catalog.index
+    }
+
+    fn is_in_any_source(&self, word: &str) -> bool {
+        let index = self.index();
+        index.files.ids().any(|file| has_word(&index.module(file).text, word))
+            || index
+                .data_files
+                .iter()
+                .flat_map(|(_, data)| &data.entries)
+                .any(|it| has_word(&it.key, word) || has_word(&it.written, word))
+            || index.files.crates.packages.iter().any(|it| it.features.contains_key(word))
+    }
+
+    fn address(&self, subject: Subject<'c>) -> Finding {
+        let at = subject.whereabouts(self.link.catalog);
+        let anchor = at.anchor.map(|anchor| format!("#{anchor}")).unwrap_or_default();
+        Finding::Known(match (subject, at.page) {
+            (Subject::Symbol(symbol), _) => self.link.symbol_target(symbol),
+            (_, Some(page)) => self.link.page_target(&page) + &anchor,
+            (_, None) => self.link.file_target(at.path),
+        })
+    }
+
+    /// None if nothing has that name.
+    fn named(&self, name: &str) -> Option<Finding> {
+        let mut found = lookup::candidates(self.index(), name);
+        let is_near = |it: &Subject| {
+            matches!(it, Subject::Key { .. }) || matches!(it, Subject::Symbol(it) if it.file == self.file)
+        };
+        // A plain word such as `add` is taken for a name only where this module or the configuration has it.
+        let is_distinctive = name.contains(['_', '.', ':']) || name.chars().skip(1).any(char::is_uppercase);
+        if found.iter().any(is_near) || !is_distinctive {
+            found.retain(is_near);
+        }
+        lookup::keep_likely(self.index(), name, &mut found);
+        found.first().map(|&first| if found.len() == 1 { self.address(first) } else { Finding::Unlinked })
+    }
+
+    pub fn path(&self, written: &str) -> Finding {
+        let (path, member) = written.split_once([':', '#']).unwrap_or((written, ""));
+        let path = path.trim_start_matches("./").trim_end_matches('/');
+        let is_end_of =
+            |whole: &str| whole.strip_suffix(path).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
+        if language_of(path).is_some()
+            && member.trim_start_matches(':').starts_with(|it: char| it.is_alphabetic() || it == '_')
+            && !written.contains('#')
+        {
+            return self.named(written).unwrap_or(Finding::Unknown);
+        }
+        let sources = lookup::files_named(self.index(), path);
+        let others = || self.inventory.files.iter().filter(|it| !it.is_untracked).map(|it| it.path.as_str());
+        let all = || others().chain(self.inventory.tracked.iter().map(|it| it.path.as_str()));
+        match (&sources[..], &others().filter(|it| is_end_of(it)).collect::<Vec<_>>()[..]) {
+            (own, _) if own.contains(&self.file) => self.address(Subject::Module(self.file)),
+            (&[only], _) => self.address(Subject::Module(only)),
+            ([], [only]) => Finding::Known(self.link.file_target(only)),
+            _ if all().any(|it| is_end_of(it) || paths::ancestors(it).any(is_end_of))
+                || self.link.catalog.pages.contains(path) =>
+            {
+                Finding::Unlinked
+            }
+            _ if language_of(path).is_none() && self.is_in_any_source(path) => Finding::Unlinked,
+            // `input/output` is no path, and `src/output` is.
+            _ if has_file_extension(path) || all().any(|it| it.split('/').next() == path.split('/').next()) => {
+                Finding::Unknown
+            }
+            _ => Finding::Unlinked,
+        }
+    }
+
+    fn qualified(&self, name: &str, parts: &[&str]) -> Finding {
+        let (index, first, last) = (self.index(), parts[0], parts[parts.len() - 1]);
+        let holder = parts.iter().position(|part| is_config_name(part)).filter(|at| at + 1 < parts.len());
+        if let Some(key) =
+            holder.and_then(|at| Subject::keys(index).find(|key| key.name(index) == parts[at + 1..].join(".")))
+        {
+            return self.address(key);
+        }
+        let holders = lookup::candidates(index, &parts[..parts.len() - 1].join("."));
+        let has_member = |subject: &Subject| match *subject {
+            Subject::Symbol(class) => index
+                .classes_above(class)
+                .chain([class])
+                .any(|it| has_word(index.module(it.file).slice(index[it].span), last)),
+            Subject::Module(file) => {
+                index.module(file).imports.iter().any(|it| it.alias.as_deref().or(it.name.as_deref()) == Some(last))
+            }
+            Subject::Key { .. } => false,
+        };
+        let is_scope = |it: &Subject| {
+            matches!(it, Subject::Module(_))
+                || matches!(*it, Subject::Symbol(it) if index[it].kind == crate::model::SymbolKind::Class)
+        };
+        let is_ours = first == "crate" || lookup::candidates(index, first).iter().any(is_scope);
+        let own_text = &index.module(self.file).text;
+        let is_imported = index
+            .files
+            .ids()
+            .flat_map(|file| &index.module(file).imports)
+            .any(|it| it.module.split(['.', ':']).next() == Some(first) || it.alias.as_deref() == Some(first));
+        let is_from_elsewhere = !is_ours
+            && (is_imported
+                || stdlib::contains(first)
+                || stdlib::is_builtin(first)
+                || is_standard_crate(first)
+                || crate::knowledge::rust::is_in_prelude(first));
+        // As in `x.shape`: a variable of this module, of a type that nothing here declares.
+        let is_of_a_variable = holder.is_none()
+            && has_word(own_text, first)
+            && (!is_ours
+                || index.module(self.file).variables.iter().any(|it| {
+                    it.scope != crate::model::MODULE_BLOCK && index.module(self.file).slice(it.name) == first
+                }));
+        let is_plausible =
+            is_of_a_variable && (self.is_in_any_source(last) || (!is_ours && first != "self" && !last.contains('_')));
+        if holders.iter().any(has_member) || is_from_elsewhere || is_plausible || self.is_in_any_source(name) {
+            Finding::Unlinked
+        } else {
+            Finding::Unknown
+        }
+    }
+
+    /// `is_about_settings` tells whether the words around the span speak of configuration.
+    pub fn span(&self, text: &str, is_about_settings: bool) -> Finding {
+        let end = text.find(['(', '=', ' ', '[', '<', '!']).unwrap_or(text.len());
+        let (name, rest) = (text[..end].trim_end_matches(':'), &text[end..]);
+        let is_assigned = rest.trim_start().starts_with('=') || text[..end].ends_with(':');
+        let parts: Vec<&str> = name.split(['.', ':']).filter(|part| !part.is_empty()).collect();
+        if name.contains("://") || name.contains(['*', '{', '$', '~']) || name.starts_with(['/', '-']) {
+            Finding::Unlinked
+        } else if name.contains('/')
+            || has_file_extension(name.split(':').next().unwrap_or(name))
+                && !self.index().module(self.file).text.contains(&format!("{name}("))
+                && !rest.starts_with('(')
+        {
+            self.path(name)
+        } else if parts.is_empty()
+            || !parts.iter().all(|part| is_identifier(part))
+            || (rest.starts_with(' ') && !is_assigned && parts.len() == 1)
+        {
+            Finding::Unlinked
+        } else if let Some(found) = self.named(name) {
+            found
+        } else if parts.len() > 1 {
+            if parts.iter().all(|part| part.len() == 1) { Finding::Unlinked } else { self.qualified(name, &parts) }
+        } else {
+            let is_claim =
+                name.trim_matches('_').contains('_') && (is_about_settings || is_assigned || rest.starts_with('('));
+            if is_claim && !self.is_in_any_source(name) { Finding::Unknown } else { Finding::Unlinked }
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Asks a writer for notes, a few at a time. Each is stored as it arrives, so a run that is stopped can be resumed.
+
+use super::prompt::Prompt;
+use super::review::review;
+use super::writer::Writer;
+use crate::index::{FileId, Index};
+use crate::library::text::{Note, PageText, Place};
+use crate::library::{Condition, Workspace, source_of};
+use crate::model::Diagnostic;
+use anyhow::{Result, anyhow, ensure};
+use rayon::prelude::*;
+
+pub enum Scope {
+    /// A note on this topic on each of the pages, unless there is one that is up to date. An empty topic is a general one.
+    Pages(Vec<String>, String),
+    /// New text for every note whose code has changed.
+    Outdated,
+}
+
+pub struct Limits {
+    pub jobs: usize,
+    /// The bytes of facts and source in a prompt.
+    pub budget: usize,
+}
+
+#[derive(Default, serde::Serialize)]
+pub struct Account {
+    pub written: Vec<String>,
+    pub up_to_date: Vec<String>,
+    /// Notes that were stored with a flag, or that could not be replaced.
+    pub warnings: Vec<Diagnostic>,
+    pub failed: Vec<Diagnostic>,
+}
+
+struct Job<'w> {
+    page: &'w str,
+    file: FileId,
+    place: Place,
+    topic: String,
+    replaced: Option<String>,
+    prompt: Prompt,
+}
+
+/// Where a note goes unless a heading is named: at the end of the overview's own text.
+pub fn usual_place(page: &PageText) -> Place {
+    page.chunks.iter().find(|chunk| chunk.place.section == 1).map(|chunk| chunk.place.clone()).unwrap_or_default()
+}
+
+fn plan<'w>(
+    workspace: &'w Workspace,
+    index: &Index,
+    scope: &Scope,
+    budget: usize,
+    account: &mut Account,
+) -> Vec<Job<'w>> {
+    let mut jobs = Vec::new();
+    let is_wanted = |page: &String| !matches!(scope, Scope::Pages(pages, _) if !pages.contains(page));
+    for (page, stored) in workspace.shelf.pages.iter().filter(|(page, _)| is_wanted(page)) {
+        let (Some(file), Condition::Intact(text)) =
+            (source_of(page).and_then(|it| index.files.find(it)), stored.condition())
+        else {
+            continue;
+        };
+        let (path, code) = (workspace.shelf.path_of(page), &index.module(file).code_hash);
+        if text.marker.as_ref().is_none_or(|marker| marker.code != *code) {
+            continue;
+        }
+        let mut add = |place: Place, topic: &str, replaced: Option<&Note>| {
+            let prompt = Prompt::new(&index[file], &text, &place.heading, topic, budget);
+            jobs.push(Job {
+                page,
+                file,
+                place,
+                topic: topic.to_owned(),
+                replaced: replaced.map(|it| it.text.clone()),
+                prompt,
+            });
+        };
+        let mut earlier: Vec<_> = text.notes.iter().filter_map(|note| Some((note, note.written()?))).collect();
+        if let Scope::Pages(_, topic) = scope {
+            earlier.retain(|(note, written)| written.topic == *topic && !note.place.heading.starts_with('`'));
+            if earlier.is_empty() {
+                add(usual_place(&text), topic, None);
+            } else if earlier.iter().all(|(_, written)| written.code == *code) {
+                account.up_to_date.push(path.clone());
+            }
+        }
+        for (note, written) in earlier.into_iter().filter(|(_, written)| written.code != *code) {
+            if written.is_edited || note.is_displaced {
+                let cause = if written.is_edited { "was edited by hand" } else { "stood under a heading that is gone" };
+                account.warnings.push(Diagnostic::new(
+                    &path,
+                    format!("an outdated model-written note {cause}, so it is kept; mend or delete it"),
+                ));
+            } else {
+                add(note.place.clone(), &written.topic, Some(note));
+            }
+        }
+    }
+    jobs
+}
+
+/// The pages must be fresh, and `workspace` unlocked: a writer may well run libdoc itself.
+pub fn explain(workspace: &Workspace, writer: &Writer, scope: &Scope, limits: &Limits) -> Result<Account> {
+    let (mut account, index) = (Account::default(), workspace.index(|_| false).index);
+    let jobs = plan(workspace, &index, scope, limits.budget, &mut account);
+    let Workspace { shelf, inventory, renderer, progress, project, .. } = workspace;
+    let (catalog, root) = (workspace.catalog(&index), &project.root);
+    let write = |mut job: Job| -> Result<Vec<String>> {
+        let attempt = |prompt: &Prompt| {
+            Ok::<_, anyhow::Error>(review(
+                &catalog,
+                inventory,
+                job.file,
+                &writer.ask(renderer.render("prompt", prompt)?)?,
+            ))
+        };
+        let mut reviewed = attempt(&job.prompt)?;
+        if !reviewed.faults.is_empty() {
+            job.prompt.faults.clone_from(&reviewed.faults);
+            reviewed = attempt(&job.prompt)?;
+        }
+        ensure!(!reviewed.is_empty, "the writer's answer held nothing that could be stored; try another model");
+        let note = Note::by_model(job.place, &index.module(job.file).code_hash, &job.topic, &reviewed.markdown);
+        shelf.put_note(root, job.page, note, job.replaced.as_deref()).map_err(|problem| anyhow!(problem.message))?;
+        Ok(reviewed.faults)
+    };
+    progress.begin("Explaining", jobs.len());
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(limits.jobs).stack_size(crate::STACK_SIZE).build()?;
+    let run = |job: Job| {
+        let (path, outcome) = (shelf.path_of(job.page), write(job));
+        progress.finish_one(&path);
+        (path, outcome)
+    };
+    let mut outcomes: Vec<_> = threads.install(|| jobs.into_iter().par_bridge().map(run).collect());
+    outcomes.sort_by(|a, b| a.0.cmp(&b.0));
+    for (path, outcome) in outcomes {
+        match outcome {
+            Err(error) => account.failed.push(Diagnostic::new(&path, format!("got no note: {error:#}"))),
+            Ok(faults) => {
+                account.warnings.extend(
+                    (!faults.is_empty())
+                        .then(|| Diagnostic::new(&path, format!("its note is flagged: {}", faults.join("; ")))),
+                );
+                account.written.push(path);
+            }
+        }
+    }
+    Ok(account)
+}

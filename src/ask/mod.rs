@@ -1,0 +1,11 @@
+//! Requests in words, and prose from a language model that is checked before it is stored.
+
+mod citations;
+pub mod explain;
+mod prompt;
+pub mod request;
+pub mod review;
+mod targets;
+pub mod writer;
+
+pub use targets::{find_target, likely_command};

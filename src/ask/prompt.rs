@@ -1,0 +1,73 @@
+//! What a writer is told.
+
+use crate::library::text::PageText;
+use crate::page::markdown::{code, fenced, without_links};
+use serde::Serialize;
+
+/// The sections that say most in few words come first, since the end may be cut.
+const SECTION_ORDER: [usize; 9] = [1, 2, 5, 6, 4, 3, 8, 7, 9];
+
+#[derive(Serialize)]
+pub struct Prompt {
+    path: String,
+    /// The module, or the symbol under whose heading the note stands.
+    subject: String,
+    topic: String,
+    facts: String,
+    source: String,
+    is_source_cut: bool,
+    pub faults: Vec<String>,
+}
+
+/// Whole lines, as many as fit.
+fn cut(text: &str, budget: usize) -> &str {
+    match text.get(..text.floor_char_boundary(budget)).filter(|_| text.len() > budget) {
+        Some(head) => head.rsplit_once('\n').map_or(head, |(lines, _)| lines),
+        None => text,
+    }
+}
+
+impl Prompt {
+    /// The facts and the source share `budget` bytes, and each takes what the other does not need.
+    pub fn new(
+        source: &crate::index::SourceFile,
+        page: &PageText,
+        heading: &str,
+        topic: &str,
+        budget: usize,
+    ) -> Prompt {
+        let words = crate::query::search::words(topic);
+        let mut chunks: Vec<_> = page.chunks.iter().filter(|chunk| chunk.place.section > 0).collect();
+        chunks.sort_by_cached_key(|chunk| {
+            let is_asked_for = chunk.place.heading == heading
+                || crate::query::search::words(&chunk.place.heading)
+                    .iter()
+                    .any(|it| it.len() > 3 && words.contains(it));
+            (chunk.place.section != 1, !is_asked_for, SECTION_ORDER.iter().position(|&it| it == chunk.place.section))
+        });
+        let facts: String = chunks.into_iter().map(|chunk| chunk.readable(without_links)).collect();
+        let module = &source.module;
+        // A licence says nothing about the code.
+        let first_code = module
+            .statements
+            .first()
+            .map(|it| it.span.start)
+            .into_iter()
+            .chain(module.symbols.first().map(|it| it.span.start))
+            .min()
+            .unwrap_or(0);
+        let (head, rest) = module.text.split_at(module.text.floor_char_boundary(first_code as usize));
+        let text = if !module.is_rust() && crate::analyze::docstring::is_licence(head) { rest } else { &module.text };
+        let facts = cut(&facts, budget.saturating_sub(text.len()).max(budget / 2));
+        let shown = cut(text, budget - facts.len());
+        Prompt {
+            path: code(&source.path),
+            subject: if heading.starts_with('`') { heading.to_owned() } else { "this module".to_owned() },
+            topic: topic.to_owned(),
+            facts: fenced("markdown", facts.trim()),
+            source: fenced(module.language.tag(), shown.trim_end()),
+            is_source_cut: shown.len() < text.len(),
+            faults: Vec::new(),
+        }
+    }
+}

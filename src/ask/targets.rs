@@ -1,0 +1,70 @@
+//! From the paths in a request, which people shorten, to sources.
+
+use crate::page::markdown::shell_word;
+use crate::page::parts::distinct;
+use crate::source::{Target, TargetFinder, paths};
+use anyhow::{Result, bail};
+
+/// As for `generate`; failing that, as the end of a path, such as `layers/moe.py`.
+pub fn find_target(finder: &TargetFinder, written: &str) -> Result<Vec<Target>> {
+    let error = match finder.find_listed(written) {
+        Ok(found) => return Ok(found),
+        Err(error) => error,
+    };
+    let from_root = finder.project.root.join("**").join(written.trim_start_matches("./"));
+    let Some(found) = from_root
+        .to_str()
+        .filter(|_| !written.starts_with(['/', '.']) || written.starts_with("./"))
+        .and_then(|glob| finder.find(glob).ok())
+    else {
+        return Err(error);
+    };
+    match crate::source::language_of(written).filter(|_| !written.contains(['*', '?', '[', '{'])) {
+        Some(_) if found.len() > 1 => {
+            bail!(
+                "{written}: could be any of {}; give more of the path",
+                found.iter().map(|it| &*it.path).collect::<Vec<_>>().join(", ")
+            )
+        }
+        file => Ok(found.into_iter().map(|target| Target { is_named: file.is_some(), ..target }).collect()),
+    }
+}
+
+/// The command that someone who named no file probably wants.
+pub fn likely_command(finder: &TargetFinder, request: &str) -> String {
+    let words = crate::query::search::words(request);
+    let is_named = |name: &str| {
+        let name = name.to_lowercase();
+        words.iter().any(|word| {
+            word.trim_end_matches('s') == name.trim_end_matches('s')
+                && !matches!(&**word, "docs" | "doc" | "documentation" | "update" | "generate")
+        })
+    };
+    let sources = || finder.inventory.sources().map(|file| file.path.as_str());
+    let mut folders =
+        distinct(sources().flat_map(paths::ancestors).filter(|it| !it.is_empty() && is_named(paths::file_name(it))));
+    folders
+        .sort_by_key(|folder| std::cmp::Reverse(sources().filter(|path| paths::below(folder, path).is_some()).count()));
+    let category = finder
+        .project
+        .settings
+        .categories
+        .iter()
+        .find(|it| it.name.split(' ').any(|word| word.len() > 3 && is_named(word)));
+    let here = finder
+        .project
+        .working_dir
+        .strip_prefix(&finder.project.root)
+        .ok()
+        .and_then(paths::to_slashes)
+        .unwrap_or_default();
+    match (folders.first().copied().or_else(|| sources().find(|path| is_named(paths::stem(path)))), category) {
+        (Some(path), _) => format!(
+            "libdoc generate {}",
+            shell_word(Some(paths::relative(&here, path)).filter(|it| !it.is_empty()).as_deref().unwrap_or("."))
+        ),
+        (_, Some(category)) => format!("libdoc generate --category {}", shell_word(&category.name)),
+        _ if words.iter().any(|word| matches!(&**word, "update" | "refresh" | "stale")) => "libdoc update".to_owned(),
+        _ => "libdoc generate --all".to_owned(),
+    }
+}

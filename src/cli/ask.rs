@@ -1,0 +1,70 @@
+use super::outcomes::{PolicyArgs, conclude, warn_about_inputs};
+use super::{Context, Format, Status, prose};
+use crate::ask::explain::Scope;
+use crate::ask::{find_target, likely_command, request};
+use crate::library::generate::{Generation, Request};
+use crate::source::Target;
+use anyhow::{Context as _, Result, bail};
+use std::io::{IsTerminal, Read};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The request, quoted or not; - or nothing reads it from standard input
+    #[arg(value_name = "TEXT")]
+    words: Vec<String>,
+    #[command(flatten)]
+    policy: PolicyArgs,
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    writer: prose::WriterArgs,
+}
+
+fn read_request(words: &[String]) -> Result<String> {
+    if words.is_empty() && std::io::stdin().is_terminal() {
+        bail!("no request was given; try: libdoc ask Update the documentation for PATH");
+    } else if !words.is_empty() && words != ["-"] {
+        // The shell has taken the quotes off a path with a space in it.
+        let requoted = |word: &String| {
+            if words.len() > 1 && word.contains(' ') && std::path::Path::new(word).exists() {
+                format!("`./{word}`")
+            } else {
+                word.clone()
+            }
+        };
+        return Ok(words.iter().map(requoted).collect::<Vec<_>>().join(" "));
+    }
+    let mut bytes = Vec::new();
+    std::io::stdin().read_to_end(&mut bytes).context("standard input cannot be read")?;
+    Ok(crate::analyze::decode_text(&bytes).0)
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Status> {
+    let text = read_request(&args.words)?;
+    let wish = request::parse(&text);
+    let workspace = context.workspace(None)?;
+    let finder = workspace.targets();
+    if wish.targets.is_empty() {
+        bail!("the request names no file, and libdoc does not guess; you may mean: {}", likely_command(&finder, &text));
+    }
+    let find_all = |paths: &[String]| -> Result<Vec<Target>> {
+        Ok(paths
+            .iter()
+            .map(|path| find_target(&finder, path))
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect())
+    };
+    let with = find_all(&wish.partners)?.into_iter().map(|target| target.path).collect();
+    let request = Request { with, ..Request::of(find_all(&wish.targets)?, args.policy.policy()) };
+    let generation = Generation::new(&workspace, &request)?;
+    warn_about_inputs(&context.console, &workspace, &generation.indexed);
+    let report = generation.write()?;
+    let pages = generation.pages.into_iter().collect();
+    drop(workspace);
+    match wish.topic {
+        Some(topic) => prose::finish(context, &args.writer, None, &report, &Scope::Pages(pages, topic), args.format),
+        None => conclude(&context.console, &report, args.format, false),
+    }
+}

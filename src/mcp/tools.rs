@@ -1,0 +1,225 @@
+//! What each tool does.
+
+use super::catalogue::Call;
+use crate::ask::explain::usual_place;
+use crate::ask::review::review;
+use crate::ask::{find_target, writer};
+use crate::library::generate::{Generation, Request};
+use crate::library::survey::Survey;
+use crate::library::text::{Chunk, Note, PageText};
+use crate::library::{Outcome, Policy, Progress, Report, Workspace, source_of};
+use crate::page::markdown::without_links;
+use crate::page::page_of;
+use crate::query::{self, Answer, Subject};
+use crate::source::{Project, Target};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde_json::Value;
+use std::path::PathBuf;
+
+/// About 4,000 tokens.
+pub const LONGEST_ANSWER: usize = 16_000;
+
+pub struct Tools {
+    pub root: PathBuf,
+    pub uses_cache: bool,
+}
+
+/// Standard output belongs to the protocol, so progress is not shown.
+impl Progress for Tools {
+    fn begin(&self, _: &'static str, _: usize) {}
+    fn advance(&self) {}
+    fn finish_one(&self, _: &str) {}
+}
+
+/// The part of `text` from `offset` that fits one answer.
+fn bounded(text: &str, offset: usize) -> String {
+    let start = text.floor_char_boundary(offset);
+    let rest = &text[start..];
+    if rest.len() <= LONGEST_ANSWER {
+        return rest.to_owned();
+    }
+    let head = &rest[..rest.floor_char_boundary(LONGEST_ANSWER - 200)];
+    let end = head.rfind('\n').map_or(head.len(), |at| at + 1);
+    format!(
+        "{}\n[Cut, with {} bytes to go. Ask for less, or call again with offset={}.]",
+        &head[..end],
+        rest.len() - end,
+        start + end
+    )
+}
+
+impl Tools {
+    fn workspace(&self) -> Result<Workspace<'_>> {
+        Workspace::open(Project::open(&self.root)?, None, self.uses_cache, self)
+    }
+
+    pub fn call(&self, tool: &str, mut arguments: serde_json::Map<String, Value>) -> Result<String> {
+        let offset = arguments.remove("offset").and_then(|it| it.as_u64()).unwrap_or(0) as usize;
+        arguments.insert("tool".to_owned(), tool.into());
+        let call: Call =
+            serde_json::from_value(arguments.into()).with_context(|| format!("`{tool}` cannot be called so"))?;
+        let text = match call {
+            Call::Search { query, limit } => self.search(&query, limit.unwrap_or(10))?,
+            Call::Show { name } => self.show(&name, |_| true)?.to_string(),
+            Call::ConfigKey { key } => self.show(&key, |it| matches!(it, Subject::Key { .. }))?.to_string(),
+            Call::Callers { name } => {
+                let mut answer = self.show(&name, |it| !matches!(it, Subject::Key { .. }))?;
+                if let Answer::One(found) = &mut answer {
+                    (found.signature, found.doc, found.members, found.raises) = Default::default();
+                }
+                answer.to_string()
+            }
+            Call::Page { path, section } => {
+                self.page(&path, section.map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned)))?
+            }
+            Call::Stale {} => self.stale()?,
+            Call::Generate { paths, with } => self.generate(&paths, &with.unwrap_or_default())?,
+            Call::AddNote { path, text, heading, accept_flags } => {
+                self.add_note(&path, &text, heading.as_deref(), accept_flags == Some(true))?
+            }
+        };
+        Ok(bounded(&text, offset))
+    }
+
+    fn search(&self, words: &str, limit: usize) -> Result<String> {
+        let workspace = self.workspace()?;
+        let index = query::search_index(&workspace, &workspace.catalog(&workspace.index(|_| false).index));
+        let found: Vec<String> = index.search(words).into_iter().take(limit).map(ToString::to_string).collect();
+        Ok(if found.is_empty() { format!("Nothing matches `{words}`.") } else { found.join("\n") })
+    }
+
+    fn show(&self, name: &str, is_wanted: impl Fn(Subject) -> bool) -> Result<Answer> {
+        let workspace = self.workspace()?;
+        match query::show(
+            &workspace,
+            &workspace.catalog(&workspace.index(|path| name.starts_with(path)).index),
+            name,
+            is_wanted,
+        ) {
+            unknown @ Answer::Unknown(..) => bail!("{unknown}"),
+            answer => Ok(answer),
+        }
+    }
+
+    fn page(&self, path: &str, section: Option<String>) -> Result<String> {
+        let workspace = self.workspace()?;
+        let request = Request::of(vec![one_target(&workspace, path)?], Policy::LeaveAlone);
+        let text = Generation::new(&workspace, &request)?.preview()?.concat();
+        let page = PageText::parse(&text).map_err(|problem| anyhow!(problem.message))?;
+        let chunks = section.map_or(Ok(&page.chunks[..]), |heading| part_under(&page, &heading))?;
+        let with_notes = |chunk: &Chunk| {
+            let notes = page
+                .notes
+                .iter()
+                .filter(|note| note.place == chunk.place)
+                .map(|note| format!("Note: {}\n\n", note.words()));
+            chunk.readable(without_links) + &notes.collect::<String>()
+        };
+        Ok(crate::render::tidy(&chunks.iter().map(with_notes).collect::<String>()))
+    }
+
+    fn stale(&self) -> Result<String> {
+        let workspace = self.workspace()?;
+        let survey = Survey::take(&workspace, Policy::LeaveAlone)?;
+        let name = |page: &str| source_of(page).map_or_else(|| workspace.shelf.path_of(page), str::to_owned);
+        let stale = survey.stale.iter().map(|it| format!("{}: {}", name(&it.page), it.reasons.join("; ")));
+        let orphans = survey
+            .orphans
+            .iter()
+            .map(|it| format!("{}: {}; run `libdoc update`", workspace.shelf.path_of(&it.page), it.reason()));
+        Ok(Some(stale.chain(orphans).collect::<Vec<_>>().join("\n"))
+            .filter(|it| !it.is_empty())
+            .unwrap_or_else(|| "No page is stale.".to_owned()))
+    }
+
+    fn generate(&self, paths: &[String], with: &[String]) -> Result<String> {
+        ensure!(!paths.is_empty(), "`paths` is empty; name a file, a folder or a glob");
+        let workspace = self.workspace()?;
+        let targets = paths.iter().map(|path| find_target(&workspace.targets(), path)).collect::<Result<Vec<_>>>()?;
+        let with = with.iter().map(|path| Ok(one_target(&workspace, path)?.path)).collect::<Result<_>>()?;
+        let request = Request { with, ..Request::of(targets.into_iter().flatten().collect(), Policy::LeaveAlone) };
+        let report = Generation::new(&workspace, &request)?.write()?;
+        let lists = [("wrote", Outcome::Written), ("already up to date:", Outcome::Unchanged)];
+        let lines = lists
+            .iter()
+            .flat_map(|(verb, outcome)| report.pages(outcome).into_iter().map(move |page| format!("{verb} {page}")));
+        let text =
+            lines.chain(report.warnings.iter().map(|it| format!("warning: {it}"))).collect::<Vec<_>>().join("\n");
+        all_written(&report).with_context(|| text.clone())?;
+        Ok(text)
+    }
+
+    fn add_note(&self, path: &str, text: &str, heading: Option<&str>, accepts_flags: bool) -> Result<String> {
+        ensure!(
+            text.len() <= writer::LONGEST_ANSWER,
+            "the note is longer than {} KiB; shorten it",
+            writer::LONGEST_ANSWER >> 10
+        );
+        let mut workspace = self.workspace()?;
+        let request = Request::of(vec![one_target(&workspace, path)?], Policy::LeaveAlone);
+        let (generation, source) = (Generation::new(&workspace, &request)?, &request.targets[0].path);
+        let (index, press) = (&generation.indexed.index, generation.press());
+        let file = index.files.find(source).with_context(|| format!("{source}: cannot be read"))?;
+        let reviewed = review(&press.catalog, &workspace.inventory, file, text);
+        ensure!(
+            reviewed.faults.is_empty() || accepts_flags,
+            "Not stored: {}. Mend that and call again, or set accept_flags to store the note with a visible flag.",
+            reviewed.faults.join("; ")
+        );
+        ensure!(!reviewed.is_empty, "Not stored: the note is empty.");
+        let preview = generation.preview()?.concat();
+        let page = PageText::parse(&preview).map_err(|problem| anyhow!(problem.message))?;
+        let place = heading
+            .map_or_else(|| Ok(usual_place(&page)), |it| part_under(&page, it).map(|part| part[0].place.clone()))?;
+        let note = Note::by_model(place, &index.module(file).code_hash, "", &reviewed.markdown);
+        all_written(&generation.write()?)?;
+        drop(press);
+        drop(generation);
+        workspace.unlock();
+        let shown = workspace.shelf.path_of(&page_of(source));
+        workspace
+            .shelf
+            .put_note(&workspace.project.root, &page_of(source), note, None)
+            .map_err(|problem| anyhow!("{}", problem.in_file(&shown)))?;
+        Ok(format!("Added the note to {shown}."))
+    }
+}
+
+fn all_written(report: &Report) -> Result<()> {
+    let left: Vec<String> = report.left_alone().map(ToString::to_string).collect();
+    ensure!(left.is_empty(), left.join("\n"));
+    Ok(())
+}
+
+fn one_target(workspace: &Workspace, path: &str) -> Result<Target> {
+    let mut found = find_target(&workspace.targets(), path)?;
+    ensure!(found.len() == 1, "{path}: means {} sources; name one file", found.len());
+    Ok(Target { is_named: true, ..found.remove(0) })
+}
+
+/// A section by its number or a word of its title, or an entry by its name; with what stands under it.
+fn part_under<'p, 't>(page: &'p PageText<'t>, wanted: &str) -> Result<&'p [Chunk<'t>]> {
+    let wanted = wanted.trim().trim_matches(['`', '#', ' ']);
+    let level =
+        |chunk: &Chunk| chunk.lines.first().map_or(0, |line| line.text.bytes().take_while(|&it| it == b'#').count());
+    let title = |chunk: &Chunk| chunk.place.heading.trim_matches('`').to_owned();
+    let is_section = |chunk: &Chunk| {
+        level(chunk) == 2
+            && (chunk.place.section.to_string() == wanted
+                || title(chunk).to_lowercase().contains(&wanted.to_lowercase()))
+    };
+    let chunks = || page.chunks.iter();
+    let found = chunks().position(|it| title(it) == wanted).or_else(|| chunks().position(is_section));
+    let found = found.or_else(|| {
+        chunks()
+            .position(|it| title(it).rsplit(['.', ':']).next().is_some_and(|last| last.eq_ignore_ascii_case(wanted)))
+    });
+    let Some(first) = found else {
+        bail!(
+            "the page has no heading `{wanted}`; its sections are {}",
+            chunks().filter(|it| level(it) == 2).map(title).collect::<Vec<_>>().join(", ")
+        );
+    };
+    let inside = page.chunks[first + 1..].iter().take_while(|it| level(it) > level(&page.chunks[first])).count();
+    Ok(&page.chunks[first..=first + inside])
+}
