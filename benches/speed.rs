@@ -1,6 +1,7 @@
-//! Times libdoc beside a bare tree-sitter parse of the same files on the same threads: the floor.
+//! Times libdoc beside a bare tree-sitter parse of the same files on the same threads, the floor, and beside its peers.
 //!
-//! `cargo bench --bench speed -- ROOT`. It works on a copy of the root's text files.
+//! `cargo bench --bench speed -- ROOT [PACKAGE]`. It works on a copy of the root's text files. PACKAGE is a folder in
+//! the root, such as `src/MaxText`, for griffe2md and pydoc-markdown; each runs if it is on the PATH.
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
@@ -9,90 +10,141 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 const RUNS: usize = 7;
+const RUNS_OF_A_PEER: usize = 3;
+const TEXT_FILES: [&str; 9] = ["py", "yml", "yaml", "md", "rst", "sh", "ini", "toml", "cfg"];
 
-/// The median time of `work` in seconds. `prepare` is not timed.
-fn median(mut prepare: impl FnMut() -> Result<()>, mut work: impl FnMut() -> Result<()>) -> Result<f64> {
-    let mut times = Vec::new();
-    for _ in 0..RUNS {
+struct Cost {
+    seconds: f64,
+    megabytes: f64,
+}
+
+/// The median time of `work` and the most memory that it reported. `prepare` is not timed.
+fn measure(
+    runs: usize,
+    mut prepare: impl FnMut() -> Result<()>,
+    mut work: impl FnMut() -> Result<f64>,
+) -> Result<Cost> {
+    let (mut times, mut megabytes) = (Vec::new(), 0.0f64);
+    for _ in 0..runs {
         prepare()?;
         let start = Instant::now();
-        work()?;
+        megabytes = megabytes.max(work()?);
         times.push(start.elapsed().as_secs_f64());
     }
     times.sort_by(f64::total_cmp);
-    Ok(times[RUNS / 2])
+    Ok(Cost { seconds: times[runs / 2], megabytes })
 }
 
-/// Returns the Python files of the copy.
+/// Runs a command that must succeed, and returns its peak memory in megabytes.
+#[cfg(target_os = "linux")]
+fn run(command: &mut Command) -> Result<f64> {
+    let id = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.id();
+    // SAFETY: all zeros is a valid `rusage`, and both pointers outlive the call.
+    let (status, usage) = unsafe {
+        let (mut status, mut usage) = (-1, std::mem::zeroed::<libc::rusage>());
+        libc::wait4(id as libc::pid_t, &mut status, 0, &mut usage);
+        (status, usage)
+    };
+    ensure!(status == 0, "{command:?} failed");
+    Ok(usage.ru_maxrss as f64 * 1024.0 / 1e6)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn run(command: &mut Command) -> Result<f64> {
+    ensure!(command.stdout(Stdio::null()).stderr(Stdio::null()).status()?.success(), "{command:?} failed");
+    Ok(0.0)
+}
+
+/// Returns the Python files of the copy, largest first.
 fn copy_text_files(from: &Path, to: &Path) -> Result<Vec<PathBuf>> {
     let mut sources = Vec::new();
-    for entry in walkdir::WalkDir::new(from)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|it| it.file_name() != ".git" && it.file_name() != "Library")
-    {
+    let is_wanted =
+        |it: &walkdir::DirEntry| [".git", "Library", "Library-site"].iter().all(|name| it.file_name() != *name);
+    for entry in walkdir::WalkDir::new(from).sort_by_file_name().into_iter().filter_entry(is_wanted) {
         let entry = entry?;
         let extension = entry.path().extension().and_then(|it| it.to_str()).unwrap_or_default();
-        if entry.file_type().is_file()
-            && ["py", "yml", "yaml", "md", "rst", "sh", "ini", "toml", "cfg"].contains(&extension)
-        {
+        if entry.file_type().is_file() && TEXT_FILES.contains(&extension) {
             let copy = to.join(entry.path().strip_prefix(from)?);
             std::fs::create_dir_all(copy.parent().context("a file has a folder")?)?;
             std::fs::copy(entry.path(), &copy)?;
             sources.extend((extension == "py").then_some(copy));
         }
     }
+    sources.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().map_or(0, |it| it.len())));
     Ok(sources)
 }
 
-fn parse_all(sources: &[PathBuf]) -> Result<()> {
-    sources.par_iter().with_max_len(1).try_for_each_init(tree_sitter::Parser::new, |parser, path| {
+fn parse_all(sources: &[PathBuf]) -> Result<f64> {
+    let parsed = sources.iter().par_bridge().try_for_each_init(tree_sitter::Parser::new, |parser, path| {
         parser.set_language(&tree_sitter_python::LANGUAGE.into())?;
         parser.parse(std::fs::read(path)?, None).map(drop).context("the parser gave no tree")
-    })
+    });
+    parsed.map(|()| 0.0)
 }
 
 fn main() -> Result<()> {
-    let root = std::env::args()
-        .skip(1)
-        .find(|it| !it.starts_with("--"))
-        .context("usage: cargo bench --bench speed -- ROOT")?;
-    let copy = tempfile::tempdir()?;
-    let mut sources = copy_text_files(Path::new(&root), copy.path())?;
-    sources.sort_by_key(|path| std::cmp::Reverse(path.metadata().map_or(0, |it| it.len())));
-    let is_ordinary =
-        |path: &&PathBuf| !path.strip_prefix(copy.path()).unwrap_or(path).to_string_lossy().contains("test");
-    let typical = sources
+    let mut arguments = std::env::args().skip(1).filter(|it| !it.starts_with("--"));
+    let root = arguments.next().context("usage: cargo bench --bench speed -- ROOT [PACKAGE]")?;
+    let folder = tempfile::tempdir()?;
+    let copy = folder.path();
+    let sources = copy_text_files(Path::new(&root), copy)?;
+    // Each edit is to another file, from the largest to the middling.
+    let ordinary: Vec<&PathBuf> = sources
         .iter()
-        .skip(sources.len() / 5)
-        .find(is_ordinary)
-        .context("the root holds no Python source")?
-        .to_string_lossy()
-        .into_owned();
-    let libdoc = |args: &[&str]| {
-        let status = Command::new(env!("CARGO_BIN_EXE_libdoc"))
-            .current_dir(copy.path())
-            .args(args)
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .status()?;
-        ensure!(status.success(), "libdoc {args:?} ended with {status}");
-        Ok(())
-    };
+        .filter(|path| !path.strip_prefix(copy).unwrap_or(path).to_string_lossy().contains("test"))
+        .collect();
+    ensure!(!ordinary.is_empty(), "{root} holds no Python source");
+    let sample = |turn: usize| ordinary[turn % RUNS * ordinary.len() / (2 * RUNS)].to_string_lossy().into_owned();
+    let libdoc = |args: &[&str]| run(Command::new(env!("CARGO_BIN_EXE_libdoc")).current_dir(copy).args(args));
     let nothing = || Ok(());
-    let floor = median(nothing, || parse_all(&sources))?;
+    let removing = |name: &'static str| move || std::fs::remove_dir_all(copy.join(name)).or(Ok(()));
+
+    let floor = measure(RUNS, nothing, || parse_all(&sources))?;
     println!("{} Python files, {} threads, median of {RUNS} runs", sources.len(), rayon::current_num_threads());
-    let report = |what: &str, seconds: f64| println!("{what:<42} {seconds:>7.3} s {:>6.2}× floor", seconds / floor);
-    report("tree-sitter parse alone", floor);
-    let empty_library = || std::fs::remove_dir_all(copy.path().join("Library")).or(Ok(()));
-    report(
-        "--no-cache generate --all, empty Library",
-        median(empty_library, || libdoc(&["--no-cache", "generate", "--all"]))?,
-    );
+    let report = |what: &str, cost: &Cost| {
+        let memory = if cost.megabytes > 0.0 { format!("{:>5.0} MB", cost.megabytes) } else { String::new() };
+        println!("{what:<44} {:>7.3} s {:>6.2}× floor {memory}", cost.seconds, cost.seconds / floor.seconds);
+    };
+    report("tree-sitter parse alone", &floor);
+    let cold = measure(RUNS, removing("Library"), || libdoc(&["--no-cache", "generate", "--all"]))?;
+    report("--no-cache generate --all, empty Library", &cold);
     libdoc(&["check"])?;
-    report("generate of one page, warm", median(nothing, || libdoc(&["generate", &typical]))?);
-    report("check, nothing changed", median(nothing, || libdoc(&["check"]))?);
-    let edit = || Ok(std::fs::write(&typical, [std::fs::read(&typical)?, b"\nedited = 1\n".to_vec()].concat())?);
-    report("stale after a one-file edit", median(edit, || libdoc(&["stale"]))?);
+    report("generate of one page, warm", &measure(RUNS, nothing, || libdoc(&["generate", &sample(3)]))?);
+    report("check, nothing changed", &measure(RUNS, nothing, || libdoc(&["check"]))?);
+    report("the hook, nothing changed", &measure(RUNS, nothing, || libdoc(&["hooks", "run"]))?);
+    let turn = std::cell::Cell::new(0);
+    let edit = || {
+        libdoc(&["update"])?;
+        turn.set(turn.get() + 1);
+        let path = sample(turn.get());
+        Ok(std::fs::write(
+            &path,
+            [std::fs::read(&path)?, format!("\ndef edit_{}(): ...\n", turn.get()).into_bytes()].concat(),
+        )?)
+    };
+    report("stale after a one-file edit", &measure(RUNS, edit, || libdoc(&["stale"]))?);
+    report(
+        "generate of one page after an edit to it",
+        &measure(RUNS, edit, || libdoc(&["generate", &sample(turn.get())]))?,
+    );
+    libdoc(&["update"])?;
+    let site = measure(RUNS, removing("Library-site"), || libdoc(&["--no-cache", "site"]))?;
+    report("--no-cache site, empty folder", &site);
+    println!("The site takes {:.1}× as long as the cold run.", site.seconds / cold.seconds);
+
+    let Some(package) = arguments.next().map(|it| copy.join(it)) else { return Ok(()) };
+    let (above, name) =
+        package.parent().zip(package.file_name().and_then(|it| it.to_str())).context("PACKAGE must be a folder")?;
+    for (peer, args) in [("griffe2md", &[name][..]), ("pydoc-markdown", &["-I", ".", "-p", name])] {
+        match measure(RUNS_OF_A_PEER, nothing, || {
+            run(Command::new(peer).args(args).current_dir(above).env("PYTHONPATH", above))
+        }) {
+            Ok(cost) => {
+                report(&format!("{peer} on {name} alone"), &cost);
+                println!("That is {:.1}× libdoc's cold run.", cost.seconds / cold.seconds);
+            }
+            Err(error) => println!("{peer} was not measured: {error}"),
+        }
+    }
     Ok(())
 }

@@ -102,7 +102,7 @@ fn plan<'w>(
 
 /// The pages must be fresh, and `workspace` unlocked: a writer may well run libdoc itself.
 pub fn explain(workspace: &Workspace, writer: &Writer, scope: &Scope, limits: &Limits) -> Result<Account> {
-    let (mut account, index) = (Account::default(), workspace.index(|_| false).index);
+    let (mut account, index) = (Account::default(), workspace.index(|_| false));
     let jobs = plan(workspace, &index, scope, limits.budget, &mut account);
     let Workspace { shelf, inventory, renderer, progress, project, .. } = workspace;
     let (catalog, root) = (workspace.catalog(&index), &project.root);

@@ -59,7 +59,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let with = find_all(&wish.partners)?.into_iter().map(|target| target.path).collect();
     let request = Request { with, ..Request::of(find_all(&wish.targets)?, args.policy.policy()) };
     let generation = Generation::new(&workspace, &request)?;
-    warn_about_inputs(&context.console, &workspace, &generation.indexed);
+    warn_about_inputs(&context.console, &workspace, &generation.inputs);
     let report = generation.write()?;
     let pages = generation.pages.into_iter().collect();
     drop(workspace);

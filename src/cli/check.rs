@@ -61,8 +61,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
 
 fn docstring_drift(workspace: &Workspace, survey: &Survey) -> Vec<Diagnostic> {
     let sources = survey
-        .indexed
-        .index
+        .inputs
+        .index(workspace)
         .files
         .list
         .iter()

@@ -43,10 +43,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
             format!("{from} and {to} have no common ancestor here; in a shallow clone, fetch more history")
         })?;
     }
-    let (before, after) = (workspace.index_at(&old)?, workspace.index_at(&new)?);
-    let mut entries = api_entries(context, &before.index, &after.index);
+    let (before, after) =
+        (workspace.inputs_at(&old)?.into_index(&workspace), workspace.inputs_at(&new)?.into_index(&workspace));
+    let mut entries = api_entries(context, &before, &after);
     entries.retain(|entry| entry.change.is_public && workspace.project.filter.includes(&entry.path));
-    entries.extend(config_changes(&before.index, &after.index).into_iter().map(|(path, change)| Entry {
+    entries.extend(config_changes(&before, &after).into_iter().map(|(path, change)| Entry {
         path,
         area: "config",
         change,

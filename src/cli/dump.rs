@@ -23,9 +23,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let workspace = context.workspace(None)?;
     let targets = args.targets.iter().map(|target| workspace.targets().find(target)).collect::<Result<Vec<_>>>()?;
     let paths: BTreeSet<&str> = targets.iter().flatten().map(|target| target.path.as_str()).collect();
-    let indexed = workspace.index(|path| paths.contains(path));
-    warn_about_inputs(&context.console, &workspace, &indexed);
-    let index = &indexed.index;
+    let inputs = workspace.inputs(|path| paths.contains(path));
+    warn_about_inputs(&context.console, &workspace, &inputs);
+    let index = inputs.index(&workspace);
     let is_wanted =
         |path: &str| if paths.is_empty() { workspace.project.filter.includes(path) } else { paths.contains(path) };
     let files: Vec<FileId> = index.files.ids().filter(|&file| is_wanted(&index[file].path)).collect();

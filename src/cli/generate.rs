@@ -90,7 +90,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         policy: args.policy.policy(),
     };
     let generation = Generation::new(&workspace, &request)?;
-    let warnings = warn_about_inputs(console, &workspace, &generation.indexed);
+    let warnings = warn_about_inputs(console, &workspace, &generation.inputs);
     if args.stdout {
         generation.preview()?.iter().for_each(|page| console.result(page.trim_end()));
         return Ok(Status::findings_if(args.strict && warnings > 0));

@@ -1,7 +1,7 @@
 //! What `generate` and `update` share: the choice about foreign text, and the account of what was done.
 
 use super::{Console, Format, Status};
-use crate::library::{Indexed, Outcome, Policy, Report, Workspace};
+use crate::library::{Inputs, Outcome, Policy, Report, Workspace};
 use crate::page::parts::{capitalised, counted};
 use anyhow::Result;
 use serde_json::json;
@@ -29,13 +29,13 @@ impl PolicyArgs {
 }
 
 /// Prints what could not be read, and returns how many warnings that made.
-pub fn warn_about_inputs(console: &Console, workspace: &Workspace, indexed: &Indexed) -> usize {
-    let warnings = workspace.warnings(indexed);
+pub fn warn_about_inputs(console: &Console, workspace: &Workspace, inputs: &Inputs) -> usize {
+    let warnings = workspace.warnings(inputs);
     warnings.iter().for_each(|warning| console.warning(warning));
-    if indexed.untracked > 0 {
+    if inputs.untracked > 0 {
         console.note(format_args!(
             "{} left out; `git add` makes a file count",
-            counted(indexed.untracked, "untracked file")
+            counted(inputs.untracked, "untracked file")
         ));
     }
     warnings.len()

@@ -19,8 +19,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let query = args.query.join(" ");
     ensure!(!words(&query).is_empty(), "`{query}` holds no letter or digit to search for");
     let workspace = context.workspace(None)?;
-    let indexed = workspace.index(|_| false);
-    let index = crate::query::search_index(&workspace, &workspace.catalog(&indexed.index));
+    let sources = workspace.index(|_| false);
+    let index = crate::query::search_index(&workspace, &workspace.catalog(&sources));
     let found = index.search(&query);
     let shown = &found[..found.len().min(args.limit.get())];
     if args.format == Format::Json {

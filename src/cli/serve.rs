@@ -47,7 +47,8 @@ fn serve_site(context: &Context, orders: &Receiver<Order>, version: &str, announ
     let mut workspace = context.workspace(None)?;
     let survey = Survey::take(&workspace, Policy::LeaveAlone)?;
     workspace.unlock();
-    let site = Site::new(&workspace, &survey.indexed.index, survey.preview(&workspace), Some(version.to_owned()))?;
+    let site =
+        Site::new(&workspace, survey.inputs.index(&workspace), survey.preview(&workspace), Some(version.to_owned()))?;
     announce();
     answer_until_changed(context, orders, version, &|address| match address {
         VERSION_ADDRESS => Some(version.to_owned()),

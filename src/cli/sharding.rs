@@ -87,7 +87,7 @@ impl ConfigArgs {
                 paths::relative(&root, &file)
             }
             (None, Some(index)) => ShardingConfig::base_in(index).context(NO_MESH)?.to_owned(),
-            (None, None) => ShardingConfig::base_in(&workspace.index(|_| false).index).context(NO_MESH)?.to_owned(),
+            (None, None) => ShardingConfig::base_in(&workspace.index(|_| false)).context(NO_MESH)?.to_owned(),
         };
         // A file in the root cannot make libdoc read one outside it.
         let is_allowed = |file: &PathBuf| {
@@ -112,7 +112,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
                 ..Request::of(Vec::new(), policy.policy())
             };
             let generation = Generation::new(&workspace, &request)?;
-            ConfigArgs { config: None, set: Vec::new() }.load(&workspace, Some(&generation.indexed.index))?;
+            ConfigArgs { config: None, set: Vec::new() }.load(&workspace, Some(generation.inputs.index(&workspace)))?;
             conclude(console, &generation.write()?, args.format, false)
         }
         Action::Mesh { config, devices, slices } => {
@@ -135,7 +135,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         }
         Action::Resolve(resolve) => explain(resolve, &resolve.config.load(&workspace, None)?, args.format, context),
         Action::Lint { config, allow } => {
-            let index = workspace.index(|_| false).index;
+            let index = workspace.index(|_| false);
             let mut findings = lint(&index, &config.load(&workspace, Some(&index))?);
             findings.retain(|it| {
                 !allow.contains(&it.name) && !workspace.project.settings.sharding.allow.contains(&it.name)

@@ -19,8 +19,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         .find_one(&args.name)
         .ok()
         .filter(|_| args.name.contains('/') || args.name.ends_with(".py") || args.name.ends_with(".rs"));
-    let indexed = workspace.index(|path| as_path.as_deref() == Some(path));
-    let answer = show(&workspace, &workspace.catalog(&indexed.index), as_path.as_ref().unwrap_or(&args.name), |_| true);
+    let sources = workspace.index(|path| as_path.as_deref() == Some(path));
+    let answer = show(&workspace, &workspace.catalog(&sources), as_path.as_ref().unwrap_or(&args.name), |_| true);
     match (&answer, args.format) {
         (Answer::One(found), Format::Json) => context.console.json(found)?,
         (Answer::Several(_, all), Format::Json) => context.console.json(&json!({"candidates": all}))?,

@@ -27,7 +27,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let folder = paths::real_path(&args.out.as_ref().map_or(usual, |out| project.working_dir.join(out)));
     let inside = folder.strip_prefix(&project.root).ok().and_then(paths::to_slashes).filter(|it| !it.is_empty());
     let shown = inside.unwrap_or_else(|| folder.display().to_string());
-    let index = workspace.index(|_| false).index;
+    let index = workspace.index(|_| false);
     let is_behind = |(page, stored): &(&String, &crate::library::Stored)| {
         let now = source_of(page).map(|source| index.files.find(source).map(|file| &index.module(file).text_hash));
         now.zip(stored.marker()).is_some_and(|(hash, marker)| hash != Some(&marker.source))

@@ -29,7 +29,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
 pub fn survey(context: &Context, workspace: &Workspace, since: Option<&str>) -> Result<Survey> {
     let mut survey = Survey::take(workspace, Policy::LeaveAlone)?;
     since.map(|revision| survey.keep_since(workspace, revision)).transpose()?;
-    warn_about_inputs(&context.console, workspace, &survey.indexed);
+    warn_about_inputs(&context.console, workspace, &survey.inputs);
     Ok(survey)
 }
 

@@ -24,7 +24,7 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let workspace = context.workspace(None)?;
     let mut survey = Survey::take(&workspace, args.policy.policy())?;
-    warn_about_inputs(&context.console, &workspace, &survey.indexed);
+    warn_about_inputs(&context.console, &workspace, &survey.inputs);
     let report = if args.dry_run {
         update(&workspace, &survey, args.policy.policy(), true)
     } else {

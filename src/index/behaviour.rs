@@ -194,15 +194,17 @@ impl Index {
     pub fn raises_through_callees(&self, symbol: SymbolRef) -> Vec<(SymbolRef, Vec<String>)> {
         let module = self.module(symbol.file);
         let mut found: Vec<(SymbolRef, Vec<String>)> = Vec::new();
-        for call in self.uses_in(symbol).iter().filter(|it| it.kind == UseKind::Call && it.target != symbol) {
+        let (mut named, mut tried) = (rustc_hash::FxHashSet::default(), rustc_hash::FxHashSet::default());
+        let calls = self.uses_in(symbol).iter().filter(|it| it.kind == UseKind::Call && it.target != symbol);
+        for call in calls.filter(|it| tried.insert((it.target, module[it.expr].block))) {
             let callee = if self[call.target].kind == SymbolKind::Class {
                 self.method(call.target, "__init__")
             } else {
                 Some(call.target)
             };
-            let Some(callee) = callee.filter(|&it| {
-                !self[it].is_generator && !self.is_abstract(it) && found.iter().all(|(seen, _)| *seen != it)
-            }) else {
+            let Some(callee) =
+                callee.filter(|&it| !self[it].is_generator && !self.is_abstract(it) && !named.contains(&it))
+            else {
                 continue;
             };
             let escaping = self.raises(callee).into_iter().filter(|it| {
@@ -214,6 +216,7 @@ impl Index {
             let mut types: Vec<String> = escaping.map(|raise| raise.type_name).collect();
             types.sort();
             types.dedup();
+            named.extend((!types.is_empty()).then_some(callee));
             found.extend((!types.is_empty()).then_some((callee, types)));
         }
         found

@@ -5,7 +5,7 @@ use crate::knowledge::classes::{self, ClassFamily};
 use crate::model::*;
 
 /// An annotated attribute from which a constructor is made.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub struct Field {
     pub symbol: SymbolRef,
     /// The `field(…)` or `Field(…)` call, if the value is one.
@@ -15,7 +15,7 @@ pub struct Field {
     pub is_keyword_only: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub enum FieldDefault {
     Required,
     Value(ExprId),

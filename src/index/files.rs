@@ -1,10 +1,12 @@
 //! The source files with their names and imports located: what name resolution starts from.
 
-use super::layout::{Habits, Layout, Location};
+use super::layout::{Layout, Location};
+use super::reading::{Aspect, note};
 use super::{FileId, SymbolRef};
 use crate::model::*;
 use crate::source::paths;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
 
 pub struct SourceFile {
     pub path: String,
@@ -14,8 +16,8 @@ pub struct SourceFile {
     pub module: Module,
     /// For each Python import, its module and the first part of that module's name.
     pub imported: Vec<(Location, Location)>,
-    /// The variables of the module and of each class, sorted by scope and name.
-    scoped: Vec<VariableId>,
+    /// The variables of the module and of each class, sorted by the hash of scope and name.
+    scoped: Vec<(u64, VariableId)>,
     /// For each class, the assignments to attributes of `self`, by name.
     own_writes: FxHashMap<SymbolId, FxHashMap<String, Vec<u32>>>,
 }
@@ -24,20 +26,23 @@ impl SourceFile {
     pub fn new(path: String, name: String, module: Module, is_test: bool, layout: &Layout) -> SourceFile {
         let extends_import_path =
             module.calls.iter().any(|call| matches!(module.source(call.callee), "sys.path.append" | "sys.path.insert"));
-        let habits = Habits { is_script: module.main_block.is_some(), extends_import_path };
+        let importer = layout.importer(&path, module.main_block.is_some(), extends_import_path);
         let imported = module
             .imports
             .iter()
             .filter(|_| !module.is_rust())
-            .map(|import| layout.locate(&path, habits, import))
+            .map(|import| layout.locate(&importer, import))
             .collect();
         let is_namespace = |block: BlockId| {
             module[block].kind == BlockKind::Body
                 && module[block].symbol.is_none_or(|it| module[it].kind == SymbolKind::Class)
         };
-        let mut scoped: Vec<_> =
-            (0..module.variables.len() as u32).map(VariableId).filter(|&id| is_namespace(module[id].scope)).collect();
-        scoped.sort_by_key(|&id| (module[id].scope, module.slice(module[id].name)));
+        let mut scoped: Vec<_> = (0..module.variables.len() as u32)
+            .map(VariableId)
+            .filter(|&id| is_namespace(module[id].scope))
+            .map(|id| (FxBuildHasher.hash_one((module[id].scope, module.slice(module[id].name))), id))
+            .collect();
+        scoped.sort_unstable();
         let mut own_writes: FxHashMap<_, FxHashMap<_, Vec<_>>> = FxHashMap::default();
         for (write, position) in module.writes.iter().zip(0..) {
             if let Some((class, name)) = module.own_attribute(write.target) {
@@ -49,10 +54,10 @@ impl SourceFile {
 
     /// The variable called `name` in the body of the module or of a class.
     pub fn variable(&self, scope: BlockId, name: &str) -> Option<VariableId> {
-        let module = &self.module;
-        let at =
-            self.scoped.binary_search_by_key(&(scope, name), |&id| (module[id].scope, module.slice(module[id].name)));
-        at.ok().map(|at| self.scoped[at])
+        let (module, hash) = (&self.module, FxBuildHasher.hash_one((scope, name)));
+        let alike =
+            self.scoped[self.scoped.partition_point(|(it, _)| *it < hash)..].iter().take_while(|(it, _)| *it == hash);
+        alike.map(|(_, id)| *id).find(|&id| module[id].scope == scope && module.slice(module[id].name) == name)
     }
 
     /// The last definition called `name` directly in the module or in `class`.
@@ -101,6 +106,7 @@ impl Files {
 impl std::ops::Index<FileId> for Files {
     type Output = SourceFile;
     fn index(&self, id: FileId) -> &SourceFile {
+        note(id, Aspect::Content);
         &self.list[id.0 as usize]
     }
 }

@@ -2,6 +2,7 @@
 
 use super::files::Files;
 use super::layout::Location;
+use super::reading::{Aspect, note};
 use super::resolve::{Meanings, Value};
 use super::{FileId, SymbolRef};
 use crate::model::*;
@@ -23,7 +24,7 @@ pub enum UseKind {
     Mention,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub struct Use {
     pub target: SymbolRef,
     pub file: FileId,
@@ -41,7 +42,7 @@ impl Use {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Dependency {
     /// The top-level names imported or used.
     pub names: BTreeSet<String>,
@@ -81,10 +82,12 @@ impl Graph {
 
     /// Sorted by path, then by position.
     pub fn uses_of(&self, symbol: SymbolRef) -> &[Use] {
+        note(symbol.file, Aspect::Users);
         self.incoming.get(&symbol).map_or(&[], Vec::as_slice)
     }
 
     pub fn uses_in_file(&self, file: FileId) -> &[Use] {
+        note(file, Aspect::Content);
         &self.outgoing[file.0 as usize]
     }
 
@@ -96,10 +99,12 @@ impl Graph {
     }
 
     pub fn dependencies(&self, file: FileId) -> &BTreeMap<FileId, Dependency> {
+        note(file, Aspect::Content);
         &self.dependencies[file.0 as usize]
     }
 
     pub fn dependents(&self, file: FileId) -> &[FileId] {
+        note(file, Aspect::Users);
         &self.dependents[file.0 as usize]
     }
 }

@@ -7,15 +7,18 @@ use crate::source::{PROJECT_FILES, paths};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
-/// How a file is run, which decides what is on its import path.
-#[derive(Clone, Copy)]
-pub struct Habits {
-    pub is_script: bool,
-    pub extends_import_path: bool,
+/// What decides the import path of one file.
+pub struct Importer<'p> {
+    path: &'p str,
+    is_script: bool,
+    extends_import_path: bool,
+    /// It lies in no package.
+    is_loose: bool,
+    is_in_imported_namespace: bool,
 }
 
 /// What a dotted module name leads to.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Location {
     File(FileId),
     /// A package without `__init__.py`.
@@ -28,6 +31,8 @@ pub enum Location {
 pub struct Layout {
     files: FxHashMap<String, FileId>,
     folders: FxHashSet<String>,
+    /// The folders with an `__init__.py`.
+    packages: FxHashSet<String>,
     links: FxHashMap<String, String>,
     /// From the settings.
     given_roots: Vec<String>,
@@ -64,6 +69,10 @@ impl Layout {
                 .collect::<FxHashSet<_>>()
                 .into_iter()
                 .map(str::to_owned)
+                .collect(),
+            packages: all_paths()
+                .filter(|it| paths::stem(it) == "__init__")
+                .map(|it| paths::parent(it).to_owned())
                 .collect(),
             links: input.folder_links.iter().cloned().collect(),
             given_roots: input.given_roots.to_vec(),
@@ -105,7 +114,7 @@ impl Layout {
     }
 
     fn is_package(&self, folder: &str) -> bool {
-        self.module_file(&paths::join(folder, "__init__")).is_some()
+        self.packages.contains(folder)
     }
 
     fn is_imported_package(&self, folder: &str) -> bool {
@@ -121,7 +130,7 @@ impl Layout {
     }
 
     fn module_file(&self, stem: &str) -> Option<FileId> {
-        [".py", ".pyi"].iter().find_map(|extension| self.files.get(&format!("{stem}{extension}")).copied())
+        [".py", ".pyi"].iter().find_map(|extension| self.files.get(&[stem, extension].concat()).copied())
     }
 
     /// The folder from which `path` is imported.
@@ -171,8 +180,26 @@ impl Layout {
         self.child(&folder, last)
     }
 
+    pub fn importer<'p>(&self, path: &'p str, is_script: bool, extends_import_path: bool) -> Importer<'p> {
+        let folder = paths::parent(path);
+        let is_imported = |rest: &str| self.imported_names.contains(rest.split('/').next().unwrap_or(rest));
+        Importer {
+            path,
+            is_script,
+            extends_import_path,
+            is_loose: self.top_package(path).is_none() && !self.is_package(folder),
+            is_in_imported_namespace: paths::below(self.root_of(path), folder).is_some_and(is_imported),
+        }
+    }
+
+    /// The names of folders that someone imports, which bear on what modules are called.
+    pub fn imported_names(&self) -> BTreeSet<&String> {
+        self.folders.iter().filter_map(|folder| self.imported_names.get(paths::file_name(folder))).collect()
+    }
+
     /// Where the module of `import`, written in `importer`, lies; and where the first part of its name does.
-    pub fn locate(&self, importer: &str, habits: Habits, import: &Import) -> (Location, Location) {
+    pub fn locate(&self, habits: &Importer, import: &Import) -> (Location, Location) {
+        let importer = habits.path;
         if import.level > 0 {
             let base = paths::ancestors(importer).nth(import.level as usize - 1);
             return (base.map_or(Location::Missing, |base| self.descend(base, &import.module)), Location::Missing);
@@ -182,7 +209,7 @@ impl Layout {
             return (self.descend("", import.module[top.len()..].trim_start_matches('.')), self.descend("", ""));
         }
         let mut outcome = Location::External;
-        for root in self.search_path(importer, habits, top) {
+        for root in self.search_path(habits, top) {
             let (whole, first) = (self.descend(root, &import.module), self.child(root, top));
             let is_found = match &whole {
                 Location::File(file) => self.files.get(importer) != Some(file) || paths::stem(importer) == "__init__",
@@ -202,17 +229,14 @@ impl Layout {
     }
 
     /// The folders in which to look for `top`, most likely first.
-    fn search_path<'a>(&'a self, importer: &'a str, habits: Habits, top: &str) -> Vec<&'a str> {
+    fn search_path<'a>(&'a self, habits: &Importer<'a>, top: &str) -> Vec<&'a str> {
+        let Importer { path: importer, is_loose, is_in_imported_namespace, .. } = *habits;
         let folder = paths::parent(importer);
         let is_standard = stdlib::contains(top);
         let holders = self.roots_by_name.get(top).into_iter().flatten().map(String::as_str);
         let (mut near, far): (Vec<&str>, Vec<&str>) = holders.partition(|root| paths::below(root, importer).is_some());
         near.reverse();
         near.retain(|root| !is_standard || !self.is_package(root));
-        let own_root = self.root_of(importer);
-        let is_loose = self.top_package(importer).is_none() && !self.is_package(folder);
-        let is_in_imported_namespace = paths::below(own_root, folder)
-            .is_some_and(|rest| self.imported_names.contains(rest.split('/').next().unwrap_or(rest)));
         let mut path = Vec::new();
         // Python puts a script's folder first, but not that of a module in a package.
         path.extend((is_loose && !is_in_imported_namespace && !is_standard).then_some(folder));

@@ -12,6 +12,7 @@ pub mod handover;
 mod layout;
 pub mod load;
 mod outside;
+pub mod reading;
 mod resolve;
 pub mod rust;
 pub mod testing;
@@ -105,6 +106,7 @@ impl Index {
     }
 
     fn meanings_of(&self, file: FileId) -> &Meanings {
+        reading::note(file, reading::Aspect::Content);
         &self.meanings[file.0 as usize]
     }
 
@@ -261,6 +263,15 @@ impl Index {
         let outer = std::iter::successors(Some(symbol.id), |&id| self.module(symbol.file)[id].parent);
         let top = SymbolRef { id: outer.last().unwrap_or(symbol.id), ..symbol };
         self.implemented_type(top).unwrap_or(top)
+    }
+}
+
+/// Freeing millions of small things takes a tenth of a short run, and a process that is ending need not wait for it.
+impl Drop for Index {
+    fn drop(&mut self) {
+        let bulk =
+            (std::mem::take(&mut self.files.list), std::mem::take(&mut self.meanings), std::mem::take(&mut self.graph));
+        let _ = std::thread::Builder::new().spawn(move || drop(bulk));
     }
 }
 

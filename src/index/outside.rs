@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
 /// A command that installing the project provides.
+#[derive(Hash)]
 pub struct ConsoleScript {
     pub command: String,
     pub function: String,

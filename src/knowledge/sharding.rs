@@ -41,9 +41,11 @@ pub fn takes_logical_axes(function: &str) -> bool {
 
 /// Whether a function, parameter or variable is named as one that deals in axes.
 pub fn is_about_axes(name: &str) -> bool {
-    name.to_ascii_lowercase()
-        .split('_')
-        .any(|word| is_listed("axes axis shard* logical partition* pspec* spec specs constrain*", word))
+    name.split('_').any(|word| {
+        let starts_with = |stem: &&str| word.get(..stem.len()).is_some_and(|head| head.eq_ignore_ascii_case(stem));
+        ["axes", "axis", "logical", "spec", "specs"].iter().any(|it| word.eq_ignore_ascii_case(it))
+            || ["shard", "partition", "pspec", "constrain"].iter().any(starts_with)
+    })
 }
 
 /// Whether a parameter or variable is named as one that holds logical axes, and no other kind.

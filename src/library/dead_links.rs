@@ -4,10 +4,13 @@ use super::Workspace;
 use crate::model::Diagnostic;
 use crate::page::markdown::Slugs;
 use crate::source::paths;
+use crate::store::{self, Digest, digest_of};
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 #[derive(Default)]
 struct Scan {
@@ -49,42 +52,71 @@ fn scan(text: &str) -> Scan {
     scan
 }
 
-/// The dead links of the pages that `is_checked` accepts.
-pub fn find(workspace: &Workspace, is_checked: impl Fn(&str) -> bool + Sync) -> Vec<Diagnostic> {
-    let shelf = &workspace.shelf;
-    let generated: Vec<_> = shelf.pages.iter().filter(|(_, stored)| stored.marker().is_some()).collect();
-    let scans: FxHashMap<String, (&str, Scan)> = generated
-        .par_iter()
-        .map(|(page, stored)| (shelf.path_of(page), (stored.text(), scan(stored.text()))))
-        .collect();
-    let sparse = workspace.inventory.tracked.iter().filter(|entry| entry.is_sparse).map(|entry| entry.path.as_str());
-    let known: FxHashSet<&str> =
-        workspace.inventory.files.iter().map(|file| file.path.as_str()).chain(sparse).collect();
-    let root = &workspace.project.root;
-    let check_page = |path: String| {
-        let (text, own) = &scans[&path];
-        let is_alive = |target: &str| {
+/// What the text of the pages alone decides.
+#[derive(Serialize, Deserialize)]
+struct Links {
+    /// To anchors that a page lacks.
+    dead: Vec<Diagnostic>,
+    /// By the file that it names, the first link in each page to something that is no generated page.
+    outward: BTreeMap<String, Vec<Diagnostic>>,
+}
+
+fn sort_out(pages: &[(String, &str)]) -> Links {
+    let scans: FxHashMap<&str, Scan> = pages.par_iter().map(|(path, text)| (path.as_str(), scan(text))).collect();
+    let of_page = |(path, text): &(String, &str)| {
+        let mut links: Vec<_> = scans[path.as_str()].links.iter().collect();
+        links.sort_unstable_by_key(|(_, offset)| **offset);
+        let (mut found, mut files, mut counted) = (Vec::new(), FxHashSet::default(), (0, 1));
+        for (target, &offset) in links {
             let (file, anchor) = target.split_once('#').unwrap_or((target, ""));
             let [file, anchor] = [file.split('?').next().unwrap_or(file), anchor]
                 .map(|part| percent_decode_str(part).decode_utf8_lossy());
-            let file = if file.is_empty() { path.clone() } else { paths::resolve(paths::parent(&path), &file) };
-            match scans.get(&file) {
-                Some((_, other)) => anchor.is_empty() || other.anchors.contains(&*anchor),
-                // libdoc looks at nothing outside the root.
-                None => known.contains(file.as_str()) || file.starts_with("..") || root.join(&file).exists(),
-            }
-        };
-        let dead = own.links.iter().filter(|(target, _)| !is_alive(target)).map(|(target, &offset)| {
-            let line = text[..offset].matches('\n').count() as u32 + 1;
-            Diagnostic { path: path.clone(), line: Some(line), message: format!("dead link to {target}") }
-        });
-        dead.collect::<Vec<_>>()
+            let file = if file.is_empty() { path.clone() } else { paths::resolve(paths::parent(path), &file) };
+            let outward = match scans.get(file.as_str()) {
+                Some(other) if anchor.is_empty() || other.anchors.contains(&*anchor) => continue,
+                Some(_) => None,
+                None if files.insert(file.clone()) => Some(file),
+                None => continue,
+            };
+            counted = (offset, counted.1 + text[counted.0..offset].matches('\n').count() as u32);
+            found.push((
+                outward,
+                Diagnostic { path: path.clone(), line: Some(counted.1), message: format!("dead link to {target}") },
+            ));
+        }
+        found
     };
-    let mut dead: Vec<Diagnostic> = generated
-        .par_iter()
-        .filter(|(page, _)| is_checked(page))
-        .flat_map_iter(|(page, _)| check_page(shelf.path_of(page)))
-        .collect();
+    let mut links = Links { dead: Vec::new(), outward: BTreeMap::new() };
+    for (file, link) in pages.par_iter().flat_map_iter(of_page).collect::<Vec<_>>() {
+        file.map_or(&mut links.dead, |file| links.outward.entry(file).or_default()).push(link);
+    }
+    links
+}
+
+/// The dead links of the pages that `is_checked` accepts.
+pub fn find(workspace: &Workspace, is_checked: impl Fn(&str) -> bool) -> Vec<Diagnostic> {
+    let (shelf, file) = (&workspace.shelf, workspace.cache_file("links"));
+    let generated = shelf.pages.iter().filter(|(_, stored)| stored.marker().is_some());
+    let pages: Vec<(String, &str)> = generated.map(|(page, stored)| (shelf.path_of(page), stored.text())).collect();
+    let digest =
+        digest_of(&pages.par_iter().map(|(path, text)| (path, blake3::hash(text.as_bytes()))).collect::<Vec<_>>());
+    let known = store::recall::<(Digest, Links)>(file.clone()).filter(|(known, _)| *known == digest);
+    let Links { mut dead, outward } = known.map(|(_, links)| links).unwrap_or_else(|| {
+        let links = sort_out(&pages);
+        store::remember(file, &(digest, &links));
+        links
+    });
+    let sparse: FxHashSet<&str> =
+        workspace.inventory.tracked.iter().filter(|it| it.is_sparse).map(|it| it.path.as_str()).collect();
+    // libdoc looks at nothing outside the root.
+    let exists = |file: &str| {
+        workspace.inventory.get(file).is_some()
+            || sparse.contains(file)
+            || file.starts_with("..")
+            || workspace.project.root.join(file).exists()
+    };
+    dead.extend(outward.into_iter().filter(|(file, _)| !exists(file)).flat_map(|(_, links)| links));
+    dead.retain(|link| paths::below(&shelf.shown, &link.path).is_some_and(&is_checked));
     dead.sort();
     dead
 }

@@ -1,11 +1,12 @@
 //! `generate`: writes the pages asked for, and mends links to them in pages that were fresh.
 
-use super::press::{Press, overview_is_possible};
+use super::ledger::print_changed;
+use super::press::Press;
 use super::save::{Outcome, Policy, Report, Saver};
 use super::shelf::{Condition, Stored, source_of};
-use super::{Indexed, Workspace};
-use crate::page::{PageSet, config_reference, guides, is_worth_a_page, page_of};
-use crate::source::Target;
+use super::{Inputs, Workspace};
+use crate::page::{PageSet, guides, page_of};
+use crate::source::{Target, paths};
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 use std::collections::BTreeSet;
@@ -44,7 +45,7 @@ impl Request {
 pub struct Generation<'w> {
     workspace: &'w Workspace<'w>,
     request: &'w Request,
-    pub indexed: Indexed,
+    pub inputs: Inputs,
     pub pages: BTreeSet<String>,
     /// Those that lead to the pages.
     guides: BTreeSet<String>,
@@ -55,25 +56,24 @@ impl<'w> Generation<'w> {
     pub fn new(workspace: &'w Workspace<'w>, request: &'w Request) -> Result<Self> {
         request.check(workspace)?;
         let asked: BTreeSet<&str> = request.targets.iter().map(|target| target.path.as_str()).collect();
-        let indexed = workspace.index(|path| asked.contains(path));
-        let index = &indexed.index;
+        let inputs = workspace.inputs(|path| asked.contains(path));
+        let summary = inputs.summary(workspace);
         let is_wanted = |target: &&Target| {
-            target.is_named || index.files.find(&target.path).is_some_and(|file| is_worth_a_page(index.module(file)))
+            target.is_named || summary.sources.get(&target.path).is_some_and(|it| it.is_worth_a_page)
         };
         let mut pages: BTreeSet<String> =
             request.targets.iter().filter(is_wanted).map(|target| page_of(&target.path)).collect();
         pages.extend(request.overviews.iter().cloned());
         if request.is_all {
-            pages.extend(workspace.deserved_pages(index));
-            pages.extend(Some(config_reference::PAGE.to_owned()).filter(|page| overview_is_possible(index, page)));
+            pages.extend(summary.deserved_pages());
         }
         let saver = Saver::new(workspace, request.policy, false);
         let above = pages.iter().filter(|page| source_of(page).is_some() && saver.may_replace(page));
         let mut guides: BTreeSet<String> = above.flat_map(|page| guides::guides_above(page)).collect();
         // Nobody asked for these by name, so a README of one's own is kept without complaint.
         let cautious = Saver::new(workspace, if request.is_all { request.policy } else { Policy::LeaveAlone }, true);
-        guides.retain(|guide| cautious.may_replace(guide) && indexed.unfetched.is_empty());
-        Ok(Generation { workspace, request, indexed, pages, guides, saver })
+        guides.retain(|guide| cautious.may_replace(guide) && inputs.unfetched.is_empty());
+        Ok(Generation { workspace, request, inputs, pages, guides, saver })
     }
 
     fn paired(&self, page: &str) -> Vec<String> {
@@ -101,7 +101,7 @@ impl<'w> Generation<'w> {
     }
 
     pub fn press(&self) -> Press<'_> {
-        Press::new(self.workspace, &self.indexed.index, self.pages_afterwards())
+        Press::new(self.workspace, self.inputs.index(self.workspace), self.pages_afterwards())
     }
 
     /// The pages as text. Nothing is written.
@@ -113,33 +113,30 @@ impl<'w> Generation<'w> {
     }
 
     pub fn write(&self) -> Result<Report> {
-        let press = self.press();
-        let (progress, saver, unfetched) = (self.workspace.progress, &self.saver, &self.indexed.unfetched);
-        progress.begin("Writing", self.pages.len() + self.guides.len());
-        let jobs: Vec<(&String, Vec<String>)> = self
-            .pages
-            .iter()
-            .chain(&self.guides)
-            .filter(|page| !unfetched.iter().any(|path| source_of(page) == Some(path)))
-            .map(|page| (page, self.paired(page)))
-            .collect();
-        let write_one = |(page, paired): (&String, Vec<String>)| {
-            let mut report = press.print(page, &paired)?.map(|fresh| saver.save(page, &fresh, None));
-            report.take_if(|it| guides::is_guide(page) && matches!(it.outcomes[..], [(_, Outcome::Unchanged)]));
-            progress.advance();
-            Ok(report.unwrap_or_default())
-        };
-        let reports: Vec<Report> = jobs.into_par_iter().with_max_len(1).map(write_one).collect::<Result<_>>()?;
-        let report = reports.into_iter().chain(self.mend_links(&press)?).fold(Report::default(), Report::merge);
+        let (saver, afterwards) = (&self.saver, self.pages_afterwards());
+        let is_fetched = |page: &&String| !self.inputs.unfetched.iter().any(|path| source_of(page) == Some(path));
+        let orders =
+            self.pages.iter().chain(&self.guides).filter(is_fetched).map(|page| (page, self.paired(page))).collect();
+        let (reports, unchanged) =
+            print_changed(self.workspace, &self.inputs, &afterwards, orders, |_, page, fresh| {
+                saver.save(page, &fresh, None)
+            })?;
+        let mut report = reports.into_iter().fold(Report::default(), Report::merge);
+        report.outcomes.extend(unchanged.into_iter().map(|page| (saver.shelf.path_of(page), Outcome::Unchanged)));
+        report.outcomes.retain(|(page, outcome)| {
+            *outcome != Outcome::Unchanged || !guides::is_guide(paths::below(&saver.shelf.shown, page).unwrap_or(page))
+        });
+        report.outcomes.sort_by_cached_key(|(page, _)| (source_of(page).is_none(), page.clone()));
+        let report = self.mend_links(&afterwards)?.into_iter().fold(report, Report::merge);
         super::todo_list::strike(self.workspace, &report);
         Ok(report)
     }
 
     /// Rewrites the other pages that were fresh and that the new pages make stale.
-    fn mend_links(&self, press: &Press) -> Result<Vec<Report>> {
+    fn mend_links(&self, afterwards: &PageSet) -> Result<Vec<Report>> {
         let (workspace, saver) = (self.workspace, &self.saver);
         let before = workspace.shelf.page_set();
-        let added: Vec<&String> = press.catalog.pages.generated.difference(&before.generated).collect();
+        let added: Vec<&String> = afterwards.generated.difference(&before.generated).collect();
         let others: Vec<(&String, &Stored)> = workspace
             .shelf
             .pages
@@ -154,11 +151,12 @@ impl<'w> Generation<'w> {
             source_of(page).and_then(|source| workspace.inventory.get(source)).is_some_and(|file| file.is_untracked)
         };
         let earlier_index = added.iter().any(was_left_out).then(|| workspace.index(|_| false));
-        let earlier = Press::new(workspace, &earlier_index.as_ref().unwrap_or(&self.indexed).index, before.clone());
+        let press = self.press();
+        let earlier = Press::new(workspace, earlier_index.as_ref().unwrap_or(press.catalog.index), before.clone());
         let names: Option<Vec<String>> = added
             .iter()
             .filter(|page| !guides::is_guide(page))
-            .map(|page| Some(crate::page::markdown::link_target(crate::source::paths::file_name(source_of(page)?))))
+            .map(|page| Some(crate::page::markdown::link_target(paths::file_name(source_of(page)?))))
             .collect();
         let names = names.filter(|names| earlier_index.is_none() && names.len() < 20);
         let mend = |(page, stored): (&String, &Stored)| {

@@ -17,7 +17,7 @@ pub fn decoded(value: &str) -> String {
     percent_decode_str(value).decode_utf8_lossy().into_owned()
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Marker {
     pub format: u32,
     /// Hashes of the source, and of its code without comments and blank lines. Empty for an overview.

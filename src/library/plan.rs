@@ -1,11 +1,10 @@
 //! Which pages there will be after an update: those that go, move and come.
 
-use super::press::overview_is_possible;
 use super::save::{Policy, Saver};
 use super::shelf::source_of;
-use super::{Indexed, Workspace, moves};
+use super::{Inputs, Workspace, moves};
+use crate::page::PageSet;
 use crate::page::guides::{guides_above, is_guide};
-use crate::page::{PageSet, config_reference, is_worth_a_page};
 use crate::settings::Coverage;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,35 +21,37 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(workspace: &Workspace, indexed: &Indexed, policy: Policy) -> Plan {
-        let (index, shelf) = (&indexed.index, &workspace.shelf);
+    pub fn new(workspace: &Workspace, inputs: &Inputs, policy: Policy) -> Plan {
+        let (summary, shelf) = (inputs.summary(workspace), &workspace.shelf);
         let saver = Saver::new(workspace, policy, true);
         let covers_all = workspace.project.settings.coverage == Coverage::All;
-        let file_of = |page: &str| source_of(page).map(|source| index.files.find(source));
+        let file_of = |page: &str| source_of(page).map(|source| summary.sources.get(source));
         let has_subject = |page: &str| match file_of(page) {
             // Under full coverage, the page of a file that has been emptied goes as if the file had.
             Some(Some(file)) => {
                 !covers_all
-                    || is_worth_a_page(index.module(file))
-                    || shelf.pages[page].marker().is_none_or(|it| it.source == index.module(file).text_hash)
+                    || file.is_worth_a_page
+                    || shelf.pages[page].marker().is_none_or(|it| it.source == file.text_hash)
             }
             Some(None) => false,
-            None => is_guide(page) || overview_is_possible(index, page) || !indexed.unfetched.is_empty(),
+            None => is_guide(page) || summary.overviews.iter().any(|it| it == page) || !inputs.unfetched.is_empty(),
         };
         let orphans = shelf.pages.iter().filter(|(page, stored)| !has_subject(page) && stored.marker().is_some());
         let orphaned: Vec<&str> = orphans.map(|(page, _)| page.as_str()).collect();
-        let mut moved = moves::find_moves(workspace, index, &orphaned);
-        moved.retain(|_, to| !covers_all || file_of(to).flatten().is_some_and(|it| workspace.deserves_page(index, it)));
+        let mut moved = if orphaned.is_empty() {
+            BTreeMap::new()
+        } else {
+            moves::find_moves(workspace, inputs.index(workspace), &orphaned)
+        };
+        moved.retain(|_, to| !covers_all || file_of(to).flatten().is_some_and(|it| it.deserves_page));
         let mut afterwards = shelf.page_set();
         for page in &orphaned {
             afterwards.generated.remove(*page);
             let heir = moved.get(*page).filter(|to| saver.may_replace(page) && saver.may_replace(to));
             afterwards.generated.extend(heir.cloned());
         }
-        let reference = Some(config_reference::PAGE.to_owned()).filter(|page| overview_is_possible(index, page));
-        let mut new: Vec<String> = workspace
-            .deserved_pages(index)
-            .chain(reference)
+        let mut new: Vec<String> = summary
+            .deserved_pages()
             .filter(|page| !shelf.pages.contains_key(page) && !moved.values().any(|to| to == page))
             .collect();
         let undocumented = new.iter().filter_map(|page| source_of(page)).map(str::to_owned).collect();

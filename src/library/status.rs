@@ -38,7 +38,7 @@ pub fn tally(workspace: &Workspace, survey: &Survey, is_counted: impl Fn(&str) -
 
 /// The sources without a page: by the priority of their category, then by how many modules import them.
 pub fn suggestions(workspace: &Workspace, survey: &Survey) -> Vec<Suggestion> {
-    let (index, categories) = (&survey.indexed.index, &workspace.project.settings.categories);
+    let (index, categories) = (survey.inputs.index(workspace), &workspace.project.settings.categories);
     let rank = |source: &String| {
         let file = index.files.find(source)?;
         let category = categories.iter().position(|it| it.holds(source)).unwrap_or(usize::MAX);

@@ -1,15 +1,16 @@
 //! Which pages regenerating would change, and why.
 
 use super::compose::Fresh;
+use super::ledger::print_changed;
 use super::plan::Plan;
 use super::press::Press;
 use super::save::{Policy, Saver};
 use super::shelf::{Condition, Stored, source_of};
-use super::{Indexed, Workspace, moves, reasons};
+use super::{Inputs, Workspace, moves, reasons};
+use crate::index::Index;
 use crate::page::{PageSet, page_of};
 use crate::settings;
 use anyhow::Result;
-use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Stale {
@@ -36,7 +37,7 @@ impl Orphan {
 }
 
 pub struct Survey {
-    pub indexed: Indexed,
+    pub inputs: Inputs,
     pub stale: Vec<Stale>,
     pub orphans: Vec<Orphan>,
     /// The stale and orphaned pages, those that `--since` drops included.
@@ -59,10 +60,8 @@ impl Survey {
     /// `policy` is the one with which the pages are about to be updated.
     pub fn take(workspace: &Workspace, policy: Policy) -> Result<Survey> {
         let heirs = moves::untracked_heirs(workspace);
-        let indexed = workspace.index(|path| heirs.contains(path));
-        let (index, shelf) = (&indexed.index, &workspace.shelf);
-        let Plan { orphaned, moved, new, undocumented, afterwards } = Plan::new(workspace, &indexed, policy);
-        let press = Press::new(workspace, index, afterwards.clone());
+        let (inputs, shelf) = (workspace.inputs(|path| heirs.contains(path)), &workspace.shelf);
+        let Plan { orphaned, moved, new, undocumented, afterwards } = Plan::new(workspace, &inputs, policy);
         let paired = |page: &str| {
             let paths = shelf.pages.get(page).and_then(Stored::marker).map(|marker| marker.paired).unwrap_or_default();
             paths
@@ -71,34 +70,41 @@ impl Survey {
                 .collect::<Vec<_>>()
         };
         let foreign: BTreeMap<&String, Verdict> =
-            afterwards.foreign.iter().map(|page| (page, judge_foreign(workspace, &indexed, page))).collect();
-        let kept = shelf.pages.keys().filter(|page| !orphaned.contains(*page));
-        let pages: Vec<&String> = kept.chain(&new).collect();
-        let progress = workspace.progress;
-        progress.begin("Comparing", pages.len());
-        let examine_one = |page: &String| {
-            progress.advance();
-            match foreign.get(page) {
-                Some(Verdict::Stale(reasons)) => {
-                    Ok(Some(Stale { page: page.clone(), reasons: reasons.clone(), fresh: press.print(page, &[])? }))
-                }
-                Some(_) => Ok(None),
-                None => examine(&press, &indexed, page, shelf.pages.get(page), &paired(page)),
+            afterwards.foreign.iter().map(|page| (page, judge_foreign(workspace, &inputs, page))).collect();
+        let is_compared = |page: &&String| match foreign.get(page) {
+            Some(verdict) => matches!(verdict, Verdict::Stale(_)),
+            None => {
+                let is_unfetched =
+                    source_of(page).is_some_and(|source| inputs.unfetched.iter().any(|path| path == source));
+                !orphaned.contains(*page)
+                    && !is_unfetched
+                    && !matches!(shelf.pages.get(*page), Some(Stored::NotCheckedOut))
             }
         };
-        let mut stale: Vec<Stale> = pages
-            .into_par_iter()
-            .with_max_len(1)
-            .filter_map(|page| examine_one(page).transpose())
-            .collect::<Result<_>>()?;
+        let orders = shelf.pages.keys().chain(&new).filter(is_compared).map(|page| (page, paired(page))).collect();
+        let is_complete = inputs.unfetched.is_empty();
+        let judge = |press: &Press, page: &String, fresh: Fresh| match foreign.get(page) {
+            Some(Verdict::Stale(reasons)) => {
+                Some(Stale { page: page.clone(), reasons: reasons.clone(), fresh: Some(fresh) })
+            }
+            _ => examine(press.catalog.index, page, shelf.pages.get(page), fresh, is_complete),
+        };
+        let mut stale: Vec<Stale> =
+            print_changed(workspace, &inputs, &afterwards, orders, judge)?.0.into_iter().flatten().collect();
         stale.retain(|it| !moved.values().any(|to| *to == it.page));
         // Guides wait with a page whose source no longer parses, rather than forget what it said.
         if stale.iter().any(|it| it.fresh.is_none()) {
             stale.retain(|it| !crate::page::guides::is_guide(&it.page) || !shelf.pages.contains_key(&it.page));
         }
         stale.sort_by(|a, b| (source_of(&a.page).is_none(), &a.page).cmp(&(source_of(&b.page).is_none(), &b.page)));
+        let press = (!moved.is_empty()).then(|| Press::new(workspace, inputs.index(workspace), afterwards.clone()));
         let orphan = |page: &String| {
-            let fresh = moved.get(page).map(|to| press.print(to, &paired(page))).transpose()?.flatten();
+            let fresh = moved
+                .get(page)
+                .zip(press.as_ref())
+                .map(|(to, press)| press.print(to, &paired(page)))
+                .transpose()?
+                .flatten();
             Ok(Orphan { page: page.to_owned(), moved_to: moved.get(page).cloned(), fresh })
         };
         let orphans = orphaned.iter().map(orphan).collect::<Result<_>>()?;
@@ -110,7 +116,7 @@ impl Survey {
 
         let outdated = stale.iter().map(|it| it.page.clone()).chain(orphaned).collect();
         drop(press);
-        Ok(Survey { indexed, stale, orphans, outdated, unverified, undocumented, afterwards })
+        Ok(Survey { inputs, stale, orphans, outdated, unverified, undocumented, afterwards })
     }
 
     /// Keeps what changes after `revision` made stale, and drops what was already stale in just this way.
@@ -127,10 +133,10 @@ impl Survey {
         {
             return Ok(());
         }
-        let then = workspace.index_at(&commit)?;
+        let then = workspace.inputs_at(&commit)?.into_index(workspace);
         let (earlier, now) = (
-            Press::new(workspace, &then.index, self.afterwards.clone()),
-            Press::new(workspace, &self.indexed.index, self.afterwards.clone()),
+            Press::new(workspace, &then, self.afterwards.clone()),
+            Press::new(workspace, self.inputs.index(workspace), self.afterwards.clone()),
         );
         let was_committed = |page: &str| repo.file_at(&commit, &workspace.shelf.path_of(page)).is_some();
         let mut is_recent = Vec::new();
@@ -147,7 +153,7 @@ impl Survey {
         let mut is_recent = is_recent.into_iter();
         self.stale.retain(|_| is_recent.next().unwrap_or(true));
         self.orphans.retain(|orphan| {
-            source_of(&orphan.page).is_none_or(|source| then.index.files.find(source).is_some())
+            source_of(&orphan.page).is_none_or(|source| then.files.find(source).is_some())
                 || !was_committed(&orphan.page)
         });
         Ok(())
@@ -173,22 +179,11 @@ impl Survey {
     }
 }
 
-fn examine(
-    press: &Press,
-    indexed: &Indexed,
-    page: &str,
-    stored: Option<&Stored>,
-    paired: &[String],
-) -> Result<Option<Stale>> {
-    let is_unfetched = source_of(page).is_some_and(|source| indexed.unfetched.iter().any(|path| path == source));
-    if is_unfetched || matches!(stored, Some(Stored::NotCheckedOut)) {
-        return Ok(None);
-    }
-    let Some(fresh) = press.print(page, paired)? else { return Ok(None) };
+/// `is_complete` is false in a partial clone that lacks some sources.
+fn examine(index: &Index, page: &str, stored: Option<&Stored>, fresh: Fresh, is_complete: bool) -> Option<Stale> {
     let marker = stored.and_then(Stored::marker);
     if fresh.marker.is_partial && marker.as_ref().is_some_and(|marker| !marker.is_partial) {
-        let module =
-            source_of(page).and_then(|source| indexed.index.files.find(source)).map(|file| indexed.index.module(file));
+        let module = source_of(page).and_then(|source| index.files.find(source)).map(|file| index.module(file));
         let problem = module.and_then(|module| module.problems.first());
         let reason = problem.map(|it| {
             format!(
@@ -197,18 +192,18 @@ fn examine(
                 it.line.map(|line| format!(" at line {line}")).unwrap_or_default()
             )
         });
-        return Ok(Some(Stale { page: page.to_owned(), reasons: reason.into_iter().collect(), fresh: None }));
+        return Some(Stale { page: page.to_owned(), reasons: reason.into_iter().collect(), fresh: None });
     }
     let is_own_source_same = marker.as_ref().is_some_and(|marker| marker.source == fresh.marker.source);
     let reasons = match stored.map(Stored::condition) {
         None if source_of(page).is_none() => vec!["is not written yet".to_owned()],
         None => vec!["has no page yet".to_owned()],
         Some(Condition::Intact(_))
-            if marker.as_ref() == Some(&fresh.marker) || (is_own_source_same && !indexed.unfetched.is_empty()) =>
+            if marker.as_ref() == Some(&fresh.marker) || (is_own_source_same && !is_complete) =>
         {
-            return Ok(None);
+            return None;
         }
-        Some(Condition::Intact(old)) => reasons::explain(&indexed.index, page, &old, &fresh),
+        Some(Condition::Intact(old)) => reasons::explain(index, page, &old, &fresh),
         Some(Condition::Edited(_)) => {
             let source_changed = (!is_own_source_same).then(|| "its source changed".to_owned());
             ["the page was edited outside a note; `libdoc update --adopt` keeps that text".to_owned()]
@@ -223,15 +218,15 @@ fn examine(
         )],
         Some(Condition::Foreign(_) | Condition::NotCheckedOut) => vec!["the page was not written by libdoc".to_owned()],
     };
-    Ok(Some(Stale { page: page.to_owned(), reasons, fresh: Some(fresh) }))
+    Some(Stale { page: page.to_owned(), reasons, fresh: Some(fresh) })
 }
 
 /// A page without a marker is stale if its source changed after the page's last commit.
-fn judge_foreign(workspace: &Workspace, indexed: &Indexed, page: &str) -> Verdict {
-    let Some(file) = source_of(page).and_then(|source| indexed.index.files.find(source)) else {
+fn judge_foreign(workspace: &Workspace, inputs: &Inputs, page: &str) -> Verdict {
+    let Some(file) = source_of(page).and_then(|source| inputs.index(workspace).files.find(source)) else {
         return if source_of(page).is_some() { Verdict::Unverified } else { Verdict::Fresh };
     };
-    let (source, path) = (&indexed.index[file], workspace.shelf.path_of(page));
+    let (source, path) = (&inputs.index(workspace)[file], workspace.shelf.path_of(page));
     let earlier = workspace.project.repo.as_ref().and_then(|repo| {
         let commit = repo.last_change(&path)?;
         let committed = crate::analyze::decode_text(&repo.file_at(&commit, &path)?).0;

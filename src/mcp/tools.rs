@@ -83,7 +83,7 @@ impl Tools {
 
     fn search(&self, words: &str, limit: usize) -> Result<String> {
         let workspace = self.workspace()?;
-        let index = query::search_index(&workspace, &workspace.catalog(&workspace.index(|_| false).index));
+        let index = query::search_index(&workspace, &workspace.catalog(&workspace.index(|_| false)));
         let found: Vec<String> = index.search(words).into_iter().take(limit).map(ToString::to_string).collect();
         Ok(if found.is_empty() { format!("Nothing matches `{words}`.") } else { found.join("\n") })
     }
@@ -92,7 +92,7 @@ impl Tools {
         let workspace = self.workspace()?;
         match query::show(
             &workspace,
-            &workspace.catalog(&workspace.index(|path| name.starts_with(path)).index),
+            &workspace.catalog(&workspace.index(|path| name.starts_with(path))),
             name,
             is_wanted,
         ) {
@@ -158,7 +158,7 @@ impl Tools {
         let mut workspace = self.workspace()?;
         let request = Request::of(vec![one_target(&workspace, path)?], Policy::LeaveAlone);
         let (generation, source) = (Generation::new(&workspace, &request)?, &request.targets[0].path);
-        let (index, press) = (&generation.indexed.index, generation.press());
+        let (index, press) = (generation.inputs.index(&workspace), generation.press());
         let file = index.files.find(source).with_context(|| format!("{source}: cannot be read"))?;
         let reviewed = review(&press.catalog, &workspace.inventory, file, text);
         ensure!(

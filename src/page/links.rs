@@ -2,6 +2,7 @@
 
 use super::markdown::{code, link_target};
 use super::outline::Outline;
+use crate::index::reading::{Aspect, note};
 use crate::index::{FileId, Index, SymbolRef};
 use crate::jax::hlo::measurement::Measurement;
 use crate::jax::sharding::ShardingConfig;
@@ -13,7 +14,7 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 /// Which pages there are, by their paths within the output folder.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Hash)]
 pub struct PageSet {
     pub generated: BTreeSet<String>,
     /// Written by someone else, so their anchors are unknown.
@@ -80,6 +81,8 @@ impl<'i> Catalog<'i> {
     }
 
     pub fn outline(&self, file: FileId) -> &Outline {
+        // Another page may have had it made.
+        note(file, Aspect::Content);
         self.outlines[file.0 as usize].get_or_init(|| Outline::new(self.index, file))
     }
 }
@@ -90,6 +93,7 @@ pub struct Linker<'c> {
     own_page: String,
     /// The address of each module linked so far, and whether its anchors are known.
     targets: RefCell<FxHashMap<FileId, (String, bool)>>,
+    mistakable: RefCell<FxHashMap<FileId, bool>>,
 }
 
 impl<'c> Linker<'c> {
@@ -99,6 +103,7 @@ impl<'c> Linker<'c> {
             folder: paths::join(&catalog.output, paths::parent(page)),
             own_page: page.to_owned(),
             targets: RefCell::default(),
+            mistakable: RefCell::default(),
         }
     }
 
@@ -162,8 +167,10 @@ impl<'c> Linker<'c> {
     /// Whether a reader would take the file's name for that of another file beside this page's source.
     fn is_mistakable(&self, file: FileId) -> bool {
         let files = &self.catalog.index.files;
-        let sibling = paths::join(paths::parent(&self.own_page), paths::file_name(&files[file].path));
-        sibling != files[file].path && files.find(&sibling).is_some()
+        *self.mistakable.borrow_mut().entry(file).or_insert_with(|| {
+            let sibling = paths::join(paths::parent(&self.own_page), paths::file_name(&files[file].path));
+            sibling != files[file].path && files.find(&sibling).is_some()
+        })
     }
 
     pub fn symbol_target(&self, symbol: SymbolRef) -> String {
@@ -171,7 +178,7 @@ impl<'c> Linker<'c> {
     }
 
     pub fn symbol_as(&self, label: &str, symbol: SymbolRef) -> String {
-        format!("[{}]({})", code(label), self.symbol_target(symbol))
+        ["[", &code(label), "](", &self.symbol_target(symbol), ")"].concat()
     }
 
     /// The symbol's name, after that of its module unless it is on this page.
@@ -186,7 +193,7 @@ impl<'c> Linker<'c> {
                     source.name.rmatch_indices(separator).nth(folders_shown).map_or(0, |(at, _)| at + separator.len());
                 // The file of an `impl` block is no part of a method's path.
                 let is_member = source.module.is_rust() && self.catalog.index[symbol].parent.is_some();
-                if is_member { name.clone() } else { format!("{}{separator}{name}", &source.name[start..]) }
+                if is_member { name.clone() } else { [&source.name[start..], separator, name].concat() }
             }
         }
     }

@@ -164,7 +164,7 @@ impl<'c> Page<'c> {
             let count = repeats.entry(label.to_uppercase().to_lowercase()).and_modify(|count| *count += 1).or_insert(1);
             if *count == 1 { label.to_owned() } else { format!("{label}-{count}") }
         });
-        format!("[{text}][{label}]")
+        ["[", text, "][", label, "]"].concat()
     }
 
     /// `text` as a link to `offset` in the source. `topic` tells its label from others in the same function.

@@ -7,6 +7,7 @@ use anyhow::{Context as _, Result, anyhow, bail};
 use handlebars::{Context, Handlebars};
 use serde::Serialize;
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 macro_rules! templates {
     ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../templates/", $name, ".hbs")))),*] };
@@ -41,9 +42,12 @@ const BUILT_IN: &[(&str, &str)] = &templates![
 const WORDING_REVISION: u32 = 1;
 
 pub struct Renderer {
-    registry: Handlebars<'static>,
+    /// Made when first needed, since a run that finds every page fresh renders nothing.
+    registry: OnceLock<Handlebars<'static>>,
     /// A hash of the templates and the wording revision.
     pub layout: String,
+    /// The same in full.
+    pub templates_hash: [u8; 32],
     /// The paths of the templates that the project replaces.
     pub overridden: Vec<String>,
 }
@@ -57,32 +61,24 @@ impl Renderer {
             .map(|folder| read_overrides(project, folder))
             .transpose()?
             .unwrap_or_default();
-        let mut registry = Handlebars::new();
-        registry.set_strict_mode(true);
-        registry.set_prevent_indent(true);
-        registry.register_escape_fn(handlebars::no_escape);
         let mut hasher = blake3::Hasher::new();
         hasher.update(&WORDING_REVISION.to_le_bytes());
-        for &(name, built_in) in BUILT_IN {
-            let (path, text) = overrides.get(name).map_or((name, built_in), |(path, text)| (path, text));
-            let text = text.replace("\r\n", "\n");
-            // The prompt is on no page.
-            hasher.update(if name == "prompt" { b"" } else { text.as_bytes() });
-            registry.register_template_string(name, &text).map_err(|error| {
-                let line = error.pos().map(|(line, _)| format!(":{line}")).unwrap_or_default();
-                anyhow!("{path}{line}: is not a valid Handlebars template: {}", error.reason())
-            })?;
+        // The prompt is on no page.
+        for (_, _, text) in templates(&overrides).filter(|(name, ..)| *name != "prompt") {
+            hasher.update(text.as_bytes());
         }
         Ok(Renderer {
-            registry,
+            registry: if overrides.is_empty() { OnceLock::new() } else { compile(&overrides)?.into() },
             layout: hasher.finalize().to_hex()[..6].to_owned(),
+            templates_hash: hasher.finalize().into(),
             overridden: overrides.into_values().map(|(path, _)| path).collect(),
         })
     }
 
     pub fn render(&self, template: &str, view: &impl Serialize) -> Result<String> {
         let context = Context::from(serde_json::to_value(view)?);
-        let text = self.registry.render_with_context(template, &context).map_err(|error| {
+        let registry = self.registry.get_or_init(|| compile(&Overrides::new()).unwrap_or_default());
+        let text = registry.render_with_context(template, &context).map_err(|error| {
             let name = error.template_name.as_deref().unwrap_or(template);
             let path = self
                 .overridden
@@ -97,7 +93,31 @@ impl Renderer {
 }
 
 /// By template name: the file's path and text.
-fn read_overrides(project: &Project, folder: &str) -> Result<BTreeMap<String, (String, String)>> {
+type Overrides = BTreeMap<String, (String, String)>;
+
+/// The name, origin and text of each template.
+fn templates(overrides: &Overrides) -> impl Iterator<Item = (&'static str, &str, String)> {
+    BUILT_IN.iter().map(|&(name, built_in)| {
+        let (path, text) = overrides.get(name).map_or((name, built_in), |(path, text)| (path, text));
+        (name, path, text.replace("\r\n", "\n"))
+    })
+}
+
+fn compile(overrides: &Overrides) -> Result<Handlebars<'static>> {
+    let mut registry = Handlebars::new();
+    registry.set_strict_mode(true);
+    registry.set_prevent_indent(true);
+    registry.register_escape_fn(handlebars::no_escape);
+    for (name, path, text) in templates(overrides) {
+        registry.register_template_string(name, &text).map_err(|error| {
+            let line = error.pos().map(|(line, _)| format!(":{line}")).unwrap_or_default();
+            anyhow!("{path}{line}: is not a valid Handlebars template: {}", error.reason())
+        })?;
+    }
+    Ok(registry)
+}
+
+fn read_overrides(project: &Project, folder: &str) -> Result<Overrides> {
     let entries = project
         .root
         .join(folder)
@@ -130,7 +150,7 @@ fn read_overrides(project: &Project, folder: &str) -> Result<BTreeMap<String, (S
 }
 
 /// Handlebars would recurse until the stack ends.
-fn refuse_cycles(overrides: &BTreeMap<String, (String, String)>) -> Result<()> {
+fn refuse_cycles(overrides: &Overrides) -> Result<()> {
     let included = |name: &str| -> Vec<&'static str> {
         let text = overrides
             .get(name)

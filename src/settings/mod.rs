@@ -28,6 +28,9 @@ pub struct Settings {
     pub sharding: ShardingSettings,
     pub categories: Vec<Group>,
     pub reading_order: Vec<Group>,
+    /// The file as it was read, by which the cache tells one set of settings from another.
+    #[serde(skip)]
+    pub text: String,
 }
 
 impl Default for Settings {
@@ -44,6 +47,7 @@ impl Default for Settings {
             sharding: ShardingSettings::default(),
             categories: Vec::new(),
             reading_order: Vec::new(),
+            text: String::new(),
         }
     }
 }
@@ -108,7 +112,7 @@ impl Settings {
             *paths = paths.iter().map(|path| inside_root(key, path)).collect::<Result<_>>()?;
         }
         settings.prepare_groups()?;
-        Ok(settings)
+        Ok(Settings { text, ..settings })
     }
 
     pub fn filter(&self) -> Result<PathFilter> {

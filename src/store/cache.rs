@@ -4,6 +4,7 @@ use super::write_atomically;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -30,6 +31,8 @@ pub struct Cache {
     stored: Vec<u8>,
     records: FxHashMap<Key, Record>,
     added: Mutex<Vec<u8>>,
+    /// The file ends where its last record does, so more can follow.
+    is_whole: bool,
 }
 
 fn checksum(key: &Key, value: &[u8]) -> [u8; KEY_LEN] {
@@ -40,6 +43,7 @@ impl Cache {
     pub fn open(file: Option<PathBuf>) -> Cache {
         let stored = file
             .as_ref()
+            .filter(|file| file.symlink_metadata().is_ok_and(|it| it.is_file()))
             .and_then(|file| std::fs::read(file).ok())
             .filter(|it| it.starts_with(BUILD.as_bytes()))
             .unwrap_or_default();
@@ -53,7 +57,7 @@ impl Cache {
             }
             at = end;
         }
-        Cache { file, stored, records, added: Mutex::default() }
+        Cache { file, is_whole: at == stored.len(), stored, records, added: Mutex::default() }
     }
 
     pub fn is_on(&self) -> bool {
@@ -87,11 +91,31 @@ impl Cache {
         if added.is_empty() {
             return;
         }
-        let used = self.records.values().filter(|record| record.is_used.load(Ordering::Relaxed));
+        let used = || self.records.values().filter(|record| record.is_used.load(Ordering::Relaxed));
+        let is_mostly_used = used().map(|record| record.range.len()).sum::<usize>() * 4 > self.stored.len() * 3;
+        let append = || {
+            let is_plain_file = file.symlink_metadata().is_ok_and(|it| it.is_file());
+            is_plain_file
+                && std::fs::File::options().append(true).open(file).and_then(|mut it| it.write_all(&added)).is_ok()
+        };
+        if self.is_whole && is_mostly_used && append() {
+            return;
+        }
         let parts: Vec<&[u8]> =
-            [BUILD.as_bytes(), &added].into_iter().chain(used.map(|it| &self.stored[it.range.clone()])).collect();
+            [BUILD.as_bytes(), &added].into_iter().chain(used().map(|it| &self.stored[it.range.clone()])).collect();
         if write_atomically(file, &parts.concat()).is_ok() && !file.with_file_name(".gitignore").exists() {
             let _ = write_atomically(&file.with_file_name(".gitignore"), b"*\n");
         }
     }
+}
+
+/// The one value in a cache file of its own.
+pub fn recall<T: DeserializeOwned>(file: Option<PathBuf>) -> Option<T> {
+    Cache::open(file).get(&blake3::hash(b""))
+}
+
+pub fn remember(file: Option<PathBuf>, value: &impl Serialize) {
+    let cache = Cache { file, ..Cache::default() };
+    cache.put(&blake3::hash(b""), value);
+    cache.save();
 }

@@ -1,8 +1,10 @@
 //! Writing to disk safely, and the cache.
 
 mod cache;
+mod digest;
 
-pub use cache::Cache;
+pub use cache::{Cache, recall, remember};
+pub use digest::{Digest, digest_of};
 
 use std::fs;
 use std::io::{self, Write};

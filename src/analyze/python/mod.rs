@@ -23,7 +23,7 @@ const DEEPEST_NESTING: usize = 3000;
 /// Fills in `module`, whose text is set.
 pub fn analyze(module: &mut Module) {
     let text = std::mem::take(&mut module.text);
-    let faults = match parse(&text) {
+    let faults = match parse(&text, true) {
         Some((syntax, faults)) if syntax.depth <= DEEPEST_NESTING => {
             module.comments = syntax.comments.clone();
             lower::lower(&text, &syntax, module);
@@ -48,10 +48,11 @@ pub fn analyze(module: &mut Module) {
 
 /// Whether `code` is valid Python.
 pub fn is_valid(code: &str) -> bool {
-    parse(code).is_some_and(|(_, faults)| faults.is_empty())
+    parse(code, false).is_some_and(|(_, faults)| faults.is_empty())
 }
 
-fn parse(text: &str) -> Option<(Syntax, Vec<Fault>)> {
+/// Finding every bad line takes a parse of each, so it is done only if `recovers`.
+fn parse(text: &str, recovers: bool) -> Option<(Syntax, Vec<Fault>)> {
     let bytes = text.as_bytes();
     let syntax = Syntax::parse(bytes)?;
     let is_read_rightly = syntax.first_error.is_none() && !mend::has_lone_backslash(text) && !has_false_alias(&syntax);
@@ -60,9 +61,9 @@ fn parse(text: &str) -> Option<(Syntax, Vec<Fault>)> {
     }
     let lexed = lexer::lex(bytes);
     let mut mended = mend::mend(bytes, &lexed);
-    let mut syntax = Syntax::parse(&mended)?;
+    let mut syntax = if mended == bytes { syntax } else { Syntax::parse(&mended)? };
     let mut faults = Vec::new();
-    if syntax.first_error.is_some() {
+    if syntax.first_error.is_some() && recovers {
         faults = recover::blank_bad_lines(&mut mended, &lexed);
         syntax = Syntax::parse(&mended)?;
     }

@@ -9,20 +9,20 @@ pub use overrides::Override;
 pub use schema::Guard;
 
 use super::classes::Field;
+use super::reading::{Aspect, note};
 use super::{FileId, Index, SymbolRef};
 use crate::model::{DataEntry, Diagnostic, ExprId};
 use crate::settings::{self, ConfigSettings};
-use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 /// An entry of one of [`Index::data_files`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct EntryRef {
     pub file: usize,
     pub entry: usize,
 }
 
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Key {
     /// In the base file.
     pub default: Option<EntryRef>,
@@ -39,7 +39,7 @@ pub struct Key {
 }
 
 /// One configuration: a base file with the files that build on it, a schema, or both.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Family {
     pub base: Option<usize>,
     pub schema: Option<SymbolRef>,
@@ -50,7 +50,7 @@ pub struct Family {
     /// Named in the settings.
     is_given: bool,
     pub is_read: bool,
-    readers: FxHashMap<String, Vec<FileId>>,
+    readers: BTreeMap<String, Vec<FileId>>,
 }
 
 impl Family {
@@ -60,7 +60,7 @@ impl Family {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Read {
     pub family: usize,
     pub key: String,
@@ -118,6 +118,7 @@ impl Config {
     }
 
     pub fn reads_in_file(&self, file: FileId) -> &[Read] {
+        note(file, Aspect::Content);
         &self.reads[file.0 as usize]
     }
 

@@ -5,6 +5,7 @@ use crate::index::environment::Access;
 use crate::index::{Index, SymbolRef};
 use crate::knowledge::config::{COMMAND_LINE_PARSERS, is_loader};
 
+#[derive(Hash)]
 pub enum Override {
     /// `function` parses `key=value` arguments.
     CommandLine { function: SymbolRef },

@@ -8,7 +8,7 @@ use crate::model::*;
 use rustc_hash::FxHashSet;
 
 /// A condition under which the schema rejects a configuration.
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Guard {
     pub function: SymbolRef,
     pub condition: String,

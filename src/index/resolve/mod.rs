@@ -60,21 +60,21 @@ impl Value {
 }
 
 /// A class in a method resolution order.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Ancestor {
     Class(SymbolRef),
     External(Arc<str>),
 }
 
 /// The answers for one file.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Meanings {
     pool: Vec<Values>,
     of_exprs: Vec<u32>,
     of_calls: Vec<u32>,
     of_imports: Vec<u32>,
     /// Each class with its ancestors, itself first.
-    pub lineages: FxHashMap<SymbolId, Arc<[Ancestor]>>,
+    pub lineages: std::collections::BTreeMap<SymbolId, Arc<[Ancestor]>>,
     /// For each of [`Module::doc_links`].
     pub doc_links: Vec<Option<Value>>,
 }
@@ -131,14 +131,16 @@ enum Question<'f> {
 struct Resolver<'f> {
     files: &'f Files,
     answers: FxHashMap<Question<'f>, Values>,
+    /// Most questions are about the file's own expressions, and a table answers those faster.
+    own: (FileId, Vec<Option<Values>>),
     lineages: FxHashMap<SymbolRef, Arc<[Ancestor]>>,
     depth: u32,
 }
 
 pub fn resolve_file(files: &Files, file: FileId) -> Meanings {
     let module = files.module(file);
-    let mut resolver = Resolver { files, answers: FxHashMap::default(), lineages: FxHashMap::default(), depth: 0 };
-    resolver.answers.reserve(module.exprs.len());
+    let own = (file, vec![None; module.exprs.len()]);
+    let resolver = Resolver { files, answers: FxHashMap::default(), own, lineages: FxHashMap::default(), depth: 0 };
     let resolver = std::cell::RefCell::new(resolver);
     let mut meanings = Meanings::new(
         (0..module.imports.len() as u32).map(|id| resolver.borrow_mut().import(file, ImportId(id))),
@@ -197,6 +199,9 @@ impl<'f> Resolver<'f> {
     }
 
     fn each(&mut self, values: Values, mut step: impl FnMut(&mut Self, Value) -> Values) -> Values {
+        if let [only] = &values[..] {
+            return step(self, only.clone());
+        }
         let mut results = Values::new();
         for value in values {
             add(&mut results, step(self, value));
@@ -217,8 +222,23 @@ impl<'f> Resolver<'f> {
             ExprKind::Literal | ExprKind::Other | ExprKind::Not(_) | ExprKind::Compare { .. } | ExprKind::Add(..) => {
                 Values::new()
             }
+            _ if file == self.own.0 => self.own_expr(expr),
             _ => self.answer(Question::Expr(file, expr), |this| this.evaluate(file, expr)),
         }
+    }
+
+    /// As [`Resolver::answer`].
+    fn own_expr(&mut self, expr: ExprId) -> Values {
+        match &mut self.own.1[expr.0 as usize] {
+            Some(known) => return known.clone(),
+            _ if self.depth > DEEPEST_CHAIN => return Values::new(),
+            unknown => *unknown = Some(Values::new()),
+        }
+        self.depth += 1;
+        let values = self.evaluate(self.own.0, expr);
+        self.depth -= 1;
+        self.own.1[expr.0 as usize] = Some(values.clone());
+        values
     }
 
     fn evaluate(&mut self, file: FileId, expr: ExprId) -> Values {
@@ -280,7 +300,7 @@ impl<'f> Resolver<'f> {
             let more = self.binding(file, binding);
             has_gap |= more.is_empty()
                 && !matches!(binding.source, Source::Value { value: Some(it), .. } if self.is_literal(file, it));
-            add(&mut values, more);
+            if values.is_empty() { values = more } else { add(&mut values, more) }
         }
         with_gap(values, has_gap)
     }

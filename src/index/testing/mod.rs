@@ -4,6 +4,7 @@ mod runner;
 
 pub use runner::{RunnerSettings, Uncollected, is_test_folder};
 
+use super::reading::{Aspect, note};
 use super::{FileId, Files, Index, SymbolRef, UseKind, Value};
 use crate::model::*;
 use crate::source::paths;
@@ -20,7 +21,7 @@ pub struct Test {
     pub function: SymbolRef,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub struct Reach {
     pub test: Test,
     /// The helper, `setUp` or fixture that holds the use, unless the test itself does.
@@ -118,11 +119,13 @@ impl Tests {
     }
 
     pub fn has_tests(&self, file: FileId) -> bool {
+        note(file, Aspect::Content);
         self.files_with_tests.contains(&file)
     }
 
     /// The tests that use `symbol` themselves or through test code, by file and position.
     pub fn reaching(&self, symbol: SymbolRef) -> &[Reach] {
+        note(symbol.file, Aspect::Users);
         self.reaches.get(&symbol).map_or(&[], Vec::as_slice)
     }
 }

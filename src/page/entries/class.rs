@@ -8,6 +8,7 @@ use crate::page::Page;
 use crate::page::markdown::{cell_blocks, code, fenced, short_code};
 use crate::page::outline::Heading;
 use crate::page::parts::*;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -52,12 +53,16 @@ pub(in crate::page) fn class_entry(page: &Page, heading: &Heading, methods: &[He
     let is_attribute = |entry: &&DocEntry| init.is_none() && names.contains(&entry.bare_name());
     let described: Vec<&DocEntry> = doc.attributes.iter().chain(doc.params.iter().filter(is_attribute)).collect();
     let names = distinct(names.iter().copied().chain(described.iter().map(|entry| entry.bare_name())));
+    let declared: FxHashMap<&str, SymbolId> = declared.iter().map(|&id| (module[id].short_name(), id)).collect();
+    let changes: FxHashMap<&str, &[_]> = changes.iter().map(|(name, changes)| (*name, &changes[..])).collect();
+    let by_symbol: FxHashMap<SymbolRef, &Field> = fields.iter().map(|field| (field.symbol, field)).collect();
     let attribute = |name: &str| Attribute {
-        declared: declared.iter().copied().rfind(|&id| module[id].short_name() == name),
-        changes: changes.iter().find(|(changed, _)| *changed == name).map_or(&[], |(_, changes)| changes),
+        declared: declared.get(name).copied(),
+        field: declared.get(name).and_then(|&id| by_symbol.get(&page.symbol(id)).copied()),
+        changes: changes.get(name).copied().unwrap_or_default(),
         entries: described.iter().copied().filter(|entry| entry.bare_name() == name).collect(),
     };
-    let rows = names.iter().map(|name| (*name, attribute_row(page, class, name, &attribute(name), &fields)));
+    let rows = names.iter().map(|name| (*name, attribute_row(page, class, name, &attribute(name))));
     let is_stored_parameter = |(name, [title, annotation, value, meaning, _]): &(&str, [String; 5])| {
         let only_init = attribute(name).changes.iter().all(|(method, _)| module[*method].short_name() == "__init__");
         let is_parameter = init.is_some_and(|it| page.index[it].params.iter().any(|param| param.name == *name));
@@ -103,14 +108,15 @@ pub(in crate::page) fn class_entry(page: &Page, heading: &Heading, methods: &[He
 
 struct Attribute<'a> {
     declared: Option<SymbolId>,
+    field: Option<&'a Field>,
     changes: &'a [&'a (SymbolId, Change)],
     entries: Vec<&'a DocEntry>,
 }
 
-fn attribute_row(page: &Page, class: SymbolRef, name: &str, attribute: &Attribute, fields: &[Field]) -> [String; 5] {
+fn attribute_row(page: &Page, class: SymbolRef, name: &str, attribute: &Attribute) -> [String; 5] {
     let module = page.module;
     let declared = attribute.declared.map(|id| &module[id]);
-    let field = fields.iter().find(|field| Some(field.symbol) == attribute.declared.map(|id| page.symbol(id)));
+    let field = attribute.field;
     let writes: Vec<&Write> = page.source.own_writes(class.id, name).collect();
     let annotation = declared
         .and_then(|it| it.annotation)

@@ -64,7 +64,10 @@ pub fn fenced(tag: &str, text: &str) -> String {
 pub fn row(cells: &[String]) -> String {
     let mut row = String::from("|");
     for cell in cells {
-        row.extend([" ", &cell.replace('|', "\\|"), " |"]);
+        match cell.contains('|') {
+            true => row.extend([" ", &cell.replace('|', "\\|"), " |"]),
+            false => row.extend([" ", cell, " |"]),
+        }
     }
     row
 }
@@ -133,9 +136,15 @@ pub fn without_controls(text: &str) -> std::borrow::Cow<'_, str> {
     let is_control = |it: char| {
         (it.is_control() && it != '\n' && it != '\t') || matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    let may_start_one =
-        |byte: u8| (byte < 0x20 && byte != b'\n' && byte != b'\t') || matches!(byte, 0x7f | 0xc2 | 0xe2);
-    if !text.bytes().enumerate().any(|(at, byte)| may_start_one(byte) && text[at..].starts_with(is_control)) {
+    // Without branches, so that the compiler can look at many bytes at once.
+    let may_start_one = |byte: u8| {
+        ((byte < 0x20) & (byte != b'\n') & (byte != b'\t')) | (byte == 0x7f) | (byte == 0xc2) | (byte == 0xe2)
+    };
+    let holds_one = |(position, chunk): (usize, &[u8])| {
+        chunk.iter().fold(false, |found, &byte| found | may_start_one(byte))
+            && (position * 64..).zip(chunk).any(|(at, &byte)| may_start_one(byte) && text[at..].starts_with(is_control))
+    };
+    if !text.as_bytes().chunks(64).enumerate().any(holds_one) {
         return text.into();
     }
     let picture =

@@ -96,7 +96,7 @@ pub(in crate::page) fn overview(page: &Page) -> Overview {
         full_doc: doc.as_deref().filter(|_| first_sentence.is_some()).map(blocks),
         purpose: first_sentence
             .map(|it| inline(&it))
-            .or(doc.as_deref().map(blocks))
+            .or_else(|| doc.as_deref().map(blocks))
             .unwrap_or_else(|| derived_purpose(page)),
         summary: summary_line(page),
         key_features: List::whole(page.ranked.iter().take(MOST_FEATURES).map(feature)),

@@ -1,0 +1,175 @@
+//! The files that pages are made from. They are always read and hashed, so no edit is missed whatever its time stamp;
+//! they are indexed only if something asks.
+
+use super::Workspace;
+use super::press::overview_is_possible;
+use crate::index::load::{self, Content};
+use crate::index::{FileId, Index};
+use crate::model::Diagnostic;
+use crate::page::{config_reference, is_worth_a_page, page_of, sharding_report};
+use crate::source::{File, FileKind, Inventory};
+use crate::store::{self, Cache, Digest, digest_of};
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use std::cell::{Cell, OnceCell};
+use std::collections::BTreeMap;
+
+#[derive(Serialize, Deserialize)]
+pub struct SourceSummary {
+    pub text_hash: String,
+    /// It defines, does or says something.
+    pub is_worth_a_page: bool,
+    /// `--all` covers it.
+    pub deserves_page: bool,
+}
+
+/// As much of the index as it takes to tell which pages there should be.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Summary {
+    pub sources: BTreeMap<String, SourceSummary>,
+    /// The references and reports for which there is something to say.
+    pub overviews: Vec<String>,
+    /// What could not be read. Each source gets one line.
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub struct Inputs {
+    /// Of every file and the settings; and of the settings and those files that the index keeps whole.
+    pub digest: Digest,
+    pub data_digest: Digest,
+    /// How many untracked sources and configuration files were left out.
+    pub untracked: usize,
+    /// Files that a partial clone lacks. Without them, only a page's own source can tell whether it is stale.
+    pub unfetched: Vec<String>,
+    contents: Cell<Vec<Content>>,
+    folder_links: Vec<(String, String)>,
+    is_work_tree: bool,
+    index: OnceCell<Index>,
+    summary: OnceCell<Summary>,
+}
+
+impl Workspace<'_> {
+    /// Reads the work tree. An untracked file counts if it has a page or `also_counts` says so.
+    pub fn inputs(&self, also_counts: impl Fn(&str) -> bool) -> Inputs {
+        let is_given = |path: &str| self.project.settings.config.files.iter().any(|it| it == path);
+        // The manifest of a crate that is new to git comes with that crate's sources.
+        let is_of_new_crate = |path: &str| {
+            let counted = |file: &File| file.is_untracked && (self.has_page(&file.path) || also_counts(&file.path));
+            path.strip_suffix("Cargo.toml")
+                .is_some_and(|folder| self.inventory.sources().any(|it| it.path.starts_with(folder) && counted(it)))
+        };
+        let counts = |path: &str| self.has_page(path) || also_counts(path) || is_given(path) || is_of_new_crate(path);
+        let (files, left_out): (Vec<_>, Vec<_>) =
+            self.inventory.files.iter().partition(|file| !file.is_untracked || counts(&file.path));
+        let untracked = left_out.iter().filter(|file| file.is_source() || file.kind == FileKind::Yaml).count();
+        Inputs { untracked, is_work_tree: true, ..self.read(files, &self.inventory) }
+    }
+
+    /// Reads a commit, from git's objects.
+    pub fn inputs_at(&self, commit: &str) -> Result<Inputs> {
+        let inventory = Inventory::of_commit(&self.project, self.project.git()?, commit)?;
+        Ok(self.read(inventory.files.iter().collect(), &inventory))
+    }
+
+    pub fn index(&self, also_counts: impl Fn(&str) -> bool) -> Index {
+        self.inputs(also_counts).into_index(self)
+    }
+
+    fn read(&self, files: Vec<&File>, inventory: &Inventory) -> Inputs {
+        let contents = load::read_all(&self.project, files);
+        let hashes = |is_wanted: fn(FileKind) -> bool| -> Vec<_> {
+            contents.iter().filter(|it| is_wanted(it.file.kind)).map(|it| (&it.file.path, it.hash.as_bytes())).collect()
+        };
+        let data = hashes(|kind| matches!(kind, FileKind::Yaml | FileKind::Manifest));
+        let data_digest =
+            digest_of(&(&self.project.settings.text, self.project.root.file_name(), &inventory.folder_links, data));
+        Inputs {
+            digest: digest_of(&(data_digest, hashes(|_| true))),
+            data_digest,
+            untracked: 0,
+            unfetched: contents.iter().filter(|it| it.is_unfetched()).map(|it| it.file.path.clone()).collect(),
+            contents: contents.into(),
+            folder_links: inventory.folder_links.clone(),
+            is_work_tree: false,
+            index: OnceCell::new(),
+            summary: OnceCell::new(),
+        }
+    }
+}
+
+impl Inputs {
+    fn build_index(&self, workspace: &Workspace) -> Index {
+        let (contents, progress, project) = (self.contents.take(), workspace.progress, &workspace.project);
+        let cache = Cache::open(workspace.cache_file("analyses"));
+        progress.begin("Reading", contents.len());
+        let analyses = load::analyze_all(contents, &cache, &|| progress.advance());
+        let (root_name, settings, links) =
+            (project.root.file_name().unwrap_or_default().to_string_lossy(), &project.settings, &self.folder_links);
+        let is_kept = self.is_work_tree;
+        rayon::join(|| Index::new(analyses, settings, links, &root_name), move || is_kept.then(|| cache.save())).0
+    }
+
+    pub fn index(&self, workspace: &Workspace) -> &Index {
+        self.index.get_or_init(|| self.build_index(workspace))
+    }
+
+    pub fn into_index(mut self, workspace: &Workspace) -> Index {
+        self.index.take().unwrap_or_else(|| self.build_index(workspace))
+    }
+
+    pub fn summary(&self, workspace: &Workspace) -> &Summary {
+        self.summary.get_or_init(|| {
+            let file = workspace.cache_file("summary").filter(|_| self.is_work_tree);
+            let known = store::recall::<(Digest, Summary)>(file.clone()).filter(|(digest, _)| *digest == self.digest);
+            known.map(|(_, summary)| summary).unwrap_or_else(|| {
+                let summary = Summary::of(self.index(workspace), workspace);
+                store::remember(file, &(self.digest, &summary));
+                summary
+            })
+        })
+    }
+}
+
+impl Summary {
+    fn of(index: &Index, workspace: &Workspace) -> Summary {
+        let source = |file: FileId| {
+            let summary = SourceSummary {
+                text_hash: index.module(file).text_hash.clone(),
+                is_worth_a_page: is_worth_a_page(index.module(file)),
+                deserves_page: crate::page::deserves_page(index, &workspace.project.filter, file),
+            };
+            (index[file].path.clone(), summary)
+        };
+        let of_sources = index.files.list.iter().filter_map(|source| {
+            let mut warning = source.module.problems.first()?.in_file(&source.path);
+            let more = source.module.problems.len() - 1;
+            warning.message.extend((more > 0).then(|| format!(" (and {more} more)")));
+            warning.message.extend(
+                (!warning.message.contains(';'))
+                    .then_some("; only the rest of the file is documented until this is mended"),
+            );
+            Some(warning)
+        });
+        let overviews = [config_reference::PAGE, sharding_report::PAGE]
+            .into_iter()
+            .filter(|page| overview_is_possible(index, page));
+        Summary {
+            sources: index.files.ids().map(source).collect(),
+            overviews: overviews.map(str::to_owned).collect(),
+            warnings: index
+                .config
+                .diagnostics
+                .iter()
+                .chain(&index.files.crates.diagnostics)
+                .cloned()
+                .chain(of_sources)
+                .collect(),
+        }
+    }
+
+    /// The pages that `--all` writes, guides aside.
+    pub fn deserved_pages(&self) -> impl Iterator<Item = String> {
+        let of_sources = self.sources.iter().filter(|(_, source)| source.deserves_page).map(|(path, _)| page_of(path));
+        of_sources.chain(self.overviews.iter().filter(|page| *page == config_reference::PAGE).cloned())
+    }
+}

@@ -1,0 +1,117 @@
+//! Prints only the pages that may have changed. For each page, the cache remembers its marker and what it was made from.
+
+use super::compose::Fresh;
+use super::marker::Marker;
+use super::press::Press;
+use super::shelf::{Condition, Stored, source_of};
+use super::{Inputs, Workspace};
+use crate::index::reading::Facet;
+use crate::page::PageSet;
+use crate::store::{self, Digest, digest_of};
+use anyhow::Result;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Record {
+    /// Of the marker that the page got, which holds hashes of all its text.
+    marker: Digest,
+    /// Of the templates, the measurements, the set of pages and the page's `--with` paths.
+    context: Digest,
+    /// Of all the files, when the record last held.
+    inputs: Digest,
+    /// The parts of the index that the page read, and their digest. None for an overview, which reads nearly all.
+    reads: Option<(Vec<Facet>, Digest)>,
+}
+
+/// A page, and its `--with` paths.
+pub type Order<'p> = (&'p String, Vec<String>);
+
+/// Calls `act` with the fresh text of each ordered page, unless what is on disk is known to be that text already or the
+/// page's subject is gone. Returns what `act` gave, and the pages that were known to be fresh.
+pub fn print_changed<'p, T: Send>(
+    workspace: &Workspace,
+    inputs: &Inputs,
+    pages: &PageSet,
+    orders: Vec<Order<'p>>,
+    act: impl Fn(&Press, &'p String, Fresh) -> T + Sync,
+) -> Result<(Vec<T>, Vec<&'p String>)> {
+    let (shelf, progress, file) = (&workspace.shelf, workspace.progress, workspace.cache_file("pages"));
+    let mut records: BTreeMap<String, Record> = store::recall(file.clone()).unwrap_or_default();
+    let (now, is_remembered) = (inputs.digest, file.is_some());
+    let measurements = serde_json::to_string(&shelf.measurements)?;
+    let shared =
+        digest_of(&(workspace.renderer.templates_hash, measurements, pages, &shelf.folder, &workspace.project.root));
+    let with_record = |(page, paired): Order<'p>| {
+        let context = digest_of(&(shared, &paired));
+        let is_on_disk = |record: &&Record| {
+            shelf.pages.get(page).and_then(intact_marker).is_some_and(|it| digest_of(&it) == record.marker)
+        };
+        (
+            page,
+            paired,
+            context,
+            records.get(page).filter(|record| record.context == context).filter(is_on_disk).cloned(),
+        )
+    };
+    let (same, mut doubtful): (Vec<_>, Vec<_>) = orders
+        .into_par_iter()
+        .map(with_record)
+        .partition(|(.., record)| record.as_ref().is_some_and(|it| it.inputs == now));
+    let mut unchanged: Vec<&String> = same.into_iter().map(|(page, ..)| page).collect();
+    if doubtful.is_empty() {
+        return Ok((Vec::new(), unchanged));
+    }
+
+    let index = inputs.index(workspace);
+    let press = Press::new(workspace, index, pages.clone());
+    let of_index = digest_of(&(inputs.data_digest, index.shared_digest()));
+    let digests: Vec<OnceLock<Digest>> = (0..index.facet_count()).map(|_| OnceLock::new()).collect();
+    let digest_of_reads = |reads: &[Facet]| {
+        let each = reads.iter().map(|&facet| Some(digests.get(facet.0 as usize)?.get_or_init(|| index.digest(facet))));
+        digest_of(&(of_index, each.collect::<Vec<_>>()))
+    };
+    progress.begin("Printing", doubtful.len());
+    let settle = |(page, paired, context, record): (&'p String, Vec<String>, Digest, Option<Record>)| {
+        progress.advance();
+        if let Some(record) =
+            record.filter(|it| it.reads.as_ref().is_some_and(|(reads, digest)| digest_of_reads(reads) == *digest))
+        {
+            return Ok(Some((page, Record { inputs: now, ..record }, None)));
+        }
+        let (fresh, reads) = index.recording(|| press.print(page, &paired));
+        Ok(fresh?.map(|fresh| {
+            let reads = (is_remembered && source_of(page).is_some()).then(|| (digest_of_reads(&reads), reads));
+            let record = Record {
+                marker: digest_of(&fresh.marker),
+                context,
+                inputs: now,
+                reads: reads.map(|(digest, reads)| (reads, digest)),
+            };
+            (page, record, Some(act(&press, page, fresh)))
+        }))
+    };
+    // The largest pages first, so that no thread is left alone with one at the end.
+    let size = |page: &str| {
+        source_of(page).and_then(|it| index.files.find(it)).map_or(usize::MAX, |file| index.module(file).text.len())
+    };
+    doubtful.sort_by_cached_key(|(page, ..)| std::cmp::Reverse(size(page)));
+    let mut settled: Vec<_> =
+        doubtful.into_iter().par_bridge().filter_map(|order| settle(order).transpose()).collect::<Result<_>>()?;
+    settled.sort_by_key(|(page, ..)| *page);
+    let mut results = Vec::new();
+    for (page, record, result) in settled {
+        records.insert(page.clone(), record);
+        unchanged.extend(result.is_none().then_some(page));
+        results.extend(result);
+    }
+    records.retain(|page, _| pages.contains(page));
+    store::remember(file, &records);
+    Ok((results, unchanged))
+}
+
+fn intact_marker(stored: &Stored) -> Option<Marker> {
+    if let Condition::Intact(page) = stored.condition() { page.marker } else { None }
+}
