@@ -5,6 +5,8 @@
 mod analyze;
 mod ask;
 mod cli;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod git;
 mod index;
 mod jax;

@@ -3,7 +3,8 @@
 Usage: replay.py LIBDOC CLONE [COMMITS]
 
 CLONE is a scratch clone: its work tree is checked out anew, and its Library and libdoc.toml are replaced.
-Exits 1 unless every update leaves `check` passing and the end is byte-identical to a fresh `generate --all`.
+Exits 1 unless the cache changes no list of stale pages, every update leaves `check` passing, and the end
+is byte-identical to a fresh `generate --all`.
 """
 
 from __future__ import annotations
@@ -35,6 +36,9 @@ def main(libdoc: str, clone: str, commits: str = "50") -> int:
         run("git", "checkout", "-q", new)
         changed = set(run("git", "diff", "--name-only", "--no-renames", old, new).splitlines())
         stale = json.loads(run(libdoc, "stale", "--format", "json"))["stale"]
+        if stale != json.loads(run(libdoc, "--no-cache", "stale", "--format", "json"))["stale"]:
+            print(f"{new[:9]}: the cache changes the list of stale pages")
+            return 1
         others = [page for page in stale if page["source"] not in changed]
         if any(path.endswith(".py") for path in changed):
             collateral.append(len(others))

@@ -114,6 +114,7 @@ impl<'w> Generation<'w> {
 
     pub fn write(&self) -> Result<Report> {
         let (saver, afterwards) = (&self.saver, self.pages_afterwards());
+        saver.shelf.remove_unfinished();
         let is_fetched = |page: &&String| !self.inputs.unfetched.iter().any(|path| source_of(page) == Some(path));
         let orders =
             self.pages.iter().chain(&self.guides).filter(is_fetched).map(|page| (page, self.paired(page))).collect();

@@ -21,6 +21,8 @@ pub mod todo_list;
 pub mod update;
 mod written;
 
+#[cfg(fuzzing)]
+pub use compose::{Fresh, compose};
 pub use inputs::Inputs;
 pub use save::{Outcome, Policy, Report};
 pub use shelf::{Condition, Shelf, Stored, source_of};

@@ -1,15 +1,17 @@
 //! The output folder as it is on disk.
 
 use super::marker::{FORMAT, Marker};
-use super::text::{PageText, conflict_sides};
+use super::text::{NOTE_OPENING, PageText, conflict_sides};
 use crate::git::Entry;
 use crate::jax::hlo::measurement::{self, Measurement};
 use crate::model::Problem;
 use crate::page::{PageSet, config_reference, guides, sharding_report};
 use crate::source::{Project, language_of, paths};
+use crate::store;
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
+use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 use std::path::{Path, PathBuf};
 
 pub const ORPHANED_NOTES: &str = "orphaned-notes.md";
@@ -89,6 +91,8 @@ pub struct Shelf {
     pub pages: BTreeMap<String, Stored>,
     /// Sorted by file name.
     pub measurements: Vec<Measurement>,
+    /// Temporary files that a killed run left.
+    unfinished: Vec<String>,
 }
 
 impl Shelf {
@@ -115,7 +119,7 @@ impl Shelf {
         } else if shown.is_empty() {
             bail!("the root itself cannot hold the pages; name a folder of their own");
         }
-        Ok(Shelf { folder, shown, pages: BTreeMap::new(), measurements: Vec::new() })
+        Ok(Shelf { folder, shown, pages: BTreeMap::new(), measurements: Vec::new(), unfinished: Vec::new() })
     }
 
     pub fn read_pages(&mut self, tracked: &[Entry]) {
@@ -125,7 +129,12 @@ impl Shelf {
         let found = entries.filter_map(|entry| {
             Some((paths::to_slashes(entry.path().strip_prefix(&self.folder).ok()?)?, entry.file_type().is_file()))
         });
-        let found: Vec<(String, bool)> = found.filter(|(page, _)| is_page(page)).collect();
+        let (found, others): (Vec<(String, bool)>, Vec<_>) = found.partition(|(page, _)| is_page(page));
+        self.unfinished = others
+            .into_iter()
+            .map(|(name, _)| name)
+            .filter(|name| store::is_unfinished(paths::file_name(name)))
+            .collect();
         let unmerged: Vec<&str> = tracked
             .iter()
             .filter(|entry| entry.stage > 0)
@@ -209,14 +218,21 @@ impl Shelf {
         if paths::ancestors(page).any(|folder| !folder.is_empty() && self.folder.join(folder).is_symlink()) {
             return Err(Problem::whole_file("lies behind a link; replace the link with a folder"));
         }
-        crate::store::write_atomically(&path, text).map_err(|error| {
-            let remedy = if error.kind() == std::io::ErrorKind::StorageFull {
+        let is_generated = (source_of(page).is_some() || is_overview(page))
+            && !str::from_utf8(text).is_ok_and(|it| it.contains(NOTE_OPENING));
+        let write = if is_generated { store::write_atomically } else { store::write_durably };
+        write(&path, text).map_err(|error| {
+            let remedy = if matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge) {
                 "free some space"
             } else {
                 "check the folder and its permissions"
             };
             Problem::whole_file(format!("cannot be written ({}); {remedy}", error.kind()))
         })
+    }
+
+    pub fn remove_unfinished(&self) {
+        self.unfinished.iter().for_each(|name| _ = std::fs::remove_file(self.folder.join(name)));
     }
 
     /// Removes a page, and the folders that this leaves empty.

@@ -9,6 +9,9 @@ use rayon::prelude::*;
 pub fn update(workspace: &Workspace, survey: &Survey, policy: Policy, is_dry_run: bool) -> Report {
     let shelf = &workspace.shelf;
     let saver = Saver::new(workspace, policy, is_dry_run);
+    if !is_dry_run {
+        shelf.remove_unfinished();
+    }
     let refresh = |stale: &Stale| match &stale.fresh {
         Some(fresh) => saver.save(&stale.page, fresh, None),
         None => {

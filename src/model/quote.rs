@@ -46,10 +46,10 @@ impl Module {
                 if joined.ends_with(',') && !is_needed {
                     joined.pop();
                 }
-            } else if !line.is_empty()
-                && !joined.is_empty()
-                && !joined.ends_with(['(', '[', '{'])
-                && !(self.is_rust() && line.starts_with('.'))
+            } else if !(line.is_empty()
+                || joined.is_empty()
+                || joined.ends_with(['(', '[', '{'])
+                || self.is_rust() && line.starts_with('.'))
             {
                 joined.push(' ');
             }

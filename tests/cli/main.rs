@@ -3,11 +3,14 @@
 mod ask;
 mod bad_input;
 mod behaviour;
+mod cache;
 mod calls;
 mod cases;
 mod configuration;
 mod diff;
+mod faults;
 mod finding;
+mod formats;
 mod hlo;
 mod hooks;
 mod notes;

@@ -55,7 +55,9 @@ def test_an_assistant_can_do_the_hooks_request(project):
         assert "wrote Library/tinylm/schedule.py.md" in await call("generate", paths=["tinylm/schedule.py"])
         before = page.read_text()
         note = {"path": "tinylm/schedule.py", "heading": "cool_down"}
-        assert "`tinylm.train.warm_up` is not" in await call("add_note", text="See `tinylm.train.warm_up`.", fails=True, **note)
+        assert "`tinylm.train.warm_up` is not" in await call(
+            "add_note", text="See `tinylm.train.warm_up`.", fails=True, **note
+        )
         assert page.read_text() == before
         await call("add_note", text="# Why\nFor `tinylm.train.train_step`.", **note)
         assert "Model-written" in await call("page", path="tinylm/schedule.py", section="cool_down")
@@ -66,7 +68,9 @@ def test_an_assistant_can_do_the_hooks_request(project):
 
 
 def test_a_long_answer_comes_in_bounded_parts(project):
-    (project.root / "big.py").write_text("".join(f"def f{number}():\n    'Number {number}.'\n" for number in range(900)))
+    (project.root / "big.py").write_text(
+        "".join(f"def f{number}():\n    'Number {number}.'\n" for number in range(900))
+    )
 
     async def conversation(_, call):
         parts = [await call("page", path="big.py", section="Functions")]

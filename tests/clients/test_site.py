@@ -41,7 +41,9 @@ def test_links_lead_from_the_diagram_to_a_definition_and_its_line_under_a_sub_pa
     project.site()
     server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(SimpleHTTPRequestHandler, directory=project.root))
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    page = open_page(f"http://127.0.0.1:{server.server_port}/Library-site/", permissions=["clipboard-read", "clipboard-write"])
+    page = open_page(
+        f"http://127.0.0.1:{server.server_port}/Library-site/", permissions=["clipboard-read", "clipboard-write"]
+    )
     page.locator(".diagram a", has_text="score.py").click()
     page.locator(".signature").hover()
     page.locator(".signature .copy").click()
@@ -75,7 +77,7 @@ def test_a_phone_without_javascript_can_browse(project, open_page):
 
 def test_markup_in_docstrings_names_and_notes_stays_text(project, open_page):
     attack = "<script>alert(1)</script> <img src=x onerror=alert(2)> [go](javascript:alert(3))"
-    name = "javascript:<img src=x onerror=alert(4)>\".py"
+    name = 'javascript:<img src=x onerror=alert(4)>".py'
     (project.root / name).write_text(f'"""Hostile {attack}"""\nimport tinylm.train\n')
     project.run("update")
     with (project.root / f"Library/{name}.md").open("a") as markdown:

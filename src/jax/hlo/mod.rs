@@ -5,6 +5,9 @@ pub mod measurement;
 mod parse;
 mod shapes;
 
+#[cfg(fuzzing)]
+pub use parse::parse;
+
 use crate::index::{FileId, Index};
 use crate::model::Diagnostic;
 use anyhow::{Context, Result, bail};

@@ -56,7 +56,7 @@ pub fn build(catalog: &Catalog, settings: &Settings) -> HomeView {
         group(&link, category, format!("{}{priority}", inline(&category.name)))
     };
     let described_in = |(text, path): &(String, String)| format!("{} ({})", inline(text), link.file(path));
-    let top_folder = || Some(index[*catalog.listed_modules().first()?].path.split('/').next()?);
+    let top_folder = || index[*catalog.listed_modules().first()?].path.split('/').next();
     HomeView {
         title: catalog.title(),
         description: index

@@ -1,0 +1,75 @@
+//! What the targets in `.fuzz/` run. Each takes any text, and panics only if a promise is broken.
+
+use crate::analyze::{self, docstring};
+use crate::jax::sharding::{self, ShardingConfig};
+use crate::library::text::{NOTE_CLOSING, NOTE_OPENING, PageText, conflict_sides};
+use crate::library::{Fresh, compose};
+use crate::model::Language;
+use crate::page::markdown::{self, rewrite};
+
+/// Markdown from outside must stay within the note or the entry that it is put in.
+fn assert_contained(markdown: &str) {
+    let page = format!("# Title\n\n{NOTE_OPENING}\n{markdown}\n{NOTE_CLOSING}\n\n## End\n");
+    assert!(PageText::parse(&page).is_ok_and(|page| (page.notes.len(), page.chunks.len()) == (1, 2)), "{markdown:?}");
+}
+
+/// As every source is read: with `\n` line ends.
+fn as_read(text: &str) -> String {
+    analyze::decode_text(text.as_bytes()).0
+}
+
+pub fn docstrings(text: &str) {
+    let text = markdown::without_controls(&as_read(text)).into_owned();
+    docstring::parse(&text, &["a", "b"]);
+    docstring::summary(&text);
+    markdown::without_links(&markdown::cell_blocks(&text));
+    assert_contained(&markdown::blocks(&text));
+}
+
+pub fn hlo(bytes: &[u8]) {
+    for collective in crate::jax::hlo::parse(bytes).into_iter().flat_map(|(module, _)| module.collectives) {
+        collective.traffic();
+    }
+}
+
+pub fn notes(text: &str) {
+    conflict_sides(text);
+    let Ok(old) = PageText::parse(text) else { return };
+    let marker = old.marker.clone().filter(|it| it.format > 0).unwrap_or_default();
+    let fresh =
+        Fresh { marker, body: "# T\n\n## 1. A\n\nText.\n\n### `f`\n\nMore.\n".to_owned(), is_marker_last: false };
+    let new = compose(&fresh, &old.notes, "\n").text;
+    let texts = |page: &PageText| {
+        let mut texts: Vec<String> = page.notes.iter().map(|note| note.text.clone()).collect();
+        texts.sort();
+        texts
+    };
+    assert_eq!(PageText::parse(&new).map(|page| texts(&page)), Ok(texts(&old)));
+}
+
+/// Requests, and the answers to them.
+pub fn requests(text: &str) {
+    crate::ask::request::parse(text);
+    crate::query::search::words(text);
+    let text = markdown::without_controls(&as_read(text)).into_owned();
+    assert_contained(&rewrite::rewrite(analyze::rust::doc::events(&text), &mut rewrite::Plain));
+}
+
+pub fn rules(text: &str) {
+    let Ok(config) = ShardingConfig::load("a.yml", &[], &|_| Some(analyze::yaml::analyze(&as_read(text)))) else {
+        return;
+    };
+    let names: Vec<_> = config.rules.iter().take(4).map(|rule| Some(rule.name.as_str())).chain([None]).collect();
+    let _ = (sharding::resolve(&names, &config.rules), config.mesh(16, 2));
+}
+
+pub fn rust(text: &str) {
+    let module = analyze::analyze_source(Language::Rust, text.as_bytes());
+    for expr in module.expr_ids() {
+        assert!(module.text.get(module[expr].span.range()).is_some());
+        module.conjunction(&module.conditions(module[expr].block));
+    }
+    for id in module.symbol_ids() {
+        crate::page::signature(&module, id);
+    }
+}
