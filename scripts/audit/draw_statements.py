@@ -23,6 +23,7 @@ DERIVED_PROSE = (
     "Reached ",
     "pytest ",
     "python ",
+    "cargo ",
 )
 
 
@@ -38,7 +39,8 @@ def statements(page: Path) -> Iterator[str]:
 
 
 def main(library: str, count: str, seed: str) -> None:
-    everything = [it for page in sorted(Path(library).rglob("*.py.md")) for it in statements(page)]
+    pages = sorted(page for suffix in ("py", "rs") for page in Path(library).rglob(f"*.{suffix}.md"))
+    everything = [it for page in pages for it in statements(page)]
     print(*sorted(random.Random(int(seed)).sample(everything, int(count))), sep="\n")
 
 

@@ -141,7 +141,7 @@ fn definition(index: &Index, at: SymbolRef) -> Value {
     let is_base = |it: &&Argument| {
         it.keyword.is_none() && !module.text[..module[it.value].span.start as usize].trim_end().ends_with("**")
     };
-    let raise = |raise: crate::index::behaviour::Raise| json!({"type": raise.type_name, "line": module.line_at(raise.at), "when": when(module, &raise.conditions), "message": raise.message, "kind": raise.manner});
+    let raise = |raise: crate::index::raises::Raise| json!({"type": raise.type_name, "line": module.line_at(raise.at), "when": when(module, &raise.conditions), "message": raise.message, "kind": raise.manner});
     let tests = distinct(
         index
             .tests

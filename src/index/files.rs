@@ -94,6 +94,11 @@ impl Files {
         (0..self.list.len() as u32).map(FileId)
     }
 
+    /// Reading it does not tie a page to the file's content.
+    pub fn path(&self, file: FileId) -> &str {
+        &self.list[file.0 as usize].path
+    }
+
     pub fn ids_without_tests(&self) -> impl Iterator<Item = FileId> {
         self.ids().filter(|&file| !self[file].is_test)
     }

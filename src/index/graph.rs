@@ -151,6 +151,13 @@ fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
                 }
             }
             ExprKind::Name(None) if module.is_rust() && module.source(expr) == "Self" => {}
+            ExprKind::Attribute { .. } if module.is_rust() && module[expr].is_target => {
+                for value in meanings.of(expr) {
+                    if let Value::Named(field) = value {
+                        add(*field, UseKind::Mention);
+                    }
+                }
+            }
             ExprKind::Name(_) | ExprKind::Attribute { .. } if !module[expr].is_target => {
                 let receiving = module[expr].parent.and_then(|parent| module.as_call(parent));
                 let is_callee = receiving.is_some_and(|call| call.callee == expr);

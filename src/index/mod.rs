@@ -12,6 +12,7 @@ pub mod handover;
 mod layout;
 pub mod load;
 mod outside;
+pub mod raises;
 pub mod reading;
 mod resolve;
 pub mod rust;

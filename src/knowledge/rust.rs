@@ -120,7 +120,8 @@ pub fn is_common_method(method: &str) -> bool {
 pub fn is_mutator(method: &str) -> bool {
     is_listed(
         "push push_str push_back push_front pop pop_back pop_front insert remove clear extend extend_from_slice append \
-         truncate retain drain sort sort_by sort_by_key sort_unstable dedup reverse resize swap_remove",
+         truncate retain drain sort sort_by sort_by_key sort_unstable dedup reverse resize swap_remove \
+         get_or_insert get_or_insert_with",
         method,
     )
 }

@@ -6,7 +6,7 @@ use super::press::Press;
 use super::shelf::{Condition, Stored, source_of};
 use super::{Inputs, Workspace};
 use crate::index::reading::Facet;
-use crate::page::PageSet;
+use crate::page::{PageSet, config_reference};
 use crate::store::{self, Digest, digest_of};
 use anyhow::Result;
 use rayon::prelude::*;
@@ -18,11 +18,13 @@ use std::sync::OnceLock;
 struct Record {
     /// Of the marker that the page got, which holds hashes of all its text.
     marker: Digest,
+    /// Of the file's bytes, when it was last found to have that marker and no hand edit.
+    bytes: Option<Digest>,
     /// Of the templates, the measurements, the set of pages and the page's `--with` paths.
     context: Digest,
     /// Of all the files, when the record last held.
     inputs: Digest,
-    /// The parts of the index that the page read, and their digest. None for an overview, which reads nearly all.
+    /// The parts of the index that the page read, and their digest. None for a guide or report, which reads nearly all.
     reads: Option<(Vec<Facet>, Digest)>,
 }
 
@@ -46,22 +48,27 @@ pub fn print_changed<'p, T: Send>(
         digest_of(&(workspace.renderer.templates_hash, measurements, pages, &shelf.folder, &workspace.project.root));
     let with_record = |(page, paired): Order<'p>| {
         let context = digest_of(&(shared, &paired));
-        let is_on_disk = |record: &&Record| {
-            shelf.pages.get(page).and_then(intact_marker).is_some_and(|it| digest_of(&it) == record.marker)
+        let if_on_disk = |record: &Record| {
+            let stored = shelf.pages.get(page)?;
+            let bytes = matches!(stored, Stored::Text(_)).then(|| digest_of(&blake3::hash(stored.text().as_bytes())));
+            let is_known = bytes.is_some() && bytes == record.bytes;
+            (is_known || intact_marker(stored).is_some_and(|it| digest_of(&it) == record.marker))
+                .then(|| Record { bytes, ..record.clone() })
         };
-        (
-            page,
-            paired,
-            context,
-            records.get(page).filter(|record| record.context == context).filter(is_on_disk).cloned(),
-        )
+        (page, paired, context, records.get(page).filter(|record| record.context == context).and_then(if_on_disk))
     };
     let (same, mut doubtful): (Vec<_>, Vec<_>) = orders
         .into_par_iter()
         .map(with_record)
         .partition(|(.., record)| record.as_ref().is_some_and(|it| it.inputs == now));
-    let mut unchanged: Vec<&String> = same.into_iter().map(|(page, ..)| page).collect();
+    let (mut unchanged, mut has_news) = (Vec::new(), false);
+    for (page, record) in same.into_iter().filter_map(|(page, .., record)| Some((page, record?))) {
+        let bytes = record.bytes;
+        has_news |= records.insert(page.clone(), record).is_none_or(|old| old.bytes != bytes);
+        unchanged.push(page);
+    }
     if doubtful.is_empty() {
+        store::remember(file.filter(|_| has_news), &records);
         return Ok((Vec::new(), unchanged));
     }
 
@@ -83,9 +90,11 @@ pub fn print_changed<'p, T: Send>(
         }
         let (fresh, reads) = index.recording(|| press.print(page, &paired));
         Ok(fresh?.map(|fresh| {
-            let reads = (is_remembered && source_of(page).is_some()).then(|| (digest_of_reads(&reads), reads));
+            let reads = (is_remembered && (source_of(page).is_some() || page == config_reference::PAGE))
+                .then(|| (digest_of_reads(&reads), reads));
             let record = Record {
                 marker: digest_of(&fresh.marker),
+                bytes: None,
                 context,
                 inputs: now,
                 reads: reads.map(|(digest, reads)| (reads, digest)),

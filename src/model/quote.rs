@@ -91,6 +91,17 @@ impl Module {
         conditions
     }
 
+    /// Whether a pattern only binds names.
+    pub fn matches_anything(&self, pattern: Span) -> bool {
+        let is_binding = |word: &str| {
+            !word.starts_with(|it: char| it.is_ascii_digit())
+                && !matches!(word, "true" | "false")
+                && word.chars().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit() || it == '_')
+        };
+        let pattern = self.slice(pattern);
+        if self.is_rust() { pattern.split(['(', ')', ',', ' ']).all(is_binding) } else { is_binding(pattern) }
+    }
+
     /// The tests among `conditions` as one expression in the module's language.
     pub fn conjunction(&self, conditions: &[Condition]) -> Option<String> {
         let tests: Vec<_> = conditions

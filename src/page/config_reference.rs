@@ -9,7 +9,6 @@ use crate::index::{FileId, Index};
 use crate::model::Data;
 use crate::source::paths;
 use serde::Serialize;
-use std::collections::BTreeMap;
 
 pub const PAGE: &str = "configuration.md";
 
@@ -35,16 +34,13 @@ pub fn is_possible(index: &Index) -> bool {
 
 pub fn build(catalog: &Catalog) -> ConfigReference {
     let link = Linker::new(catalog, PAGE);
-    let families = catalog.index.config.families.iter().enumerate().filter(|(_, family)| family.is_read);
+    let families = catalog.index.config.families.iter().filter(|family| family.is_read);
     ConfigReference {
-        families: families
-            .enumerate()
-            .map(|(position, (at, family))| family_view(&link, at, family, position == 0))
-            .collect(),
+        families: families.enumerate().map(|(position, family)| family_view(&link, family, position == 0)).collect(),
     }
 }
 
-fn family_view<'c>(link: &Linker<'c>, at: usize, family: &'c Family, has_anchors: bool) -> FamilyView {
+fn family_view<'c>(link: &Linker<'c>, family: &'c Family, has_anchors: bool) -> FamilyView {
     let index = link.catalog.index;
     let base = family.base.map(|base| index.data_files[base].0.as_str());
     let readers = |key: &str, files: &[FileId]| {
@@ -73,30 +69,7 @@ fn family_view<'c>(link: &Linker<'c>, at: usize, family: &'c Family, has_anchors
             overrides,
         ]
     };
-    let mut undeclared: BTreeMap<&str, Vec<FileId>> = BTreeMap::new();
-    for file in index.files.ids_without_tests() {
-        let reads = index
-            .config
-            .reads_in_file(file)
-            .iter()
-            .filter(|read| read.family == at && index.config.key(read).is_none());
-        distinct(reads.map(|read| read.key.as_str()))
-            .into_iter()
-            .for_each(|key| undeclared.entry(key).or_default().push(file));
-    }
-    let is_read = |name: &'c str| paths_of(name).any(|part| !family.readers_of(part).is_empty());
-    // A key whose name stands in a string may be read through `getattr` or a constant.
-    let sources = index.files.list.iter().filter(|source| !source.is_test);
-    let strings: rustc_hash::FxHashSet<&str> =
-        sources.flat_map(|source| &source.module.texts).map(|text| text.value.as_str()).collect();
-    let unread: Vec<String> = family
-        .keys
-        .iter()
-        .filter(|(name, key)| {
-            !key.is_group && !key.is_read_by_schema && !is_read(name) && !strings.contains(name.as_str())
-        })
-        .map(|(name, _)| code(name))
-        .collect();
+    let unread: Vec<String> = family.keys.iter().filter(|(_, key)| key.is_unread).map(|(name, _)| code(name)).collect();
     let origins = base.map(|path| link.file(path)).into_iter().chain(family.schema.map(|it| link.symbol(it)));
     let leaves: Vec<_> = family.keys.iter().filter(|(_, key)| !key.is_group).collect();
     FamilyView {
@@ -106,7 +79,7 @@ fn family_view<'c>(link: &Linker<'c>, at: usize, family: &'c Family, has_anchors
         origin: format!("{}, declared by {}.", counted(leaves.len(), "key"), listed(origins)),
         undeclared: Table::new(
             ["Key", "Read by"],
-            undeclared.iter().map(|(key, files)| [code(key), readers(key, files)]).collect(),
+            family.undeclared().map(|(key, files)| [code(key), readers(key, files)]).collect(),
             15,
         ),
         disagreements: Table::new(
@@ -121,11 +94,6 @@ fn family_view<'c>(link: &Linker<'c>, at: usize, family: &'c Family, has_anchors
             usize::MAX,
         ),
     }
-}
-
-/// `a.b.c`, `a.b` and `a`: reading a group reads the keys in it.
-fn paths_of(key: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(key), |key| Some(key.rsplit_once('.')?.0))
 }
 
 fn disagreement(index: &Index, name: &str, key: &Key) -> Option<[String; 3]> {

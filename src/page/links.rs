@@ -123,7 +123,7 @@ impl<'c> Linker<'c> {
 
     /// The address of a source's page, or else of the source.
     pub fn module_target(&self, file: FileId, anchor: Option<&str>) -> String {
-        let path = &self.catalog.index[file].path;
+        let path = self.catalog.index.files.path(file);
         if let Some(anchor) = anchor.filter(|_| self.own_page.strip_suffix(".md") == Some(path)) {
             return format!("#{anchor}");
         }
@@ -149,11 +149,11 @@ impl<'c> Linker<'c> {
     }
 
     pub fn module_by_path(&self, file: FileId) -> String {
-        format!("[{}]({})", code(&self.catalog.index[file].path), self.module_target(file, None))
+        format!("[{}]({})", code(self.catalog.index.files.path(file)), self.module_target(file, None))
     }
 
     pub fn label(&self, file: FileId) -> &'c str {
-        let path = self.catalog.index[file].path.as_str();
+        let path = self.catalog.index.files.path(file);
         let name = paths::file_name(path);
         let is_common = name.starts_with("__")
             || matches!(paths::stem(name), "utils" | "main" | "base" | "types" | "common" | "conftest" | "mod" | "lib");
@@ -168,8 +168,8 @@ impl<'c> Linker<'c> {
     fn is_mistakable(&self, file: FileId) -> bool {
         let files = &self.catalog.index.files;
         *self.mistakable.borrow_mut().entry(file).or_insert_with(|| {
-            let sibling = paths::join(paths::parent(&self.own_page), paths::file_name(&files[file].path));
-            sibling != files[file].path && files.find(&sibling).is_some()
+            let sibling = paths::join(paths::parent(&self.own_page), paths::file_name(files.path(file)));
+            sibling != files.path(file) && files.find(&sibling).is_some()
         })
     }
 

@@ -223,7 +223,7 @@ impl<'c> Page<'c> {
             Condition::Handles(_) if Some(condition) != innermost_handler => None,
             Condition::Handles(None) => Some(" while handling any exception".to_owned()),
             Condition::Handles(Some(types)) => Some(format!(" while handling {}", code(&self.module.quote(types)))),
-            Condition::Matches { pattern, .. } if self.module.slice(pattern) == "_" => {
+            Condition::Matches { pattern, .. } if self.module.matches_anything(pattern) => {
                 Some(" if no other case matches".to_owned())
             }
             Condition::Matches { subject, pattern } => Some(format!(

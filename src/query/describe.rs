@@ -99,7 +99,7 @@ fn add_symbol(index: &Index, symbol: SymbolRef, found: &mut Description) {
     });
     (found.callers, found.references) = distinct(places).into_iter().partition(|it| it.detail.is_none());
     found.members = index.methods(symbol).into_iter().map(|it| place(index, it)).collect();
-    let raise = |raise: crate::index::behaviour::Raise| Place {
+    let raise = |raise: crate::index::raises::Raise| Place {
         path: found.path.clone(),
         line: Some(module.line_at(raise.at)),
         detail: module.conjunction(&raise.conditions).map(|tests| format!("when {tests}")),

@@ -35,7 +35,7 @@ impl crate::coin::Tails { pub fn flip(&self) {} }
 "#;
 
 /// Each changes some other file's page, most of them at a distance.
-const EDITS: [(&str, &str, &str); 16] = [
+const EDITS: [(&str, &str, &str); 18] = [
     ("src/shop/base.py", "return Base()", "return None"),
     ("src/shop/base.py", "ValueError", "KeyError"),
     ("src/shop/base.py", "LIMIT = 3", "def check(): ...\nLIMIT = 3"),
@@ -48,6 +48,8 @@ const EDITS: [(&str, &str, &str); 16] = [
     ("tests/test_cart.py", "total(None) == 0", "True"),
     ("tests/test_cart.py", "def test_total", "import pytest\n@pytest.mark.slow\ndef test_total"),
     ("configs/base.yml", "EUR", "GBP"),
+    ("src/shop/base.py", "class Base:", "NAMES = ['unused']\nclass Base:"),
+    ("configs/base.yml", "currency:", "unused: 1\ncurrency:"),
     ("docs/guide.md", "Nothing.", "See src/shop/far.py."),
     ("Cargo.toml", "fast = []", "default = [\"fast\"]\nfast = []"),
     ("src/coin.rs", "inner: Heads", "inner: Tails"),
@@ -58,7 +60,7 @@ proptest! {
     #![proptest_config(Config { cases: 6, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn the_cache_changes_no_answer(edits in Just(EDITS.to_vec()).prop_shuffle(), updates in any::<[bool; 16]>()) {
+    fn the_cache_changes_no_answer(edits in Just(EDITS.to_vec()).prop_shuffle(), updates in any::<[bool; 18]>()) {
         let project = Sandbox::documented(&format!("{SHOP}{MORE}"));
         for ((path, old, new), is_updated) in edits.into_iter().zip(updates) {
             project.replace(path, old, new);

@@ -102,6 +102,9 @@ fn a_cycle_of_base_configs_ends() {
         &project.run("libdoc sharding mesh --config configs/a.yml --devices 1").exits(2).stderr,
         &["configs/a.yml"],
     );
+    (0..101).for_each(|step| project.write(&format!("configs/{step}.yml"), format!("base_config: {}.yml", step + 1)));
+    let ran = project.run("libdoc sharding mesh --config configs/0.yml --devices 1").exits(2);
+    assert_has(&ran.stderr, &["configs/0.yml: builds on more than 100 files"]);
 }
 
 #[test]

@@ -267,3 +267,66 @@ fn faulty_deep_and_circular_rust_is_survived() {
     );
     assert_eq!(project.sh("libdoc generate --all --strict && libdoc check").stderr, "");
 }
+
+#[test]
+fn failures_changes_and_examples_say_no_more_than_the_code_does() {
+    let project = Sandbox::new(
+        r#"
+--- Cargo.toml
+[package]
+name = "r"
+[features]
+extra = []
+--- src/lib.rs
+/// ```
+/// // Bad code, do not use!
+/// r::misuse();
+/// ```
+/// ```
+/// r::proper();
+/// ```
+pub struct S { pub count: u8, pub list: Vec<u8> }
+/// Converts a byte.
+impl TryFrom<u8> for S {
+    type Error = E;
+    fn try_from(_: u8) -> Result<S, E> { make().map_err(|mut e: Self::Error| { e.add(); e }) }
+}
+impl TryFrom<u16> for S { type Error = E; }
+pub struct E(&'static str);
+impl E { fn add(&mut self) {} }
+pub fn reset(s: &mut S) { s.count = 0; }
+pub fn first(s: &mut S) -> &mut u8 { &mut s.list[0] }
+pub fn read(s: &S) -> usize { s.list.len() + s.count as usize }
+pub fn guarded(o: Option<u8>) {
+    #[cfg(test)]
+    { panic!("only in tests"); }
+    if o.is_some() { o.unwrap(); }
+}
+pub fn decorated() -> Result<(), Option<E>> { let error = E("no metadata"); Err(Some(error.with_path("a path"))) }
+pub fn rest(n: u8) -> Result<(), String> { match n { 0 => Ok(()), other => Err(format!("bad {other}")) } }
+pub fn early(o: Option<u8>, b: bool) -> u8 { let Some(_) = o else { return 0 }; if b { return 2; } drop(o); 3 }
+--- tests/t.rs
+#![cfg(feature = "extra")]
+use r::S;
+#[test]
+fn t() {}
+"#,
+    );
+    project.sh("libdoc generate --all --strict");
+    let page = visible(&project.read("Library/src/lib.rs.md"));
+    assert_has(
+        &page,
+        &[
+            "On impl TryFrom<u8> for S:",
+            "Called by S::try_from",
+            "count: u8 | reset |",
+            "list: Vec<u8> | first |",
+            "Fails with E: \"no metadata\"",
+            "Fails with String if no other case matches",
+            "Another return may come first.",
+            "cargo test --test t --features extra",
+        ],
+    );
+    assert_eq!((page.matches("r::misuse").count(), page.matches("r::proper").count()), (1, 2));
+    assert!(!page.contains("Panics"), "{page}");
+}

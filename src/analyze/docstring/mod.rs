@@ -46,10 +46,13 @@ fn is_blank(line: &str) -> bool {
 }
 
 /// Joins lines, less their common margin and the blank ones at both ends.
-fn dedent(lines: &[&str]) -> String {
+pub fn without_margin<'t>(lines: &[&'t str]) -> Vec<&'t str> {
     let margin = lines.iter().filter(|line| !is_blank(line)).map(|line| indent_of(line)).min().unwrap_or(0);
-    let lines: Vec<&str> = lines.iter().map(|line| line.get(margin..).unwrap_or_default().trim_end()).collect();
-    lines.join("\n").trim_matches('\n').to_owned()
+    lines.iter().map(|line| line.get(margin..).unwrap_or_default().trim_end()).collect()
+}
+
+fn dedent(lines: &[&str]) -> String {
+    without_margin(lines).join("\n").trim_matches('\n').to_owned()
 }
 
 /// `head`, with the lines that continue it.

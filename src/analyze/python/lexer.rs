@@ -77,7 +77,7 @@ pub fn lex(text: &[u8]) -> Lexed {
     lexer.lexed
 }
 
-fn is_word_byte(byte: u8) -> bool {
+pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
 }
 

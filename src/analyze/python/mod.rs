@@ -1,5 +1,6 @@
 //! Python source to the model.
 
+mod abridge;
 mod definitions;
 mod exports;
 mod expressions;
@@ -54,7 +55,7 @@ pub fn is_valid(code: &str) -> bool {
 /// Finding every bad line takes a parse of each, so it is done only if `recovers`.
 fn parse(text: &str, recovers: bool) -> Option<(Syntax, Vec<Fault>)> {
     let bytes = text.as_bytes();
-    let syntax = Syntax::parse(bytes)?;
+    let syntax = Syntax::parse_if_sound(bytes).or_else(|| Syntax::parse(bytes))?;
     let is_read_rightly = syntax.first_error.is_none() && !mend::has_lone_backslash(text) && !has_false_alias(&syntax);
     if syntax.depth > DEEPEST_NESTING || (is_read_rightly && recover::overlooked_faults(&syntax, bytes).is_empty()) {
         return Some((syntax, Vec::new()));

@@ -1,6 +1,8 @@
 //! Copies a tree-sitter tree into a flat array in one cursor walk. Lowering then moves about it freely, at no cost.
 
+use super::abridge::Abridged;
 use crate::model::Span;
+use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 use std::sync::LazyLock;
 use tree_sitter::{Language, Parser};
@@ -56,11 +58,14 @@ named_enum!(Field {
     Superclasses = "superclasses", Type = "type", TypeParameters = "type_parameters", Value = "value",
 });
 
+const LONGEST_KEYWORD: usize = "__future__".len();
+
 struct Grammar {
     language: Language,
     /// None for punctuation and keywords, which are not copied.
     kinds: Vec<Option<Kind>>,
     fields: Vec<Field>,
+    keywords: FxHashSet<Box<[u8]>>,
 }
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
@@ -71,7 +76,11 @@ static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     let fields = (0..=language.field_count() as u16)
         .map(|id| language.field_name_for_id(id).map_or(Field::Other, Field::from_name))
         .collect();
-    Grammar { language, kinds, fields }
+    let unnamed = (0..language.node_kind_count() as u16)
+        .filter(|&id| !language.node_kind_is_named(id) && language.node_kind_is_visible(id));
+    let keywords = unnamed.filter_map(|id| language.node_kind_for_id(id)).chain(["True", "False", "None"]);
+    let keywords = keywords.map(|word| word.as_bytes().into()).collect();
+    Grammar { language, kinds, fields, keywords }
 });
 
 thread_local! {
@@ -108,11 +117,21 @@ pub struct Syntax {
 }
 
 impl Syntax {
+    /// The same as [`Syntax::parse`] gives, sooner; but None if the text has an error.
+    pub fn parse_if_sound(text: &[u8]) -> Option<Syntax> {
+        let abridged = Abridged::new(text, |word| word.len() <= LONGEST_KEYWORD && GRAMMAR.keywords.contains(word));
+        let mut syntax = Syntax::parse(&abridged.text).filter(|it| it.first_error.is_none())?;
+        for span in syntax.entries.iter_mut().map(|entry| &mut entry.span).chain(&mut syntax.comments) {
+            *span = abridged.original(*span);
+        }
+        Some(syntax)
+    }
+
     pub fn parse(text: &[u8]) -> Option<Syntax> {
         let tree = parse_tree(text)?;
         let grammar = &*GRAMMAR;
         let has_error = tree.root_node().has_error();
-        let mut syntax = Syntax { entries: Vec::with_capacity(text.len() / 6), ..Syntax::default() };
+        let mut syntax = Syntax { entries: Vec::with_capacity(text.len() / 4), ..Syntax::default() };
         let mut cursor = tree.walk();
         let mut open: Vec<usize> = Vec::new();
         loop {
@@ -213,5 +232,46 @@ impl<'s> Node<'s> {
             }
         }
         node.span().end
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    const OPERANDS: [&str; 14] = [
+        "value",
+        "None",
+        "print",
+        "match",
+        "1.e10",
+        "0x_FF",
+        "größe",
+        "''",
+        "'it\\'s # so'",
+        "rb'\\\\'",
+        "\"\"\"a\n\"b\" \"\"\"",
+        "f'{name!r:>{width}} {table['key']}'",
+        "'one''two'",
+        "lambda item: item",
+    ];
+    const JOINTS: [&str; 7] =
+        [", ", ",\n        ", ",  # it's (open\n        ", ",\n        #\n        ", ", \\\n      ", ", not ", ", *"];
+
+    proptest! {
+        #![proptest_config(crate::seeded_properties())]
+        #[test]
+        fn abridging_keeps_every_node(parts in prop::collection::vec((prop::sample::select(&OPERANDS[..]), prop::sample::select(&JOINTS[..])), 0..5)) {
+            let list: String = parts.iter().flat_map(|(operand, joint)| [*operand, *joint]).collect();
+            let text = format!("from __future__ import annotations\nasync def work(first):  # why\n    return call({list}last)\n    # after\n");
+            let nodes = |syntax: Syntax| (syntax.entries[1..].iter().map(|it| (it.kind, it.field, it.span, it.end)).collect::<Vec<_>>(), syntax.comments);
+            let whole = Syntax::parse(text.as_bytes()).filter(|it| it.first_error.is_none());
+            if let Some(short) = Syntax::parse_if_sound(text.as_bytes()) {
+                prop_assert_eq!(Some(nodes(short)), whole.map(nodes));
+            } else {
+                prop_assert!(whole.is_none() || text.contains("1.e10"));
+            }
+        }
     }
 }

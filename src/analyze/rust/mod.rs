@@ -5,6 +5,7 @@ mod expressions;
 mod items;
 mod lower;
 mod macros;
+mod modules;
 mod patterns;
 mod tokens;
 mod types;

@@ -14,20 +14,25 @@ pub fn is_likely_config(path: &str) -> bool {
         && (is_in_config_folder || BASE_NAMES.contains(&paths::stem(path)))
 }
 
-/// The file from which `path` inherits: the name given, and the file found beside it or in a folder of configs above.
+/// Where the parent that `path` calls `name` may be: beside it, or in a folder of configs above.
+pub fn parent_paths(path: &str, name: &str) -> impl Iterator<Item = String> {
+    let folders = paths::ancestors(path)
+        .flat_map(|folder| ["", "configs", "config", "conf"].map(|inner| paths::join(folder, inner)));
+    folders.flat_map(move |folder| {
+        ["", ".yml", ".yaml"].map(|extension| paths::resolve(&folder, &format!("{name}{extension}")))
+    })
+}
+
+/// The file from which `path` inherits: the name given, and the file found.
 pub fn parent_file<'d>(all: &[(String, DataFile)], path: &str, data: &'d DataFile) -> Option<(&'d str, Option<usize>)> {
     let name = PARENT_KEYS.iter().find_map(|key| match &data.get(key)?.value {
         Data::List(names) => names.iter().filter_map(Data::as_text).find(|name| *name != "_self_"),
         value => value.as_text().filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("none")),
     })?;
-    let folders = paths::ancestors(path)
-        .flat_map(|folder| ["", "configs", "config", "conf"].map(|inner| paths::join(folder, inner)));
-    let mut candidates = folders.flat_map(|folder| {
-        ["", ".yml", ".yaml"].map(|extension| paths::resolve(&folder, &format!("{name}{extension}")))
-    });
     Some((
         name,
-        candidates.find_map(|it| all.binary_search_by(|(known, _)| known.cmp(&it)).ok().filter(|_| it != path)),
+        parent_paths(path, name)
+            .find_map(|it| all.binary_search_by(|(known, _)| known.cmp(&it)).ok().filter(|_| it != path)),
     ))
 }
 

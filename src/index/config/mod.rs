@@ -5,6 +5,7 @@ mod overrides;
 mod reads;
 mod schema;
 
+pub use files::parent_paths;
 pub use overrides::Override;
 pub use schema::Guard;
 
@@ -13,6 +14,7 @@ use super::reading::{Aspect, note};
 use super::{FileId, Index, SymbolRef};
 use crate::model::{DataEntry, Diagnostic, ExprId};
 use crate::settings::{self, ConfigSettings};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 /// An entry of one of [`Index::data_files`].
@@ -36,6 +38,8 @@ pub struct Key {
     pub is_group: bool,
     /// The schema's own methods read it.
     pub is_read_by_schema: bool,
+    /// Nothing reads it or a group around it, and no string names it, as one for `getattr` would.
+    pub is_unread: bool,
 }
 
 /// One configuration: a base file with the files that build on it, a schema, or both.
@@ -57,6 +61,24 @@ impl Family {
     /// The files, tests aside, that read `key`.
     pub fn readers_of(&self, key: &str) -> &[FileId] {
         self.readers.get(key).map_or(&[], Vec::as_slice)
+    }
+
+    /// The keys that are read and never declared, each with its readers.
+    pub fn undeclared(&self) -> impl Iterator<Item = (&String, &Vec<FileId>)> {
+        self.readers.iter().filter(|(key, _)| !self.keys.contains_key(*key))
+    }
+
+    fn mark_unread(&mut self, index: &Index) {
+        let is_read = |name: &str| {
+            std::iter::successors(Some(name), |key| Some(key.rsplit_once('.')?.0))
+                .any(|it| self.readers.contains_key(it))
+        };
+        let keys = self.keys.iter_mut().filter(|(name, key)| !key.is_group && !key.is_read_by_schema && !is_read(name));
+        let mut unread: FxHashMap<&str, &mut Key> = keys.map(|(name, key)| (name.as_str(), key)).collect();
+        for text in index.files.ids_without_tests().flat_map(|file| &index.module(file).texts) {
+            unread.remove(text.value.as_str());
+        }
+        unread.into_values().for_each(|key| key.is_unread = true);
     }
 }
 
@@ -95,6 +117,7 @@ impl Config {
         }
         let mut config = Config { families, reads, diagnostics: Vec::new() };
         overrides::find_overrides(index, &mut config);
+        config.families.iter_mut().filter(|family| family.is_read).for_each(|family| family.mark_unread(index));
         let unknown_files =
             settings.files.iter().filter(|path| index.data_files.iter().all(|(known, _)| known != *path));
         for (key, name) in

@@ -1,10 +1,9 @@
-//! What pages ask about Rust code: `impl` blocks, panics and errors, tests, and the commands that run things.
+//! What pages ask about Rust code: `impl` blocks, fields, tests, and the commands that run things.
 
 use super::cargo::TargetKind;
-use crate::index::behaviour::{Manner, Raise};
 use crate::index::environment::{Access, EnvironmentUse};
 use crate::index::testing::Mark;
-use crate::index::{FileId, Index, SymbolRef, Value};
+use crate::index::{FileId, Index, SymbolRef, Use, Value};
 use crate::model::*;
 
 impl Index {
@@ -46,6 +45,25 @@ impl Index {
         self.blocks_naming(own_trait).into_iter().filter(|&it| self.own_traits(it).any(|it| it == own_trait)).collect()
     }
 
+    /// The functions that assign `field` or a part of it, borrow it mutably, or call a method such as `push` on it.
+    pub fn changers_of(&self, field: SymbolRef) -> impl Iterator<Item = &Use> {
+        self.graph.uses_of(field).iter().filter(|found| {
+            let (module, mut place) = (self.module(found.file), found.expr);
+            while let Some(parent) = module[place].parent.filter(|_| !module[place].is_target) {
+                match module[parent].kind {
+                    ExprKind::Attribute { name, .. } if module.call_of(parent).is_some() => {
+                        return crate::knowledge::rust::is_mutator(module.slice(name));
+                    }
+                    ExprKind::Attribute { .. } => place = parent,
+                    ExprKind::Index { object, .. } if object == place => place = parent,
+                    ExprKind::Through(_) => return module.source(parent).starts_with("&mut "),
+                    _ => return false,
+                }
+            }
+            module[place].is_target
+        })
+    }
+
     /// Where a path in the doc comment of `subject`, or of the file, leads.
     pub fn doc_link(&self, file: FileId, subject: Option<SymbolId>, path: &str) -> Option<&Value> {
         let links = &self.module(file).doc_links;
@@ -85,8 +103,15 @@ impl Index {
         let option = format!("--{}", target.kind.word());
         words.push(&option);
         words.extend((target.kind != TargetKind::Lib).then_some(target.name.as_str()));
-        let needed =
-            crates.placements[&file].gates.iter().chain(gates.iter().copied()).filter(|it| !it.contains("not("));
+        let module = self.module(file);
+        let of_file =
+            module.gates.iter().filter(|it| it.span.range().len() == module.text.len()).map(|it| &it.condition);
+        let needed = crates.placements[&file]
+            .gates
+            .iter()
+            .chain(of_file)
+            .chain(gates.iter().copied())
+            .filter(|it| !it.contains("not("));
         let mut features: Vec<&str> = needed
             .flat_map(|it| Index::features_in(it))
             .chain(target.required_features.iter().map(String::as_str))
@@ -142,97 +167,4 @@ impl Index {
         };
         module.calls.iter().filter_map(read).collect()
     }
-
-    /// The panics that `function` asks for by name, and the errors that it makes and returns.
-    pub(in crate::index) fn rust_failures(&self, function: SymbolRef) -> Vec<Raise> {
-        let module = self.module(function.file);
-        let own = module
-            .calls_in(function.id)
-            .iter()
-            .filter(|call| module[module[call.expr].block].symbol == Some(function.id));
-        let mut found: Vec<Raise> = own.filter_map(|call| self.failure(function, call)).collect();
-        found.sort_by_key(|raise| raise.at);
-        found
-    }
-
-    fn failure(&self, function: SymbolRef, call: &Call) -> Option<Raise> {
-        let module = self.module(function.file);
-        let (name, block) = (module.last_name(call.callee)?, module[call.expr].block);
-        let arg = |position: usize| module.arg(call, position, "");
-        let is_foreign = self.callees(function.file, call).iter().all(|it| it.external().is_some());
-        let is_in_closure = module.enclosing_in_body(block).any(|kind| *kind == BlockKind::Lambda);
-        let receiver =
-            if let ExprKind::Attribute { object, .. } = module[call.callee].kind { Some(object) } else { None };
-        let compared = |are_equal: bool| Some(Condition::Compared { left: arg(0)?, right: arg(1)?, are_equal });
-        let error_name = |error: ExprId| {
-            let error = if let ExprKind::Lambda(body) = module[error].kind { body } else { error };
-            let first = module.subtree(error).filter(|&it| module[it].span.start == module[error].span.start);
-            let path =
-                first.filter(|&it| module.last_name(it).is_some() && !module.source(it).contains(['.', '('])).last();
-            path.map_or("Err".to_owned(), |it| module.quote(it))
-        };
-        // The manner, the name, a further condition, and which argument holds the message.
-        let (manner, type_name, condition, said) =
-            match (module.macro_name(call).is_some(), name.trim_start_matches("debug_")) {
-                _ if !is_foreign => return None,
-                (true, "panic" | "unreachable" | "todo" | "unimplemented") => {
-                    (Manner::Panic, format!("{name}!"), None, arg(0))
-                }
-                (true, "assert") => (Manner::Panic, format!("{name}!"), arg(0).map(Condition::Fails), arg(1)),
-                (true, kind @ ("assert_eq" | "assert_ne")) => {
-                    (Manner::Panic, format!("{name}!"), compared(kind == "assert_ne"), arg(2))
-                }
-                (false, "unwrap") if call.args.is_empty() => (Manner::Panic, name.to_owned(), None, None),
-                (false, "expect")
-                    if call.args.len() == 1 && module.subtree(arg(0)?).any(|it| module.plain_text(it).is_some()) =>
-                {
-                    (Manner::Panic, name.to_owned(), None, arg(0))
-                }
-                _ if is_in_closure => return None,
-                (true, "bail") => (Manner::Error, "bail!".to_owned(), None, arg(0)),
-                (true, "ensure") => (Manner::Error, "ensure!".to_owned(), arg(0).map(Condition::Fails), arg(1)),
-                (false, "Err") if is_returned(module, function.id, call.expr) => {
-                    (Manner::Error, error_name(arg(0)?), None, arg(0))
-                }
-                (false, "ok_or" | "ok_or_else") if is_returned(module, function.id, call.expr) => {
-                    (Manner::Error, error_name(arg(0)?), None, arg(0))
-                }
-                _ => return None,
-            };
-        let first_text = |it: ExprId| module.subtree(it).find(|&part| module.plain_text(part).is_some());
-        let earlier =
-            module.statements_in(Span { start: self[function].header.end, end: module[call.expr].span.start });
-        let conditions: Vec<Condition> = module.conditions(block).into_iter().chain(condition).collect();
-        let is_exit =
-            |it: &Statement| matches!(it.kind, StatementKind::Return(_)) && it.span.end <= module[call.expr].span.start;
-        let empty = receiver.filter(|_| module.macro_name(call).is_none());
-        Some(Raise {
-            at: module[call.callee].span.end - 1,
-            type_name,
-            class: None,
-            follows_return: conditions.is_empty() && empty.is_none() && earlier.iter().any(is_exit),
-            conditions,
-            message: said.and_then(first_text).and_then(|it| module.message(it)),
-            is_assert: false,
-            is_reraise: false,
-            nested_in: None,
-            manner,
-            empty,
-        })
-    }
-}
-
-/// Whether the value of `expr` leaves `function`: by `return`, by `?`, or as its last expression.
-fn is_returned(module: &Module, function: SymbolId, expr: ExprId) -> bool {
-    let result = module[function].item.as_ref().and_then(|item| item.result);
-    let mut value = expr;
-    while let Some(parent) = module[value].parent.filter(|_| Some(value) != result) {
-        match module[parent].kind {
-            ExprKind::Through(inner) if inner == value => value = parent,
-            ExprKind::OneOf(values) if module.items(values).contains(&value) => value = parent,
-            ExprKind::Try(_) => return true,
-            kind => return kind == ExprKind::Other && module.source(parent).starts_with("return"),
-        }
-    }
-    Some(value) == result
 }

@@ -3,6 +3,7 @@
 pub mod cargo;
 mod crates;
 mod facts;
+mod failures;
 mod methods;
 mod names;
 mod types;

@@ -368,6 +368,14 @@ impl<'f> Resolver<'f> {
                 };
                 members.into_iter().map(Def::Item).collect()
             }
+            // Several `impl` blocks of a type may each have an `Error`; `Self::Error` is this one's.
+            ExprKind::Attribute { object, name }
+                if wanted == Wanted::Type
+                    && module.source(object) == "Self"
+                    && let Some(own) = self.in_enclosing_impl(file, expr, module.slice(name)) =>
+            {
+                smallvec![Def::Item(own)]
+            }
             ExprKind::Attribute { object, name } => {
                 let call = call.map(|call| (file, call));
                 match self.meaning(file, object) {

@@ -90,6 +90,13 @@ impl<'f> Resolver<'f> {
         holder.map(|id| self.self_type(SymbolRef { file, id })).unwrap_or_default()
     }
 
+    pub(super) fn in_enclosing_impl(&self, file: FileId, expr: ExprId, name: &str) -> Option<SymbolRef> {
+        let module = self.files.module(file);
+        let mut outer = std::iter::successors(module[module[expr].block].symbol, |&id| module[id].parent);
+        let block = outer.find(|&id| module[id].form() == Form::Impl)?;
+        Some(SymbolRef { file, id: self.files[file].definition(Some(block), name)? })
+    }
+
     pub(super) fn self_type(&mut self, holder: SymbolRef) -> Ty {
         match self.files[holder].annotation {
             Some(written) => self.type_of(holder.file, written),

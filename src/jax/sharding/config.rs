@@ -1,6 +1,7 @@
 //! Loads a configuration as the training code would: its bases, then the model's file, then the command line.
 
 use crate::index::Index;
+use crate::index::config::parent_paths;
 use crate::knowledge::config::PARENT_KEYS;
 use crate::knowledge::sharding::*;
 use crate::model::{Data, DataEntry, DataFile};
@@ -10,6 +11,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use std::collections::BTreeMap;
 
 const COMMAND_LINE: &str = "--set";
+const LONGEST_CHAIN: usize = 100;
 
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Rule {
@@ -135,13 +137,14 @@ fn read_chain(path: &str, read: Reader) -> Result<Vec<Layer>> {
             .find_map(|key| data.get(key)?.value.as_text())
             .filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("none"));
         let Some(name) = name else { return Ok(chain) };
-        let folders = paths::ancestors(path).flat_map(|folder| [folder.to_owned(), paths::join(folder, "configs")]);
-        let parent = folders.map(|folder| paths::resolve(&folder, name)).find_map(|it| Some((read(&it)?, it)));
+        let parent = parent_paths(path, name).find_map(|it| Some((read(&it)?, it)));
         let (data, parent) = parent.with_context(|| {
             format!("{path}: its base `{name}` is neither beside it nor in a `configs` folder above it")
         })?;
         if chain.iter().any(|(seen, _)| *seen == parent) {
             bail!("{path}: builds on {parent}, which builds on it; break the cycle");
+        } else if chain.len() == LONGEST_CHAIN {
+            bail!("{}: builds on more than {LONGEST_CHAIN} files, one upon another; merge some", chain[0].0);
         }
         chain.push((parent, data));
     }

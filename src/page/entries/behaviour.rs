@@ -1,7 +1,8 @@
 //! What a function returns, raises and changes.
 
 use super::{entry_text, stray_entries};
-use crate::index::behaviour::{Changed, Manner, Raise};
+use crate::index::behaviour::Changed;
+use crate::index::raises::{Manner, Raise};
 use crate::index::{SymbolRef, UseKind};
 use crate::knowledge::effects::{Effect, effect_of};
 use crate::model::*;
@@ -93,8 +94,14 @@ fn returns(page: &Page, function: SymbolRef, doc: &Docstring) -> Vec<String> {
             page.when(&module.conditions(statement.block))
         )
     };
-    if !early.is_empty() {
-        facts.push(format!("**Returns early** {}", sentence_list(early.iter().map(phrase), 3)));
+    if let Some((last, _)) = early.last() {
+        let before = module.statements_in(Span { start: symbol.span.start, end: last.span.end }).iter();
+        let is_return = |it: &&Statement| {
+            matches!(it.kind, StatementKind::Return(_)) && module[it.block].symbol == Some(function.id)
+        };
+        let others =
+            if before.filter(is_return).count() > early.len() { " Another `return` may come first." } else { "" };
+        facts.push(format!("**Returns early** {}{others}", sentence_list(early.iter().map(phrase), 3)));
     }
     facts
 }

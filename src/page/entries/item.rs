@@ -29,7 +29,11 @@ pub(super) fn type_entry(page: &Page, heading: &Heading, methods: &[Heading]) ->
             format!("**Implements** {}", sentence_list(own_traits.into_iter().map(|it| page.link.symbol(it)), 8))
         }));
     }
-    let docs = heading.symbols.iter().filter_map(|&id| Some(page.doc_blocks(Some(id), module[id].doc.as_deref()?)));
+    let docs = heading.symbols.iter().filter_map(|&id| {
+        let doc = page.doc_blocks(Some(id), module[id].doc.as_deref()?);
+        let origin = || format!("On {}:\n\n", short_code(&module.one_line(module[id].header), 120));
+        Some(if module[id].form() == Form::Impl && heading.symbols.len() > 1 { origin() + &doc } else { doc })
+    });
     let entry = Entry {
         name: code(&index[first].name),
         signature: fenced("rust", &distinct(heading.symbols.iter().map(|&id| signature(module, id))).join("\n")),
@@ -125,11 +129,13 @@ fn members(page: &Page, heading: &Heading, methods: &[Heading]) -> Option<Table>
         let said = symbol.doc.as_deref().map(|doc| page.doc_cell(id, doc));
         let inherited = symbol.parent.map_or(0, |parent| module[parent].gates().len());
         let gates = gate_phrase(&symbol.gates()[inherited..]).map(|gates| format!("{}.", capitalised(&gates)));
-        let changed_by = changers
-            .get(symbol.short_name())
-            .into_iter()
-            .flatten()
-            .map(|&it| page.link.symbol_as(module[it].short_name(), page.symbol(it)));
+        let changed_by = changers.get(symbol.short_name()).into_iter().flatten().map(|&it| page.symbol(it));
+        let others = page.index.changers_of(page.symbol(id)).filter(|it| page.source.is_test || !it.is_in_test);
+        let changed_by = distinct(changed_by.chain(others.filter_map(|it| it.user()))).into_iter().map(|it| {
+            let is_own =
+                it.file == page.file && module[it.id].parent.is_some_and(|block| heading.symbols.contains(&block));
+            if is_own { page.link.symbol_as(module[it.id].short_name(), it) } else { page.link.symbol(it) }
+        });
         [
             page.at_definition(&short_code(written.trim_end_matches(';'), 160), id),
             said.into_iter().chain(gates).collect::<Vec<_>>().join("<br>"),

@@ -3,7 +3,7 @@
 //! A docstring is a mixture of Markdown, reStructuredText and plain text, so it is read by its layout and written anew.
 
 use super::{code, fenced, inline};
-use crate::analyze::docstring::indent_of;
+use crate::analyze::docstring::{indent_of, without_margin};
 use crate::analyze::python;
 
 enum Block {
@@ -14,11 +14,6 @@ enum Block {
 }
 
 const DEEPEST_INDENTATION: usize = 6;
-
-fn dedent<'t>(lines: &[&'t str]) -> Vec<&'t str> {
-    let margin = lines.iter().filter(|line| !line.is_empty()).map(|line| indent_of(line)).min().unwrap_or(0);
-    lines.iter().map(|line| line.get(margin..).unwrap_or_default()).collect()
-}
 
 fn bullet(line: &str) -> Option<(&str, &str)> {
     let (marker, rest) = line.trim_start().split_once(' ')?;
@@ -83,7 +78,7 @@ fn starts_like_code(text: &str) -> bool {
 
 /// A block is tagged as Python only if it parses.
 fn code_block(tag: &str, lines: &[&str]) -> Block {
-    let text = dedent(lines).join("\n").trim_matches('\n').to_owned();
+    let text = without_margin(lines).join("\n").trim_matches('\n').to_owned();
     let tag = match tag {
         _ if text.starts_with(">>>") => "pycon",
         "python" | "py" | "python3" if python::is_valid(&text) => "python",
@@ -196,7 +191,7 @@ fn read(lines: &[&str], depth: usize, found: &mut Vec<Block>) {
             is_open = true;
         } else if indent >= margin + 2 && (!is_in_item || above.ends_with("::")) && (!is_open || above.ends_with(':')) {
             len = lines[at..].iter().take_while(|line| line.is_empty() || indent_of(line) >= margin + 2).count();
-            let inner = dedent(&lines[at..at + len]);
+            let inner = without_margin(&lines[at..at + len]);
             let is_literal = above.ends_with("::") && !above.trim_start().starts_with("..");
             let is_structured = inner.iter().any(|line| line.trim_start().starts_with("```") || bullet(line).is_some());
             if depth < DEEPEST_INDENTATION && !is_literal && (is_structured || reads_as_prose(&inner)) {

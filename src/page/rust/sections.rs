@@ -2,7 +2,7 @@
 
 use super::gate_phrase;
 use crate::analyze::rust::doc;
-use crate::index::behaviour::Manner;
+use crate::index::raises::Manner;
 use crate::index::rust::cargo::TargetKind;
 use crate::index::testing::Test;
 use crate::index::{FileId, Index, SymbolRef, Value};
@@ -144,12 +144,21 @@ fn docs<'p>(page: &'p Page) -> impl Iterator<Item = (Option<SymbolRef>, &'p str)
         .filter(|(_, doc)| doc.contains("```"))
 }
 
+fn is_counter_example(code: &str) -> bool {
+    let comments = code.lines().filter_map(|line| Some(line.split_once("//")?.1.trim().to_lowercase()));
+    comments
+        .into_iter()
+        .any(|it| ["bad", "wrong", "incorrect", "don't", "do not", "error"].iter().any(|word| it.starts_with(word)))
+}
+
 pub(in crate::page) fn doc_example(page: &Page) -> Option<Example> {
     docs(page).find_map(|(symbol, text)| {
         let shown = doc::examples(text).into_iter().map(|it| doc::visible_code(&it.code));
-        let code = shown
-            .into_iter()
-            .find(|it| (1..=LONGEST_EXAMPLE).contains(&it.lines().count()) && crate::analyze::rust::is_valid(it))?;
+        let code = shown.into_iter().find(|it| {
+            (1..=LONGEST_EXAMPLE).contains(&it.lines().count())
+                && !is_counter_example(it)
+                && crate::analyze::rust::is_valid(it)
+        })?;
         let origin = symbol.map_or_else(|| "the module".to_owned(), |it| page.link.symbol(it));
         Some(Example {
             caption: format!("**Excerpt** from the documentation of {origin}."),

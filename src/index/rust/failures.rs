@@ -1,0 +1,146 @@
+//! How a Rust function panics, and which errors it makes.
+
+use crate::index::raises::{Manner, Raise};
+use crate::index::{Index, SymbolRef};
+use crate::model::*;
+
+impl Index {
+    /// The panics that `function` asks for by name, and the errors that it makes and returns.
+    pub(in crate::index) fn rust_failures(&self, function: SymbolRef) -> Vec<Raise> {
+        let module = self.module(function.file);
+        let own = module
+            .calls_in(function.id)
+            .iter()
+            .filter(|call| module[module[call.expr].block].symbol == Some(function.id))
+            .filter(|call| {
+                module.is_test_at(module[call.expr].span.start) == module.is_test_at(self[function].span.start)
+            });
+        let mut found: Vec<Raise> = own.filter_map(|call| self.failure(function, call)).collect();
+        found.sort_by_key(|raise| raise.at);
+        found
+    }
+
+    fn failure(&self, function: SymbolRef, call: &Call) -> Option<Raise> {
+        let module = self.module(function.file);
+        let (name, block) = (module.last_name(call.callee)?, module[call.expr].block);
+        let arg = |position: usize| module.arg(call, position, "");
+        let is_foreign = self.callees(function.file, call).iter().all(|it| it.external().is_some());
+        let is_in_closure = module.enclosing_in_body(block).any(|kind| *kind == BlockKind::Lambda);
+        let receiver =
+            if let ExprKind::Attribute { object, .. } = module[call.callee].kind { Some(object) } else { None };
+        let compared = |are_equal: bool| Some(Condition::Compared { left: arg(0)?, right: arg(1)?, are_equal });
+        let error_name = |error: ExprId| {
+            let error = error_proper(module, error);
+            if let Some(name) = module.as_call(error).and_then(|call| module.macro_name(call)) {
+                return if name == "format" { "String".to_owned() } else { format!("{name}!") };
+            } else if module.source(error) == "None" {
+                return "Err(None)".to_owned();
+            }
+            let first = module.subtree(error).filter(|&it| module[it].span.start == module[error].span.start);
+            let path =
+                first.filter(|&it| module.last_name(it).is_some() && !module.source(it).contains(['.', '('])).last();
+            path.map_or("Err".to_owned(), |it| module.quote(it))
+        };
+        // The manner, the name, a further condition, and which argument holds the message.
+        let (manner, type_name, condition, said) =
+            match (module.macro_name(call).is_some(), name.trim_start_matches("debug_")) {
+                _ if !is_foreign => return None,
+                (true, "panic" | "unreachable" | "todo" | "unimplemented") => {
+                    (Manner::Panic, format!("{name}!"), None, arg(0))
+                }
+                (true, "assert") => (Manner::Panic, format!("{name}!"), arg(0).map(Condition::Fails), arg(1)),
+                (true, kind @ ("assert_eq" | "assert_ne")) => {
+                    (Manner::Panic, format!("{name}!"), compared(kind == "assert_ne"), arg(2))
+                }
+                (false, "unwrap") if call.args.is_empty() => (Manner::Panic, name.to_owned(), None, None),
+                (false, "expect")
+                    if call.args.len() == 1 && module.subtree(arg(0)?).any(|it| module.plain_text(it).is_some()) =>
+                {
+                    (Manner::Panic, name.to_owned(), None, arg(0))
+                }
+                _ if is_in_closure => return None,
+                (true, "bail") => (Manner::Error, "bail!".to_owned(), None, arg(0)),
+                (true, "ensure") => (Manner::Error, "ensure!".to_owned(), arg(0).map(Condition::Fails), arg(1)),
+                (false, "Err") if is_returned(module, function.id, call.expr) => {
+                    (Manner::Error, error_name(arg(0)?), None, arg(0))
+                }
+                (false, "ok_or" | "ok_or_else") if is_returned(module, function.id, call.expr) => {
+                    (Manner::Error, error_name(arg(0)?), None, arg(0))
+                }
+                _ => return None,
+            };
+        let first_text =
+            |it: ExprId| module.subtree(error_proper(module, it)).find(|&part| module.plain_text(part).is_some());
+        let earlier =
+            module.statements_in(Span { start: self[function].header.end, end: module[call.expr].span.start });
+        let conditions: Vec<Condition> = module.conditions(block).into_iter().chain(condition).collect();
+        let is_exit =
+            |it: &Statement| matches!(it.kind, StatementKind::Return(_)) && it.span.end <= module[call.expr].span.start;
+        let empty = receiver.filter(|_| module.macro_name(call).is_none());
+        if manner == Manner::Panic && empty.is_some_and(|it| is_known_to_be_filled(module, it, &conditions)) {
+            return None;
+        }
+        Some(Raise {
+            at: module[call.callee].span.end - 1,
+            type_name,
+            class: None,
+            follows_return: conditions.is_empty() && empty.is_none() && earlier.iter().any(is_exit),
+            conditions,
+            message: said.and_then(first_text).and_then(|it| module.message(it)),
+            is_assert: false,
+            is_reraise: false,
+            nested_in: None,
+            manner,
+            empty,
+        })
+    }
+}
+
+/// Whether the value of `expr` leaves `function`: by `return`, by `?`, or as its last expression.
+fn is_returned(module: &Module, function: SymbolId, expr: ExprId) -> bool {
+    let result = module[function].item.as_ref().and_then(|item| item.result);
+    let mut value = expr;
+    while let Some(parent) = module[value].parent.filter(|_| Some(value) != result) {
+        match module[parent].kind {
+            ExprKind::Through(inner) if inner == value => value = parent,
+            ExprKind::OneOf(values) if module.items(values).contains(&value) => value = parent,
+            ExprKind::Try(_) => return true,
+            kind => return kind == ExprKind::Other && module.source(parent).starts_with("return"),
+        }
+    }
+    Some(value) == result
+}
+
+/// Where an error is made: behind a variable, a closure, a wrapper, and methods such as `with_path` that only add to it.
+fn error_proper(module: &Module, mut error: ExprId) -> ExprId {
+    for _ in 0..8 {
+        let call = module.as_call(error);
+        error = match (module[error].kind, call.map(|call| (call, module[call.callee].kind))) {
+            (ExprKind::Lambda(body), _) => body,
+            (ExprKind::Name(_), _) if module.as_call(module.through_names(error)).is_some() => {
+                module.through_names(error)
+            }
+            (_, Some((call, _))) if matches!(module.source(call.callee), "Some" | "Box::new") => {
+                module.arg(call, 0, "").unwrap_or(error)
+            }
+            (_, Some((call, ExprKind::Attribute { object, name })))
+                if module.slice(name).starts_with("with_") && module.source(call.callee).contains('.') =>
+            {
+                object
+            }
+            _ => break,
+        };
+    }
+    error
+}
+
+/// As in `if a.is_some() { a.unwrap() }`.
+fn is_known_to_be_filled(module: &Module, value: ExprId, conditions: &[Condition]) -> bool {
+    let value = module.quote(value);
+    let value = value.trim_end_matches(".as_ref()").trim_end_matches(".as_mut()");
+    let is_check = |term: &str| matches!(term.strip_prefix(value), Some(".is_some()" | ".is_ok()"));
+    let holding = conditions
+        .iter()
+        .filter_map(|it| if let Condition::Holds(test) = it { Some(module.quote(*test)) } else { None });
+    holding.filter(|test| !test.contains("||")).any(|test| test.split(" && ").any(is_check))
+}
