@@ -1,6 +1,6 @@
 //! YAML with lines and comments. The only user of granit-parser.
 
-use crate::model::{Data, DataEntry, DataFile, Problem};
+use crate::model::{Data, DataEntry, DataFile, Problem, pasting_fault};
 use granit_parser::{Event, Parser, ScalarStyle, Span};
 use rustc_hash::FxHashMap;
 
@@ -78,8 +78,11 @@ fn read(text: &str) -> Result<(Option<Node>, Comments), Problem> {
     let (mut comments, mut anchors) = (Comments::default(), FxHashMap::<usize, Node>::default());
     let (mut open, mut root, mut values) = (Vec::<Open>::new(), None, 0);
     for next in Parser::new_from_str(text) {
-        let (event, span) = next
-            .map_err(|error| Problem::at(error.marker().line() as u32, format!("not valid YAML: {}", error.info())))?;
+        let (event, span) = next.map_err(|error| {
+            let (line, info) = (error.marker().line(), error.info());
+            let (line, cause) = pasting_fault(text, line).unwrap_or((line, &info));
+            Problem::at(line as u32, format!("not valid YAML: {cause}"))
+        })?;
         let line = span.start.line() as u32;
         let (node, anchor) = match event {
             Event::DocumentStart { .. } if root.is_some() => break,

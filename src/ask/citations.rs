@@ -128,7 +128,7 @@ impl<'c> Citations<'c> {
             Subject::Module(file) => {
                 index.module(file).imports.iter().any(|it| it.alias.as_deref().or(it.name.as_deref()) == Some(last))
             }
-            Subject::Key { .. } => false,
+            Subject::Key { .. } | Subject::Feature { .. } => false,
         };
         let is_scope = |it: &Subject| {
             matches!(it, Subject::Module(_))

@@ -33,6 +33,11 @@ pub fn find_target(finder: &TargetFinder, written: &str) -> Result<Vec<Target>> 
 /// The command that someone who named no file probably wants.
 pub fn likely_command(finder: &TargetFinder, request: &str) -> String {
     let words = crate::query::search::words(request);
+    if words.first().is_some_and(|word| matches!(&**word, "what" | "who" | "where" | "which" | "how" | "why")) {
+        let asked =
+            words.iter().skip(1).filter(|word| !matches!(&***word, "do" | "does" | "is" | "are" | "the" | "calls"));
+        return format!("libdoc search {}", asked.map(|word| shell_word(word)).collect::<Vec<_>>().join(" "));
+    }
     let is_named = |name: &str| {
         let name = name.to_lowercase();
         words.iter().any(|word| {

@@ -3,6 +3,7 @@ use super::{Context, Format, Status, prose};
 use crate::ask::explain::Scope;
 use crate::ask::{find_target, likely_command, request};
 use crate::library::generate::{Generation, Request};
+use crate::library::source_of;
 use crate::source::Target;
 use anyhow::{Context as _, Result, bail};
 use std::io::{IsTerminal, Read};
@@ -41,6 +42,9 @@ fn read_request(words: &[String]) -> Result<String> {
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let text = read_request(&args.words)?;
+    if text.split_whitespace().next().is_some_and(|verb| ["delete", "remove"].contains(&&*verb.to_lowercase())) {
+        bail!("requests only write pages; delete the page's file, then run `libdoc update` to mend the links to it");
+    }
     let wish = request::parse(&text);
     let workspace = context.workspace(None)?;
     let finder = workspace.targets();
@@ -62,6 +66,15 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     warn_about_inputs(&context.console, &workspace, &generation.inputs);
     let report = generation.write()?;
     let pages = generation.pages.into_iter().collect();
+    let is_orphaned = |page: &&String| source_of(page).is_some_and(|source| workspace.inventory.get(source).is_none());
+    if let Some(page) =
+        workspace.shelf.pages.iter().filter(|(_, it)| it.marker().is_some()).map(|(page, _)| page).find(is_orphaned)
+    {
+        let page = workspace.shelf.path_of(page);
+        context
+            .console
+            .warning(format_args!("{page}: its source has moved or gone; `libdoc update` moves or removes it"));
+    }
     drop(workspace);
     match wish.topic {
         Some(topic) => prose::finish(context, &args.writer, None, &report, &Scope::Pages(pages, topic), args.format),

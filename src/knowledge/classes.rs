@@ -70,3 +70,14 @@ pub fn custom_derivative(decorator: &str) -> Option<(&'static str, &'static str)
         _ => None,
     }
 }
+
+/// The method to which the `__call__` of a library's base class hands its arguments.
+pub fn method_behind_call(base: &str) -> Option<&'static str> {
+    match base {
+        "torch.nn.Module" | "torch.nn.modules.Module" | "torch.nn.modules.module.Module" => Some("forward"),
+        "keras.Model" | "keras.layers.Layer" | "tensorflow.keras.Model" | "tensorflow.keras.layers.Layer" => {
+            Some("call")
+        }
+        _ => None,
+    }
+}

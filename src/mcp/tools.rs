@@ -61,9 +61,11 @@ impl Tools {
         let text = match call {
             Call::Search { query, limit } => self.search(&query, limit.unwrap_or(10))?,
             Call::Show { name } => self.show(&name, |_| true)?.to_string(),
-            Call::ConfigKey { key } => self.show(&key, |it| matches!(it, Subject::Key { .. }))?.to_string(),
+            Call::ConfigKey { key } => {
+                self.show(&key, |it| matches!(it, Subject::Key { .. } | Subject::Feature { .. }))?.to_string()
+            }
             Call::Callers { name } => {
-                let mut answer = self.show(&name, |it| !matches!(it, Subject::Key { .. }))?;
+                let mut answer = self.show(&name, |it| !matches!(it, Subject::Key { .. } | Subject::Feature { .. }))?;
                 if let Answer::One(found) = &mut answer {
                     (found.signature, found.doc, found.members, found.raises) = Default::default();
                 }

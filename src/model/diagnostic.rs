@@ -22,6 +22,16 @@ impl Problem {
     }
 }
 
+/// What copying from a web page left at or just above the `line` that a parser rejects. Its own words would not say.
+pub fn pasting_fault(text: &str, line: usize) -> Option<(usize, &'static str)> {
+    let mut near = text.lines().zip(1..).take(line).skip(line.saturating_sub(2));
+    near.find_map(|(text, number)| match text.split('#').next()? {
+        code if code.starts_with("```") => Some((number, "a Markdown code fence")),
+        code if code.contains('\u{a0}') => Some((number, "a no-break space (U+00A0)")),
+        _ => None,
+    })
+}
+
 /// A message for the user about a file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Diagnostic {

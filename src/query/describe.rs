@@ -56,6 +56,7 @@ pub fn describe<'i>(catalog: &Catalog<'i>, subject: Subject<'i>, output: &str) -
         Subject::Module(file) => add_module(index, file, &mut found),
         Subject::Symbol(symbol) => add_symbol(index, symbol, &mut found),
         Subject::Key { family, name } => add_key(index, family, name, &mut found),
+        Subject::Feature { package, name } => add_feature(index, package, name, &mut found),
     }
     found
 }
@@ -138,6 +139,23 @@ fn add_key(index: &Index, family: usize, name: &str, found: &mut Description) {
     found.overrides = key.overrides.iter().map(|&at| setting(index.entry(at))).collect();
 }
 
+fn add_feature(index: &Index, package: usize, name: &str, found: &mut Description) {
+    let (crates, package) = (&index.files.crates, &index.files.crates.packages[package]);
+    let default = if package.is_on_by_default(name) { "on" } else { "off" };
+    found.signature = Some(format!("{name} = {:?}\n# {default} by default", package.features[name].enables));
+    for file in index.files.ids().filter(|&it| crates.target(it).is_some_and(|(it, _)| it.manifest == package.manifest))
+    {
+        let module = index.module(file);
+        let gates = module.gates.iter().filter(|gate| Index::features_in(&gate.condition).any(|it| it == name));
+        found.callers.extend(gates.map(|gate| Place {
+            path: index[file].path.clone(),
+            line: Some(module.line_at(gate.span.start)),
+            symbol: module.owner_at(gate.span.start).map(|id| module[id].name.clone()),
+            detail: Some(gate.condition.clone()),
+        }));
+    }
+}
+
 /// `path:line`, as editors and terminals follow it.
 pub fn located(path: &str, line: Option<u32>) -> String {
     line.map_or_else(|| path.to_owned(), |line| format!("{path}:{line}"))
@@ -162,6 +180,7 @@ impl fmt::Display for Description {
         let (callers, nobody) = match self.kind {
             "module" => ("Imported by", "No file imports it."),
             "key" => ("Read by", "No read of it was found."),
+            "feature" => ("Gates", "No `cfg` attribute names it."),
             _ => ("Called by", "No use of it was found."),
         };
         if self.callers.is_empty() && self.references.is_empty() {

@@ -63,7 +63,19 @@ pub fn candidates<'i>(index: &'i Index, written: &str) -> Vec<Subject<'i>> {
             );
         }
     }
+    if found.is_empty() {
+        found.extend(inherited(index, &name).map(Subject::Symbol));
+    }
     found
+}
+
+/// What `Class.method` is, where an ancestor defines it.
+fn inherited(index: &Index, name: &str) -> Option<SymbolRef> {
+    let (holder, method) = name.rsplit_once('.').filter(|_| name.matches('.').count() < 16)?;
+    match candidates(index, holder)[..] {
+        [Subject::Symbol(class)] if index[class].kind == SymbolKind::Class => index.method(class, method),
+        _ => None,
+    }
 }
 
 /// Whether `name` is the symbol as taken from a module that imports it, as in `package.Class`.
@@ -73,7 +85,12 @@ fn is_reexported_as(index: &Index, symbol: SymbolRef, name: &str) -> bool {
     name.strip_suffix(&own).and_then(|rest| rest.strip_suffix('.')).is_some_and(|holder| {
         index.graph.dependents(symbol.file).iter().any(|&user| {
             index[user].name.replace("::", ".") == holder
-                && index.module(user).imports.iter().any(|it| it.name.as_deref() == Some(top) && it.alias.is_none())
+                && index.module(user).imports.iter().any(|it| {
+                    it.alias.is_none()
+                        && it.name.as_deref().is_some_and(|name| {
+                            name == top || (name == "*" && index[index.top_level(symbol)].is_public)
+                        })
+                })
         })
     })
 }

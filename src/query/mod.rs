@@ -15,7 +15,15 @@ use crate::page::{Catalog, config_reference, key_anchor, page_of};
 pub enum Subject<'i> {
     Module(FileId),
     Symbol(SymbolRef),
-    Key { family: usize, name: &'i str },
+    Key {
+        family: usize,
+        name: &'i str,
+    },
+    /// Of a Cargo package.
+    Feature {
+        package: usize,
+        name: &'i str,
+    },
 }
 
 /// Where a subject is defined, and where it is documented.
@@ -28,10 +36,16 @@ pub struct Whereabouts<'i> {
 }
 
 impl<'i> Subject<'i> {
-    /// Every key of a configuration that the code reads.
+    /// Every key of a configuration that the code reads, and every Cargo feature.
     pub fn keys(index: &'i Index) -> impl Iterator<Item = Subject<'i>> {
         let families = index.config.families.iter().enumerate().filter(|(_, family)| family.is_read);
-        families.flat_map(|(family, found)| found.keys.keys().map(move |name| Subject::Key { family, name }))
+        let packages = index.files.crates.packages.iter().enumerate();
+        let features = packages.flat_map(|(package, found)| {
+            found.features.keys().filter(|name| *name != "default").map(move |name| Subject::Feature { package, name })
+        });
+        families
+            .flat_map(|(family, found)| found.keys.keys().map(move |name| Subject::Key { family, name }))
+            .chain(features)
     }
 
     pub fn kind(self, index: &Index) -> &'static str {
@@ -40,6 +54,7 @@ impl<'i> Subject<'i> {
             Subject::Symbol(symbol) if index.is_made_class(symbol) => "class",
             Subject::Symbol(symbol) => index[symbol].noun(),
             Subject::Key { .. } => "key",
+            Subject::Feature { .. } => "feature",
         }
     }
 
@@ -47,7 +62,7 @@ impl<'i> Subject<'i> {
         match self {
             Subject::Module(file) => &index[file].name,
             Subject::Symbol(symbol) => &index[symbol].name,
-            Subject::Key { name, .. } => name,
+            Subject::Key { name, .. } | Subject::Feature { name, .. } => name,
         }
     }
 
@@ -55,7 +70,7 @@ impl<'i> Subject<'i> {
         match self {
             Subject::Module(file) => index[file].is_test,
             Subject::Symbol(symbol) => index.is_test_code(symbol),
-            Subject::Key { .. } => false,
+            Subject::Key { .. } | Subject::Feature { .. } => false,
         }
     }
 
@@ -65,6 +80,9 @@ impl<'i> Subject<'i> {
             Subject::Module(file) => crate::page::module_doc(index.module(file)),
             Subject::Symbol(symbol) => index[symbol].doc.clone(),
             Subject::Key { family, name } => index.description_of(&index.config.families[family].keys[name]),
+            Subject::Feature { package, name } => {
+                Some(index.files.crates.packages[package].features[name].comment.clone()).filter(|it| !it.is_empty())
+            }
         }
     }
 
@@ -73,6 +91,7 @@ impl<'i> Subject<'i> {
         match self {
             Subject::Module(file) => (&index[file].path, None),
             Subject::Symbol(symbol) => (&index[symbol.file].path, Some(index[symbol].line)),
+            Subject::Feature { package, .. } => (&index.files.crates.packages[package].manifest, None),
             Subject::Key { family, name } => {
                 let key = &index.config.families[family].keys[name];
                 let in_file = |at| Some(index.entry(at)).map(|(path, entry)| (path, Some(entry.line)));
@@ -98,6 +117,13 @@ impl<'i> Subject<'i> {
         match self {
             Subject::Module(_) => on_page(page_of(path), None),
             Subject::Symbol(symbol) => on_page(page_of(path), Some(catalog.anchor(symbol).to_owned())),
+            Subject::Feature { package, .. } => {
+                let roots = index.files.crates.packages[package].targets.iter().map(|target| page_of(&target.path));
+                on_page(
+                    roots.into_iter().find(|page| catalog.pages.contains(page)).unwrap_or_default(),
+                    Some("cargo-features".to_owned()),
+                )
+            }
             Subject::Key { family, name } => {
                 let (families, key) = (&index.config.families, &index.config.families[family].keys[name]);
                 let readers = families[family].readers_of(name).iter().map(|&file| page_of(&index[file].path));

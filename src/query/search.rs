@@ -80,6 +80,7 @@ fn weight(index: &Index, subject: Subject) -> f64 {
     let (users, factor) = match subject {
         Subject::Module(file) => (index.graph.dependents(file).len(), 1.05),
         Subject::Key { family, name } => (index.config.families[family].readers_of(name).len(), 1.05),
+        Subject::Feature { .. } => (0, 0.9),
         Subject::Symbol(symbol) => {
             let factor = match &index[symbol] {
                 _ if index.deprecation(symbol).is_some() => 0.8,
@@ -119,6 +120,10 @@ fn of_notes(page: &str, text: &str, output: &str) -> Vec<Indexed> {
     let notes = text.contains("libdoc:note").then(|| PageText::parse(text).ok()).flatten().map(|it| it.notes);
     let note = |note: crate::library::text::Note| {
         let (heading, words) = (&note.place.heading, note.words());
+        let said = words
+            .split_once("\n\n")
+            .filter(|_| note.text.contains("<!-- libdoc:written "))
+            .map_or(&*words, |(_, rest)| rest);
         let entry = Entry {
             kind: "note",
             path: source_of(page).map_or_else(|| crate::source::paths::join(output, page), str::to_owned),
@@ -126,7 +131,7 @@ fn of_notes(page: &str, text: &str, output: &str) -> Vec<Indexed> {
             line: None,
             page: Some(page.to_owned()),
             anchor: Some(slug(heading)).filter(|it| !it.is_empty() && !note.is_displaced),
-            summary: shortened(&words.split_whitespace().collect::<Vec<_>>().join(" "), 140),
+            summary: shortened(&said.split_whitespace().collect::<Vec<_>>().join(" "), 140),
             name: Default::default(),
             weight: 1.1,
         };

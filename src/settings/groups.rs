@@ -39,6 +39,9 @@ impl Settings {
     pub(super) fn prepare_groups(&mut self) -> Result<()> {
         for (key, groups) in [("categories", &mut self.categories), ("reading-order", &mut self.reading_order)] {
             for group in groups {
+                if group.name.trim().is_empty() {
+                    bail!("{FILE_NAME}: an entry of `{key}` has an empty `name`; give it one");
+                }
                 group.patterns = group.modules.chunks(1).map(|one| path_patterns(key, one)).collect::<Result<_>>()?;
             }
         }

@@ -182,6 +182,9 @@ fn explain(text: &str, error: &toml::de::Error) -> anyhow::Error {
     let line = error
         .span()
         .map_or(1, |span| text.as_bytes()[..span.start.min(text.len())].iter().filter(|&&it| it == b'\n').count() + 1);
+    if let Some((line, fault)) = crate::model::pasting_fault(text, line) {
+        return anyhow!("{FILE_NAME}:{line}: not valid TOML: {fault}; remove it");
+    }
     let message =
         error.message().trim().replace("unknown field", "unknown key").replace("unknown variant", "unknown value");
     let mut quoted = message.split('`').skip(1).step_by(2);

@@ -121,3 +121,17 @@ fn every_file_of_the_cache_may_be_cut_or_filled_with_rubbish() {
         assert_eq!(project.run("libdoc check").exits(1).stdout, expected, "{damage}");
     }
 }
+
+#[test]
+fn what_pasting_leaves_in_yaml_and_settings_is_named() {
+    let project = Sandbox::new("--- run.py\ndef f(config): return config.rate");
+    for (text, cause) in [
+        ("```yaml\nrate: 1\n```", ":1: not valid YAML: a Markdown code fence"),
+        ("a: 1\nrate:\u{a0}1\nb: 2", ":2: not valid YAML: a no-break space"),
+    ] {
+        project.write("configs/base.yml", text);
+        assert_has(&project.sh("libdoc dump").stderr, &[cause]);
+    }
+    project.write("libdoc.toml", "\noutput\u{a0}= 'docs'");
+    assert_has(&project.run("libdoc dump").exits(2).stderr, &["libdoc.toml:2: not valid TOML: a no-break space"]);
+}

@@ -64,3 +64,55 @@ fn show_prints_one_thing_with_its_users_or_else_the_candidates() {
     assert_has(&project.sh(&format!("libdoc show {}", candidates[1])).stdout, &["tests/test_cart.py:6"]);
     assert_has(&project.run("libdoc show restor").exits(1).stdout, &["src/shop/checkout.py:restore"]);
 }
+
+#[test]
+fn show_takes_public_and_inherited_names_and_cargo_features() {
+    let project = Sandbox::new(
+        r#"
+--- net/__init__.py
+from ._model import *
+--- net/_model.py
+from torch import nn
+class Base(nn.Module):
+    def forward(self, x): ...
+class Model(Base): ...
+--- train.py
+import net, wrapping
+if wrapping.on: step = wrapping.fast()
+else: step = wrapping.slow()
+def run(): step(); net.Model()(1)
+run()
+--- README.md
+Start with train.py.
+--- Cargo.toml
+[package]
+name = "r"
+[features]
+# Uses another allocator.
+fast-alloc = []
+--- src/lib.rs
+#[cfg(all(not(windows), feature = "fast-alloc"))]
+pub fn with() {}
+#[cfg(not(any(windows, feature = "fast-alloc")))]
+pub fn without() {}
+"#,
+    );
+    project.sh("libdoc generate --all && libdoc check");
+    assert_has(&project.sh("libdoc show net.Model.forward").stdout, &["method Base.forward", "train.py:4  run"]);
+    assert_has(
+        &project.sh("libdoc show fast-alloc").stdout,
+        &["off by default", "Uses another allocator.", "src/lib.rs:1  with "],
+    );
+    assert_has(&project.sh("libdoc search allocator").stdout, &["fast-alloc"]);
+    assert_has(&visible(&project.read("Library/src/lib.rs.md")), &["with and without (with not)"]);
+    assert_has(
+        &visible(&project.read("Library/train.py.md")),
+        &["Entry point: python train.py", "Calls step, _model.Model and _model.Base.forward."],
+    );
+    assert_has(&project.run("libdoc ask What does Model do").exits(2).stderr, &["libdoc search model"]);
+    assert_has(&project.run("libdoc ask Delete the documentation for train.py").exits(2).stderr, &["only write pages"]);
+    assert_has(
+        &project.sh("mv train.py fit.py && libdoc ask Update the documentation for fit.py").stderr,
+        &["train.py.md: its source has moved"],
+    );
+}

@@ -3,10 +3,24 @@
 use super::*;
 
 impl<'f> Resolver<'f> {
+    fn call_of_instance(&mut self, class: SymbolRef) -> Values {
+        let own = self.class_member(class, "__call__", true, 0);
+        if !own.is_empty() || self.files[class].kind != SymbolKind::Class {
+            return own;
+        }
+        let handed_to = self.lineage(class).iter().find_map(|it| match it {
+            Ancestor::External(base) => crate::knowledge::classes::method_behind_call(base),
+            Ancestor::Class(_) => None,
+        });
+        let mut methods = handed_to.map(|name| self.class_member(class, name, true, 0)).unwrap_or_default();
+        methods.retain(|it| it.callable().is_some());
+        methods
+    }
+
     pub(super) fn callees(&mut self, file: FileId, call: &Call) -> Values {
         let written = self.expr(file, call.callee);
         let mut callees = self.each(written.clone(), |this, value| match value {
-            Value::Instance(class) => this.class_member(class, "__call__", true, 0),
+            Value::Instance(class) => this.call_of_instance(class),
             Value::Symbol(_) | Value::Bound(_) | Value::Partial(_) | Value::External(_) => smallvec![value],
             _ => Values::new(),
         });
@@ -14,7 +28,13 @@ impl<'f> Resolver<'f> {
         if callees.is_empty() {
             // As in `step = jit(f)`: all that is known is that this variable is called.
             let is_variable = |value: &Value| matches!(value, Value::Named(it) if !self.files[*it].kind.is_definition() && self.files[*it].parent.is_none());
-            callees.extend(written.into_iter().filter(is_variable));
+            for variable in written.into_iter().filter(is_variable) {
+                let name =
+                    |it: &Value| if let Value::Named(it) = it { Some((it.file, &self.files[*it].name)) } else { None };
+                if callees.iter().all(|known| name(known) != name(&variable)) {
+                    callees.push(variable);
+                }
+            }
         }
         callees
     }

@@ -89,6 +89,16 @@ impl Index {
         rests.filter_map(|rest| rest.trim_start().strip_prefix('=')?.split('"').nth(1))
     }
 
+    /// Whether the condition asks for `feature` to be off.
+    pub fn negates(condition: &str, feature: &str) -> bool {
+        let before = condition.split(&format!("\"{feature}\"")).next().unwrap_or_default();
+        let mut open = Vec::new();
+        for (at, bracket) in before.match_indices(['(', ')']) {
+            if bracket == "(" { open.push(before[..at].trim_end().ends_with("not")) } else { _ = open.pop() }
+        }
+        open.into_iter().filter(|&is_not| is_not).count() % 2 == 1
+    }
+
     /// `cargo VERB`, with the options that pick the crate of `file` and switch on what it and `gates` need.
     pub fn cargo_words(&self, verb: &str, file: FileId, gates: &[&String]) -> Option<Vec<String>> {
         let crates = &self.files.crates;
@@ -106,14 +116,9 @@ impl Index {
         let module = self.module(file);
         let of_file =
             module.gates.iter().filter(|it| it.span.range().len() == module.text.len()).map(|it| &it.condition);
-        let needed = crates.placements[&file]
-            .gates
-            .iter()
-            .chain(of_file)
-            .chain(gates.iter().copied())
-            .filter(|it| !it.contains("not("));
+        let needed = crates.placements[&file].gates.iter().chain(of_file).chain(gates.iter().copied());
         let mut features: Vec<&str> = needed
-            .flat_map(|it| Index::features_in(it))
+            .flat_map(|gate| Index::features_in(gate).filter(|name| !Index::negates(gate, name)))
             .chain(target.required_features.iter().map(String::as_str))
             .collect();
         features.retain(|it| package.features.contains_key(*it) && !package.is_on_by_default(it));

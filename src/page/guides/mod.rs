@@ -76,7 +76,7 @@ fn one_line(index: &Index, file: FileId) -> String {
             .iter()
             .filter(|it| it.parent.is_none() && !it.is_local && !module.is_test_at(it.span.start))
             .collect();
-        defined.retain(|it| !it.is_continuation());
+        defined.retain(|it| !it.is_continuation() && it.name != "__all__");
         defined.sort_by_key(|it| (!it.is_public, !it.kind.is_definition()));
         let names = distinct(defined.iter().map(|it| code(&it.name)));
         let more = (names.len() > 3).then(|| "more".to_owned());

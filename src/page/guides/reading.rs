@@ -48,7 +48,8 @@ pub(super) fn entry_points(catalog: &Catalog) -> Vec<FileId> {
         let mentions = [&outside.launchers, &outside.documents].map(|by| by.get(file).map_or(0, BTreeSet::len));
         let is_installed = u32::from(outside.console_scripts.contains_key(file));
         let weight = 2 * magnitude(mentions[0] + mentions[1]) + magnitude(reach(index, *file)) + 4 * is_installed;
-        (is_on_the_side(index, *file), Reverse(weight))
+        let leads_nowhere = is_installed == 0 && index.graph.dependencies(*file).is_empty();
+        (is_on_the_side(index, *file), leads_nowhere, Reverse((weight, magnitude(index.module(*file).exprs.len()))))
     });
     programs
 }

@@ -31,7 +31,9 @@ pub(in crate::page) fn features(page: &Page) -> Option<(String, Table)> {
             declared.or(symbol.map(|it| code(&it.name))).unwrap_or_else(|| "module level".to_owned())
         };
         let labelled = grouped(
-            gates.into_iter().map(|gate| ((label(gate.span.start), gate.condition.contains("not(")), gate.span.start)),
+            gates
+                .into_iter()
+                .map(|gate| ((label(gate.span.start), Index::negates(&gate.condition, name)), gate.span.start)),
         );
         let link = |((label, is_negated), offsets): ((String, bool), Vec<u32>)| {
             format!("{}{}", page.at(&label, name, offsets[0]), if is_negated { " (with `not`)" } else { "" })

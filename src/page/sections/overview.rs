@@ -157,6 +157,20 @@ fn summary_line(page: &Page) -> String {
     parts.join(" · ")
 }
 
+/// It does its work when loaded, nothing imports it, and a document or a shell script names it.
+fn is_unguarded_script(index: &Index, file: FileId) -> bool {
+    let (source, outside) = (&index[file], &index.outside);
+    let is_work = |it: &Statement| {
+        matches!(it.kind, StatementKind::Expression(expr) if source.module.as_call(expr).is_some())
+            && source.module[it.block].symbol.is_none()
+    };
+    (outside.documents.contains_key(&file) || outside.launchers.contains_key(&file))
+        && !source.is_test
+        && !matches!(crate::source::paths::stem(&source.path), "__init__" | "conf" | "setup")
+        && source.module.statements.iter().any(is_work)
+        && index.graph.dependents(file).is_empty()
+}
+
 /// How to start the module as a program, if it is one.
 pub(in crate::page) fn command(index: &Index, file: FileId) -> Option<String> {
     let (source, module) = (&index[file], index.module(file));
@@ -164,7 +178,7 @@ pub(in crate::page) fn command(index: &Index, file: FileId) -> Option<String> {
         return rust::run_command(index, file);
     }
     let is_main_file = source.name.rsplit('.').next() == Some("__main__");
-    if module.main_block.is_none() && !is_main_file {
+    if module.main_block.is_none() && !is_main_file && !is_unguarded_script(index, file) {
         return None;
     }
     let name = source.name.strip_suffix(".__main__").unwrap_or(&source.name);

@@ -1,0 +1,47 @@
+//! Time and peak memory.
+
+use anyhow::{Result, ensure};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+pub struct Cost {
+    pub seconds: f64,
+    pub megabytes: f64,
+}
+
+/// The median time of `work` and the most memory that it reported. `prepare` is not timed.
+pub fn measure(
+    runs: usize,
+    mut prepare: impl FnMut() -> Result<()>,
+    mut work: impl FnMut() -> Result<f64>,
+) -> Result<Cost> {
+    let (mut times, mut megabytes) = (Vec::new(), 0.0f64);
+    for _ in 0..runs {
+        prepare()?;
+        let start = Instant::now();
+        megabytes = megabytes.max(work()?);
+        times.push(start.elapsed().as_secs_f64());
+    }
+    times.sort_by(f64::total_cmp);
+    Ok(Cost { seconds: times[runs / 2], megabytes })
+}
+
+/// Runs a command that must succeed, and returns its peak memory in megabytes.
+#[cfg(target_os = "linux")]
+pub fn run(command: &mut Command) -> Result<f64> {
+    let id = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.id();
+    // SAFETY: all zeros is a valid `rusage`, and both pointers outlive the call.
+    let (status, usage) = unsafe {
+        let (mut status, mut usage) = (-1, std::mem::zeroed::<libc::rusage>());
+        libc::wait4(id as libc::pid_t, &mut status, 0, &mut usage);
+        (status, usage)
+    };
+    ensure!(status == 0, "{command:?} failed");
+    Ok(usage.ru_maxrss as f64 * 1024.0 / 1e6)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn run(command: &mut Command) -> Result<f64> {
+    ensure!(command.stdout(Stdio::null()).stderr(Stdio::null()).status()?.success(), "{command:?} failed");
+    Ok(0.0)
+}
