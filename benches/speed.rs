@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use timing::{Cost, measure, run};
+use timing::{Cost, run};
 
 const RUNS: usize = 7;
 const RUNS_OF_A_PEER: usize = 3;
@@ -59,19 +59,33 @@ fn main() -> Result<()> {
     let nothing = || Ok(());
     let removing = |name: &'static str| move || std::fs::remove_dir_all(copy.join(name)).or(Ok(()));
 
-    let floor = measure(RUNS, nothing, || parse_all(&sources))?;
+    // A shared machine changes speed from second to second, so the floor is timed again before each run.
+    let floors = std::cell::RefCell::new(Vec::new());
+    let measure = |runs: usize, prepare: &dyn Fn() -> Result<()>, work: &dyn Fn() -> Result<f64>| {
+        floors.take();
+        let prepare = || {
+            prepare()?;
+            floors.borrow_mut().push(timing::measure(1, nothing, || parse_all(&sources))?.seconds);
+            Ok(())
+        };
+        timing::measure(runs, prepare, work)
+    };
     println!("{} Python files, {} threads, median of {RUNS} runs", sources.len(), rayon::current_num_threads());
     let report = |what: &str, cost: &Cost| {
         let memory = if cost.megabytes > 0.0 { format!("{:>5.0} MB", cost.megabytes) } else { String::new() };
-        println!("{what:<44} {:>7.3} s {:>6.2}× floor {memory}", cost.seconds, cost.seconds / floor.seconds);
+        let floor = timing::median(floors.take());
+        println!(
+            "{what:<44} {:>7.3} s {:>6.2}× the floor of {floor:.3} s {memory}",
+            cost.seconds,
+            cost.seconds / floor
+        );
     };
-    report("tree-sitter parse alone", &floor);
-    let cold = measure(RUNS, removing("Library"), || libdoc(&["--no-cache", "generate", "--all"]))?;
+    let cold = measure(RUNS, &removing("Library"), &|| libdoc(&["--no-cache", "generate", "--all"]))?;
     report("--no-cache generate --all, empty Library", &cold);
     libdoc(&["check"])?;
-    report("generate of one page, warm", &measure(RUNS, nothing, || libdoc(&["generate", &sample(3)]))?);
-    report("check, nothing changed", &measure(RUNS, nothing, || libdoc(&["check"]))?);
-    report("the hook, nothing changed", &measure(RUNS, nothing, || libdoc(&["hooks", "run"]))?);
+    report("generate of one page, warm", &measure(RUNS, &nothing, &|| libdoc(&["generate", &sample(3)]))?);
+    report("check, nothing changed", &measure(RUNS, &nothing, &|| libdoc(&["check"]))?);
+    report("the hook, nothing changed", &measure(RUNS, &nothing, &|| libdoc(&["hooks", "run"]))?);
     let turn = std::cell::Cell::new(0);
     let edit = || {
         libdoc(&["update"])?;
@@ -82,13 +96,13 @@ fn main() -> Result<()> {
             [std::fs::read(&path)?, format!("\ndef edit_{}(): ...\n", turn.get()).into_bytes()].concat(),
         )?)
     };
-    report("stale after a one-file edit", &measure(RUNS, edit, || libdoc(&["stale"]))?);
+    report("stale after a one-file edit", &measure(RUNS, &edit, &|| libdoc(&["stale"]))?);
     report(
         "generate of one page after an edit to it",
-        &measure(RUNS, edit, || libdoc(&["generate", &sample(turn.get())]))?,
+        &measure(RUNS, &edit, &|| libdoc(&["generate", &sample(turn.get())]))?,
     );
     libdoc(&["update"])?;
-    let site = measure(RUNS, removing("Library-site"), || libdoc(&["--no-cache", "site"]))?;
+    let site = measure(RUNS, &removing("Library-site"), &|| libdoc(&["--no-cache", "site"]))?;
     report("--no-cache site, empty folder", &site);
     println!("The site takes {:.1}× as long as the cold run.", site.seconds / cold.seconds);
 
@@ -96,7 +110,7 @@ fn main() -> Result<()> {
     let (above, name) =
         package.parent().zip(package.file_name().and_then(|it| it.to_str())).context("PACKAGE must be a folder")?;
     for (peer, args) in [("griffe2md", &[name][..]), ("pydoc-markdown", &["-I", ".", "-p", name])] {
-        match measure(RUNS_OF_A_PEER, nothing, || {
+        match measure(RUNS_OF_A_PEER, &nothing, &|| {
             run(Command::new(peer).args(args).current_dir(above).env("PYTHONPATH", above))
         }) {
             Ok(cost) => {

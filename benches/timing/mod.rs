@@ -22,8 +22,12 @@ pub fn measure(
         megabytes = megabytes.max(work()?);
         times.push(start.elapsed().as_secs_f64());
     }
-    times.sort_by(f64::total_cmp);
-    Ok(Cost { seconds: times[runs / 2], megabytes })
+    Ok(Cost { seconds: median(times), megabytes })
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }
 
 /// Runs a command that must succeed, and returns its peak memory in megabytes.
