@@ -212,3 +212,10 @@ fn cycles_end() {
     assert_eq!(project.callers("b.py", "B.g"), ["A.f"]);
     assert_eq!(project.module("c.py")["config"][0]["default"], 1);
 }
+
+#[test]
+fn a_starred_method_call_is_a_call() {
+    let project =
+        Sandbox::new("--- a.py\nclass A:\n    def pair(self): ...\n    def triple(self): return *self.pair(), None");
+    assert_eq!(project.callers("a.py", "A.pair"), ["A.triple"]);
+}

@@ -1,8 +1,14 @@
-//! Shortens a source without changing its syntax tree. The parser's time goes by the character, and most characters are
-//! in names, comments, strings and indentation, whose spelling it need not see.
+//! Shortens a source for the parser, whose time goes by the character and by the token. It need not see how names,
+//! comments and strings are spelled. `a.b.c` and `key=a.b` become one name, which the syntax tree unfolds again.
 
 use super::lexer::{is_word_byte, string_end};
 use crate::model::Span;
+
+/// From one of these to the end of the statement, a dot or an `=` may mean something else.
+const UNFOLDED_AFTER: [&[u8]; 9] =
+    [b"import", b"from", b"case", b"def", b"class", b"lambda", b"global", b"nonlocal", b"type"];
+
+const LONGEST_FOLDED_CHAIN: usize = 8;
 
 pub struct Abridged {
     pub text: Vec<u8>,
@@ -17,6 +23,7 @@ impl Abridged {
         let skip =
             |from: usize, goes_on: fn(u8) -> bool| from + source[from..].iter().take_while(|&&it| goes_on(it)).count();
         let (mut at, mut depth, mut follows_comment) = (0, 0usize, false);
+        let (mut may_fold, mut previous) = (true, b'\n');
         while let Some(&byte) = source.get(at) {
             let start = at;
             at += 1;
@@ -43,11 +50,19 @@ impl Abridged {
                     let word = &source[start..word_end];
                     if at > word_end {
                         short.string(source, start, word_end, at);
-                    } else if word.len() > 2 && !byte.is_ascii_digit() && word.is_ascii() && !is_keyword(word) {
-                        short.push(b'Q', start);
-                        short.push(b'Q', at - 1);
-                    } else {
+                    } else if byte.is_ascii_digit() || !word.is_ascii() || is_keyword(word) {
+                        may_fold &= !UNFOLDED_AFTER.contains(&word);
                         short.copy(source, start, at);
+                    } else {
+                        if may_fold && previous != b'.' {
+                            let is_argument = depth > 0 && matches!(previous, b'(' | b',');
+                            let argument = is_argument.then(|| keyword_argument_end(source, at, &is_keyword)).flatten();
+                            at = argument.unwrap_or_else(|| chain_end(source, at));
+                        }
+                        short.push(b'Q', start);
+                        if at > start + 1 {
+                            short.push(b'Q', at - 1);
+                        }
                     }
                 }
                 _ => {
@@ -57,6 +72,10 @@ impl Abridged {
                 }
             }
             follows_comment = byte == b'#';
+            may_fold |= byte == b'\n' && depth == 0;
+            if !byte.is_ascii_whitespace() && !matches!(byte, b'#' | b'\\') {
+                previous = byte;
+            }
         }
         short.origins.push(source.len() as u32);
         short
@@ -90,4 +109,25 @@ impl Abridged {
         let start = self.origins[span.start as usize];
         Span { start, end: if span.end > span.start { self.origins[span.end as usize - 1] + 1 } else { start } }
     }
+}
+
+/// The end of the plain name that starts at `start`, if one does.
+fn name_end(source: &[u8], start: usize) -> Option<usize> {
+    let rest = source.get(start..)?;
+    let name = &rest[..rest.iter().take_while(|&&it| is_word_byte(it)).count()];
+    (name.is_ascii() && !name.first()?.is_ascii_digit()).then_some(start + name.len())
+}
+
+/// Past the `.b.c` after a name. In an annotation, `a[b]` and `a.b[c]` have different trees, so those stay as they are.
+fn chain_end(source: &[u8], first_end: usize) -> usize {
+    let next = |&end: &usize| name_end(source, end + 1).filter(|_| source[end] == b'.');
+    let end = std::iter::successors(Some(first_end), next).take(LONGEST_FOLDED_CHAIN).last().unwrap_or(first_end);
+    if source[end..].trim_ascii_start().starts_with(b"[") { first_end } else { end }
+}
+
+/// Past the `=a.b` after a name, if the argument ends there.
+fn keyword_argument_end(source: &[u8], key_end: usize, is_keyword: impl Fn(&[u8]) -> bool) -> Option<usize> {
+    let first_end = source[key_end..].starts_with(b"=").then(|| name_end(source, key_end + 1))??;
+    let end = chain_end(source, first_end);
+    (!is_keyword(&source[key_end + 1..first_end]) && matches!(source.get(end), Some(b',' | b')'))).then_some(end)
 }

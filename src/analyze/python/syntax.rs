@@ -121,10 +121,44 @@ impl Syntax {
     pub fn parse_if_sound(text: &[u8]) -> Option<Syntax> {
         let abridged = Abridged::new(text, |word| word.len() <= LONGEST_KEYWORD && GRAMMAR.keywords.contains(word));
         let mut syntax = Syntax::parse(&abridged.text).filter(|it| it.first_error.is_none())?;
-        for span in syntax.entries.iter_mut().map(|entry| &mut entry.span).chain(&mut syntax.comments) {
-            *span = abridged.original(*span);
+        syntax.comments.iter_mut().for_each(|span| *span = abridged.original(*span));
+        let folded = std::mem::replace(&mut syntax.entries, Vec::with_capacity(abridged.text.len() / 2));
+        // Of each node that is still open: where its folded entries end, and its new position.
+        let mut open: Vec<(u32, usize)> = Vec::new();
+        for (entry, following) in folded.into_iter().zip(1..) {
+            let (span, position) = (abridged.original(entry.span), syntax.entries.len());
+            if entry.kind == Kind::Identifier {
+                let parent = open.last().map(|&(_, parent)| syntax.entries[parent].kind);
+                syntax.unfold(text, span, entry.field, parent)?;
+            } else {
+                open.push((entry.end, position));
+                syntax.entries.push(Entry { span, ..entry });
+            }
+            while let Some((_, closed)) = open.pop_if(|(end, _)| *end == following) {
+                syntax.entries[closed].end = syntax.entries.len() as u32;
+            }
         }
         Some(syntax)
+    }
+
+    /// Adds the nodes of `a`, `a.b` or `key=a.b`. None if that may not stand where a name does.
+    fn unfold(&mut self, text: &[u8], span: Span, field: Field, parent: Option<Kind>) -> Option<()> {
+        let (written, position) = (&text[span.range()], self.entries.len());
+        let around = |at: usize| {
+            (Span { end: span.start + at as u32, ..span }, Span { start: span.start + at as u32 + 1, ..span })
+        };
+        self.entries.push(Entry { kind: Kind::Identifier, field, span, end: position as u32 + 1 });
+        let (kind, (left, right), fields) = if let Some(at) = written.iter().position(|&it| it == b'=') {
+            (parent == Some(Kind::ArgumentList)).then_some((Kind::Keyword, around(at), [Field::Name, Field::Value]))?
+        } else if let Some(at) = written.iter().rposition(|&it| it == b'.') {
+            (field != Field::Name).then_some((Kind::Attribute, around(at), [Field::Other; 2]))?
+        } else {
+            return Some(());
+        };
+        self.unfold(text, left, fields[0], None)?;
+        self.unfold(text, right, fields[1], None)?;
+        (self.entries[position].kind, self.entries[position].end) = (kind, self.entries.len() as u32);
+        Some(())
     }
 
     pub fn parse(text: &[u8]) -> Option<Syntax> {
@@ -240,7 +274,13 @@ mod tests {
     use super::*;
     use proptest::prelude::*;
 
-    const OPERANDS: [&str; 14] = [
+    const OPERANDS: [&str; 20] = [
+        "a.b.type",
+        "inner(key=a.b, flag=True, other=c)",
+        "a.b[c.d].e.f",
+        "f(x).a.b",
+        "match.group",
+        "await a.b",
         "value",
         "None",
         "print",
@@ -257,7 +297,7 @@ mod tests {
         "lambda item: item",
     ];
     const JOINTS: [&str; 7] =
-        [", ", ",\n        ", ",  # it's (open\n        ", ",\n        #\n        ", ", \\\n      ", ", not ", ", *"];
+        [", ", ",\n        ", ",  # it's (open\n        ", ",\n        #\n        ", ", \\\n      ", ", not ", ", -"];
 
     proptest! {
         #![proptest_config(crate::seeded_properties())]
