@@ -31,11 +31,11 @@ impl Lowering<'_, '_> {
             Kind::Literal => ExprKind::Literal,
             Kind::Unary if node.first()?.kind() == Kind::Literal => ExprKind::Literal,
             Kind::Attribute | Kind::MemberType => {
-                let object = self.expr(children.next()?);
+                let object = self.expr(without_star(children.next()?)?);
                 ExprKind::Attribute { object, name: children.next()?.span() }
             }
             Kind::Subscript => {
-                let object = self.expr(children.next()?);
+                let object = self.expr(without_star(children.next()?)?);
                 ExprKind::Index { object, key: self.one_or_sequence(children)? }
             }
             Kind::GenericType => {
@@ -155,11 +155,7 @@ impl Lowering<'_, '_> {
     }
 
     fn call(&mut self, node: Node) -> Option<ExprKind> {
-        let mut function = node.first()?;
-        // The grammar reads `[*f(x)]` as a call of `*f`.
-        if function.kind() == Kind::Splat {
-            function = function.first()?;
-        }
+        let function = without_star(node.first()?)?;
         let callee = self.expr(function);
         let list = node.field(Field::Arguments)?;
         let args = match list.kind() {
@@ -240,4 +236,9 @@ impl Lowering<'_, '_> {
             Some(ExprKind::Lambda(this.expr(node.field(Field::Body)?)))
         })
     }
+}
+
+/// The grammar reads `*a.b`, `*a[b]` and `*a(b)` as if the star were part of `a`.
+fn without_star(node: Node) -> Option<Node> {
+    if node.kind() == Kind::Splat { node.first() } else { Some(node) }
 }
