@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 
 def search(page, query):
+    # A page that was only just reached may not have run its script yet.
+    page.wait_for_load_state()
     page.keyboard.press("/")
     page.keyboard.type(query)
     expect(page.get_by_role("option").first).to_be_visible()
