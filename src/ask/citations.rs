@@ -82,8 +82,7 @@ impl<'c> Citations<'c> {
     pub fn path(&self, written: &str) -> Finding {
         let (path, member) = written.split_once([':', '#']).unwrap_or((written, ""));
         let path = path.trim_start_matches("./").trim_end_matches('/');
-        let is_end_of =
-            |whole: &str| whole.strip_suffix(path).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
+        let is_end_of = |whole: &str| lookup::ends_with_parts(whole, path, '/');
         if language_of(path).is_some()
             && member.trim_start_matches(':').starts_with(|it: char| it.is_alphabetic() || it == '_')
             && !written.contains('#')

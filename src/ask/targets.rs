@@ -56,17 +56,10 @@ pub fn likely_command(finder: &TargetFinder, request: &str) -> String {
         .categories
         .iter()
         .find(|it| it.name.split(' ').any(|word| word.len() > 3 && is_named(word)));
-    let here = finder
-        .project
-        .working_dir
-        .strip_prefix(&finder.project.root)
-        .ok()
-        .and_then(paths::to_slashes)
-        .unwrap_or_default();
     match (folders.first().copied().or_else(|| sources().find(|path| is_named(paths::stem(path)))), category) {
         (Some(path), _) => format!(
             "libdoc generate {}",
-            shell_word(Some(paths::relative(&here, path)).filter(|it| !it.is_empty()).as_deref().unwrap_or("."))
+            shell_word(Some(finder.project.as_typed(path)).filter(|it| !it.is_empty()).as_deref().unwrap_or("."))
         ),
         (_, Some(category)) => format!("libdoc generate --category {}", shell_word(&category.name)),
         _ if words.iter().any(|word| matches!(&**word, "update" | "refresh" | "stale")) => "libdoc update".to_owned(),

@@ -66,10 +66,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     warn_about_inputs(&context.console, &workspace, &generation.inputs);
     let report = generation.write()?;
     let pages = generation.pages.into_iter().collect();
-    let is_orphaned = |page: &&String| source_of(page).is_some_and(|source| workspace.inventory.get(source).is_none());
-    if let Some(page) =
-        workspace.shelf.pages.iter().filter(|(_, it)| it.marker().is_some()).map(|(page, _)| page).find(is_orphaned)
-    {
+    let is_orphaned = |page: &&String| {
+        source_of(page).is_some_and(|source| workspace.inventory.get(source).is_none())
+            && workspace.shelf.pages[*page].marker().is_some()
+    };
+    if let Some(page) = workspace.shelf.pages.keys().find(is_orphaned) {
         let page = workspace.shelf.path_of(page);
         context
             .console

@@ -24,6 +24,12 @@ pub struct Project {
 }
 
 impl Project {
+    /// A path from the root, as the user would type it in the working directory.
+    pub fn as_typed(&self, path: &str) -> String {
+        let here = self.working_dir.strip_prefix(&self.root).ok().and_then(paths::to_slashes).unwrap_or_default();
+        paths::relative(&here, path)
+    }
+
     /// Opens the nearest root at or above `working_dir`.
     pub fn open(working_dir: &Path) -> Result<Project> {
         let working_dir = working_dir

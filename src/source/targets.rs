@@ -168,13 +168,6 @@ impl TargetFinder<'_> {
         all.retain(|it| paths::stem(it) == stem);
         let nearness = |it: &str| strsim::sorensen_dice(&wanted.to_lowercase(), &it.to_lowercase());
         all.sort_by(|a, b| nearness(b).total_cmp(&nearness(a)));
-        let from = self
-            .project
-            .working_dir
-            .strip_prefix(&self.project.root)
-            .ok()
-            .and_then(paths::to_slashes)
-            .unwrap_or_default();
-        all.iter().take(3).map(|it| paths::relative(&from, it)).collect()
+        all.iter().take(3).map(|it| self.project.as_typed(it)).collect()
     }
 }
