@@ -1,4 +1,4 @@
-//! Splits Python into logical lines of coarse tokens. Only files that the grammar rejects come this way.
+//! Splits Python into logical lines of coarse tokens. Only files that the grammar rejects are split whole.
 
 use crate::model::Span;
 

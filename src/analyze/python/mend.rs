@@ -21,14 +21,6 @@ pub fn mend(text: &[u8], lexed: &Lexed) -> Vec<u8> {
     mender.mended
 }
 
-/// Whether some line holds only a backslash, which ends a block early without any error in the tree.
-pub fn has_lone_backslash(text: &str) -> bool {
-    text.match_indices("\\\n").any(|(at, _)| {
-        let before = text[..at].trim_end_matches([' ', '\t']);
-        before.is_empty() || before.ends_with('\n')
-    })
-}
-
 struct Mender<'t> {
     text: &'t [u8],
     mended: Vec<u8>,

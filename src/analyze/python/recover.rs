@@ -2,9 +2,9 @@
 //!
 //! tree-sitter's own recovery can turn methods into functions, and a page must not say that.
 
-use super::lexer::{Lexed, Token, TokenKind};
+use super::lexer::{Lexed, Token, TokenKind, is_word_byte};
 use super::mend::is_clause;
-use super::syntax::{Kind, Node, Syntax, parse_tree};
+use super::syntax::{Field, Kind, Node, Syntax, parse_tree};
 
 /// An offset, and what is wrong there.
 pub type Fault = (u32, &'static str);
@@ -51,21 +51,47 @@ fn column(text: &[u8], offset: usize) -> usize {
 }
 
 fn parses_alone(text: &[u8], line: &[Token]) -> bool {
-    let last = line[line.len() - 1];
-    let code = &text[line[0].start..last.end];
-    let opens_block = last.kind == TokenKind::Sign(b':');
+    let is_case = &text[line[0].start..line[0].end] == b"case"
+        && line.iter().any(|it| it.depth == 0 && it.kind == TokenKind::Sign(b':'));
+    let (sample, _) = in_context(&text[line[0].start..line[line.len() - 1].end], is_case);
+    parse_tree(&sample).is_some_and(|tree| !tree.root_node().has_error())
+}
+
+/// A logical line with as much around it as makes it a whole program, and its offset in that.
+pub fn in_context(code: &[u8], is_case: bool) -> (Vec<u8>, usize) {
+    let opens_block = code.ends_with(b":");
     let body = if opens_block { " pass" } else { "" };
-    let (before, body, after) = match &text[line[0].start..line[0].end] {
+    let (before, body, after) = match &code[..code.iter().take_while(|&&it| is_word_byte(it)).count()] {
+        _ if is_case => ("match x:\n ", body, ""),
         b"elif" | b"else" => ("if x: pass\n", body, ""),
         b"except" | b"finally" => ("try: pass\n", body, ""),
         b"try" => ("", body, "\nfinally: pass"),
         b"match" if opens_block => ("", "", "\n case x: pass"),
-        b"case" if line.iter().any(|it| it.depth == 0 && it.kind == TokenKind::Sign(b':')) => ("match x:\n ", body, ""),
-        b"@" => ("", "", "\ndef x(): pass"),
+        _ if code.starts_with(b"@") => ("", "", "\ndef x(): pass"),
         _ => ("", body, ""),
     };
-    let sample = [before.as_bytes(), code, body.as_bytes(), after.as_bytes(), b"\n"].concat();
-    parse_tree(&sample).is_some_and(|tree| !tree.root_node().has_error())
+    ([before.as_bytes(), code, body.as_bytes(), after.as_bytes(), b"\n"].concat(), before.len())
+}
+
+/// Whether `syntax` is what Python would make of `text`.
+pub fn is_sound(syntax: &Syntax, text: &[u8]) -> bool {
+    syntax.first_error.is_none()
+        && !has_lone_backslash(text)
+        && !has_false_alias(syntax)
+        && overlooked_faults(syntax, text).is_empty()
+}
+
+/// The grammar reads `type(a).b = 1` as a type alias.
+fn has_false_alias(syntax: &Syntax) -> bool {
+    syntax.nodes().filter(|node| node.kind() == Kind::TypeAlias).any(|alias| {
+        let name = alias.field(Field::Left).and_then(|left| left.first());
+        !name.is_some_and(|name| matches!(name.kind(), Kind::Identifier | Kind::GenericType))
+    })
+}
+
+/// Whether some line holds only a backslash, which ends a block early without any error in the tree.
+fn has_lone_backslash(text: &[u8]) -> bool {
+    text.split(|&it| it == b'\n').any(|line| line.trim_ascii_start() == b"\\")
 }
 
 /// Faults that the grammar accepts and Python does not.

@@ -1,6 +1,5 @@
 //! Copies a tree-sitter tree into a flat array in one cursor walk. Lowering then moves about it freely, at no cost.
 
-use super::abridge::Abridged;
 use crate::model::Span;
 use rustc_hash::FxHashSet;
 use std::cell::RefCell;
@@ -99,17 +98,24 @@ pub fn parse_tree(text: &[u8]) -> Option<tree_sitter::Tree> {
     })
 }
 
-struct Entry {
-    kind: Kind,
-    field: Field,
-    span: Span,
+/// Whether the grammar knows `word`, be it only in some places.
+pub fn is_keyword(word: &[u8]) -> bool {
+    word.len() <= LONGEST_KEYWORD && GRAMMAR.keywords.contains(word)
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub kind: Kind,
+    pub field: Field,
+    pub span: Span,
     /// The index after its last descendant.
-    end: u32,
+    pub end: u32,
 }
 
 #[derive(Default)]
 pub struct Syntax {
-    entries: Vec<Entry>,
+    /// Each node stands before its descendants.
+    pub entries: Vec<Entry>,
     pub comments: Vec<Span>,
     pub depth: usize,
     /// Where the first thing that the grammar rejected starts.
@@ -117,50 +123,6 @@ pub struct Syntax {
 }
 
 impl Syntax {
-    /// The same as [`Syntax::parse`] gives, sooner; but None if the text has an error.
-    pub fn parse_if_sound(text: &[u8]) -> Option<Syntax> {
-        let abridged = Abridged::new(text, |word| word.len() <= LONGEST_KEYWORD && GRAMMAR.keywords.contains(word));
-        let mut syntax = Syntax::parse(&abridged.text).filter(|it| it.first_error.is_none())?;
-        syntax.comments.iter_mut().for_each(|span| *span = abridged.original(*span));
-        let folded = std::mem::replace(&mut syntax.entries, Vec::with_capacity(abridged.text.len() / 2));
-        // Of each node that is still open: where its folded entries end, and its new position.
-        let mut open: Vec<(u32, usize)> = Vec::new();
-        for (entry, following) in folded.into_iter().zip(1..) {
-            let (span, position) = (abridged.original(entry.span), syntax.entries.len());
-            if entry.kind == Kind::Identifier {
-                let parent = open.last().map(|&(_, parent)| syntax.entries[parent].kind);
-                syntax.unfold(text, span, entry.field, parent)?;
-            } else {
-                open.push((entry.end, position));
-                syntax.entries.push(Entry { span, ..entry });
-            }
-            while let Some((_, closed)) = open.pop_if(|(end, _)| *end == following) {
-                syntax.entries[closed].end = syntax.entries.len() as u32;
-            }
-        }
-        Some(syntax)
-    }
-
-    /// Adds the nodes of `a`, `a.b` or `key=a.b`. None if that may not stand where a name does.
-    fn unfold(&mut self, text: &[u8], span: Span, field: Field, parent: Option<Kind>) -> Option<()> {
-        let (written, position) = (&text[span.range()], self.entries.len());
-        let around = |at: usize| {
-            (Span { end: span.start + at as u32, ..span }, Span { start: span.start + at as u32 + 1, ..span })
-        };
-        self.entries.push(Entry { kind: Kind::Identifier, field, span, end: position as u32 + 1 });
-        let (kind, (left, right), fields) = if let Some(at) = written.iter().position(|&it| it == b'=') {
-            (parent == Some(Kind::ArgumentList)).then_some((Kind::Keyword, around(at), [Field::Name, Field::Value]))?
-        } else if let Some(at) = written.iter().rposition(|&it| it == b'.') {
-            (field != Field::Name).then_some((Kind::Attribute, around(at), [Field::Other; 2]))?
-        } else {
-            return Some(());
-        };
-        self.unfold(text, left, fields[0], None)?;
-        self.unfold(text, right, fields[1], None)?;
-        (self.entries[position].kind, self.entries[position].end) = (kind, self.entries.len() as u32);
-        Some(())
-    }
-
     pub fn parse(text: &[u8]) -> Option<Syntax> {
         let tree = parse_tree(text)?;
         let grammar = &*GRAMMAR;
@@ -266,52 +228,5 @@ impl<'s> Node<'s> {
             }
         }
         node.span().end
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use proptest::prelude::*;
-
-    const OPERANDS: [&str; 20] = [
-        "a.b.type",
-        "inner(key=a.b, flag=True, other=c)",
-        "a.b[c.d].e.f",
-        "f(x).a.b",
-        "match.group",
-        "await a.b",
-        "value",
-        "None",
-        "print",
-        "match",
-        "1.e10",
-        "0x_FF",
-        "größe",
-        "''",
-        "'it\\'s # so'",
-        "rb'\\\\'",
-        "\"\"\"a\n\"b\" \"\"\"",
-        "f'{name!r:>{width}} {table['key']}'",
-        "'one''two'",
-        "lambda item: item",
-    ];
-    const JOINTS: [&str; 7] =
-        [", ", ",\n        ", ",  # it's (open\n        ", ",\n        #\n        ", ", \\\n      ", ", not ", ", -"];
-
-    proptest! {
-        #![proptest_config(crate::seeded_properties())]
-        #[test]
-        fn abridging_keeps_every_node(parts in prop::collection::vec((prop::sample::select(&OPERANDS[..]), prop::sample::select(&JOINTS[..])), 0..5)) {
-            let list: String = parts.iter().flat_map(|(operand, joint)| [*operand, *joint]).collect();
-            let text = format!("from __future__ import annotations\nasync def work(first):  # why\n    return call({list}last)\n    # after\n");
-            let nodes = |syntax: Syntax| (syntax.entries[1..].iter().map(|it| (it.kind, it.field, it.span, it.end)).collect::<Vec<_>>(), syntax.comments);
-            let whole = Syntax::parse(text.as_bytes()).filter(|it| it.first_error.is_none());
-            if let Some(short) = Syntax::parse_if_sound(text.as_bytes()) {
-                prop_assert_eq!(Some(nodes(short)), whole.map(nodes));
-            } else {
-                prop_assert!(whole.is_none() || text.contains("1.e10"));
-            }
-        }
     }
 }
