@@ -36,7 +36,7 @@ fn refuse_non_text(bytes: &[u8], language: &str) -> Option<(String, Option<Probl
         let message = format!("saved as {}, which {language} cannot read; save it as UTF-8", encoding.name());
         return Some((unify_line_ends(encoding.decode(bytes).0.into_owned()), Some(Problem::at(1, message))));
     }
-    let at = bytes.contains(&0).then(|| bytes.iter().position(|&byte| byte == 0))??;
+    let at = memchr::memchr(0, bytes)?;
     let problem = Problem::at(line_at(bytes, at), "a NUL byte, so this is not text; save it as UTF-8 or exclude it");
     Some((String::new(), Some(problem)))
 }
@@ -61,7 +61,7 @@ fn decode_utf8(bytes: &[u8]) -> (String, Option<Problem>) {
 }
 
 fn unify_line_ends(text: String) -> String {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
 fn line_at(bytes: &[u8], offset: usize) -> u32 {

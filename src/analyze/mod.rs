@@ -30,7 +30,8 @@ pub fn decode_source(language: Language, bytes: &[u8]) -> (String, Option<Proble
 }
 
 pub fn analyze_text(language: Language, text: String, problem: Option<Problem>) -> Module {
-    let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
+    let line_starts =
+        std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1)).collect();
     let mut module = Module {
         language,
         text_hash: short_hash(text.as_bytes()),
@@ -46,6 +47,7 @@ pub fn analyze_text(language: Language, text: String, problem: Option<Problem>) 
     }
     module.remarks = remarks::find_remarks(&module);
     module.code_hash = code_hash(&module);
+    module.shrink();
     module
 }
 

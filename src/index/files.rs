@@ -103,6 +103,7 @@ impl Files {
         self.ids().filter(|&file| !self[file].is_test)
     }
 
+    #[inline]
     pub fn module(&self, file: FileId) -> &Module {
         &self[file].module
     }
@@ -110,6 +111,7 @@ impl Files {
 
 impl std::ops::Index<FileId> for Files {
     type Output = SourceFile;
+    #[inline]
     fn index(&self, id: FileId) -> &SourceFile {
         note(id, Aspect::Content);
         &self.list[id.0 as usize]
@@ -118,6 +120,7 @@ impl std::ops::Index<FileId> for Files {
 
 impl std::ops::Index<SymbolRef> for Files {
     type Output = Symbol;
+    #[inline]
     fn index(&self, symbol: SymbolRef) -> &Symbol {
         &self[symbol.file].module[symbol.id]
     }

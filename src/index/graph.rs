@@ -6,11 +6,11 @@ use super::reading::{Aspect, note};
 use super::resolve::{Meanings, Value};
 use super::{FileId, SymbolRef};
 use crate::model::*;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum UseKind {
     Call,
@@ -24,7 +24,7 @@ pub enum UseKind {
     Mention,
 }
 
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct Use {
     pub target: SymbolRef,
     pub file: FileId,
@@ -42,7 +42,7 @@ impl Use {
     }
 }
 
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Dependency {
     /// The top-level names imported or used.
     pub names: BTreeSet<String>,
@@ -60,21 +60,14 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn new(files: &Files, meanings: &[Meanings]) -> Graph {
-        let per_file = meanings.par_iter().zip(0..meanings.len() as u32).map(|(meanings, id)| {
-            let uses = find_uses(files, FileId(id), meanings);
-            match files.module(FileId(id)).language {
-                Language::Python => (find_dependencies(files, FileId(id), meanings), uses),
-                Language::Rust => (find_rust_dependencies(files, FileId(id), meanings, &uses), uses),
-            }
-        });
-        let (dependencies, outgoing): (Vec<_>, Vec<_>) = per_file.unzip();
-        let mut graph =
-            Graph { outgoing, dependencies, dependents: vec![Vec::new(); files.list.len()], ..Graph::default() };
+    /// From the uses and the dependencies of each file.
+    pub fn new(outgoing: Vec<Vec<Use>>, dependencies: Vec<BTreeMap<FileId, Dependency>>) -> Graph {
+        let dependents = vec![Vec::new(); outgoing.len()];
+        let mut graph = Graph { outgoing, dependencies, dependents, ..Graph::default() };
         for found in graph.outgoing.iter().flatten() {
             graph.incoming.entry(found.target).or_default().push(*found);
         }
-        for (file, dependencies) in files.ids().zip(&graph.dependencies) {
+        for (file, dependencies) in (0..).map(FileId).zip(&graph.dependencies) {
             dependencies.keys().for_each(|dependency| graph.dependents[dependency.0 as usize].push(file));
         }
         graph
@@ -113,7 +106,7 @@ impl Graph {
 const INSPECTORS: [&str; 9] =
     ["isinstance", "issubclass", "super", "hasattr", "getattr", "setattr", "print", "cast", "type"];
 
-fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
+pub fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
     let module = files.module(file);
     let mut roles: FxHashMap<ExprId, UseKind> = FxHashMap::default();
     for symbol in &module.symbols {
@@ -187,7 +180,14 @@ fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
     uses
 }
 
-fn find_dependencies(files: &Files, file: FileId, meanings: &Meanings) -> BTreeMap<FileId, Dependency> {
+pub fn dependencies_of(files: &Files, file: FileId, meanings: &Meanings, uses: &[Use]) -> BTreeMap<FileId, Dependency> {
+    match files.module(file).language {
+        Language::Python => find_python_dependencies(files, file, meanings),
+        Language::Rust => find_rust_dependencies(files, file, meanings, uses),
+    }
+}
+
+fn find_python_dependencies(files: &Files, file: FileId, meanings: &Meanings) -> BTreeMap<FileId, Dependency> {
     let (source, module) = (&files[file], files.module(file));
     let mut found: BTreeMap<FileId, Dependency> = BTreeMap::new();
     let mut add = |target: FileId, name: Option<&str>, through: Option<FileId>| {

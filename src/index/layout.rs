@@ -192,6 +192,10 @@ impl Layout {
         }
     }
 
+    pub fn links(&self) -> BTreeSet<(&String, &String)> {
+        self.links.iter().collect()
+    }
+
     /// The names of folders that someone imports, which bear on what modules are called.
     pub fn imported_names(&self) -> BTreeSet<&String> {
         self.folders.iter().filter_map(|folder| self.imported_names.get(paths::file_name(folder))).collect()

@@ -6,11 +6,13 @@ pub mod classes;
 pub mod config;
 pub mod environment;
 mod files;
+mod findings;
 pub mod flags;
 mod graph;
 pub mod handover;
 mod layout;
 pub mod load;
+mod memory;
 mod outside;
 pub mod raises;
 pub mod reading;
@@ -25,15 +27,17 @@ pub use resolve::{Ancestor, Value};
 
 use crate::model::*;
 use crate::settings::Settings;
+use crate::store::Cache;
 use graph::Graph;
 use layout::{Layout, LayoutInput};
 use rayon::prelude::*;
 use resolve::Meanings;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FileId(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SymbolRef {
     pub file: FileId,
     pub id: SymbolId,
@@ -56,6 +60,7 @@ impl Index {
         settings: &Settings,
         folder_links: &[(String, String)],
         root_name: &str,
+        cache: &Cache,
     ) -> Index {
         let load::Analyses { modules, data_files, documents, scripts, manifests, readme } = analyses;
         let layout = Layout::new(&LayoutInput {
@@ -77,16 +82,14 @@ impl Index {
             SourceFile::new(path, name, module, is_test, &layout)
         };
         let ids = 0..modules.len() as u32;
-        let files = Files { list: modules.into_par_iter().zip(ids.clone()).map(source_file).collect(), layout, crates };
-        let world = rust::World::new(&files);
-        let resolve = |file: FileId| match files.module(file).language {
-            Language::Python => resolve::resolve_file(&files, file),
-            Language::Rust => world.resolve_file(&files, file),
-        };
-        let meanings: Vec<Meanings> = ids.into_par_iter().with_max_len(4).map(FileId).map(resolve).collect();
-        drop(world);
-        let graph = Graph::new(&files, &meanings);
-        let outside = outside::Outside::new(&files, &documents, &scripts, &manifests);
+        let files = Files { list: modules.into_par_iter().zip(ids).map(source_file).collect(), layout, crates };
+        let (findings, memory) = findings::find_all(&files, cache);
+        let each = findings.into_iter().map(|it| (it.meanings, it.uses, it.dependencies));
+        let (meanings, uses, dependencies) = each.collect();
+        let (graph, outside) = rayon::join(
+            || Graph::new(uses, dependencies),
+            || outside::Outside::new(&files, &documents, &scripts, &manifests),
+        );
         let mut index = Index {
             files,
             graph,
@@ -97,8 +100,10 @@ impl Index {
             config: Default::default(),
             tests: Default::default(),
         };
-        (index.config, index.tests) =
-            rayon::join(|| config::Config::new(&index, &settings.config), || testing::Tests::new(&index, runner));
+        (index.config, index.tests) = rayon::join(
+            || config::Config::new(&index, &settings.config, &memory),
+            || testing::Tests::new(&index, runner),
+        );
         index
     }
 
@@ -270,8 +275,9 @@ impl Index {
 /// Freeing millions of small things takes a tenth of a short run, and a process that is ending need not wait for it.
 impl Drop for Index {
     fn drop(&mut self) {
-        let bulk =
-            (std::mem::take(&mut self.files.list), std::mem::take(&mut self.meanings), std::mem::take(&mut self.graph));
+        use std::mem::take;
+        let of_code = (take(&mut self.files.list), take(&mut self.meanings), take(&mut self.graph));
+        let bulk = (of_code, take(&mut self.data_files), take(&mut self.config), take(&mut self.tests));
         let _ = std::thread::Builder::new().spawn(move || drop(bulk));
     }
 }

@@ -1,4 +1,4 @@
-//! Records which parts of the index a page reads, so that it need not be built again until one of them changes.
+//! Records which parts of the index a page or a resolver reads, so that its work stands until one of them changes.
 //!
 //! Whatever the index holds about one file must be reached through [`note`], and hashed in [`Index::digest`].
 //! All else belongs in [`Index::shared_digest`].
@@ -31,9 +31,29 @@ thread_local! {
 pub fn note(file: FileId, aspect: Aspect) {
     let (facet, latest) = (file.0 * 2 + aspect as u32, LATEST.get());
     if latest != NOT_RECORDING && latest != facet {
-        LATEST.set(facet);
-        SEEN.with_borrow_mut(|seen| seen[facet as usize] = true);
+        note_another(facet);
     }
+}
+
+#[inline(never)]
+fn note_another(facet: u32) {
+    LATEST.set(facet);
+    SEEN.with_borrow_mut(|seen| seen[facet as usize] = true);
+}
+
+impl Facet {
+    pub fn file(self) -> FileId {
+        FileId(self.0 / 2)
+    }
+}
+
+/// Runs `work`, which must stay on this thread, and tells what it read.
+pub fn recording<T>(file_count: usize, work: impl FnOnce() -> T) -> (T, Vec<Facet>) {
+    SEEN.set(vec![false; file_count * 2]);
+    LATEST.set(NOT_RECORDING - 1);
+    let result = work();
+    LATEST.set(NOT_RECORDING);
+    (result, SEEN.take().into_iter().zip(0..).filter_map(|(is_seen, facet)| is_seen.then_some(Facet(facet))).collect())
 }
 
 impl Index {
@@ -41,21 +61,9 @@ impl Index {
         self.files.list.len() * 2
     }
 
-    /// Runs `work`, which must stay on this thread, and tells what it read.
-    pub fn recording<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<Facet>) {
-        SEEN.set(vec![false; self.facet_count()]);
-        LATEST.set(NOT_RECORDING - 1);
-        let result = work();
-        LATEST.set(NOT_RECORDING);
-        (
-            result,
-            SEEN.take().into_iter().zip(0..).filter_map(|(is_seen, facet)| is_seen.then_some(Facet(facet))).collect(),
-        )
-    }
-
-    pub fn digest(&self, Facet(facet): Facet) -> Digest {
-        let (file, graph, outside) = (FileId(facet / 2), &self.graph, &self.outside);
-        if facet % 2 == Aspect::Users as u32 {
+    pub fn digest(&self, facet: Facet) -> Digest {
+        let (file, graph, outside) = (facet.file(), &self.graph, &self.outside);
+        if facet.0 % 2 == Aspect::Users as u32 {
             let users: Vec<_> = self.symbols(file).map(|it| (graph.uses_of(it), self.tests.reaching(it))).collect();
             return digest_of(&(users, graph.dependents(file)));
         }

@@ -33,10 +33,12 @@ pub fn is_tool_file(path: &str) -> bool {
 }
 
 pub fn is_config_name(name: &str) -> bool {
-    let name = name.trim_start_matches('_').to_ascii_lowercase();
-    let last = name.rsplit('_').next().unwrap_or(&name);
-    is_listed("config cfg conf configuration settings hparams hyperparams hyperparameters", last)
-        || is_listed("keys raw_keys opts options", &name)
+    const ENDINGS: [&str; 8] =
+        ["config", "cfg", "conf", "configuration", "settings", "hparams", "hyperparams", "hyperparameters"];
+    const WHOLE: [&str; 4] = ["keys", "raw_keys", "opts", "options"];
+    let name = name.trim_start_matches('_');
+    let last = name.rsplit('_').next().unwrap_or(name);
+    ENDINGS.iter().any(|it| it.eq_ignore_ascii_case(last)) || WHOLE.iter().any(|it| it.eq_ignore_ascii_case(name))
 }
 
 pub fn is_schema_name(name: &str) -> bool {

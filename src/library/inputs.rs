@@ -100,13 +100,19 @@ impl Workspace<'_> {
 impl Inputs {
     fn build_index(&self, workspace: &Workspace) -> Index {
         let (contents, progress, project) = (self.contents.take(), workspace.progress, &workspace.project);
-        let cache = Cache::open(workspace.cache_file("analyses"));
+        let [of_analyses, of_findings] = ["analyses", "findings"].map(|name| workspace.cache_file(name));
+        let (of_analyses, of_findings) = rayon::join(|| Cache::open(of_analyses), || Cache::open(of_findings));
         progress.begin("Reading", contents.len());
-        let analyses = load::analyze_all(contents, &cache, &|| progress.advance());
+        let analyses = load::analyze_all(contents, &of_analyses, &|| progress.advance());
         let (root_name, settings, links) =
             (project.root.file_name().unwrap_or_default().to_string_lossy(), &project.settings, &self.folder_links);
         let is_kept = self.is_work_tree;
-        rayon::join(|| Index::new(analyses, settings, links, &root_name), move || is_kept.then(|| cache.save())).0
+        let keep = |cache: Cache| is_kept.then(|| cache.save());
+        let renderer = &workspace.renderer;
+        let meanwhile = || (keep(of_analyses), renderer.prepare());
+        let (index, _) = rayon::join(|| Index::new(analyses, settings, links, &root_name, &of_findings), meanwhile);
+        keep(of_findings);
+        index
     }
 
     pub fn index(&self, workspace: &Workspace) -> &Index {

@@ -5,8 +5,8 @@ use super::marker::Marker;
 use super::press::Press;
 use super::shelf::{Condition, Stored, source_of};
 use super::{Inputs, Workspace};
-use crate::index::reading::Facet;
-use crate::page::{PageSet, config_reference};
+use crate::index::reading::{Facet, recording};
+use crate::page::{PageSet, guides, sharding_report};
 use crate::store::{self, Digest, digest_of};
 use anyhow::Result;
 use rayon::prelude::*;
@@ -24,7 +24,7 @@ struct Record {
     context: Digest,
     /// Of all the files, when the record last held.
     inputs: Digest,
-    /// The parts of the index that the page read, and their digest. None for a guide or report, which reads nearly all.
+    /// The parts of the index that the page read, and their digest. None for a page that reads nearly all.
     reads: Option<(Vec<Facet>, Digest)>,
 }
 
@@ -74,7 +74,7 @@ pub fn print_changed<'p, T: Send>(
 
     let index = inputs.index(workspace);
     let press = Press::new(workspace, index, pages.clone());
-    let of_index = digest_of(&(inputs.data_digest, index.shared_digest()));
+    let of_index = digest_of(&(inputs.data_digest, index.shared_digest(), press.catalog.listed_modules()));
     let digests: Vec<OnceLock<Digest>> = (0..index.facet_count()).map(|_| OnceLock::new()).collect();
     let digest_of_reads = |reads: &[Facet]| {
         let each = reads.iter().map(|&facet| Some(digests.get(facet.0 as usize)?.get_or_init(|| index.digest(facet))));
@@ -88,10 +88,11 @@ pub fn print_changed<'p, T: Send>(
         {
             return Ok(Some((page, Record { inputs: now, ..record }, None)));
         }
-        let (fresh, reads) = index.recording(|| press.print(page, &paired));
+        let (fresh, reads) = recording(index.files.list.len(), || press.print(page, &paired));
         Ok(fresh?.map(|fresh| {
-            let reads = (is_remembered && (source_of(page).is_some() || page == config_reference::PAGE))
-                .then(|| (digest_of_reads(&reads), reads));
+            let reads = (is_remembered
+                && ![guides::README, guides::LLMS, sharding_report::PAGE].contains(&page.as_str()))
+            .then(|| (digest_of_reads(&reads), reads));
             let record = Record {
                 marker: digest_of(&fresh.marker),
                 bytes: None,

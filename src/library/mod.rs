@@ -58,9 +58,13 @@ impl<'p> Workspace<'p> {
     pub fn open(project: Project, out: Option<&Path>, uses_cache: bool, progress: &'p dyn Progress) -> Result<Self> {
         let lock = store::lock_folder(&project.root);
         let mut shelf = Shelf::locate(&project, out)?;
-        let mut inventory = Inventory::of_work_tree(&project, &shelf.shown)?;
+        let output = shelf.shown.clone();
+        let mut inventory = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| shelf.read_pages());
+            Inventory::of_work_tree(&project, &output)
+        })?;
         inventory.files.retain(|file| file.is_source() || paths::below(&project.settings.output, &file.path).is_none());
-        shelf.read_pages(&inventory.tracked);
+        shelf.note_git_states(&inventory.tracked);
         shelf.read_measurements()?;
         Ok(Workspace { renderer: Renderer::new(&project)?, project, inventory, shelf, uses_cache, progress, lock })
     }

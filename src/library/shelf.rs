@@ -25,6 +25,10 @@ pub fn is_overview(page: &str) -> bool {
     [config_reference::PAGE, sharding_report::PAGE].contains(&page) || guides::is_guide(page)
 }
 
+fn is_page(name: &str) -> bool {
+    source_of(name).is_some() || is_overview(name)
+}
+
 pub enum Stored {
     Text(String),
     /// Git has it as part of an unfinished merge.
@@ -122,8 +126,7 @@ impl Shelf {
         Ok(Shelf { folder, shown, pages: BTreeMap::new(), measurements: Vec::new(), unfinished: Vec::new() })
     }
 
-    pub fn read_pages(&mut self, tracked: &[Entry]) {
-        let is_page = |page: &str| source_of(page).is_some() || is_overview(page);
+    pub fn read_pages(&mut self) {
         let entries =
             walkdir::WalkDir::new(&self.folder).into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
         let found = entries.filter_map(|entry| {
@@ -135,14 +138,8 @@ impl Shelf {
             .map(|(name, _)| name)
             .filter(|name| store::is_unfinished(paths::file_name(name)))
             .collect();
-        let unmerged: Vec<&str> = tracked
-            .iter()
-            .filter(|entry| entry.stage > 0)
-            .filter_map(|entry| paths::below(&self.shown, &entry.path))
-            .collect();
         let read = |(page, is_file): (String, bool)| {
             let stored = match is_file.then(|| std::fs::read(self.folder.join(&page)).map(String::from_utf8)) {
-                Some(Ok(Ok(text))) if unmerged.contains(&page.as_str()) => Stored::Unmerged(text),
                 Some(Ok(Ok(text))) => Stored::Text(text),
                 Some(Ok(Err(_))) => Stored::Unreadable(Problem::whole_file("is not UTF-8; save it as UTF-8")),
                 Some(Err(error)) => {
@@ -155,10 +152,19 @@ impl Shelf {
             (page, stored)
         };
         self.pages = found.into_par_iter().map(read).collect();
-        let sparse =
-            tracked.iter().filter(|entry| entry.is_sparse).filter_map(|entry| paths::below(&self.shown, &entry.path));
-        for page in sparse.filter(|page| is_page(page)) {
-            self.pages.entry(page.to_owned()).or_insert(Stored::NotCheckedOut);
+    }
+
+    /// Marks the pages that are in an unfinished merge, and adds those outside a sparse checkout.
+    pub fn note_git_states(&mut self, tracked: &[Entry]) {
+        for entry in tracked.iter().filter(|entry| entry.stage > 0 || entry.is_sparse) {
+            let Some(page) = paths::below(&self.shown, &entry.path).filter(|page| is_page(page)) else { continue };
+            match self.pages.get_mut(page) {
+                Some(stored @ Stored::Text(_)) if entry.stage > 0 => {
+                    *stored = Stored::Unmerged(stored.text().to_owned())
+                }
+                None if entry.is_sparse => drop(self.pages.insert(page.to_owned(), Stored::NotCheckedOut)),
+                _ => {}
+            }
         }
     }
 
@@ -218,8 +224,7 @@ impl Shelf {
         if paths::ancestors(page).any(|folder| !folder.is_empty() && self.folder.join(folder).is_symlink()) {
             return Err(Problem::whole_file("lies behind a link; replace the link with a folder"));
         }
-        let is_generated = (source_of(page).is_some() || is_overview(page))
-            && !str::from_utf8(text).is_ok_and(|it| it.contains(NOTE_OPENING));
+        let is_generated = is_page(page) && !str::from_utf8(text).is_ok_and(|it| it.contains(NOTE_OPENING));
         let write = if is_generated { store::write_atomically } else { store::write_durably };
         write(&path, text).map_err(|error| {
             let remedy = if matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge) {

@@ -178,12 +178,9 @@ impl<'t> PageText<'t> {
     /// For each section, a hash of its generated lines. Blank lines do not count, since notes come with them.
     pub fn hashes(&self) -> Vec<String> {
         let hash = |chunks: &[Chunk]| {
-            let mut text = String::new();
-            chunks
-                .iter()
-                .flat_map(|chunk| &chunk.lines)
-                .filter(|line| !line.text.is_empty())
-                .for_each(|line| text.extend([line.text, "\n"]));
+            let lines = || chunks.iter().flat_map(|chunk| &chunk.lines).filter(|line| !line.text.is_empty());
+            let mut text = String::with_capacity(lines().map(|line| line.text.len() + 1).sum());
+            lines().for_each(|line| text.extend([line.text, "\n"]));
             blake3::hash(text.as_bytes()).to_hex()[..8].to_owned()
         };
         self.chunks.chunk_by(|a, b| a.place.section == b.place.section).map(hash).collect()

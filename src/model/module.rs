@@ -68,6 +68,25 @@ impl Module {
         self.text.get(span.range()).unwrap_or_default()
     }
 
+    /// Gives up the room that the large tables had to grow.
+    pub fn shrink(&mut self) {
+        // `shrink_to_fit` would not do: the allocator leaves a block in place while half of it is used.
+        fn refit<T>(table: &mut Vec<T>) {
+            let mut fitted = Vec::with_capacity(table.len());
+            fitted.append(table);
+            *table = fitted;
+        }
+        refit(&mut self.exprs);
+        refit(&mut self.variables);
+        refit(&mut self.symbols);
+        refit(&mut self.blocks);
+        refit(&mut self.statements);
+        refit(&mut self.calls);
+        refit(&mut self.writes);
+        refit(&mut self.texts);
+        refit(&mut self.imports);
+    }
+
     pub fn is_rust(&self) -> bool {
         self.language == Language::Rust
     }

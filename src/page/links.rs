@@ -44,6 +44,8 @@ pub struct Catalog<'i> {
     outlines: Vec<OnceLock<Outline>>,
     pub(super) filter: &'i PathFilter,
     pub(super) listed: OnceLock<Vec<FileId>>,
+    /// What the guides say of each file.
+    pub(super) lines: Vec<OnceLock<String>>,
 }
 
 impl<'i> Catalog<'i> {
@@ -63,6 +65,7 @@ impl<'i> Catalog<'i> {
             output,
             filter,
             listed: OnceLock::new(),
+            lines: index.files.ids().map(|_| OnceLock::new()).collect(),
             outlines: index.files.ids().map(|_| OnceLock::new()).collect(),
         }
     }

@@ -75,10 +75,18 @@ impl Renderer {
         })
     }
 
+    /// Compiles the templates now, for a caller with a thread to spare.
+    pub fn prepare(&self) {
+        self.registry();
+    }
+
+    fn registry(&self) -> &Handlebars<'static> {
+        self.registry.get_or_init(|| compile(&Overrides::new()).unwrap_or_default())
+    }
+
     pub fn render(&self, template: &str, view: &impl Serialize) -> Result<String> {
         let context = Context::from(serde_json::to_value(view)?);
-        let registry = self.registry.get_or_init(|| compile(&Overrides::new()).unwrap_or_default());
-        let text = registry.render_with_context(template, &context).map_err(|error| {
+        let text = self.registry().render_with_context(template, &context).map_err(|error| {
             let name = error.template_name.as_deref().unwrap_or(template);
             let path = self
                 .overridden

@@ -15,7 +15,32 @@ pub struct Group {
     pub priority: Option<u32>,
     pub modules: Vec<String>,
     #[serde(skip)]
-    patterns: Vec<GlobSet>,
+    patterns: Vec<Pattern>,
+}
+
+/// Most entries are plain paths, and compiling a glob for each would take longer than reading every source.
+#[derive(Clone, Debug)]
+enum Pattern {
+    Path(String),
+    Glob(GlobSet),
+}
+
+impl Pattern {
+    fn new(key: &str, written: &String) -> Result<Pattern> {
+        let is_plain = |part: &str| !matches!(part, "" | ".") && !part.contains(['*', '?', '[', ']', '{', '}', '\\']);
+        let path = written.trim_end_matches('/');
+        Ok(match path.contains('/') && path.split('/').all(is_plain) {
+            true => Pattern::Path(path.to_owned()),
+            false => Pattern::Glob(path_patterns(key, std::slice::from_ref(written))?),
+        })
+    }
+
+    fn is_match(&self, path: &str) -> bool {
+        match self {
+            Pattern::Path(own) => path.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')),
+            Pattern::Glob(globs) => globs.is_match(path),
+        }
+    }
 }
 
 impl Group {
@@ -42,7 +67,7 @@ impl Settings {
                 if group.name.trim().is_empty() {
                     bail!("{FILE_NAME}: an entry of `{key}` has an empty `name`; give it one");
                 }
-                group.patterns = group.modules.chunks(1).map(|one| path_patterns(key, one)).collect::<Result<_>>()?;
+                group.patterns = group.modules.iter().map(|it| Pattern::new(key, it)).collect::<Result<_>>()?;
             }
         }
         if let Some(stage) = self.reading_order.iter().find(|stage| stage.priority.is_some()) {

@@ -2,8 +2,8 @@
 
 use super::write_atomically;
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -64,7 +64,7 @@ impl Cache {
         self.file.is_some()
     }
 
-    pub fn get<T: DeserializeOwned>(&self, key: &blake3::Hash) -> Option<T> {
+    pub fn get<'c, T: Deserialize<'c>>(&'c self, key: &blake3::Hash) -> Option<T> {
         let record = self.records.get(key.as_bytes())?;
         let (sum, rest) = self.stored[record.range.clone()][KEY_LEN..].split_at(CHECKSUM_LEN);
         let value = Some(&rest[4..]).filter(|value| checksum(key.as_bytes(), value).starts_with(sum))?;
@@ -101,8 +101,9 @@ impl Cache {
         if self.is_whole && is_mostly_used && append() {
             return;
         }
-        let parts: Vec<&[u8]> =
-            [BUILD.as_bytes(), &added].into_iter().chain(used().map(|it| &self.stored[it.range.clone()])).collect();
+        // Of two records with one key, the later counts.
+        let kept = used().map(|it| &self.stored[it.range.clone()]);
+        let parts: Vec<&[u8]> = [BUILD.as_bytes()].into_iter().chain(kept).chain([&added[..]]).collect();
         if write_atomically(file, &parts.concat()).is_ok() && !file.with_file_name(".gitignore").exists() {
             let _ = write_atomically(&file.with_file_name(".gitignore"), b"*\n");
         }

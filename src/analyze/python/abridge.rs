@@ -80,7 +80,7 @@ impl<'s> Abridger<'s> {
                 // A line that starts with a backslash keeps it, and so fails: its indentation is on the next line.
                 b'\\' if source.get(self.at) == Some(&b'\n') && !self.shape.is_empty() => self.at += 1,
                 b'#' => {
-                    self.at = skip(source, start, |it| it != b'\n');
+                    self.at = memchr::memchr(b'\n', &source[start..]).map_or(source.len(), |len| start + len);
                     self.comments.push(Span::new(start, self.at));
                 }
                 b'(' | b'[' | b'{' | b',' | b')' | b']' | b'}' => {

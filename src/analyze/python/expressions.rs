@@ -191,7 +191,9 @@ impl Lowering<'_, '_> {
             };
             Some(Argument { keyword, is_spread, value: self.expr(value) })
         };
-        list.children().filter_map(argument).collect()
+        let mut arguments = Vec::with_capacity(list.children().count());
+        arguments.extend(list.children().filter_map(argument));
+        arguments
     }
 
     fn comprehension(&mut self, node: Node) -> Option<ExprKind> {

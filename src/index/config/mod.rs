@@ -1,19 +1,24 @@
 //! The documented project's own configuration: which keys there are, and where each is read.
 
 mod files;
+mod holders;
 mod overrides;
+mod places;
 mod reads;
 mod schema;
+mod steps;
 
 pub use files::parent_paths;
 pub use overrides::Override;
 pub use schema::Guard;
 
 use super::classes::Field;
+use super::memory::Memory;
 use super::reading::{Aspect, note};
 use super::{FileId, Index, SymbolRef};
 use crate::model::{DataEntry, Diagnostic, ExprId};
 use crate::settings::{self, ConfigSettings};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -75,9 +80,10 @@ impl Family {
         };
         let keys = self.keys.iter_mut().filter(|(name, key)| !key.is_group && !key.is_read_by_schema && !is_read(name));
         let mut unread: FxHashMap<&str, &mut Key> = keys.map(|(name, key)| (name.as_str(), key)).collect();
-        for text in index.files.ids_without_tests().flat_map(|file| &index.module(file).texts) {
-            unread.remove(text.value.as_str());
-        }
+        let longest = unread.keys().map(|name| name.len()).max().unwrap_or(0);
+        let texts = index.files.list.par_iter().filter(|it| !it.is_test).flat_map_iter(|it| &it.module.texts);
+        let named: Vec<_> = texts.filter(|it| it.value.len() <= longest && unread.contains_key(&*it.value)).collect();
+        named.into_iter().for_each(|text| _ = unread.remove(&*text.value));
         unread.into_values().for_each(|key| key.is_unread = true);
     }
 }
@@ -100,10 +106,10 @@ pub struct Config {
 }
 
 impl Config {
-    pub fn new(index: &Index, settings: &ConfigSettings) -> Config {
+    pub fn new(index: &Index, settings: &ConfigSettings, memory: &Memory) -> Config {
         let mut families = files::find_families(index, &settings.files);
         let unknown_schemas = schema::join_schemas(index, &settings.schemas, &mut families);
-        let reads = reads::find_reads(index, settings, &mut families);
+        let reads = reads::find_reads(index, settings, memory, &mut families);
         for (file, read) in index
             .files
             .ids()

@@ -10,10 +10,11 @@ use super::layout::Location;
 use super::{FileId, SymbolRef, testing};
 use crate::model::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 use std::sync::Arc;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Value {
     Module(FileId),
     /// A package without `__init__.py`.
@@ -60,14 +61,14 @@ impl Value {
 }
 
 /// A class in a method resolution order.
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Ancestor {
     Class(SymbolRef),
     External(Arc<str>),
 }
 
 /// The answers for one file.
-#[derive(Default, Hash)]
+#[derive(Default, Hash, Serialize, Deserialize)]
 pub struct Meanings {
     pool: Vec<Values>,
     of_exprs: Vec<u32>,

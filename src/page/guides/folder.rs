@@ -1,6 +1,6 @@
 //! The `README.md` of a folder: its modules and subfolders, one line each.
 
-use super::{README, described, one_line};
+use super::{README, described};
 use crate::page::markdown::code;
 use crate::page::parts::{List, distinct};
 use crate::page::{Catalog, Linker};
@@ -40,15 +40,16 @@ pub fn build(catalog: &Catalog, folder: &str) -> FolderView {
 
 pub(super) fn contents(link: &Linker, folder: &str) -> Contents {
     let (catalog, index) = (link.catalog, link.catalog.index);
-    let inside =
-        || catalog.listed_modules().iter().filter_map(|&file| Some((file, paths::below(folder, &index[file].path)?)));
+    let inside = || {
+        catalog.listed_modules().iter().filter_map(|&file| Some((file, paths::below(folder, index.files.path(file))?)))
+    };
     let folders = distinct(inside().filter_map(|(_, rest)| Some(rest.split_once('/')?.0))).into_iter().map(|name| {
         let path = paths::join(folder, name);
         described(link.folder(&format!("{name}/"), &path), &catalog.folder_purpose(&path).unwrap_or_default())
     });
     let modules = inside().filter(|(_, rest)| !rest.contains('/')).map(|(file, name)| {
         let remark = if catalog.has_page(file) { "" } else { " (no page yet)" };
-        described(format!("[{}]({}){remark}", code(name), link.module_target(file, None)), &one_line(index, file))
+        described(format!("[{}]({}){remark}", code(name), link.module_target(file, None)), catalog.one_line(file))
     });
     Contents { folders: List::whole(folders), modules: List::whole(modules) }
 }

@@ -3,7 +3,7 @@
 use super::folder::{Contents, contents};
 use super::packages::packages;
 use super::reading::{entry_points, learning_path};
-use super::{LLMS, README, described, one_line};
+use super::{LLMS, README, described};
 use crate::index::FileId;
 use crate::page::markdown::{code, inline};
 use crate::page::parts::{List, Table, counted};
@@ -95,7 +95,7 @@ fn group(link: &Linker, group: &Group, title: String) -> GroupView {
     members.sort_unstable();
     let line = |(_, file): (usize, FileId)| {
         let remark = if catalog.has_page(file) { "" } else { " (no page yet)" };
-        described(format!("{}{remark}", link.module(file)), &one_line(index, file))
+        described(format!("{}{remark}", link.module(file)), catalog.one_line(file))
     };
     GroupView {
         title,
@@ -111,7 +111,7 @@ fn entry_table(link: &Linker, mut programs: Vec<FileId>) -> Option<Table> {
     let row = |file: FileId| {
         let installed = index.outside.console_scripts.get(&file).into_iter().flatten().map(|it| it.command.clone());
         let commands: Vec<String> = installed.chain(command(index, file)).map(|it| code(&it)).collect();
-        [link.module(file), commands.join("<br>"), one_line(index, file)]
+        [link.module(file), commands.join("<br>"), link.catalog.one_line(file).to_owned()]
     };
     Table::new(["Module", "Command", "Purpose"], programs.into_iter().map(row).collect(), MOST_ENTRY_POINTS)
 }

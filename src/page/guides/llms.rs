@@ -1,6 +1,6 @@
 //! `llms.txt`: every page with one line, in the form that llmstxt.org proposes.
 
-use super::{LLMS, README, described, one_line};
+use super::{LLMS, README, described};
 use crate::page::markdown::{escape, inline};
 use crate::page::parts::grouped;
 use crate::page::{Catalog, Linker, config_reference, sharding_report};
@@ -34,7 +34,7 @@ pub fn build(catalog: &Catalog) -> LlmsView {
     let modules = catalog.listed_modules().iter().filter(|&&file| catalog.has_page(file)).map(|&file| {
         let path = &index[file].path;
         let folder = Some(paths::parent(path)).filter(|it| !it.is_empty()).map_or("Top level".to_owned(), escape);
-        (folder, described(format!("[{}]({})", escape(path), link.module_target(file, None)), &one_line(index, file)))
+        (folder, described(format!("[{}]({})", escape(path), link.module_target(file, None)), catalog.one_line(file)))
     });
     LlmsView {
         title: catalog.title(),

@@ -12,6 +12,7 @@ use super::markdown::{code, inline, shortened};
 use super::parts::{distinct, listed};
 use super::sections::purpose;
 use super::{Catalog, Linker, page_of};
+use crate::index::reading::{Aspect, note};
 use crate::index::{FileId, Index};
 use crate::source::paths;
 
@@ -31,11 +32,11 @@ pub fn guides_above(page: &str) -> impl Iterator<Item = String> {
 
 impl Catalog<'_> {
     fn has_page(&self, file: FileId) -> bool {
-        self.pages.contains(&page_of(&self.index[file].path))
+        self.pages.contains(&page_of(self.index.files.path(file)))
     }
 
     /// The sources that have a page or deserve one, by path.
-    fn listed_modules(&self) -> &[FileId] {
+    pub fn listed_modules(&self) -> &[FileId] {
         self.listed.get_or_init(|| {
             let is_listed = |&file: &FileId| self.has_page(file) || super::deserves_page(self.index, self.filter, file);
             self.index.files.ids().filter(is_listed).collect()
@@ -49,6 +50,12 @@ impl Catalog<'_> {
             ["__init__.py", "mod.rs", "lib.rs", "main.rs", "src/lib.rs"].map(|name| paths::join(folder, name));
         let files = candidates.into_iter().chain([format!("{folder}.rs")]).filter_map(|path| index.files.find(&path));
         files.filter_map(|file| purpose(index.module(file))).map(|text| inline(&shortened(&text, LONGEST_LINE))).next()
+    }
+
+    fn one_line(&self, file: FileId) -> &str {
+        // Another guide may have had it made.
+        note(file, Aspect::Content);
+        self.lines[file.0 as usize].get_or_init(|| describe(self.index, file))
     }
 
     fn title(&self) -> String {
@@ -68,7 +75,7 @@ impl Linker<'_> {
 }
 
 /// What a module is for, or else the first things that it defines.
-fn one_line(index: &Index, file: FileId) -> String {
+fn describe(index: &Index, file: FileId) -> String {
     let module = index.module(file);
     purpose(module).map(|text| inline(&shortened(&text, LONGEST_LINE))).unwrap_or_else(|| {
         let mut defined: Vec<_> = module

@@ -1,6 +1,5 @@
 //! Where a repository starts, and in which order to read on from there.
 
-use super::one_line;
 use crate::index::{FileId, Index};
 use crate::page::markdown::code;
 use crate::page::parts::listed;
@@ -124,7 +123,7 @@ pub(super) fn learning_path(link: &Linker, programs: &[FileId]) -> Vec<String> {
         }
     }
     let line = |((file, reason), number): ((FileId, String), usize)| {
-        let purpose = Some(one_line(index, file)).filter(|it| !it.is_empty()).map(|it| format!("{it}<br>"));
+        let purpose = Some(catalog.one_line(file)).filter(|it| !it.is_empty()).map(|it| format!("{it}<br>"));
         format!("{number}. {}: {}*Why:* {reason}", link.module_by_path(file), purpose.unwrap_or_default())
     };
     steps.into_iter().zip(1..).map(line).collect()

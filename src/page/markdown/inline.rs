@@ -144,6 +144,12 @@ fn push_plain(text: &str, markdown: &mut String) {
     let (mut at, mut previous) = (0, ' ');
     while let Some(character) = text[at..].chars().next() {
         let rest = &text[at..];
+        let ordinary = rest.bytes().take_while(|it| matches!(it, b'a'..=b'g' | b'i'..=b'z' | b' ')).count();
+        if ordinary > 0 {
+            markdown.push_str(&rest[..ordinary]);
+            (at, previous) = (at + ordinary, char::from(rest.as_bytes()[ordinary - 1]));
+            continue;
+        }
         if matches!(character, 'h' | '_' | '*') && !previous.is_alphanumeric() {
             let name = marked_name(rest)
                 .filter(|_| matches!(previous, ' ' | '(') && !markdown.ends_with('`'))

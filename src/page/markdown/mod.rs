@@ -62,7 +62,8 @@ pub fn fenced(tag: &str, text: &str) -> String {
 
 /// A table row from cells that are Markdown on one line.
 pub fn row(cells: &[String]) -> String {
-    let mut row = String::from("|");
+    let mut row = String::with_capacity(cells.iter().map(|cell| cell.len() + 3).sum::<usize>() + 1);
+    row.push('|');
     for cell in cells {
         match cell.contains('|') {
             true => row.extend([" ", &cell.replace('|', "\\|"), " |"]),

@@ -35,12 +35,12 @@ pub fn module_doc(module: &Module) -> Option<String> {
 /// Whether the file defines, re-exports, does or says anything.
 pub fn is_worth_a_page(module: &Module) -> bool {
     let is_action = |statement: &Statement| matches!(statement.kind, StatementKind::Expression(it) if !matches!(module[it].kind, ExprKind::Text(_) | ExprKind::Literal));
-    module_doc(module).is_some()
-        || !module.symbols.is_empty()
+    !module.symbols.is_empty()
         || !module.namespaces.is_empty()
         || !module.problems.is_empty()
         || module.imports.iter().any(|import| import.module != "__future__")
         || module.statements.iter().any(is_action)
+        || module_doc(module).is_some()
 }
 
 /// One plain sentence from the docstring, if there is one.

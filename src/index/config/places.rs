@@ -1,0 +1,158 @@
+//! Tells the real configuration from other things called `config`.
+//!
+//! A holder has a configuration if its type is the schema, if it is handed one, or if it is named like one and most of
+//! the keys read from it are declared. It has none if it is known to be something else, or if all that it is handed is.
+
+use super::Family;
+use super::holders::{Evidence, Handed, Holder, Sightings, is_named_as_config};
+use crate::index::{Index, SymbolRef};
+use crate::settings::ConfigSettings;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// To the holder with this number.
+type Handover = (usize, Handed<usize>);
+
+/// A family, and the prefix of the group within it.
+pub type Place = (usize, String);
+
+pub struct Judge<'i> {
+    index: &'i Index,
+    settings: &'i ConfigSettings,
+    families: &'i [Family],
+    /// The keys of each family.
+    keys: Vec<FxHashSet<&'i str>>,
+    pub of_schemas: FxHashMap<SymbolRef, Place>,
+}
+
+/// For each of `count` holders, whether all that it is handed is no configuration, directly or through others.
+fn holders_of_other_things(handovers: &[Handover], count: usize) -> Vec<bool> {
+    let mut others = vec![false; count];
+    for _ in 0..4 {
+        let mut verdicts = vec![None; count];
+        for (holder, handed) in handovers {
+            let is_other = matches!(handed, Handed::Other) || matches!(handed, Handed::Holder(from) if others[*from]);
+            *verdicts[*holder].get_or_insert(true) &= is_other;
+        }
+        others = verdicts.into_iter().map(|it| it == Some(true)).collect();
+    }
+    others
+}
+
+impl<'i> Judge<'i> {
+    pub fn new(index: &'i Index, settings: &'i ConfigSettings, families: &'i [Family]) -> Self {
+        let mut of_schemas = FxHashMap::default();
+        for (family, found) in families.iter().enumerate() {
+            for (class, prefix) in &found.classes {
+                of_schemas.entry(*class).or_insert((family, prefix.clone()));
+            }
+        }
+        let keys = families.iter().map(|family| family.keys.keys().map(String::as_str).collect()).collect();
+        Judge { index, settings, families, keys, of_schemas }
+    }
+
+    pub fn is_declared(&self, (family, prefix): &Place, key: &str) -> bool {
+        let keys = &self.keys[*family];
+        if prefix.is_empty() { keys.contains(key) } else { keys.contains(&*[prefix, key].concat()) }
+    }
+
+    /// The holders of configurations, from what all files show.
+    pub fn places(&self, sightings: Vec<Sightings<'i>>) -> FxHashMap<Holder<'i>, Place> {
+        let mut numbers: FxHashMap<Holder, usize> = FxHashMap::default();
+        numbers.reserve(sightings.iter().map(|it| it.evidence.len()).sum::<usize>() * 2);
+        let mut number = |holder: Holder<'i>| {
+            let next = numbers.len();
+            *numbers.entry(holder).or_insert(next)
+        };
+        let (found, handed): (Vec<_>, Vec<_>) = sightings.into_iter().map(|it| (it.evidence, it.handovers)).unzip();
+        let mut evidence: Vec<Evidence> = Vec::new();
+        for (holder, more) in found.into_iter().flatten() {
+            match evidence.get_mut(number(holder)) {
+                Some(known) => known.keys.extend(more.keys),
+                None => evidence.push(more),
+            }
+        }
+        let numbered = |(holder, handed): (Holder<'i>, Handed<Holder<'i>>)| {
+            let handed = match handed {
+                Handed::Holder(from) => Handed::Holder(number(from)),
+                Handed::Config(class) => Handed::Config(class),
+                Handed::Other => Handed::Other,
+                Handed::Unknown => Handed::Unknown,
+            };
+            (number(holder), handed)
+        };
+        let handovers: Vec<Handover> = handed.into_iter().flatten().map(numbered).collect();
+        let by_keys =
+            |(holder, is_other): (usize, bool)| self.place_by_keys(evidence.get(holder).filter(|_| !is_other)?);
+        let others = holders_of_other_things(&handovers, numbers.len());
+        let mut places: Vec<Option<Place>> = others.into_par_iter().enumerate().map(by_keys).collect();
+        self.hand_on(&mut places, &evidence, &handovers);
+        numbers.into_iter().filter_map(|(holder, number)| Some((holder, places[number].take()?))).collect()
+    }
+
+    /// Gives each holder the configuration that it is handed. One known by its type wins over one known by its keys.
+    fn hand_on(&self, places: &mut [Option<Place>], evidence: &[Evidence], handovers: &[Handover]) {
+        let mut is_typed = vec![false; places.len()];
+        for _ in 0..16 {
+            let mut has_grown = false;
+            for &(holder, ref handed) in handovers {
+                let (place, comes_typed) = match *handed {
+                    Handed::Config(class) => (self.of_schemas.get(&class), true),
+                    Handed::Holder(from) => (places[from].as_ref(), is_typed[from]),
+                    _ => continue,
+                };
+                let fits = |place: &&Place| {
+                    evidence.get(holder).is_none_or(|it| {
+                        (it.keys.len() <= 1 && is_named_as_config(self.settings, it.name))
+                            || self.declared(place, &it.keys) * 2 >= it.keys.len()
+                    })
+                };
+                let is_news = places[holder].is_none() || (comes_typed && !is_typed[holder]);
+                if let Some(place) = place.filter(|_| is_news).filter(fits) {
+                    places[holder] = Some(place.clone());
+                    is_typed[holder] |= comes_typed;
+                    has_grown = true;
+                }
+            }
+            if !has_grown {
+                break;
+            }
+        }
+    }
+
+    fn declared(&self, place: &Place, keys: &FxHashSet<&str>) -> usize {
+        keys.iter().filter(|key| self.is_declared(place, key)).count()
+    }
+
+    /// The family that a holder's name and keys point to.
+    fn place_by_keys(&self, evidence: &Evidence) -> Option<Place> {
+        let pooled = evidence.pooled.as_ref()?;
+        let is_given = self.settings.names.iter().any(|it| it == evidence.name);
+        let has_files = self.families.iter().any(|family| family.base.is_some());
+        let path = &self.index[evidence.file].path;
+        let candidates =
+            self.families.iter().enumerate().filter(|(_, it)| it.base.is_some() || it.is_given || !has_files);
+        let scored = candidates.map(|(position, family)| {
+            let place = (position, String::new());
+            let home = family.base.map_or_else(
+                || family.schema.map_or("", |it| &self.index[it.file].path),
+                |base| &self.index.data_files[base].0,
+            );
+            let nearness = home.split('/').zip(path.split('/')).take_while(|(a, b)| a == b).count();
+            (
+                self.declared(&place, &evidence.keys),
+                self.declared(&place, pooled),
+                nearness,
+                std::cmp::Reverse(position),
+            )
+        });
+        let (own, in_pool, _, std::cmp::Reverse(family)) = scored.max()?;
+        let (share, pool_share) = (own * 100 / evidence.keys.len(), in_pool * 100 / pooled.len());
+        // Dictionaries from elsewhere often share a few keys, so they are held to more.
+        let fits = match evidence.is_item || self.families[family].base.is_none() {
+            true => (share >= 75 && pool_share >= 60) || (share >= 50 && pool_share >= 80),
+            false => share >= 50 && (pool_share >= 50 || own >= 3),
+        };
+        (is_given || fits).then_some((family, String::new()))
+    }
+}

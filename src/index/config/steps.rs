@@ -1,0 +1,45 @@
+//! The ways in which code takes a key from an object.
+
+use crate::model::*;
+
+/// `object.key`, `object["key"]`, `object.get("key")` or `getattr(object, "key")`.
+#[derive(Clone, Copy)]
+pub struct Step<'i> {
+    pub object: ExprId,
+    pub key: &'i str,
+    pub is_item: bool,
+    pub is_optional: bool,
+}
+
+pub fn step(module: &Module, expr: ExprId) -> Option<Step<'_>> {
+    let text = |key: Option<ExprId>| module.plain_text(key?);
+    match module[expr].kind {
+        ExprKind::Attribute { object, name }
+            if module.call_of(expr).is_none() && !module.slice(name).starts_with('_') =>
+        {
+            Some(Step { object, key: module.slice(name), is_item: false, is_optional: false })
+        }
+        ExprKind::Index { object, key } => {
+            Some(Step { object, key: text(Some(key))?, is_item: true, is_optional: false })
+        }
+        ExprKind::Call(call) => {
+            let call = &module[call];
+            match (module[call.callee].kind, module.last_name(call.callee)?) {
+                (ExprKind::Attribute { object, .. }, "get") => {
+                    Some(Step { object, key: text(module.arg(call, 0, ""))?, is_item: true, is_optional: true })
+                }
+                (ExprKind::Name(None), name @ ("getattr" | "hasattr")) => {
+                    let is_optional = name == "hasattr" || call.args.len() > 2;
+                    Some(Step {
+                        object: module.arg(call, 0, "")?,
+                        key: text(module.arg(call, 1, ""))?,
+                        is_item: false,
+                        is_optional,
+                    })
+                }
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
