@@ -30,14 +30,14 @@ pub fn decode_source(language: Language, bytes: &[u8]) -> (String, Option<Proble
 }
 
 pub fn analyze_text(language: Language, text: String, problem: Option<Problem>) -> Module {
-    let line_starts =
+    let line_starts: Vec<u32> =
         std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1)).collect();
     let mut module = Module {
         language,
         text_hash: short_hash(text.as_bytes()),
         text,
-        line_starts,
-        blocks: vec![Block { parent: None, symbol: None, kind: BlockKind::Body }],
+        line_starts: line_starts.into(),
+        blocks: vec![Block { parent: None, symbol: None, kind: BlockKind::Body }].into(),
         problems: problem.into_iter().collect(),
         ..Module::default()
     };

@@ -7,6 +7,7 @@ use crate::model::*;
 use crate::source::paths;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
+use std::sync::OnceLock;
 
 pub struct SourceFile {
     pub path: String,
@@ -16,16 +17,43 @@ pub struct SourceFile {
     pub module: Module,
     /// For each Python import, its module and the first part of that module's name.
     pub imported: Vec<(Location, Location)>,
-    /// The variables of the module and of each class, sorted by the hash of scope and name.
-    scoped: Vec<(u64, VariableId)>,
-    /// For each class, the assignments to attributes of `self`, by name.
-    own_writes: FxHashMap<SymbolId, FxHashMap<String, Vec<u32>>>,
+    scoped: OnceLock<Vec<(u64, VariableId)>>,
+    own_writes: OnceLock<OwnWrites>,
+}
+
+/// For each class, the assignments to attributes of `self`, by name.
+type OwnWrites = FxHashMap<SymbolId, FxHashMap<String, Vec<u32>>>;
+
+fn find_own_writes(module: &Module) -> OwnWrites {
+    let mut own_writes = OwnWrites::default();
+    for (write, position) in module.writes.iter().zip(0..) {
+        if let Some((class, name)) = module.own_attribute(write.target) {
+            own_writes.entry(class).or_default().entry(name.to_owned()).or_default().push(position);
+        }
+    }
+    own_writes
+}
+
+/// The variables of the module and of each class, sorted by the hash of scope and name.
+fn find_scoped(module: &Module) -> Vec<(u64, VariableId)> {
+    let is_namespace = |block: BlockId| {
+        module[block].kind == BlockKind::Body
+            && module[block].symbol.is_none_or(|it| module[it].kind == SymbolKind::Class)
+    };
+    let mut scoped: Vec<_> = (0..module.variables.len() as u32)
+        .map(VariableId)
+        .filter(|&id| is_namespace(module[id].scope))
+        .map(|id| (FxBuildHasher.hash_one((module[id].scope, module.slice(module[id].name))), id))
+        .collect();
+    scoped.sort_unstable();
+    scoped
 }
 
 impl SourceFile {
     pub fn new(path: String, name: String, module: Module, is_test: bool, layout: &Layout) -> SourceFile {
-        let extends_import_path =
-            module.calls.iter().any(|call| matches!(module.source(call.callee), "sys.path.append" | "sys.path.insert"));
+        // Looking at the text first leaves the calls of most files packed.
+        let extends_import_path = module.text.contains("sys.path.")
+            && module.calls.iter().any(|it| matches!(module.source(it.callee), "sys.path.append" | "sys.path.insert"));
         let importer = layout.importer(&path, module.main_block.is_some(), extends_import_path);
         let imported = module
             .imports
@@ -33,30 +61,14 @@ impl SourceFile {
             .filter(|_| !module.is_rust())
             .map(|import| layout.locate(&importer, import))
             .collect();
-        let is_namespace = |block: BlockId| {
-            module[block].kind == BlockKind::Body
-                && module[block].symbol.is_none_or(|it| module[it].kind == SymbolKind::Class)
-        };
-        let mut scoped: Vec<_> = (0..module.variables.len() as u32)
-            .map(VariableId)
-            .filter(|&id| is_namespace(module[id].scope))
-            .map(|id| (FxBuildHasher.hash_one((module[id].scope, module.slice(module[id].name))), id))
-            .collect();
-        scoped.sort_unstable();
-        let mut own_writes: FxHashMap<_, FxHashMap<_, Vec<_>>> = FxHashMap::default();
-        for (write, position) in module.writes.iter().zip(0..) {
-            if let Some((class, name)) = module.own_attribute(write.target) {
-                own_writes.entry(class).or_default().entry(name.to_owned()).or_default().push(position);
-            }
-        }
-        SourceFile { name, path, is_test, module, imported, scoped, own_writes }
+        SourceFile { name, path, is_test, module, imported, scoped: OnceLock::new(), own_writes: OnceLock::new() }
     }
 
     /// The variable called `name` in the body of the module or of a class.
     pub fn variable(&self, scope: BlockId, name: &str) -> Option<VariableId> {
         let (module, hash) = (&self.module, FxBuildHasher.hash_one((scope, name)));
-        let alike =
-            self.scoped[self.scoped.partition_point(|(it, _)| *it < hash)..].iter().take_while(|(it, _)| *it == hash);
+        let scoped = self.scoped.get_or_init(|| find_scoped(module));
+        let alike = scoped[scoped.partition_point(|(it, _)| *it < hash)..].iter().take_while(|(it, _)| *it == hash);
         alike.map(|(_, id)| *id).find(|&id| module[id].scope == scope && module.slice(module[id].name) == name)
     }
 
@@ -68,7 +80,11 @@ impl SourceFile {
     }
 
     pub fn own_writes(&self, class: SymbolId, name: &str) -> impl Iterator<Item = &Write> {
-        let positions = self.own_writes.get(&class).and_then(|writes| writes.get(name));
+        let positions = self
+            .own_writes
+            .get_or_init(|| find_own_writes(&self.module))
+            .get(&class)
+            .and_then(|writes| writes.get(name));
         positions.into_iter().flatten().map(|&position| &self.module.writes[position as usize])
     }
 

@@ -26,6 +26,8 @@ struct Record {
     inputs: Digest,
     /// The parts of the index that the page read, and their digest. None for a page that reads nearly all.
     reads: Option<(Vec<Facet>, Digest)>,
+    /// Of what the template was given.
+    draft: Option<Digest>,
 }
 
 /// A page, and its `--with` paths.
@@ -83,25 +85,23 @@ pub fn print_changed<'p, T: Send>(
     progress.begin("Printing", doubtful.len());
     let settle = |(page, paired, context, record): (&'p String, Vec<String>, Digest, Option<Record>)| {
         progress.advance();
-        if let Some(record) =
-            record.filter(|it| it.reads.as_ref().is_some_and(|(reads, digest)| digest_of_reads(reads) == *digest))
-        {
-            return Ok(Some((page, Record { inputs: now, ..record }, None)));
+        let holds = |it: &Record| it.reads.as_ref().is_some_and(|(reads, digest)| digest_of_reads(reads) == *digest);
+        if record.as_ref().is_some_and(holds) {
+            return Ok(record.map(|record| (page, Record { inputs: now, ..record }, None)));
         }
-        let (fresh, reads) = recording(index.files.list.len(), || press.print(page, &paired));
-        Ok(fresh?.map(|fresh| {
-            let reads = (is_remembered
-                && ![guides::README, guides::LLMS, sharding_report::PAGE].contains(&page.as_str()))
-            .then(|| (digest_of_reads(&reads), reads));
-            let record = Record {
-                marker: digest_of(&fresh.marker),
-                bytes: None,
-                context,
-                inputs: now,
-                reads: reads.map(|(digest, reads)| (reads, digest)),
-            };
-            (page, record, Some(act(&press, page, fresh)))
-        }))
+        let (draft, reads) = recording(index.files.list.len(), || press.draft(page, &paired));
+        let Some(draft) = draft? else { return Ok(None) };
+        let reads_nearly_all = [guides::README, guides::LLMS, sharding_report::PAGE].contains(&page.as_str());
+        let reads = (is_remembered && !reads_nearly_all).then(|| (digest_of_reads(&reads), reads));
+        let (reads, of_draft) =
+            (reads.map(|(digest, reads)| (reads, digest)), is_remembered.then(|| digest_of(&draft)));
+        if let Some(record) = record.filter(|it| it.draft == of_draft) {
+            return Ok(Some((page, Record { inputs: now, reads, ..record }, None)));
+        }
+        let fresh = press.finish(draft)?;
+        let record =
+            Record { marker: digest_of(&fresh.marker), bytes: None, context, inputs: now, reads, draft: of_draft };
+        Ok(Some((page, record, Some(act(&press, page, fresh)))))
     };
     // The largest pages first, so that no thread is left alone with one at the end.
     let size = |page: &str| {

@@ -12,6 +12,15 @@ use crate::render::Renderer;
 use crate::settings::Settings;
 use crate::source::paths;
 use anyhow::Result;
+use serde_json::to_value;
+
+/// All that a page says, before a template lays it out.
+#[derive(Hash)]
+pub struct Draft {
+    marker: Marker,
+    template: &'static str,
+    view: serde_json::Value,
+}
 
 pub struct Press<'w> {
     pub catalog: Catalog<'w>,
@@ -42,9 +51,14 @@ impl<'w> Press<'w> {
 
     /// None if what the page documents is gone. Of `paired`, the sources that still exist are kept.
     pub fn print(&self, page: &str, paired: &[String]) -> Result<Option<Fresh>> {
-        let index = self.catalog.index;
+        self.draft(page, paired)?.map(|draft| self.finish(draft)).transpose()
+    }
+
+    /// The first half of [`Press::print`].
+    pub fn draft(&self, page: &str, paired: &[String]) -> Result<Option<Draft>> {
+        let (catalog, index) = (&self.catalog, self.catalog.index);
         let mut marker = Marker { format: FORMAT, layout: self.renderer.layout.clone(), ..Marker::default() };
-        let body = match source_of(page).map(|source| index.files.find(source)) {
+        let (template, view) = match source_of(page).map(|source| index.files.find(source)) {
             Some(None) => return Ok(None),
             Some(Some(file)) => {
                 let mut others: Vec<_> =
@@ -55,28 +69,29 @@ impl<'w> Press<'w> {
                 marker.paired = others.iter().map(|&other| index[other].path.clone()).collect();
                 (marker.source, marker.code, marker.is_partial) =
                     (module.text_hash.clone(), module.code_hash.clone(), !module.problems.is_empty());
-                self.renderer.render("page", &page::build(&self.catalog, file, &others))?
+                ("page", to_value(page::build(catalog, file, &others)))
             }
-            None if page == guides::LLMS => self.renderer.render("llms", &guides::llms::build(&self.catalog))?,
-            None if page == guides::README => {
-                self.renderer.render("index", &guides::home::build(&self.catalog, self.settings))?
-            }
-            None if guides::is_guide(page) => {
-                self.renderer.render("folder", &guides::folder::build(&self.catalog, paths::parent(page)))?
-            }
+            None if page == guides::LLMS => ("llms", to_value(guides::llms::build(catalog))),
+            None if page == guides::README => ("index", to_value(guides::home::build(catalog, self.settings))),
+            None if guides::is_guide(page) => ("folder", to_value(guides::folder::build(catalog, paths::parent(page)))),
             None if !overview_is_possible(index, page) => return Ok(None),
-            None if page == sharding_report::PAGE => self
-                .renderer
-                .render("sharding-report", &sharding_report::build(&self.catalog, &self.settings.sharding.aliases))?,
-            None => self.renderer.render("config-reference", &config_reference::build(&self.catalog))?,
+            None if page == sharding_report::PAGE => {
+                ("sharding-report", to_value(sharding_report::build(catalog, &self.settings.sharding.aliases)))
+            }
+            None => ("config-reference", to_value(config_reference::build(catalog))),
         };
+        Ok(Some(Draft { marker, template, view: view? }))
+    }
+
+    pub fn finish(&self, Draft { mut marker, template, view }: Draft) -> Result<Fresh> {
+        let body = self.renderer.render_value(template, view)?;
         let parsed = PageText::parse(&body).ok().filter(|parsed| parsed.notes.is_empty());
         marker.text = parsed
             .ok_or_else(|| {
                 anyhow::anyhow!("a template writes note markers, which only people may; remove them from it")
             })?
             .hashes();
-        Ok(Some(Fresh { marker, body, is_marker_last: page == guides::LLMS }))
+        Ok(Fresh { marker, body, is_marker_last: template == "llms" })
     }
 }
 

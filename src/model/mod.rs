@@ -9,6 +9,7 @@ mod items;
 mod module;
 mod quote;
 mod symbol;
+mod table;
 
 pub use code::*;
 pub use data::*;

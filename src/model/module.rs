@@ -1,3 +1,4 @@
+use super::table::Table;
 use super::*;
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +27,7 @@ pub struct Module {
     /// Decoded, with `\n` line ends.
     #[serde(skip)]
     pub text: String,
-    pub line_starts: Vec<u32>,
+    pub line_starts: Table<u32>,
     pub text_hash: String,
     /// A hash of the text without comments and blank lines.
     pub code_hash: String,
@@ -39,15 +40,15 @@ pub struct Module {
     pub main_block: Option<BlockId>,
     pub symbols: Vec<Symbol>,
     pub imports: Vec<Import>,
-    pub blocks: Vec<Block>,
-    pub variables: Vec<Variable>,
-    pub statements: Vec<Statement>,
-    pub exprs: Vec<Expr>,
-    pub operands: Vec<ExprId>,
+    pub blocks: Table<Block>,
+    pub variables: Table<Variable>,
+    pub statements: Table<Statement>,
+    pub exprs: Table<Expr>,
+    pub operands: Table<ExprId>,
     pub texts: Vec<Text>,
-    pub calls: Vec<Call>,
-    pub writes: Vec<Write>,
-    pub comments: Vec<Span>,
+    pub calls: Table<Call>,
+    pub writes: Table<Write>,
+    pub comments: Table<Span>,
     pub remarks: Vec<Remark>,
     /// The parts of the file that exist only for tests. None lies in another.
     pub test_spans: Vec<Span>,
@@ -70,21 +71,12 @@ impl Module {
 
     /// Gives up the room that the large tables had to grow.
     pub fn shrink(&mut self) {
-        // `shrink_to_fit` would not do: the allocator leaves a block in place while half of it is used.
-        fn refit<T>(table: &mut Vec<T>) {
-            let mut fitted = Vec::with_capacity(table.len());
-            fitted.append(table);
-            *table = fitted;
-        }
-        refit(&mut self.exprs);
-        refit(&mut self.variables);
-        refit(&mut self.symbols);
-        refit(&mut self.blocks);
-        refit(&mut self.statements);
-        refit(&mut self.calls);
-        refit(&mut self.writes);
-        refit(&mut self.texts);
-        refit(&mut self.imports);
+        self.exprs.shrink();
+        self.variables.shrink();
+        self.blocks.shrink();
+        self.statements.shrink();
+        self.calls.shrink();
+        self.writes.shrink();
     }
 
     pub fn is_rust(&self) -> bool {

@@ -85,7 +85,11 @@ impl Renderer {
     }
 
     pub fn render(&self, template: &str, view: &impl Serialize) -> Result<String> {
-        let context = Context::from(serde_json::to_value(view)?);
+        self.render_value(template, serde_json::to_value(view)?)
+    }
+
+    pub fn render_value(&self, template: &str, view: serde_json::Value) -> Result<String> {
+        let context = Context::from(view);
         let text = self.registry().render_with_context(template, &context).map_err(|error| {
             let name = error.template_name.as_deref().unwrap_or(template);
             let path = self

@@ -44,7 +44,7 @@ pub(super) fn lower(text: &str, syntax: &Syntax, module: &mut Module) {
     };
     lowering.module_body(syntax.root());
     lowering.look_up_names();
-    for variable in &mut module.variables {
+    for variable in module.variables.iter_mut() {
         variable.bindings.sort_by_key(|binding| binding.at);
     }
     module.writes.sort_by_key(|write| write.target);

@@ -28,7 +28,7 @@ pub fn analyze(module: &mut Module) {
     let text = std::mem::take(&mut module.text);
     let faults = match parse(&text, true) {
         Some((syntax, faults)) if syntax.depth <= DEEPEST_NESTING => {
-            module.comments = syntax.comments.clone();
+            module.comments = syntax.comments.clone().into();
             lower::lower(&text, &syntax, module);
             faults
         }

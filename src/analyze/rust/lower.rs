@@ -125,7 +125,8 @@ impl<'t> Lowering<'t, '_> {
     /// Runs `work` in a new block, and forgets the names that it binds.
     pub fn in_block<T>(&mut self, kind: BlockKind, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.block;
-        self.module.blocks.push(Block { parent: Some(outer), symbol: self.module[outer].symbol, kind });
+        let symbol = self.module[outer].symbol;
+        self.module.blocks.push(Block { parent: Some(outer), symbol, kind });
         self.block = BlockId(self.module.blocks.len() as u32 - 1);
         let result = self.in_scope(work);
         self.block = outer;
