@@ -2,10 +2,11 @@
 //!
 //! `cargo bench --bench hlo`
 
-use anyhow::{Result, ensure};
+mod timing;
+
+use anyhow::Result;
 use std::io::{BufWriter, Write};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
 
 const SIZE: usize = 500_000_000;
 const LINES_A_COMPUTATION: usize = 200;
@@ -31,25 +32,9 @@ fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let dump = folder.path().join("large.after_optimizations.txt");
     write_dump(&mut BufWriter::new(std::fs::File::create(&dump)?))?;
-    let start = Instant::now();
-    let mut child = Command::new(env!("CARGO_BIN_EXE_libdoc"))
-        .current_dir(folder.path())
-        .arg("hlo")
-        .arg(&dump)
-        .stdout(Stdio::null())
-        .spawn()?;
-    let mut peak = None;
-    while child.try_wait()?.is_none() {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        peak = status.lines().find_map(|line| Some(line.strip_prefix("VmHWM:")?.trim().to_owned())).or(peak);
-        std::thread::sleep(Duration::from_millis(2));
-    }
-    ensure!(child.wait()?.success(), "libdoc hlo failed");
-    let (megabytes, seconds) = (dump.metadata()?.len() as f64 / 1e6, start.elapsed().as_secs_f64());
-    println!(
-        "{megabytes:.0} MB in {seconds:.2} s: {:.0} MB/s, peak memory {}",
-        megabytes / seconds,
-        peak.as_deref().unwrap_or("unknown")
-    );
+    let libdoc = || timing::run(Command::new(env!("CARGO_BIN_EXE_libdoc")).current_dir(&folder).arg("hlo").arg(&dump));
+    let timing::Cost { seconds, megabytes: peak } = timing::measure(3, || Ok(()), libdoc)?;
+    let megabytes = dump.metadata()?.len() as f64 / 1e6;
+    println!("{megabytes:.0} MB in {seconds:.2} s: {:.0} MB/s, peak memory {peak:.0} MB", megabytes / seconds);
     Ok(())
 }

@@ -63,8 +63,16 @@ pub fn rules(text: &str) {
     let _ = (sharding::resolve(&names, &config.rules), config.mesh(16, 2));
 }
 
+pub fn python(text: &str) {
+    source(Language::Python, text);
+}
+
 pub fn rust(text: &str) {
-    let module = analyze::analyze_source(Language::Rust, text.as_bytes());
+    source(Language::Rust, text);
+}
+
+fn source(language: Language, text: &str) {
+    let module = analyze::analyze_source(language, text.as_bytes());
     for expr in module.expr_ids() {
         assert!(module.text.get(module[expr].span.range()).is_some());
         module.conjunction(&module.conditions(module[expr].block));

@@ -1,9 +1,8 @@
-use super::outcomes::{PolicyArgs, conclude, warn_about_inputs};
+use super::outcomes::{PolicyArgs, conclude, warn_about_inputs, warn_about_orphans};
 use super::{Context, Format, Status, prose};
 use crate::ask::explain::Scope;
 use crate::ask::{find_target, likely_command, request};
 use crate::library::generate::{Generation, Request};
-use crate::library::source_of;
 use crate::source::Target;
 use anyhow::{Context as _, Result, bail};
 use std::io::{IsTerminal, Read};
@@ -66,16 +65,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     warn_about_inputs(&context.console, &workspace, &generation.inputs);
     let report = generation.write()?;
     let pages = generation.pages.into_iter().collect();
-    let is_orphaned = |page: &&String| {
-        source_of(page).is_some_and(|source| workspace.inventory.get(source).is_none())
-            && workspace.shelf.pages[*page].marker().is_some()
-    };
-    if let Some(page) = workspace.shelf.pages.keys().find(is_orphaned) {
-        let page = workspace.shelf.path_of(page);
-        context
-            .console
-            .warning(format_args!("{page}: its source has moved or gone; `libdoc update` moves or removes it"));
-    }
+    warn_about_orphans(&context.console, &workspace);
     drop(workspace);
     match wish.topic {
         Some(topic) => prose::finish(context, &args.writer, None, &report, &Scope::Pages(pages, topic), args.format),

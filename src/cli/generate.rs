@@ -1,4 +1,4 @@
-use super::outcomes::{PolicyArgs, conclude, warn_about_inputs};
+use super::outcomes::{PolicyArgs, conclude, warn_about_inputs, warn_about_orphans};
 use super::{Context, Format, Status, prose};
 use crate::ask::explain::Scope;
 use crate::library::generate::{Generation, Request};
@@ -99,6 +99,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         return Ok(Status::findings_if(args.strict && warnings > 0));
     }
     let report = generation.write()?;
+    warn_about_orphans(console, &workspace);
     let scope = Scope::Pages(generation.pages.into_iter().collect(), String::new());
     drop(workspace);
     let status = match args.explain {

@@ -47,7 +47,7 @@ fn repository(context: &Context) -> Result<Repo> {
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     if let Action::Run { after_pull } = args.action {
-        return notify(context, after_pull);
+        return notify(context, after_pull, args.format);
     }
     let repo = repository(context)?;
     let hooks = Hooks::of(&repo);
@@ -105,51 +105,65 @@ pub fn print_status(context: &Context, repo: &Repo, format: Format) -> Result<bo
     Ok(will_run)
 }
 
-fn notify(context: &Context, is_after_pull: bool) -> Result<Status> {
+/// The roots of the work tree: its top, those that git tracks, and the one in which libdoc was started.
+fn roots(context: &Context, repo: &Repo) -> Result<BTreeSet<PathBuf>> {
     let own =
         context.directory.canonicalize().ok().and_then(|it| {
             it.ancestors().find(|folder| folder.join(settings::FILE_NAME).is_file()).map(Path::to_owned)
         });
-    let Ok(repo) = repository(context) else {
-        return notify_root(context, &context.directory, false).map(|()| Status::Done);
-    };
     let tracked = repo.tracked()?;
     let nested = tracked
         .iter()
         .filter(|entry| paths::file_name(&entry.path) == settings::FILE_NAME)
         .map(|entry| repo.work_tree.join(paths::parent(&entry.path)));
     let own = own.filter(|root| root.starts_with(&repo.work_tree));
-    let roots: BTreeSet<PathBuf> = nested
+    Ok(nested
         .filter(|root| root.join(settings::FILE_NAME).is_file())
         .chain(own)
         .chain([repo.work_tree.clone()])
-        .collect();
-    let updates = is_after_pull && repo.config_flag("libdoc.autoUpdate");
+        .collect())
+}
+
+fn notify(context: &Context, is_after_pull: bool, format: Format) -> Result<Status> {
+    let repo = repository(context).ok();
+    let roots = repo.as_ref().map_or_else(|| Ok([context.directory.clone()].into()), |repo| roots(context, repo))?;
+    let updates = is_after_pull && repo.as_ref().is_some_and(|repo| repo.config_flag("libdoc.autoUpdate"));
+    let (mut reports, mut failure) = (Vec::new(), None);
     // One root's fault must not hide another's stale pages.
-    let failures: Vec<_> =
-        roots.iter().filter_map(|root| notify_root(context, root, updates).err().map(|error| (root, error))).collect();
-    let failure = failures.into_iter().next().map(|(root, error)| {
-        match root.strip_prefix(&repo.work_tree).ok().filter(|it| !it.as_os_str().is_empty()) {
-            Some(folder) => error.context(format!("in {}", folder.display())),
-            None => error,
+    for root in &roots {
+        let folder = repo.as_ref().and_then(|repo| root.strip_prefix(&repo.work_tree).ok());
+        match (notify_root(context, root, updates, format), folder.filter(|it| !it.as_os_str().is_empty())) {
+            (Ok(report), _) => reports.extend(report),
+            (Err(error), Some(folder)) => _ = failure.get_or_insert(error.context(format!("in {}", folder.display()))),
+            (Err(error), None) => _ = failure.get_or_insert(error),
         }
-    });
+    }
+    if format == Format::Json {
+        context.console.json(&serde_json::json!({"roots": reports}))?;
+    }
     failure.map_or(Ok(Status::Done), Err)
 }
 
-fn notify_root(context: &Context, root: &Path, updates: bool) -> Result<()> {
+/// Prints the banner, or returns the same as JSON.
+fn notify_root(context: &Context, root: &Path, updates: bool, format: Format) -> Result<Option<serde_json::Value>> {
     let project = Project::open(root)?;
     if !project.root.join(&project.settings.output).is_dir() {
-        return Ok(crate::library::todo_list::rewrite(&project, std::iter::empty())?);
+        crate::library::todo_list::rewrite(&project, std::iter::empty())?;
+        return Ok(None);
     }
     let workspace = Workspace::open(project, None, context.uses_cache, &context.console)?;
     let mut survey = Survey::take(&workspace, Policy::LeaveAlone)?;
     if updates && !survey.is_clean() {
         let report = update::apply(context, &workspace, &mut survey, Policy::LeaveAlone);
-        outcomes::conclude(&context.console, &report, Format::Text, false)?;
+        outcomes::print_report(&context.console, &report, format == Format::Text, false);
     }
     stale::write_todo_list(context, &workspace, &survey);
     let prefix = workspace.project.repo.as_ref().map_or("", |repo| &repo.prefix);
-    banner(&workspace, &survey, prefix).into_iter().for_each(|text| context.console.result(text));
-    Ok(())
+    if format == Format::Text {
+        banner(&workspace, &survey, prefix).into_iter().for_each(|text| context.console.result(text));
+        return Ok(None);
+    }
+    let mut report = stale::to_json(&workspace, &survey);
+    report["root"] = prefix.trim_end_matches('/').into();
+    Ok(Some(report))
 }

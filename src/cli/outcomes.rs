@@ -1,7 +1,7 @@
 //! What `generate` and `update` share: the choice about foreign text, and the account of what was done.
 
 use super::{Console, Format, Status};
-use crate::library::{Inputs, Outcome, Policy, Report, Workspace};
+use crate::library::{Inputs, Outcome, Policy, Report, Workspace, source_of};
 use crate::page::parts::{capitalised, counted};
 use anyhow::Result;
 use serde_json::json;
@@ -39,6 +39,15 @@ pub fn warn_about_inputs(console: &Console, workspace: &Workspace, inputs: &Inpu
         ));
     }
     warnings.len()
+}
+
+/// For the commands that only write pages, and so leave that of a renamed source where it is.
+pub fn warn_about_orphans(console: &Console, workspace: &Workspace) {
+    let is_gone = |page: &str| source_of(page).is_some_and(|source| workspace.inventory.get(source).is_none());
+    if let Some((page, _)) = workspace.shelf.pages.iter().find(|(page, it)| is_gone(page) && it.marker().is_some()) {
+        let page = workspace.shelf.path_of(page);
+        console.warning(format_args!("{page}: its source has moved or gone; `libdoc update` moves or removes it"));
+    }
 }
 
 /// Prints the report in `format`.

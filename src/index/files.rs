@@ -17,6 +17,8 @@ pub struct SourceFile {
     pub module: Module,
     /// For each Python import, its module and the first part of that module's name.
     pub imported: Vec<(Location, Location)>,
+    /// The files from which it imports `*`.
+    pub wildcards: Vec<FileId>,
     scoped: OnceLock<Vec<(u64, VariableId)>>,
     own_writes: OnceLock<OwnWrites>,
 }
@@ -55,13 +57,25 @@ impl SourceFile {
         let extends_import_path = module.text.contains("sys.path.")
             && module.calls.iter().any(|it| matches!(module.source(it.callee), "sys.path.append" | "sys.path.insert"));
         let importer = layout.importer(&path, module.main_block.is_some(), extends_import_path);
-        let imported = module
+        let imported: Vec<_> = module
             .imports
             .iter()
             .filter(|_| !module.is_rust())
             .map(|import| layout.locate(&importer, import))
             .collect();
-        SourceFile { name, path, is_test, module, imported, scoped: OnceLock::new(), own_writes: OnceLock::new() }
+        let starred = module.imports.iter().zip(&imported).filter(|(import, _)| import.is_wildcard());
+        let wildcards =
+            starred.filter_map(|(_, it)| if let (Location::File(from), _) = it { Some(*from) } else { None }).collect();
+        SourceFile {
+            name,
+            path,
+            is_test,
+            module,
+            imported,
+            wildcards,
+            scoped: OnceLock::new(),
+            own_writes: OnceLock::new(),
+        }
     }
 
     /// The variable called `name` in the body of the module or of a class.

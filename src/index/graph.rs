@@ -6,7 +6,7 @@ use super::reading::{Aspect, note};
 use super::resolve::{Meanings, Value};
 use super::{FileId, SymbolRef};
 use crate::model::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -119,6 +119,13 @@ pub fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
             roles.insert(class, UseKind::Subclassed);
         }
     }
+    // The `size` of `@size.setter` goes on defining the property, and does not read it.
+    let of_accessors = module.symbols.iter().filter(|it| it.is_accessor).flat_map(|it| &it.decorators);
+    let accessed: FxHashSet<ExprId> = of_accessors
+        .filter(|&&it| matches!(module.last_name(it), Some("setter" | "deleter")))
+        .map(|&it| module.chain_root(it))
+        .filter(|&it| module.as_variable(it).is_some_and(|variable| module[variable].scope != MODULE_BLOCK))
+        .collect();
     let mut uses = Vec::new();
     for expr in module.expr_ids() {
         let mut add = |target: SymbolRef, kind: UseKind| {
@@ -151,6 +158,7 @@ pub fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
                     }
                 }
             }
+            ExprKind::Name(_) if accessed.contains(&expr) => {}
             ExprKind::Name(_) | ExprKind::Attribute { .. } if !module[expr].is_target => {
                 let receiving = module[expr].parent.and_then(|parent| module.as_call(parent));
                 let is_callee = receiving.is_some_and(|call| call.callee == expr);
@@ -231,10 +239,7 @@ fn find_python_dependencies(files: &Files, file: FileId, meanings: &Meanings) ->
             name => add_member(holder, name, meanings.of_import(ImportId(id))),
         }
     }
-    let wildcard = module.imports.iter().zip(&source.imported).find_map(|(import, (location, _))| match location {
-        Location::File(holder) if import.is_wildcard() => Some(*holder),
-        _ => None,
-    });
+    let wildcard = source.wildcards.first().copied();
     for expr in module.expr_ids().filter(|&expr| !meanings.of(expr).is_empty()) {
         match module[expr].kind {
             ExprKind::Attribute { object, name } => {

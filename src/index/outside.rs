@@ -1,7 +1,7 @@
 //! What files other than sources say about a source: documents that name it, scripts that launch it.
 
-use super::{FileId, Files};
-use crate::model::Mention;
+use super::{FileId, Files, Location};
+use crate::model::{MODULE_BLOCK, Mention, Source};
 use crate::source::paths;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -48,6 +48,19 @@ impl Names<'_> {
     }
 }
 
+/// Follows `from .cli import main` to the file that defines the function, and its name there.
+fn defining_file<'f>(files: &'f Files, file: FileId, name: &'f str) -> (FileId, &'f str) {
+    let imported_from = |&(file, name): &(FileId, &'f str)| {
+        let (source, variable) = (&files[file], files[file].variable(MODULE_BLOCK, name)?);
+        // Before any fallback that an `except ImportError` defines.
+        let Source::Import(id) = source.module.final_bindings(variable).first()?.source else { return None };
+        let (Location::File(from), _) = source.imported[id.0 as usize] else { return None };
+        let name = source.module[id].name.as_deref()?;
+        files[from].variable(MODULE_BLOCK, name).map(|_| (from, name))
+    };
+    std::iter::successors(Some((file, name)), imported_from).take(8).last().unwrap_or((file, name))
+}
+
 impl Outside {
     pub fn new(
         files: &Files,
@@ -84,6 +97,7 @@ impl Outside {
             {
                 let Some((module, function)) = entry.as_str().and_then(|entry| entry.split_once(':')) else { continue };
                 if let Some(&file) = names.by_module_name.get(module) {
+                    let (file, function) = defining_file(files, file, function.trim());
                     let script = ConsoleScript {
                         command: command.clone(),
                         function: function.to_owned(),

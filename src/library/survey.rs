@@ -8,8 +8,10 @@ use super::save::{Policy, Saver};
 use super::shelf::{Condition, Stored, source_of};
 use super::{Inputs, Workspace, moves, reasons};
 use crate::index::Index;
+use crate::jax::hlo::measurement;
 use crate::page::{PageSet, page_of};
 use crate::settings;
+use crate::source::paths;
 use anyhow::Result;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -130,6 +132,7 @@ impl Survey {
         if (self.stale.is_empty() && self.orphans.is_empty())
             || has_changed(settings::FILE_NAME)
             || workspace.renderer.overridden.iter().any(|path| has_changed(path))
+            || measurement_files(workspace, &commit)?.iter().any(|path| has_changed(path))
         {
             return Ok(());
         }
@@ -177,6 +180,14 @@ impl Survey {
     pub fn is_clean(&self) -> bool {
         self.stale.is_empty() && self.orphans.is_empty()
     }
+}
+
+/// Those that there are now, or were at `commit`.
+fn measurement_files(workspace: &Workspace, commit: &str) -> Result<Vec<String>> {
+    let folder = workspace.shelf.path_of(measurement::FOLDER);
+    let earlier = workspace.project.git()?.files_at(commit)?.into_iter().map(|entry| entry.path);
+    let present = workspace.shelf.measurements.iter().map(|it| workspace.shelf.path_of(&it.file_name()));
+    Ok(earlier.filter(|path| paths::parent(path) == folder).chain(present).collect())
 }
 
 /// `is_complete` is false in a partial clone that lacks some sources.

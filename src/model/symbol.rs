@@ -90,7 +90,7 @@ pub struct Symbol {
 
 impl Symbol {
     pub fn short_name(&self) -> &str {
-        self.name.rsplit(['.', ':']).next().unwrap_or(&self.name)
+        &self.name[self.name.bytes().rposition(|it| matches!(it, b'.' | b':')).map_or(0, |at| at + 1)..]
     }
 
     pub fn noun(&self) -> &'static str {

@@ -1,7 +1,7 @@
 //! One symbol, module or key, with those who use it.
 
 use super::{Subject, named_symbols};
-use crate::index::{FileId, Index, SymbolRef, UseKind};
+use crate::index::{Dependency, FileId, Index, Location, SymbolRef, UseKind};
 use crate::page::parts::distinct;
 use crate::page::{Catalog, signature};
 use serde::Serialize;
@@ -63,9 +63,11 @@ pub fn describe<'i>(catalog: &Catalog<'i>, subject: Subject<'i>, output: &str) -
 
 fn add_module(index: &Index, file: FileId, found: &mut Description) {
     let importer = |&user: &FileId| {
-        let names = &index.graph.dependencies(user)[&file].names;
+        let Dependency { names, through } = &index.graph.dependencies(user)[&file];
         let detail = Some(names.iter().cloned().collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty());
-        Place { path: index[user].path.clone(), line: index.import_line(user, file), symbol: None, detail }
+        let imports = |file: FileId| index[user].imported.iter().any(|(it, _)| *it == Location::File(file));
+        let line = index.import_line(user, through.filter(|&it| imports(it)).unwrap_or(file));
+        Place { path: index[user].path.clone(), line, symbol: None, detail }
     };
     let mut users = index.graph.dependents(file).to_vec();
     users.sort_by_key(|&user| index[user].is_test);

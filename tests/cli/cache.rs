@@ -14,6 +14,32 @@ from shop.base import Base, make
 from shop import api
 class Child(api.Base): ...
 def run(config): api.make().check(); return config.currency
+--- src/shop/star.py
+from shop.api import *
+def use(): make().check()
+--- src/shop/schema.py
+from dataclasses import dataclass
+@dataclass
+class ShopConfig:
+    max_items: int = 1
+    currency: str = "EUR"
+def load(): return ShopConfig()
+--- src/shop/holder.py
+from shop.schema import load
+class Keeper:
+    def __init__(self): self.kept = load()
+def pay(given): return given.currency
+--- src/shop/heir.py
+from shop.holder import Keeper, pay
+class Heir(Keeper):
+    def limit(self): pay(self.kept); return self.kept.max_items
+--- tests/conftest.py
+import pytest
+from shop.base import Base
+@pytest.fixture
+def thing(): return Base()
+--- tests/test_base.py
+def test_thing(thing): thing.check()
 --- docs/guide.md
 Nothing.
 --- Cargo.toml
@@ -35,7 +61,13 @@ impl crate::coin::Tails { pub fn flip(&self) {} }
 "#;
 
 /// Each changes some other file's page, most of them at a distance.
-const EDITS: [(&str, &str, &str); 18] = [
+const EDITS: [(&str, &str, &str); 24] = [
+    ("src/shop/api.py", "from shop.base", "__all__ = ['Base']\nfrom shop.base"),
+    ("src/shop/schema.py", "return ShopConfig()", "return open('x')"),
+    ("src/shop/schema.py", "@dataclass\n", "def first(): ...\n@dataclass\n"),
+    ("src/shop/holder.py", "def pay(given)", "def pay(other, given)"),
+    ("tests/conftest.py", "return Base()", "return None"),
+    ("src/shop/labels.py", "Print a label.", "Stick a label on."),
     ("src/shop/base.py", "return Base()", "return None"),
     ("src/shop/base.py", "ValueError", "KeyError"),
     ("src/shop/base.py", "LIMIT = 3", "def check(): ...\nLIMIT = 3"),
@@ -60,7 +92,7 @@ proptest! {
     #![proptest_config(Config { cases: 6, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn the_cache_changes_no_answer(edits in Just(EDITS.to_vec()).prop_shuffle(), updates in any::<[bool; 18]>()) {
+    fn the_cache_changes_no_answer(edits in Just(EDITS.to_vec()).prop_shuffle(), updates in any::<[bool; 24]>()) {
         let project = Sandbox::documented(&format!("{SHOP}{MORE}"));
         for ((path, old, new), is_updated) in edits.into_iter().zip(updates) {
             project.replace(path, old, new);
@@ -70,4 +102,15 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn a_file_that_comes_or_goes_changes_what_the_names_of_others_mean() {
+    let project = Sandbox::documented(
+        "--- pack/__init__.py\n--- pack/b.py\ndef f(): ...\n--- user.py\nimport pack\ndef run(): pack.a.f(); pack.b.f()",
+    );
+    project.sh("echo 'def f(): ...' > pack/a.py && git add pack");
+    assert_eq!(project.callers("pack/a.py", "f"), project.callers("pack/b.py", "f"));
+    project.sh("git rm -f pack/a.py");
+    assert_eq!(project.callers("pack/b.py", "f").len(), 1);
 }

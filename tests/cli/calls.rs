@@ -219,3 +219,38 @@ fn a_starred_method_call_is_a_call() {
         Sandbox::new("--- a.py\nclass A:\n    def pair(self): ...\n    def triple(self): return *self.pair(), None");
     assert_eq!(project.callers("a.py", "A.pair"), ["A.triple"]);
 }
+
+const FACADE: &str = r#"
+--- pyproject.toml
+[project.scripts]
+shop = "shop:main"
+--- shop/__init__.py
+try:
+    from ._cli import start as main
+except ImportError:
+    def main(): ...
+--- shop/_cli.py
+class Till:
+    @property
+    def cash(self): ...
+    @cash.setter
+    def cash(self, value): ...
+def start(): return Till().cash
+--- user.py
+import shop
+
+shop.main()
+"#;
+
+#[test]
+fn a_command_and_an_import_are_followed_through_a_re_export() {
+    let project = Sandbox::new(FACADE);
+    assert_has(&project.page("shop/_cli.py"), &["Command shop runs its start"]);
+    assert_has(&project.sh("libdoc show shop/_cli.py").stdout, &["user.py:1"]);
+}
+
+#[test]
+fn a_setter_is_no_use_of_its_property() {
+    let found = Sandbox::new(FACADE).sh("libdoc show Till.cash --format json").json();
+    assert_eq!(field_of_each(&found["references"], "symbol"), ["start"]);
+}

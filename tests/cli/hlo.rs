@@ -139,3 +139,14 @@ fn combined_operations_and_named_shardings_are_put_in_words() {
         &["added it for dot_general, reduce_sum\n", "x f32[2]: axis 0 sharded over tensor"],
     );
 }
+
+#[test]
+fn a_measurement_that_came_or_went_counts_as_a_change_since_a_commit() {
+    let project = Sandbox::documented(GPU);
+    project.sh("libdoc hlo dump --attach && git checkout -- Library");
+    assert!(project.stale("--since HEAD").iter().any(|it| it.contains("step.py")));
+    project.sh("libdoc update");
+    project.commit();
+    project.sh("rm -r Library/measurements");
+    assert!(project.stale("--since HEAD").iter().any(|it| it.contains("step.py")));
+}

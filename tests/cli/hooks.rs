@@ -224,3 +224,15 @@ fn real_hook_managers_and_libdoc_both_keep_running() {
         assert!(output.contains(sign) && !output.contains(BANNER), "{output}");
     }
 }
+
+#[test]
+fn running_the_hooks_gives_json_for_each_root_even_when_nothing_is_stale() {
+    let project = Sandbox::documented("--- a.py\ndef f(): ...\n--- inner/libdoc.toml\n--- inner/b.py\ndef g(): ...");
+    project.sh("libdoc -C inner generate --all");
+    let roots = |project: &Sandbox| project.sh("libdoc hooks run --format json").json()["roots"].clone();
+    assert_eq!(field_of_each(&roots(&project), "root"), ["", "inner"]);
+    project.replace("a.py", "f()", "f(x)");
+    let roots = roots(&project);
+    assert_eq!(field_of_each(&roots[0]["stale"], "source"), ["a.py"]);
+    assert_eq!(roots[1]["stale"], serde_json::json!([]));
+}

@@ -176,3 +176,10 @@ fn a_source_that_a_partial_clone_lacks_is_not_a_deleted_source() {
     let project = Sandbox::documented(SHOP);
     project.sh("git clone -q --filter=blob:none --sparse file://$PWD ../thin && cd ../thin && git sparse-checkout set Library && libdoc update && libdoc check && git diff --quiet");
 }
+
+#[test]
+fn generating_a_renamed_source_points_to_the_page_left_behind() {
+    let project = Sandbox::documented(SHOP);
+    let ran = project.sh("git mv src/shop/labels.py src/shop/tags.py && libdoc generate --strict src/shop/tags.py");
+    assert_has(&ran.stderr, &["Library/src/shop/labels.py.md: its source has moved or gone; `libdoc update`"]);
+}

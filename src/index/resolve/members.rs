@@ -43,9 +43,7 @@ impl<'f> Resolver<'f> {
     }
 
     pub(super) fn through_wildcards(&mut self, file: FileId, name: &'f str) -> Values {
-        let source = &self.files[file];
-        for (import, (location, _)) in source.module.imports.iter().zip(&source.imported).rev() {
-            let (true, &Location::File(from)) = (import.is_wildcard(), location) else { continue };
+        for &from in self.files[file].wildcards.iter().rev() {
             let exports = self.files.module(from).exports.as_ref();
             if exports.map_or(!name.starts_with('_'), |names| names.iter().any(|it| it == name)) {
                 let values = self.module_member(from, name);

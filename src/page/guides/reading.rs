@@ -20,11 +20,13 @@ fn magnitude(count: usize) -> u32 {
 }
 
 fn reach(index: &Index, start: FileId) -> usize {
-    let (mut seen, mut pending) = (BTreeSet::from([start]), vec![start]);
+    let (mut seen, mut pending) = (vec![false; index.files.list.len()], vec![start]);
     while let Some(file) = pending.pop() {
-        pending.extend(index.graph.dependencies(file).keys().filter(|&&next| seen.insert(next)));
+        if !std::mem::replace(&mut seen[file.0 as usize], true) {
+            pending.extend(index.graph.dependencies(file).keys().filter(|next| !seen[next.0 as usize]));
+        }
     }
-    seen.len()
+    seen.into_iter().filter(|&it| it).count()
 }
 
 fn importers(index: &Index, file: FileId) -> usize {
