@@ -104,13 +104,44 @@ proptest! {
     }
 }
 
+const AFAR: &str = r#"
+--- pack/__init__.py
+--- pack/a.py
+def f(): ...
+--- pack/empty.py
+--- pack/kinds.py
+from dataclasses import dataclass
+@dataclass
+class Knobs:
+    rate: int = 1
+--- pack/inner.py
+from pack.kinds import Knobs
+def build(): return Knobs()
+--- pack/maker.py
+from pack.inner import build
+def make(): return build()
+--- configs/base.yml
+other: 1
+--- user.py
+import pack
+from pack.maker import make
+def run():
+    made = make()
+    return pack.a.f(made.rate)
+"#;
+
 #[test]
-fn a_file_that_comes_or_goes_changes_what_the_names_of_others_mean() {
-    let project = Sandbox::documented(
-        "--- pack/__init__.py\n--- pack/b.py\ndef f(): ...\n--- user.py\nimport pack\ndef run(): pack.a.f(); pack.b.f()",
-    );
-    project.sh("echo 'def f(): ...' > pack/a.py && git add pack");
-    assert_eq!(project.callers("pack/a.py", "f"), project.callers("pack/b.py", "f"));
-    project.sh("git rm -f pack/a.py");
-    assert_eq!(project.callers("pack/b.py", "f").len(), 1);
+fn what_is_kept_about_a_file_goes_when_anything_that_it_rests_on_changes() {
+    let project = Sandbox::documented(AFAR);
+    for (change, affected) in [
+        ("echo 'def g(): ...' > pack/empty.py", "pack/README.md"),
+        ("printf '[config]\\nschemas = [\"Knobs\"]' > libdoc.toml", "user.py"),
+        ("echo 'def build(): return 1' > pack/inner.py", "user.py"),
+        ("git mv pack/a.py pack/aa.py", "user.py"),
+    ] {
+        project.sh(change);
+        let stale = project.stale("");
+        assert!(stale.iter().any(|it| it.contains(&format!("{affected}: "))), "{change}: {stale:?}");
+        project.sh("libdoc update && libdoc --no-cache check");
+    }
 }
