@@ -112,6 +112,7 @@ impl SourceFile {
 pub struct Files {
     pub list: Vec<SourceFile>,
     pub layout: Layout,
+    pub offers: super::offers::Offers,
     pub crates: super::rust::Crates,
 }
 

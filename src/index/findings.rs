@@ -28,8 +28,11 @@ impl Findings {
 /// By file; and the memory for work that builds on them.
 pub fn find_all<'c>(files: &Files, cache: &'c Cache) -> (Vec<Findings>, Memory<'c>) {
     let paths: Vec<_> = files.list.iter().map(|it| &it.path).collect();
-    let states: Vec<Digest> =
-        files.list.par_iter().map(|it| digest_of(&(&it.module.text_hash, &it.imported, it.is_test))).collect();
+    let states: Vec<Digest> = files
+        .list
+        .par_iter()
+        .map(|it| digest_of(&(&it.module.text_hash, &it.imported, it.is_test, files.offers.digests_for(it))))
+        .collect();
     let memory = Memory::new(cache, digest_of(&(paths, files.layout.links())), states.clone());
     let world = rust::World::new(files);
     let find = |(state, file): (Digest, u32)| {

@@ -13,6 +13,7 @@ pub mod handover;
 mod layout;
 pub mod load;
 mod memory;
+mod offers;
 mod outside;
 pub mod raises;
 pub mod reading;
@@ -82,7 +83,8 @@ impl Index {
             SourceFile::new(path, name, module, is_test, &layout)
         };
         let ids = 0..modules.len() as u32;
-        let files = Files { list: modules.into_par_iter().zip(ids).map(source_file).collect(), layout, crates };
+        let list: Vec<SourceFile> = modules.into_par_iter().zip(ids).map(source_file).collect();
+        let files = Files { offers: offers::Offers::new(&list, &layout), list, layout, crates };
         let (findings, memory) = findings::find_all(&files, cache);
         let each = findings.into_iter().map(|it| (it.meanings, it.uses, it.dependencies));
         let (meanings, uses, dependencies) = each.collect();

@@ -106,6 +106,13 @@ proptest! {
 
 const AFAR: &str = r#"
 --- pack/__init__.py
+from .deep import *
+--- pack/deep/__init__.py
+from .end import *
+--- pack/deep/end.py
+def near(): ...
+--- pack/deep/sub.py
+def g(): ...
 --- pack/a.py
 def f(): ...
 --- pack/empty.py
@@ -127,13 +134,15 @@ import pack
 from pack.maker import make
 def run():
     made = make()
-    return pack.a.f(made.rate)
+    return pack.a.f(made.rate), pack.far(), pack.sub.g()
 "#;
 
 #[test]
 fn what_is_kept_about_a_file_goes_when_anything_that_it_rests_on_changes() {
     let project = Sandbox::documented(AFAR);
+    assert_eq!(project.callers("pack/deep/sub.py", "g").len(), 1);
     for (change, affected) in [
+        ("echo 'def far(): ...' >> pack/deep/end.py", "user.py"),
         ("echo 'def g(): ...' > pack/empty.py", "pack/README.md"),
         ("printf '[config]\\nschemas = [\"Knobs\"]' > libdoc.toml", "user.py"),
         ("echo 'def build(): return 1' > pack/inner.py", "user.py"),

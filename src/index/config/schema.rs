@@ -5,6 +5,7 @@ use crate::index::classes::{Field, FieldDefault};
 use crate::index::{FileId, Index, SymbolRef, Value};
 use crate::knowledge::config::{BOUND_KEYWORDS, bound_of_type, is_schema_name};
 use crate::model::*;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 /// A condition under which the schema rejects a configuration.
@@ -20,8 +21,8 @@ pub fn join_schemas<'g>(index: &Index, given: &'g [String], families: &mut Vec<F
         name == index[class].name || name == format!("{}.{}", index[class.file].name, index[class].name)
     };
     let is_given = |class: SymbolRef| given.iter().any(|name| is_named(class, name));
-    let classes = index.files.ids_without_tests().flat_map(|file| index.symbols(file));
-    let classes = classes.filter(|&it| {
+    let files: Vec<FileId> = index.files.ids_without_tests().collect();
+    let classes = files.par_iter().flat_map_iter(|&file| index.symbols(file)).filter(|&it| {
         index[it].kind == SymbolKind::Class && index.family(it).is_some_and(|family| family.can_be_schema)
     });
     let mut schemas: Vec<(SymbolRef, Vec<Field>)> =

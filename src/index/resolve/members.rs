@@ -43,7 +43,8 @@ impl<'f> Resolver<'f> {
     }
 
     pub(super) fn through_wildcards(&mut self, file: FileId, name: &'f str) -> Values {
-        for &from in self.files[file].wildcards.iter().rev() {
+        let files = self.files;
+        for &from in files[file].wildcards.iter().rev().filter(|&&from| files.offers.may_bring(from, name)) {
             let exports = self.files.module(from).exports.as_ref();
             if exports.map_or(!name.starts_with('_'), |names| names.iter().any(|it| it == name)) {
                 let values = self.module_member(from, name);
