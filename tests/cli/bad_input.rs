@@ -105,3 +105,9 @@ fn an_edit_that_keeps_size_and_time_is_seen() {
     project.replace("src/shop/cart.py", "return 0", "return 1");
     project.run("touch -r ../before src/shop/cart.py && libdoc check").exits(1);
 }
+
+#[test]
+fn an_escape_that_names_no_character_stays_as_written() {
+    let project = Sandbox::new("--- a.py\n\"\\N{-} \\N{} \\N{BULLET}\"");
+    assert_eq!(project.module("a.py")["doc"], "\\N{-} \\N{} •");
+}
