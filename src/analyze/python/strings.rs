@@ -66,7 +66,7 @@ fn escape(text: &str) -> Option<(Option<char>, usize)> {
         }
         'N' => {
             let (name, _) = text.strip_prefix("N{")?.split_once('}')?;
-            // No name starts otherwise, and the look-up panics on one that starts with a hyphen.
+            // No name starts otherwise, and a leading hyphen overflows an index in the look-up.
             let name = Some(name).filter(|name| name.starts_with(|it: char| it.is_ascii_alphabetic()))?;
             return Some((Some(unicode_names2::character(name)?), name.len() + 3));
         }
