@@ -24,8 +24,8 @@ struct Record {
     context: Digest,
     /// Of all the files, when the record last held.
     inputs: Digest,
-    /// The parts of the index that the page read, and their digest. None for a page that reads nearly all.
-    reads: Option<(Vec<Facet>, Digest)>,
+    /// The digest of the parts of the index that the page read, and those parts. None for a page that reads nearly all.
+    reads: Option<(Digest, Vec<Facet>)>,
     /// Of what the template was given.
     draft: Option<Digest>,
 }
@@ -85,16 +85,16 @@ pub fn print_changed<'p, T: Send>(
     progress.begin("Printing", doubtful.len());
     let settle = |(page, paired, context, record): (&'p String, Vec<String>, Digest, Option<Record>)| {
         progress.advance();
-        let holds = |it: &Record| it.reads.as_ref().is_some_and(|(reads, digest)| digest_of_reads(reads) == *digest);
+        let holds = |it: &Record| it.reads.as_ref().is_some_and(|(digest, reads)| digest_of_reads(reads) == *digest);
         if record.as_ref().is_some_and(holds) {
             return Ok(record.map(|record| (page, Record { inputs: now, ..record }, None)));
         }
         let (draft, reads) = recording(index.files.list.len(), || press.draft(page, &paired));
         let Some(draft) = draft? else { return Ok(None) };
-        let reads_nearly_all = [guides::README, guides::LLMS, sharding_report::PAGE].contains(&page.as_str());
-        let reads = (is_remembered && !reads_nearly_all).then(|| (digest_of_reads(&reads), reads));
-        let (reads, of_draft) =
-            (reads.map(|(digest, reads)| (reads, digest)), is_remembered.then(|| digest_of(&draft)));
+        // These read nearly every file, and the first two also the project's README, which is no facet.
+        let is_tracked = ![guides::README, guides::LLMS, sharding_report::PAGE].contains(&page.as_str());
+        let reads = (is_remembered && is_tracked).then(|| (digest_of_reads(&reads), reads));
+        let of_draft = is_remembered.then(|| digest_of(&draft));
         if let Some(record) = record.filter(|it| it.draft == of_draft) {
             return Ok(Some((page, Record { inputs: now, reads, ..record }, None)));
         }

@@ -1,5 +1,5 @@
 //! A table of a module that comes out of the cache packed, and is unpacked when first read. A run that follows an edit
-//! looks into the bodies of few files.
+//! need not look into the body of every file.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

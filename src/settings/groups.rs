@@ -2,6 +2,7 @@
 
 use super::{FILE_NAME, Settings, closest, path_patterns};
 use crate::model::Diagnostic;
+use crate::source::paths;
 use anyhow::{Result, anyhow, bail};
 use globset::GlobSet;
 use serde::Deserialize;
@@ -18,7 +19,7 @@ pub struct Group {
     patterns: Vec<Pattern>,
 }
 
-/// Most entries are plain paths, and compiling a glob for each would take longer than reading every source.
+/// Most entries are plain paths, and compiling a glob for each would slow the start of every command.
 #[derive(Clone, Debug)]
 enum Pattern {
     Path(String),
@@ -37,7 +38,7 @@ impl Pattern {
 
     fn is_match(&self, path: &str) -> bool {
         match self {
-            Pattern::Path(own) => path.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')),
+            Pattern::Path(own) => path == own || paths::below(own, path).is_some(),
             Pattern::Glob(globs) => globs.is_match(path),
         }
     }

@@ -1,7 +1,7 @@
 //! Gives each logical line of a source as its *shape*: what is left when the spelling of names and literals is taken
 //! away. `self.width = pad(size, by=cfg.step)` has the shape `Q = Q(Q,Q)`, as have hundreds of other lines.
 
-use super::lexer::{is_word_byte, string_end};
+use super::lexer::{is_word_byte, skip, string_end};
 use super::syntax::is_keyword;
 use crate::model::Span;
 use std::ops::Range;
@@ -221,10 +221,6 @@ fn is_space(byte: u8) -> bool {
 
 pub fn is_quote(byte: u8) -> bool {
     matches!(byte, b'"' | b'\'')
-}
-
-fn skip(source: &[u8], from: usize, goes_on: impl Fn(u8) -> bool) -> usize {
-    from + source[from..].iter().take_while(|&&it| goes_on(it)).count()
 }
 
 /// Whether `word` may be the end of a number such as `1.e10` or `2.j`.

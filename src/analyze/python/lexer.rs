@@ -81,6 +81,11 @@ pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
 }
 
+/// The first offset from `from` on whose byte fails `goes_on`, or the end.
+pub fn skip(text: &[u8], from: usize, goes_on: impl Fn(u8) -> bool) -> usize {
+    from + text[from..].iter().take_while(|&&byte| goes_on(byte)).count()
+}
+
 /// The end of the string literal whose prefix starts at `start`.
 pub fn string_end(text: &[u8], start: usize) -> usize {
     Lexer { text, lexed: Lexed::default() }.word_or_string(start, 0).1
@@ -92,22 +97,18 @@ struct Lexer<'t> {
 }
 
 impl Lexer<'_> {
-    fn skip(&self, from: usize, keep_going: impl Fn(u8) -> bool) -> usize {
-        from + self.text[from..].iter().take_while(|&&byte| keep_going(byte)).count()
-    }
-
     fn line_end(&self, from: usize) -> usize {
-        self.skip(from, |byte| byte != b'\n')
+        skip(self.text, from, |byte| byte != b'\n')
     }
 
     fn starts_statement(&self, line_start: usize) -> bool {
-        let start = self.skip(line_start, |byte| byte == b' ' || byte == b'\t');
-        STATEMENT_WORDS.contains(&&self.text[start..self.skip(start, is_word_byte)])
+        let start = skip(self.text, line_start, |byte| byte == b' ' || byte == b'\t');
+        STATEMENT_WORDS.contains(&&self.text[start..skip(self.text, start, is_word_byte)])
             || self.text[start..].starts_with(b"async def ")
     }
 
     fn word_or_string(&mut self, start: usize, nesting: usize) -> (TokenKind, usize) {
-        let open = self.skip(start, is_word_byte);
+        let open = skip(self.text, start, is_word_byte);
         let prefix = &self.text[start..open];
         let is_prefix = prefix.len() <= 2 && prefix.iter().all(|byte| b"rbuftRBUFT".contains(byte));
         let Some(&mark @ (b'"' | b'\'')) = self.text.get(open).filter(|_| is_prefix) else {

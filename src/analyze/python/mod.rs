@@ -89,15 +89,17 @@ mod tests {
     use proptest::prelude::*;
     use proptest::sample::select;
 
-    const OPERANDS: [&str; 26] = [
+    const OPERANDS: [&str; 28] = [
         "a.b.type",
         "inner(key=a.b, flag=True, other=c)",
         "a.b[c.d].e.f",
         "f(x).a.b",
         "match.group",
         "await a.b",
+        "value",
         "None",
         "print",
+        "match",
         "1.e10",
         "1.5e-3",
         "2..real",
@@ -163,7 +165,7 @@ mod tests {
         #[test]
         fn a_line_means_what_its_shape_does(parts in prop::collection::vec((select(&OPERANDS[..]), select(&JOINTS[..])), 0..5)) {
             let list: String = parts.iter().flat_map(|(operand, joint)| [*operand, *joint]).collect();
-            let [by_lines, whole] = by_lines_and_whole(&format!("async def work(first):\n    return call({list}last)\n"));
+            let [by_lines, whole] = by_lines_and_whole(&format!("from __future__ import annotations\nasync def work(first):  # why\n    return call({list}last)\n    # after\n"));
             prop_assert_eq!(by_lines, whole);
         }
 

@@ -2,7 +2,7 @@
 //!
 //! tree-sitter's own recovery can turn methods into functions, and a page must not say that.
 
-use super::lexer::{Lexed, Token, TokenKind, is_word_byte};
+use super::lexer::{Lexed, Token, TokenKind, is_word_byte, skip};
 use super::mend::is_clause;
 use super::syntax::{Field, Kind, Node, Syntax, parse_tree};
 
@@ -61,7 +61,7 @@ fn parses_alone(text: &[u8], line: &[Token]) -> bool {
 pub fn in_context(code: &[u8], is_case: bool) -> (Vec<u8>, usize) {
     let opens_block = code.ends_with(b":");
     let body = if opens_block { " pass" } else { "" };
-    let (before, body, after) = match &code[..code.iter().take_while(|&&it| is_word_byte(it)).count()] {
+    let (before, body, after) = match &code[..skip(code, 0, is_word_byte)] {
         _ if is_case => ("match x:\n ", body, ""),
         b"elif" | b"else" => ("if x: pass\n", body, ""),
         b"except" | b"finally" => ("try: pass\n", body, ""),

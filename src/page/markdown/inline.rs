@@ -144,6 +144,7 @@ fn push_plain(text: &str, markdown: &mut String) {
     let (mut at, mut previous) = (0, ' ');
     while let Some(character) = text[at..].chars().next() {
         let rest = &text[at..];
+        // Not `h`, which may start a web address.
         let ordinary = rest.bytes().take_while(|it| matches!(it, b'a'..=b'g' | b'i'..=b'z' | b' ')).count();
         if ordinary > 0 {
             markdown.push_str(&rest[..ordinary]);
