@@ -2,15 +2,18 @@
 
 use crate::analyze::{self, docstring};
 use crate::jax::sharding::{self, ShardingConfig};
-use crate::library::text::{NOTE_CLOSING, NOTE_OPENING, PageText, conflict_sides};
-use crate::library::{Fresh, compose};
+use crate::library::text::{NOTE_CLOSING, NOTE_OPENING, PageText};
+use crate::library::{Fresh, compose, conflict};
 use crate::model::Language;
 use crate::page::markdown::{self, rewrite};
 
 /// Markdown from outside must stay within the note or the entry that it is put in.
 fn assert_contained(markdown: &str) {
     let page = format!("# Title\n\n{NOTE_OPENING}\n{markdown}\n{NOTE_CLOSING}\n\n## End\n");
-    assert!(PageText::parse(&page).is_ok_and(|page| (page.notes.len(), page.chunks.len()) == (1, 2)), "{markdown:?}");
+    assert!(
+        PageText::parse_generated(&page).is_ok_and(|page| (page.notes.len(), page.chunks.len()) == (1, 2)),
+        "{markdown:?}"
+    );
 }
 
 /// As every source is read: with `\n` line ends.
@@ -33,7 +36,7 @@ pub fn hlo(bytes: &[u8]) {
 }
 
 pub fn notes(text: &str) {
-    conflict_sides(text);
+    conflict::sides(text, &conflict::find(text));
     let Ok(old) = PageText::parse(text) else { return };
     let marker = old.marker.clone().filter(|it| it.format > 0).unwrap_or_default();
     let fresh =

@@ -3,22 +3,37 @@
 use crate::model::{Data, DataEntry, DataFile, Problem, pasting_fault};
 use granit_parser::{Event, Parser, ScalarStyle, Span};
 use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 const DEEPEST_NESTING: usize = 100;
 /// Aliases can make a small file expand without bound.
 const MOST_VALUES: usize = 1_000_000;
+/// Of the entries, each with its full key, its comment and its value written out.
+const MOST_BYTES: usize = 32 << 20;
 
 /// Reads the first document. A file whose top is not a mapping has no entries.
 pub fn analyze(text: &str) -> DataFile {
-    match read(text) {
-        Ok((Some(root), comments)) => {
-            let mut entries = Vec::new();
-            flatten(&root, "", &comments, &mut entries);
-            DataFile { entries, problem: None }
-        }
-        Ok((None, _)) => DataFile::default(),
-        Err(problem) => DataFile { entries: Vec::new(), problem: Some(problem) },
+    let entries = read(text).and_then(|(root, comments)| {
+        let mut flattener = Flattener { comments, entries: Vec::new(), bytes: 0 };
+        root.iter().try_for_each(|root| flattener.add(root, ""))?;
+        Ok(flattener.entries)
+    });
+    match entries {
+        Ok(entries) => DataFile { entries, ..DataFile::default() },
+        Err(problem) => DataFile { is_refused: problem.message.ends_with(PAST_LIMIT), ..DataFile::refused(problem) },
     }
+}
+
+const PAST_LIMIT: &str = "once aliases are expanded; simplify the file, or exclude it in libdoc.toml";
+
+fn check_limits(line: u32, values: usize, depth: usize, bytes: usize) -> Result<(), Problem> {
+    let limit = match () {
+        _ if values > MOST_VALUES => format!("{MOST_VALUES} values"),
+        _ if depth > DEEPEST_NESTING => format!("{DEEPEST_NESTING} levels"),
+        _ if bytes > MOST_BYTES => format!("{} MiB", MOST_BYTES >> 20),
+        _ => return Ok(()),
+    };
+    Err(Problem::at(line, format!("more than {limit} {PAST_LIMIT}")))
 }
 
 /// Reads one value, as given on a command line.
@@ -26,33 +41,41 @@ pub fn parse_value(text: &str) -> Result<Data, Problem> {
     Ok(read(text)?.0.map_or(Data::Text(String::new()), |node| node.data()))
 }
 
+/// Cheap to clone, so an alias costs nothing until the limits have been checked.
 #[derive(Clone)]
 struct Node {
     line: u32,
+    /// How many values it holds, itself included and keys aside.
     size: usize,
     depth: usize,
+    /// Its length when written on one line.
+    bytes: usize,
     shape: Shape,
 }
 
 #[derive(Clone)]
 enum Shape {
-    Scalar { data: Data, written: String },
-    List(Vec<Node>),
-    Map(Vec<(String, u32, Node)>),
+    /// With how it is written.
+    Scalar(Rc<(Data, String)>),
+    List(Rc<[Node]>),
+    /// Each key with its line.
+    Map(Rc<[(Rc<str>, u32, Node)]>),
 }
 
 impl Node {
     fn data(&self) -> Data {
         match &self.shape {
-            Shape::Scalar { data, .. } => data.clone(),
+            Shape::Scalar(scalar) => scalar.0.clone(),
             Shape::List(items) => Data::List(items.iter().map(Node::data).collect()),
-            Shape::Map(entries) => Data::Map(entries.iter().map(|(key, _, node)| (key.clone(), node.data())).collect()),
+            Shape::Map(entries) => {
+                Data::Map(entries.iter().map(|(key, _, node)| (key.to_string(), node.data())).collect())
+            }
         }
     }
 
     fn written(&self) -> String {
         match &self.shape {
-            Shape::Scalar { written, .. } => written.clone(),
+            Shape::Scalar(scalar) => scalar.1.clone(),
             Shape::List(items) => format!("[{}]", items.iter().map(Node::written).collect::<Vec<_>>().join(", ")),
             Shape::Map(entries) => {
                 let entries: Vec<_> =
@@ -76,7 +99,7 @@ struct Open {
 fn read(text: &str) -> Result<(Option<Node>, Comments), Problem> {
     let lines: Vec<&str> = text.lines().collect();
     let (mut comments, mut anchors) = (Comments::default(), FxHashMap::<usize, Node>::default());
-    let (mut open, mut root, mut values) = (Vec::<Open>::new(), None, 0);
+    let (mut open, mut root, mut values, mut bytes) = (Vec::<Open>::new(), None, 0, 0);
     for next in Parser::new_from_str(text) {
         let (event, span) = next.map_err(|error| {
             let (line, info) = (error.marker().line(), error.info());
@@ -84,6 +107,8 @@ fn read(text: &str) -> Result<(Option<Node>, Comments), Problem> {
             Problem::at(line as u32, format!("not valid YAML: {cause}"))
         })?;
         let line = span.start.line() as u32;
+        // A collection that has just closed adds only itself: its items were counted as they came.
+        let is_closed = matches!(event, Event::SequenceEnd { .. } | Event::MappingEnd { .. });
         let (node, anchor) = match event {
             Event::DocumentStart { .. } if root.is_some() => break,
             Event::Comment { value, .. } => {
@@ -94,6 +119,7 @@ fn read(text: &str) -> Result<(Option<Node>, Comments), Problem> {
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                 let is_map = matches!(event, Event::MappingStart { .. });
                 open.push(Open { line, anchor: anchor_id, is_map, items: Vec::new() });
+                check_limits(line, values, open.len(), bytes)?;
                 continue;
             }
             Event::Scalar { value, style, anchor_id, .. } => (scalar(text, &value, style, span), anchor_id),
@@ -101,7 +127,6 @@ fn read(text: &str) -> Result<(Option<Node>, Comments), Problem> {
                 let node = anchors
                     .get(&anchor_id)
                     .ok_or_else(|| Problem::at(line, "an alias refers to the value that holds it"))?;
-                values += node.size;
                 (node.clone(), 0)
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => match open.pop() {
@@ -110,13 +135,10 @@ fn read(text: &str) -> Result<(Option<Node>, Comments), Problem> {
             },
             _ => continue,
         };
-        values += 1;
-        if values > MOST_VALUES || node.depth + open.len() > DEEPEST_NESTING {
-            let limits = format!(
-                "more than {MOST_VALUES} values or {DEEPEST_NESTING} levels once aliases are expanded; exclude the file"
-            );
-            return Err(Problem::at(line, limits));
-        }
+        let is_key = open.last().is_some_and(|it| it.is_map && it.items.len() % 2 == 0);
+        values += if is_closed { 1 } else { node.size - usize::from(is_key) };
+        bytes += if is_closed { 0 } else { node.bytes };
+        check_limits(line, values, node.depth + open.len(), bytes)?;
         if anchor != 0 {
             anchors.insert(anchor, node.clone());
         }
@@ -129,24 +151,32 @@ fn read(text: &str) -> Result<(Option<Node>, Comments), Problem> {
 }
 
 fn close(collection: Open) -> Node {
-    let size = 1 + collection.items.iter().map(|item| item.size).sum::<usize>();
-    let depth = 1 + collection.items.iter().map(|item| item.depth).max().unwrap_or(0);
-    let shape = if collection.is_map { Shape::Map(pair_up(collection.items)) } else { Shape::List(collection.items) };
-    Node { line: collection.line, size, depth, shape }
+    let Open { line, is_map, items, .. } = collection;
+    let keys = if is_map { items.len() / 2 } else { 0 };
+    let size = 1 + items.iter().map(|item| item.size).sum::<usize>() - keys;
+    let depth = 1 + items.iter().map(|item| item.depth).max().unwrap_or(0);
+    // Each item comes with two signs: a separator, or the brackets.
+    let bytes = items.iter().map(|item| item.bytes + 2).sum::<usize>().max(2);
+    Node {
+        line,
+        size,
+        depth,
+        bytes,
+        shape: if is_map { Shape::Map(pair_up(&items).into()) } else { Shape::List(items.into()) },
+    }
 }
 
 /// Pairs keys with values. A repeated key takes its last value, and `<<` merges in what the mapping lacks.
-fn pair_up(items: Vec<Node>) -> Vec<(String, u32, Node)> {
+fn pair_up(items: &[Node]) -> Vec<(Rc<str>, u32, Node)> {
     let (mut entries, mut merged) = (Vec::new(), Vec::new());
     let mut positions = FxHashMap::default();
-    let mut items = items.into_iter();
-    while let (Some(key), Some(value)) = (items.next(), items.next()) {
-        let name = key.data().as_text().map_or_else(|| key.written(), str::to_owned);
-        match (name.as_str(), value.shape) {
-            ("<<", Shape::List(maps)) => merged.extend(maps.into_iter().map(|map| map.shape)),
-            ("<<", map) => merged.push(map),
-            (_, shape) => {
-                let entry = (name.clone(), key.line, Node { shape, ..value });
+    for [key, value] in items.as_chunks().0 {
+        let name: Rc<str> = key.data().as_text().map_or_else(|| key.written().into(), Rc::from);
+        match (&*name, &value.shape) {
+            ("<<", Shape::List(maps)) => merged.extend(maps.iter()),
+            ("<<", _) => merged.push(value),
+            _ => {
+                let entry = (name.clone(), key.line, value.clone());
                 match *positions.entry(name).or_insert(entries.len()) {
                     position if position < entries.len() => entries[position] = entry,
                     _ => entries.push(entry),
@@ -155,8 +185,8 @@ fn pair_up(items: Vec<Node>) -> Vec<(String, u32, Node)> {
         }
     }
     for map in merged {
-        if let Shape::Map(more) = map {
-            entries.extend(more.into_iter().filter(|(name, ..)| positions.insert(name.clone(), 0).is_none()));
+        if let Shape::Map(more) = &map.shape {
+            entries.extend(more.iter().filter(|(name, ..)| positions.insert(name.clone(), 0).is_none()).cloned());
         }
     }
     entries
@@ -172,7 +202,13 @@ fn scalar(text: &str, value: &str, style: ScalarStyle, span: Span) -> Node {
         }
         _ => (Data::Text(value.to_owned()), serde_json::Value::from(value).to_string()),
     };
-    Node { line: span.start.line() as u32, size: 1, depth: 0, shape: Shape::Scalar { data, written } }
+    Node {
+        line: span.start.line() as u32,
+        size: 1,
+        depth: 0,
+        bytes: written.len(),
+        shape: Shape::Scalar((data, written).into()),
+    }
 }
 
 /// Types a plain scalar as Python's YAML readers do, which follow YAML 1.1.
@@ -196,25 +232,36 @@ fn plain_scalar(value: &str) -> Data {
         .unwrap_or_else(|| Data::Text(value.to_owned()))
 }
 
-fn flatten(node: &Node, prefix: &str, comments: &Comments, entries: &mut Vec<DataEntry>) {
-    let Shape::Map(map) = &node.shape else { return };
-    for (name, line, value) in map {
-        let key = format!("{prefix}{name}");
-        let item_lines = match &value.shape {
-            Shape::List(items) => items.iter().map(|item| item.line).collect(),
-            _ => Vec::new(),
-        };
-        let comment = comment_of(*line, comments);
-        entries.push(DataEntry {
-            key: key.clone(),
-            value: value.data(),
-            written: value.written(),
-            line: *line,
-            item_lines,
-            comment,
-            is_comment_above: comments.get(line).is_none_or(|(text, _)| text.is_empty()),
-        });
-        flatten(value, &format!("{key}."), comments, entries);
+/// Makes an entry of each key, at any depth of mappings.
+struct Flattener {
+    comments: Comments,
+    entries: Vec<DataEntry>,
+    bytes: usize,
+}
+
+impl Flattener {
+    fn add(&mut self, node: &Node, prefix: &str) -> Result<(), Problem> {
+        let Shape::Map(map) = &node.shape else { return Ok(()) };
+        for (name, line, value) in map.iter() {
+            let (key, comment) = (format!("{prefix}{name}"), comment_of(*line, &self.comments));
+            self.bytes += key.len() + comment.as_ref().map_or(0, String::len) + value.bytes;
+            check_limits(*line, 0, 0, self.bytes)?;
+            let item_lines = match &value.shape {
+                Shape::List(items) => items.iter().map(|item| item.line).collect(),
+                _ => Vec::new(),
+            };
+            self.entries.push(DataEntry {
+                key: key.clone(),
+                value: value.data(),
+                written: value.written(),
+                line: *line,
+                item_lines,
+                comment,
+                is_comment_above: self.comments.get(line).is_none_or(|(text, _)| text.is_empty()),
+            });
+            self.add(value, &format!("{key}."))?;
+        }
+        Ok(())
     }
 }
 

@@ -66,7 +66,7 @@ fn attach(
             sources.extend(old.iter().chain([&new]).flat_map(|it| &it.collectives).map(|it| it.path.clone()));
             let text = serde_json::to_string_pretty(&new)? + "\n";
             shelf
-                .write(&new.file_name(), text.as_bytes())
+                .write_measurement(&new.file_name(), text.as_bytes())
                 .map_err(|problem| anyhow!("{}", problem.in_file(&shelf.path_of(&new.file_name()))))?;
             shelf.measurements.push(new);
         }

@@ -35,21 +35,21 @@ enum Action {
 }
 
 /// Hooks belong to the work tree, so no root's settings are read for them.
-fn repository(context: &Context) -> Result<Repo> {
+fn repository(context: &Context) -> Result<Option<Repo>> {
     let directory = context
         .directory
         .canonicalize()
         .with_context(|| format!("{}: cannot enter this folder", context.directory.display()))?;
-    let top = directory.ancestors().find(|folder| folder.join(".git").exists());
-    top.and_then(Repo::discover)
-        .with_context(|| format!("{}: is not in a git repository, which hooks need", directory.display()))
+    crate::git::work_tree_of(&directory).map_or(Ok(None), Repo::discover)
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     if let Action::Run { after_pull } = args.action {
         return notify(context, after_pull, args.format);
     }
-    let repo = repository(context)?;
+    let repo = repository(context)?.with_context(|| {
+        format!("{}: is not in a git repository, which hooks need", paths::real_path(&context.directory).display())
+    })?;
     let hooks = Hooks::of(&repo);
     match args.action {
         Action::Install => hooks.install()?,
@@ -118,14 +118,14 @@ fn roots(context: &Context, repo: &Repo) -> Result<BTreeSet<PathBuf>> {
         .map(|entry| repo.work_tree.join(paths::parent(&entry.path)));
     let own = own.filter(|root| root.starts_with(&repo.work_tree));
     Ok(nested
-        .filter(|root| root.join(settings::FILE_NAME).is_file())
+        .filter(|root| !root.join(settings::FILE_NAME).metadata().is_err_and(|error| crate::store::is_absent(&error)))
         .chain(own)
         .chain([repo.work_tree.clone()])
         .collect())
 }
 
 fn notify(context: &Context, is_after_pull: bool, format: Format) -> Result<Status> {
-    let repo = repository(context).ok();
+    let repo = repository(context)?;
     let roots = repo.as_ref().map_or_else(|| Ok([context.directory.clone()].into()), |repo| roots(context, repo))?;
     let updates = is_after_pull && repo.as_ref().is_some_and(|repo| repo.config_flag("libdoc.autoUpdate"));
     let (mut reports, mut failure) = (Vec::new(), None);
@@ -147,7 +147,8 @@ fn notify(context: &Context, is_after_pull: bool, format: Format) -> Result<Stat
 /// Prints the banner, or returns the same as JSON.
 fn notify_root(context: &Context, root: &Path, updates: bool, format: Format) -> Result<Option<serde_json::Value>> {
     let project = Project::open(root)?;
-    if !project.root.join(&project.settings.output).is_dir() {
+    let output = project.root.join(&project.settings.output).metadata();
+    if output.map_or_else(|error| crate::store::is_absent(&error), |found| !found.is_dir()) {
         crate::library::todo_list::rewrite(&project, std::iter::empty())?;
         return Ok(None);
     }

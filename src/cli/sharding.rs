@@ -1,6 +1,7 @@
 use super::outcomes::{PolicyArgs, conclude};
 use super::{Context, Format, Status};
 use crate::index::Index;
+use crate::index::load::read_data_file;
 use crate::jax::byte_size;
 use crate::jax::sharding::{ShardingConfig, Verdict, lint::lint, resolve, spec_text};
 use crate::library::Workspace;
@@ -91,14 +92,10 @@ impl ConfigArgs {
         };
         // A file in the root cannot make libdoc read one outside it.
         let is_allowed = |file: &PathBuf| {
-            file.metadata().is_ok_and(|it| it.is_file() && it.len() < 16 << 20)
+            file.metadata().map_or_else(|error| !crate::store::is_absent(&error), |it| it.is_file())
                 && (path.starts_with("..") || project.holds(file))
         };
-        let read = |name: &str| {
-            Some(crate::analyze::yaml::analyze(
-                &crate::analyze::decode_text(&std::fs::read(Some(project.root.join(name)).filter(is_allowed)?).ok()?).0,
-            ))
-        };
+        let read = |name: &str| Some(project.root.join(name)).filter(is_allowed).map(|it| read_data_file(&it));
         ShardingConfig::load(&path, &self.set, &read)
     }
 }

@@ -10,7 +10,9 @@ pub fn output(work_tree: &Path, args: &[&str], input: Option<&[u8]>) -> Result<V
     // No file-system monitor and no lazy fetch: libdoc runs nothing that a repository names, and stays offline.
     command.args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "--literal-pathspecs"]).args(args);
     command.current_dir(work_tree).env("GIT_NO_LAZY_FETCH", "1").env("GIT_OPTIONAL_LOCKS", "0");
-    for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"] {
+    // Or git would pass over a damaged `.git` and answer for a repository further up.
+    command.env("GIT_CEILING_DIRECTORIES", work_tree.parent().unwrap_or(work_tree));
+    for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_CONFIG"] {
         command.env_remove(inherited);
     }
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

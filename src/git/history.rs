@@ -10,17 +10,35 @@ fn blob_in(commit: &git2::Commit, path: &str) -> Option<git2::Oid> {
 impl Repo {
     /// The last commit that changed, added or removed `path`. None where a shallow clone's history ends too soon.
     pub fn last_change(&self, path: &str) -> Option<String> {
+        self.last_change_up_to("HEAD", path)
+    }
+
+    /// The committed versions of `path`, latest first.
+    pub fn versions_of(&self, path: &str) -> impl Iterator<Item = Vec<u8>> {
+        std::iter::successors(self.last_change(path), move |later| self.last_change_up_to(&format!("{later}^"), path))
+            .map_while(move |commit| self.file_at(&commit, path))
+    }
+
+    /// The latest revision that holds `path`.
+    pub fn last_revision_with(&self, path: &str) -> Option<String> {
+        match self.file_at("HEAD", path) {
+            Some(_) => Some("HEAD".to_owned()),
+            None => Some(format!("{}^", self.last_change(path)?)),
+        }
+    }
+
+    fn last_change_up_to(&self, revision: &str, path: &str) -> Option<String> {
         let path = format!("{}{path}", self.prefix);
         let id = match &self.library {
             Some(repo) => {
-                let mut commit = repo.head().ok()?.peel_to_commit().ok()?;
+                let mut commit = repo.revparse_single(revision).ok()?.peel_to_commit().ok()?;
                 let blob = blob_in(&commit, &path);
                 while let Some(same) = commit.parents().find(|parent| blob_in(parent, &path) == blob) {
                     commit = same;
                 }
                 (blob.is_some() || commit.parent_count() > 0).then(|| commit.id().to_string())?
             }
-            None => command::text(&self.work_tree, &["rev-list", "-1", "HEAD", "--", &path]).ok()?,
+            None => command::text(&self.work_tree, &["rev-list", "-1", revision, "--", &path]).ok()?,
         };
         let cut_off = std::fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default();
         (!id.is_empty() && !cut_off.lines().any(|boundary| boundary == id)).then_some(id)

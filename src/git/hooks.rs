@@ -5,7 +5,8 @@
 //! and called afterwards.
 
 use super::Repo;
-use crate::store::write_executable;
+use crate::source::paths::real_path;
+use crate::store::{read_if_present, write_executable};
 use anyhow::{Context, Result, bail};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -21,6 +22,8 @@ const SHEBANG: &str = "#!/bin/sh\n";
 const BLOCK_OPENING: &str = "# >>> libdoc";
 const BLOCK_CLOSING: &str = "# <<< libdoc\n";
 const MOVED_ASIDE: &str = ".before-libdoc";
+/// How husky starts a hook.
+const BY_HUSKY: &str = "sh -e ";
 const DISABLED: &str = ".disabled";
 
 /// Whether one hook will run.
@@ -37,8 +40,12 @@ fn block(hook: &str) -> String {
     POST_MERGE.replace("\r\n", "\n").trim_start_matches(SHEBANG).replace("post-merge", hook)
 }
 
-fn call_of_moved(hook: &str) -> String {
-    format!("exec \"$(dirname \"$0\")/{hook}{MOVED_ASIDE}\" \"$@\"\n")
+fn unreadable(path: &Path) -> String {
+    format!("{}: cannot be read, and is left alone; check its permissions", path.display())
+}
+
+fn call_of_moved(interpreter: &str, hook: &str) -> String {
+    format!("exec {interpreter}\"$(dirname \"$0\")/{hook}{MOVED_ASIDE}\" \"$@\"\n")
 }
 
 fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
@@ -77,18 +84,29 @@ pub struct Hooks {
     support_folder: PathBuf,
     /// husky runs each of its hooks with `sh`, executable or not.
     is_husky: bool,
+    /// `core.hooksPath` leads through `.git`, which is a file here, as in a linked work tree or a submodule.
+    is_path_through_git_file: bool,
 }
 
 impl Hooks {
     pub fn of(repo: &Repo) -> Hooks {
-        let support_folder = crate::source::paths::real_path(&repo.common_dir.join("hooks"));
+        let support_folder = real_path(&repo.common_dir.join("hooks"));
         let folder =
             repo.config_path("core.hooksPath").map_or_else(|| support_folder.clone(), |path| repo.work_tree.join(path));
+        let git_file = Some(repo.work_tree.join(".git")).filter(|path| path.is_file());
+        // The main work tree shares the setting, and there it means a folder of the common git directory.
+        let in_main = git_file.and_then(|file| Some(real_path(&repo.common_dir.join(folder.strip_prefix(file).ok()?))));
+        let (is_path_through_git_file, folder) = (in_main.is_some(), in_main.unwrap_or(folder));
         // husky regenerates `.husky/_`, and calls the hooks in `.husky` from there.
         let husky_folder = folder
             .parent()
             .filter(|_| folder.ends_with("_") && (folder.join("h").exists() || folder.ends_with(".husky/_")));
-        Hooks { is_husky: husky_folder.is_some(), folder: husky_folder.unwrap_or(&folder).to_owned(), support_folder }
+        Hooks {
+            is_husky: husky_folder.is_some(),
+            folder: husky_folder.unwrap_or(&folder).to_owned(),
+            support_folder,
+            is_path_through_git_file,
+        }
     }
 
     /// pre-commit's own hook ends in `exec` and is regenerated, but it first runs the file with `.legacy` after its name.
@@ -107,8 +125,9 @@ impl Hooks {
         }
         for (name, text) in SUPPORT_FILES {
             let path = self.support_folder.join(name);
+            let old = read_if_present(&path).with_context(|| unreadable(&path))?;
             let is_someone_elses =
-                fs::read(&path).is_ok_and(|old| !String::from_utf8_lossy(&old).contains("Installed by libdoc"));
+                old.is_some_and(|old| !String::from_utf8_lossy(&old).contains("Installed by libdoc"));
             let moved = if is_someone_elses { move_aside(&path) } else { Ok(()) };
             moved
                 .and_then(|()| Ok(write_executable(&path, text.replace("\r\n", "\n").as_bytes())?))
@@ -119,16 +138,20 @@ impl Hooks {
             let path = Some(with_suffix(&path, DISABLED))
                 .filter(|disabled| has_block(disabled) && !path.exists())
                 .unwrap_or(path);
-            self.install_one(hook, &path).with_context(|| format!("{}: cannot be written", path.display()))?;
+            // A link is moved aside unread.
+            let old =
+                if path.is_symlink() { None } else { read_if_present(&path).with_context(|| unreadable(&path))? };
+            self.install_one(hook, &path, old).with_context(|| format!("{}: cannot be written", path.display()))?;
         }
         Ok(())
     }
 
-    fn install_one(&self, hook: &str, path: &Path) -> Result<()> {
-        if path.symlink_metadata().is_err() {
+    fn install_one(&self, hook: &str, path: &Path, old: Option<Vec<u8>>) -> Result<()> {
+        if old.is_none() && !path.is_symlink() {
             return Ok(write_executable(path, [SHEBANG, &block(hook)].concat().as_bytes())?);
         }
-        let old = fs::read_to_string(path).ok().filter(|_| !path.is_symlink());
+        let old = old.and_then(|bytes| String::from_utf8(bytes).ok());
+        let is_text = old.is_some();
         let is_ours = old.as_deref().and_then(without_block);
         let text = is_ours.clone().or(old).unwrap_or_default();
         let first_line = text.split_inclusive('\n').next().filter(|line| line.starts_with("#!"));
@@ -136,7 +159,7 @@ impl Hooks {
             line.ends_with('\n')
                 && line.split(['/', ' ', '\n']).any(|word| matches!(word, "sh" | "bash" | "dash" | "zsh" | "ksh"))
         };
-        if first_line.map_or(self.is_husky && !path.is_symlink(), is_shell)
+        if first_line.map_or(self.is_husky && is_text, is_shell)
             && (self.is_husky || is_executable(path) || is_ours.is_some())
         {
             let (head, tail) = text.split_at(first_line.map_or(0, str::len));
@@ -146,11 +169,12 @@ impl Hooks {
             }
             return Ok(());
         }
-        // A hook that is not executable is switched off, and stays so.
-        let call = if is_executable(path) {
-            call_of_moved(&path.file_name().unwrap_or_default().to_string_lossy())
-        } else {
-            String::new()
+        // A hook that is not executable is switched off, and stays so, unless husky runs it.
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let call = match (is_executable(path), self.is_husky) {
+            (true, _) => call_of_moved("", &name),
+            (_, true) => call_of_moved(BY_HUSKY, &name),
+            _ => String::new(),
         };
         move_aside(path)?;
         Ok(write_executable(path, [SHEBANG, &block(hook), &call].concat().as_bytes())?)
@@ -184,6 +208,12 @@ impl Hooks {
             let installed = has_block(&path);
             let problem = if is_disabled {
                 Some("turned off by post-merge.disabled; rename that file back to post-merge".to_owned())
+            } else if self.is_path_through_git_file {
+                Some(
+                    "core.hooksPath leads into .git, which is a file in this work tree, so git runs no hook here; \
+                     unset it, or make it absolute"
+                        .to_owned(),
+                )
             } else if !installed && has_block(&self.support_folder.join(name)) {
                 Some(format!(
                     "core.hooksPath makes git look in {} instead; run `libdoc hooks install` again",
@@ -219,7 +249,9 @@ fn move_back(moved: &Path, path: &Path) -> std::io::Result<()> {
 fn uninstall_one(path: &Path, hook: &str) -> std::io::Result<()> {
     let Some(rest) = fs::read_to_string(path).ok().as_deref().and_then(without_block) else { return Ok(()) };
     let names = [hook.to_owned(), format!("{hook}.legacy")];
-    let called = names.iter().find(|name| rest == [SHEBANG, &call_of_moved(name)].concat());
+    let is_called =
+        |name: &&String| ["", BY_HUSKY].iter().any(|how| rest == [SHEBANG, &call_of_moved(how, name)].concat());
+    let called = names.iter().find(is_called);
     if rest != SHEBANG && called.is_none() {
         return rewrite(path, &rest);
     }

@@ -4,7 +4,7 @@ mod command;
 mod history;
 pub mod hooks;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use std::path::{Path, PathBuf};
 
 /// A file in the index or in a commit.
@@ -35,22 +35,55 @@ fn is_file_mode(mode: u32) -> bool {
     mode == LINK_MODE || mode & 0o170000 == 0o100000
 }
 
+/// The nearest folder, at or above `folder`, that holds `.git`.
+pub fn work_tree_of(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|it| it.join(".git").symlink_metadata().is_ok())
+}
+
+/// Whether `.git` is a folder that only marks a root, or only holds hooks, as in some container images.
+fn is_placeholder(dot_git: &Path) -> bool {
+    let lacks = |name: &str| dot_git.join(name).try_exists().is_ok_and(|exists| !exists);
+    dot_git.is_dir() && ["HEAD", "index", "objects"].into_iter().all(lacks)
+}
+
+/// The git directory and the common one.
+fn folders_by_command(work_tree: &Path, is_foreign: bool) -> Result<[PathBuf; 2]> {
+    let top = work_tree.display().to_string();
+    let answer = command::text(work_tree, &["rev-parse", "--git-dir", "--git-common-dir"]);
+    match answer.as_deref().map(|lines| lines.split_once('\n')) {
+        Ok(Some((git_dir, common_dir))) => Ok([git_dir, common_dir].map(|path| work_tree.join(path))),
+        _ if is_foreign => bail!(
+            "{top}: git refuses this repository, since another user owns it; if you trust it, run: \
+             git config --global --add safe.directory {}",
+            shlex::try_quote(&top)?
+        ),
+        other => bail!(
+            "{top}: git cannot open this repository ({}); mend it, or remove `.git` to have the folder read without git",
+            other.err().map(|error| format!("{error:#}")).unwrap_or_default()
+        ),
+    }
+}
+
 impl Repo {
-    /// The repository whose work tree holds `root`.
-    pub fn discover(root: &Path) -> Option<Repo> {
-        let work_tree = root.ancestors().find(|folder| folder.join(".git").exists())?.to_owned();
-        let library = git2::Repository::open(&work_tree).ok().filter(|repo| !repo.is_bare());
-        let (git_dir, common_dir) = match &library {
-            Some(repo) => (repo.path().to_owned(), repo.commondir().to_owned()),
-            None => {
-                let paths = command::text(&work_tree, &["rev-parse", "--git-dir", "--git-common-dir"]).ok()?;
-                let mut paths = paths.lines().map(|path| work_tree.join(path));
-                (paths.next()?, paths.next()?)
+    /// The repository whose work tree holds `root`. One that git refuses is an error: without its index, a source
+    /// outside a sparse checkout would pass for a deleted one.
+    pub fn discover(root: &Path) -> Result<Option<Repo>> {
+        let Some(work_tree) = work_tree_of(root).filter(|top| !is_placeholder(&top.join(".git"))) else {
+            return Ok(None);
+        };
+        let (library, git_dir, common_dir) = match git2::Repository::open(work_tree) {
+            Ok(repo) if !repo.is_bare() => {
+                let (git_dir, common_dir) = (repo.path().to_owned(), repo.commondir().to_owned());
+                (Some(repo), git_dir, common_dir)
+            }
+            opened => {
+                let is_foreign = opened.is_err_and(|error| error.code() == git2::ErrorCode::Owner);
+                let [git_dir, common_dir] = folders_by_command(work_tree, is_foreign)?;
+                (None, git_dir, common_dir)
             }
         };
-        let parts = root.strip_prefix(&work_tree).ok()?.iter();
-        let prefix = parts.map(|part| format!("{}/", part.to_string_lossy())).collect();
-        Some(Repo { library, work_tree, git_dir, common_dir, prefix })
+        let prefix = root.strip_prefix(work_tree)?.iter().map(|part| format!("{}/", part.to_string_lossy())).collect();
+        Ok(Some(Repo { library, work_tree: work_tree.to_owned(), git_dir, common_dir, prefix }))
     }
 
     fn entry(&self, path: &[u8], mode: u32, blob: impl FnOnce() -> String) -> Option<Entry> {
@@ -134,20 +167,27 @@ impl Repo {
         self.read_blobs(&[id]).pop().flatten()
     }
 
-    /// A setting from the user's git configuration, with `~` expanded.
-    pub fn config_path(&self, key: &str) -> Option<PathBuf> {
-        match &self.library {
-            Some(repo) => repo.config().ok()?.get_path(key).ok(),
-            None => command::text(&self.work_tree, &["config", "--type=path", "--get", key]).ok().map(PathBuf::from),
+    /// A setting from git's configuration. The command is asked first: git2 knows neither `GIT_CONFIG_GLOBAL` and the
+    /// like, nor every kind of `includeIf`.
+    fn config(&self, kind: &str, key: &str) -> Option<String> {
+        match command::text(&self.work_tree, &["config", kind, "--get", key]) {
+            Err(error) if error.is::<std::io::Error>() => {
+                let config = self.library.as_ref()?.config().ok()?;
+                match kind {
+                    "--type=bool" => Some(config.get_bool(key).ok()?.to_string()),
+                    _ => Some(config.get_path(key).ok()?.display().to_string()),
+                }
+            }
+            answer => answer.ok(),
         }
     }
 
+    /// With `~` expanded.
+    pub fn config_path(&self, key: &str) -> Option<PathBuf> {
+        self.config("--type=path", key).map(PathBuf::from)
+    }
+
     pub fn config_flag(&self, key: &str) -> bool {
-        match &self.library {
-            Some(repo) => repo.config().and_then(|config| config.get_bool(key)).unwrap_or(false),
-            None => {
-                command::text(&self.work_tree, &["config", "--type=bool", "--get", key]).is_ok_and(|it| it == "true")
-            }
-        }
+        self.config("--type=bool", key).is_some_and(|value| value == "true")
     }
 }

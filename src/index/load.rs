@@ -1,7 +1,7 @@
 //! Reads and analyses every file of an inventory, in parallel.
 
 use crate::analyze;
-use crate::model::{DataFile, Introduction, Language, Mention, Module, Problem};
+use crate::model::{DataFile, Diagnostic, Introduction, Language, Mention, Module, Problem};
 use crate::source::{File, FileKind, Origin, Project};
 use crate::store::Cache;
 use rayon::prelude::*;
@@ -25,8 +25,15 @@ impl Content {
         (self.file.is_source() || self.file.kind == FileKind::Yaml)
             && self.bytes.as_ref().is_err_and(|problem| problem.message == UNFETCHED)
     }
+
+    /// Why the disk did not give this file.
+    pub fn disk_fault(&self) -> Option<Diagnostic> {
+        let problem = self.bytes.as_ref().err().filter(|problem| problem.message.starts_with(UNREADABLE))?;
+        Some(problem.in_file(&self.file.path))
+    }
 }
 
+const UNREADABLE: &str = "cannot be read";
 const UNFETCHED: &str =
     "is outside the sparse checkout, and this partial clone has not fetched it; add it to the checkout";
 
@@ -42,14 +49,9 @@ pub fn read_all(project: &Project, files: Vec<&File>) -> Vec<Content> {
     let read = |(file, blob): (&File, Option<Option<Vec<u8>>>)| {
         let limit = if file.is_source() { LARGEST_SOURCE } else { LARGEST_OTHER_FILE };
         let bytes = match blob {
-            Some(blob) => blob.ok_or_else(|| Problem::whole_file(UNFETCHED)),
-            None => read_up_to(&root.join(&file.path), limit + 1)
-                .map_err(|error| Problem::whole_file(format!("cannot be read ({error}); check its permissions"))),
+            Some(blob) => blob.ok_or_else(|| Problem::whole_file(UNFETCHED)).and_then(|bytes| within(limit, bytes)),
+            None => read_file(&root.join(&file.path), limit),
         };
-        let too_large = || {
-            Problem::whole_file(format!("is larger than the limit of {} MiB; exclude it in libdoc.toml", limit >> 20))
-        };
-        let bytes = bytes.and_then(|bytes| if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) });
         let mut hasher = blake3::Hasher::new();
         hasher
             .update(format!("{:?}", file.kind).as_bytes())
@@ -57,6 +59,22 @@ pub fn read_all(project: &Project, files: Vec<&File>) -> Vec<Content> {
         Content { file: file.clone(), bytes, hash: hasher.finalize() }
     };
     files.into_par_iter().map(read).collect()
+}
+
+/// Reads one YAML file, be it in the inventory or not.
+pub fn read_data_file(path: &Path) -> DataFile {
+    read_file(path, LARGEST_OTHER_FILE)
+        .map_or_else(DataFile::refused, |bytes| analyze::yaml::analyze(&analyze::decode_text(&bytes).0))
+}
+
+fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
+    let unreadable = |error| Problem::whole_file(format!("{UNREADABLE} ({error}); check its permissions"));
+    within(limit, read_up_to(path, limit + 1).map_err(unreadable)?)
+}
+
+fn within(limit: u64, bytes: Vec<u8>) -> Result<Vec<u8>, Problem> {
+    let message = || format!("is larger than the limit of {} MiB; exclude it in libdoc.toml", limit >> 20);
+    if bytes.len() as u64 > limit { Err(Problem::whole_file(message())) } else { Ok(bytes) }
 }
 
 fn read_up_to(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
@@ -75,6 +93,8 @@ pub struct Analyses {
     pub scripts: Vec<(String, Vec<Mention>)>,
     pub manifests: Vec<(String, String)>,
     pub readme: Option<(String, Introduction)>,
+    /// The documents, scripts and manifests that could not be read. Sources and YAML carry their own problems.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 enum Analysis {
@@ -91,6 +111,9 @@ pub fn analyze_all(mut contents: Vec<Content>, cache: &Cache, on_progress: &(dyn
         let (text, _) = analyze::decode_text(content.bytes.as_deref().unwrap_or_default());
         (content.file.path.clone(), analyze::introduction(&text))
     });
+    let others = contents.iter().filter(|it| !it.file.is_source() && it.file.kind != FileKind::Yaml);
+    let faults = others.filter_map(|it| Some(it.bytes.as_ref().err()?.in_file(&it.file.path)));
+    let diagnostics = faults.filter(|fault| fault.message != UNFETCHED).collect();
     // Starting with the largest files keeps every thread busy to the end.
     contents.sort_by_key(|content| std::cmp::Reverse(content.bytes.as_ref().map_or(0, Vec::len)));
     let analyze_one = |content: Content| {
@@ -100,7 +123,7 @@ pub fn analyze_all(mut contents: Vec<Content>, cache: &Cache, on_progress: &(dyn
     };
     let mut results: Vec<(File, Analysis)> = contents.into_iter().par_bridge().map(analyze_one).collect();
     results.sort_by(|a, b| a.0.path.cmp(&b.0.path));
-    let mut all = Analyses { readme, ..Analyses::default() };
+    let mut all = Analyses { readme, diagnostics, ..Analyses::default() };
     for (File { path, kind, .. }, analysis) in results {
         match analysis {
             Analysis::Module(module) => all.modules.push((path, *module)),
@@ -123,7 +146,7 @@ fn analyze_file(content: &Content, cache: &Cache) -> Analysis {
             Analysis::Module(Box::new(analyze::analyze_text(language, String::new(), Some(problem.clone()))))
         }
         (FileKind::Yaml, Err(problem)) => {
-            Analysis::Data(DataFile { entries: Vec::new(), problem: Some(problem.clone()) })
+            Analysis::Data(DataFile { is_refused: !content.is_unfetched(), ..DataFile::refused(problem.clone()) })
         }
         (FileKind::Yaml, Ok(_)) => Analysis::Data(cached(cache, &content.hash, || analyze::yaml::analyze(&text()))),
         (FileKind::Document | FileKind::Script, _) => {

@@ -52,6 +52,8 @@ pub struct Index {
     pub tests: testing::Tests,
     pub outside: outside::Outside,
     pub about: about::About,
+    /// About files that are neither source nor YAML.
+    pub diagnostics: Vec<Diagnostic>,
     meanings: Vec<Meanings>,
 }
 
@@ -63,7 +65,7 @@ impl Index {
         root_name: &str,
         cache: &Cache,
     ) -> Index {
-        let load::Analyses { modules, data_files, documents, scripts, manifests, readme } = analyses;
+        let load::Analyses { modules, data_files, documents, scripts, manifests, readme, diagnostics } = analyses;
         let layout = Layout::new(&LayoutInput {
             modules: &modules,
             manifests: &manifests,
@@ -98,6 +100,7 @@ impl Index {
             data_files,
             meanings,
             outside,
+            diagnostics,
             about: about::About::new(readme, &manifests),
             config: Default::default(),
             tests: Default::default(),

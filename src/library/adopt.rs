@@ -1,71 +1,131 @@
 //! `--adopt`: turns what a person wrote outside notes into notes.
 
 use super::text::{Chunk, Line, Note, PageText, Place, heading_of};
-use rustc_hash::FxHashSet;
+use similar::{Algorithm, DiffTag};
+use std::ops::Range;
 
 /// A note's own `#` and `##` headings would pass for the page's.
 fn demoted(line: &Line) -> String {
     match heading_of(line.text) {
-        Some((level @ (1 | 2), _)) if !line.is_code => format!("{}{}", "#".repeat(3 - level), line.text),
-        _ => line.text.to_owned(),
+        Some((level @ (1 | 2), _)) if !line.is_code => format!("{}{}", "#".repeat(3 - level), line.written),
+        _ => line.written.to_owned(),
     }
 }
 
-fn note(place: &Place, after: &str, lines: impl Iterator<Item = String>) -> Option<Note> {
-    let words = lines.collect::<Vec<_>>().join("\n");
+fn note<'l>(place: &Place, after: &str, lines: impl Iterator<Item = &'l Line<'l>>) -> Option<Note> {
+    let words = lines.map(demoted).collect::<Vec<_>>().join("\n");
     Some(words.trim_matches('\n'))
         .filter(|words| !words.trim().is_empty())
         .map(|words| Note::new(place.clone(), after, words))
 }
 
-/// All the text of a page without a marker, section by section where it has libdoc's sections.
-pub fn adopt_foreign(page: &PageText, fresh: &PageText) -> Vec<Note> {
-    let sections: Vec<&Chunk> =
-        fresh.chunks.chunk_by(|a, b| a.place.section == b.place.section).map(|chunks| &chunks[0]).collect();
-    let mut parts: Vec<(&Chunk, Vec<&Line>)> = vec![(sections[sections.len().min(2) - 1], Vec::new())];
+/// All the text of a page without a marker, section by section where it has the sections of `fresh`.
+pub fn adopt_foreign(page: &PageText, fresh: Option<&PageText>) -> Vec<Note> {
+    let sections: Vec<&Place> = fresh.iter().flat_map(|it| it.sections().skip(1)).map(|it| &it[0].place).collect();
+    let mut parts: Vec<(Place, Vec<&Line>)> =
+        vec![(sections.first().copied().cloned().unwrap_or_default(), Vec::new())];
     for chunk in &page.chunks {
-        let same =
-            sections.iter().skip(1).find(|section| section.place.heading.eq_ignore_ascii_case(&chunk.place.heading));
-        parts.extend(same.map(|section| (*section, Vec::new())));
+        let same = sections.iter().find(|section| section.heading.eq_ignore_ascii_case(&chunk.place.heading));
+        parts.extend(same.map(|&section| (section.clone(), Vec::new())));
         if let Some((_, lines)) = parts.last_mut() {
             lines.extend(chunk.lines.iter().skip(usize::from(same.is_some())));
         }
     }
-    parts.into_iter().filter_map(|(section, lines)| note(&section.place, "", lines.into_iter().map(demoted))).collect()
+    parts.into_iter().filter_map(|(section, lines)| note(&section, "", lines.into_iter())).collect()
 }
 
-/// The lines of the edited sections that stand in none of the `generated` versions of the page.
-pub fn adopt_edits(page: &PageText, generated: &[&PageText]) -> Vec<Note> {
-    let intact: FxHashSet<&String> = page.marker.iter().flat_map(|marker| &marker.text).collect();
-    let known: FxHashSet<&str> =
-        generated.iter().flat_map(|it| &it.chunks).flat_map(|chunk| &chunk.lines).map(|line| line.text).collect();
-    let is_link_definition = |line: &str| {
-        line.starts_with('[')
-            && line.contains("]: ")
-            && line.rsplit_once("#L").is_some_and(|(_, number)| number.parse::<u32>().is_ok())
-    };
-    let is_new = |line: &Line| !known.contains(line.text) && !is_link_definition(line.text);
-    let (mut notes, mut place) = (Vec::new(), Place::default());
-    for (chunks, hash) in page.chunks.chunk_by(|a, b| a.place.section == b.place.section).zip(page.hashes()) {
-        for chunk in chunks {
-            // Text under a heading of the author's own stays with the generated heading above it.
-            if chunk.lines.first().is_some_and(|heading| !is_new(heading)) {
-                place = chunk.place.clone();
+/// What is compared as one: a block of code, the head of a table, or else a line that is not blank.
+struct Unit {
+    lines: Range<usize>,
+    /// For a row, the head of its table, without which it would not show as one.
+    head: Range<usize>,
+}
+
+/// Some chunks as one run of lines.
+struct Units<'p> {
+    lines: Vec<&'p Line<'p>>,
+    /// Of each line.
+    places: Vec<&'p Place>,
+    units: Vec<Unit>,
+}
+
+impl<'p> Units<'p> {
+    fn new(chunks: impl Iterator<Item = &'p Chunk<'p>>) -> Self {
+        let (lines, places): (Vec<&Line>, _) =
+            chunks.flat_map(|it| it.lines.iter().map(|line| (line, &it.place))).unzip();
+        let is_row = |at: usize| lines.get(at).is_some_and(|line| !line.is_code && line.text.starts_with('|'));
+        let is_rule = |at: usize| is_row(at) && lines[at].text.chars().all(|it| "|-: ".contains(it));
+        let (mut units, mut head, mut at) = (Vec::new(), 0..0, 0);
+        while at < lines.len() {
+            let starts_table = is_row(at) && is_rule(at + 1);
+            let len = if starts_table { 2 } else { lines[at..].iter().take_while(|line| line.is_code).count().max(1) };
+            if starts_table || !is_row(at) {
+                head = 0..0;
             }
-            if intact.contains(&hash) {
-                continue;
+            units.extend((!lines[at].text.is_empty()).then(|| Unit { lines: at..at + len, head: head.clone() }));
+            if starts_table {
+                head = at..at + len;
             }
-            // A block of code is kept or dropped whole.
-            let units: Vec<&[Line]> = chunk.lines.chunk_by(|a, b| a.is_code && b.is_code).collect();
-            let is_generated =
-                |unit: &&[Line]| !unit.iter().any(is_new) && unit.iter().any(|line| !line.text.is_empty());
-            let mut after = "";
-            for run in units.split_inclusive(is_generated) {
-                let written = run.iter().filter(|unit| !is_generated(unit)).flat_map(|unit| unit.iter());
-                notes.extend(note(&place, after, written.map(demoted)));
-                after = run.last().and_then(|unit| unit.last()).map_or("", |line| line.text);
-            }
+            at += len;
         }
+        Units { lines, places, units }
+    }
+
+    fn keys(&self) -> Vec<Vec<&'p str>> {
+        let key = |unit: &Unit| unit.head.clone().chain(unit.lines.clone()).map(|at| self.lines[at].text).collect();
+        self.units.iter().map(key).collect()
+    }
+
+    fn first_line(&self, unit: usize) -> &'p str {
+        self.lines[self.units[unit].lines.start].text
+    }
+}
+
+/// What was added to `page` since libdoc wrote it. The marker's hashes say which section of the page itself or of the
+/// `generated` versions is the original. Where none is, text that no version has in that place counts as added.
+pub fn adopt_edits(page: &PageText, generated: &[PageText]) -> Vec<Note> {
+    let original = |hash: &String| {
+        let versions = std::iter::once(page).chain(generated);
+        versions.flat_map(|it| it.sections().zip(&it.hashes)).find(|(_, it)| *it == hash).map(|(section, _)| section)
+    };
+    let originals: Vec<Option<&[Chunk]>> = page.marker.iter().flat_map(|marker| &marker.text).map(original).collect();
+    let edited = Units::new(page.chunks.iter());
+    let keys = edited.keys();
+    let mut is_added = vec![true; keys.len()];
+    let is_exact = originals.iter().all(Option::is_some);
+    for stand_in in generated.iter().filter(|_| !is_exact).map(Some).chain([None]) {
+        let sections = originals.iter().enumerate().filter_map(|(at, it)| it.or_else(|| stand_in?.sections().nth(at)));
+        let changes = similar::capture_diff_slices(Algorithm::Myers, &Units::new(sections.flatten()).keys(), &keys);
+        changes.iter().filter(|it| it.tag() == DiffTag::Equal).for_each(|it| is_added[it.new_range()].fill(false));
+    }
+    if originals.last().is_some_and(Option::is_none) {
+        drop_generated_definitions(&edited, &mut is_added);
+    }
+
+    let (mut notes, mut place, mut after, mut next) = (Vec::new(), &Place::default(), "", 0);
+    for run in is_added.chunk_by(|a, b| a == b) {
+        let units = &edited.units[next..next + run.len()];
+        next += run.len();
+        let range = units[0].lines.start..units[run.len() - 1].lines.end;
+        if run[0] {
+            notes.extend(note(place, after, units[0].head.clone().chain(range).map(|at| edited.lines[at])));
+            continue;
+        }
+        after = edited.lines[range.end - 1].text;
+        // Text under a heading of the author's own stays with the generated heading above it.
+        let heading = range.rev().find(|&at| at == 0 || edited.places[at - 1] != edited.places[at]);
+        place = heading.map_or(place, |at| edited.places[at]);
     }
     notes
+}
+
+/// The link definitions at the foot of a page change whenever lines move. One that generated text uses is generated.
+fn drop_generated_definitions(page: &Units, is_added: &mut [bool]) {
+    let generated: String =
+        (0..is_added.len()).filter(|&unit| !is_added[unit]).map(|unit| page.first_line(unit)).collect();
+    for (unit, is_added) in is_added.iter_mut().enumerate() {
+        let definition = page.first_line(unit).strip_prefix('[').and_then(|rest| rest.split_once("]: "));
+        *is_added &= !definition
+            .is_some_and(|(label, target)| target.contains("#L") && generated.contains(&format!("][{label}]")));
+    }
 }

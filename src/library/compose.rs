@@ -29,7 +29,9 @@ pub fn compose(fresh: &Fresh, notes: &[Note], line_end: &str) -> Composed {
 
 fn with_notes(fresh: &Fresh, notes: &[Note], line_end: &str) -> Composed {
     let mut composed = Composed { text: String::new(), lost_headings: Vec::new() };
-    let Some(page) = Some(&fresh.body).filter(|_| !notes.is_empty()).and_then(|body| PageText::parse(body).ok()) else {
+    let Some(page) =
+        Some(&fresh.body).filter(|_| !notes.is_empty()).and_then(|body| PageText::parse_generated(body).ok())
+    else {
         composed.text.push_str(&if line_end == "\n" {
             std::borrow::Cow::from(&fresh.body)
         } else {
@@ -107,7 +109,7 @@ mod tests {
             .map(|(at, _)| format!("### `f{at}`\n\n```text\n{NOTE_OPENING}\n## no heading\n```\n\nText {at}.\n\n"))
             .collect();
         let body = format!("# Title\n\n## 1. One\n\n{entries}## 2. Two\n\nEnd.\n");
-        let text = PageText::parse(&body).unwrap().hashes();
+        let text = PageText::parse(&body).unwrap().hashes;
         Fresh { marker: Marker { format: 1, text, ..Marker::default() }, body, is_marker_last: false }
     }
 
@@ -118,7 +120,7 @@ mod tests {
         fn notes_survive_any_change_of_headings(
             versions in prop::collection::vec(prop::collection::vec(any::<bool>(), 3), 1..4),
             notes in prop::collection::vec((0usize..3, prop::collection::vec(prop::sample::select(vec![
-                "word", "", "## heading", "  spaces  ", "```\n<!-- /libdoc:note -->\n```", "é\r", "<!-- libdoc:page format=9 -->",
+                "word", "", "## heading", "  spaces  ", "```\n<!-- /libdoc:note -->\n```", "é\r", "- ```sh\n  run\n  ```", "1. a\n\n    ~~~\n    <!-- libdoc:note -->\n    ~~~\n\nend", "> ```\n> quoted\n", "<!-- libdoc:page format=9 -->",
             ]), 0..4)), 0..4),
             line_end in prop::sample::select(vec!["\n", "\r\n"]),
         ) {

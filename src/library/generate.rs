@@ -1,10 +1,11 @@
 //! `generate`: writes the pages asked for, and mends links to them in pages that were fresh.
 
+use super::compose::Fresh;
+use super::inputs::obstacle;
 use super::ledger::print_changed;
 use super::press::Press;
-use super::save::{Outcome, Policy, Report, Saver};
-use super::shelf::{Condition, Stored, source_of};
-use super::{Inputs, Workspace};
+use super::save::Saver;
+use super::{Condition, Inputs, Outcome, Policy, Report, Stored, Workspace, source_of};
 use crate::page::{PageSet, guides, page_of};
 use crate::source::{Target, paths};
 use anyhow::{Result, bail};
@@ -67,6 +68,7 @@ impl<'w> Generation<'w> {
         if request.is_all {
             pages.extend(summary.deserved_pages());
         }
+        pages.retain(|page| workspace.shelf.pages.contains_key(page) || !inputs.lacks_source_of(page));
         let saver = Saver::new(workspace, request.policy, false);
         let above = pages.iter().filter(|page| source_of(page).is_some() && saver.may_replace(page));
         let mut guides: BTreeSet<String> = above.flat_map(|page| guides::guides_above(page)).collect();
@@ -118,10 +120,13 @@ impl<'w> Generation<'w> {
         let is_fetched = |page: &&String| !self.inputs.unfetched.iter().any(|path| source_of(page) == Some(path));
         let orders =
             self.pages.iter().chain(&self.guides).filter(is_fetched).map(|page| (page, self.paired(page))).collect();
-        let (reports, unchanged) =
-            print_changed(self.workspace, &self.inputs, &afterwards, orders, |_, page, fresh| {
-                saver.save(page, &fresh, None)
-            })?;
+        let unreadable = &self.inputs.unreadable;
+        let save =
+            |_: &Press, page: &String, fresh: Fresh| match obstacle(unreadable, saver.shelf.pages.get(page), &fresh) {
+                Some(reason) => Report::of_page_kept(&saver.shelf.path_of(page), &reason),
+                None => saver.save(page, &fresh, None),
+            };
+        let (reports, unchanged) = print_changed(self.workspace, &self.inputs, &afterwards, orders, save)?;
         let mut report = reports.into_iter().fold(Report::default(), Report::merge);
         report.outcomes.extend(unchanged.into_iter().map(|page| (saver.shelf.path_of(page), Outcome::Unchanged)));
         report.outcomes.retain(|(page, outcome)| {

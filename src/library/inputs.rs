@@ -1,8 +1,9 @@
 //! The files that pages are made from. They are always read and hashed, so no edit is missed whatever its time stamp;
 //! they are indexed only if something asks.
 
-use super::Workspace;
+use super::compose::Fresh;
 use super::press::overview_is_possible;
+use super::{Stored, Workspace, source_of};
 use crate::index::load::{self, Content};
 use crate::index::{FileId, Index};
 use crate::model::Diagnostic;
@@ -41,6 +42,8 @@ pub struct Inputs {
     pub untracked: usize,
     /// Files that a partial clone lacks. Without them, only a page's own source can tell whether it is stale.
     pub unfetched: Vec<String>,
+    /// Files and folders that are there, and could not be read.
+    pub unreadable: Vec<Diagnostic>,
     contents: Cell<Vec<Content>>,
     folder_links: Vec<(String, String)>,
     is_work_tree: bool,
@@ -88,6 +91,7 @@ impl Workspace<'_> {
             data_digest,
             untracked: 0,
             unfetched: contents.iter().filter(|it| it.is_unfetched()).map(|it| it.file.path.clone()).collect(),
+            unreadable: contents.iter().filter_map(Content::disk_fault).chain(inventory.unlisted.clone()).collect(),
             contents: contents.into(),
             folder_links: inventory.folder_links.clone(),
             is_work_tree: false,
@@ -97,7 +101,22 @@ impl Workspace<'_> {
     }
 }
 
+/// Why a page that would change must stay as it is: it speaks of something that is `unreadable`, and would forget it.
+pub fn obstacle(unreadable: &[Diagnostic], stored: Option<&Stored>, fresh: &Fresh) -> Option<String> {
+    let stored =
+        stored.filter(|it| !unreadable.is_empty() && it.marker().is_some_and(|marker| marker != fresh.marker))?;
+    unreadable
+        .iter()
+        .find(|fault| stored.links_to(&fault.path))
+        .map(|fault| format!("{} {}", fault.path, fault.message))
+}
+
 impl Inputs {
+    /// Whether `page` is that of a source that could not be read, of which a first page would say nothing.
+    pub fn lacks_source_of(&self, page: &str) -> bool {
+        self.unreadable.iter().any(|fault| source_of(page) == Some(&fault.path))
+    }
+
     fn build_index(&self, workspace: &Workspace) -> Index {
         let (contents, progress, project) = (self.contents.take(), workspace.progress, &workspace.project);
         let [of_analyses, of_findings] = ["analyses", "findings"].map(|name| workspace.cache_file(name));
@@ -166,6 +185,7 @@ impl Summary {
                 .config
                 .diagnostics
                 .iter()
+                .chain(&index.diagnostics)
                 .chain(&index.files.crates.diagnostics)
                 .cloned()
                 .chain(of_sources)

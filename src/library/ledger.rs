@@ -3,8 +3,7 @@
 use super::compose::Fresh;
 use super::marker::Marker;
 use super::press::Press;
-use super::shelf::{Condition, Stored, source_of};
-use super::{Inputs, Workspace};
+use super::{Condition, Inputs, Stored, Workspace, source_of};
 use crate::index::reading::{Facet, recording};
 use crate::page::{PageSet, guides, sharding_report};
 use crate::store::{self, Digest, digest_of};

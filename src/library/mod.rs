@@ -3,18 +3,23 @@
 mod adopt;
 pub mod api_changes;
 mod compose;
+pub mod conflict;
 pub mod dead_links;
 pub mod generate;
 mod inputs;
 mod ledger;
 mod marker;
 mod moves;
+mod orphaned_notes;
 mod plan;
 pub mod press;
 mod reasons;
+mod report;
+mod salvage;
 mod save;
 mod shelf;
 pub mod status;
+mod stored;
 pub mod survey;
 pub mod text;
 pub mod todo_list;
@@ -24,14 +29,16 @@ mod written;
 #[cfg(fuzzing)]
 pub use compose::{Fresh, compose};
 pub use inputs::Inputs;
-pub use save::{Outcome, Policy, Report};
-pub use shelf::{Condition, Shelf, Stored, source_of};
+pub use report::{Outcome, Report};
+pub use salvage::Policy;
+pub use shelf::{Shelf, source_of};
+pub use stored::{Condition, Stored};
 
 use crate::model::Diagnostic;
 use crate::render::Renderer;
 use crate::source::{Inventory, Project, TargetFinder, paths};
-use crate::store;
-use anyhow::Result;
+use crate::{settings, store};
+use anyhow::{Result, bail};
 use std::path::{Path, PathBuf};
 
 /// Hears how far a long step has come. Called from any thread.
@@ -59,13 +66,19 @@ impl<'p> Workspace<'p> {
         let lock = store::lock_folder(&project.root);
         let mut shelf = Shelf::locate(&project, out)?;
         let output = shelf.shown.clone();
+        let mut pages_read = Ok(());
         let mut inventory = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| shelf.read_pages());
+            scope.spawn(|_| pages_read = shelf.read());
             Inventory::of_work_tree(&project, &output)
         })?;
+        pages_read?;
         inventory.files.retain(|file| file.is_source() || paths::below(&project.settings.output, &file.path).is_none());
-        shelf.note_git_states(&inventory.tracked);
-        shelf.read_measurements()?;
+        inventory.add_unreached(&project, shelf.pages.keys().filter_map(|page| source_of(page)));
+        project.repo.iter().try_for_each(|repo| shelf.note_git_states(repo, &inventory.tracked))?;
+        let has_sparse_settings = inventory.tracked.iter().any(|it| it.is_sparse && it.path == settings::FILE_NAME);
+        if has_sparse_settings && !project.root.join(settings::FILE_NAME).exists() {
+            bail!("{}: {}", settings::FILE_NAME, shelf::NOT_CHECKED_OUT);
+        }
         Ok(Workspace { renderer: Renderer::new(&project)?, project, inventory, shelf, uses_cache, progress, lock })
     }
 
@@ -105,6 +118,7 @@ impl<'p> Workspace<'p> {
         self.inventory
             .diagnostics
             .iter()
+            .chain(&self.inventory.unlisted)
             .chain(&inputs.summary(self).warnings)
             .cloned()
             .chain(conflict)

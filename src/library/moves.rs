@@ -1,98 +1,177 @@
-//! Finds where the source of an orphaned page went: by its hash, then by git's similarity, then by shared symbols.
+//! Finds where the source of an orphaned page went: by its text, its folder, git's similarity, or shared symbols.
 
-use super::Workspace;
-use super::shelf::{Stored, source_of};
 use super::text::PageText;
-use crate::index::{FileId, Index, load};
-use crate::page::page_of;
-use crate::source::paths;
+use super::{Stored, Workspace, source_of};
+use crate::analyze::{decode_source, short_hash};
+use crate::index::{FileId, Index};
+use crate::page::{is_worth_a_page, page_of};
+use crate::source::{language_of, paths};
 use rustc_hash::FxHashSet;
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-/// The untracked files with the very text of a source that is gone, as after `mv` without `git add`.
+/// The untracked files that documented sources have become, as after `mv` without `git add`.
 pub fn untracked_heirs(workspace: &Workspace) -> FxHashSet<String> {
-    let is_orphan = |page: &str| source_of(page).is_some_and(|source| workspace.inventory.get(source).is_none());
-    let hashes: FxHashSet<String> = workspace
-        .shelf
-        .pages
-        .iter()
-        .filter(|(page, _)| is_orphan(page))
-        .filter_map(|(_, stored)| Some(stored.marker()?.source))
-        .collect();
-    let untracked = workspace.inventory.sources().filter(|file| file.is_untracked && !hashes.is_empty()).collect();
-    let heirs = load::read_all(&workspace.project, untracked).into_iter().filter_map(|content| {
-        let (text, _) = crate::analyze::decode_source(
-            crate::source::language_of(&content.file.path)?,
-            content.bytes.as_ref().ok()?,
-        );
-        hashes.contains(&crate::analyze::short_hash(text.as_bytes())).then_some(content.file.path)
-    });
-    heirs.collect()
+    let is_gone = |page: &str| source_of(page).is_some_and(|source| workspace.inventory.get(source).is_none());
+    let pages = workspace.shelf.pages.iter().filter(|(page, stored)| is_gone(page) && stored.marker().is_some());
+    let orphans: Vec<&str> = pages.map(|(page, _)| page.as_str()).collect();
+    if orphans.is_empty() || workspace.inventory.sources().all(|it| !it.is_untracked || workspace.has_page(&it.path)) {
+        return FxHashSet::default();
+    }
+    let moves = find_moves(workspace, &workspace.index(|path| language_of(path).is_some()), &orphans);
+    moves.values().filter_map(|page| source_of(page)).map(str::to_owned).collect()
 }
 
 /// For each of the `orphans` that has one, its new page.
 pub fn find_moves(workspace: &Workspace, index: &Index, orphans: &[&str]) -> BTreeMap<String, String> {
-    let has_page = |file: FileId| workspace.has_page(&index[file].path);
-    let by_hash = |source: &str, stored: &Stored, free: &[FileId]| {
-        let hash = stored.marker()?.source;
-        let same: Vec<FileId> =
-            free.iter().copied().filter(|&file| index.module(file).text_hash == hash && !has_page(file)).collect();
-        let nearness = |file: FileId| strsim::sorensen_dice(source, &index[file].path);
-        // Copies are common among small files, so with several to choose from the name must stay too.
-        let likely = same
-            .iter()
-            .copied()
-            .filter(|&file| same.len() == 1 || paths::file_name(&index[file].path) == paths::file_name(source));
-        likely.max_by(|&a, &b| nearness(a).total_cmp(&nearness(b)))
+    let orphan = |&page| {
+        let stored = &workspace.shelf.pages[page];
+        Some(Orphan { workspace, index, page, source: source_of(page)?, stored, revision: OnceCell::new() })
     };
-    let by_git = |source: &str, _: &Stored, free: &[FileId]| {
-        let candidates: Vec<&str> = free.iter().map(|&file| index[file].path.as_str()).collect();
-        index.files.find(&workspace.project.repo.as_ref()?.renamed_to(source, &candidates)?)
-    };
-    let by_symbols = |source: &str, stored: &Stored, free: &[FileId]| {
-        by_symbols(index, source, stored, free.iter().copied().filter(|&file| !has_page(file)))
-    };
-    let mut free: Vec<FileId> = index.files.ids().collect();
-    let mut moves = BTreeMap::new();
-    for matcher in [&by_hash as &dyn Fn(&str, &Stored, &[FileId]) -> Option<FileId>, &by_git, &by_symbols] {
-        for &page in orphans {
-            let Some(source) = source_of(page).filter(|_| !moves.contains_key(page)) else { continue };
-            if let Some(heir) = matcher(source, &workspace.shelf.pages[page], &free) {
-                free.retain(|&file| file != heir);
-                moves.insert(page.to_owned(), page_of(&index[heir].path));
+    let orphans: Vec<Orphan> = orphans.iter().filter_map(orphan).collect();
+    let mut search =
+        Search { pending: orphans.iter().collect(), free: index.files.ids().collect(), moves: BTreeMap::new() };
+    for matcher in [Orphan::by_unique_text, Orphan::by_text_and_name, Orphan::by_git, Orphan::by_symbols] {
+        search.run(matcher);
+        let folders = folder_moves(&search.moves);
+        search.run(|orphan, free| orphan.by_folder(&folders, free));
+    }
+    search.moves
+}
+
+/// For each folder that pages left, the folder to which most of them went.
+pub fn folder_moves(moves: &BTreeMap<String, String>) -> BTreeMap<String, String> {
+    let mut votes: BTreeMap<&str, BTreeMap<&str, usize>> = BTreeMap::new();
+    for (from, to) in moves {
+        for (old, new) in paths::ancestors(from).zip(paths::ancestors(to)).take_while(|(old, new)| old != new) {
+            *votes.entry(old).or_default().entry(new).or_default() += 1;
+            // Above a folder that kept its name, the parents may have moved too.
+            if paths::file_name(old) != paths::file_name(new) {
+                break;
             }
         }
     }
-    moves
+    let winner = |(old, counts): (&str, BTreeMap<&str, usize>)| {
+        Some((old.to_owned(), counts.into_iter().max_by_key(|(_, count)| *count)?.0.to_owned()))
+    };
+    votes.into_iter().filter_map(winner).collect()
 }
 
-/// The one file that defines most of the page's symbols, and not much else.
-fn by_symbols(
-    index: &Index,
-    source: &str,
-    stored: &Stored,
-    candidates: impl Iterator<Item = FileId>,
-) -> Option<FileId> {
-    let page = PageText::parse(stored.text()).ok()?;
-    let headings = page.chunks.iter().filter(|chunk| matches!(chunk.place.section, 3 | 4));
-    let old: FxHashSet<&str> = headings
-        .filter_map(|chunk| chunk.place.heading.strip_prefix('`')?.strip_suffix('`'))
-        .filter(|name| *name != "main")
-        .collect();
-    let score = |file: FileId| {
-        let new: FxHashSet<&str> = index
-            .symbols(file)
-            .filter(|&it| index[it].kind.is_definition())
-            .map(|it| index[it].name.as_str())
+struct Search<'o> {
+    pending: Vec<&'o Orphan<'o>>,
+    /// The sources that no page has moved to yet.
+    free: Vec<FileId>,
+    moves: BTreeMap<String, String>,
+}
+
+impl<'o> Search<'o> {
+    fn run(&mut self, matcher: impl Fn(&Orphan<'o>, &[FileId]) -> Option<FileId>) {
+        self.pending.retain(|orphan| {
+            let Some(heir) = matcher(orphan, &self.free) else { return true };
+            self.free.retain(|&file| file != heir);
+            self.moves.insert(orphan.page.to_owned(), page_of(&orphan.index[heir].path));
+            false
+        });
+    }
+}
+
+/// A page whose source is gone.
+struct Orphan<'w> {
+    workspace: &'w Workspace<'w>,
+    index: &'w Index,
+    page: &'w str,
+    source: &'w str,
+    stored: &'w Stored,
+    /// The latest revision that holds the source.
+    revision: OnceCell<Option<String>>,
+}
+
+impl Orphan<'_> {
+    /// The hash that `path` had when git last saw the source: None if git cannot tell, Some(None) if it was not there.
+    fn earlier_hash(&self, path: &str) -> Option<Option<String>> {
+        let (repo, language) = (self.workspace.project.repo.as_ref()?, language_of(path)?);
+        let revision = self.revision.get_or_init(|| repo.last_revision_with(self.source)).as_ref()?;
+        Some(repo.file_at(revision, path).map(|bytes| short_hash(decode_source(language, &bytes).0.as_bytes())))
+    }
+
+    /// Whether `file` came after the source went. Without git, having no page is the only sign.
+    fn is_newcomer(&self, file: FileId) -> bool {
+        let path = &self.index[file].path;
+        self.earlier_hash(path).map_or_else(|| !self.workspace.has_page(path), |hash| hash.is_none())
+    }
+
+    /// The files with the text that the page documents, or else with the source's last committed text.
+    fn same_text(&self, free: &[FileId]) -> Vec<FileId> {
+        let with_hash = |hash: Option<String>| -> Vec<FileId> {
+            // A twin that stood beside the source is another file, if it has a page of its own or says nothing.
+            let is_twin = |file: FileId| {
+                let source = &self.index[file];
+                (self.workspace.has_page(&source.path) || !is_worth_a_page(&source.module))
+                    && self.earlier_hash(&source.path).flatten() == hash
+            };
+            let is_same = |file: FileId| Some(&self.index.module(file).text_hash) == hash.as_ref();
+            free.iter().copied().filter(|&file| is_same(file) && !is_twin(file)).collect()
+        };
+        let as_documented = with_hash(self.stored.marker().map(|marker| marker.source));
+        if as_documented.is_empty() { with_hash(self.earlier_hash(self.source).flatten()) } else { as_documented }
+    }
+
+    fn by_unique_text(&self, free: &[FileId]) -> Option<FileId> {
+        let mut same = self.same_text(free);
+        if same.len() > 1 {
+            same.retain(|&file| !self.workspace.has_page(&self.index[file].path));
+        }
+        if let [only] = same[..] { Some(only) } else { None }
+    }
+
+    /// Copies are common among small files, so with several to choose from the name must stay too.
+    fn by_text_and_name(&self, free: &[FileId]) -> Option<FileId> {
+        let path = |file: FileId| self.index[file].path.as_str();
+        let nearness = |file: FileId| strsim::sorensen_dice(self.source, path(file));
+        let namesakes =
+            self.same_text(free).into_iter().filter(|&it| paths::file_name(path(it)) == paths::file_name(self.source));
+        namesakes.max_by(|&a, &b| nearness(a).total_cmp(&nearness(b)))
+    }
+
+    /// The file in the same place below a folder that has moved as a whole.
+    fn by_folder(&self, folders: &BTreeMap<String, String>, free: &[FileId]) -> Option<FileId> {
+        paths::ancestors(self.source).find_map(|old| {
+            let heir = self.index.files.find(&paths::join(folders.get(old)?, paths::below(old, self.source)?))?;
+            let is_emptied = self.index.files.list.iter().all(|it| paths::below(old, &it.path).is_none());
+            (is_emptied && free.contains(&heir) && self.is_newcomer(heir)).then_some(heir)
+        })
+    }
+
+    fn by_git(&self, free: &[FileId]) -> Option<FileId> {
+        let candidates: Vec<&str> = free.iter().map(|&file| self.index[file].path.as_str()).collect();
+        self.index.files.find(&self.workspace.project.repo.as_ref()?.renamed_to(self.source, &candidates)?)
+    }
+
+    /// The one file that defines most of the page's symbols, and not much else.
+    fn by_symbols(&self, free: &[FileId]) -> Option<FileId> {
+        let (index, source) = (self.index, self.source);
+        let page = PageText::parse(self.stored.text()).ok()?;
+        let headings = page.chunks.iter().filter(|chunk| matches!(chunk.place.section, 3 | 4));
+        let old: FxHashSet<&str> = headings
+            .filter_map(|chunk| chunk.place.heading.strip_prefix('`')?.strip_suffix('`'))
+            .filter(|name| *name != "main")
             .collect();
-        let shared = old.intersection(&new).count();
-        let has_same_name = paths::file_name(&index[file].path) == paths::file_name(source);
-        let is_enough =
-            shared >= if has_same_name { 1 } else { 2 } && shared * 2 >= old.len() && shared * 2 >= new.len();
-        is_enough.then_some(((shared, has_same_name), file))
-    };
-    let mut scored: Vec<_> = candidates.filter_map(score).collect();
-    scored.sort_unstable();
-    let (best, file) = scored.pop()?;
-    scored.last().is_none_or(|(next, _)| *next < best).then_some(file)
+        let score = |file: FileId| {
+            let new: FxHashSet<&str> = index
+                .symbols(file)
+                .filter(|&it| index[it].kind.is_definition())
+                .map(|it| index[it].name.as_str())
+                .collect();
+            let shared = old.intersection(&new).count();
+            let has_same_name = paths::file_name(&index[file].path) == paths::file_name(source);
+            let is_enough =
+                shared >= if has_same_name { 1 } else { 2 } && shared * 2 >= old.len() && shared * 2 >= new.len();
+            let is_free = || !self.workspace.has_page(&index[file].path) || self.is_newcomer(file);
+            (is_enough && is_free()).then_some(((shared, has_same_name), file))
+        };
+        let mut scored: Vec<_> = free.iter().copied().filter_map(score).collect();
+        scored.sort_unstable();
+        let (best, file) = scored.pop()?;
+        scored.last().is_none_or(|(next, _)| *next < best).then_some(file)
+    }
 }

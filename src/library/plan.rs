@@ -1,11 +1,11 @@
 //! Which pages there will be after an update: those that go, move and come.
 
-use super::save::{Policy, Saver};
-use super::shelf::source_of;
-use super::{Inputs, Workspace, moves};
+use super::save::Saver;
+use super::{Inputs, Policy, Workspace, moves, source_of};
 use crate::page::PageSet;
-use crate::page::guides::{guides_above, is_guide};
+use crate::page::guides::{README, guides_above, is_guide};
 use crate::settings::Coverage;
+use crate::source::paths;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Plan {
@@ -34,7 +34,12 @@ impl Plan {
                     || shelf.pages[page].marker().is_none_or(|it| it.source == file.text_hash)
             }
             Some(None) => false,
-            None => is_guide(page) || summary.overviews.iter().any(|it| it == page) || !inputs.unfetched.is_empty(),
+            None if is_guide(page) || summary.overviews.iter().any(|it| it == page) => true,
+            // What a reference or report rests on may only be unreadable for now.
+            None => {
+                let mut faults = summary.warnings.iter().chain(&inputs.unreadable);
+                !inputs.unfetched.is_empty() || faults.any(|fault| shelf.pages[page].links_to(&fault.path))
+            }
         };
         let orphans = shelf.pages.iter().filter(|(page, stored)| !has_subject(page) && stored.marker().is_some());
         let orphaned: Vec<&str> = orphans.map(|(page, _)| page.as_str()).collect();
@@ -43,7 +48,11 @@ impl Plan {
         } else {
             moves::find_moves(workspace, inputs.index(workspace), &orphaned)
         };
-        moved.retain(|_, to| !covers_all || file_of(to).flatten().is_some_and(|it| it.deserves_page));
+        moved.retain(|from, to| {
+            !covers_all
+                || file_of(to).flatten().is_some_and(|it| it.deserves_page)
+                || shelf.pages[from].has_human_text()
+        });
         let mut afterwards = shelf.page_set();
         for page in &orphaned {
             afterwards.generated.remove(*page);
@@ -55,7 +64,7 @@ impl Plan {
             .filter(|page| !shelf.pages.contains_key(page) && !moved.values().any(|to| to == page))
             .collect();
         let undocumented = new.iter().filter_map(|page| source_of(page)).map(str::to_owned).collect();
-        new.retain(|_| covers_all);
+        new.retain(|page| covers_all && !inputs.lacks_source_of(page));
         afterwards.generated.extend(new.iter().cloned());
         if policy != Policy::LeaveAlone {
             let is_taken_over =
@@ -64,18 +73,20 @@ impl Plan {
         }
         let orphaned = orphaned.into_iter().map(str::to_owned).collect();
         let mut plan = Plan { orphaned, moved, new, undocumented, afterwards };
-        plan.settle_guides(workspace, covers_all);
+        plan.settle_guides(workspace, &saver, covers_all);
+        plan.move_guides(workspace);
         plan
     }
 
     /// A guide comes with the first page in its folder, and goes with the last.
-    fn settle_guides(&mut self, workspace: &Workspace, covers_all: bool) {
+    fn settle_guides(&mut self, workspace: &Workspace, saver: &Saver, covers_all: bool) {
         let (stored, pages) = (&workspace.shelf.pages, &mut self.afterwards);
         let of_sources = |page: &&String| source_of(page).is_some();
         let needed: BTreeSet<String> = pages
             .generated
             .iter()
             .chain(&pages.foreign)
+            .chain(self.orphaned.iter().filter(|page| !saver.may_replace(page)))
             .filter(of_sources)
             .flat_map(|page| guides_above(page))
             .collect();
@@ -87,5 +98,16 @@ impl Plan {
         self.orphaned.extend(pages.generated.extract_if(.., is_idle));
         pages.generated.extend(arriving.iter().cloned());
         self.new.extend(arriving);
+    }
+
+    /// The notes on a folder's guide follow the folder.
+    fn move_guides(&mut self, workspace: &Workspace) {
+        for folders in moves::folder_moves(&self.moved) {
+            let [from, to] = [folders.0, folders.1].map(|folder| paths::join(&folder, README));
+            let has_notes = self.orphaned.contains(&from) && workspace.shelf.pages[&from].has_human_text();
+            if has_notes && self.afterwards.generated.contains(&to) {
+                self.moved.insert(from, to);
+            }
+        }
     }
 }

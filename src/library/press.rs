@@ -85,12 +85,12 @@ impl<'w> Press<'w> {
 
     pub fn finish(&self, Draft { mut marker, template, view }: Draft) -> Result<Fresh> {
         let body = self.renderer.render_value(template, view)?;
-        let parsed = PageText::parse(&body).ok().filter(|parsed| parsed.notes.is_empty());
+        let parsed = PageText::parse_generated(&body).ok().filter(|parsed| parsed.notes.is_empty());
         marker.text = parsed
             .ok_or_else(|| {
                 anyhow::anyhow!("a template writes note markers, which only people may; remove them from it")
             })?
-            .hashes();
+            .hashes;
         Ok(Fresh { marker, body, is_marker_last: template == "llms" })
     }
 }

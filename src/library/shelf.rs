@@ -1,12 +1,12 @@
 //! The output folder as it is on disk.
 
-use super::marker::{FORMAT, Marker};
-use super::text::{NOTE_OPENING, PageText, conflict_sides};
-use crate::git::Entry;
+use super::stored::Stored;
+use super::text::NOTE_OPENING;
+use crate::git::{Entry, Repo};
 use crate::jax::hlo::measurement::{self, Measurement};
 use crate::model::Problem;
 use crate::page::{PageSet, config_reference, guides, sharding_report};
-use crate::source::{Project, language_of, paths};
+use crate::source::{Project, language_of, listing_fault, paths};
 use crate::store;
 use anyhow::{Result, bail};
 use rayon::prelude::*;
@@ -15,6 +15,7 @@ use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 use std::path::{Path, PathBuf};
 
 pub const ORPHANED_NOTES: &str = "orphaned-notes.md";
+pub const NOT_CHECKED_OUT: &str = "is outside the sparse checkout; add it with `git sparse-checkout add`";
 
 /// The source that a page documents. None for an overview.
 pub fn source_of(page: &str) -> Option<&str> {
@@ -29,62 +30,8 @@ fn is_page(name: &str) -> bool {
     source_of(name).is_some() || is_overview(name)
 }
 
-pub enum Stored {
-    Text(String),
-    /// Git has it as part of an unfinished merge.
-    Unmerged(String),
-    /// Tracked, and outside the sparse checkout.
-    NotCheckedOut,
-    Unreadable(Problem),
-}
-
-/// What a page's text shows about who wrote it.
-pub enum Condition<'t> {
-    Intact(PageText<'t>),
-    Edited(PageText<'t>),
-    Foreign(PageText<'t>),
-    Conflicted([String; 2]),
-    /// It cannot be taken apart, so it must not be rewritten.
-    Broken(Problem),
-    NotCheckedOut,
-}
-
-impl Stored {
-    pub fn text(&self) -> &str {
-        if let Stored::Text(text) | Stored::Unmerged(text) = self { text } else { "" }
-    }
-
-    pub fn marker(&self) -> Option<Marker> {
-        let first = self.text().lines().find(|line| !line.starts_with("<<<<<<<"))?;
-        Marker::parse(first.trim_start_matches('\u{feff}')).or_else(|| PageText::parse(self.text()).ok()?.marker)
-    }
-
-    pub fn condition(&self) -> Condition<'_> {
-        let text = match self {
-            Stored::Text(text) | Stored::Unmerged(text) => text,
-            Stored::NotCheckedOut => return Condition::NotCheckedOut,
-            Stored::Unreadable(problem) => return Condition::Broken(problem.clone()),
-        };
-        let marker = self.marker();
-        if let Some(format) = marker.as_ref().map(|marker| marker.format).filter(|&format| format > FORMAT) {
-            return Condition::Broken(Problem::whole_file(format!(
-                "has page format {format}, and this libdoc knows only up to {FORMAT}; upgrade libdoc"
-            )));
-        }
-        // Markers that a docstring or a note only quotes stand in a code fence.
-        let is_conflict = |_: &[String; 2]| {
-            let mut fences = crate::page::markdown::Fences::default();
-            marker.is_some() && text.lines().any(|line| !fences.is_code(line) && line.starts_with("<<<<<<< "))
-        };
-        match (conflict_sides(text).filter(is_conflict), PageText::parse(text)) {
-            (Some(_), Ok(page)) if matches!(self, Stored::Text(_)) && !page.is_edited() => Condition::Intact(page),
-            (Some(sides), _) => Condition::Conflicted(sides),
-            (_, Err(problem)) => Condition::Broken(problem),
-            (_, Ok(page)) if page.marker.is_none() => Condition::Foreign(page),
-            (_, Ok(page)) if page.is_edited() => Condition::Edited(page),
-            (_, Ok(page)) => Condition::Intact(page),
-        }
-    }
+fn is_measurement(name: &str) -> bool {
+    paths::parent(name) == measurement::FOLDER && name.ends_with(".json")
 }
 
 pub struct Shelf {
@@ -97,6 +44,8 @@ pub struct Shelf {
     pub measurements: Vec<Measurement>,
     /// Temporary files that a killed run left.
     unfinished: Vec<String>,
+    /// Whether the file of orphaned notes is tracked, and outside the sparse checkout.
+    pub are_orphaned_notes_sparse: bool,
 }
 
 impl Shelf {
@@ -123,66 +72,73 @@ impl Shelf {
         } else if shown.is_empty() {
             bail!("the root itself cannot hold the pages; name a folder of their own");
         }
-        Ok(Shelf { folder, shown, pages: BTreeMap::new(), measurements: Vec::new(), unfinished: Vec::new() })
+        Ok(Shelf {
+            folder,
+            shown,
+            pages: BTreeMap::new(),
+            measurements: Vec::new(),
+            unfinished: Vec::new(),
+            are_orphaned_notes_sparse: false,
+        })
     }
 
-    pub fn read_pages(&mut self) {
-        let entries =
-            walkdir::WalkDir::new(&self.folder).into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
-        let found = entries.filter_map(|entry| {
-            Some((paths::to_slashes(entry.path().strip_prefix(&self.folder).ok()?)?, entry.file_type().is_file()))
-        });
-        let (found, others): (Vec<(String, bool)>, Vec<_>) = found.partition(|(page, _)| is_page(page));
-        self.unfinished = others
-            .into_iter()
-            .map(|(name, _)| name)
-            .filter(|name| store::is_unfinished(paths::file_name(name)))
-            .collect();
-        let read = |(page, is_file): (String, bool)| {
-            let stored = match is_file.then(|| std::fs::read(self.folder.join(&page)).map(String::from_utf8)) {
-                Some(Ok(Ok(text))) => Stored::Text(text),
-                Some(Ok(Err(_))) => Stored::Unreadable(Problem::whole_file("is not UTF-8; save it as UTF-8")),
-                Some(Err(error)) => {
-                    Stored::Unreadable(Problem::whole_file(format!("cannot be read ({error}); check its permissions")))
+    /// Reads the pages and the measurements. A folder that cannot be listed stops the run, since its pages would pass
+    /// for missing ones.
+    pub fn read(&mut self) -> Result<()> {
+        let mut pages = Vec::new();
+        for next in walkdir::WalkDir::new(&self.folder) {
+            let entry = match next {
+                Ok(entry) if !entry.file_type().is_dir() => entry,
+                Err(error) if !error.io_error().is_some_and(store::is_absent) => {
+                    let fault = listing_fault(&self.folder, &error);
+                    bail!("{}: {}", self.path_of(&fault.path), fault.message);
                 }
-                None => Stored::Unreadable(Problem::whole_file(
-                    "is a link or a special file; remove it to have a page written here",
-                )),
+                _ => continue,
             };
-            (page, stored)
-        };
-        self.pages = found.into_par_iter().map(read).collect();
-    }
-
-    /// Marks the pages that are in an unfinished merge, and adds those outside a sparse checkout.
-    pub fn note_git_states(&mut self, tracked: &[Entry]) {
-        for entry in tracked.iter().filter(|entry| entry.stage > 0 || entry.is_sparse) {
-            let Some(page) = paths::below(&self.shown, &entry.path).filter(|page| is_page(page)) else { continue };
-            match self.pages.get_mut(page) {
-                Some(stored @ Stored::Text(_)) if entry.stage > 0 => {
-                    *stored = Stored::Unmerged(stored.text().to_owned())
-                }
-                None if entry.is_sparse => drop(self.pages.insert(page.to_owned(), Stored::NotCheckedOut)),
-                _ => {}
+            let Some(name) = paths::to_slashes(entry.path().strip_prefix(&self.folder)?) else { continue };
+            if is_page(&name) {
+                pages.push(name);
+            } else if store::is_unfinished(paths::file_name(&name)) {
+                self.unfinished.push(name);
+            } else if is_measurement(&name) && entry.file_type().is_file() {
+                let bytes = std::fs::read(entry.path());
+                self.add_measurement(
+                    &name,
+                    bytes.map_err(|error| format!("cannot be read ({error}); check its permissions")),
+                )?;
             }
         }
+        let read = |page: String| Stored::read(&self.folder.join(&page)).map(|stored| (page, stored));
+        self.pages = pages.into_par_iter().filter_map(read).collect();
+        Ok(())
+    }
+
+    /// Marks the pages that are in an unfinished merge, and adds what lies outside a sparse checkout.
+    pub fn note_git_states(&mut self, repo: &Repo, tracked: &[Entry]) -> Result<()> {
+        let special = tracked.chunk_by(|a, b| a.path == b.path).filter(|it| it[0].stage > 0 || it[0].is_sparse);
+        for stages in special {
+            let Some(name) = paths::below(&self.shown, &stages[0].path) else { continue };
+            if let Some(stored) = self.pages.get_mut(name).filter(|_| stages[0].stage > 0) {
+                let blobs = stages.iter().filter(|it| it.stage > 1).filter_map(|it| repo.read_blob(&it.blob));
+                stored.mark_unmerged(blobs.filter_map(|bytes| String::from_utf8(bytes).ok()).collect());
+            } else if !stages[0].is_sparse || self.folder.join(name).symlink_metadata().is_ok() {
+            } else if is_page(name) {
+                self.pages.insert(name.to_owned(), Stored::NotCheckedOut);
+            } else if is_measurement(name) {
+                let bytes = repo.read_blob(&stages[0].blob);
+                self.add_measurement(name, bytes.ok_or_else(|| NOT_CHECKED_OUT.to_owned()))?;
+            } else {
+                self.are_orphaned_notes_sparse |= name == ORPHANED_NOTES;
+            }
+        }
+        Ok(())
     }
 
     /// A faulty one stops the run, since going on would drop its figures from the pages.
-    pub fn read_measurements(&mut self) -> Result<()> {
-        let folder = walkdir::WalkDir::new(self.folder.join(measurement::FOLDER)).follow_root_links(false).max_depth(1);
-        let files = folder
-            .into_iter()
-            .flatten()
-            .filter(|it| it.file_type().is_file() && it.path().extension().is_some_and(|it| it == "json"));
-        for file in files {
-            let path = self.path_of(&format!("{}/{}", measurement::FOLDER, file.file_name().display()));
-            let bytes =
-                std::fs::read(file.path()).map_err(|error| Problem::whole_file(format!("cannot be read ({error})")));
-            match bytes.and_then(|bytes| Measurement::parse(&bytes)) {
-                Ok(measurement) => self.measurements.push(measurement),
-                Err(problem) => bail!("{}", problem.in_file(&path)),
-            }
+    fn add_measurement(&mut self, name: &str, bytes: Result<Vec<u8>, String>) -> Result<()> {
+        match bytes.map_err(Problem::whole_file).and_then(|bytes| Measurement::parse(&bytes)) {
+            Ok(measurement) => self.measurements.push(measurement),
+            Err(problem) => bail!("{}", problem.in_file(&self.path_of(name))),
         }
         self.measurements.sort_by_key(Measurement::file_name);
         Ok(())
@@ -219,35 +175,52 @@ impl Shelf {
         paths::join(&self.shown, page)
     }
 
-    pub fn write(&self, page: &str, text: &[u8]) -> Result<(), Problem> {
-        let path = self.folder.join(page);
+    /// Writes `page` if it still holds `expected`, or if that is None and it does not exist. Returns whether it did.
+    pub fn replace(&self, page: &str, expected: Option<&[u8]>, text: &[u8]) -> Result<bool, Problem> {
+        let is_generated = is_page(page) && !str::from_utf8(text).is_ok_and(|it| it.contains(NOTE_OPENING));
+        store::replace_if(&self.place_of(page)?, expected, text, !is_generated).map_err(writing_fault)
+    }
+
+    pub fn write_measurement(&self, name: &str, text: &[u8]) -> Result<(), Problem> {
+        let old = store::read_if_present(&self.place_of(name)?).map_err(writing_fault)?;
+        self.replace(name, old.as_deref(), text)?.then_some(()).ok_or_else(changed_meanwhile)
+    }
+
+    /// Saves `text` beside `page`, and returns the copy's path as shown to the user.
+    pub fn write_backup(&self, page: &str, text: &str) -> Result<String, Problem> {
+        let copy = store::write_backup(&self.place_of(page)?, text.as_bytes()).map_err(writing_fault)?;
+        Ok(self.path_of(&paths::join(paths::parent(page), &copy.file_name().unwrap_or_default().to_string_lossy())))
+    }
+
+    fn place_of(&self, page: &str) -> Result<PathBuf, Problem> {
         if paths::ancestors(page).any(|folder| !folder.is_empty() && self.folder.join(folder).is_symlink()) {
             return Err(Problem::whole_file("lies behind a link; replace the link with a folder"));
         }
-        let is_generated = is_page(page) && !str::from_utf8(text).is_ok_and(|it| it.contains(NOTE_OPENING));
-        let write = if is_generated { store::write_atomically } else { store::write_durably };
-        write(&path, text).map_err(|error| {
-            let remedy = if matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge) {
-                "free some space"
-            } else {
-                "check the folder and its permissions"
-            };
-            Problem::whole_file(format!("cannot be written ({}); {remedy}", error.kind()))
-        })
+        Ok(self.folder.join(page))
     }
 
     pub fn remove_unfinished(&self) {
         self.unfinished.iter().for_each(|name| _ = std::fs::remove_file(self.folder.join(name)));
     }
 
-    /// Removes a page, and the folders that this leaves empty.
-    pub fn remove(&self, page: &str) -> Result<(), Problem> {
-        std::fs::remove_file(self.folder.join(page)).map_err(|error| {
+    /// Removes `page` if it still holds `expected`, and the folders that this leaves empty. Returns whether it did.
+    pub fn remove(&self, page: &str, expected: &str) -> Result<bool, Problem> {
+        let is_removed = store::remove_if(&self.folder.join(page), expected.as_bytes()).map_err(|error| {
             Problem::whole_file(format!("cannot be removed ({error}); check the folder's permissions"))
         })?;
         let _ = paths::ancestors(page)
             .filter(|folder| !folder.is_empty())
             .try_for_each(|folder| std::fs::remove_dir(self.folder.join(folder)));
-        Ok(())
+        Ok(is_removed)
     }
+}
+
+pub fn changed_meanwhile() -> Problem {
+    Problem::whole_file("was changed while libdoc ran, and is left alone; run the command again")
+}
+
+fn writing_fault(error: std::io::Error) -> Problem {
+    let is_full = matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge);
+    let remedy = if is_full { "free some space" } else { "check the folder and its permissions" };
+    Problem::whole_file(format!("cannot be written ({}); {remedy}", error.kind()))
 }

@@ -1,12 +1,12 @@
 //! Which pages regenerating would change, and why.
 
 use super::compose::Fresh;
+use super::inputs::obstacle;
 use super::ledger::print_changed;
 use super::plan::Plan;
 use super::press::Press;
-use super::save::{Policy, Saver};
-use super::shelf::{Condition, Stored, source_of};
-use super::{Inputs, Workspace, moves, reasons};
+use super::save::Saver;
+use super::{Condition, Inputs, Policy, Stored, Workspace, moves, reasons, source_of};
 use crate::index::Index;
 use crate::jax::hlo::measurement;
 use crate::page::{PageSet, page_of};
@@ -19,7 +19,7 @@ pub struct Stale {
     /// Within the output folder.
     pub page: String,
     pub reasons: Vec<String>,
-    /// None if the page must stay as it is, since its source cannot be read as it could before.
+    /// None if the page must stay as it is, since something cannot be read as it could before.
     pub(super) fresh: Option<Fresh>,
 }
 
@@ -31,8 +31,10 @@ pub struct Orphan {
 
 impl Orphan {
     pub fn reason(&self) -> String {
-        match self.moved_to.as_deref().and_then(source_of) {
-            Some(source) => format!("its source moved to {source}"),
+        match self.moved_to.as_deref().map(|page| (source_of(page), paths::parent(page))) {
+            Some((Some(source), _)) => format!("its source moved to {source}"),
+            Some((None, "")) => "the sources of its folder moved to the root".to_owned(),
+            Some((None, folder)) => format!("its folder moved to {folder}"),
             None => "what it documents is gone".to_owned(),
         }
     }
@@ -84,12 +86,15 @@ impl Survey {
             }
         };
         let orders = shelf.pages.keys().chain(&new).filter(is_compared).map(|page| (page, paired(page))).collect();
-        let is_complete = inputs.unfetched.is_empty();
+        let (is_complete, unreadable) = (inputs.unfetched.is_empty(), &inputs.unreadable);
         let judge = |press: &Press, page: &String, fresh: Fresh| match foreign.get(page) {
             Some(Verdict::Stale(reasons)) => {
                 Some(Stale { page: page.clone(), reasons: reasons.clone(), fresh: Some(fresh) })
             }
-            _ => examine(press.catalog.index, page, shelf.pages.get(page), fresh, is_complete),
+            _ => match obstacle(unreadable, shelf.pages.get(page), &fresh) {
+                Some(reason) => Some(Stale { page: page.clone(), reasons: vec![reason], fresh: None }),
+                None => examine(press.catalog.index, page, shelf.pages.get(page), fresh, is_complete),
+            },
         };
         let mut stale: Vec<Stale> =
             print_changed(workspace, &inputs, &afterwards, orders, judge)?.0.into_iter().flatten().collect();
@@ -198,9 +203,10 @@ fn examine(index: &Index, page: &str, stored: Option<&Stored>, fresh: Fresh, is_
         let problem = module.and_then(|module| module.problems.first());
         let reason = problem.map(|it| {
             format!(
-                "the source no longer parses: {}{}",
+                "the source no longer parses: {}{}; mend {}",
                 it.message,
-                it.line.map(|line| format!(" at line {line}")).unwrap_or_default()
+                it.line.map(|line| format!(" at line {line}")).unwrap_or_default(),
+                source_of(page).unwrap_or_default()
             )
         });
         return Some(Stale { page: page.to_owned(), reasons: reason.into_iter().collect(), fresh: None });

@@ -3,7 +3,9 @@
 use super::marker::{self, Marker};
 use crate::model::Problem;
 use crate::page::markdown::Fences;
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 pub const NOTE_OPENING: &str = "<!-- libdoc:note -->";
 pub const NOTE_CLOSING: &str = "<!-- /libdoc:note -->";
@@ -46,6 +48,8 @@ impl Chunk<'_> {
 pub struct Line<'t> {
     /// Without its line end and trailing spaces.
     pub text: &'t str,
+    /// With its trailing spaces, which can be a line break.
+    pub written: &'t str,
     pub is_code: bool,
 }
 
@@ -62,17 +66,14 @@ pub struct Note {
 
 impl Note {
     pub fn new(place: Place, after: &str, words: &str) -> Note {
-        let mut fences = Fences::default();
-        for line in words.lines() {
-            fences.is_code(line);
+        let mut text = format!("{NOTE_OPENING}\n{words}\n{NOTE_CLOSING}");
+        if PageText::parse(&text).is_err() {
+            let mut fences = Fences::default();
+            words.lines().for_each(|line| _ = fences.is_code(line));
+            let closing = fences.closing().map(|fence| format!("\n{fence}")).unwrap_or_default();
+            text = format!("{NOTE_OPENING}\n{words}{closing}\n{NOTE_CLOSING}");
         }
-        let closing = fences.closing().map(|fence| format!("\n{fence}")).unwrap_or_default();
-        Note {
-            place,
-            after: after.to_owned(),
-            text: format!("{NOTE_OPENING}\n{words}{closing}\n{NOTE_CLOSING}"),
-            is_displaced: false,
-        }
+        Note { place, after: after.to_owned(), text, is_displaced: false }
     }
 
     /// Its text without the lines of markers.
@@ -86,6 +87,8 @@ pub struct PageText<'t> {
     pub marker: Option<Marker>,
     pub chunks: Vec<Chunk<'t>>,
     pub notes: Vec<Note>,
+    /// For each section, a hash of its generated lines.
+    pub hashes: Vec<String>,
 }
 
 pub fn heading_of(line: &str) -> Option<(usize, &str)> {
@@ -94,18 +97,58 @@ pub fn heading_of(line: &str) -> Option<(usize, &str)> {
     ((1..=6).contains(&level) && text.starts_with(' ')).then(|| (level, text.trim()))
 }
 
+/// The fenced code blocks of a document, those in lists and quotations too.
+fn fenced_blocks(text: &str) -> Vec<Range<usize>> {
+    let is_fenced = |event: &Event| matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))));
+    Parser::new(text).into_offset_iter().filter(|(event, _)| is_fenced(event)).map(|(_, range)| range).collect()
+}
+
+/// Blank lines do not count, since notes come with them.
+fn hash_of(section: &[Chunk]) -> String {
+    let lines = || section.iter().flat_map(|chunk| &chunk.lines).filter(|line| !line.text.is_empty());
+    let mut text = String::with_capacity(lines().map(|line| line.text.len() + 1).sum());
+    lines().for_each(|line| text.extend([line.text, "\n"]));
+    blake3::hash(text.as_bytes()).to_hex()[..8].to_owned()
+}
+
 impl<'t> PageText<'t> {
+    /// Reads a page on which people may have written.
+    ///
+    /// The format defines code as what stands between fences that start a line, and a page that verifies so is read so.
+    /// Any other may have a fence inside a list or a quotation, which takes a Markdown parser to see.
     pub fn parse(text: &'t str) -> Result<PageText<'t>, Problem> {
         let text = text.trim_start_matches('\u{feff}');
-        let mut page = PageText { marker: None, chunks: Vec::new(), notes: Vec::new() };
+        let by_lines = PageText::parse_generated(text);
+        let may_be_two = |note: &Note| note.text.matches(NOTE_OPENING).count() > 1;
+        if by_lines.as_ref().is_ok_and(|page| page.is_intact() && !page.notes.iter().any(may_be_two)) {
+            return by_lines;
+        }
+        let blocks = fenced_blocks(text);
+        let as_markdown = PageText::split(text, |range, _| {
+            let next = blocks.get(blocks.partition_point(|block| block.end <= range.start));
+            next.is_some_and(|block| block.start < range.end)
+        });
+        let merit = |page: &Result<PageText, _>| page.as_ref().ok().map(|page| (page.is_intact(), page.notes.len()));
+        if merit(&by_lines) > merit(&as_markdown) { by_lines } else { as_markdown }
+    }
+
+    /// Reads what a template gave.
+    pub fn parse_generated(text: &'t str) -> Result<PageText<'t>, Problem> {
+        let mut fences = Fences::default();
+        PageText::split(text.trim_start_matches('\u{feff}'), |_, line| fences.is_code(line))
+    }
+
+    /// `is_code` is given each line in turn, with its place in `text`.
+    fn split(text: &'t str, mut is_code: impl FnMut(Range<usize>, &str) -> bool) -> Result<PageText<'t>, Problem> {
+        let mut page = PageText { marker: None, chunks: Vec::new(), notes: Vec::new(), hashes: Vec::new() };
         let mut chunk = Chunk { place: Place::default(), lines: Vec::new() };
-        let (mut fences, mut repeats) = (Fences::default(), FxHashMap::<&str, usize>::default());
+        let mut repeats = FxHashMap::<&str, usize>::default();
         let (mut open_note, mut displaced_from): (Option<(usize, u32)>, Option<&str>) = (None, None);
         let mut end = 0;
         for (whole, number) in text.split_inclusive('\n').zip(1..) {
             let (start, line) = (end, whole.trim_end());
             end += whole.len();
-            let is_code = fences.is_code(line);
+            let is_code = is_code(start..end, line);
             match (if is_code { "" } else { line.trim_start() }, open_note) {
                 (NOTE_OPENING, None) => open_note = Some((start, number)),
                 (NOTE_OPENING, Some(_)) => break,
@@ -161,7 +204,7 @@ impl<'t> PageText<'t> {
                         page.chunks.push(std::mem::replace(&mut chunk, Chunk { place, lines: Vec::new() }));
                     }
                     displaced_from = displaced_from.filter(|_| line.is_empty());
-                    chunk.lines.push(Line { text: line, is_code });
+                    chunk.lines.push(Line { text: line, written: whole.trim_end_matches(['\r', '\n']), is_code });
                 }
             }
         }
@@ -172,47 +215,20 @@ impl<'t> PageText<'t> {
             ));
         }
         page.chunks.push(chunk);
+        page.hashes = page.sections().map(hash_of).collect();
         Ok(page)
     }
 
-    /// For each section, a hash of its generated lines. Blank lines do not count, since notes come with them.
-    pub fn hashes(&self) -> Vec<String> {
-        let hash = |chunks: &[Chunk]| {
-            let lines = || chunks.iter().flat_map(|chunk| &chunk.lines).filter(|line| !line.text.is_empty());
-            let mut text = String::with_capacity(lines().map(|line| line.text.len() + 1).sum());
-            lines().for_each(|line| text.extend([line.text, "\n"]));
-            blake3::hash(text.as_bytes()).to_hex()[..8].to_owned()
-        };
-        self.chunks.chunk_by(|a, b| a.place.section == b.place.section).map(hash).collect()
+    pub fn sections(&self) -> impl Iterator<Item = &[Chunk<'t>]> {
+        self.chunks.chunk_by(|a, b| a.place.section == b.place.section)
     }
 
     pub fn is_edited(&self) -> bool {
-        self.marker.as_ref().is_some_and(|marker| marker.text != self.hashes())
+        self.marker.as_ref().is_some_and(|marker| marker.text != self.hashes)
     }
-}
 
-/// Our and their version of a text with merge conflicts. None if it has none.
-pub fn conflict_sides(text: &str) -> Option<[String; 2]> {
-    if !text.contains("<<<<<<< ") {
-        return None;
+    /// Whether libdoc wrote all of it but the notes.
+    pub fn is_intact(&self) -> bool {
+        self.marker.is_some() && !self.is_edited()
     }
-    let (mut sides, mut keeps, mut conflicts) = ([String::new(), String::new()], [true, true], 0);
-    for line in text.split_inclusive('\n') {
-        let is_marker =
-            |sign: &str| line.strip_prefix(sign).is_some_and(|rest| rest.starts_with(' ') || rest.trim().is_empty());
-        keeps = match keeps {
-            [true, true] if is_marker("<<<<<<<") => [true, false],
-            [true, false] if is_marker("|||||||") => [false, false],
-            [_, false] if line.trim_end() == "=======" => [false, true],
-            [false, true] if is_marker(">>>>>>>") => {
-                conflicts += 1;
-                [true, true]
-            }
-            _ => {
-                sides.iter_mut().zip(keeps).filter(|(_, is_kept)| *is_kept).for_each(|(side, _)| side.push_str(line));
-                keeps
-            }
-        };
-    }
-    (conflicts > 0 && keeps == [true, true]).then_some(sides)
 }

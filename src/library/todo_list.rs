@@ -11,7 +11,7 @@ const FILE_NAME: &str = "docs-to-update.txt";
 pub fn rewrite<'s>(project: &Project, sources: impl Iterator<Item = &'s str>) -> std::io::Result<()> {
     let Some(repo) = &project.repo else { return Ok(()) };
     let path = repo.git_dir.join(FILE_NAME);
-    let old = std::fs::read_to_string(&path).unwrap_or_default();
+    let old = String::from_utf8_lossy(&crate::store::read_if_present(&path)?.unwrap_or_default()).into_owned();
     let is_ours = |line: &str| {
         let root =
             paths::ancestors(line).find(|folder| repo.work_tree.join(folder).join(settings::FILE_NAME).is_file());

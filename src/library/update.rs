@@ -1,9 +1,8 @@
 //! `update`: acts on a survey.
 
-use super::save::{Outcome, Policy, Report, Saver};
+use super::save::Saver;
 use super::survey::{Stale, Survey};
-use super::{Workspace, source_of};
-use crate::model::Diagnostic;
+use super::{Policy, Report, Workspace};
 use rayon::prelude::*;
 
 pub fn update(workspace: &Workspace, survey: &Survey, policy: Policy, is_dry_run: bool) -> Report {
@@ -14,18 +13,7 @@ pub fn update(workspace: &Workspace, survey: &Survey, policy: Policy, is_dry_run
     }
     let refresh = |stale: &Stale| match &stale.fresh {
         Some(fresh) => saver.save(&stale.page, fresh, None),
-        None => {
-            let message = format!(
-                "is kept as it was, since {}; mend {}",
-                stale.reasons.join(", "),
-                source_of(&stale.page).unwrap_or_default()
-            );
-            let path = shelf.path_of(&stale.page);
-            Report {
-                outcomes: vec![(path.clone(), Outcome::LeftAlone(Diagnostic::new(&path, message)))],
-                warnings: Vec::new(),
-            }
-        }
+        None => Report::of_page_kept(&shelf.path_of(&stale.page), &stale.reasons.join(", ")),
     };
     let refreshed: Vec<Report> = survey.stale.par_iter().map(refresh).collect();
     // One after another, since they share the file of orphaned notes and empty each other's folders.

@@ -2,7 +2,8 @@
 
 use super::compose::{Fresh, compose};
 use super::marker::{decoded, encoded};
-use super::shelf::{Condition, Shelf, Stored};
+use super::shelf::{Shelf, changed_meanwhile};
+use super::stored::{Condition, Stored};
 use super::text::{Note, Place};
 use crate::analyze::short_hash;
 use crate::model::Problem;
@@ -76,6 +77,7 @@ impl Shelf {
             old.chunks.iter().flat_map(|chunk| &chunk.lines).flat_map(|line| [line.text, "\n"]).collect();
         let fresh =
             Fresh { marker: old.marker.unwrap_or_default(), body: crate::render::tidy(&lines), is_marker_last: false };
-        self.write(page, compose(&fresh, &old.notes, line_end).text.as_bytes())
+        let new = compose(&fresh, &old.notes, line_end).text;
+        self.replace(page, Some(stored.text().as_bytes()), new.as_bytes())?.then_some(()).ok_or_else(changed_meanwhile)
     }
 }

@@ -64,9 +64,15 @@ pub struct DataEntry {
 pub struct DataFile {
     pub entries: Vec<DataEntry>,
     pub problem: Option<Problem>,
+    /// The problem is a limit or the disk, not the file's syntax.
+    pub is_refused: bool,
 }
 
 impl DataFile {
+    pub fn refused(problem: Problem) -> DataFile {
+        DataFile { entries: Vec::new(), problem: Some(problem), is_refused: true }
+    }
+
     pub fn get(&self, key: &str) -> Option<&DataEntry> {
         self.entries.iter().rev().find(|entry| entry.key == key)
     }

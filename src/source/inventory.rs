@@ -4,6 +4,7 @@ use super::skipped::is_skipped;
 use super::{Project, paths};
 use crate::git::{Entry, Repo};
 use crate::model::{Diagnostic, Language};
+use crate::store::is_absent;
 use anyhow::Result;
 use ignore::gitignore::Gitignore;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -32,7 +33,8 @@ fn kind_of(path: &str) -> Option<FileKind> {
     let name = paths::file_name(path);
     Some(match (name, name.rsplit_once('.')?.1) {
         (
-            "pyproject.toml" | "pytest.ini" | ".pytest.ini" | "pytest.toml" | "tox.ini" | "setup.cfg" | "Cargo.toml",
+            "pyproject.toml" | "pytest.ini" | ".pytest.ini" | "pytest.toml" | ".pytest.toml" | "tox.ini" | "setup.cfg"
+            | "Cargo.toml",
             _,
         ) => FileKind::Manifest,
         (_, "yml" | "yaml") => FileKind::Yaml,
@@ -70,6 +72,8 @@ pub struct Inventory {
     pub folder_links: Vec<(String, String)>,
     /// Everything that git tracks under the root.
     pub tracked: Vec<Entry>,
+    /// The folders that could not be listed, each with the cause.
+    pub unlisted: Vec<Diagnostic>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -84,6 +88,12 @@ impl Inventory {
         let from_objects =
             select(project, output, sparse, |path| known.contains(path) || project.root.join(path).exists());
         found.extend(from_objects.into_iter().map(|file| (file.path.clone(), file)));
+        let behind_faults = tracked.iter().filter(|entry| !entry.is_sparse && inventory.is_unlisted(&entry.path));
+        for file in select(project, output, behind_faults, |path| known.contains(path)) {
+            if !project.root.join(&file.path).symlink_metadata().is_err_and(|error| is_absent(&error)) {
+                found.insert(file.path.clone(), File { origin: Origin::Disk, ..file });
+            }
+        }
         if found.values().any(|file| file.is_source() && known.contains(file.path.as_str())) {
             found.values_mut().for_each(|file| file.is_untracked = !known.contains(file.path.as_str()));
         }
@@ -101,7 +111,27 @@ impl Inventory {
             let target = String::from_utf8(repo.read_blob(&link.blob)?).ok()?;
             Some((link.path.clone(), paths::resolve(paths::parent(&link.path), &target)))
         });
-        Ok(Inventory { files, folder_links: links.collect(), tracked, diagnostics: Vec::new() })
+        Ok(Inventory { files, folder_links: links.collect(), tracked, ..Inventory::default() })
+    }
+
+    /// Adds those of `sources` that the walk could not reach. Only what the disk says is absent may count as deleted.
+    pub fn add_unreached<'s>(&mut self, project: &Project, sources: impl Iterator<Item = &'s str>) {
+        let may_be_there = |path: &str| match project.root.join(path).symlink_metadata() {
+            Ok(found) => found.is_file() && self.is_unlisted(path),
+            Err(error) => !is_absent(&error),
+        };
+        let unreached: Vec<File> = sources
+            .filter(|path| self.get(path).is_none() && !project.filter.excludes(path) && may_be_there(path))
+            .filter_map(|path| {
+                Some(File { path: path.to_owned(), kind: kind_of(path)?, origin: Origin::Disk, is_untracked: false })
+            })
+            .collect();
+        self.files.extend(unreached);
+        self.files.sort_by(|a, b| a.path.cmp(&b.path));
+    }
+
+    fn is_unlisted(&self, path: &str) -> bool {
+        self.unlisted.iter().any(|folder| paths::below(&folder.path, path).is_some())
     }
 
     pub fn get(&self, path: &str) -> Option<&File> {
@@ -122,16 +152,9 @@ impl Inventory {
         while let Some(next) = walk.next() {
             let entry = match next {
                 Ok(entry) => entry,
+                Err(error) if error.io_error().is_some_and(is_absent) => continue,
                 Err(error) => {
-                    let path = error
-                        .path()
-                        .and_then(|path| path.strip_prefix(&project.root).ok())
-                        .map(|it| it.to_string_lossy());
-                    let cause = error.io_error().map(ToString::to_string).unwrap_or_default();
-                    self.diagnostics.push(Diagnostic::new(
-                        &path.unwrap_or_default(),
-                        format!("cannot be listed ({cause}); it is left out"),
-                    ));
+                    self.unlisted.push(listing_fault(&project.root, &error));
                     continue;
                 }
             };
@@ -147,13 +170,16 @@ impl Inventory {
             let is_ignored = is_ignored(&rules, entry.path(), is_folder);
             let is_hidden = (is_ignored && !tracked.contains(path.as_str())) || project.filter.excludes(&path);
             if is_folder {
-                if entry.depth() > 0
-                    && (is_hidden || path == output || is_skipped(&path, |it| project.root.join(it).exists()))
-                {
+                let exists = |it: &str| project.root.join(it).try_exists().unwrap_or_else(|_| tracked.contains(it));
+                if entry.depth() > 0 && (is_hidden || path == output || is_skipped(&path, exists)) {
                     walk.skip_current_dir();
                 } else {
                     let file = entry.path().join(".gitignore");
                     let is_plain_file = file.symlink_metadata().is_ok_and(|it| it.is_file());
+                    if is_plain_file && let Err(error) = std::fs::File::open(&file) {
+                        let message = format!("cannot be read ({error}), so it hides nothing; check its permissions");
+                        self.diagnostics.push(Diagnostic::new(&paths::join(&path, ".gitignore"), message));
+                    }
                     rules.push(IgnoreRules { patterns: is_plain_file.then(|| Gitignore::new(file).0), is_ignored });
                 }
             } else if is_hidden {
@@ -170,6 +196,13 @@ impl Inventory {
         }
         found
     }
+}
+
+/// Names the folder, from `root`, that a walk could not list.
+pub fn listing_fault(root: &std::path::Path, error: &walkdir::Error) -> Diagnostic {
+    let path = error.path().map(|path| path.strip_prefix(root).unwrap_or(path).to_string_lossy());
+    let cause = error.io_error().map(ToString::to_string).unwrap_or_default();
+    Diagnostic::new(&path.unwrap_or_default(), format!("cannot be listed ({cause}); check its permissions"))
 }
 
 /// The `.gitignore` of one folder on the way down, and whether that folder is itself ignored.

@@ -5,7 +5,7 @@ pub mod paths;
 mod skipped;
 mod targets;
 
-pub use inventory::{File, FileKind, Inventory, Origin, language_of};
+pub use inventory::{File, FileKind, Inventory, Origin, language_of, listing_fault};
 pub use skipped::PROJECT_FILES;
 pub use targets::{Target, TargetFinder};
 
@@ -37,7 +37,7 @@ impl Project {
             .with_context(|| format!("{}: cannot enter this folder", working_dir.display()))?;
         let root = working_dir.ancestors().find(|folder| is_root(folder)).unwrap_or(&working_dir).to_owned();
         let settings = Settings::load(&root)?;
-        Ok(Project { filter: settings.filter()?, repo: Repo::discover(&root), root, working_dir, settings })
+        Ok(Project { filter: settings.filter()?, repo: Repo::discover(&root)?, root, working_dir, settings })
     }
 
     pub fn git(&self) -> Result<&Repo> {
@@ -54,5 +54,5 @@ impl Project {
 }
 
 fn is_root(folder: &Path) -> bool {
-    folder.join(settings::FILE_NAME).is_file() || folder.join(".git").exists()
+    folder.join(settings::FILE_NAME).is_file() || folder.join(".git").symlink_metadata().is_ok()
 }

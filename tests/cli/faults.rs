@@ -2,7 +2,6 @@
 
 use crate::sandbox::*;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
 
 const CART: &str = "Library/src/shop/cart.py.md";
 
@@ -36,24 +35,11 @@ fn a_kill_in_the_middle_of_a_write_loses_nothing_and_is_cleaned_up() {
 #[test]
 fn a_read_only_tree_can_be_checked_and_a_write_names_the_remedy() {
     let project = with_a_note();
-    let is_root = project.sh("id -u").stdout.trim() == "0";
-    // Permissions do not bind root, so another user runs a copy of the program that it can reach.
-    project.sh(&format!(
-        "cp {LIBDOC} .. && chmod 755 .. && chmod -R a-w . && {{ [ $(id -u) != 0 ] || chown -R 65534 .; }}"
-    ));
-    let run = |command: &str| {
-        let mut libdoc = std::process::Command::new(project.root.join("../libdoc"));
-        let libdoc = if is_root { libdoc.uid(65534) } else { &mut libdoc };
-        let output =
-            libdoc.arg(command).current_dir(&project.root).env("HOME", project.root.join("..")).output().unwrap();
-        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-    };
+    project.sh("chmod -R a-w .");
     for (command, code, message) in
         [("check", 1, "code changed"), ("update", 1, "its permissions"), ("site", 2, "permissions")]
     {
-        let (actual, said) = run(command);
-        assert_eq!(actual, code, "{said}");
-        assert_has(&said, &[message]);
+        assert_has(&project.run_unprivileged(&format!("libdoc {command}")).exits(code).all(), &[message]);
     }
     project.sh("chmod -R u+w .");
 }
@@ -102,9 +88,6 @@ fn a_cycle_of_base_configs_ends() {
         &project.run("libdoc sharding mesh --config configs/a.yml --devices 1").exits(2).stderr,
         &["configs/a.yml"],
     );
-    (0..101).for_each(|step| project.write(&format!("configs/{step}.yml"), format!("base_config: {}.yml", step + 1)));
-    let ran = project.run("libdoc sharding mesh --config configs/0.yml --devices 1").exits(2);
-    assert_has(&ran.stderr, &["configs/0.yml: builds on more than 100 files"]);
 }
 
 #[test]

@@ -236,3 +236,40 @@ fn running_the_hooks_gives_json_for_each_root_even_when_nothing_is_stale() {
     assert_eq!(field_of_each(&roots[0]["stale"], "source"), ["a.py"]);
     assert_eq!(roots[1]["stale"], serde_json::json!([]));
 }
+
+#[test]
+fn the_hooks_path_is_the_one_that_git_uses() {
+    for setting in [
+        "export GIT_CONFIG_GLOBAL=~/more",
+        "export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=~/elsewhere",
+        "git config --global 'includeIf.hasconfig:remote.*.url:file://**.path' ~/more",
+    ] {
+        let clone = behind("", "");
+        clone.sh("git config --file ~/more core.hooksPath '~/elsewhere'");
+        assert_has(&clone.run(&format!("{setting}; libdoc hooks status")).exits(1).stdout, &["elsewhere instead"]);
+        assert_banners(&clone, &format!("{setting}; libdoc hooks install && libdoc hooks status && git pull"), 1);
+    }
+}
+
+#[test]
+fn a_linked_work_tree_installs_for_the_main_one_if_the_hooks_path_leads_into_git() {
+    let clone = behind("", "");
+    clone.sh("libdoc hooks uninstall && git config core.hooksPath .git/hooks && git worktree add -q -b side ../linked");
+    let linked = clone.at("../linked");
+    assert_has(&linked.sh("libdoc hooks install").stdout, &["git runs no hook here; unset it"]);
+    linked.run("libdoc hooks status").exits(1);
+    assert_banners(&linked, "git pull origin main", 0);
+    assert_banners(&clone, "libdoc hooks status && git pull", 1);
+}
+
+#[test]
+fn a_hook_that_cannot_be_read_as_text_is_kept() {
+    let project = Sandbox::repo(SHOP);
+    let hook = b"echo caf\xe9 > ran\n";
+    project.write(".husky/post-merge", hook);
+    project.sh("git config core.hooksPath .husky/_ && libdoc hooks install && sh .husky/post-merge 0 && test -f ran");
+    project.sh("libdoc hooks uninstall && git config --unset core.hooksPath");
+    assert_eq!(std::fs::read(project.root.join(".husky/post-merge")).unwrap(), hook);
+    project.sh("echo mine > .git/hooks/libdoc-hook && chmod 000 .git/hooks/libdoc-hook");
+    assert_has(&project.run_unprivileged("libdoc hooks install").exits(2).stderr, &["libdoc-hook: cannot be read"]);
+}

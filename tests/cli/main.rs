@@ -1,5 +1,6 @@
 //! Tests through the binary, on real folders and real git repositories.
 
+mod adopting;
 mod ask;
 mod bad_input;
 mod behaviour;
@@ -13,7 +14,10 @@ mod finding;
 mod formats;
 mod hlo;
 mod hooks;
+mod limits;
+mod moves;
 mod notes;
+mod notes_at_random;
 mod overviews;
 mod pages;
 mod rust;
@@ -23,3 +27,4 @@ mod sharding;
 mod site;
 mod staleness;
 mod tests_and_examples;
+mod unreadable;

@@ -156,3 +156,81 @@ fn a_note_may_hold_conflict_markers_and_a_page_that_is_not_utf_8_fails_check() {
     project.write(PAGE, [project.read(PAGE).as_bytes(), b"caf\xe9"].concat());
     assert_has(&project.run("libdoc check").exits(1).stdout, &["is not UTF-8"]);
 }
+
+/// Runs `command`, and `meanwhile` after libdoc has read the pages: it then waits for a template that is a pipe.
+fn interrupted(project: &Sandbox, command: &str, meanwhile: &str) -> Ran {
+    project.add("--- libdoc.toml\ntemplates = 'templates'");
+    project.run(&format!(
+        "mkdir templates && mkfifo templates/prompt.hbs && {{ {command} & }} && \
+         {{ {meanwhile}; }} 3> templates/prompt.hbs && wait $!"
+    ))
+}
+
+#[test]
+fn a_note_saved_during_a_run_is_kept() {
+    let save = |page: &str| format!("printf '\\n{}\\n' >> {page}", note("Precious."));
+    for (change, command, holder) in [
+        ("echo 'x = 1' >> src/shop/cart.py", "libdoc update", PAGE),
+        ("echo 'x = 1' >> src/shop/cart.py", "libdoc generate --all --force", PAGE),
+        ("git mv src/shop/cart.py src/shop/bag.py", "libdoc update", "Library/src/shop/bag.py.md"),
+        ("git rm -q src/shop/cart.py", "libdoc update", "Library/orphaned-notes.md"),
+    ] {
+        let project = with_note();
+        project.sh(change);
+        interrupted(&project, command, &save(PAGE)).exits(0);
+        assert_eq!(project.sh("grep -rl Precious Library").stdout.trim(), holder);
+        project.sh("rm -r libdoc.toml templates && libdoc check");
+    }
+}
+
+#[test]
+fn other_text_saved_during_a_run_is_left_alone() {
+    for change in ["echo 'x = 1' >> src/shop/cart.py", "rm Library/src/shop/cart.py.md"] {
+        let project = Sandbox::documented(SHOP);
+        project.sh(change);
+        let ran = interrupted(&project, "libdoc generate --all --force", &format!("echo Precious. >> {PAGE}"));
+        assert_has(&ran.exits(1).stderr, &[PAGE, "left alone"]);
+        assert!(project.read(PAGE).ends_with("Precious.\n"));
+    }
+}
+
+#[test]
+fn a_fence_in_a_list_or_a_quotation_is_a_fence() {
+    for words in [
+        "- ```sh\n  run it\n  ```",
+        "10. ~~~\n    <!-- /libdoc:note -->\n    ~~~",
+        "- Run:\n\n  ```sh\n  left open",
+        "- - ```\n    <!-- libdoc:note -->\n    ```\n> ```\n> quoted\n> ```",
+        // Markdown ends the HTML at the blank line, but the format has always read this as one block.
+        "<details>\n```\none\n\ntwo\n```\n</details>",
+    ] {
+        let project = Sandbox::documented(SHOP);
+        project.replace(PAGE, "## 2.", &format!("{}\n\n## 2.", note(words)));
+        project.add_note(PAGE, words);
+        project.replace(CART, "return 0", "return 1");
+        project.sh("libdoc update");
+        assert!(project.stale("").is_empty());
+        assert_eq!(project.read(PAGE).matches(&note(words)).count(), 2, "{words}");
+    }
+}
+
+#[test]
+fn a_conflict_in_a_fence_of_a_note_is_reported_and_mended() {
+    let quoted = "```\n<<<<<<< HEAD\nquoted\n=======\nonly\n>>>>>>> side\n```";
+    for merge in ["git merge side", "git -c merge.conflictStyle=diff3 rebase side"] {
+        let project = Sandbox::documented(SHOP);
+        project.replace(PAGE, "## 2.", &format!("{}\n\n## 2.", note(quoted)));
+        project.add_note(PAGE, "```\nOLD\n```");
+        project.commit();
+        for (start, word) in [("-b side", "THEIRS"), ("main", "OURS")] {
+            project.sh(&format!("git checkout -q {start} && sed -i s/OLD/{word}/ {PAGE} && git commit -qam {word}"));
+        }
+        project.run(merge).exits(1);
+        assert_has(&project.run("libdoc check").exits(1).stdout, &["has a merge conflict"]);
+        project.sh("libdoc update && libdoc check");
+        let page = project.read(PAGE);
+        assert_has(&page, &[&note("```\nOURS\n```"), &note("```\nTHEIRS\n```"), &note(quoted)]);
+        assert_eq!(page.matches("<<<<<<<").count(), 1);
+        assert_has(&project.sh("git add -A && libdoc check").stderr, &["holds the markers of a merge conflict"]);
+    }
+}

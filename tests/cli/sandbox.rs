@@ -2,11 +2,23 @@
 
 use pulldown_cmark::{Event, Options, Parser};
 use serde_json::Value;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::rc::Rc;
 
 pub const LIBDOC: &str = env!("CARGO_BIN_EXE_libdoc");
+
+pub const NOBODY: u32 = 65534;
+
+pub fn is_root() -> bool {
+    Command::new("id").arg("-u").output().unwrap().stdout == b"0\n"
+}
+
+/// The markers of a note around `words`.
+pub fn note(words: &str) -> String {
+    format!("<!-- libdoc:note -->\n{words}\n<!-- /libdoc:note -->")
+}
 
 pub struct Sandbox {
     pub root: PathBuf,
@@ -21,6 +33,13 @@ pub struct Ran {
 }
 
 impl Ran {
+    fn of(command: &mut Command) -> Ran {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        assert!(!stderr.contains("panicked"), "{stderr}");
+        Ran { code: output.status.code().unwrap_or(-1), stdout, stderr }
+    }
+
     #[track_caller]
     pub fn exits(self, code: i32) -> Ran {
         assert_eq!(self.code, code, "stdout: {}\nstderr: {}", self.stdout, self.stderr);
@@ -98,11 +117,31 @@ impl Sandbox {
         self.write(path, text.replacen(old, new, 1));
     }
 
+    /// Adds a note at the end of a page.
+    #[track_caller]
+    pub fn add_note(&self, page: &str, words: &str) {
+        self.write(page, format!("{}\n{}\n", self.read(page), note(words)));
+    }
+
     /// Runs a shell command with libdoc on the PATH.
     pub fn run(&self, script: &str) -> Ran {
+        Ran::of(&mut self.shell(script, Path::new(LIBDOC).parent().unwrap()))
+    }
+
+    /// The same as a user whom permissions bind. They do not bind root, so root hands the project to another user.
+    pub fn run_unprivileged(&self, script: &str) -> Ran {
+        if !is_root() {
+            return self.run(script);
+        }
+        self.sh(&format!("test -e ~/libdoc || cp {LIBDOC} ~; chmod 755 ~ && chown -R {NOBODY} ."));
+        let ran = Ran::of(self.shell(script, self.home.path()).uid(NOBODY).gid(NOBODY));
+        self.sh("chown -R 0 .");
+        ran
+    }
+
+    fn shell(&self, script: &str, libdoc_folder: &Path) -> Command {
         let folders = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect::<Vec<_>>();
-        let path =
-            std::env::join_paths([Path::new(LIBDOC).parent().unwrap().to_owned()].into_iter().chain(folders)).unwrap();
+        let path = std::env::join_paths([libdoc_folder.to_owned()].into_iter().chain(folders)).unwrap();
         let mut command = Command::new("sh");
         command.args(["-c", script]).current_dir(&self.root).env("PATH", path).env("GIT_EDITOR", "true");
         command
@@ -111,10 +150,7 @@ impl Sandbox {
             .env_remove("XDG_CONFIG_HOME")
             .env_remove("LIBDOC_WRITER")
             .env_remove("LIBDOC_BIN");
-        let output = command.output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        assert!(!stderr.contains("panicked"), "{stderr}");
-        Ran { code: output.status.code().unwrap_or(-1), stdout, stderr }
+        command
     }
 
     /// Runs a shell command that must succeed.

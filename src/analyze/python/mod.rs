@@ -27,7 +27,7 @@ const DEEPEST_NESTING: usize = 3000;
 pub fn analyze(module: &mut Module) {
     let text = std::mem::take(&mut module.text);
     let faults = match parse(&text, true) {
-        Some((syntax, faults)) if syntax.depth <= DEEPEST_NESTING => {
+        Some((syntax, faults)) if syntax.depth() <= DEEPEST_NESTING => {
             module.comments = syntax.comments.clone().into();
             lower::lower(&text, &syntax, module);
             faults
@@ -62,7 +62,7 @@ fn parse(text: &str, recovers: bool) -> Option<(Syntax, Vec<Fault>)> {
 
 fn parse_whole(bytes: &[u8], recovers: bool) -> Option<(Syntax, Vec<Fault>)> {
     let syntax = Syntax::parse(bytes)?;
-    if syntax.depth > DEEPEST_NESTING || recover::is_sound(&syntax, bytes) {
+    if syntax.depth() > DEEPEST_NESTING || recover::is_sound(&syntax, bytes) {
         return Some((syntax, Vec::new()));
     }
     let lexed = lexer::lex(bytes);

@@ -40,7 +40,7 @@ pub fn nodes_of(shape: &[u8], is_case: bool) -> Option<Rc<[Entry]>> {
 
 fn parse(shape: &[u8], is_case: bool) -> Option<Rc<[Entry]>> {
     let (sample, from) = in_context(shape, is_case);
-    let syntax = Syntax::parse(&sample).filter(|it| it.depth <= DEEPEST_LINE && is_sound(it, &sample))?;
+    let syntax = Syntax::parse(&sample).filter(|it| it.depth() <= DEEPEST_LINE && is_sound(it, &sample))?;
     let (from, len) = (from as u32, shape.len() as u32);
     let is_context = |(at, it): (usize, &Entry)| {
         at == 0 || it.span.start < from || it.kind == Kind::Decorated || (is_case && it.kind != Kind::CaseClause)

@@ -117,7 +117,6 @@ pub struct Syntax {
     /// Each node stands before its descendants.
     pub entries: Vec<Entry>,
     pub comments: Vec<Span>,
-    pub depth: usize,
     /// Where the first thing that the grammar rejected starts.
     pub first_error: Option<u32>,
 }
@@ -150,7 +149,6 @@ impl Syntax {
                     };
                     if !is_leaf && cursor.goto_first_child() {
                         open.push(index);
-                        syntax.depth = syntax.depth.max(open.len());
                         continue;
                     }
                 }
@@ -164,6 +162,33 @@ impl Syntax {
                 cursor.goto_parent();
             }
         }
+    }
+
+    /// How deep the code nests. A level is a block, a pair of brackets, or a link in a chain of operators or calls;
+    /// the nodes that only wrap one of those are few for each.
+    pub fn depth(&self) -> usize {
+        use Kind::*;
+        // Of each open node: where its descendants end, its kind and its level.
+        let (mut open, mut deepest) = (Vec::<(u32, Kind, usize)>::new(), 0);
+        for (entry, position) in self.entries.iter().zip(0..).filter(|(entry, position)| entry.end > position + 1) {
+            while open.pop_if(|(end, ..)| *end <= position).is_some() {}
+            let (_, parent, above) = open.last().copied().unwrap_or((0, Other, 0));
+            let is_level = match entry.kind {
+                // A method call is one link.
+                Attribute => parent != Call,
+                Assignment | AugmentedAssignment => parent != ExpressionStatement,
+                Type => parent != Assignment,
+                CasePattern => parent == ClassPattern,
+                ArgumentList | Keyword | Pair | Interpolation | ForClause | IfClause | ExpressionStatement | Return
+                | Function | Class | Decorated | If | Elif | Else | For | While | With | Try | Except | Finally
+                | Match | CaseClause | ClassPattern | GenericType | UnionType | MemberType => false,
+                Other => position > 0 && parent != GenericType,
+                _ => true,
+            };
+            open.push((entry.end, entry.kind, above + usize::from(is_level)));
+            deepest = deepest.max(above + usize::from(is_level));
+        }
+        deepest
     }
 
     pub fn root(&self) -> Node<'_> {

@@ -6,6 +6,7 @@ mod items;
 mod lower;
 mod macros;
 mod modules;
+mod nesting;
 mod patterns;
 mod tokens;
 mod types;

@@ -1,86 +1,8 @@
 //! What must be known before syn runs: where the comments are, and that the code will not overflow its stack.
 
+use super::nesting::{DEEPEST_NESTING, Level};
 use crate::model::{Problem, Span};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
-
-/// syn recurses for each bracket, operator and `else`, with several kilobytes of stack each time.
-const DEEPEST_NESTING: usize = 1500;
-
-/// One pair of brackets on the way down.
-struct Level {
-    tokens: proc_macro2::token_stream::IntoIter,
-    /// The most that syn can have recursed outside these brackets, and since they opened.
-    outside: usize,
-    run: usize,
-    /// While a `<` or `|` is open, a comma does not end what it is in.
-    open_angles: usize,
-    is_in_closure_head: bool,
-    follows_block: bool,
-    previous: char,
-}
-
-impl Level {
-    fn new(stream: TokenStream, outside: usize) -> Level {
-        let tokens = stream.into_iter();
-        Level {
-            tokens,
-            outside,
-            run: 0,
-            open_angles: 0,
-            is_in_closure_head: false,
-            follows_block: false,
-            previous: ' ',
-        }
-    }
-
-    fn end_run(&mut self) {
-        (self.run, self.open_angles, self.is_in_closure_head) = (0, 0, false);
-    }
-
-    fn count(&mut self, token: &TokenTree) {
-        let sign = if let TokenTree::Punct(sign) = token { sign.as_char() } else { ' ' };
-        let starts_anew = match token {
-            TokenTree::Ident(word) => word != "else" && word != "as" && word != "in",
-            _ => sign == '#' || matches!(token, TokenTree::Literal(_)),
-        };
-        if self.follows_block && starts_anew {
-            self.end_run();
-        }
-        match (sign, token) {
-            (';', _) => self.end_run(),
-            ('>', _) if self.previous == '=' => self.end_run(),
-            (',', _) if self.open_angles == 0 && !self.is_in_closure_head => self.end_run(),
-            // A long doc comment is a run of attributes, which do not nest.
-            (',' | '#' | ':', _) | (_, TokenTree::Literal(_)) => {}
-            ('!', _) | (_, TokenTree::Group(_)) if self.previous == '#' => {}
-            (_, TokenTree::Ident(word)) if !NESTING_WORDS.iter().any(|it| word == it) => {}
-            _ => self.run += 1,
-        }
-        match sign {
-            '<' if self.previous == '<' => self.open_angles = self.open_angles.saturating_sub(1),
-            '<' => self.open_angles += 1,
-            '>' if self.previous != '-' => self.open_angles = self.open_angles.saturating_sub(1),
-            '|' if matches!(self.previous, 'a' | '0') => self.is_in_closure_head = false,
-            '|' => self.is_in_closure_head = !self.is_in_closure_head,
-            _ => {}
-        }
-        self.follows_block = matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
-        self.previous = match token {
-            TokenTree::Punct(_) if sign == '!' && self.previous == '#' => '#',
-            TokenTree::Punct(_) => sign,
-            TokenTree::Ident(word) if NESTING_WORDS.iter().any(|it| word == it) => ' ',
-            TokenTree::Ident(_) | TokenTree::Group(_) => 'a',
-            TokenTree::Literal(_) => '0',
-        };
-        // `use a::a::a::…` is a tree, though other paths are lists.
-        self.run += usize::from(
-            sign == ':' && matches!(token, TokenTree::Punct(it) if it.spacing() == proc_macro2::Spacing::Joint),
-        );
-    }
-}
-
-const NESTING_WORDS: [&str; 13] =
-    ["if", "match", "while", "for", "return", "break", "yield", "become", "as", "move", "let", "dyn", "impl"];
 
 /// The tokens of `text`, and its comments.
 pub fn lex(text: &str) -> Result<(TokenStream, Vec<Span>), Problem> {
@@ -91,22 +13,28 @@ pub fn lex(text: &str) -> Result<(TokenStream, Vec<Span>), Problem> {
         let message = "an unmatched bracket or quote, or a stray character; nothing is documented until it is mended";
         Problem::at(error.span().start().line.max(1) as u32, message)
     })?;
-    let (mut levels, mut comments, mut scanned) = (vec![Level::new(stream.clone(), 0)], Vec::new(), 0);
-    while let Some(level) = levels.last_mut() {
-        let Some(token) = level.tokens.next() else {
-            levels.pop();
-            continue;
-        };
-        level.count(&token);
-        let depth = level.outside + level.run;
-        if depth > DEEPEST_NESTING {
+    let (mut levels, mut comments, mut scanned) = (vec![(stream.clone().into_iter(), Level::default())], Vec::new(), 0);
+    let mut latest = proc_macro2::Span::call_site();
+    while let Some((tokens, level)) = levels.last_mut() {
+        if level.height() > DEEPEST_NESTING {
             let message = format!(
                 "code nested or chained more than {DEEPEST_NESTING} levels deep; simplify it or exclude the file"
             );
-            return Err(Problem::at(token.span().start().line as u32, message));
+            return Err(Problem::at(latest.start().line as u32, message));
         }
+        let Some(token) = tokens.next() else {
+            let height = level.height();
+            levels.pop();
+            levels.last_mut().into_iter().for_each(|(_, outer)| outer.close_brackets(height));
+            continue;
+        };
+        level.count(&token);
+        latest = token.span();
         match token {
-            TokenTree::Group(group) => levels.push(Level::new(group.stream(), depth + 1)),
+            TokenTree::Group(group) => {
+                let inner = level.inside();
+                levels.push((group.stream().into_iter(), inner));
+            }
             // Outside literals, `//` can only start a comment. A doc comment comes as a literal that spans it.
             TokenTree::Literal(literal) => {
                 let range = literal.span().byte_range();

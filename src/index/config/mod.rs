@@ -134,12 +134,15 @@ impl Config {
                 format!("`config.{key}` names `{name}`, which was not found; correct or remove it"),
             ));
         }
-        for (path, data) in
-            index.data_files.iter().filter(|(path, _)| files::is_likely_config(path) || settings.files.contains(path))
-        {
-            config.diagnostics.extend(data.problem.iter().map(|problem| {
+        for (path, data) in &index.data_files {
+            // Other YAML is often a template, which is not meant to parse.
+            let is_config = files::is_likely_config(path) || settings.files.contains(path);
+            let problem = data.problem.as_ref().filter(|_| is_config || data.is_refused);
+            config.diagnostics.extend(problem.map(|problem| {
                 let mut diagnostic = problem.in_file(path);
-                diagnostic.message.push_str("; its keys are left off the pages until it is mended");
+                diagnostic
+                    .message
+                    .extend((!data.is_refused).then_some("; its keys are left off the pages until it is mended"));
                 diagnostic
             }));
         }

@@ -58,7 +58,10 @@ impl ShardingConfig {
         chain.iter().rev().try_for_each(|layer| config.apply(layer, true))?;
         let command_line = (
             COMMAND_LINE.to_owned(),
-            DataFile { entries: settings.iter().map(|it| parse_setting(it)).collect::<Result<_>>()?, problem: None },
+            DataFile {
+                entries: settings.iter().map(|it| parse_setting(it)).collect::<Result<_>>()?,
+                ..DataFile::default()
+            },
         );
         let model = command_line.1.get(MODEL_KEY).map(|entry| &entry.value).or(config.values.get(MODEL_KEY));
         let overlay = model

@@ -1,0 +1,31 @@
+//! The file that takes the notes of pages whose subject is gone.
+
+use super::shelf::{NOT_CHECKED_OUT, ORPHANED_NOTES, Shelf, changed_meanwhile};
+use super::text::{Note, heading_of};
+use crate::model::Problem;
+use crate::page::markdown::code;
+
+const HEAD: &str = "# Orphaned notes\n\nThe sources of these notes are gone. Move each to a page, or delete it.\n";
+
+pub fn append(shelf: &Shelf, page: &str, notes: &[Note]) -> Result<(), Problem> {
+    let refusal = |cause: &str| Problem::whole_file(format!("has notes, and {ORPHANED_NOTES} {cause}"));
+    let path = shelf.folder.join(ORPHANED_NOTES);
+    if path.is_symlink() {
+        return Err(refusal("is a link; replace that with a file"));
+    } else if shelf.are_orphaned_notes_sparse {
+        return Err(refusal(NOT_CHECKED_OUT));
+    }
+    let old = crate::store::read_if_present(&path)
+        .map_err(|error| refusal(&format!("cannot be read ({error}); check its permissions")))?;
+    let mut section = format!("\n## {}\n", code(page.strip_suffix(".md").unwrap_or(page)));
+    for note in notes {
+        let heading = Some(&note.place.heading).filter(|it| !it.is_empty() && heading_of(it).is_none());
+        section.extend(heading.map(|heading| format!("\n### {heading}\n")));
+        section.extend(["\n", &note.text, "\n"]);
+    }
+    let before = old.as_deref().unwrap_or(HEAD.as_bytes());
+    // An interrupted run may have saved them already.
+    let is_saved = memchr::memmem::find(before, section.as_bytes()).is_some()
+        || shelf.replace(ORPHANED_NOTES, old.as_deref(), &[before, section.as_bytes()].concat())?;
+    is_saved.then_some(()).ok_or_else(|| refusal(&changed_meanwhile().message))
+}
