@@ -36,8 +36,7 @@ jobs:
         run: |
           python -m pip install --no-index --find-links dist libdoc
           scripts/try-install.sh libdoc
-          python -m zipfile -e dist/*.whl unpacked
-          tar -czf "dist/libdoc-$TARGET.tar.gz" LICENSE -C unpacked/*.data/scripts .
+          scripts/pack-program.sh dist/*.whl "dist/libdoc-$TARGET.tar.gz"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

@@ -1,5 +1,6 @@
 use super::outcomes::warn_about_inputs;
 use super::{Context, Status};
+use crate::index::rust::cargo::{Package, Target};
 use crate::index::{FileId, Index, SymbolRef, Use, UseKind};
 use crate::model::*;
 use crate::page::parts::{distinct, grouped};
@@ -61,7 +62,7 @@ fn module(index: &Index, file: FileId) -> Value {
         index.graph.dependents(file).iter().copied().filter(|&it| index[it].is_test).chain(reaching).collect();
     let imports = module.imports.iter().map(|it| json!({"module": format!("{}{}", ".".repeat(it.level as usize), it.module), "name": it.name, "alias": it.alias, "line": module.line_at(it.span.start)}));
     let environment = index.environment(file).into_iter().map(|it| json!({"name": it.name, "access": it.access, "line": module.line_of(it.expr), "value": it.value.map(|value| module.source(value))}));
-    let flags = index.flags(file).into_iter().map(|it| json!({"names": it.names, "default": it.default, "required": it.is_required, "help": it.help, "line": module.line_of(it.expr)}));
+    let flags = index.command_line(file).flags.into_iter().map(|it| json!({"names": it.names, "commands": it.commands, "default": it.default, "required": it.is_required, "help": it.help, "line": module.line_of(it.expr)}));
     let mut json = json!({
         "path": source.path,
         "name": source.name,
@@ -79,6 +80,14 @@ fn module(index: &Index, file: FileId) -> Value {
         "flags": flags.collect::<Vec<_>>(),
         "todos": module.remarks.iter().filter(|it| it.is_todo).map(|it| json!({"text": it.text, "line": module.line_at(it.at)})).collect::<Vec<_>>(),
     });
+    json["test_names"] = index.tests.in_file(file).iter().map(|&test| index.test_name(test)).collect();
+    json["collected"] = (index.tests.has_tests(file) && index.uncollected(file).is_none()).into();
+    if module.is_rust() {
+        let packages = index.files.crates.packages.iter();
+        let targets = packages.flat_map(|package| package.targets.iter().map(move |target| (package, target)));
+        let target = |(package, it): (&Package, &Target)| json!({"package": package.name, "kind": it.kind.word(), "name": it.name, "required_features": it.required_features, "doctest": it.has_doctests, "features": package.features.keys().collect::<Vec<_>>()});
+        json["targets"] = targets.filter(|(_, it)| it.path == source.path).map(target).collect();
+    }
     if let Some((package, _)) = index.files.crates.target(file) {
         let gated = module
             .gates

@@ -1,5 +1,6 @@
 //! What the repository says that it is.
 
+use super::manifest::{lookup, parse_toml};
 use crate::model::Introduction;
 
 #[derive(Default)]
@@ -16,8 +17,8 @@ impl About {
         let declared = |key: &str| {
             places.iter().find_map(|(file, table)| {
                 let (_, text) = manifests.iter().find(|(path, _)| path == file)?;
-                let document = toml::Value::Table(text.parse().ok()?);
-                let value = table.split('.').chain([key]).try_fold(&document, |value, part| value.get(part))?;
+                let document = parse_toml(text)?;
+                let value = lookup(&document, table)?.get(key)?;
                 Some((value.as_str()?.trim().to_owned(), (*file).to_owned())).filter(|(text, _)| !text.is_empty())
             })
         };

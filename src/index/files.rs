@@ -1,7 +1,9 @@
 //! The source files with their names and imports located: what name resolution starts from.
 
 use super::layout::{Layout, Location};
+use super::lazy::{self, Lazy};
 use super::reading::{Aspect, note};
+use super::testing::{Fixture, RunnerSettings};
 use super::{FileId, SymbolRef};
 use crate::model::*;
 use crate::source::paths;
@@ -19,6 +21,11 @@ pub struct SourceFile {
     pub imported: Vec<(Location, Location)>,
     /// The files from which it imports `*`.
     pub wildcards: Vec<FileId>,
+    /// It changes `sys.path`.
+    pub extends_import_path: bool,
+    pub lazy: Vec<(String, Lazy)>,
+    /// The pytest fixtures that it defines or brings in.
+    pub fixtures: Vec<Fixture>,
     scoped: OnceLock<Vec<(u64, VariableId)>>,
     own_writes: OnceLock<OwnWrites>,
 }
@@ -66,7 +73,11 @@ impl SourceFile {
         let starred = module.imports.iter().zip(&imported).filter(|(import, _)| import.is_wildcard());
         let wildcards =
             starred.filter_map(|(_, it)| if let (Location::File(from), _) = it { Some(*from) } else { None }).collect();
+        let lazy = lazy::exports(&module, layout, &importer);
         SourceFile {
+            extends_import_path,
+            lazy,
+            fixtures: Vec::new(),
             name,
             path,
             is_test,
@@ -114,11 +125,22 @@ pub struct Files {
     pub layout: Layout,
     pub offers: super::offers::Offers,
     pub crates: super::rust::Crates,
+    pub runner: RunnerSettings,
+    /// The files of [`RunnerSettings::plugins`], each with the folder for which it is loaded.
+    pub plugins: Vec<(String, FileId)>,
 }
 
 impl Files {
     pub fn find(&self, path: &str) -> Option<FileId> {
         self.list.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| FileId(at as u32))
+    }
+
+    /// The module that `dotted` means to code in `folder`.
+    pub fn module_named(&self, folder: &str, dotted: &str) -> Option<FileId> {
+        let (path, import) =
+            (paths::join(folder, "conftest.py"), Import { module: dotted.to_owned(), ..Import::default() });
+        let (location, _) = self.layout.locate(&self.layout.importer(&path, false, false), &import);
+        if let Location::File(file) = location { Some(file) } else { None }
     }
 
     pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {

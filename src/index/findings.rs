@@ -31,9 +31,19 @@ pub fn find_all<'c>(files: &Files, cache: &'c Cache) -> (Vec<Findings>, Memory<'
     let states: Vec<Digest> = files
         .list
         .par_iter()
-        .map(|it| digest_of(&(&it.module.text_hash, &it.imported, it.is_test, files.offers.digests_for(it))))
+        .map(|it| {
+            digest_of(&(
+                &it.module.text_hash,
+                &it.imported,
+                it.is_test,
+                files.offers.digests_for(it),
+                &it.lazy,
+                &it.fixtures,
+            ))
+        })
         .collect();
-    let memory = Memory::new(cache, digest_of(&(paths, files.layout.links())), states.clone());
+    let memory =
+        Memory::new(cache, digest_of(&(paths, files.layout.links(), &files.runner, &files.plugins)), states.clone());
     let world = rust::World::new(files);
     let find = |(state, file): (Digest, u32)| {
         let file = FileId(file);

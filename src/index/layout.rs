@@ -1,6 +1,7 @@
 //! Python's import roots, module names, and which file an import means.
 
-use super::FileId;
+use super::testing::{self, RunnerSettings};
+use super::{FileId, packaging};
 use crate::knowledge::stdlib;
 use crate::model::{Import, Module};
 use crate::source::{PROJECT_FILES, paths};
@@ -36,7 +37,13 @@ pub struct Layout {
     links: FxHashMap<String, String>,
     /// From the settings.
     given_roots: Vec<String>,
-    /// The root, each project's folder, and their `src` folders.
+    /// From pytest's `pythonpath`, each with the folder for which it holds.
+    test_roots: Vec<(String, String)>,
+    /// Those that installing the project at the root puts on the import path.
+    installed_roots: BTreeSet<String>,
+    /// The dotted name and folder of each package that its packaging renames, deepest folder first.
+    renamed: Vec<(String, String)>,
+    /// The root, each project's folder, their `src` folders, and those that packaging or pytest names.
     project_roots: BTreeSet<String>,
     /// By top-level name, every root that holds it. Folders that only hold a package count too.
     roots_by_name: FxHashMap<String, BTreeSet<String>>,
@@ -51,6 +58,7 @@ pub struct LayoutInput<'a> {
     pub folder_links: &'a [(String, String)],
     pub given_roots: &'a [String],
     pub root_name: &'a str,
+    pub runner: &'a RunnerSettings,
 }
 
 fn first_part(dotted: &str) -> &str {
@@ -76,6 +84,9 @@ impl Layout {
                 .collect(),
             links: input.folder_links.iter().cloned().collect(),
             given_roots: input.given_roots.to_vec(),
+            test_roots: input.runner.python_paths().collect(),
+            installed_roots: BTreeSet::new(),
+            renamed: Vec::new(),
             project_roots: BTreeSet::new(),
             roots_by_name: FxHashMap::default(),
             imported_names: imports
@@ -100,6 +111,7 @@ impl Layout {
             .filter(|root| root.is_empty() || (layout.folders.contains(root) && !layout.is_imported_package(root)))
             .collect();
         layout.project_roots = roots.into_iter().chain(input.given_roots.iter().cloned()).collect();
+        layout.add_declared_roots(input);
         for path in all_paths() {
             let package_root = layout.top_package(path).map(paths::parent);
             for root in paths::ancestors(path)
@@ -111,6 +123,56 @@ impl Layout {
             }
         }
         layout
+    }
+
+    fn add_declared_roots(&mut self, input: &LayoutInput) {
+        for (folder, project) in packaging::read_projects(input.manifests, input.modules) {
+            let source_folder = Some(paths::join(&folder, "src")).filter(|it| self.project_roots.contains(it));
+            let top = project.roots.first().cloned().or(source_folder).unwrap_or_else(|| folder.clone());
+            // A renamed package is found as if a link of its name led to its folder.
+            for (name, place) in project.renamed {
+                let (above, last) = name.rsplit_once('.').unwrap_or(("", &name));
+                self.links.insert(paths::join(&self.folder_at(&top, above), last), place.clone());
+                self.roots_by_name.entry(first_part(&name).to_owned()).or_default().insert(top.clone());
+                self.renamed.push((name, place));
+            }
+            if folder.is_empty() {
+                self.installed_roots = project.roots.iter().cloned().chain([top]).collect();
+            }
+            self.project_roots.extend(project.roots);
+        }
+        self.renamed.sort_by_key(|(_, folder)| std::cmp::Reverse(folder.len()));
+        // A folder on pytest's path gives its modules their names, unless they are imported through it.
+        for (scope, root) in &self.test_roots {
+            let outermost = paths::below(scope, root).and_then(|rest| rest.split('/').next()).unwrap_or_default();
+            if !self.packages.contains(root) && !self.imported_names.contains(outermost) {
+                self.project_roots.insert(root.clone());
+            }
+        }
+    }
+
+    /// Of all that the layout knows besides the paths of the sources.
+    pub fn declarations(&self) -> impl std::hash::Hash {
+        (self.links(), &self.installed_roots, &self.project_roots)
+    }
+
+    pub fn is_installed(&self, root: &str) -> bool {
+        self.installed_roots.contains(root)
+    }
+
+    /// The folder that must be on the import path for `dotted` to mean the module or package at `path`. None if only
+    /// an installation or a link makes it so.
+    pub fn import_root<'p>(&self, path: &'p str, dotted: &str) -> Option<&'p str> {
+        if self.root_package.as_deref() == Some(first_part(dotted)) {
+            return Some("..");
+        }
+        let stem = path.strip_suffix(".py").unwrap_or(path);
+        paths::without_end(paths::without_end(stem, "__init__").unwrap_or(stem), &dotted.replace('.', "/"))
+    }
+
+    /// The folder that pytest puts on the import path for a test file or `conftest.py`: the first above its packages.
+    pub fn base_folder<'p>(&self, path: &'p str) -> &'p str {
+        paths::ancestors(path).find(|folder| !self.is_package(folder)).unwrap_or("..")
     }
 
     fn is_package(&self, folder: &str) -> bool {
@@ -148,11 +210,20 @@ impl Layout {
     }
 
     pub fn module_name(&self, path: &str) -> String {
-        let root = if self.root_package.is_some() { "" } else { self.root_of(path) };
+        let renamed = self.renamed.iter().find(|(_, folder)| paths::below(folder, path).is_some());
+        let (package, root) = match (renamed, &self.root_package) {
+            (Some((name, folder)), _) => (Some(name.as_str()), folder.as_str()),
+            (_, Some(name)) => (Some(name.as_str()), ""),
+            _ => (None, self.root_of(path)),
+        };
+        // No dotted name leads through a folder with a dot in its name, such as `.github`.
+        let dotted =
+            paths::ancestors(path).take_while(|it| it.len() > root.len()).find(|it| paths::file_name(it).contains('.'));
+        let (package, root) = dotted.map_or((package, root), |folder| (None, folder));
         let rest = paths::below(root, path).unwrap_or(path);
         let folders = paths::parent(rest).split('/').filter(|part| !part.is_empty());
         let last = Some(paths::stem(rest)).filter(|stem| *stem != "__init__");
-        let parts: Vec<&str> = self.root_package.as_deref().into_iter().chain(folders).chain(last).collect();
+        let parts: Vec<&str> = package.into_iter().chain(folders).chain(last).collect();
         if parts.is_empty() { "__init__".to_owned() } else { parts.join(".") }
     }
 
@@ -173,11 +244,15 @@ impl Layout {
             return package.map_or_else(|| Location::Folder(folder.to_owned()), Location::File);
         }
         let (above, last) = dotted.rsplit_once('.').unwrap_or(("", dotted));
-        let folder = above.split('.').fold(folder.to_owned(), |folder, part| {
+        self.child(&self.folder_at(folder, above), last)
+    }
+
+    /// Where the packages of a dotted name lead from `folder`.
+    fn folder_at(&self, folder: &str, dotted: &str) -> String {
+        dotted.split('.').fold(folder.to_owned(), |folder, part| {
             let path = paths::join(&folder, part);
             self.links.get(&path).cloned().unwrap_or(path)
-        });
-        self.child(&folder, last)
+        })
     }
 
     pub fn importer<'p>(&self, path: &'p str, is_script: bool, extends_import_path: bool) -> Importer<'p> {
@@ -247,6 +322,13 @@ impl Layout {
         path.extend(self.given_roots.iter().map(String::as_str));
         path.extend(near);
         if !is_standard {
+            let in_scope = self.test_roots.iter().filter(|(scope, _)| paths::below(scope, importer).is_some());
+            path.extend(in_scope.map(|(_, root)| root.as_str()));
+            if testing::is_named_as_test(importer) {
+                let has_conftest =
+                    |it: &&str| !self.is_package(it) && self.files.contains_key(&paths::join(it, "conftest.py"));
+                path.extend(paths::ancestors(importer).filter(has_conftest));
+            }
             // Of several other projects that have this name, only the one nearest to the importer is meant.
             let nearness = |root: &str| {
                 (
@@ -255,10 +337,8 @@ impl Layout {
                 )
             };
             let best = far.iter().map(|root| nearness(root)).max();
-            let far: Vec<&str> = far
-                .into_iter()
-                .filter(|root| Some(nearness(root)) == best && !super::testing::is_test_folder(root))
-                .collect();
+            let far: Vec<&str> =
+                far.into_iter().filter(|root| Some(nearness(root)) == best && !testing::is_test_folder(root)).collect();
             let are_namespaces = far.iter().all(|root| matches!(self.child(root, top), Location::Folder(_)));
             path.extend(far.iter().filter(|_| far.len() == 1 || are_namespaces));
             path.extend((is_loose || habits.is_script).then_some(folder));

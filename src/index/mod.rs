@@ -5,16 +5,21 @@ pub mod behaviour;
 pub mod classes;
 pub mod config;
 pub mod environment;
+pub mod fields;
 mod files;
 mod findings;
 pub mod flags;
 mod graph;
 pub mod handover;
+mod import_path;
 mod layout;
+mod lazy;
 pub mod load;
+mod manifest;
 mod memory;
 mod offers;
 mod outside;
+mod packaging;
 pub mod raises;
 pub mod reading;
 mod resolve;
@@ -55,6 +60,7 @@ pub struct Index {
     /// About files that are neither source nor YAML.
     pub diagnostics: Vec<Diagnostic>,
     meanings: Vec<Meanings>,
+    needed_roots: Vec<Vec<String>>,
 }
 
 impl Index {
@@ -66,18 +72,19 @@ impl Index {
         cache: &Cache,
     ) -> Index {
         let load::Analyses { modules, data_files, documents, scripts, manifests, readme, diagnostics } = analyses;
+        let runner = testing::RunnerSettings::read(&manifests, &modules);
         let layout = Layout::new(&LayoutInput {
             modules: &modules,
             manifests: &manifests,
             folder_links,
             given_roots: &settings.roots,
             root_name,
+            runner: &runner,
         });
-        let runner = testing::RunnerSettings::read(&manifests);
         let crates = rust::Crates::new(&modules, &manifests);
         let source_file = |((path, module), id): ((String, Module), u32)| {
             let placement = crates.placements.get(&FileId(id));
-            let is_test = runner.is_test(&path)
+            let is_test = runner.is_test(&path, &module)
                 || placement.is_some_and(|it| it.is_test)
                 || (!module.text.is_empty()
                     && module.test_spans.first().is_some_and(|it| it.range().len() == module.text.len()));
@@ -86,7 +93,9 @@ impl Index {
         };
         let ids = 0..modules.len() as u32;
         let list: Vec<SourceFile> = modules.into_par_iter().zip(ids).map(source_file).collect();
-        let files = Files { offers: offers::Offers::new(&list, &layout), list, layout, crates };
+        let mut files =
+            Files { offers: offers::Offers::new(&list, &layout), list, layout, crates, runner, plugins: Vec::new() };
+        testing::add_fixtures(&mut files);
         let (findings, memory) = findings::find_all(&files, cache);
         let each = findings.into_iter().map(|it| (it.meanings, it.uses, it.dependencies));
         let (meanings, uses, dependencies) = each.collect();
@@ -95,6 +104,7 @@ impl Index {
             || outside::Outside::new(&files, &documents, &scripts, &manifests),
         );
         let mut index = Index {
+            needed_roots: import_path::needed_roots(&files, &graph),
             files,
             graph,
             data_files,
@@ -105,10 +115,8 @@ impl Index {
             config: Default::default(),
             tests: Default::default(),
         };
-        (index.config, index.tests) = rayon::join(
-            || config::Config::new(&index, &settings.config, &memory),
-            || testing::Tests::new(&index, runner),
-        );
+        (index.config, index.tests) =
+            rayon::join(|| config::Config::new(&index, &settings.config, &memory), || testing::Tests::new(&index));
         index
     }
 
@@ -119,6 +127,12 @@ impl Index {
     fn meanings_of(&self, file: FileId) -> &Meanings {
         reading::note(file, reading::Aspect::Content);
         &self.meanings[file.0 as usize]
+    }
+
+    /// The folders that must be on Python's import path for `file` to load, beyond those that are installed.
+    pub fn needed_roots(&self, file: FileId) -> &[String] {
+        reading::note(file, reading::Aspect::Content);
+        &self.needed_roots[file.0 as usize]
     }
 
     pub fn meaning(&self, file: FileId, expr: ExprId) -> &[Value] {

@@ -3,7 +3,7 @@
 //! Whatever the index holds about one file must be reached through [`note`], and hashed in [`Index::digest`].
 //! All else belongs in [`Index::shared_digest`].
 
-use super::{FileId, Index};
+use super::{FileId, Files, Index};
 use crate::store::{Digest, digest_of};
 use serde::{Deserialize, Serialize};
 use std::cell::{Cell, RefCell};
@@ -74,7 +74,8 @@ impl Index {
                 graph.uses_in_file(file),
                 graph.dependencies(file),
                 self.config.reads_in_file(file),
-                self.tests.has_tests(file),
+                self.tests.in_file(file),
+                self.needed_roots(file),
             ),
             (outside.documents.get(&file), outside.launchers.get(&file), outside.console_scripts.get(&file)),
         ))
@@ -83,6 +84,7 @@ impl Index {
     /// Of what belongs to no one source, apart from the texts of YAML files and manifests.
     pub fn shared_digest(&self) -> Digest {
         let names: Vec<_> = self.files.list.iter().map(|it| (&it.path, &it.name, it.is_test)).collect();
-        digest_of(&(names, &self.config.families, &self.files.crates, self.files.layout.imported_names()))
+        let Files { crates, layout, runner, .. } = &self.files;
+        digest_of(&(names, &self.config.families, crates, layout.imported_names(), layout.declarations(), runner))
     }
 }

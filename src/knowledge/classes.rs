@@ -20,10 +20,28 @@ const fn with_fields(noun: &'static str, makers: &'static str, can_be_schema: bo
     ClassFamily { has_fields: true, can_be_schema, ..plain(noun, makers) }
 }
 
+const ATTRS_CLASS: &str = "attrs class";
+
+impl ClassFamily {
+    pub fn is_attrs(&self) -> bool {
+        self.noun == ATTRS_CLASS
+    }
+}
+
+/// Whether an attrs decorator takes annotations for fields only when given `auto_attribs=True`.
+pub fn is_classic_attrs(decorator: &str) -> bool {
+    is_listed("attr.s attr.attrs attr.attributes", decorator)
+}
+
 static FAMILIES: [ClassFamily; 13] = [
     with_fields("dataclass", "dataclasses.dataclass pydantic.dataclasses.dataclass chex.dataclass", true),
     with_fields("Flax struct", "flax.struct.dataclass flax.struct.PyTreeNode", true),
-    with_fields("attrs class", "attr.define attr.frozen attr.dataclass attrs.define attrs.frozen attrs.mutable", true),
+    with_fields(
+        ATTRS_CLASS,
+        "attr.define attr.frozen attr.mutable attr.dataclass attrs.define attrs.frozen attrs.mutable attr.s attr.attrs \
+         attr.attributes",
+        true,
+    ),
     ClassFamily {
         is_keyword_only: true,
         ..with_fields(
@@ -53,7 +71,8 @@ pub fn family_of(maker: &str) -> Option<&'static ClassFamily> {
 /// Whether a call of `name` describes a field, rather than being its default.
 pub fn is_field_maker(name: &str) -> bool {
     is_listed(
-        "dataclasses.field pydantic.Field pydantic.fields.Field flax.struct.field attr.field attrs.field attr.ib",
+        "dataclasses.field pydantic.Field pydantic.fields.Field flax.struct.field attr.field attrs.field attr.ib \
+         attr.attrib attr.attr",
         name,
     )
 }

@@ -194,7 +194,7 @@ pub enum Source {
 }
 
 /// One imported name.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Import {
     /// Dotted, without the leading dots of a relative import.
     pub module: String,

@@ -46,6 +46,8 @@ pub struct Namespace {
     pub body: Option<BlockId>,
     /// From `#[path]`, or from each `#[cfg_attr(…, path = …)]`.
     pub paths: Vec<String>,
+    /// A plain `#[path]` rules out the file of the module's name, which a `cfg_attr` leaves for the other cases.
+    pub has_fixed_path: bool,
     pub is_visible: bool,
     pub doc: Option<String>,
     pub gates: Vec<String>,

@@ -9,6 +9,7 @@ mod links;
 pub mod markdown;
 mod outline;
 pub mod parts;
+mod python_commands;
 mod rust;
 mod sections;
 pub mod sharding_report;

@@ -39,7 +39,7 @@ const BUILT_IN: &[(&str, &str)] = &templates![
 ];
 
 /// Raise this with a release that words pages differently though no template changed: it names the cause to users.
-const WORDING_REVISION: u32 = 1;
+const WORDING_REVISION: u32 = 2;
 
 pub struct Renderer {
     /// Made when first needed, since a run that finds every page fresh renders nothing.

@@ -30,6 +30,12 @@ pub fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
     if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
 }
 
+/// The folder that `path` lies in by way of `end`, if it ends so.
+pub fn without_end<'p>(path: &'p str, end: &str) -> Option<&'p str> {
+    let start = path.strip_suffix(end)?;
+    if start.is_empty() || end.is_empty() { Some(start) } else { start.strip_suffix('/') }
+}
+
 /// `relative` as seen from `folder`, with `.` and `..` resolved. It starts with `..` if it leaves the root.
 pub fn resolve(folder: &str, relative: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();

@@ -32,9 +32,11 @@ pub fn is_skipped(folder: &str, exists: impl Fn(&str) -> bool) -> bool {
     if NEVER_READ.contains(&name) || name.ends_with(".egg-info") {
         return true;
     }
-    // A package may be called `build`, so that name counts only where build tools would put it.
+    // A package, a crate or the folder of a build script may be called `build`, so that name counts only where
+    // build tools would put it.
+    let is_code = || ["__init__.py", "Cargo.toml", "build.rs", "main.rs"].into_iter().any(holds);
     let is_at_top = || !folder.contains('/') || name == "_build" || PROJECT_FILES.iter().any(|file| is_beside(file));
-    (BUILD_OUTPUT.contains(&name) && is_at_top() && !holds("__init__.py"))
+    (BUILD_OUTPUT.contains(&name) && is_at_top() && !is_code())
         || (name == "target" && is_beside("Cargo.toml"))
         || ["pyvenv.cfg", "conda-meta", ".git", settings::FILE_NAME].iter().any(|marker| holds(marker))
 }

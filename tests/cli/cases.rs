@@ -33,6 +33,26 @@ fn every_case_shows_what_it_should_without_a_warning() {
     assert!(count > 40);
 }
 
+/// Silence would pass these cases' own expectations.
+#[test]
+fn the_cases_about_other_tools_say_what_is_right() {
+    for (case, right) in [
+        ("absl-alias", "--warmth | 940 | Alias for --heat."),
+        ("argparse-help-placeholders", "peak heat (default: 940), 100% safe"),
+        ("attrs-private-name", "def __init__(self, glaze: str)"),
+        ("cargo-workspace-exclude", "cargo test --manifest-path crates/old/Cargo.toml --lib is_hot"),
+        ("click-group", "python mod.py fire --degrees DEGREES\npython mod.py glaze COLOUR"),
+        ("pytest-abstract-test-class", "python -m pytest tests/test_glaze.py::TestReal::test_hot\n"),
+        ("pytest-class-pytestmark", "skips test_hot: \"cracked\""),
+        ("pytest-class-with-init", "uses it, and holds no tests of its own"),
+        ("pytest-python-files-star", "Called by shop.sell."),
+        ("unittest-tests-py", "python -m unittest shop.tests.GlazeTest.test_hot"),
+    ] {
+        let (project, expected) = open(case);
+        assert_has(&project.page(expected["file"].as_str().unwrap()), &[right]);
+    }
+}
+
 #[test]
 fn grammar_faults_leave_each_definition_in_its_place() {
     for (case, names) in [

@@ -204,15 +204,8 @@ fn a_page_has_docs_impls_failures_features_and_pitfalls() {
 #[test]
 fn each_test_command_runs_some_test() {
     let project = Sandbox::documented(WORKSPACE);
-    let commands = project.sh("grep -rh '^cargo test' Library | sort -u").stdout;
+    let commands = crate::cargo::working_commands(&project).join("\n");
     assert_has(&commands, &["--doc", "--test growing", "--features draw", "shapes::circle::tests::"]);
-    for command in commands.lines() {
-        let words = command.split(' ').skip(1);
-        let mut cargo = std::process::Command::new(env!("CARGO"));
-        let output = cargo.args(words).current_dir(&project.root).env_remove("CARGO_TARGET_DIR").output().unwrap();
-        let said = String::from_utf8_lossy(&output.stdout);
-        assert!(said.contains("test result: ok.") && !said.contains("ok. 0 passed"), "{command}: {output:?}");
-    }
 }
 
 #[test]

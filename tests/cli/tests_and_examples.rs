@@ -105,3 +105,20 @@ fn an_automatic_fixture_counts_only_for_what_it_always_does() {
     assert_eq!(project.symbol("mod.py", "reset")["tested_by"][0], "test_it.py::test_it");
     assert_eq!(project.symbol("mod.py", "mop")["tested_by"], serde_json::json!([]));
 }
+
+#[test]
+fn the_tests_of_a_django_project_are_run_by_its_own_command() {
+    let project = Sandbox::new(
+        "--- site/manage.py\n--- site/shop/__init__.py\n--- site/shop/kiln.py\ndef fire(): ...\n--- site/shop/tests.py\n\
+         from django.test import TestCase\nfrom .kiln import fire\nclass Glaze(TestCase):\n    def test_hot(self): fire()",
+    );
+    assert_has(&project.page("site/shop/kiln.py"), &["python site/manage.py test shop.tests.Glaze.test_hot"]);
+}
+
+#[test]
+fn a_source_is_no_test_for_a_name_that_only_looks_like_one() {
+    let project = Sandbox::new(
+        "--- jinja/tests.py\ndef test_odd(value): ...\n--- jinja/testing.py\nimport unittest\nclass Base(unittest.TestCase): ...",
+    );
+    assert_eq!(field_of_each(&project.sh("libdoc dump").json()["modules"], "is_test"), ["false", "false"]);
+}

@@ -1,8 +1,11 @@
-"""A copy of the example project with its site, and headless Chromium. LIBDOC_BIN names the binary."""
+"""Projects to document, and headless Chromium. LIBDOC_BIN names the binary."""
 
+import json
 import os
+import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -24,6 +27,23 @@ class Project:
     def start(self, *args):
         return subprocess.Popen([LIBDOC, *args], cwd=self.root, stdout=subprocess.PIPE, text=True)
 
+    def shell(self, command):
+        """Runs a command as a reader of a page would, with this Python first on the PATH."""
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+        environment = {**os.environ, "PATH": path}
+        ran = subprocess.run(command, shell=True, cwd=self.root, env=environment, capture_output=True, text=True)
+        assert ran.returncode == 0, f"{command}\n{ran.stdout}{ran.stderr}"
+        return ran.stdout + ran.stderr
+
+    def modules(self):
+        return {module["path"]: module for module in json.loads(self.run("dump"))["modules"]}
+
+    def commands(self, source):
+        """The lines of the shell blocks on the page of `source`."""
+        self.run("generate", source)
+        page = (self.root / f"Library/{source}.md").read_text()
+        return "".join(re.findall(r"^```sh\n(.*?)^```", page, re.MULTILINE | re.DOTALL)).splitlines()
+
     def site(self):
         self.run("update")
         self.run("site")
@@ -33,6 +53,20 @@ class Project:
 @pytest.fixture
 def project(tmp_path):
     return Project(Path(shutil.copytree(CHECKOUT / "examples/tinylm", tmp_path / "a b")))
+
+
+@pytest.fixture
+def make_project(tmp_path):
+    """Makes a project from text that holds each file after a line `--- path`."""
+
+    def make(files):
+        for file in f"\n{files}".split("\n--- ")[1:]:
+            path, _, text = file.partition("\n")
+            (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / path).write_text(f"{text}\n")
+        return Project(tmp_path)
+
+    return make
 
 
 @pytest.fixture(scope="session")

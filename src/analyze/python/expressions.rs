@@ -164,12 +164,18 @@ impl Lowering<'_, '_> {
         };
         if matches!(self.source(function), "importlib.import_module" | "import_module" | "__import__")
             && let Some(name) = args.first().and_then(|arg| self.module.plain_text(arg.value))
-            && name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+            && let dotted = name.trim_start_matches('.')
+            && dotted.starts_with(|first: char| first.is_alphabetic() || first == '_')
+            && (dotted == name
+                || args.get(1).is_some_and(|it| {
+                    matches!(&self.text[self.module[it.value].span.range()], "__name__" | "__package__")
+                }))
         {
-            let (module, span, block) = (name.to_owned(), node.span(), self.block);
+            let (module, span, block) = (dotted.to_owned(), node.span(), self.block);
+            let level = (name.len() - dotted.len()) as u32;
             self.module.imports.push(Import {
                 module,
-                level: 0,
+                level,
                 name: None,
                 alias: None,
                 is_dynamic: true,

@@ -19,6 +19,7 @@ impl Lowering<'_, '_> {
             block: self.block,
             body: None,
             paths: metas.filter(|meta| meta.path().is_ident("path")).filter_map(|meta| text_value(&meta)).collect(),
+            has_fixed_path: it.attrs.iter().any(|attribute| attribute.path().is_ident("path")),
             is_visible: is_written(&it.vis),
             doc: doc::text_of(&it.attrs),
             gates: self.gates.clone(),

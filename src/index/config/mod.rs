@@ -12,7 +12,7 @@ pub use files::parent_paths;
 pub use overrides::Override;
 pub use schema::Guard;
 
-use super::classes::Field;
+use super::fields::Field;
 use super::memory::Memory;
 use super::reading::{Aspect, note};
 use super::{FileId, Index, SymbolRef};

@@ -1,7 +1,7 @@
 //! Pydantic models and dataclasses that declare configuration keys: types, ranges, validators and computed values.
 
 use super::{Family, Key};
-use crate::index::classes::{Field, FieldDefault};
+use crate::index::fields::{Field, FieldDefault};
 use crate::index::{FileId, Index, SymbolRef, Value};
 use crate::knowledge::config::{BOUND_KEYWORDS, bound_of_type, is_schema_name};
 use crate::model::*;

@@ -55,6 +55,10 @@ impl<'f> Resolver<'f> {
                 values
             }
             (Some(class), _) => smallvec![Value::Instance(class)],
+            (_, Some("importlib.import_module")) => {
+                let written = module.imports.iter().position(|it| it.is_dynamic && it.span == module[call.expr].span);
+                written.map(|id| this.import(file, ImportId(id as u32))).unwrap_or_default()
+            }
             (_, Some(name)) => this.external_result(file, call, name),
             _ => Values::new(),
         })

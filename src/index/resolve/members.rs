@@ -1,6 +1,7 @@
 //! Attributes of modules, classes and instances, and the order in which base classes are searched.
 
 use super::*;
+use crate::index::lazy::{self, Lazy};
 
 /// Long chains of calls on external things mean nothing to any table.
 const LONGEST_EXTERNAL_NAME: usize = 120;
@@ -31,10 +32,33 @@ impl<'f> Resolver<'f> {
         let values = self.answer(Question::ModuleMember(file, name), |this| {
             match this.files[file].variable(MODULE_BLOCK, name) {
                 Some(variable) => this.bindings(file, this.files.module(file).final_bindings(variable)),
-                None => this.through_wildcards(file, name),
+                None => Some(this.through_wildcards(file, name))
+                    .filter(|values| !values.is_empty())
+                    .unwrap_or_else(|| this.lazy_member(file, name)),
             }
         });
         if values.is_empty() { self.submodule(file, name) } else { values }
+    }
+
+    fn lazy_member(&mut self, file: FileId, name: &'f str) -> Values {
+        let source = &self.files[file];
+        let later = &source.lazy[source.lazy.partition_point(|(it, _)| it.as_str() < name)..];
+        for (_, candidate) in later.iter().take_while(|(it, _)| it == name) {
+            let values = match candidate {
+                Lazy::Attribute(from, attribute) => self.module_member(*from, attribute),
+                Lazy::Value(value) => self.expr(file, *value),
+                Lazy::MemberOf(object) => {
+                    let objects = self.flowing(file, *object);
+                    self.each(objects, |this, object| this.member(object, name))
+                }
+            };
+            if !values.is_empty() {
+                return values;
+            }
+        }
+        // The stub beside such a module spells out what it offers.
+        let stub = self.files.find(&format!("{}i", source.path)).filter(|_| lazy::is_lazy(&source.module));
+        stub.map(|stub| self.module_member(stub, name)).unwrap_or_default()
     }
 
     pub(super) fn submodule(&mut self, package: FileId, name: &str) -> Values {

@@ -67,6 +67,13 @@ pub enum Ancestor {
     External(Arc<str>),
 }
 
+impl Ancestor {
+    /// The class, if it lies in the repository.
+    pub fn class(&self) -> Option<SymbolRef> {
+        if let Ancestor::Class(class) = self { Some(*class) } else { None }
+    }
+}
+
 /// The answers for one file.
 #[derive(Default, Hash, Serialize, Deserialize)]
 pub struct Meanings {
@@ -364,9 +371,13 @@ impl<'f> Resolver<'f> {
             (Some(class), Receiver::Class, _) => smallvec![Value::Symbol(class)],
             _ if param.is_variadic() => Values::new(),
             (_, _, Some(annotation)) => self.annotation(function.file, annotation),
-            _ => testing::fixture_for(self.files, function, &param.name)
-                .map(|fixture| self.provided(fixture))
-                .unwrap_or_default(),
+            _ if !testing::asks_for_fixture(self.files, function, param) => Values::new(),
+            _ => {
+                let lineage = symbol.parent.map(|id| self.lineage(SymbolRef { id, ..function }));
+                let classes = lineage.iter().flat_map(|it| it.iter()).filter_map(Ancestor::class);
+                let fixture = testing::fixture_for(self.files, function, classes.collect(), &param.name);
+                fixture.map(|fixture| self.provided(fixture)).unwrap_or_default()
+            }
         }
     }
 

@@ -135,14 +135,10 @@ impl Walk<'_> {
             });
         let given =
             declared.paths.iter().map(|given| paths::resolve(if around.is_empty() { beside } else { &folder }, given));
-        let found: Vec<_> = given.filter_map(|path| Some((*self.ids.get(path.as_str())?, true))).collect();
         let stem = paths::join(&folder, declared.name.trim_start_matches("r#"));
-        let usual = || {
-            [".rs", "/mod.rs"]
-                .iter()
-                .find_map(|end| self.ids.get(format!("{stem}{end}").as_str()))
-                .map(|&file| (file, false))
-        };
-        if found.is_empty() { usual().into_iter().collect() } else { found }
+        let mut usual = [".rs", "/mod.rs"].iter().filter_map(|end| self.ids.get(format!("{stem}{end}").as_str()));
+        let usual = usual.next().filter(|_| !declared.has_fixed_path).map(|&file| (file, false));
+        let named = given.filter_map(|path| Some((*self.ids.get(path.as_str())?, true)));
+        usual.into_iter().chain(named.filter(|(file, _)| usual.is_none_or(|(other, _)| other != *file))).collect()
     }
 }

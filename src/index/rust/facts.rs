@@ -1,10 +1,17 @@
 //! What pages ask about Rust code: `impl` blocks, fields, tests, and the commands that run things.
 
-use super::cargo::TargetKind;
+use super::cargo::{Selector, TargetKind};
 use crate::index::environment::{Access, EnvironmentUse};
 use crate::index::testing::Mark;
 use crate::index::{FileId, Index, SymbolRef, Use, Value};
 use crate::model::*;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum CargoAction {
+    Run,
+    Test,
+    Doctest,
+}
 
 impl Index {
     /// The type of the repository that an `impl` block is for.
@@ -99,34 +106,31 @@ impl Index {
         open.into_iter().filter(|&is_not| is_not).count() % 2 == 1
     }
 
-    /// `cargo VERB`, with the options that pick the crate of `file` and switch on what it and `gates` need.
-    pub fn cargo_words(&self, verb: &str, file: FileId, gates: &[&String]) -> Option<Vec<String>> {
-        let crates = &self.files.crates;
-        let (package, target) = crates.target(file).filter(|(_, target)| target.kind != TargetKind::Build)?;
-        let mut words = vec!["cargo", verb];
-        let is_in_workspace = package.folder().is_empty() || package.is_member;
-        words.extend(
-            if is_in_workspace { ["-p", &package.name] } else { ["--manifest-path", &package.manifest] }
-                .into_iter()
-                .filter(|_| !package.folder().is_empty()),
-        );
-        let option = format!("--{}", target.kind.word());
+    /// The command, with the options that pick the crate of `file` and switch on what it and `gates` need. None if
+    /// Cargo cannot be made to do that.
+    pub fn cargo_words(&self, action: CargoAction, file: FileId, gates: &[&String]) -> Option<Vec<String>> {
+        let (crates, module) = (&self.files.crates, self.module(file));
+        let (package, target) = crates.target(file).filter(|(_, target)| match action {
+            CargoAction::Run => target.is_program,
+            CargoAction::Test => target.has_harness && target.kind != TargetKind::Build,
+            CargoAction::Doctest => target.has_doctests,
+        })?;
+        let mut words = vec!["cargo", if action == CargoAction::Run { "run" } else { "test" }];
+        match package.selector {
+            Selector::Default => {}
+            Selector::Name => words.extend(["-p", &package.name]),
+            Selector::ManifestPath => words.extend(["--manifest-path", &package.manifest]),
+            Selector::Refused => return None,
+        }
+        let option = format!("--{}", if action == CargoAction::Doctest { "doc" } else { target.kind.word() });
         words.push(&option);
         words.extend((target.kind != TargetKind::Lib).then_some(target.name.as_str()));
-        let module = self.module(file);
         let of_file =
             module.gates.iter().filter(|it| it.span.range().len() == module.text.len()).map(|it| &it.condition);
-        let needed = crates.placements[&file].gates.iter().chain(of_file).chain(gates.iter().copied());
-        let mut features: Vec<&str> = needed
-            .flat_map(|gate| Index::features_in(gate).filter(|name| !Index::negates(gate, name)))
-            .chain(target.required_features.iter().map(String::as_str))
-            .collect();
-        features.retain(|it| package.features.contains_key(*it) && !package.is_on_by_default(it));
-        features.sort_unstable();
-        features.dedup();
-        let features = features.join(",");
-        words.extend(["--features", &features].into_iter().filter(|_| !features.is_empty()));
-        Some(words.into_iter().map(str::to_owned).collect())
+        let needed: Vec<&String> =
+            crates.placements[&file].gates.iter().chain(of_file).chain(gates.iter().copied()).collect();
+        let features = package.feature_options(&target.required_features, &needed, action == CargoAction::Test)?;
+        Some(words.into_iter().map(str::to_owned).chain(features).collect())
     }
 
     /// A symbol's path within its crate, as the test runner prints it.

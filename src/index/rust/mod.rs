@@ -9,6 +9,7 @@ mod names;
 mod types;
 
 pub use crates::Crates;
+pub use facts::CargoAction;
 
 use super::resolve::{Meanings, Values};
 use super::{FileId, Files, SymbolRef, Value};

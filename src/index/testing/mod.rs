@@ -1,17 +1,26 @@
 //! Test functions, and what each reaches through its helpers, `setUp` and fixtures.
 
-mod runner;
+mod collect;
+mod fixtures;
+mod marks;
+mod names;
+mod options;
+mod settings;
 
-pub use runner::{RunnerSettings, Uncollected, is_test_folder};
+pub use fixtures::{Fixture, add_fixtures, asks_for_fixture, fixture_for};
+pub use marks::Mark;
+pub use settings::{RunnerSettings, Uncollected, is_named_as_test, is_test_folder};
 
 use super::reading::{Aspect, note};
-use super::{FileId, Files, Index, SymbolRef, UseKind, Value};
+use super::{FileId, Index, SymbolRef, UseKind};
 use crate::model::*;
-use crate::source::paths;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-const SET_UP_METHODS: [&str; 6] = ["setUp", "setUpClass", "asyncSetUp", "setup_method", "setup_class", "setup"];
-const SET_UP_FUNCTIONS: [&str; 3] = ["setUpModule", "setup_module", "setup_function"];
+const PYTEST_METHODS: [&str; 4] = ["setup_method", "setup_class", "teardown_method", "teardown_class"];
+const UNITTEST_METHODS: [&str; 7] =
+    ["setUp", "setUpClass", "asyncSetUp", "setUpTestData", "tearDown", "tearDownClass", "asyncTearDown"];
+const AROUND_MODULE: [&str; 4] = ["setUpModule", "setup_module", "tearDownModule", "teardown_module"];
+const AROUND_FUNCTION: [&str; 2] = ["setup_function", "teardown_function"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Test {
@@ -19,6 +28,8 @@ pub struct Test {
     pub file: FileId,
     pub class: Option<SymbolRef>,
     pub function: SymbolRef,
+    /// The variable under which that file holds the function or outermost class, if that renames it.
+    alias: Option<(FileId, VariableId)>,
 }
 
 #[derive(Clone, Copy, Debug, Hash)]
@@ -30,97 +41,35 @@ pub struct Reach {
 
 #[derive(Default)]
 pub struct Tests {
-    pub runner: RunnerSettings,
     reaches: FxHashMap<SymbolRef, Vec<Reach>>,
-    files_with_tests: FxHashSet<FileId>,
-}
-
-fn fixture_decorator(module: &Module, symbol: &Symbol) -> Option<ExprId> {
-    symbol.decorators.iter().copied().find(|&it| module.last_name(module.without_call(it)) == Some("fixture"))
-}
-
-fn is_automatic(module: &Module, symbol: &Symbol) -> bool {
-    let flag = fixture_decorator(module, symbol).and_then(|it| module.keyword_arg(module.as_call(it)?, "autouse"));
-    flag.is_some_and(|it| module.source(it) == "True")
-}
-
-/// The places whose fixtures `function` sees, nearest first.
-fn fixture_scopes(files: &Files, function: SymbolRef) -> impl Iterator<Item = (FileId, Option<SymbolId>)> {
-    let class = files[function].parent.map(|class| (function.file, Some(class)));
-    let conftests = paths::ancestors(&files[function.file].path)
-        .filter_map(|folder| files.find(&paths::join(folder, "conftest.py")));
-    class.into_iter().chain([(function.file, None)]).chain(conftests.map(|file| (file, None)))
-}
-
-/// The pytest fixture that fills the parameter `name` of a test or of another fixture.
-pub fn fixture_for(files: &Files, function: SymbolRef, name: &str) -> Option<SymbolRef> {
-    let (module, symbol) = (files.module(function.file), &files[function]);
-    if !files[function.file].is_test
-        || !(symbol.short_name().starts_with("test") || fixture_decorator(module, symbol).is_some())
-    {
-        return None;
-    }
-    let parametrized = symbol
-        .decorators
-        .iter()
-        .filter_map(|&it| module.as_call(it))
-        .filter(|it| module.last_name(it.callee) == Some("parametrize"));
-    let mut given = parametrized
-        .filter_map(|call| call.args.first())
-        .flat_map(|names| module.source(names.value).split(|it: char| !it.is_alphanumeric() && it != '_'));
-    if given.any(|it| it == name) {
-        return None;
-    }
-    let mut candidates = fixture_scopes(files, function)
-        .filter_map(|(file, class)| Some(SymbolRef { file, id: files[file].definition(class, name)? }));
-    candidates.find(|&it| it != function && fixture_decorator(files.module(it.file), &files[it]).is_some())
+    by_file: Vec<Vec<Test>>,
 }
 
 impl Tests {
-    pub fn new(index: &Index, runner: RunnerSettings) -> Tests {
+    pub fn new(index: &Index) -> Tests {
+        let by_file: Vec<Vec<Test>> = index.files.ids().map(|file| collect::collect(index, file)).collect();
         let mut reaches: FxHashMap<SymbolRef, Vec<Reach>> = FxHashMap::default();
-        let mut files_with_tests = FxHashSet::default();
-        let mut automatic = FxHashMap::default();
-        for test in index.files.ids().flat_map(|file| collect(index, &runner, file)) {
-            files_with_tests.insert(test.file);
-            let mut pending = vec![test.function];
-            for scope in fixture_scopes(&index.files, test.function).filter(|_| !index.module(test.file).is_rust()) {
-                pending.extend(automatic.entry(scope).or_insert_with(|| automatic_fixtures(index, scope)).iter());
-            }
-            pending.extend(
-                test.class
-                    .into_iter()
-                    .flat_map(|class| SET_UP_METHODS.iter().filter_map(move |name| index.method(class, name))),
-            );
-            pending.extend(
-                SET_UP_FUNCTIONS.iter().filter_map(|name| {
-                    Some(SymbolRef { file: test.file, id: index[test.file].definition(None, name)? })
-                }),
-            );
-            let mut seen: FxHashSet<SymbolRef> = pending.iter().copied().collect();
-            let mut next = 0;
-            while let Some(&holder) = pending.get(next) {
-                next += 1;
-                for target in run_by(index, holder).into_iter().filter(|&target| seen.insert(target)) {
-                    if !index.is_test_code(target) {
-                        reaches
-                            .entry(target)
-                            .or_default()
-                            .push(Reach { test, through: Some(holder).filter(|&it| it != test.function) });
-                    } else if index[target].kind == SymbolKind::Class {
-                        pending.extend(index.method(target, "__init__"));
-                    } else {
-                        pending.push(target);
-                    }
+        for alike in by_file.iter().flat_map(|tests| tests.chunk_by(|a, b| a.class == b.class)) {
+            let (file, is_rust) = (alike[0].file, index.module(alike[0].file).is_rust());
+            let visible = fixtures::visible(&index.files, file, index.classes_around(alike[0])).filter(|_| !is_rust);
+            let (visible, around): (Vec<&Fixture>, _) = (visible.collect(), run_around(index, alike[0]));
+            for &test in alike {
+                for (target, holder) in Walk::new(index, test, &visible, &around).reached() {
+                    let through = Some(holder).filter(|&it| it != test.function);
+                    reaches.entry(target).or_default().push(Reach { test, through });
                 }
             }
         }
-        Tests { runner, reaches, files_with_tests }
+        Tests { reaches, by_file }
+    }
+
+    pub fn in_file(&self, file: FileId) -> &[Test] {
+        note(file, Aspect::Content);
+        &self.by_file[file.0 as usize]
     }
 
     pub fn has_tests(&self, file: FileId) -> bool {
-        note(file, Aspect::Content);
-        self.files_with_tests.contains(&file)
+        !self.in_file(file).is_empty()
     }
 
     /// The tests that use `symbol` themselves or through test code, by file and position.
@@ -130,8 +79,105 @@ impl Tests {
     }
 }
 
-/// What `holder` calls, passes on, reads as a property, or asks for as a fixture.
-fn run_by(index: &Index, holder: SymbolRef) -> Vec<SymbolRef> {
+/// The methods and functions that the runner calls before and after `test`.
+fn run_around(index: &Index, test: Test) -> Vec<SymbolRef> {
+    let methods = test.class.into_iter().flat_map(|class| {
+        let of_unittest = UNITTEST_METHODS.iter().filter(move |_| index.is_test_case(class));
+        of_unittest.chain(&PYTEST_METHODS).filter_map(move |name| index.method(class, name))
+    });
+    let functions = AROUND_MODULE.iter().chain(AROUND_FUNCTION.iter().filter(|_| test.class.is_none()));
+    let functions =
+        functions.filter_map(|name| Some(SymbolRef { file: test.file, id: index[test.file].definition(None, name)? }));
+    methods.chain(functions).collect()
+}
+
+/// Goes through the test code that one test runs.
+struct Walk<'i> {
+    index: &'i Index,
+    test: Test,
+    visible: &'i [&'i Fixture],
+    /// The names that `parametrize` fills, which hide fixtures.
+    parametrized: Vec<&'i str>,
+    /// Each piece of test code, with its fixture if it is one.
+    holders: Vec<(SymbolRef, Option<&'i Fixture>)>,
+    seen: FxHashSet<SymbolRef>,
+}
+
+impl<'i> Walk<'i> {
+    fn new(index: &'i Index, test: Test, visible: &'i [&'i Fixture], around: &[SymbolRef]) -> Self {
+        let mut walk =
+            Walk { index, test, visible, parametrized: Vec::new(), holders: Vec::new(), seen: FxHashSet::default() };
+        walk.add(test.function, None);
+        if !visible.is_empty() {
+            let automatic = visible.iter().filter(|it| it.is_automatic).map(|it| it.name.as_str());
+            let mut used: Vec<&str> = automatic.collect();
+            used.extend(index.files.runner.of(&index[test.file].path).options.list("usefixtures", &[]));
+            for (file, mark) in index.mark_expressions(test) {
+                let module = index.module(file);
+                walk.parametrized.extend(fixtures::parametrized_names(module, mark));
+                let call = module.as_call(mark).filter(|it| module.last_name(it.callee) == Some("usefixtures"));
+                used.extend(call.iter().flat_map(|it| &it.args).filter_map(|arg| index.constant_text(file, arg.value)));
+            }
+            used.into_iter().for_each(|name| walk.request(name, test.function));
+        }
+        around.iter().for_each(|&function| walk.add(function, None));
+        walk
+    }
+
+    fn add(&mut self, holder: SymbolRef, fixture: Option<&'i Fixture>) {
+        if self.seen.insert(holder) {
+            self.holders.push((holder, fixture));
+        }
+    }
+
+    fn request(&mut self, name: &str, asker: SymbolRef) {
+        let fixture = fixtures::chosen(self.visible.iter().copied(), name, asker);
+        if let Some(fixture) = fixture.filter(|_| !self.parametrized.contains(&name)) {
+            self.add(fixture.function, Some(fixture));
+        }
+    }
+
+    /// What the test code runs of the project's own, each with the piece that does so.
+    fn reached(mut self) -> Vec<(SymbolRef, SymbolRef)> {
+        let (index, mut reached, mut next) = (self.index, Vec::new(), 0);
+        while let Some(&(holder, fixture)) = self.holders.get(next) {
+            next += 1;
+            if let Some(fixture) = fixture.filter(|it| !index.is_test_code(it.function)) {
+                reached.push((fixture.function, self.test.function));
+            }
+            for target in run_by(index, holder, fixture.is_some_and(|it| it.is_automatic)) {
+                if !index.is_test_code(target) {
+                    reached.extend(self.seen.insert(target).then_some((target, holder)));
+                } else if index[target].kind == SymbolKind::Class {
+                    index.method(target, "__init__").into_iter().for_each(|init| self.add(init, None));
+                } else {
+                    self.add(target, None);
+                }
+            }
+            if !self.visible.is_empty() {
+                self.request_for(holder, fixture.is_some());
+            }
+        }
+        reached
+    }
+
+    /// The fixtures that `holder` takes as parameters, or fetches by name.
+    fn request_for(&mut self, holder: SymbolRef, is_fixture: bool) {
+        let (index, module) = (self.index, self.index.module(holder.file));
+        // The methods of a `TestCase` are given none.
+        if is_fixture || (holder == self.test.function && !self.test.class.is_some_and(|it| index.is_test_case(it))) {
+            let params = index[holder].explicit_params().iter().filter(|it| fixtures::may_take_fixture(it));
+            params.for_each(|param| self.request(&param.name, holder));
+        }
+        let fetches =
+            module.calls_in(holder.id).iter().filter(|it| module.last_name(it.callee) == Some("getfixturevalue"));
+        let names = fetches.filter_map(|call| index.constant_text(holder.file, module.arg(call, 0, "argname")?));
+        names.for_each(|name| self.request(name, holder));
+    }
+}
+
+/// What `holder` calls, passes on, or reads as a property.
+fn run_by(index: &Index, holder: SymbolRef, is_automatic: bool) -> impl Iterator<Item = SymbolRef> {
     let runs = index.uses_in(holder).iter().filter(|found| match found.kind {
         UseKind::Call | UseKind::Decorates | UseKind::Subclassed => index[found.target].form() != Form::Variant,
         UseKind::Passed => index[found.target].kind.is_function(),
@@ -140,112 +186,16 @@ fn run_by(index: &Index, holder: SymbolRef) -> Vec<SymbolRef> {
     });
     // What an automatic fixture does only now and then, such as cleaning up a leak, says nothing about each test.
     let module = index.module(holder.file);
-    let is_for_every_test = is_automatic(module, &index[holder]);
-    let runs = runs.filter(|found| {
-        !is_for_every_test
-            || module
-                .enclosing_in_body(module[found.expr].block)
-                .all(|kind| matches!(kind, BlockKind::With(_) | BlockKind::Try(_)))
-    });
-    let fixtures = index[holder].params.iter().filter_map(|param| fixture_for(&index.files, holder, &param.name));
-    runs.map(|found| found.target).chain(fixtures).collect()
-}
-
-fn automatic_fixtures(index: &Index, (file, class): (FileId, Option<SymbolId>)) -> Vec<SymbolRef> {
-    let module = index.module(file);
-    index.symbols(file).filter(|&it| index[it].parent == class && is_automatic(module, &index[it])).collect()
-}
-
-fn collect(index: &Index, runner: &RunnerSettings, file: FileId) -> Vec<Test> {
-    let path = &index[file].path;
-    if index.module(file).is_rust() {
-        return index
-            .symbols(file)
-            .filter(|&it| index.is_rust_test(it))
-            .map(|function| Test { file, class: None, function })
-            .collect();
-    } else if !index[file].is_test {
-        return Vec::new();
-    }
-    let is_test = |it: SymbolRef| {
-        index[it].kind.is_function()
-            && runner.is_test_function(path, index[it].short_name())
-            && fixture_decorator(index.module(it.file), &index[it]).is_none()
+    let is_always = move |expr: ExprId| {
+        module.enclosing_in_body(module[expr].block).all(|kind| matches!(kind, BlockKind::With(_) | BlockKind::Try(_)))
     };
-    let mut tests = Vec::new();
-    for symbol in index.symbols(file).filter(|_| paths::stem(path) != "conftest") {
-        if index[symbol].parent.is_none() && is_test(symbol) {
-            tests.push(Test { file, class: None, function: symbol });
-        } else if index[symbol].kind == SymbolKind::Class
-            && (runner.is_test_class(path, index[symbol].short_name())
-                || index.external_bases(symbol).any(|base| base.ends_with("TestCase")))
-        {
-            let methods = index
-                .classes_above(symbol)
-                .flat_map(|it| index.module(it.file).members(it.id).map(move |id| SymbolRef { id, ..it }));
-            let effective =
-                methods.filter(|&it| is_test(it) && index.method(symbol, index[it].short_name()) == Some(it));
-            tests.extend(effective.map(|function| Test { file, class: Some(symbol), function }));
-        }
-    }
-    tests
-}
-
-/// A marker or skip on a test, its class or its file.
-pub struct Mark {
-    pub name: String,
-    pub is_skip: bool,
-    pub is_conditional: bool,
-    pub reason: Option<String>,
+    runs.filter(move |found| !is_automatic || is_always(found.expr)).map(|found| found.target)
 }
 
 impl Index {
-    /// The test's name within its file, as pytest writes it.
-    pub fn test_name(&self, test: Test) -> String {
-        if self.module(test.file).is_rust() {
-            return self[test.function].name.clone();
-        }
-        let class = test.class.map(|class| format!("{}::", self[class].name.replace('.', "::"))).unwrap_or_default();
-        format!("{class}{}", self[test.function].short_name())
-    }
-
-    pub fn marks(&self, test: Test) -> Vec<Mark> {
-        let module = self.module(test.file);
-        if module.is_rust() {
-            return self.rust_marks(test.function);
-        }
-        let for_file = self[test.file]
-            .definition(None, "pytestmark")
-            .and_then(|it| module[it].value)
-            .map(|value| module.one_or_many(value));
-        let decorated = [Some(test.function), test.class]
-            .into_iter()
-            .flatten()
-            .flat_map(|it| self[it].decorators.iter().map(move |&expr| (it.file, expr)));
-        let all = decorated.chain(for_file.into_iter().flatten().map(|expr| (test.file, expr)));
-        all.filter_map(|(file, expr)| self.mark(file, expr)).collect()
-    }
-
-    fn mark(&self, file: FileId, expr: ExprId) -> Option<Mark> {
-        let (file, expr) = self.origin(file, expr);
-        let module = self.module(file);
-        let path = self.meaning(file, module.without_call(expr)).iter().find_map(Value::external)?;
-        let name = path.rsplit('.').next()?;
-        let is_skip =
-            name.starts_with("skip") && ["pytest.", "unittest.", "absl."].iter().any(|it| path.starts_with(it));
-        if !is_skip
-            && (!path.starts_with("pytest.mark.") || matches!(name, "parametrize" | "usefixtures" | "filterwarnings"))
-        {
-            return None;
-        }
-        let reason = module.as_call(expr).and_then(|call| {
-            module.message(module.keyword_arg(call, "reason").or(call.args.last().map(|it| it.value))?)
-        });
-        Some(Mark { name: name.to_owned(), is_skip, is_conditional: name != "skip", reason })
-    }
-
-    /// Whether the tests of `class` run under decorators or after a set-up method.
+    /// Whether the tests of `class` run under decorators or between set-up and tear-down methods.
     pub fn is_prepared(&self, class: SymbolRef) -> bool {
-        !self[class].decorators.is_empty() || SET_UP_METHODS.iter().any(|name| self.method(class, name).is_some())
+        let mut names = UNITTEST_METHODS.iter().chain(&PYTEST_METHODS).chain(&["setup"]);
+        !self[class].decorators.is_empty() || names.any(|name| self.method(class, name).is_some())
     }
 }

@@ -1,7 +1,7 @@
 use super::{Entry, behaviour, defined_when, function_entry, prose, signature, stray_entries, users};
 use crate::analyze::{attached_comment, docstring};
 use crate::index::behaviour::{Change, Changed};
-use crate::index::classes::Field;
+use crate::index::fields::Field;
 use crate::index::{Ancestor, SymbolRef};
 use crate::model::*;
 use crate::page::Page;
@@ -196,22 +196,14 @@ fn constructor(page: &Page, class: SymbolRef, fields: &[Field]) -> Option<String
         .iter()
         .filter_map(|&it| module.keyword_arg(module.as_call(it)?, "init"))
         .any(|it| module.source(it) == "False");
-    // An external base may add fields of its own, and an alias renames one.
+    // An external base may add fields of its own.
     let has_unknown_base = index.external_bases(class).any(|base| {
         crate::knowledge::classes::family_of(base).is_none()
             && !base.starts_with("typing.")
             && !base.starts_with("abc.")
             && base != "object"
     });
-    let has_alias = fields
-        .iter()
-        .any(|field| field.options.is_some_and(|it| index.module(field.symbol.file).source(it).contains("alias")));
-    if is_switched_off
-        || has_unknown_base
-        || has_alias
-        || fields.is_empty()
-        || (family.is_keyword_only && fields.len() > 12)
-    {
+    if is_switched_off || has_unknown_base || fields.is_empty() || (family.is_keyword_only && fields.len() > 12) {
         return None;
     }
     let param = |field: &Field| {
@@ -220,18 +212,20 @@ fn constructor(page: &Page, class: SymbolRef, fields: &[Field]) -> Option<String
             ExprKind::Index { object, key } if module.last_name(object) == Some("InitVar") => module.quote(key),
             _ => module.quote(it),
         });
-        let default = index.field_default(field).map(|it| format!(" = {it}")).unwrap_or_default();
-        format!("{}: {}{default}", symbol.short_name(), annotation.unwrap_or_default())
+        let sign = if annotation.is_some() { " = " } else { "=" };
+        let default = index.field_default(field).map(|it| format!("{sign}{it}")).unwrap_or_default();
+        let annotation = annotation.map(|it| format!(": {it}")).unwrap_or_default();
+        Some(format!("{}{annotation}{default}", index.field_parameter(field, family)?))
     };
     let (by_keyword, positional): (Vec<&Field>, Vec<&Field>) =
         fields.iter().filter(|field| field.is_in_constructor).partition(|field| field.is_keyword_only);
     let star = (!by_keyword.is_empty()).then(|| "*".to_owned());
-    let params: Vec<String> = ["self".to_owned()]
+    let params: Vec<String> = [Some("self".to_owned())]
         .into_iter()
         .chain(positional.into_iter().map(param))
-        .chain(star)
+        .chain(star.map(Some))
         .chain(by_keyword.into_iter().map(param))
-        .collect();
+        .collect::<Option<_>>()?;
     let one_line = params.join(", ");
     let params = if one_line.len() < 80 { one_line } else { format!("\n    {},\n", params.join(",\n    ")) };
     Some(fenced(module.language.tag(), &format!("def __init__({params})")))

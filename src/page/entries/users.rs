@@ -100,8 +100,9 @@ fn tested_by(page: &Page, symbol: SymbolRef) -> Option<String> {
             distinct(owners).into_iter().map(|it| it.map_or("module level".to_owned(), |it| code(&index[it].name)));
         files.push((file, format!("test code in {}", abridged(names, 3))));
     }
-    let remark = |file: FileId| match index.tests.runner.uncollected(&index[file].path)?.0 {
+    let remark = |file: FileId| match index.uncollected(file)?.0 {
         Uncollected::Ignored => Some("ignored"),
+        Uncollected::LeftToUnittest => None,
         _ => Some("not collected"),
     };
     let remarks = grouped(files.iter().filter_map(|(file, _)| Some((remark(*file)?, ()))))

@@ -1,8 +1,10 @@
 //! The parts of a page that only a Rust file has, or that it words its own way.
 
+mod commands;
 mod features;
 mod sections;
 
+pub(super) use commands::{doctest_command, run_command, test_commands};
 pub(super) use features::features;
 pub(super) use sections::*;
 

@@ -4,34 +4,15 @@ use super::gate_phrase;
 use crate::analyze::rust::doc;
 use crate::index::raises::Manner;
 use crate::index::rust::cargo::TargetKind;
-use crate::index::testing::Test;
-use crate::index::{FileId, Index, SymbolRef, Value};
+use crate::index::{SymbolRef, Value};
 use crate::knowledge::rust::is_standard_crate;
 use crate::model::*;
 use crate::page::Page;
-use crate::page::markdown::{code, fenced, inline, shell_word};
+use crate::page::markdown::{code, fenced, inline};
 use crate::page::parts::*;
 use std::collections::{BTreeMap, BTreeSet};
 
 const LONGEST_EXAMPLE: usize = 40;
-
-fn command_line(words: &[String]) -> String {
-    let quoted = |word: &String| {
-        if word.starts_with('-') && word.chars().all(|it| it == '-' || it.is_ascii_lowercase()) {
-            word.clone()
-        } else {
-            shell_word(word)
-        }
-    };
-    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
-}
-
-/// How to run the program whose top is `file`.
-pub(in crate::page) fn run_command(index: &Index, file: FileId) -> Option<String> {
-    let (_, target) = index.files.crates.target(file)?;
-    let is_program = target.path == index[file].path && matches!(target.kind, TargetKind::Bin | TargetKind::Example);
-    index.cargo_words("run", file, &[]).filter(|_| is_program).map(|words| command_line(&words))
-}
 
 /// Where the file stands in its crate, if that is worth saying.
 pub(in crate::page) fn placement(page: &Page) -> Option<String> {
@@ -132,7 +113,7 @@ pub(in crate::page) fn patterns(page: &Page) -> Vec<(String, String)> {
 }
 
 /// The doc comments of the file and of its most used items first.
-fn docs<'p>(page: &'p Page) -> impl Iterator<Item = (Option<SymbolRef>, &'p str)> {
+pub(super) fn docs<'p>(page: &'p Page) -> impl Iterator<Item = (Option<SymbolRef>, &'p str)> {
     let symbols = distinct(page.ranked.iter().copied().chain(page.index.symbols(page.file)));
     let of_symbols = symbols.into_iter().filter_map(|it| Some((Some(it), page.index[it].doc.as_deref()?)));
     page.module
@@ -207,38 +188,6 @@ pub(in crate::page) fn pitfalls(page: &Page) -> Vec<String> {
     });
     add("Can panic", panicking.collect());
     lines
-}
-
-/// The command that runs `tests`, which stand in `file`. With none, all of that file.
-pub(in crate::page) fn test_command(index: &Index, file: FileId, tests: &[Test]) -> Option<String> {
-    let gates: Vec<&String> = tests.iter().flat_map(|test| index[test.function].gates()).collect();
-    let mut words = index.cargo_words("test", file, &gates)?;
-    let is_ignored = |test: &Test| index.marks(*test).iter().any(|mark| mark.is_skip);
-    let names: Vec<String> = tests.iter().map(|test| index.path_in_crate(test.function)).collect();
-    let filters = match &names[..] {
-        [] => index[file].name.split_once("::").map(|(_, module)| format!("{module}::")).into_iter().collect(),
-        // Unit tests are run by module, since macros often write more of them than can be seen.
-        [_] | [_, _] if index[file].is_test || !names[0].contains("::") => names.clone(),
-        _ => distinct(names.iter().map(|name| name.rsplit_once("::").map(|(module, _)| format!("{module}::"))))
-            .into_iter()
-            .collect::<Option<_>>()
-            .unwrap_or_default(),
-    };
-    let options = tests.iter().any(is_ignored).then(|| "--include-ignored".to_owned());
-    words.extend((filters.len() > 1 || options.is_some()).then(|| "--".to_owned()));
-    words.extend(options.into_iter().chain(filters));
-    Some(command_line(&words))
-}
-
-pub(in crate::page) fn doctest_command(page: &Page) -> Option<String> {
-    let (_, target) = page.index.files.crates.target(page.file)?;
-    let has_doctests =
-        target.kind == TargetKind::Lib && docs(page).any(|(_, text)| doc::examples(text).iter().any(|it| it.is_tested));
-    let mut words = page.index.cargo_words("test", page.file, &[]).filter(|_| has_doctests)?;
-    words.iter_mut().filter(|word| *word == "--lib").for_each(|word| "--doc".clone_into(word));
-    // The name of a doctest starts with the path of its file.
-    words.push(crate::source::paths::file_name(&page.source.path).to_owned());
-    Some(command_line(&words))
 }
 
 pub(in crate::page) fn external(page: &Page) -> Vec<String> {

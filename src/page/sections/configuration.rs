@@ -242,21 +242,23 @@ fn other_overrides(page: &Page, readings: &Readings) -> Vec<String> {
 }
 
 fn flags(page: &Page) -> Option<Table> {
-    let rows = page.index.flags(page.file).into_iter().map(|flag| {
+    let rows = page.index.command_line(page.file).flags.into_iter().map(|flag| {
         let default = if flag.is_required {
             "required".to_owned()
         } else {
             flag.default.map(|it| short_code(&it, 70)).unwrap_or_default()
         };
+        let subcommands = flag.commands.iter().filter(|path| !path.is_empty());
         let name = page.at_expr(&code(&flag.names.join(", ")), &flag.names[0], flag.expr);
         [
             name,
+            subcommands.map(|path| code(&path.join(" "))).collect::<Vec<_>>().join(", "),
             default,
-            flag.choices.map(|it| short_code(&it, 160)).unwrap_or_default(),
+            flag.choices.map(|it| short_code(&page.module.quote(it), 160)).unwrap_or_default(),
             flag.help.map(|it| inline(&it)).unwrap_or_default(),
         ]
     });
-    Table::new(["Flag", "Default", "Choices", "Meaning"], rows.collect(), 15)
+    Table::new(["Flag", "Subcommand", "Default", "Choices", "Meaning"], rows.collect(), 15)
 }
 
 fn environment(page: &Page) -> Option<Table> {

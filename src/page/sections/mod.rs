@@ -2,6 +2,7 @@
 
 mod architecture;
 mod call_tree;
+mod command_line;
 mod configuration;
 mod definitions;
 mod overview;

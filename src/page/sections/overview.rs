@@ -4,10 +4,10 @@ use crate::analyze::doc_summary;
 use crate::analyze::docstring::is_licence;
 use crate::index::{FileId, Index, SymbolRef};
 use crate::model::*;
-use crate::page::markdown::{code, inline, shell_word, shortened};
+use crate::page::markdown::{code, inline, shortened};
 use crate::page::outline::Outline;
 use crate::page::parts::*;
-use crate::page::{Page, rust};
+use crate::page::{Page, python_commands, rust};
 use serde::Serialize;
 
 const MOST_FEATURES: usize = 5;
@@ -177,20 +177,10 @@ pub(in crate::page) fn command(index: &Index, file: FileId) -> Option<String> {
     if module.is_rust() {
         return rust::run_command(index, file);
     }
-    let is_main_file = source.name.rsplit('.').next() == Some("__main__");
-    if module.main_block.is_none() && !is_main_file && !is_unguarded_script(index, file) {
-        return None;
-    }
-    let name = source.name.strip_suffix(".__main__").unwrap_or(&source.name);
-    let is_in_package = source.name.contains('.') && name.chars().all(|it| it.is_alphanumeric() || "._".contains(it));
-    let imports_siblings = module.imports.iter().zip(&source.imported).any(|(import, (location, _))| {
-        matches!(location, crate::index::Location::File(file) if import.level == 0 && index[*file].name != import.module)
-    });
-    Some(if is_in_package && !imports_siblings {
-        format!("python -m {name}")
-    } else {
-        format!("python {}", shell_word(&source.path))
-    })
+    let is_program = module.main_block.is_some()
+        || source.name.rsplit('.').next() == Some("__main__")
+        || is_unguarded_script(index, file);
+    is_program.then(|| python_commands::run_command(index, file)).flatten()
 }
 
 fn entry_points(page: &Page) -> Vec<String> {

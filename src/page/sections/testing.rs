@@ -4,9 +4,9 @@ use crate::index::testing::{Test, Uncollected};
 use crate::index::{FileId, SymbolRef, UseKind};
 use crate::model::*;
 use crate::page::entries::{early_returns, raise_phrase};
-use crate::page::markdown::{code, escape, fenced, inline, shell_word, short_code};
+use crate::page::markdown::{code, escape, fenced, inline, short_code};
 use crate::page::parts::*;
-use crate::page::{Page, rust};
+use crate::page::{Page, python_commands, rust};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -80,21 +80,19 @@ fn file_row(page: &Page, file: FileId, coverage: &Coverage) -> [String; 4] {
     let marks =
         coverage.tests.iter().flat_map(|&test| index.marks(test)).filter(|mark| !mark.is_skip).map(|mark| mark.name);
     let marks: std::collections::BTreeSet<String> = marks.collect();
-    let remark = index
-        .tests
-        .runner
-        .uncollected(&index[file].path)
-        .filter(|_| crate::source::paths::stem(&index[file].path) != "conftest")
-        .map(|(reason, settings)| {
+    let remark = index.uncollected(file).filter(|_| crate::source::paths::stem(&index[file].path) != "conftest").map(
+        |(reason, settings)| {
             let settings = if settings.is_empty() { "pytest's defaults".to_owned() } else { page.link.file(settings) };
             match reason {
                 Uncollected::Ignored => format!("ignored by {settings}"),
                 Uncollected::NameDoesNotMatch => {
                     format!("not collected: its name does not match the `python_files` in force under {settings}")
                 }
+                Uncollected::LeftToUnittest => "found by `unittest`; a bare `pytest` passes over its name".to_owned(),
                 Uncollected::OutsideTestPaths => format!("not collected: outside the `testpaths` of {settings}"),
             }
-        });
+        },
+    );
     [
         match page.module.test_spans.first().filter(|_| file == page.file) {
             Some(tests) => page.at("its own unit tests", "tests", tests.start),
@@ -157,44 +155,16 @@ fn untested(page: &Page) -> Option<String> {
 
 fn commands(page: &Page, files: &[(FileId, &Coverage)]) -> Option<String> {
     let index = page.index;
-    let is_runnable =
-        |(file, coverage): &&(FileId, &Coverage)| !coverage.tests.is_empty() || index.tests.has_tests(*file);
-    if page.module.is_rust() {
-        let of_files =
-            files.iter().filter(is_runnable).take(MOST_COMMANDS).map(|(file, coverage)| (*file, &coverage.tests[..]));
-        let own = (page.source.is_test && index.tests.has_tests(page.file)).then_some((page.file, &[][..]));
-        let lines = of_files.chain(own).filter_map(|(file, tests)| rust::test_command(index, file, tests));
-        let lines = distinct(lines.chain(rust::doctest_command(page)));
-        return (!lines.is_empty()).then(|| fenced("sh", &lines.join("\n")));
-    }
-    // absl and `parameterized` replace a test with several whose names have suffixes.
-    let has_generated_names = |test: &Test| {
-        let module = index.module(test.function.file);
-        let mut names =
-            index[test.function].decorators.iter().filter_map(|&it| module.last_name(module.without_call(it)));
-        names.any(|name| matches!(name, "parameters" | "named_parameters" | "product" | "expand"))
+    let with_tests = files.iter().filter(|(file, _)| index.tests.has_tests(*file)).take(MOST_COMMANDS);
+    let own = (page.source.is_test && index.tests.has_tests(page.file)).then_some((page.file, &[][..]));
+    let chosen = with_tests.map(|(file, coverage)| (*file, &coverage.tests[..])).chain(own);
+    let lines = if page.module.is_rust() {
+        distinct(
+            chosen.flat_map(|(file, tests)| rust::test_commands(index, file, tests)).chain(rust::doctest_command(page)),
+        )
+    } else {
+        distinct(chosen.filter_map(|(file, tests)| python_commands::test_command(index, file, tests)))
     };
-    let command = |(file, coverage): &(FileId, &Coverage)| {
-        let path = &index[*file].path;
-        let classes =
-            coverage.tests.iter().map(|test| test.class).collect::<Option<Vec<_>>>().map(distinct).unwrap_or_default();
-        let selectors: Vec<String> = match (coverage.tests.len(), classes.len()) {
-            (1..=2, _) if !coverage.tests.iter().any(has_generated_names) => {
-                coverage.tests.iter().map(|&test| format!("{path}::{}", index.test_name(test))).collect()
-            }
-            (_, 1) => vec![format!("{path}::{}", index[classes[0]].name.replace('.', "::"))],
-            _ => vec![path.clone()],
-        };
-        let is_skipped = |test: &Test| index.marks(*test).iter().any(|mark| mark.is_skip && !mark.is_conditional);
-        let remark = if !coverage.tests.is_empty() && coverage.tests.iter().all(is_skipped) {
-            "  # skipped at present"
-        } else {
-            ""
-        };
-        format!("pytest {}{remark}", selectors.iter().map(|it| shell_word(it)).collect::<Vec<_>>().join(" "))
-    };
-    let mut lines: Vec<String> = files.iter().filter(is_runnable).take(MOST_COMMANDS).map(command).collect();
-    lines.extend(index.tests.has_tests(page.file).then(|| format!("pytest {}", shell_word(&page.source.path))));
     (!lines.is_empty()).then(|| fenced("sh", &lines.join("\n")))
 }
 

@@ -1,6 +1,7 @@
 //! Section 6: real calls, and what to beware of.
 
-use super::{overview, pairing};
+use super::command_line::command_line;
+use super::pairing;
 use crate::analyze;
 use crate::index::{FileId, SymbolRef, Use, UseKind, Value};
 use crate::model::*;
@@ -155,34 +156,6 @@ fn docstring_example(page: &Page) -> Option<Example> {
             code: fenced(page.module.language.tag(), &code),
         })
     })
-}
-
-fn command_line(page: &Page) -> Option<Example> {
-    let mut words = vec![overview::command(page.index, page.file)?];
-    let flags = page.index.flags(page.file);
-    let has_subcommands =
-        page.module.calls.iter().any(|call| page.module.last_name(call.callee) == Some("add_subparsers"));
-    let is_plain = |name: &&String| name.chars().all(|it| it.is_alphanumeric() || "-_".contains(it));
-    for flag in flags.iter().filter(|flag| flag.is_required && !has_subcommands) {
-        let Some(name) = flag.names.iter().filter(is_plain).max_by_key(|name| name.len()) else { continue };
-        words.extend(name.starts_with('-').then(|| name.clone()));
-        words.extend((!flag.is_switch).then(|| name.trim_start_matches('-').replace('-', "_").to_uppercase()));
-    }
-    let guard = page
-        .module
-        .main_block
-        .and_then(|block| if let BlockKind::If(test) = page.module[block].kind { Some(test) } else { None });
-    let program = guard.map_or_else(|| "program".to_owned(), |test| page.at_expr("program", "main", test));
-    let reads_arguments = page
-        .module
-        .expr_ids()
-        .any(|it| matches!(page.index.external(page.file, it), Some("sys.argv" | "absl.app.run")));
-    let detail = match (words.len(), reads_arguments) {
-        (2.., _) => ", with its required flags",
-        (_, true) if flags.is_empty() => ", followed by the arguments that its code reads from `argv`",
-        _ => "",
-    };
-    Some(Example { caption: format!("As a {program}{detail}:"), code: fenced("sh", &words.join(" ")) })
 }
 
 fn pitfalls(page: &Page) -> Vec<String> {

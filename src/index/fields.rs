@@ -1,0 +1,146 @@
+//! The fields from which dataclasses, attrs, pydantic and the like make a constructor.
+
+use super::{Index, SymbolRef};
+use crate::knowledge::classes::{self, ClassFamily};
+use crate::model::*;
+
+#[derive(Clone, Copy, Hash)]
+pub struct Field {
+    pub symbol: SymbolRef,
+    /// The `field(…)` or `Field(…)` call, if the value is one.
+    pub options: Option<ExprId>,
+    pub default: FieldDefault,
+    pub is_in_constructor: bool,
+    pub is_keyword_only: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum FieldDefault {
+    Required,
+    Value(ExprId),
+    Factory(ExprId),
+    /// What this method returns, as after attrs' `@name.default`.
+    Method(SymbolId),
+}
+
+fn is_set_to(module: &Module, call: &Call, keyword: &str, wanted: &str) -> bool {
+    module.keyword_arg(call, keyword).is_some_and(|it| module.source(it) == wanted)
+}
+
+impl Index {
+    /// Inherited ones first.
+    pub fn fields(&self, class: SymbolRef) -> Vec<Field> {
+        let mut fields: Vec<Option<Field>> = Vec::new();
+        let mut positions = rustc_hash::FxHashMap::default();
+        for holder in self.classes_above(class).rev() {
+            let Some(family) = self.family(holder).filter(|family| family.has_fields) else { continue };
+            for field in self.own_fields(holder, family) {
+                let position = positions.entry(self[field.symbol].short_name()).or_insert(fields.len());
+                // A field that is declared again keeps its place, except in attrs.
+                if *position < fields.len() && family.is_attrs() {
+                    fields[*position] = None;
+                    *position = fields.len();
+                }
+                fields.resize(fields.len().max(*position + 1), None);
+                fields[*position] = Some(field);
+            }
+        }
+        fields.into_iter().flatten().collect()
+    }
+
+    fn own_fields(&self, holder: SymbolRef, family: &ClassFamily) -> Vec<Field> {
+        let module = self.module(holder.file);
+        let class_has = |keyword: &str, wanted: &str| {
+            self[holder]
+                .decorators
+                .iter()
+                .filter_map(|&it| module.as_call(it))
+                .any(|it| is_set_to(module, it, keyword, wanted))
+        };
+        let options_of = |id: SymbolId| {
+            let call = module.as_call(module[id].value?)?;
+            self.external(holder.file, call.callee).is_some_and(classes::is_field_maker).then_some(call)
+        };
+        let attributes = || module.members(holder.id).filter(|&id| module[id].kind == SymbolKind::Attribute);
+        // attrs then goes by the calls of `field()` alone, and not by annotations.
+        let goes_by_calls = family.is_attrs()
+            && !class_has("auto_attribs", "True")
+            && (class_has("auto_attribs", "False")
+                || self.has_decorator(holder, classes::is_classic_attrs)
+                || attributes().any(|id| module[id].annotation.is_none() && options_of(id).is_some()));
+        let mut are_keyword_only = family.is_keyword_only || class_has("kw_only", "True");
+        let mut fields = Vec::new();
+        for id in attributes() {
+            let (annotation, options) = (module[id].annotation.map(|it| module.source(it)), options_of(id));
+            let is_separator = annotation.is_some_and(|it| it.ends_with("KW_ONLY"));
+            are_keyword_only |= is_separator;
+            let is_annotated =
+                annotation.and_then(|it| it.split('[').next()).is_some_and(|it| !it.ends_with("ClassVar"));
+            let is_hidden = family.is_keyword_only && module[id].short_name().starts_with('_');
+            if if goes_by_calls { options.is_some() } else { is_annotated && !is_separator && !is_hidden } {
+                let (symbol, has) = (SymbolRef { id, ..holder }, |key, wanted| {
+                    options.is_some_and(|it| is_set_to(module, it, key, wanted))
+                });
+                fields.push(Field {
+                    symbol,
+                    options: options.map(|call| call.expr),
+                    default: self.declared_default(symbol, options, family).unwrap_or(FieldDefault::Required),
+                    is_in_constructor: !has("init", "False"),
+                    is_keyword_only: are_keyword_only || has("kw_only", "True"),
+                });
+            }
+        }
+        fields
+    }
+
+    fn declared_default(&self, field: SymbolRef, options: Option<&Call>, family: &ClassFamily) -> Option<FieldDefault> {
+        let module = self.module(field.file);
+        let of_value = |value: ExprId| {
+            let is_factory =
+                |it: &&Call| matches!(self.external(field.file, it.callee), Some("attr.Factory" | "attrs.Factory"));
+            let factory = module.as_call(value).filter(is_factory).filter(|it| it.args.len() == 1);
+            factory.map_or(FieldDefault::Value(value), |it| FieldDefault::Factory(it.args[0].value))
+        };
+        let Some(call) = options else { return self[field].value.map(of_value) };
+        let by_method = || {
+            let decorator = format!("{}.default", self[field].short_name());
+            let mut methods = module.members(self[field].parent.filter(|_| family.is_attrs())?);
+            methods.find(|&id| module[id].decorators.iter().any(|&it| module.source(it) == decorator))
+        };
+        let factory = ["default_factory", "factory"].iter().find_map(|name| module.keyword_arg(call, name));
+        let value = module.arg(call, 0, "default").filter(|&it| module.source(it) != "...");
+        factory.map(FieldDefault::Factory).or(value.map(of_value)).or_else(|| by_method().map(FieldDefault::Method))
+    }
+
+    /// The name of the constructor's parameter for `field` of a class in `family`. None if that is not certain.
+    pub fn field_parameter(&self, field: &Field, family: &ClassFamily) -> Option<&str> {
+        let (module, name) = (self.module(field.symbol.file), self[field.symbol].short_name());
+        let options = field.options.and_then(|it| module.as_call(it));
+        match options.and_then(|call| module.keyword_arg(call, "alias")) {
+            Some(alias) if family.is_attrs() => self.constant_text(field.symbol.file, alias),
+            // A name with two leading underscores is mangled first.
+            None if family.is_attrs() => Some(name.trim_start_matches('_')).filter(|_| !name.starts_with("__")),
+            _ => Some(name).filter(|_| field.options.is_none_or(|it| !module.source(it).contains("alias"))),
+        }
+    }
+
+    /// The default of a field, as code.
+    pub fn field_default(&self, field: &Field) -> Option<String> {
+        let module = self.module(field.symbol.file);
+        match field.default {
+            FieldDefault::Required => None,
+            FieldDefault::Value(value) => Some(module.quote(value)),
+            FieldDefault::Method(id) => Some(format!("self.{}()", module[id].short_name())),
+            FieldDefault::Factory(factory) => Some(match module[factory].kind {
+                ExprKind::Lambda(value) => module.quote(value),
+                _ => format!("{}()", module.quote(factory)),
+            }),
+        }
+    }
+
+    /// The `description` given to a field's `Field(…)`.
+    pub fn field_description(&self, field: &Field) -> Option<String> {
+        let module = self.module(field.symbol.file);
+        module.message(module.keyword_arg(module.as_call(field.options?)?, "description")?)
+    }
+}

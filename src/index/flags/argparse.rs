@@ -1,0 +1,195 @@
+//! `argparse`.
+
+use super::{Code, CommandLine, CommandPath, Flag};
+use crate::index::SymbolRef;
+use crate::model::*;
+use crate::source::paths;
+
+/// Of groups, subparsers, parents and helper functions, one through another.
+const DEEPEST_CHAIN: usize = 8;
+const WITHOUT_VALUE: [&str; 7] =
+    ["store_true", "store_false", "store_const", "append_const", "count", "help", "version"];
+
+pub(super) fn add(code: Code, line: &mut CommandLine) {
+    let imports_it = code.module.imports.iter().any(|import| import.module == "argparse");
+    let calls = |method| {
+        let is_of_argparse =
+            move |call: &Call| code.external(call.callee).map_or(imports_it, |it| it.starts_with("argparse."));
+        code.method_calls(method).filter(move |(call, _)| is_of_argparse(call))
+    };
+    let parsers = Parsers { code, has_subcommands: calls("add_subparsers").next().is_some() };
+    line.has_subcommands |= parsers.has_subcommands;
+    line.subcommands.extend(calls("add_parser").flat_map(|(call, _)| parsers.own_commands(call, 0)));
+    let defaults: Vec<_> = calls("set_defaults").map(|(call, parser)| (call, parsers.commands(parser, 0))).collect();
+    // Many flags are added to one parser.
+    let (mut known, mut groups) = (rustc_hash::FxHashMap::default(), Vec::new());
+    for (call, receiver) in calls("add_argument") {
+        let made = code.module.through_names(receiver);
+        let commands = known.entry(made).or_insert_with(|| parsers.commands(made, 0));
+        let set_later = |name: &str| {
+            let same_parser = defaults.iter().rev().filter(|(_, others)| others == commands);
+            let found = same_parser
+                .filter_map(|(setter, _)| Some((setter.expr, code.module.keyword_arg(setter, name)?)))
+                .next();
+            found
+                .filter(|(setter, _)| *setter > call.expr || code.option(call, "default").is_none())
+                .map(|(_, value)| value)
+        };
+        let Some(flag) = flag(code, call, &set_later) else { continue };
+        let group = code
+            .module
+            .as_call(made)
+            .filter(|it| code.module.last_name(it.callee) == Some("add_mutually_exclusive_group"));
+        let stands_for_group = group.is_some_and(|it| code.is_true(it, "required")) && !groups.contains(&made);
+        groups.extend(stands_for_group.then_some(made));
+        line.flags.push(Flag { commands: commands.clone(), stands_for_group, ..flag });
+    }
+}
+
+/// `set_later` gives the value that `set_defaults` has for a destination.
+fn flag(code: Code, call: &Call, set_later: &dyn Fn(&str) -> Option<ExprId>) -> Option<Flag> {
+    let module = code.module;
+    let written = code.names(call);
+    let is_positional = !written.first()?.starts_with('-');
+    let text = |keyword: &str| module.keyword_arg(call, keyword).and_then(|it| code.text(it));
+    let longest = written.iter().find(|it| it.starts_with("--")).unwrap_or(&written[0]);
+    let destination = text("dest").map_or_else(|| longest.trim_start_matches('-').replace('-', "_"), str::to_owned);
+    let (action, nargs) = (text("action").unwrap_or_default(), code.option(call, "nargs").unwrap_or_default());
+    let has_negation = code.option(call, "action").is_some_and(|it| it.ends_with("BooleanOptionalAction"));
+    let negations =
+        written.iter().filter(|_| has_negation).filter_map(|it| Some(format!("--no-{}", it.strip_prefix("--")?)));
+    let is_optional =
+        nargs.contains(['?', '*']) || ["REMAINDER", "OPTIONAL", "ZERO_OR_MORE"].iter().any(|it| nargs.ends_with(it));
+    let default = set_later(&destination).or(module.keyword_arg(call, "default"));
+    let implied =
+        [("store_true", "False"), ("store_false", "True")].into_iter().find(|it| it.0 == action).map(|it| it.1);
+    let field = |name: &str| match name {
+        "default" => Some(default.map_or_else(|| implied.unwrap_or("None").to_owned(), |it| shown(code, it))),
+        "dest" => Some(destination.clone()),
+        "prog" => Some(paths::file_name(&code.index[code.file].path).to_owned()),
+        "type" => code.option(call, name),
+        "choices" => {
+            let items = module.one_or_many(module.through_names(module.keyword_arg(call, name)?));
+            Some(items.into_iter().map(|it| shown(code, it)).collect::<Vec<_>>().join(", "))
+        }
+        _ => module.keyword_arg(call, name).map(|it| shown(code, it)),
+    };
+    Some(Flag {
+        names: written.iter().map(|&it| it.to_owned()).chain(negations).collect(),
+        expr: call.expr,
+        is_required: if is_positional { !is_optional } else { code.is_true(call, "required") },
+        values: if has_negation || WITHOUT_VALUE.contains(&action) { 0 } else { nargs.parse().unwrap_or(1) },
+        default: default
+            .map(|it| module.quote(it))
+            .or(implied.map(str::to_owned))
+            .filter(|it| !it.ends_with("SUPPRESS")),
+        choices: module.keyword_arg(call, "choices"),
+        help: module.keyword_arg(call, "help").and_then(|it| module.message(it)).map(|help| expanded(&help, field)),
+        ..Flag::default()
+    })
+}
+
+/// A value as `--help` prints it. One that is computed stands as code in braces, like a field of an f-string.
+fn shown(code: Code, value: ExprId) -> String {
+    let (file, origin) = code.index.origin(code.file, value);
+    let written = code.index.module(file).quote(origin);
+    match code.text(value) {
+        Some(text) => text.to_owned(),
+        None if code.index.module(file)[origin].kind == ExprKind::Literal || written.parse::<f64>().is_ok() => written,
+        None => format!("{{{}}}", code.module.quote(value)),
+    }
+}
+
+/// Fills in `%(name)s` and `%%`.
+fn expanded(help: &str, field: impl Fn(&str) -> Option<String>) -> String {
+    let (mut text, mut rest) = (String::new(), help);
+    while let Some((before, after)) = rest.split_once('%') {
+        let placeholder = after.strip_prefix('(').and_then(|it| it.split_once(')')).and_then(|(name, format)| {
+            let conversion = format.trim_start_matches(|it: char| it.is_ascii_digit() || "#+-.".contains(it));
+            Some((field(name)?, conversion.strip_prefix(|it: char| it.is_ascii_alphabetic())?))
+        });
+        let (value, next) = placeholder.unwrap_or_else(|| ("%".to_owned(), after.strip_prefix('%').unwrap_or(after)));
+        text.extend([before, &value]);
+        rest = next;
+    }
+    text + rest
+}
+
+/// Follows parser objects to the commands that they parse for.
+struct Parsers<'i> {
+    code: Code<'i>,
+    has_subcommands: bool,
+}
+
+impl Parsers<'_> {
+    /// Of a parser, or of a group or list of subparsers in one.
+    fn commands(&self, object: ExprId, depth: usize) -> Vec<CommandPath> {
+        let (code, module) = (self.code, self.code.module);
+        let made = module.through_names(object);
+        if !self.has_subcommands {
+            return vec![Vec::new()];
+        } else if depth > DEEPEST_CHAIN {
+            return Vec::new();
+        }
+        let mut commands: Vec<CommandPath> = if let Some(call) = module.as_call(made) {
+            let inherits_it = |heir: &&Call| {
+                let parents = module.keyword_arg(heir, "parents").into_iter().flat_map(|it| module.one_or_many(it));
+                parents.into_iter().any(|it| module.through_names(it) == made)
+            };
+            match module.calls.iter().filter(inherits_it).collect::<Vec<_>>() {
+                heirs if heirs.is_empty() => self.own_commands(call, depth),
+                heirs => heirs.into_iter().flat_map(|heir| self.commands(heir.expr, depth + 1)).collect(),
+            }
+        } else if let Some((id, position)) = module.as_variable(made).and_then(|it| module.as_param(it)) {
+            let (function, name) = (SymbolRef { file: code.file, id }, &module[id].params[position].name);
+            let calls = module.calls.iter().filter(|call| code.index.symbol(code.file, call.callee) == Some(function));
+            let bound = calls.flat_map(|call| {
+                code.index.callees(code.file, call).iter().flat_map(|it| code.index.bound_args(code.file, call, it))
+            });
+            bound
+                .filter(|(_, param, _)| param.name == *name)
+                .flat_map(|(.., it)| self.commands(it, depth + 1))
+                .collect()
+        } else {
+            let writes = module
+                .own_attribute(made)
+                .into_iter()
+                .flat_map(|(class, name)| code.index[code.file].own_writes(class, name));
+            writes.filter_map(|write| write.value).take(1).flat_map(|it| self.commands(it, depth + 1)).collect()
+        };
+        commands.dedup();
+        commands
+    }
+
+    /// Of what `call` makes.
+    fn own_commands(&self, call: &Call, depth: usize) -> Vec<CommandPath> {
+        match self.code.method(call) {
+            Some((subparsers, "add_parser")) => {
+                let name = self.code.module.arg(call, 0, "name").and_then(|it| self.code.text(it));
+                let above = self.commands(subparsers, depth + 1).into_iter();
+                above.filter_map(|path| Some([path, vec![name?.to_owned()]].concat())).collect()
+            }
+            Some((parser, "add_subparsers" | "add_argument_group" | "add_mutually_exclusive_group")) => {
+                self.commands(parser, depth + 1)
+            }
+            _ => vec![Vec::new()],
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded_properties())]
+
+        #[test]
+        fn help_is_filled_in_as_python_would(parts in prop::collection::vec(prop::sample::select(vec![
+            ("é ", "é "), ("%%", "%"), ("%(default)s", "7"), ("%(default)5d", "7"), ("(default)s", "(default)s"),
+        ]), 0..8)) {
+            let (help, filled): (String, String) = parts.into_iter().unzip();
+            prop_assert_eq!(super::expanded(&help, |_| Some("7".to_owned())), filled);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! `click`, and the libraries that stand in for it.
+
+use super::{Code, CommandLine, CommandPath, Flag};
+use crate::index::SymbolRef;
+use crate::model::*;
+
+const MODULES: [&str; 5] = ["click.decorators.", "click.", "rich_click.", "asyncclick.", "cloup."];
+const DEEPEST_GROUP: usize = 8;
+
+fn function_of<'i>(code: Code<'i>, callee: ExprId) -> Option<&'i str> {
+    let path = code.external(callee)?;
+    MODULES.iter().find_map(|module| path.strip_prefix(module))
+}
+
+struct Command {
+    function: SymbolId,
+    name: String,
+    is_group: bool,
+    /// The group that it is added to, which may lie in another file.
+    group: Option<SymbolRef>,
+}
+
+pub(super) fn add(code: Code, line: &mut CommandLine) {
+    let module = code.module;
+    let commands: Vec<Command> = module.symbol_ids().filter_map(|id| command(code, id)).collect();
+    let is_called = |it: &&Command| {
+        let uses = code.index.graph.uses_in_file(code.file).iter();
+        uses.filter(|found| found.target == SymbolRef { file: code.file, id: it.function }).any(|found| {
+            found.kind == crate::index::UseKind::Call
+                && module.as_call(found.expr).is_some_and(|call| code.method(call).is_none())
+        })
+    };
+    let tops: Vec<&Command> = commands.iter().filter(|it| it.group.is_none()).collect();
+    let program = if let [only] = tops[..] { Some(only) } else { tops.iter().copied().find(is_called) };
+    let path_of = |command: &Command| -> Option<CommandPath> {
+        let above = |it: &&Command| {
+            commands.iter().find(|other| it.group == Some(SymbolRef { file: code.file, id: other.function }))
+        };
+        let own = commands.iter().find(|it| it.function == command.function);
+        let mut chain: Vec<&Command> = std::iter::successors(own, above).take(DEEPEST_GROUP).collect();
+        (chain.pop()?.function == program?.function).then(|| chain.iter().rev().map(|it| it.name.clone()).collect())
+    };
+    let needs_subcommand = |it: &Command| {
+        it.is_group
+            && !module[it.function]
+                .decorators
+                .iter()
+                .filter_map(|&it| module.as_call(it))
+                .any(|call| code.is_true(call, "invoke_without_command"))
+    };
+    line.has_subcommands |= program.is_some_and(needs_subcommand);
+    line.subcommands.extend(commands.iter().filter_map(path_of).filter(|path| !path.is_empty()));
+    for call in &module.calls {
+        let Some(kind @ ("option" | "argument")) = function_of(code, call.callee) else { continue };
+        let takes_it =
+            |it: &&Command| module[it.function].decorators.iter().any(|&it| module.through_names(it) == call.expr);
+        let commands = commands.iter().filter(takes_it).filter_map(path_of).collect();
+        line.flags.extend(flag(code, call, kind == "argument").map(|flag| Flag { commands, ..flag }));
+    }
+}
+
+fn command(code: Code, function: SymbolId) -> Option<Command> {
+    let module = code.module;
+    let (decorator, kind, mut group) = module[function].decorators.iter().find_map(|&decorator| {
+        let callee = module.without_call(decorator);
+        let kind = module.last_name(callee).filter(|it| matches!(*it, "command" | "group"))?;
+        match module[callee].kind {
+            _ if function_of(code, callee).is_some() => Some((decorator, kind, None)),
+            ExprKind::Attribute { object, .. } => Some((decorator, kind, Some(code.index.symbol(code.file, object)?))),
+            _ => None,
+        }
+    })?;
+    let mut name = module.as_call(decorator).and_then(|call| module.arg(call, 0, "name"));
+    let own = Some(SymbolRef { file: code.file, id: function });
+    for (call, receiver) in code.method_calls("add_command") {
+        if module.arg(call, 0, "cmd").and_then(|it| code.index.symbol(code.file, it)) == own {
+            (group, name) = (code.index.symbol(code.file, receiver), module.arg(call, 1, "name").or(name));
+        }
+    }
+    let name = match name {
+        Some(given) => code.text(given)?.to_owned(),
+        None => default_name(module[function].short_name()),
+    };
+    Some(Command { function, name, is_group: kind == "group", group })
+}
+
+/// As click names a command since 8.2.
+fn default_name(function: &str) -> String {
+    let name = function.to_lowercase().replace('_', "-");
+    name.rsplit_once('-')
+        .filter(|(_, end)| matches!(*end, "command" | "cmd" | "group" | "grp"))
+        .map_or(&*name, |it| it.0)
+        .to_owned()
+}
+
+fn flag(code: Code, call: &Call, is_argument: bool) -> Option<Flag> {
+    let module = code.module;
+    let written = code.names(call);
+    let has_off_switch = written.iter().any(|it| it.contains('/'));
+    let names =
+        written.iter().flat_map(|it| it.split('/')).map(str::trim).filter(|it| is_argument || it.starts_with('-'));
+    let (is_count, is_switch) = (code.is_true(call, "count"), has_off_switch || code.is_true(call, "is_flag"));
+    let is_variadic = code.option(call, "nargs").is_some_and(|it| it == "-1");
+    let default = code.option(call, "default");
+    let is_demanded = code.option(call, "required").map_or(is_argument && !is_variadic, |it| it == "True");
+    let choices = module.keyword_arg(call, "type").and_then(|it| module.as_call(module.through_names(it)));
+    Some(Flag {
+        names: Some(names.map(str::to_owned).collect()).filter(|names: &Vec<_>| !names.is_empty())?,
+        expr: call.expr,
+        // A default or a prompt supplies what is required.
+        is_required: is_demanded
+            && default.as_ref().is_none_or(|it| it == "None")
+            && code.option(call, "prompt").is_none(),
+        values: match is_count || is_switch || code.option(call, "flag_value").is_some() {
+            true => 0,
+            false => code.option(call, "nargs").and_then(|it| it.parse().ok()).unwrap_or(1),
+        },
+        default: default.or(is_switch.then(|| "False".to_owned())).or(is_count.then(|| "0".to_owned())),
+        choices: choices
+            .filter(|it| module.last_name(it.callee) == Some("Choice"))
+            .and_then(|it| module.arg(it, 0, "choices")),
+        help: module.keyword_arg(call, "help").and_then(|it| module.message(it)),
+        ..Flag::default()
+    })
+}

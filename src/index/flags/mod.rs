@@ -1,0 +1,91 @@
+//! Command-line flags and subcommands, as argparse, absl and click make them.
+
+mod absl;
+mod argparse;
+mod click;
+
+use super::{FileId, Index};
+use crate::model::*;
+
+/// The names that lead from a program to one of its subcommands. Empty for the program itself.
+pub type CommandPath = Vec<String>;
+
+#[derive(Default)]
+pub struct Flag {
+    pub names: Vec<String>,
+    pub expr: ExprId,
+    pub is_required: bool,
+    /// It is the first of a group of which one must be given.
+    pub stands_for_group: bool,
+    /// How many values follow it, at least.
+    pub values: usize,
+    pub default: Option<String>,
+    pub choices: Option<ExprId>,
+    pub help: Option<String>,
+    /// The commands that take it. Empty where that is not known.
+    pub commands: Vec<CommandPath>,
+}
+
+#[derive(Default)]
+pub struct CommandLine {
+    /// In source order.
+    pub flags: Vec<Flag>,
+    pub subcommands: Vec<CommandPath>,
+    /// It wants a subcommand, though their names may not be known.
+    pub has_subcommands: bool,
+}
+
+impl Index {
+    pub fn command_line(&self, file: FileId) -> CommandLine {
+        let mut line = CommandLine::default();
+        if !self.module(file).is_rust() {
+            let code = Code { index: self, file, module: self.module(file) };
+            [absl::add, argparse::add, click::add].into_iter().for_each(|add| add(code, &mut line));
+        }
+        line.flags.sort_by_key(|flag| flag.expr);
+        line
+    }
+}
+
+/// One file, with what all three readers ask of its calls.
+#[derive(Clone, Copy)]
+struct Code<'i> {
+    index: &'i Index,
+    file: FileId,
+    module: &'i Module,
+}
+
+impl<'i> Code<'i> {
+    fn external(self, expr: ExprId) -> Option<&'i str> {
+        self.index.external(self.file, expr)
+    }
+
+    fn text(self, expr: ExprId) -> Option<&'i str> {
+        self.index.constant_text(self.file, expr)
+    }
+
+    /// The strings that lead the arguments.
+    fn names(self, call: &Call) -> Vec<&'i str> {
+        (0..).map_while(|position| self.text(self.module.arg(call, position, "")?)).collect()
+    }
+
+    /// A keyword argument, as code.
+    fn option(self, call: &Call, keyword: &str) -> Option<String> {
+        self.module.keyword_arg(call, keyword).map(|value| self.module.quote(value))
+    }
+
+    fn is_true(self, call: &Call, keyword: &str) -> bool {
+        self.option(call, keyword).is_some_and(|it| it == "True")
+    }
+
+    /// The calls of a method of this name, each with its receiver.
+    fn method_calls(self, method: &'static str) -> impl Iterator<Item = (&'i Call, ExprId)> {
+        self.module.calls.iter().filter_map(move |call| Some((call, self.method(call).filter(|it| it.1 == method)?.0)))
+    }
+
+    /// The receiver and the name of the method that `call` calls.
+    fn method(self, call: &Call) -> Option<(ExprId, &'i str)> {
+        let ExprKind::Attribute { object, name } = self.module[call.callee].kind else { return None };
+        Some((object, self.module.slice(name)))
+    }
+}

@@ -1,0 +1,93 @@
+//! The names that a module offers through `__getattr__`, and imports only when asked.
+
+use super::layout::{Importer, Layout, Location};
+use crate::model::*;
+
+#[derive(Hash)]
+pub enum Lazy {
+    /// An attribute of another module, by the word of a table.
+    Attribute(super::FileId, String),
+    /// What `__getattr__` returns for this name.
+    Value(ExprId),
+    /// The attribute of the same name on this object.
+    MemberOf(ExprId),
+}
+
+/// Whether the module answers for names that it does not bind.
+pub fn is_lazy(module: &Module) -> bool {
+    // Looking at the text first leaves the tables of most files packed.
+    let binds_hook =
+        || module.variables.iter().any(|it| it.scope == MODULE_BLOCK && module.slice(it.name) == "__getattr__");
+    let replaces_itself = || module.writes.iter().any(|it| module.source(it.target) == "sys.modules[__name__]");
+    !module.is_rust()
+        && ((module.text.contains("__getattr__") && binds_hook())
+            || (module.text.contains("sys.modules[") && replaces_itself()))
+}
+
+/// Candidates for each name, sorted by it. A table is believed only where the module that it names has the attribute.
+pub fn exports(module: &Module, layout: &Layout, importer: &Importer) -> Vec<(String, Lazy)> {
+    if !is_lazy(module) {
+        return Vec::new();
+    }
+    let mut found = by_branches(module);
+    let locate = |written: &str| {
+        let dotted = written.trim_start_matches('.');
+        let dots = (written.len() - dotted.len()) as u32;
+        // A name without dots is often joined to the package's own.
+        [dots.max(1), dots].into_iter().find_map(|level| {
+            let import = Import { module: dotted.to_owned(), level, ..Import::default() };
+            if let (Location::File(file), _) = layout.locate(importer, &import) { Some(file) } else { None }
+        })
+    };
+    let mut offer = |name: &str, from: &str, attribute: &str| {
+        found.extend(locate(from).map(|file| (name.to_owned(), Lazy::Attribute(file, attribute.to_owned()))))
+    };
+    let tables =
+        module.exprs.iter().filter(|it| module[it.block].symbol.is_none_or(|it| module[it].name == "__getattr__"));
+    let entries = tables.filter_map(|it| if let ExprKind::Mapping(entries) = it.kind { Some(entries) } else { None });
+    for &[key, value] in entries.flat_map(|it| module.items(it).as_chunks().0) {
+        let Some(key) = module.plain_text(key) else { continue };
+        let texts: Vec<&str> = module.one_or_many(value).into_iter().filter_map(|it| module.plain_text(it)).collect();
+        match (module.plain_text(value), &texts[..]) {
+            // "name": "module", "module:attribute" or "module.attribute"
+            (Some(target), _) => {
+                offer(key, target, key);
+                target.rsplit_once([':', '.']).into_iter().for_each(|(from, attribute)| offer(key, from, attribute));
+            }
+            // "name": ("module", "attribute")
+            (None, [from, attribute]) => offer(key, from, attribute),
+            _ => {}
+        }
+        // "module": ["name", …]
+        texts.iter().filter(|_| module.plain_text(value).is_none()).for_each(|name| offer(name, key, name));
+    }
+    found.sort_by(|a, b| a.0.cmp(&b.0));
+    found
+}
+
+/// `if name == "x": return …`, and `if name in ("x", "y"): return getattr(…, name)`.
+fn by_branches(module: &Module) -> Vec<(String, Lazy)> {
+    let Some(hook) = module.symbols.iter().rfind(|it| it.name == "__getattr__" && it.kind.is_function()) else {
+        return Vec::new();
+    };
+    let is_asked = |expr: ExprId| hook.params.first().is_some_and(|it| module.as_variable(expr) == Some(it.variable));
+    let mut found = Vec::new();
+    for statement in module.statements_in(hook.span) {
+        let StatementKind::Return(Some(value)) = statement.kind else { continue };
+        let names = module.enclosing_in_body(statement.block).find_map(|kind| match module[*if_test(kind)?].kind {
+            ExprKind::Compare { left, operator: Comparison::Equal | Comparison::In, right } if is_asked(left) => {
+                Some(module.one_or_many(module.through_names(right)))
+            }
+            _ => None,
+        });
+        let call = module.as_call(module.through_names(value)).filter(|it| module.source(it.callee) == "getattr");
+        let object = call.filter(|it| module.arg(it, 1, "").is_some_and(is_asked)).and_then(|it| module.arg(it, 0, ""));
+        let names = names.into_iter().flatten().filter_map(|it| module.plain_text(it));
+        found.extend(names.map(|name| (name.to_owned(), object.map_or(Lazy::Value(value), Lazy::MemberOf))));
+    }
+    found
+}
+
+fn if_test(kind: &BlockKind) -> Option<&ExprId> {
+    if let BlockKind::If(test) = kind { Some(test) } else { None }
+}

@@ -1,0 +1,27 @@
+//! Reading the TOML and INI files in which Python's tools keep their settings.
+
+use configparser::ini::{Ini, IniDefault};
+use std::collections::BTreeMap;
+use toml::Value;
+
+/// The value at a dotted `path`.
+pub fn lookup<'v>(document: &'v Value, path: &str) -> Option<&'v Value> {
+    path.split('.').try_fold(document, |table, key| table.get(key))
+}
+
+/// A string, or the strings in a list.
+pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
+}
+
+pub fn parse_toml(text: &str) -> Option<Value> {
+    text.parse().ok().map(Value::Table)
+}
+
+/// The options of one section. As in Python, an indented line continues a value, and only whole lines are comments.
+pub fn ini_section(text: &str, section: &str) -> Option<BTreeMap<String, String>> {
+    let mut dialect = IniDefault::default();
+    (dialect.multiline, dialect.case_sensitive, dialect.enable_inline_comments) = (true, true, false);
+    let options = Ini::new_from_defaults(dialect).read(text.to_owned()).ok()?.remove(section)?;
+    Some(options.into_iter().map(|(key, value)| (key, value.unwrap_or_default())).collect())
+}

@@ -1,0 +1,106 @@
+//! `Cargo.toml`: a package's targets, dependencies and features, by Cargo's own rules.
+
+mod features;
+mod targets;
+mod workspace;
+
+pub use features::Feature;
+pub use targets::{Target, TargetKind};
+pub use workspace::Selector;
+
+use crate::model::Diagnostic;
+use crate::source::paths;
+use cargo_toml::Dependency;
+use std::collections::BTreeMap;
+use toml::{Table, Value};
+use workspace::Workspaces;
+
+#[derive(Debug, Hash)]
+pub struct Package {
+    pub name: String,
+    pub manifest: String,
+    pub selector: Selector,
+    pub targets: Vec<Target>,
+    /// By the name under which code knows it: the folder of a package in the repository, or None for any other.
+    pub dependencies: BTreeMap<String, Option<String>>,
+    pub features: BTreeMap<String, Feature>,
+}
+
+impl Package {
+    pub fn folder(&self) -> &str {
+        paths::parent(&self.manifest)
+    }
+}
+
+/// One `Cargo.toml`.
+struct Manifest<'m> {
+    path: &'m str,
+    text: &'m str,
+    /// Without `[package]`.
+    tables: cargo_toml::Manifest,
+    /// Untyped: some rules ask whether a key was written, and a new edition must not make the manifest unreadable.
+    package: Table,
+    /// `[workspace.package]`, likewise.
+    shared: Table,
+}
+
+impl<'m> Manifest<'m> {
+    fn parse(path: &'m str, text: &'m str) -> Result<Self, toml::de::Error> {
+        let mut document: Table = text.parse()?;
+        let table = |value: Option<Value>| if let Some(Value::Table(table)) = value { table } else { Table::new() };
+        let package = table(document.remove("package").or_else(|| document.remove("project")));
+        let mut workspace = document.get_mut("workspace").and_then(Value::as_table_mut);
+        let shared = table(workspace.as_mut().and_then(|it| it.remove("package")));
+        // Settings that bear on no page.
+        workspace.into_iter().for_each(|it| it.retain(|key, _| !matches!(key, "resolver" | "lints")));
+        document.retain(|key, _| !matches!(key, "profile" | "lints" | "badges"));
+        Ok(Manifest { path, text, tables: document.try_into()?, package, shared })
+    }
+
+    fn folder(&self) -> &'m str {
+        paths::parent(self.path)
+    }
+
+    /// Of every kind, and for every platform.
+    fn dependencies(&self) -> impl Iterator<Item = (&String, &Dependency)> {
+        let all = &self.tables;
+        let for_platforms =
+            all.target.values().flat_map(|it| [&it.dependencies, &it.dev_dependencies, &it.build_dependencies]);
+        for_platforms.chain([&all.dependencies, &all.dev_dependencies, &all.build_dependencies]).flatten()
+    }
+}
+
+/// `sources` are the paths of the Rust files, sorted.
+pub fn read_packages(files: &[(String, String)], sources: &[&str], faults: &mut Vec<Diagnostic>) -> Vec<Package> {
+    let mut manifests = BTreeMap::new();
+    for (path, text) in files.iter().filter(|(path, _)| paths::file_name(path) == "Cargo.toml") {
+        match Manifest::parse(path, text) {
+            Ok(manifest) => _ = manifests.insert(manifest.folder(), manifest),
+            Err(error) => faults.push(Diagnostic {
+                path: path.clone(),
+                line: error.span().and_then(|span| Some(text.get(..span.start)?.matches('\n').count() as u32 + 1)),
+                message: format!(
+                    "is not {} ({}); its targets and features are left off the pages until it is mended",
+                    if error.span().is_some() { "valid TOML" } else { "a valid manifest" },
+                    error.message().trim()
+                ),
+            }),
+        }
+    }
+    let workspaces = Workspaces::new(&manifests);
+    let package = |manifest: &Manifest| {
+        let name = manifest.package.get("name")?.as_str()?;
+        let place = |(name, dependency): (&String, _)| {
+            (name.replace('-', "_"), workspaces.place_of(manifest, name, dependency))
+        };
+        Some(Package {
+            name: name.to_owned(),
+            manifest: manifest.path.to_owned(),
+            selector: workspaces.selector(manifest),
+            targets: targets::targets(manifest, name, workspaces.setting(manifest, "edition"), sources),
+            dependencies: manifest.dependencies().map(place).collect(),
+            features: features::declared(manifest),
+        })
+    };
+    manifests.values().filter_map(package).collect()
+}

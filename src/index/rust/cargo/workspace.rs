@@ -1,0 +1,133 @@
+//! Which workspace a package is in, and what it takes from there: settings, dependencies and patches.
+
+use super::Manifest;
+use crate::source::paths;
+use cargo_toml::Dependency;
+use globset::GlobBuilder;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// How a command that is run at the root picks a package.
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub enum Selector {
+    /// Cargo takes it unasked.
+    Default,
+    Name,
+    ManifestPath,
+    /// Cargo refuses it: the workspace above neither lists nor excludes it.
+    Refused,
+}
+
+/// By folder.
+type Manifests<'m> = BTreeMap<&'m str, Manifest<'m>>;
+
+pub(super) struct Workspaces<'m> {
+    manifests: &'m Manifests<'m>,
+    /// The folders of the packages that their workspace counts as members.
+    members: BTreeSet<&'m str>,
+}
+
+fn excludes(top: &Manifest, member: &Manifest) -> bool {
+    let is_under = |folder: &String| paths::below(&paths::resolve(top.folder(), folder), member.path).is_some();
+    // A member that is listed by its path, not by a glob, stays.
+    top.tables.workspace.as_ref().is_some_and(|it| it.exclude.iter().any(is_under) && !it.members.iter().any(is_under))
+}
+
+fn lists(top: &Manifest, member: &Manifest) -> bool {
+    let covers = |pattern: &String| {
+        let glob =
+            GlobBuilder::new(&paths::resolve(&globset::escape(top.folder()), pattern)).literal_separator(true).build();
+        glob.is_ok_and(|it| it.compile_matcher().is_match(member.folder()))
+    };
+    top.path == member.path || top.tables.workspace.iter().flat_map(|it| &it.members).any(covers)
+}
+
+impl<'m> Workspaces<'m> {
+    pub fn new(manifests: &'m Manifests<'m>) -> Self {
+        let mut workspaces = Workspaces { manifests, members: BTreeSet::new() };
+        let mut pending: Vec<&Manifest> =
+            manifests.values().filter(|it| workspaces.top_of(it).is_some_and(|top| lists(top, it))).collect();
+        // What a member depends on by path is a member too.
+        while let Some(member) = pending.pop() {
+            if workspaces.members.insert(member.folder()) {
+                let folders = member.dependencies().filter_map(|(name, it)| {
+                    let (holder, dependency) = workspaces.declaration(member, name, it)?;
+                    folder_of(holder, dependency)
+                });
+                let top = |it: &'m Manifest| workspaces.top_of(it).map(|top| top.path);
+                pending.extend(folders.filter_map(|it| manifests.get(it.as_str())).filter(|it| top(it) == top(member)));
+            }
+        }
+        workspaces
+    }
+
+    /// The manifest with the `[workspace]` that Cargo looks to for `member`.
+    fn top_of(&self, member: &Manifest) -> Option<&'m Manifest<'m>> {
+        if let Some(named) = member.package.get("workspace").and_then(toml::Value::as_str) {
+            return self.manifests.get(paths::resolve(member.folder(), named).as_str());
+        }
+        let mut above = paths::ancestors(member.path).filter_map(|folder| self.manifests.get(folder));
+        above.find(|top| top.tables.workspace.is_some() && !excludes(top, member))
+    }
+
+    pub fn selector(&self, manifest: &Manifest) -> Selector {
+        let has_default_members = manifest.tables.workspace.as_ref().is_some_and(|it| !it.default_members.is_empty());
+        match self.top_of(manifest) {
+            Some(_) if !self.members.contains(manifest.folder()) => Selector::Refused,
+            _ if manifest.folder().is_empty() && !has_default_members => Selector::Default,
+            Some(top) if top.folder().is_empty() => Selector::Name,
+            _ => Selector::ManifestPath,
+        }
+    }
+
+    /// A text in `[package]`, which may be inherited.
+    pub fn setting<'s>(&'s self, manifest: &'s Manifest, key: &str) -> Option<&'s str> {
+        let value = manifest.package.get(key)?;
+        // Where the workspace lies above the root, all that is known is that it sets the key.
+        value.as_str().or_else(|| self.top_of(manifest)?.shared.get(key)?.as_str()).or(Some(""))
+    }
+
+    /// The dependency as it is spelled out, with the manifest that does so.
+    fn declaration<'s>(
+        &self,
+        manifest: &'s Manifest<'s>,
+        name: &str,
+        dependency: &'s Dependency,
+    ) -> Option<(&'s Manifest<'s>, &'s Dependency)>
+    where
+        'm: 's,
+    {
+        let Dependency::Inherited(_) = dependency else { return Some((manifest, dependency)) };
+        let top = self.top_of(manifest)?;
+        Some((top, top.tables.workspace.as_ref()?.dependencies.get(name)?))
+    }
+
+    /// The folder in the repository to which a dependency leads, by its own path or by a patch.
+    pub fn place_of(&self, manifest: &Manifest, name: &str, dependency: &Dependency) -> Option<String> {
+        let (holder, dependency) = self.declaration(manifest, name, dependency)?;
+        folder_of(holder, dependency).or_else(|| {
+            let top = self.top_of(manifest).unwrap_or(manifest);
+            let registry = dependency.detail().and_then(|it| it.registry.as_deref());
+            let origin = bare_url(dependency.git().or(registry).unwrap_or("crates-io"));
+            let patches = top.tables.patch.iter().filter(|(it, _)| bare_url(it) == origin).flat_map(|(_, it)| it);
+            let namesakes =
+                patches.filter(|(key, it)| it.package().unwrap_or(key) == dependency.package().unwrap_or(name));
+            namesakes.filter_map(|(_, patch)| folder_of(top, patch)).find(|folder| self.satisfies(folder, dependency))
+        })
+    }
+
+    /// Cargo passes over a patch whose version the dependency does not accept.
+    fn satisfies(&self, folder: &str, dependency: &Dependency) -> bool {
+        let version = self.manifests.get(folder).and_then(|it| self.setting(it, "version")?.parse().ok());
+        version
+            .zip(dependency.try_req().ok())
+            .is_none_or(|(version, wanted)| wanted.comparators.is_empty() || wanted.matches(&version))
+    }
+}
+
+fn folder_of(holder: &Manifest, dependency: &Dependency) -> Option<String> {
+    Some(paths::resolve(holder.folder(), dependency.detail()?.path.as_deref()?))
+}
+
+fn bare_url(url: &str) -> &str {
+    url.trim_end_matches('/').trim_end_matches(".git")
+}

@@ -1,0 +1,129 @@
+//! pytest's fixtures: which a test can see, and which it asks for.
+
+use super::names::held_by;
+use super::settings::listed_strings;
+use crate::index::{FileId, Files, SymbolRef};
+use crate::model::*;
+use crate::source::paths;
+use rayon::prelude::*;
+
+#[derive(Clone, Hash)]
+pub struct Fixture {
+    pub name: String,
+    pub function: SymbolRef,
+    /// The class that it is a method of.
+    class: Option<SymbolId>,
+    /// Every test that sees it uses it.
+    pub is_automatic: bool,
+}
+
+fn decorator(module: &Module, symbol: &Symbol) -> Option<ExprId> {
+    let is_marker = |it: ExprId| matches!(module.last_name(module.without_call(it)), Some("fixture" | "yield_fixture"));
+    symbol.decorators.iter().copied().find(|&it| is_marker(it))
+}
+
+pub fn is_fixture(module: &Module, symbol: &Symbol) -> bool {
+    decorator(module, symbol).is_some()
+}
+
+fn fixture(files: &Files, name: &str, function: SymbolRef) -> Option<Fixture> {
+    let module = files.module(function.file);
+    let options = module.as_call(decorator(module, &files[function])?);
+    let option = |keyword: &str| Some(module.through_names(module.keyword_arg(options?, keyword)?));
+    Some(Fixture {
+        name: option("name").and_then(|it| module.plain_text(it)).unwrap_or(name).to_owned(),
+        function,
+        class: files[function].parent,
+        is_automatic: option("autouse").is_some_and(|it| module.source(it) == "True"),
+    })
+}
+
+/// Those that `file` defines or imports, and then those of the modules in its `pytest_plugins`.
+fn provided_by(files: &Files, file: FileId, seen: &mut Vec<FileId>) -> Vec<Fixture> {
+    if seen.contains(&file) {
+        return Vec::new();
+    }
+    seen.push(file);
+    let held = held_by(files, file).into_iter().filter_map(|it| fixture(files, it.name, it.definition));
+    let mut fixtures: Vec<Fixture> = held.collect();
+    for name in listed_strings(files.module(file), "pytest_plugins").iter().flatten().flat_map(|it| it.split(',')).rev()
+    {
+        let plugin = files.module_named(paths::parent(files.path(file)), name);
+        fixtures.extend(plugin.into_iter().flat_map(|plugin| provided_by(files, plugin, seen)));
+    }
+    fixtures
+}
+
+/// Gives each file its fixtures. Those of a plugin that the settings load are found under that plugin's file.
+pub fn add_fixtures(files: &mut Files) {
+    let plugins = files
+        .runner
+        .plugins
+        .iter()
+        .filter_map(|(folder, name)| Some((folder.clone(), files.module_named(folder, name)?)));
+    files.plugins = plugins.collect();
+    let of_file = |file: FileId| {
+        let (source, module) = (&files[file], files.module(file));
+        let is_loaded = source.is_test || files.plugins.iter().any(|(_, plugin)| *plugin == file);
+        // Looking at the text first leaves the tables of most files packed.
+        let defines_some = || module.text.contains("fixture") && module.symbols.iter().any(|it| is_fixture(module, it));
+        if module.is_rust() || !(is_loaded || defines_some()) {
+            return Vec::new();
+        }
+        let methods = module.symbol_ids().filter(|&id| module[id].parent.is_some() && !module[id].is_local);
+        let methods = methods.filter_map(|id| fixture(files, module[id].short_name(), SymbolRef { file, id }));
+        methods.chain(provided_by(files, file, &mut Vec::new())).collect()
+    };
+    let all: Vec<Vec<Fixture>> = (0..files.list.len() as u32).into_par_iter().map(FileId).map(of_file).collect();
+    files.list.iter_mut().zip(all).for_each(|(source, fixtures)| source.fixtures = fixtures);
+}
+
+/// The fixtures that a test in `file` and in these `classes` sees. Of namesakes, the one that overrides comes first.
+pub fn visible(files: &Files, file: FileId, classes: Vec<SymbolRef>) -> impl Iterator<Item = &Fixture> {
+    let path = files.path(file);
+    let conftests = files.runner.conftests(path).filter_map(|it| files.find(it)).filter(move |&it| it != file);
+    let plugins =
+        files.plugins.iter().filter(move |(folder, _)| paths::below(folder, path).is_some()).map(|(_, it)| *it);
+    let modules = std::iter::once(file).chain(conftests).chain(plugins).map(|file| (file, None));
+    let scopes = classes.into_iter().map(|class| (class.file, Some(class.id))).chain(modules);
+    scopes.flat_map(move |(file, class)| files[file].fixtures.iter().filter(move |it| it.class == class))
+}
+
+/// The fixture called `name` among `visible`. One that asks for its own name gets the one that it overrides.
+pub fn chosen<'f>(visible: impl Iterator<Item = &'f Fixture>, name: &str, asker: SymbolRef) -> Option<&'f Fixture> {
+    let namesakes: Vec<&Fixture> = visible.filter(|it| it.name == name).collect();
+    namesakes.get(namesakes.iter().rposition(|it| it.function == asker).map_or(0, |at| at + 1)).copied()
+}
+
+/// The parameters to which a `parametrize` mark gives values itself, and not through a fixture.
+pub fn parametrized_names(module: &Module, mark: ExprId) -> Vec<&str> {
+    let Some(call) = module.as_call(mark).filter(|it| module.last_name(it.callee) == Some("parametrize")) else {
+        return Vec::new();
+    };
+    let names = |expr: Option<ExprId>| -> Vec<&str> {
+        let items = expr.into_iter().flat_map(|it| module.one_or_many(module.through_names(it)));
+        items.filter_map(|it| module.plain_text(it)).flat_map(|it| it.split(',')).map(str::trim).collect()
+    };
+    let indirect = module.arg(call, 2, "indirect");
+    let mut direct = names(module.arg(call, 0, "argnames"));
+    direct.retain(|name| indirect.is_none_or(|it| module.source(it) != "True") && !names(indirect).contains(name));
+    direct
+}
+
+pub fn may_take_fixture(param: &Param) -> bool {
+    param.default.is_none() && !param.is_variadic()
+}
+
+/// Whether pytest fills `param` of `function` with a fixture, as far as that function alone shows.
+pub fn asks_for_fixture(files: &Files, function: SymbolRef, param: &Param) -> bool {
+    let (source, symbol) = (&files[function.file], &files[function]);
+    let is_test = || source.is_test && files.runner.of(&source.path).is_test_function(symbol.short_name());
+    may_take_fixture(param)
+        && (is_fixture(&source.module, symbol) || is_test())
+        && symbol.decorators.iter().all(|&it| !parametrized_names(&source.module, it).contains(&param.name.as_str()))
+}
+
+/// The fixture that fills the parameter `name` of `function`, as seen from where that is defined.
+pub fn fixture_for(files: &Files, function: SymbolRef, classes: Vec<SymbolRef>, name: &str) -> Option<SymbolRef> {
+    chosen(visible(files, function.file, classes), name, function).map(|it| it.function)
+}

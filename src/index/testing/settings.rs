@@ -1,0 +1,296 @@
+//! Which files and names pytest collects, by the project's own settings.
+
+use super::options::{Options, SETTINGS_FILES};
+use crate::index::manifest::{lookup, parse_toml};
+use crate::model::*;
+use crate::source::paths;
+use globset::{GlobBuilder, GlobSet};
+use std::collections::BTreeMap;
+
+const NOT_ENTERED: [&str; 9] = ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"];
+
+/// Why a bare `pytest` passes over a test file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Uncollected {
+    Ignored,
+    NameDoesNotMatch,
+    OutsideTestPaths,
+    /// The project has no settings for pytest, and `unittest` finds the file.
+    LeftToUnittest,
+}
+
+/// The settings that hold for one folder.
+pub struct Settings {
+    /// Empty for pytest's defaults.
+    pub file: String,
+    pub options: Options,
+    /// None if there are none, or none that exist.
+    test_paths: Option<GlobSet>,
+    files: PathPatterns,
+    /// Those of `files` that pick out tests, as `*.py` does not.
+    telling_files: PathPatterns,
+    not_entered: PathPatterns,
+    ignored: GlobSet,
+    classes: GlobSet,
+    functions: GlobSet,
+}
+
+pub struct RunnerSettings {
+    /// Of each folder that has some, deepest first.
+    by_folder: Vec<Settings>,
+    defaults: Settings,
+    /// By the path of a `conftest.py`: its `collect_ignore`, and its `collect_ignore_glob`.
+    ignored_by_conftests: BTreeMap<String, [Option<Vec<String>>; 2]>,
+    /// The modules that settings and entry points load as plugins, each with the folder for which they do.
+    pub plugins: Vec<(String, String)>,
+}
+
+impl std::hash::Hash for RunnerSettings {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        let options: Vec<_> = self.by_folder.iter().map(|it| (&it.file, &it.options)).collect();
+        (options, &self.ignored_by_conftests, &self.plugins).hash(state);
+    }
+}
+
+pub fn is_test_folder(folder: &str) -> bool {
+    folder.split('/').any(|part| part == "test" || part == "tests")
+}
+
+/// Whether its name or its folder marks a file as test code, whatever the settings say.
+pub fn is_named_as_test(path: &str) -> bool {
+    let stem = paths::stem(path);
+    let is_named_so =
+        stem.starts_with("test_") || stem.ends_with("_test") || stem.ends_with("_tests") || stem == "conftest";
+    is_named_so || is_test_folder(paths::parent(path))
+}
+
+/// The strings that the top of a module puts into the list `name`, unconditionally. None if it has no such list.
+pub fn listed_strings(module: &Module, name: &str) -> Option<Vec<String>> {
+    let is_list = |expr: ExprId| module.source(expr) == name && module[expr].block == MODULE_BLOCK;
+    let assigned: Vec<ExprId> = module
+        .text
+        .contains(name)
+        .then(|| module.writes.iter().filter(|it| is_list(it.target)))?
+        .filter_map(|it| it.value)
+        .collect();
+    let added = module.calls.iter().filter_map(|call| match module[call.callee].kind {
+        ExprKind::Attribute { object, name }
+            if is_list(object) && matches!(module.slice(name), "append" | "extend") =>
+        {
+            module.arg(call, 0, "")
+        }
+        _ => None,
+    });
+    let items = assigned.iter().copied().chain(added).flat_map(|it| module.one_or_many(module.through_names(it)));
+    (!assigned.is_empty()).then(|| items.filter_map(|it| module.plain_text(it)).map(str::to_owned).collect())
+}
+
+impl RunnerSettings {
+    pub fn read(manifests: &[(String, String)], modules: &[(String, Module)]) -> RunnerSettings {
+        let named = |name: &'static str| manifests.iter().filter(move |(path, _)| paths::file_name(path) == name);
+        let mut by_folder: Vec<Settings> = Vec::new();
+        for (name, section) in SETTINGS_FILES {
+            for (path, text) in named(name) {
+                if by_folder.iter().all(|it| it.folder() != paths::parent(path)) {
+                    by_folder.extend(Options::read(name, section, text).map(|it| Settings::new(path, it, modules)));
+                }
+            }
+        }
+        by_folder.sort_by_key(|settings| std::cmp::Reverse(settings.folder().len()));
+        let mut plugins = Vec::new();
+        for settings in &by_folder {
+            plugins.extend(
+                settings.options.added("-p").into_iter().map(|it| (settings.folder().to_owned(), it.to_owned())),
+            );
+        }
+        for (path, text) in named("pyproject.toml").filter(|(_, text)| text.contains("pytest11")) {
+            let document = parse_toml(text);
+            let keys = ["project.entry-points.pytest11", "tool.poetry.plugins.pytest11"];
+            let points = keys.into_iter().filter_map(|key| lookup(document.as_ref()?, key)?.as_table()).flatten();
+            plugins
+                .extend(points.filter_map(|(_, it)| Some((paths::parent(path).to_owned(), it.as_str()?.to_owned()))));
+        }
+        let conftests = modules.iter().filter(|(path, _)| paths::file_name(path) == "conftest.py");
+        let lists = |module| ["collect_ignore", "collect_ignore_glob"].map(|name| listed_strings(module, name));
+        RunnerSettings {
+            by_folder,
+            defaults: Settings::new("", Options::default(), &[]),
+            ignored_by_conftests: conftests.map(|(path, module)| (path.clone(), lists(module))).collect(),
+            plugins,
+        }
+    }
+
+    /// Those in force when pytest is given `path`.
+    pub fn of(&self, path: &str) -> &Settings {
+        self.by_folder.iter().find(|settings| paths::below(settings.folder(), path).is_some()).unwrap_or(&self.defaults)
+    }
+
+    /// Each folder of a `pythonpath`, after the folder for which it holds.
+    pub fn python_paths(&self) -> impl Iterator<Item = (String, String)> {
+        self.by_folder.iter().flat_map(|it| it.python_path().map(|root| (it.folder().to_owned(), root)))
+    }
+
+    /// The `conftest.py` files that pytest loads for `path`, nearest first. It looks no higher than its settings.
+    pub fn conftests(&self, path: &str) -> impl Iterator<Item = &str> {
+        let top = self.of(path).folder();
+        let folders = paths::ancestors(path).take_while(move |folder| folder.len() >= top.len());
+        folders
+            .filter_map(|it| Some(self.ignored_by_conftests.get_key_value(&paths::join(it, "conftest.py"))?.0.as_str()))
+    }
+
+    /// Whether a source is test code rather than the project's own.
+    pub fn is_test(&self, path: &str, module: &Module) -> bool {
+        if is_named_as_test(path) || module.is_rust() {
+            return is_named_as_test(path);
+        }
+        let settings = self.of(path);
+        let definitions =
+            || module.symbol_ids().filter(|&id| module[id].parent.is_none() && module[id].kind.is_definition());
+        // Bases are not resolved yet, so their names must do.
+        let is_test_case = |id: SymbolId| {
+            module[id].bases.iter().any(|base| module.source(base.value).contains("Test"))
+                && module
+                    .members(id)
+                    .any(|it| module[it].kind.is_function() && module[it].short_name().starts_with("test"))
+        };
+        let is_test = |id: SymbolId| match module[id].kind {
+            SymbolKind::Class => {
+                let has_tests = || module.members(id).any(|it| settings.is_test_function(module[it].short_name()));
+                is_test_case(id) || (settings.is_test_class(&module[id].name) && has_tests())
+            }
+            _ => settings.is_test_function(&module[id].name),
+        };
+        // Under `python_files = *.py`, a source may hold its own tests and still be a source.
+        let is_for_tests =
+            |id| is_test(id) || !module[id].is_public || super::fixtures::is_fixture(module, &module[id]);
+        (paths::stem(path).starts_with("test") && definitions().any(is_test_case))
+            || (self.uncollected(path).is_none()
+                && (settings.telling_files.is_match(path)
+                    || (definitions().any(is_test) && definitions().all(is_for_tests))))
+    }
+
+    /// Why a bare `pytest` does not collect `path`, and the file that says so (empty for the defaults).
+    pub fn uncollected(&self, path: &str) -> Option<(Uncollected, &str)> {
+        let settings = self.of(path);
+        // The walk starts at a test path, which is itself taken whatever its name.
+        let way = || std::iter::once(path).chain(paths::ancestors(path));
+        let start =
+            settings.test_paths.as_ref().map_or(Some(settings.folder()), |set| way().find(|it| set.is_match(it)));
+        for step in way().take_while(|it| it.len() > start.unwrap_or(settings.folder()).len()) {
+            let is_not_entered = step != path && settings.not_entered.is_match(step);
+            if is_not_entered && settings.options.get("norecursedirs").is_none() {
+                return Some((Uncollected::Ignored, ""));
+            } else if is_not_entered || settings.ignored.is_match(step) {
+                return Some((Uncollected::Ignored, &settings.file));
+            } else if let Some(conftest) = self.ignoring_conftest(step) {
+                return Some((Uncollected::Ignored, conftest));
+            }
+        }
+        if start != Some(path) && !settings.files.is_match(path) {
+            return Some((Uncollected::NameDoesNotMatch, &settings.file));
+        }
+        start.is_none().then_some((Uncollected::OutsideTestPaths, &settings.file))
+    }
+
+    /// Of each list, only the nearest counts.
+    fn ignoring_conftest(&self, path: &str) -> Option<&str> {
+        (0..2).find_map(|kind| {
+            let (conftest, list) =
+                self.conftests(path).find_map(|it| Some((it, self.ignored_by_conftests[it][kind].as_ref()?)))?;
+            let folder = paths::parent(conftest);
+            let is_ignored = match kind {
+                0 => list.iter().any(|it| paths::resolve(folder, it) == path),
+                _ => fnmatch(list.iter().map(|it| below(folder, it))).is_match(path),
+            };
+            is_ignored.then_some(conftest)
+        })
+    }
+}
+
+impl Settings {
+    fn new(file: &str, options: Options, modules: &[(String, Module)]) -> Settings {
+        let folder = paths::parent(file);
+        // A pattern is a prefix, or else a glob.
+        let names = |key: &str, default: &str| {
+            let patterns = options.list(key, &[default]).into_iter();
+            fnmatch(patterns.map(|it| if it.contains(['*', '?', '[']) { it.to_owned() } else { format!("{it}*") }))
+        };
+        let test_paths = globs(options.list("testpaths", &[]).into_iter().map(|it| below(folder, it)), true);
+        let exists = |(path, _): &(String, Module)| {
+            paths::ancestors(path).chain([path.as_str()]).any(|it| test_paths.is_match(it))
+        };
+        let files = options.list("python_files", &["test_*.py", "*_test.py"]);
+        let is_telling = |pattern: &&str| {
+            let stem = paths::stem(pattern);
+            pattern.contains("test") || (stem.contains(char::is_alphanumeric) && stem != "__init__")
+        };
+        let ignored = options.added("--ignore").into_iter().map(globset::escape);
+        let ignored = ignored.chain(options.added("--ignore-glob").into_iter().map(str::to_owned));
+        Settings {
+            file: file.to_owned(),
+            test_paths: (!test_paths.is_empty() && modules.iter().any(exists)).then_some(test_paths),
+            telling_files: PathPatterns::new(files.iter().copied().filter(is_telling).collect()),
+            files: PathPatterns::new(files),
+            not_entered: PathPatterns::new(options.list("norecursedirs", &NOT_ENTERED)),
+            ignored: fnmatch(ignored.map(|it| below(folder, &it))),
+            classes: names("python_classes", "Test"),
+            functions: names("python_functions", "test"),
+            options,
+        }
+    }
+
+    pub fn folder(&self) -> &str {
+        paths::parent(&self.file)
+    }
+
+    pub fn python_path(&self) -> impl Iterator<Item = String> {
+        self.options.list("pythonpath", &[]).into_iter().map(|it| paths::resolve(self.folder(), it))
+    }
+
+    pub fn is_test_class(&self, name: &str) -> bool {
+        self.classes.is_match(name)
+    }
+
+    pub fn is_test_function(&self, name: &str) -> bool {
+        self.functions.is_match(name)
+    }
+}
+
+/// A pattern without `/` fits a name, and one with it the end of a path.
+struct PathPatterns {
+    names: GlobSet,
+    ends: GlobSet,
+}
+
+impl PathPatterns {
+    fn new(patterns: Vec<&str>) -> PathPatterns {
+        let (ends, names): (Vec<&str>, Vec<&str>) = patterns.into_iter().partition(|it| it.contains('/'));
+        PathPatterns {
+            names: fnmatch(names.into_iter().map(str::to_owned)),
+            ends: fnmatch(ends.iter().map(|it| format!("*/{it}"))),
+        }
+    }
+
+    fn is_match(&self, path: &str) -> bool {
+        self.names.is_match(paths::file_name(path)) || (!self.ends.is_empty() && self.ends.is_match(format!("/{path}")))
+    }
+}
+
+/// A pattern that is written in `folder`, as seen from the root.
+fn below(folder: &str, pattern: &str) -> String {
+    paths::resolve(&globset::escape(folder), pattern)
+}
+
+/// As Python's `fnmatch` reads them: `*` also matches `/`.
+fn fnmatch(patterns: impl Iterator<Item = String>) -> GlobSet {
+    globs(patterns.map(|it| it.replace("**", "*")), false)
+}
+
+fn globs(patterns: impl Iterator<Item = String>, stops_at_slash: bool) -> GlobSet {
+    let glob = |pattern: String| {
+        // Python knows no alternatives in braces.
+        let literal = pattern.replace("[{]", "{").replace("[}]", "}").replace('{', "[{]").replace('}', "[}]");
+        GlobBuilder::new(&literal).literal_separator(stops_at_slash).backslash_escape(false).build().ok()
+    };
+    GlobSet::new(patterns.filter_map(glob)).unwrap_or_default()
+}
