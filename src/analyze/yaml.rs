@@ -9,7 +9,7 @@ const DEEPEST_NESTING: usize = 100;
 /// Aliases can make a small file expand without bound.
 const MOST_VALUES: usize = 1_000_000;
 /// Of the entries, each with its full key, its comment and its value written out.
-const MOST_BYTES: usize = 32 << 20;
+const MOST_BYTES: usize = 16 << 20;
 
 /// Reads the first document. A file whose top is not a mapping has no entries.
 pub fn analyze(text: &str) -> DataFile {
@@ -28,7 +28,7 @@ const PAST_LIMIT: &str = "once aliases are expanded; simplify the file, or exclu
 
 fn check_limits(line: u32, values: usize, depth: usize, bytes: usize) -> Result<(), Problem> {
     let limit = match () {
-        _ if values > MOST_VALUES => format!("{MOST_VALUES} values"),
+        _ if values > MOST_VALUES => format!("{MOST_VALUES} keys and values"),
         _ if depth > DEEPEST_NESTING => format!("{DEEPEST_NESTING} levels"),
         _ if bytes > MOST_BYTES => format!("{} MiB", MOST_BYTES >> 20),
         _ => return Ok(()),
@@ -45,7 +45,7 @@ pub fn parse_value(text: &str) -> Result<Data, Problem> {
 #[derive(Clone)]
 struct Node {
     line: u32,
-    /// How many values it holds, itself included and keys aside.
+    /// How many keys and values it holds, itself included.
     size: usize,
     depth: usize,
     /// Its length when written on one line.
@@ -135,8 +135,7 @@ fn read(text: &str) -> Result<(Option<Node>, Comments), Problem> {
             },
             _ => continue,
         };
-        let is_key = open.last().is_some_and(|it| it.is_map && it.items.len() % 2 == 0);
-        values += if is_closed { 1 } else { node.size - usize::from(is_key) };
+        values += if is_closed { 1 } else { node.size };
         bytes += if is_closed { 0 } else { node.bytes };
         check_limits(line, values, node.depth + open.len(), bytes)?;
         if anchor != 0 {
@@ -152,8 +151,7 @@ fn read(text: &str) -> Result<(Option<Node>, Comments), Problem> {
 
 fn close(collection: Open) -> Node {
     let Open { line, is_map, items, .. } = collection;
-    let keys = if is_map { items.len() / 2 } else { 0 };
-    let size = 1 + items.iter().map(|item| item.size).sum::<usize>() - keys;
+    let size = 1 + items.iter().map(|item| item.size).sum::<usize>();
     let depth = 1 + items.iter().map(|item| item.depth).max().unwrap_or(0);
     // Each item comes with two signs: a separator, or the brackets.
     let bytes = items.iter().map(|item| item.bytes + 2).sum::<usize>().max(2);

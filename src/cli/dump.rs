@@ -81,8 +81,9 @@ fn module(index: &Index, file: FileId) -> Value {
         "todos": module.remarks.iter().filter(|it| it.is_todo).map(|it| json!({"text": it.text, "line": module.line_at(it.at)})).collect::<Vec<_>>(),
     });
     json["test_names"] = index.tests.in_file(file).iter().map(|&test| index.test_name(test)).collect();
-    json["collected"] = (index.tests.has_tests(file) && index.uncollected(file).is_none()).into();
-    if module.is_rust() {
+    if !module.is_rust() {
+        json["collected"] = (index.tests.has_tests(file) && index.uncollected(file).is_none()).into();
+    } else {
         let packages = index.files.crates.packages.iter();
         let targets = packages.flat_map(|package| package.targets.iter().map(move |target| (package, target)));
         let target = |(package, it): (&Package, &Target)| json!({"package": package.name, "kind": it.kind.word(), "name": it.name, "required_features": it.required_features, "doctest": it.has_doctests, "features": package.features.keys().collect::<Vec<_>>()});

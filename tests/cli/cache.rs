@@ -154,3 +154,44 @@ fn what_is_kept_about_a_file_goes_when_anything_that_it_rests_on_changes() {
         project.sh("libdoc update && libdoc --no-cache check");
     }
 }
+
+const TOOLED: &str = r#"
+--- code/kiln/__init__.py
+import importlib
+LAZY = {"fire": ".gas"}
+def __getattr__(name): return getattr(importlib.import_module(LAZY[name], __name__), name)
+--- code/kiln/gas.py
+def fire(): ...
+class Pot:
+    def glaze(self): ...
+--- code/kiln/wood.py
+def fire(): ...
+--- setup.py
+setup()
+--- plugin.py
+import pytest
+from kiln.gas import Pot
+@pytest.fixture(name="jug")
+def pot(): return Pot()
+--- conftest.py
+--- tests/test_it.py
+import kiln
+def test_it(pot): kiln.fire(); pot.glaze()
+"#;
+
+#[test]
+fn the_cache_follows_what_packaging_fixtures_and_lazy_exports_rest_on() {
+    let project = Sandbox::documented(TOOLED);
+    for (path, text) in [
+        ("conftest.py", "pytest_plugins = ['plugin']".to_owned()),
+        ("plugin.py", project.read("plugin.py").replace("jug", "pot")),
+        ("setup.py", "setup(package_dir={'': 'code'})".to_owned()),
+        ("conftest.py", "pytest_plugins = ['plugin']\ncollect_ignore = ['tests']".to_owned()),
+        ("code/kiln/__init__.py", project.read("code/kiln/__init__.py").replace(".gas", ".wood")),
+    ] {
+        project.write(path, &text);
+        project.sh("libdoc update && libdoc --no-cache check");
+    }
+    assert_eq!(project.callers("code/kiln/gas.py", "Pot.glaze"), ["test_it"]);
+    assert_eq!(project.callers("code/kiln/wood.py", "fire"), ["test_it"]);
+}

@@ -66,18 +66,18 @@ fn python_may_nest_3000_levels() {
 }
 
 #[test]
-fn yaml_may_hold_a_million_values_in_100_levels_and_32_mib() {
+fn yaml_may_hold_a_million_values_in_100_levels_and_16_mib() {
     let levels = |count: usize| nested(("{a: ", "1", "}"), count);
     assert_limit("x.yml", "more than 100 levels", [levels(100), levels(101)]);
-    // A mapping, a list of 999 values, and 998 aliases of it with one list around them make 999,002.
+    // A mapping, two keys, a list of 999 values, and a list of 998 aliases of it make 999,004.
     let values = |more: usize| format!("a: &a [{}]\nb: [{}{}]", "1,".repeat(999), "*a,".repeat(998), "1,".repeat(more));
-    assert_limit("x.yml", "more than 1000000 values", [values(998), values(999)]);
+    assert_limit("x.yml", "more than 1000000 keys and values", [values(996), values(997)]);
     let aliases = |count: usize| format!("a: &a {}\nb: [{}]", "x".repeat(1 << 15), "*a,".repeat(count));
-    assert_limit("x.yml", "more than 32 MiB", [aliases(1022), aliases(1023)]);
+    assert_limit("x.yml", "more than 16 MiB", [aliases(510), aliases(511)]);
     let keys: String = (0..1000).map(|at| format!("k{at}: 1,")).collect();
     let long = "x".repeat(100_000);
     for multiplied in [format!("? {long}\n: {{{keys}}}"), format!("a: {{{keys}}} # {long}")] {
-        assert_has(&warnings("x.yml", &multiplied), &["x.yml", "more than 32 MiB"]);
+        assert_has(&warnings("x.yml", &multiplied), &["x.yml", "more than 16 MiB"]);
     }
 }
 

@@ -30,7 +30,7 @@ def test_the_command_starts_the_program(make_project, source, text, others):
 ARGPARSE = """import argparse
 HEAT = 940
 def add_kiln(parser):
-    parser.add_argument("--kiln", required=True)
+    parser.add_argument("--kiln", required=True, nargs="+")
 if __name__ == "__main__":
     common = argparse.ArgumentParser(add_help=False)
     common.add_argument("--day", required=True, choices=["mon", "tue"])
@@ -91,7 +91,7 @@ if __name__ == "__main__":
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        (ARGPARSE, ["--vent fire --kiln KILN --day mon SIZE SIZE", "--vent glaze --matt"]),
+        (ARGPARSE, ["--vent fire --kiln=KILN --day mon SIZE SIZE", "--vent glaze --matt"]),
         (CLICK, ["--kiln gas fire-up --loud SIZE SIZE", "--kiln gas glaze dunk COLOUR"]),
         (ABSL, ["--kiln KILN --cone four --clay CLAY"]),
     ],

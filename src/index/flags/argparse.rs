@@ -83,6 +83,7 @@ fn flag(code: Code, call: &Call, set_later: &dyn Fn(&str) -> Option<ExprId>) -> 
             .map(|it| module.quote(it))
             .or(implied.map(str::to_owned))
             .filter(|it| !it.ends_with("SUPPRESS")),
+        is_greedy: !is_positional && (is_optional || nargs.contains('+') || nargs.ends_with("ONE_OR_MORE")),
         choices: module.keyword_arg(call, "choices"),
         help: module.keyword_arg(call, "help").and_then(|it| module.message(it)).map(|help| expanded(&help, field)),
         ..Flag::default()

@@ -19,6 +19,8 @@ pub struct Flag {
     pub stands_for_group: bool,
     /// How many values follow it, at least.
     pub values: usize,
+    /// It takes every word that follows, unless its value is joined to it by `=`.
+    pub is_greedy: bool,
     pub default: Option<String>,
     pub choices: Option<ExprId>,
     pub help: Option<String>,

@@ -28,7 +28,7 @@ pub fn collect(index: &Index, file: FileId) -> Vec<Test> {
         collector.alias = (held.name != index[held.definition].name).then_some(held.variable);
         collector.add(held.name, held.definition, None);
     }
-    collector.tests.sort_unstable();
+    collector.tests.sort_unstable_by_key(|test| (test.class.unwrap_or(test.function), *test));
     collector.tests
 }
 

@@ -71,6 +71,9 @@ fn words(page: &Page, flag: &Flag) -> Vec<String> {
             .map(shell_word)
     });
     let value = first_choice.unwrap_or_else(|| name.trim_start_matches('-').replace('-', "_").to_uppercase());
+    if flag.is_greedy {
+        return vec![format!("{name}={value}")];
+    }
     name.starts_with('-')
         .then(|| name.clone())
         .into_iter()
