@@ -20,25 +20,32 @@ pub fn analyze(text: &str) -> DataFile {
     });
     match entries {
         Ok(entries) => DataFile { entries, ..DataFile::default() },
-        Err(problem) => DataFile { is_refused: problem.message.ends_with(PAST_LIMIT), ..DataFile::refused(problem) },
+        Err(Fault::Limit(problem)) => DataFile::refused(problem),
+        Err(Fault::Syntax(problem)) => DataFile { problem: Some(problem), ..DataFile::default() },
     }
 }
 
-const PAST_LIMIT: &str = "once aliases are expanded; simplify the file, or exclude it in libdoc.toml";
+enum Fault {
+    Syntax(Problem),
+    Limit(Problem),
+}
 
-fn check_limits(line: u32, values: usize, depth: usize, bytes: usize) -> Result<(), Problem> {
+fn check_limits(line: u32, values: usize, depth: usize, bytes: usize) -> Result<(), Fault> {
     let limit = match () {
         _ if values > MOST_VALUES => format!("{MOST_VALUES} keys and values"),
         _ if depth > DEEPEST_NESTING => format!("{DEEPEST_NESTING} levels"),
         _ if bytes > MOST_BYTES => format!("{} MiB", MOST_BYTES >> 20),
         _ => return Ok(()),
     };
-    Err(Problem::at(line, format!("more than {limit} {PAST_LIMIT}")))
+    let message =
+        format!("more than {limit} once aliases are expanded; simplify the file, or exclude it in libdoc.toml");
+    Err(Fault::Limit(Problem::at(line, message)))
 }
 
 /// Reads one value, as given on a command line.
 pub fn parse_value(text: &str) -> Result<Data, Problem> {
-    Ok(read(text)?.0.map_or(Data::Text(String::new()), |node| node.data()))
+    let (root, _) = read(text).map_err(|(Fault::Syntax(problem) | Fault::Limit(problem))| problem)?;
+    Ok(root.map_or(Data::Text(String::new()), |node| node.data()))
 }
 
 /// Cheap to clone, so an alias costs nothing until the limits have been checked.
@@ -96,7 +103,7 @@ struct Open {
     items: Vec<Node>,
 }
 
-fn read(text: &str) -> Result<(Option<Node>, Comments), Problem> {
+fn read(text: &str) -> Result<(Option<Node>, Comments), Fault> {
     let lines: Vec<&str> = text.lines().collect();
     let (mut comments, mut anchors) = (Comments::default(), FxHashMap::<usize, Node>::default());
     let (mut open, mut root, mut values, mut bytes) = (Vec::<Open>::new(), None, 0, 0);
@@ -104,7 +111,7 @@ fn read(text: &str) -> Result<(Option<Node>, Comments), Problem> {
         let (event, span) = next.map_err(|error| {
             let (line, info) = (error.marker().line(), error.info());
             let (line, cause) = pasting_fault(text, line).unwrap_or((line, &info));
-            Problem::at(line as u32, format!("not valid YAML: {cause}"))
+            Fault::Syntax(Problem::at(line as u32, format!("not valid YAML: {cause}")))
         })?;
         let line = span.start.line() as u32;
         // A collection that has just closed adds only itself: its items were counted as they came.
@@ -126,7 +133,7 @@ fn read(text: &str) -> Result<(Option<Node>, Comments), Problem> {
             Event::Alias { anchor_id, .. } => {
                 let node = anchors
                     .get(&anchor_id)
-                    .ok_or_else(|| Problem::at(line, "an alias refers to the value that holds it"))?;
+                    .ok_or_else(|| Fault::Syntax(Problem::at(line, "an alias refers to the value that holds it")))?;
                 (node.clone(), 0)
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => match open.pop() {
@@ -238,7 +245,7 @@ struct Flattener {
 }
 
 impl Flattener {
-    fn add(&mut self, node: &Node, prefix: &str) -> Result<(), Problem> {
+    fn add(&mut self, node: &Node, prefix: &str) -> Result<(), Fault> {
         let Shape::Map(map) = &node.shape else { return Ok(()) };
         for (name, line, value) in map.iter() {
             let (key, comment) = (format!("{prefix}{name}"), comment_of(*line, &self.comments));

@@ -50,7 +50,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let repo = repository(context)?.with_context(|| {
         format!("{}: is not in a git repository, which hooks need", paths::real_path(&context.directory).display())
     })?;
-    let hooks = Hooks::of(&repo);
+    let hooks = Hooks::of(&repo)?;
     match args.action {
         Action::Install => hooks.install()?,
         Action::Uninstall => hooks.uninstall()?,
@@ -68,7 +68,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
 fn find_binary(repo: &Repo) -> Option<PathBuf> {
     let name = std::env::var_os("LIBDOC_BIN")
         .map(PathBuf::from)
-        .or_else(|| repo.config_path("libdoc.binary"))
+        .or_else(|| repo.config_path("libdoc.binary").ok()?)
         .unwrap_or_else(|| "libdoc".into());
     let folders = std::env::var_os("PATH").unwrap_or_default();
     let mut candidates = std::env::split_paths(&folders)
@@ -79,7 +79,7 @@ fn find_binary(repo: &Repo) -> Option<PathBuf> {
 
 /// Returns whether every hook will run.
 pub fn print_status(context: &Context, repo: &Repo, format: Format) -> Result<bool> {
-    let mut statuses = Hooks::of(repo).status();
+    let mut statuses = Hooks::of(repo)?.status();
     statuses
         .iter_mut()
         .for_each(|status| status.path = status.path.strip_prefix(&repo.work_tree).unwrap_or(&status.path).to_owned());

@@ -27,7 +27,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         write(&path, text.replace("\r\n", "\n").as_bytes()).with_context(|| format!("{name}: cannot be written"))?;
         written.push(name);
     }
-    project.repo.iter().try_for_each(|repo| Hooks::of(repo).install())?;
+    project.repo.iter().try_for_each(|repo| Hooks::of(repo)?.install())?;
     if args.format == Format::Json {
         context
             .console

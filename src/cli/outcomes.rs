@@ -33,9 +33,7 @@ pub fn warn_about_inputs(console: &Console, workspace: &Workspace, inputs: &Inpu
     let warnings = workspace.warnings(inputs);
     warnings.iter().for_each(|warning| console.warning(warning));
     // These may be meant, so they do not fail `--strict`.
-    for (page, stored) in &workspace.shelf.pages {
-        stored.doubtful_conflict().iter().for_each(|it| console.warning(it.in_file(&workspace.shelf.path_of(page))));
-    }
+    workspace.doubtful_conflicts().for_each(|warning| console.warning(warning));
     if inputs.untracked > 0 {
         console.note(format_args!(
             "{} left out; `git add` makes a file count",

@@ -1,11 +1,25 @@
 //! The `git` command, for repositories that git2 cannot open: reftable, SHA-256, sparse and split indexes.
+//! Settings are always read through it, as git2 knows neither `GIT_CONFIG_GLOBAL` nor every kind of `includeIf`.
 
 use anyhow::{Context, Result, bail};
 use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 pub fn output(work_tree: &Path, args: &[&str], input: Option<&[u8]>) -> Result<Vec<u8>> {
+    succeeded(args, run(work_tree, args, input)?)
+}
+
+/// One value of git's configuration, read as `kind`. None only if it is not set.
+pub fn setting(work_tree: &Path, kind: &str, key: &str) -> Result<Option<String>> {
+    let args = ["config", "--type", kind, "--null", "--get", key];
+    match run(work_tree, &args, None)? {
+        unset if unset.status.code() == Some(1) => Ok(None),
+        finished => Ok(Some(String::from_utf8_lossy(&succeeded(&args, finished)?).trim_end_matches('\0').to_owned())),
+    }
+}
+
+fn run(work_tree: &Path, args: &[&str], input: Option<&[u8]>) -> Result<Output> {
     let mut command = Command::new("git");
     // No file-system monitor and no lazy fetch: libdoc runs nothing that a repository names, and stays offline.
     command.args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "--literal-pathspecs"]).args(args);
@@ -18,10 +32,13 @@ pub fn output(work_tree: &Path, args: &[&str], input: Option<&[u8]>) -> Result<V
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().context("this repository needs the `git` command, which cannot be started")?;
     let stdin = child.stdin.take();
-    let finished = std::thread::scope(|scope| {
+    Ok(std::thread::scope(|scope| {
         scope.spawn(move || stdin.zip(input).map(|(mut stdin, input)| stdin.write_all(input)));
         child.wait_with_output()
-    })?;
+    })?)
+}
+
+fn succeeded(args: &[&str], finished: Output) -> Result<Vec<u8>> {
     if !finished.status.success() {
         bail!("`git {}` failed: {}", args[0], String::from_utf8_lossy(&finished.stderr).trim());
     }

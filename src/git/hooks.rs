@@ -89,10 +89,14 @@ pub struct Hooks {
 }
 
 impl Hooks {
-    pub fn of(repo: &Repo) -> Hooks {
+    pub fn of(repo: &Repo) -> Result<Hooks> {
         let support_folder = real_path(&repo.common_dir.join("hooks"));
-        let folder =
-            repo.config_path("core.hooksPath").map_or_else(|| support_folder.clone(), |path| repo.work_tree.join(path));
+        let folder = match repo.config_path("core.hooksPath")? {
+            None => support_folder.clone(),
+            // Git then looks for `/post-merge`, and so runs no hooks, as with `/dev/null`.
+            Some(path) if path.as_os_str().is_empty() => PathBuf::from("/dev/null"),
+            Some(path) => repo.work_tree.join(path),
+        };
         let git_file = Some(repo.work_tree.join(".git")).filter(|path| path.is_file());
         // The main work tree shares the setting, and there it means a folder of the common git directory.
         let in_main = git_file.and_then(|file| Some(real_path(&repo.common_dir.join(folder.strip_prefix(file).ok()?))));
@@ -101,12 +105,12 @@ impl Hooks {
         let husky_folder = folder
             .parent()
             .filter(|_| folder.ends_with("_") && (folder.join("h").exists() || folder.ends_with(".husky/_")));
-        Hooks {
+        Ok(Hooks {
             is_husky: husky_folder.is_some(),
             folder: husky_folder.unwrap_or(&folder).to_owned(),
             support_folder,
             is_path_through_git_file,
-        }
+        })
     }
 
     /// pre-commit's own hook ends in `exec` and is regenerated, but it first runs the file with `.legacy` after its name.
@@ -118,10 +122,7 @@ impl Hooks {
 
     pub fn install(&self) -> Result<()> {
         if self.folder.exists() && !self.folder.is_dir() {
-            bail!(
-                "core.hooksPath is {}, which is no folder, so git runs no hooks; unset it first",
-                self.folder.display()
-            );
+            bail!("core.hooksPath names no folder, so git runs no hooks; unset it first");
         }
         for (name, text) in SUPPORT_FILES {
             let path = self.support_folder.join(name);
@@ -208,6 +209,8 @@ impl Hooks {
             let installed = has_block(&path);
             let problem = if is_disabled {
                 Some("turned off by post-merge.disabled; rename that file back to post-merge".to_owned())
+            } else if let Err(error) = read_if_present(&path) {
+                Some(format!("cannot be read ({error}); check its permissions"))
             } else if self.is_path_through_git_file {
                 Some(
                     "core.hooksPath leads into .git, which is a file in this work tree, so git runs no hook here; \
@@ -247,7 +250,8 @@ fn move_back(moved: &Path, path: &Path) -> std::io::Result<()> {
 }
 
 fn uninstall_one(path: &Path, hook: &str) -> std::io::Result<()> {
-    let Some(rest) = fs::read_to_string(path).ok().as_deref().and_then(without_block) else { return Ok(()) };
+    let text = read_if_present(path)?.and_then(|bytes| String::from_utf8(bytes).ok());
+    let Some(rest) = text.as_deref().and_then(without_block) else { return Ok(()) };
     let names = [hook.to_owned(), format!("{hook}.legacy")];
     let is_called =
         |name: &&String| ["", BY_HUSKY].iter().any(|how| rest == [SHEBANG, &call_of_moved(how, name)].concat());

@@ -167,27 +167,15 @@ impl Repo {
         self.read_blobs(&[id]).pop().flatten()
     }
 
-    /// A setting from git's configuration. The command is asked first: git2 knows neither `GIT_CONFIG_GLOBAL` and the
-    /// like, nor every kind of `includeIf`.
-    fn config(&self, kind: &str, key: &str) -> Option<String> {
-        match command::text(&self.work_tree, &["config", kind, "--get", key]) {
-            Err(error) if error.is::<std::io::Error>() => {
-                let config = self.library.as_ref()?.config().ok()?;
-                match kind {
-                    "--type=bool" => Some(config.get_bool(key).ok()?.to_string()),
-                    _ => Some(config.get_path(key).ok()?.display().to_string()),
-                }
-            }
-            answer => answer.ok(),
+    /// A setting from git's configuration, with `~` expanded. Where there is no `git` command, git2 must do.
+    pub fn config_path(&self, key: &str) -> Result<Option<PathBuf>> {
+        match (command::setting(&self.work_tree, "path", key), &self.library) {
+            (Err(error), Some(repo)) if error.is::<std::io::Error>() => Ok(repo.config()?.get_path(key).ok()),
+            (answer, _) => Ok(answer?.map(PathBuf::from)),
         }
     }
 
-    /// With `~` expanded.
-    pub fn config_path(&self, key: &str) -> Option<PathBuf> {
-        self.config("--type=path", key).map(PathBuf::from)
-    }
-
     pub fn config_flag(&self, key: &str) -> bool {
-        self.config("--type=bool", key).is_some_and(|value| value == "true")
+        command::setting(&self.work_tree, "bool", key).is_ok_and(|value| value.as_deref() == Some("true"))
     }
 }

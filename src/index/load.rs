@@ -15,27 +15,46 @@ const LARGEST_OTHER_FILE: u64 = 2 << 20;
 /// A file's bytes, or why there are none.
 pub struct Content {
     pub file: File,
-    pub bytes: Result<Vec<u8>, Problem>,
+    pub bytes: Result<Vec<u8>, Unread>,
     pub hash: blake3::Hash,
 }
 
+#[derive(Debug)]
+pub enum Unread {
+    /// Git should have it and does not, as in a partial clone.
+    Unfetched,
+    /// With the limit, in bytes.
+    TooLarge(u64),
+    Disk(std::io::Error),
+}
+
+impl Unread {
+    pub fn problem(&self) -> Problem {
+        Problem::whole_file(match self {
+            Unread::Unfetched => {
+                "is outside the sparse checkout, and this partial clone has not fetched it; add it to the checkout"
+                    .into()
+            }
+            Unread::TooLarge(limit) => {
+                format!("is larger than the limit of {} MiB; exclude it in libdoc.toml", limit >> 20)
+            }
+            Unread::Disk(error) => format!("cannot be read ({error}); check its permissions"),
+        })
+    }
+}
+
 impl Content {
-    /// Whether git should have this file and does not, as in a partial clone.
+    /// Whether it is a source or YAML that a partial clone lacks.
     pub fn is_unfetched(&self) -> bool {
-        (self.file.is_source() || self.file.kind == FileKind::Yaml)
-            && self.bytes.as_ref().is_err_and(|problem| problem.message == UNFETCHED)
+        (self.file.is_source() || self.file.kind == FileKind::Yaml) && matches!(self.bytes, Err(Unread::Unfetched))
     }
 
     /// Why the disk did not give this file.
     pub fn disk_fault(&self) -> Option<Diagnostic> {
-        let problem = self.bytes.as_ref().err().filter(|problem| problem.message.starts_with(UNREADABLE))?;
-        Some(problem.in_file(&self.file.path))
+        let Err(fault @ Unread::Disk(_)) = &self.bytes else { return None };
+        Some(fault.problem().in_file(&self.file.path))
     }
 }
-
-const UNREADABLE: &str = "cannot be read";
-const UNFETCHED: &str =
-    "is outside the sparse checkout, and this partial clone has not fetched it; add it to the checkout";
 
 pub fn read_all(project: &Project, files: Vec<&File>) -> Vec<Content> {
     let ids: Vec<&str> = files
@@ -49,13 +68,12 @@ pub fn read_all(project: &Project, files: Vec<&File>) -> Vec<Content> {
     let read = |(file, blob): (&File, Option<Option<Vec<u8>>>)| {
         let limit = if file.is_source() { LARGEST_SOURCE } else { LARGEST_OTHER_FILE };
         let bytes = match blob {
-            Some(blob) => blob.ok_or_else(|| Problem::whole_file(UNFETCHED)).and_then(|bytes| within(limit, bytes)),
+            Some(blob) => blob.ok_or(Unread::Unfetched).and_then(|bytes| within(limit, bytes)),
             None => read_file(&root.join(&file.path), limit),
         };
         let mut hasher = blake3::Hasher::new();
-        hasher
-            .update(format!("{:?}", file.kind).as_bytes())
-            .update(bytes.as_deref().unwrap_or_else(|problem| problem.message.as_bytes()));
+        let fault = bytes.as_ref().err().map(|it| it.problem().message).unwrap_or_default();
+        hasher.update(format!("{:?}{fault}", file.kind).as_bytes()).update(bytes.as_deref().unwrap_or_default());
         Content { file: file.clone(), bytes, hash: hasher.finalize() }
     };
     files.into_par_iter().map(read).collect()
@@ -63,18 +81,18 @@ pub fn read_all(project: &Project, files: Vec<&File>) -> Vec<Content> {
 
 /// Reads one YAML file, be it in the inventory or not.
 pub fn read_data_file(path: &Path) -> DataFile {
-    read_file(path, LARGEST_OTHER_FILE)
-        .map_or_else(DataFile::refused, |bytes| analyze::yaml::analyze(&analyze::decode_text(&bytes).0))
+    match read_file(path, LARGEST_OTHER_FILE) {
+        Ok(bytes) => analyze::yaml::analyze(&analyze::decode_text(&bytes).0),
+        Err(fault) => DataFile::refused(fault.problem()),
+    }
 }
 
-fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
-    let unreadable = |error| Problem::whole_file(format!("{UNREADABLE} ({error}); check its permissions"));
-    within(limit, read_up_to(path, limit + 1).map_err(unreadable)?)
+fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Unread> {
+    within(limit, read_up_to(path, limit + 1).map_err(Unread::Disk)?)
 }
 
-fn within(limit: u64, bytes: Vec<u8>) -> Result<Vec<u8>, Problem> {
-    let message = || format!("is larger than the limit of {} MiB; exclude it in libdoc.toml", limit >> 20);
-    if bytes.len() as u64 > limit { Err(Problem::whole_file(message())) } else { Ok(bytes) }
+fn within(limit: u64, bytes: Vec<u8>) -> Result<Vec<u8>, Unread> {
+    if bytes.len() as u64 > limit { Err(Unread::TooLarge(limit)) } else { Ok(bytes) }
 }
 
 fn read_up_to(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
@@ -112,8 +130,8 @@ pub fn analyze_all(mut contents: Vec<Content>, cache: &Cache, on_progress: &(dyn
         (content.file.path.clone(), analyze::introduction(&text))
     });
     let others = contents.iter().filter(|it| !it.file.is_source() && it.file.kind != FileKind::Yaml);
-    let faults = others.filter_map(|it| Some(it.bytes.as_ref().err()?.in_file(&it.file.path)));
-    let diagnostics = faults.filter(|fault| fault.message != UNFETCHED).collect();
+    let others = others.filter(|it| !matches!(it.bytes, Err(Unread::Unfetched)));
+    let diagnostics = others.filter_map(|it| Some(it.bytes.as_ref().err()?.problem().in_file(&it.file.path))).collect();
     // Starting with the largest files keeps every thread busy to the end.
     contents.sort_by_key(|content| std::cmp::Reverse(content.bytes.as_ref().map_or(0, Vec::len)));
     let analyze_one = |content: Content| {
@@ -142,11 +160,11 @@ fn analyze_file(content: &Content, cache: &Cache) -> Analysis {
         (FileKind::Source(language), Ok(bytes)) => {
             Analysis::Module(Box::new(analyze_source(language, bytes, &content.hash, cache)))
         }
-        (FileKind::Source(language), Err(problem)) => {
-            Analysis::Module(Box::new(analyze::analyze_text(language, String::new(), Some(problem.clone()))))
+        (FileKind::Source(language), Err(fault)) => {
+            Analysis::Module(Box::new(analyze::analyze_text(language, String::new(), Some(fault.problem()))))
         }
-        (FileKind::Yaml, Err(problem)) => {
-            Analysis::Data(DataFile { is_refused: !content.is_unfetched(), ..DataFile::refused(problem.clone()) })
+        (FileKind::Yaml, Err(fault)) => {
+            Analysis::Data(DataFile { is_refused: !content.is_unfetched(), ..DataFile::refused(fault.problem()) })
         }
         (FileKind::Yaml, Ok(_)) => Analysis::Data(cached(cache, &content.hash, || analyze::yaml::analyze(&text()))),
         (FileKind::Document | FileKind::Script, _) => {

@@ -1,18 +1,17 @@
 //! `--adopt`: turns what a person wrote outside notes into notes.
 
 use super::text::{Chunk, Line, Note, PageText, Place, heading_of};
+use crate::page::markdown::Fences;
 use similar::{Algorithm, DiffTag};
 use std::ops::Range;
 
-/// A note's own `#` and `##` headings would pass for the page's.
-fn demoted(line: &Line) -> String {
-    match heading_of(line.text) {
-        Some((level @ (1 | 2), _)) if !line.is_code => format!("{}{}", "#".repeat(3 - level), line.written),
-        _ => line.written.to_owned(),
-    }
-}
-
 fn note<'l>(place: &Place, after: &str, lines: impl Iterator<Item = &'l Line<'l>>) -> Option<Note> {
+    // A note's own `#` and `##` headings would pass for the page's. What may be a comment in code stays as it is.
+    let mut fences = Fences::default();
+    let demoted = |line: &Line| match (fences.is_code(line.text) || line.is_code, heading_of(line.text)) {
+        (false, Some((level @ (1 | 2), _))) => format!("{}{}", "#".repeat(3 - level), line.written),
+        _ => line.written.to_owned(),
+    };
     let words = lines.map(demoted).collect::<Vec<_>>().join("\n");
     Some(words.trim_matches('\n'))
         .filter(|words| !words.trim().is_empty())
@@ -125,7 +124,8 @@ fn drop_generated_definitions(page: &Units, is_added: &mut [bool]) {
         (0..is_added.len()).filter(|&unit| !is_added[unit]).map(|unit| page.first_line(unit)).collect();
     for (unit, is_added) in is_added.iter_mut().enumerate() {
         let definition = page.first_line(unit).strip_prefix('[').and_then(|rest| rest.split_once("]: "));
-        *is_added &= !definition
-            .is_some_and(|(label, target)| target.contains("#L") && generated.contains(&format!("][{label}]")));
+        *is_added &= !definition.is_some_and(|(label, target)| {
+            target.starts_with("../") && target.contains("#L") && generated.contains(&format!("][{label}]"))
+        });
     }
 }

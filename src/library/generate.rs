@@ -1,7 +1,6 @@
 //! `generate`: writes the pages asked for, and mends links to them in pages that were fresh.
 
 use super::compose::Fresh;
-use super::inputs::obstacle;
 use super::ledger::print_changed;
 use super::press::Press;
 use super::save::Saver;
@@ -68,7 +67,7 @@ impl<'w> Generation<'w> {
         if request.is_all {
             pages.extend(summary.deserved_pages());
         }
-        pages.retain(|page| workspace.shelf.pages.contains_key(page) || !inputs.lacks_source_of(page));
+        pages.retain(|page| workspace.shelf.pages.contains_key(page) || inputs.unreadable.source_of(page).is_none());
         let saver = Saver::new(workspace, request.policy, false);
         let above = pages.iter().filter(|page| source_of(page).is_some() && saver.may_replace(page));
         let mut guides: BTreeSet<String> = above.flat_map(|page| guides::guides_above(page)).collect();
@@ -121,11 +120,10 @@ impl<'w> Generation<'w> {
         let orders =
             self.pages.iter().chain(&self.guides).filter(is_fetched).map(|page| (page, self.paired(page))).collect();
         let unreadable = &self.inputs.unreadable;
-        let save =
-            |_: &Press, page: &String, fresh: Fresh| match obstacle(unreadable, saver.shelf.pages.get(page), &fresh) {
-                Some(reason) => Report::of_page_kept(&saver.shelf.path_of(page), &reason),
-                None => saver.save(page, &fresh, None),
-            };
+        let save = |_: &Press, page: &String, fresh: Fresh| match unreadable.obstacle(saver.shelf, page, &fresh) {
+            Some(reason) => Report::of_page_kept(&saver.shelf.path_of(page), &reason),
+            None => saver.save(page, &fresh, None),
+        };
         let (reports, unchanged) = print_changed(self.workspace, &self.inputs, &afterwards, orders, save)?;
         let mut report = reports.into_iter().fold(Report::default(), Report::merge);
         report.outcomes.extend(unchanged.into_iter().map(|page| (saver.shelf.path_of(page), Outcome::Unchanged)));

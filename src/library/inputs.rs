@@ -1,9 +1,9 @@
 //! The files that pages are made from. They are always read and hashed, so no edit is missed whatever its time stamp;
 //! they are indexed only if something asks.
 
-use super::compose::Fresh;
+use super::Workspace;
 use super::press::overview_is_possible;
-use super::{Stored, Workspace, source_of};
+use super::unreadable::Unreadable;
 use crate::index::load::{self, Content};
 use crate::index::{FileId, Index};
 use crate::model::Diagnostic;
@@ -42,8 +42,7 @@ pub struct Inputs {
     pub untracked: usize,
     /// Files that a partial clone lacks. Without them, only a page's own source can tell whether it is stale.
     pub unfetched: Vec<String>,
-    /// Files and folders that are there, and could not be read.
-    pub unreadable: Vec<Diagnostic>,
+    pub unreadable: Unreadable,
     contents: Cell<Vec<Content>>,
     folder_links: Vec<(String, String)>,
     is_work_tree: bool,
@@ -86,12 +85,13 @@ impl Workspace<'_> {
         let data = hashes(|kind| matches!(kind, FileKind::Yaml | FileKind::Manifest));
         let data_digest =
             digest_of(&(&self.project.settings.text, self.project.root.file_name(), &inventory.folder_links, data));
+        let unlisted = inventory.unlisted.iter().cloned().chain(self.linked_folders());
         Inputs {
             digest: digest_of(&(data_digest, hashes(|_| true))),
             data_digest,
             untracked: 0,
             unfetched: contents.iter().filter(|it| it.is_unfetched()).map(|it| it.file.path.clone()).collect(),
-            unreadable: contents.iter().filter_map(Content::disk_fault).chain(inventory.unlisted.clone()).collect(),
+            unreadable: Unreadable(contents.iter().filter_map(Content::disk_fault).chain(unlisted).collect()),
             contents: contents.into(),
             folder_links: inventory.folder_links.clone(),
             is_work_tree: false,
@@ -101,22 +101,7 @@ impl Workspace<'_> {
     }
 }
 
-/// Why a page that would change must stay as it is: it speaks of something that is `unreadable`, and would forget it.
-pub fn obstacle(unreadable: &[Diagnostic], stored: Option<&Stored>, fresh: &Fresh) -> Option<String> {
-    let stored =
-        stored.filter(|it| !unreadable.is_empty() && it.marker().is_some_and(|marker| marker != fresh.marker))?;
-    unreadable
-        .iter()
-        .find(|fault| stored.links_to(&fault.path))
-        .map(|fault| format!("{} {}", fault.path, fault.message))
-}
-
 impl Inputs {
-    /// Whether `page` is that of a source that could not be read, of which a first page would say nothing.
-    pub fn lacks_source_of(&self, page: &str) -> bool {
-        self.unreadable.iter().any(|fault| source_of(page) == Some(&fault.path))
-    }
-
     fn build_index(&self, workspace: &Workspace) -> Index {
         let (contents, progress, project) = (self.contents.take(), workspace.progress, &workspace.project);
         let [of_analyses, of_findings] = ["analyses", "findings"].map(|name| workspace.cache_file(name));

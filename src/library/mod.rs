@@ -23,6 +23,7 @@ mod stored;
 pub mod survey;
 pub mod text;
 pub mod todo_list;
+mod unreadable;
 pub mod update;
 mod written;
 
@@ -107,6 +108,31 @@ impl<'p> Workspace<'p> {
         self.uses_cache.then_some(file)
     }
 
+    /// The links that stand where a folder of pages would.
+    fn linked_folders(&self) -> impl Iterator<Item = Diagnostic> {
+        let has_sources =
+            |folder: &&String| self.inventory.sources().any(|it| paths::below(folder, &it.path).is_some());
+        self.shelf.links.iter().filter(has_sources).map(|link| {
+            Diagnostic::new(
+                &self.shelf.path_of(link),
+                "is a link, which libdoc does not follow; replace it with a folder",
+            )
+        })
+    }
+
+    /// Conflicts that may be mended or meant, and that libdoc would not mend.
+    pub fn doubtful_conflicts(&self) -> impl Iterator<Item = Diagnostic> {
+        let unmerged: Vec<&String> =
+            self.inventory.tracked.iter().filter(|it| it.stage > 0).map(|it| &it.path).collect();
+        self.shelf.pages.iter().filter_map(move |(page, stored)| {
+            let path = self.shelf.path_of(page);
+            let is_unmerged = matches!(stored, Stored::Text(_)) && unmerged.contains(&&path);
+            let by_git = is_unmerged
+                .then(|| Diagnostic::new(&path, "is unmerged in git; look over its notes, and `git add` it"));
+            by_git.or_else(|| Some(stored.doubtful_conflict()?.in_file(&path)))
+        })
+    }
+
     /// What is wrong in the files and the settings.
     pub fn warnings(&self, inputs: &Inputs) -> Vec<Diagnostic> {
         let notes = self.shelf.path_of(shelf::ORPHANED_NOTES);
@@ -121,6 +147,7 @@ impl<'p> Workspace<'p> {
             .chain(&self.inventory.unlisted)
             .chain(&inputs.summary(self).warnings)
             .cloned()
+            .chain(self.linked_folders())
             .chain(conflict)
             .chain(unmatched)
             .collect()

@@ -3,6 +3,7 @@
 use super::text::PageText;
 use super::{Stored, Workspace, source_of};
 use crate::analyze::{decode_source, short_hash};
+use crate::git::Repo;
 use crate::index::{FileId, Index};
 use crate::page::{is_worth_a_page, page_of};
 use crate::source::{language_of, paths};
@@ -45,8 +46,8 @@ pub fn folder_moves(moves: &BTreeMap<String, String>) -> BTreeMap<String, String
     for (from, to) in moves {
         for (old, new) in paths::ancestors(from).zip(paths::ancestors(to)).take_while(|(old, new)| old != new) {
             *votes.entry(old).or_default().entry(new).or_default() += 1;
-            // Above a folder that kept its name, the parents may have moved too.
-            if paths::file_name(old) != paths::file_name(new) {
+            // Above a folder that kept its name or its depth, the parents may have moved too.
+            if paths::file_name(old) != paths::file_name(new) && old.matches('/').count() != new.matches('/').count() {
                 break;
             }
         }
@@ -87,17 +88,21 @@ struct Orphan<'w> {
 }
 
 impl Orphan<'_> {
-    /// The hash that `path` had when git last saw the source: None if git cannot tell, Some(None) if it was not there.
-    fn earlier_hash(&self, path: &str) -> Option<Option<String>> {
-        let (repo, language) = (self.workspace.project.repo.as_ref()?, language_of(path)?);
-        let revision = self.revision.get_or_init(|| repo.last_revision_with(self.source)).as_ref()?;
-        Some(repo.file_at(revision, path).map(|bytes| short_hash(decode_source(language, &bytes).0.as_bytes())))
+    /// The repository, and the latest revision in it that holds the source. None if git cannot tell.
+    fn history(&self) -> Option<(&Repo, &String)> {
+        let repo = self.workspace.project.repo.as_ref()?;
+        Some((repo, self.revision.get_or_init(|| repo.last_revision_with(self.source)).as_ref()?))
     }
 
-    /// Whether `file` came after the source went. Without git, having no page is the only sign.
+    /// The hash that `path` had in that revision.
+    fn earlier_hash(&self, path: &str) -> Option<String> {
+        let (repo, revision) = self.history()?;
+        Some(short_hash(decode_source(language_of(path)?, &repo.file_at(revision, path)?).0.as_bytes()))
+    }
+
+    /// Whether git shows that `file` came after the source went.
     fn is_newcomer(&self, file: FileId) -> bool {
-        let path = &self.index[file].path;
-        self.earlier_hash(path).map_or_else(|| !self.workspace.has_page(path), |hash| hash.is_none())
+        self.history().is_some() && self.earlier_hash(&self.index[file].path).is_none()
     }
 
     /// The files with the text that the page documents, or else with the source's last committed text.
@@ -107,13 +112,13 @@ impl Orphan<'_> {
             let is_twin = |file: FileId| {
                 let source = &self.index[file];
                 (self.workspace.has_page(&source.path) || !is_worth_a_page(&source.module))
-                    && self.earlier_hash(&source.path).flatten() == hash
+                    && self.earlier_hash(&source.path) == hash
             };
             let is_same = |file: FileId| Some(&self.index.module(file).text_hash) == hash.as_ref();
             free.iter().copied().filter(|&file| is_same(file) && !is_twin(file)).collect()
         };
         let as_documented = with_hash(self.stored.marker().map(|marker| marker.source));
-        if as_documented.is_empty() { with_hash(self.earlier_hash(self.source).flatten()) } else { as_documented }
+        if as_documented.is_empty() { with_hash(self.earlier_hash(self.source)) } else { as_documented }
     }
 
     fn by_unique_text(&self, free: &[FileId]) -> Option<FileId> {
@@ -138,7 +143,7 @@ impl Orphan<'_> {
         paths::ancestors(self.source).find_map(|old| {
             let heir = self.index.files.find(&paths::join(folders.get(old)?, paths::below(old, self.source)?))?;
             let is_emptied = self.index.files.list.iter().all(|it| paths::below(old, &it.path).is_none());
-            (is_emptied && free.contains(&heir) && self.is_newcomer(heir)).then_some(heir)
+            (is_emptied && free.contains(&heir) && self.earlier_hash(&self.index[heir].path).is_none()).then_some(heir)
         })
     }
 
@@ -164,8 +169,12 @@ impl Orphan<'_> {
                 .collect();
             let shared = old.intersection(&new).count();
             let has_same_name = paths::file_name(&index[file].path) == paths::file_name(source);
-            let is_enough =
-                shared >= if has_same_name { 1 } else { 2 } && shared * 2 >= old.len() && shared * 2 >= new.len();
+            // One shared name is weak evidence, and an untracked file may be anyone's scratch.
+            let path = &index[file].path;
+            let is_untracked = self.workspace.inventory.get(path).is_some_and(|it| it.is_untracked);
+            let is_same_in_place = old == new && paths::parent(path) == paths::parent(source) && self.is_newcomer(file);
+            let needed = if (has_same_name && (!is_untracked || old == new)) || is_same_in_place { 1 } else { 2 };
+            let is_enough = shared >= needed && shared * 2 >= old.len() && shared * 2 >= new.len();
             let is_free = || !self.workspace.has_page(&index[file].path) || self.is_newcomer(file);
             (is_enough && is_free()).then_some(((shared, has_same_name), file))
         };

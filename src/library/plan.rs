@@ -1,6 +1,7 @@
 //! Which pages there will be after an update: those that go, move and come.
 
 use super::save::Saver;
+use super::unreadable::{first_relied_on, reason};
 use super::{Inputs, Policy, Workspace, moves, source_of};
 use crate::page::PageSet;
 use crate::page::guides::{README, guides_above, is_guide};
@@ -13,6 +14,8 @@ pub struct Plan {
     pub orphaned: BTreeSet<String>,
     /// For some of those, the new page.
     pub moved: BTreeMap<String, String>,
+    /// Pages whose source has moved and cannot be read there, each with the reason.
+    pub waiting: Vec<(String, String)>,
     /// Pages to be written for the first time.
     pub new: Vec<String>,
     /// Sources that `--all` covers and that have no page.
@@ -37,17 +40,24 @@ impl Plan {
             None if is_guide(page) || summary.overviews.iter().any(|it| it == page) => true,
             // What a reference or report rests on may only be unreadable for now.
             None => {
-                let mut faults = summary.warnings.iter().chain(&inputs.unreadable);
-                !inputs.unfetched.is_empty() || faults.any(|fault| shelf.pages[page].links_to(&fault.path))
+                let rests_on = |faults| first_relied_on(shelf, page, faults).is_some();
+                !inputs.unfetched.is_empty() || rests_on(&summary.warnings) || rests_on(&inputs.unreadable.0)
             }
         };
         let orphans = shelf.pages.iter().filter(|(page, stored)| !has_subject(page) && stored.marker().is_some());
-        let orphaned: Vec<&str> = orphans.map(|(page, _)| page.as_str()).collect();
+        let mut orphaned: Vec<&str> = orphans.map(|(page, _)| page.as_str()).collect();
         let mut moved = if orphaned.is_empty() {
             BTreeMap::new()
         } else {
             moves::find_moves(workspace, inputs.index(workspace), &orphaned)
         };
+        let blocked =
+            moved.iter().filter_map(|(from, to)| Some((from.clone(), reason(inputs.unreadable.source_of(to)?))));
+        let waiting: Vec<(String, String)> = blocked.collect();
+        for (page, _) in &waiting {
+            moved.remove(page);
+            orphaned.retain(|it| it != page);
+        }
         moved.retain(|from, to| {
             !covers_all
                 || file_of(to).flatten().is_some_and(|it| it.deserves_page)
@@ -64,7 +74,7 @@ impl Plan {
             .filter(|page| !shelf.pages.contains_key(page) && !moved.values().any(|to| to == page))
             .collect();
         let undocumented = new.iter().filter_map(|page| source_of(page)).map(str::to_owned).collect();
-        new.retain(|page| covers_all && !inputs.lacks_source_of(page));
+        new.retain(|page| covers_all && inputs.unreadable.source_of(page).is_none());
         afterwards.generated.extend(new.iter().cloned());
         if policy != Policy::LeaveAlone {
             let is_taken_over =
@@ -72,14 +82,14 @@ impl Plan {
             afterwards.generated.extend(afterwards.foreign.extract_if(.., is_taken_over));
         }
         let orphaned = orphaned.into_iter().map(str::to_owned).collect();
-        let mut plan = Plan { orphaned, moved, new, undocumented, afterwards };
-        plan.settle_guides(workspace, &saver, covers_all);
+        let mut plan = Plan { orphaned, moved, waiting, new, undocumented, afterwards };
+        plan.settle_guides(workspace, inputs, &saver, covers_all);
         plan.move_guides(workspace);
         plan
     }
 
     /// A guide comes with the first page in its folder, and goes with the last.
-    fn settle_guides(&mut self, workspace: &Workspace, saver: &Saver, covers_all: bool) {
+    fn settle_guides(&mut self, workspace: &Workspace, inputs: &Inputs, saver: &Saver, covers_all: bool) {
         let (stored, pages) = (&workspace.shelf.pages, &mut self.afterwards);
         let of_sources = |page: &&String| source_of(page).is_some();
         let needed: BTreeSet<String> = pages
@@ -94,7 +104,12 @@ impl Plan {
             pages.generated.iter().filter(of_sources).filter(|page| covers_all || !stored.contains_key(*page));
         let arriving: BTreeSet<String> =
             arriving.flat_map(|page| guides_above(page)).filter(|guide| !stored.contains_key(guide)).collect();
-        let is_idle = |page: &String| is_guide(page) && !needed.contains(page) && stored[page].marker().is_some();
+        let is_idle = |page: &String| {
+            is_guide(page)
+                && !needed.contains(page)
+                && stored[page].marker().is_some()
+                && first_relied_on(&workspace.shelf, page, &inputs.unreadable.0).is_none()
+        };
         self.orphaned.extend(pages.generated.extract_if(.., is_idle));
         pages.generated.extend(arriving.iter().cloned());
         self.new.extend(arriving);

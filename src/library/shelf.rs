@@ -42,6 +42,8 @@ pub struct Shelf {
     pub pages: BTreeMap<String, Stored>,
     /// Sorted by file name.
     pub measurements: Vec<Measurement>,
+    /// Symbolic links under names that are not those of pages.
+    pub links: Vec<String>,
     /// Temporary files that a killed run left.
     unfinished: Vec<String>,
     /// Whether the file of orphaned notes is tracked, and outside the sparse checkout.
@@ -77,6 +79,7 @@ impl Shelf {
             shown,
             pages: BTreeMap::new(),
             measurements: Vec::new(),
+            links: Vec::new(),
             unfinished: Vec::new(),
             are_orphaned_notes_sparse: false,
         })
@@ -98,6 +101,8 @@ impl Shelf {
             let Some(name) = paths::to_slashes(entry.path().strip_prefix(&self.folder)?) else { continue };
             if is_page(&name) {
                 pages.push(name);
+            } else if entry.path_is_symlink() {
+                self.links.push(name);
             } else if store::is_unfinished(paths::file_name(&name)) {
                 self.unfinished.push(name);
             } else if is_measurement(&name) && entry.file_type().is_file() {
@@ -122,6 +127,7 @@ impl Shelf {
                 let blobs = stages.iter().filter(|it| it.stage > 1).filter_map(|it| repo.read_blob(&it.blob));
                 stored.mark_unmerged(blobs.filter_map(|bytes| String::from_utf8(bytes).ok()).collect());
             } else if !stages[0].is_sparse || self.folder.join(name).symlink_metadata().is_ok() {
+                continue;
             } else if is_page(name) {
                 self.pages.insert(name.to_owned(), Stored::NotCheckedOut);
             } else if is_measurement(name) {

@@ -4,8 +4,7 @@ use super::conflict;
 use super::marker::{FORMAT, Marker};
 use super::text::PageText;
 use crate::model::Problem;
-use crate::page::markdown::{Fences, link_target};
-use crate::source::paths;
+use crate::page::markdown::Fences;
 use crate::store;
 use std::path::Path;
 
@@ -54,8 +53,17 @@ impl Stored {
             let lines = text[found.whole.clone()].replace("\r\n", "\n");
             !versions.iter().any(|version| version.replace("\r\n", "\n").contains(&lines))
         });
-        if !conflicts.is_empty() && self.marker().is_some() {
-            *self = Stored::Unmerged { text: text.to_owned(), sides: conflict::sides(text, &conflicts), versions };
+        // Where git is told not to merge pages, it leaves one side without markers.
+        let lacks_notes = |version: &String| {
+            PageText::parse(version).is_ok_and(|other| other.notes.iter().any(|note| !text.contains(&note.text)))
+        };
+        let sides = match &versions[..] {
+            _ if !conflicts.is_empty() => conflict::sides(text, &conflicts),
+            [ours, theirs] if text == ours && lacks_notes(theirs) => [ours.clone(), theirs.clone()],
+            _ => return,
+        };
+        if self.marker().is_some() {
+            *self = Stored::Unmerged { text: text.to_owned(), sides, versions };
         }
     }
 
@@ -96,15 +104,6 @@ impl Stored {
             Ok(page) if page.marker.is_none() => Condition::Foreign(page),
             Ok(page) => Condition::Edited(page),
         }
-    }
-
-    /// Whether it has a link to, or into, something with the file name of `path`.
-    pub fn links_to(&self, path: &str) -> bool {
-        let (text, name) = (self.text(), link_target(paths::file_name(path)));
-        text.match_indices(&name).any(|(at, _)| {
-            let after = &text[at + name.len()..];
-            text[..at].ends_with(['/', '(']) && (after.starts_with(['/', ')', '#']) || after.starts_with(".md"))
-        })
     }
 
     /// Whether it has notes, or any other text that libdoc may not have written.

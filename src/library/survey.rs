@@ -1,7 +1,6 @@
 //! Which pages regenerating would change, and why.
 
 use super::compose::Fresh;
-use super::inputs::obstacle;
 use super::ledger::print_changed;
 use super::plan::Plan;
 use super::press::Press;
@@ -65,7 +64,7 @@ impl Survey {
     pub fn take(workspace: &Workspace, policy: Policy) -> Result<Survey> {
         let heirs = moves::untracked_heirs(workspace);
         let (inputs, shelf) = (workspace.inputs(|path| heirs.contains(path)), &workspace.shelf);
-        let Plan { orphaned, moved, new, undocumented, afterwards } = Plan::new(workspace, &inputs, policy);
+        let Plan { orphaned, moved, waiting, new, undocumented, afterwards } = Plan::new(workspace, &inputs, policy);
         let paired = |page: &str| {
             let paths = shelf.pages.get(page).and_then(Stored::marker).map(|marker| marker.paired).unwrap_or_default();
             paths
@@ -91,13 +90,14 @@ impl Survey {
             Some(Verdict::Stale(reasons)) => {
                 Some(Stale { page: page.clone(), reasons: reasons.clone(), fresh: Some(fresh) })
             }
-            _ => match obstacle(unreadable, shelf.pages.get(page), &fresh) {
+            _ => match unreadable.obstacle(shelf, page, &fresh) {
                 Some(reason) => Some(Stale { page: page.clone(), reasons: vec![reason], fresh: None }),
                 None => examine(press.catalog.index, page, shelf.pages.get(page), fresh, is_complete),
             },
         };
         let mut stale: Vec<Stale> =
             print_changed(workspace, &inputs, &afterwards, orders, judge)?.0.into_iter().flatten().collect();
+        stale.extend(waiting.into_iter().map(|(page, reason)| Stale { page, reasons: vec![reason], fresh: None }));
         stale.retain(|it| !moved.values().any(|to| *to == it.page));
         // Guides wait with a page whose source no longer parses, rather than forget what it said.
         if stale.iter().any(|it| it.fresh.is_none()) {
@@ -202,12 +202,9 @@ fn examine(index: &Index, page: &str, stored: Option<&Stored>, fresh: Fresh, is_
         let module = source_of(page).and_then(|source| index.files.find(source)).map(|file| index.module(file));
         let problem = module.and_then(|module| module.problems.first());
         let reason = problem.map(|it| {
-            format!(
-                "the source no longer parses: {}{}; mend {}",
-                it.message,
-                it.line.map(|line| format!(" at line {line}")).unwrap_or_default(),
-                source_of(page).unwrap_or_default()
-            )
+            let line = it.line.map(|line| format!(" at line {line}")).unwrap_or_default();
+            let remedy = source_of(page).filter(|_| !it.message.contains(';')).map(|source| format!("; mend {source}"));
+            format!("the source no longer parses: {}{line}{}", it.message, remedy.unwrap_or_default())
         });
         return Some(Stale { page: page.to_owned(), reasons: reason.into_iter().collect(), fresh: None });
     }

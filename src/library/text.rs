@@ -128,7 +128,9 @@ impl<'t> PageText<'t> {
             let next = blocks.get(blocks.partition_point(|block| block.end <= range.start));
             next.is_some_and(|block| block.start < range.end)
         });
-        let merit = |page: &Result<PageText, _>| page.as_ref().ok().map(|page| (page.is_intact(), page.notes.len()));
+        let merit = |page: &Result<PageText, _>| {
+            page.as_ref().ok().map(|page| (page.is_intact(), page.notes.len(), page.intact_sections()))
+        };
         if merit(&by_lines) > merit(&as_markdown) { by_lines } else { as_markdown }
     }
 
@@ -225,6 +227,10 @@ impl<'t> PageText<'t> {
 
     pub fn is_edited(&self) -> bool {
         self.marker.as_ref().is_some_and(|marker| marker.text != self.hashes)
+    }
+
+    fn intact_sections(&self) -> usize {
+        self.hashes.iter().filter(|hash| self.marker.as_ref().is_some_and(|marker| marker.text.contains(hash))).count()
     }
 
     /// Whether libdoc wrote all of it but the notes.

@@ -29,6 +29,10 @@ pub fn language_of(path: &str) -> Option<Language> {
     }
 }
 
+pub fn is_manifest(path: &str) -> bool {
+    kind_of(path) == Some(FileKind::Manifest)
+}
+
 fn kind_of(path: &str) -> Option<FileKind> {
     let name = paths::file_name(path);
     Some(match (name, name.rsplit_once('.')?.1) {

@@ -5,7 +5,7 @@ pub mod paths;
 mod skipped;
 mod targets;
 
-pub use inventory::{File, FileKind, Inventory, Origin, language_of, listing_fault};
+pub use inventory::{File, FileKind, Inventory, Origin, is_manifest, language_of, listing_fault};
 pub use skipped::PROJECT_FILES;
 pub use targets::{Target, TargetFinder};
 

@@ -6,7 +6,9 @@ const CART: &str = "src/shop/cart.py";
 const PAGE: &str = "Library/src/shop/cart.py.md";
 
 /// Each has lines that the generated page has too.
-const EDITS: [&str; 5] = [
+const EDITS: [&str; 7] = [
+    "<details>\n<summary>How</summary>\n```sh\n# run\n```\n</details>",
+    "<div>\n```sh\n# one\n\n# two\n```\n</div>",
     "| A | B | C |\n|---|---|---|\n| 1 | 2 | 3 |\n\nSee [the sum][sum]. It calls:\n\n```python\ndef add(self, item)\n```\n\n[sum]: ../../../src/shop/cart.py#L9",
     "Holds items.\nHolds items.",
     "A line break  \nafter two spaces.",

@@ -273,3 +273,20 @@ fn a_hook_that_cannot_be_read_as_text_is_kept() {
     project.sh("echo mine > .git/hooks/libdoc-hook && chmod 000 .git/hooks/libdoc-hook");
     assert_has(&project.run_unprivileged("libdoc hooks install").exits(2).stderr, &["libdoc-hook: cannot be read"]);
 }
+
+#[test]
+fn hooks_that_git_would_not_run_or_that_cannot_be_read_are_not_called_done() {
+    let project = Sandbox::repo(SHOP);
+    for (path, message) in [("", "names no folder"), ("~nobody-here/hooks", "`git config` failed")] {
+        assert_has(
+            &project.run(&format!("git config core.hooksPath '{path}'; libdoc hooks install")).exits(2).stderr,
+            &[message],
+        );
+    }
+    project.sh("sed -i /hooksPath/d .git/config && libdoc hooks install && chmod 000 .git/hooks/post-merge");
+    assert_has(&project.run_unprivileged("libdoc hooks status").exits(1).stdout, &["cannot be read"]);
+    assert_has(
+        &project.run_unprivileged("libdoc hooks uninstall").exits(2).stderr,
+        &["post-merge: cannot be restored"],
+    );
+}

@@ -29,7 +29,8 @@ fn rust_may_nest_1500_levels() {
         ("f(", "a", ")"),
         ("if a {} else ", "{}", ""),
         ("if a.b() == 1 && c { d() } else ", "{}", ""),
-        ("if a {", "", "}"),
+        ("if a == 1 {", "", "}"),
+        ("for a in 0..9 {", "", "}"),
         ("match a { _ => ", "a", "}"),
         ("mod m {", "", "}"),
         ("f(a) + ", "a", ""),
@@ -45,7 +46,10 @@ fn rust_may_nest_1500_levels() {
     let code = |levels| format!("pub type A = {};", nested(("Vec<", "u8", ">"), levels));
     assert_limit("lib.rs", "more than 1500 levels", [code(1499), code(1500)]);
     let chains = nested(("(", "a", &format!("{})", " + a".repeat(1000))), 1000);
-    assert_has(&warnings("lib.rs", &format!("fn f() {{ {chains} }}")), &["more than 1500 levels"]);
+    let closures = ["for<'a> |b, c| ", "break 'a |b, c| ", "a < b && c > |b, c| "].map(|link| link.repeat(2000) + "1");
+    for body in closures.into_iter().chain([chains]) {
+        assert_has(&warnings("lib.rs", &format!("fn f() {{ {body} }}")), &["more than 1500 levels"]);
+    }
 }
 
 #[test]

@@ -234,3 +234,17 @@ fn a_conflict_in_a_fence_of_a_note_is_reported_and_mended() {
         assert_has(&project.sh("git add -A && libdoc check").stderr, &["holds the markers of a merge conflict"]);
     }
 }
+
+#[test]
+fn the_notes_of_the_other_side_are_kept_where_git_leaves_no_markers() {
+    let project = Sandbox::documented(&format!("{SHOP}--- .gitattributes\n*.md -merge"));
+    for (start, words) in [("-b side", "Theirs."), ("main", "Ours.")] {
+        project.sh(&format!("git checkout -q {start}"));
+        project.add_note(PAGE, words);
+        project.commit();
+    }
+    project.run("git merge side").exits(1);
+    project.run("libdoc check").exits(1);
+    assert_has(&project.sh("libdoc update && libdoc check").stderr, &["is unmerged in git"]);
+    assert_has(&project.read(PAGE), &[&note("Ours."), &note("Theirs.")]);
+}

@@ -87,3 +87,21 @@ fn settings_and_orphaned_notes_outside_a_sparse_checkout_are_not_absent() {
     project.sh("git sparse-checkout set --no-cone '/*' '!libdoc.toml'");
     assert_has(&project.run("libdoc update").exits(2).stderr, &["libdoc.toml: is outside the sparse checkout"]);
 }
+
+#[test]
+fn a_page_waits_for_what_it_rests_on_and_for_nothing_else() {
+    for (change, unread, code) in [
+        ("git mv src/shop/cart.py src/shop/bag.py && chmod 000 src/shop/bag.py", "src/shop/bag.py", 1),
+        ("mv Library/src ../away && ln -s ../../away Library/src", "Library/src", 1),
+        ("chmod 000 Cargo.toml", "Cargo.toml", 1),
+        ("echo 'x = 1' >> src/shop/cart.py && chmod 000 other/cart.py", "other/cart.py", 0),
+    ] {
+        let project = with_notes();
+        project.add("--- Cargo.toml\n[package]\nname = 'till'\n--- src/lib.rs\npub fn open() {}\n--- other/cart.py");
+        project.sh(&format!("git add -A && libdoc generate --all && git add -A && {change}"));
+        assert_has(&project.run_unprivileged("libdoc update").exits(code).stderr, &[unread]);
+        project.sh(
+            "test -f Library/README.md && test -f Library/src/shop/cart.py.md && grep -q till Library/src/lib.rs.md",
+        );
+    }
+}

@@ -11,7 +11,8 @@ pub const DEEPEST_NESTING: usize = 1500;
 const BLOCK_WORDS: [&str; 4] = ["if", "match", "while", "for"];
 const PREFIX_WORDS: [&str; 7] = ["return", "break", "yield", "become", "box", "dyn", "impl"];
 /// No operand ends in one of these.
-const OTHER_WORDS: [&str; 8] = ["else", "in", "let", "move", "mut", "const", "ref", "async"];
+const OTHER_WORDS: [&str; 12] =
+    ["in", "let", "move", "mut", "const", "ref", "async", "static", "unsafe", "loop", "try", "use"];
 
 /// What the previous token was.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -22,6 +23,8 @@ enum Previous {
     Block,
     Dot,
     MethodName,
+    /// Before a label or lifetime, which is no operand.
+    Quote,
     /// `#` or `#!`.
     Hash,
     /// The first sign of an operator that has more.
@@ -48,8 +51,8 @@ pub struct Level {
     /// The heights of this run's current operand, and of its tallest finished one.
     operand: usize,
     tallest: usize,
-    /// The links up to the latest `if`. Those of its condition are no part of the chain that `else` continues.
-    links_at_if: Option<usize>,
+    /// The links up to the latest `if` or the like. Those of its condition hold neither its block nor its `else`.
+    links_at_keyword: Option<usize>,
     awaits_block: bool,
     /// While a `<` or `|` is open, a comma does not end the run.
     open_angles: usize,
@@ -106,7 +109,16 @@ impl Level {
         self.tallest = self.tallest.max(std::mem::take(&mut self.operand));
     }
 
+    fn end_condition(&mut self) {
+        let of_keyword = self.links_at_keyword.unwrap_or(self.links);
+        self.tallest = self.tallest.max(std::mem::take(&mut self.operand) + self.links - of_keyword);
+        (self.links, self.open_angles) = (of_keyword, 0);
+    }
+
     fn open_brackets(&mut self, is_block: bool) -> Previous {
+        if is_block && self.awaits_block && matches!(self.previous, Previous::Operand | Previous::MethodName) {
+            self.end_condition();
+        }
         self.brackets = match self.previous {
             Previous::Hash => Brackets::Attribute,
             _ if is_block && self.awaits_block => Brackets::OfKeyword,
@@ -123,18 +135,17 @@ impl Level {
 
     fn word(&mut self, word: &proc_macro2::Ident) -> Previous {
         let is_among = |words: &[&str]| words.iter().any(|it| word == it);
+        self.is_in_use |= word == "use";
         if word == "else" {
-            let of_chain = self.links_at_if.take().unwrap_or(self.links);
-            self.tallest = self.tallest.max(std::mem::take(&mut self.operand) + self.links - of_chain);
-            (self.links, self.open_angles, self.awaits_block) = (of_chain, 0, true);
+            self.end_condition();
+            (self.links_at_keyword, self.awaits_block) = (None, true);
         } else if is_among(&BLOCK_WORDS) {
             self.add_link();
             self.awaits_block = true;
-            self.links_at_if = Some(self.links);
+            self.links_at_keyword = Some(self.links);
         } else if is_among(&PREFIX_WORDS) || word == "as" {
             self.add_link();
-        } else if !is_among(&OTHER_WORDS) {
-            self.is_in_use |= word == "use";
+        } else if !is_among(&OTHER_WORDS) && self.previous != Previous::Quote {
             return if self.previous == Previous::Dot { Previous::MethodName } else { Previous::Operand };
         }
         Previous::Other
@@ -151,7 +162,10 @@ impl Level {
             (_, ',') if self.open_angles == 0 && !self.is_in_closure_head => self.end_run(),
             (_, '#') | (Previous::Hash, '!') => return Previous::Hash,
             (_, ':') => self.links += usize::from(self.is_in_use && is_joint),
-            (_, ',' | '\'' | '$') => {}
+            (_, ',' | '$') => {}
+            (_, '\'') => return Previous::Quote,
+            // The block after a return type is a closure's.
+            (Previous::Joint('-'), '>') => self.awaits_block = false,
             // A macro's name, which its brackets follow as those of a call do.
             (_, '!') if follows_operand && !is_joint => return Previous::Operand,
             (_, '.' | '?') if follows_operand && !(sign == '.' && is_joint) => {
@@ -167,11 +181,8 @@ impl Level {
             (Previous::Operand, '>') if self.has_shift => {
                 (self.open_angles, self.has_shift) = (self.open_angles + 1, false)
             }
-            (Previous::Joint(first), _) if sign == '=' || first == sign || (first, sign) == ('-', '>') => {}
-            (_, '>') if self.open_angles > 0 => {
-                self.open_angles -= 1;
-                return Previous::Operand;
-            }
+            (Previous::Joint(first), _) if sign == '=' || first == sign => {}
+            (_, '>') if self.open_angles > 0 => self.open_angles -= 1,
             _ => {
                 self.add_link();
                 self.open_angles += usize::from(sign == '<');
