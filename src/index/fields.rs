@@ -23,17 +23,16 @@ pub enum FieldDefault {
     Method(SymbolId),
 }
 
-fn is_set_to(module: &Module, call: &Call, keyword: &str, wanted: &str) -> bool {
-    module.keyword_arg(call, keyword).is_some_and(|it| module.source(it) == wanted)
-}
-
 impl Index {
     /// Inherited ones first.
     pub fn fields(&self, class: SymbolRef) -> Vec<Field> {
         let mut fields: Vec<Option<Field>> = Vec::new();
         let mut positions = rustc_hash::FxHashMap::default();
-        for holder in self.classes_above(class).rev() {
-            let Some(family) = self.family(holder).filter(|family| family.has_fields) else { continue };
+        let with_fields = |holder: SymbolRef| Some((holder, self.family(holder).filter(|family| family.has_fields)?));
+        let Some((last, last_family)) = self.classes_above(class).find_map(with_fields) else { return Vec::new() };
+        // attrs and dataclasses do not see each other's fields.
+        let holders = self.classes_above(class).rev().filter_map(with_fields);
+        for (holder, family) in holders.filter(|(_, family)| family.is_attrs() == last_family.is_attrs()) {
             for field in self.own_fields(holder, family) {
                 let position = positions.entry(self[field.symbol].short_name()).or_insert(fields.len());
                 // A field that is declared again keeps its place, except in attrs.
@@ -45,18 +44,28 @@ impl Index {
                 fields[*position] = Some(field);
             }
         }
-        fields.into_iter().flatten().collect()
+        // Its classic decorator, unlike the others, makes inherited fields keyword-only too.
+        let are_keyword_only =
+            self.has_decorator(last, classes::is_classic_attrs) && self.class_option(last, "kw_only") == Some("True");
+        fields
+            .into_iter()
+            .flatten()
+            .map(|it| Field { is_keyword_only: it.is_keyword_only || are_keyword_only, ..it })
+            .collect()
+    }
+
+    /// A keyword argument of one of the class's decorators, as written.
+    pub fn class_option(&self, class: SymbolRef, keyword: &str) -> Option<&str> {
+        let module = self.module(class.file);
+        self[class]
+            .decorators
+            .iter()
+            .find_map(|&it| Some(module.source(module.keyword_arg(module.as_call(it)?, keyword)?)))
     }
 
     fn own_fields(&self, holder: SymbolRef, family: &ClassFamily) -> Vec<Field> {
         let module = self.module(holder.file);
-        let class_has = |keyword: &str, wanted: &str| {
-            self[holder]
-                .decorators
-                .iter()
-                .filter_map(|&it| module.as_call(it))
-                .any(|it| is_set_to(module, it, keyword, wanted))
-        };
+        let class_has = |keyword: &str, wanted: &str| self.class_option(holder, keyword) == Some(wanted);
         let options_of = |id: SymbolId| {
             let call = module.as_call(module[id].value?)?;
             self.external(holder.file, call.callee).is_some_and(classes::is_field_maker).then_some(call)
@@ -77,18 +86,16 @@ impl Index {
             let is_annotated =
                 annotation.and_then(|it| it.split('[').next()).is_some_and(|it| !it.ends_with("ClassVar"));
             let is_hidden = family.is_keyword_only && module[id].short_name().starts_with('_');
-            if if goes_by_calls { options.is_some() } else { is_annotated && !is_separator && !is_hidden } {
-                let (symbol, has) = (SymbolRef { id, ..holder }, |key, wanted| {
-                    options.is_some_and(|it| is_set_to(module, it, key, wanted))
-                });
-                fields.push(Field {
-                    symbol,
-                    options: options.map(|call| call.expr),
-                    default: self.declared_default(symbol, options, family).unwrap_or(FieldDefault::Required),
-                    is_in_constructor: !has("init", "False"),
-                    is_keyword_only: are_keyword_only || has("kw_only", "True"),
-                });
-            }
+            let is_field = if goes_by_calls { options.is_some() } else { is_annotated && !is_separator && !is_hidden };
+            let option = |keyword| Some(module.source(module.keyword_arg(options?, keyword)?));
+            let symbol = SymbolRef { id, ..holder };
+            fields.extend(is_field.then(|| Field {
+                symbol,
+                options: options.map(|call| call.expr),
+                default: self.declared_default(symbol, options, family).unwrap_or(FieldDefault::Required),
+                is_in_constructor: option("init") != Some("False"),
+                is_keyword_only: option("kw_only").map_or(are_keyword_only, |it| it == "True"),
+            }));
         }
         fields
     }
@@ -108,7 +115,9 @@ impl Index {
             methods.find(|&id| module[id].decorators.iter().any(|&it| module.source(it) == decorator))
         };
         let factory = ["default_factory", "factory"].iter().find_map(|name| module.keyword_arg(call, name));
-        let value = module.arg(call, 0, "default").filter(|&it| module.source(it) != "...");
+        let value = module.arg(call, 0, "default");
+        let value = value
+            .filter(|&it| module.source(it) != "..." && !matches!(module.last_name(it), Some("NOTHING" | "MISSING")));
         factory.map(FieldDefault::Factory).or(value.map(of_value)).or_else(|| by_method().map(FieldDefault::Method))
     }
 

@@ -21,8 +21,6 @@ pub struct SourceFile {
     pub imported: Vec<(Location, Location)>,
     /// The files from which it imports `*`.
     pub wildcards: Vec<FileId>,
-    /// It changes `sys.path`.
-    pub extends_import_path: bool,
     pub lazy: Vec<(String, Lazy)>,
     /// The pytest fixtures that it defines or brings in.
     pub fixtures: Vec<Fixture>,
@@ -75,7 +73,6 @@ impl SourceFile {
             starred.filter_map(|(_, it)| if let (Location::File(from), _) = it { Some(*from) } else { None }).collect();
         let lazy = lazy::exports(&module, layout, &importer);
         SourceFile {
-            extends_import_path,
             lazy,
             fixtures: Vec::new(),
             name,

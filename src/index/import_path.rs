@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 /// By file, the folders that it or anything that it imports needs. Sorted.
 pub fn needed_roots(files: &Files, graph: &Graph) -> Vec<Vec<String>> {
     let mut importers: BTreeMap<&str, Vec<FileId>> = BTreeMap::new();
-    for (file, source) in files.ids().zip(&files.list).filter(|(_, source)| !source.extends_import_path) {
+    for (file, source) in files.ids().zip(&files.list) {
         for (import, (location, _)) in
             source.module.imports.iter().zip(&source.imported).filter(|(it, _)| it.level == 0)
         {
@@ -25,7 +25,7 @@ pub fn needed_roots(files: &Files, graph: &Graph) -> Vec<Vec<String>> {
     for (root, mut pending) in importers {
         while let Some(file) = pending.pop() {
             let roots = &mut needed[file.0 as usize];
-            if roots.last().is_none_or(|last| last != root) && !files[file].extends_import_path {
+            if roots.last().is_none_or(|last| last != root) {
                 roots.push(root.to_owned());
                 pending.extend(graph.dependents(file));
             }

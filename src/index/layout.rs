@@ -175,7 +175,7 @@ impl Layout {
         paths::ancestors(path).find(|folder| !self.is_package(folder)).unwrap_or("..")
     }
 
-    fn is_package(&self, folder: &str) -> bool {
+    pub fn is_package(&self, folder: &str) -> bool {
         self.packages.contains(folder)
     }
 

@@ -42,11 +42,7 @@ pub fn exports(module: &Module, layout: &Layout, importer: &Importer) -> Vec<(St
     let mut offer = |name: &str, from: &str, attribute: &str| {
         found.extend(locate(from).map(|file| (name.to_owned(), Lazy::Attribute(file, attribute.to_owned()))))
     };
-    let tables =
-        module.exprs.iter().filter(|it| module[it.block].symbol.is_none_or(|it| module[it].name == "__getattr__"));
-    let entries = tables.filter_map(|it| if let ExprKind::Mapping(entries) = it.kind { Some(entries) } else { None });
-    for &[key, value] in entries.flat_map(|it| module.items(it).as_chunks().0) {
-        let Some(key) = module.plain_text(key) else { continue };
+    for (key, value) in tables(module) {
         let texts: Vec<&str> = module.one_or_many(value).into_iter().filter_map(|it| module.plain_text(it)).collect();
         match (module.plain_text(value), &texts[..]) {
             // "name": "module", "module:attribute" or "module.attribute"
@@ -56,6 +52,8 @@ pub fn exports(module: &Module, layout: &Layout, importer: &Importer) -> Vec<(St
             }
             // "name": ("module", "attribute")
             (None, [from, attribute]) => offer(key, from, attribute),
+            // "name": (package, "module")
+            (None, [from]) => offer(key, from, key),
             _ => {}
         }
         // "module": ["name", …]
@@ -65,29 +63,60 @@ pub fn exports(module: &Module, layout: &Layout, importer: &Importer) -> Vec<(St
     found
 }
 
+fn hook(module: &Module) -> Option<&Symbol> {
+    module.symbols.iter().rfind(|it| it.name == "__getattr__" && it.kind.is_function())
+}
+
+/// The entries of the dictionaries at the top of the module and in its `__getattr__`.
+fn tables(module: &Module) -> Vec<(&str, ExprId)> {
+    // One that only raises has its table for the message.
+    let returns = |hook: &Symbol| {
+        module.statements_in(hook.span).iter().any(|it| matches!(it.kind, StatementKind::Return(Some(_))))
+    };
+    if !hook(module).is_none_or(returns) {
+        return Vec::new();
+    }
+    let is_in_reach =
+        |&expr: &ExprId| module[module[expr].block].symbol.is_none_or(|it| module[it].name == "__getattr__");
+    let added =
+        module.writes.iter().filter(|it| is_in_reach(&it.target)).filter_map(|write| match module[write.target].kind {
+            ExprKind::Index { key, .. } => module.plain_text(key).zip(write.value),
+            _ => None,
+        });
+    module.expr_ids().filter(is_in_reach).flat_map(|it| module.entries(it)).chain(added).collect()
+}
+
 /// `if name == "x": return …`, and `if name in ("x", "y"): return getattr(…, name)`.
 fn by_branches(module: &Module) -> Vec<(String, Lazy)> {
-    let Some(hook) = module.symbols.iter().rfind(|it| it.name == "__getattr__" && it.kind.is_function()) else {
+    let Some((hook, asked)) = hook(module).and_then(|it| Some((it, it.params.first()?.variable))) else {
         return Vec::new();
     };
-    let is_asked = |expr: ExprId| hook.params.first().is_some_and(|it| module.as_variable(expr) == Some(it.variable));
+    let is_asked = |expr: ExprId| module.as_variable(expr) == Some(asked);
     let mut found = Vec::new();
     for statement in module.statements_in(hook.span) {
         let StatementKind::Return(Some(value)) = statement.kind else { continue };
-        let names = module.enclosing_in_body(statement.block).find_map(|kind| match module[*if_test(kind)?].kind {
-            ExprKind::Compare { left, operator: Comparison::Equal | Comparison::In, right } if is_asked(left) => {
-                Some(module.one_or_many(module.through_names(right)))
+        let names = module.enclosing_in_body(statement.block).flat_map(|kind| match *kind {
+            BlockKind::If(test) => names_tested_for(module, test, asked),
+            BlockKind::Case { subject, pattern } if is_asked(subject) => {
+                module.slice(pattern).split('|').map(|it| it.trim().trim_matches(['"', '\''])).collect()
             }
-            _ => None,
+            _ => Vec::new(),
         });
         let call = module.as_call(module.through_names(value)).filter(|it| module.source(it.callee) == "getattr");
         let object = call.filter(|it| module.arg(it, 1, "").is_some_and(is_asked)).and_then(|it| module.arg(it, 0, ""));
-        let names = names.into_iter().flatten().filter_map(|it| module.plain_text(it));
         found.extend(names.map(|name| (name.to_owned(), object.map_or(Lazy::Value(value), Lazy::MemberOf))));
     }
     found
 }
 
-fn if_test(kind: &BlockKind) -> Option<&ExprId> {
-    if let BlockKind::If(test) = kind { Some(test) } else { None }
+fn names_tested_for(module: &Module, test: ExprId, asked: VariableId) -> Vec<&str> {
+    match module[test].kind {
+        ExprKind::Compare { left, operator: Comparison::Equal | Comparison::In, right }
+            if module.as_variable(left) == Some(asked) =>
+        {
+            module.one_or_many(module.through_names(right)).into_iter().filter_map(|it| module.plain_text(it)).collect()
+        }
+        ExprKind::Or(a, b) => [a, b].into_iter().flat_map(|it| names_tested_for(module, it, asked)).collect(),
+        _ => Vec::new(),
+    }
 }

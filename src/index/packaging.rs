@@ -1,7 +1,7 @@
 //! Where a Python project's packaging metadata says that its code lies.
 
 use super::manifest::{ini_section, lookup, parse_toml, strings};
-use crate::model::{ExprKind, Module};
+use crate::model::Module;
 use crate::source::paths;
 use std::collections::{BTreeMap, BTreeSet};
 use toml::Value;
@@ -55,6 +55,12 @@ type Places = Vec<(String, String)>;
 
 fn of_pyproject(document: &Value) -> Option<Places> {
     ["project", "build-system", "tool.poetry", "tool.setuptools"].into_iter().find_map(|key| lookup(document, key))?;
+    if ["tool.poetry.package-mode", "tool.uv.package"]
+        .iter()
+        .any(|key| lookup(document, key) == Some(&Value::Boolean(false)))
+    {
+        return None;
+    }
     let values = |keys: &'static [&str]| keys.iter().filter_map(|key| lookup(document, key));
     let pairs =
         |value| Value::as_table(value).into_iter().flatten().filter_map(|(key, it)| Some((key.as_str(), it.as_str()?)));
@@ -63,6 +69,8 @@ fn of_pyproject(document: &Value) -> Option<Places> {
     places.extend(values(&["tool.setuptools.package-dir", "tool.scikit-build.wheel.packages"]).flat_map(pairs));
     // As a table, Hatch's `sources` gives each folder its place in the wheel.
     places.extend(values(&ROOT_KEYS).flat_map(pairs).map(|(folder, name)| (name, folder)));
+    let forced = values(&["tool.hatch.build.targets.wheel.force-include"]).flat_map(pairs);
+    places.extend(forced.map(|(folder, name)| (name, folder)));
     let of_poetry = values(&["tool.poetry.packages"]).filter_map(Value::as_array).flatten();
     let text = |table, key| Value::get(table, key).and_then(Value::as_str).unwrap_or_default();
     places.extend(of_poetry.map(|it| (text(it, "to"), text(it, "from"))));
@@ -88,10 +96,15 @@ fn of_setup_cfg(text: &str) -> Option<Places> {
 
 fn of_setup_py(module: &Module) -> Option<Places> {
     let setup = module.calls.iter().find(|call| module.last_name(call.callee) == Some("setup"))?;
-    let text = |expr| module.plain_text(module.through_names(expr)).map(str::to_owned);
-    let entries = match module.keyword_arg(setup, "package_dir").map(|it| module[module.through_names(it)].kind) {
-        Some(ExprKind::Mapping(entries)) => module.items(entries),
-        _ => &[],
-    };
-    Some(entries.as_chunks().0.iter().filter_map(|&[name, folder]| text(name).zip(text(folder))).collect())
+    let spread =
+        setup.args.iter().filter(|arg| arg.is_spread).flat_map(|arg| module.entries(module.through_names(arg.value)));
+    let table = module
+        .keyword_arg(setup, "package_dir")
+        .or_else(|| spread.into_iter().find(|(key, _)| *key == "package_dir").map(|it| it.1));
+    let entries = table.into_iter().flat_map(|it| module.entries(module.through_names(it)));
+    Some(
+        entries
+            .filter_map(|(name, it)| Some((name.to_owned(), module.plain_text(module.through_names(it))?.to_owned())))
+            .collect(),
+    )
 }

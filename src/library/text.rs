@@ -5,6 +5,7 @@ use crate::model::Problem;
 use crate::page::markdown::Fences;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
 use std::ops::Range;
 
 pub const NOTE_OPENING: &str = "<!-- libdoc:note -->";
@@ -129,7 +130,7 @@ impl<'t> PageText<'t> {
             next.is_some_and(|block| block.start < range.end)
         });
         let merit = |page: &Result<PageText, _>| {
-            page.as_ref().ok().map(|page| (page.is_intact(), page.notes.len(), page.intact_sections()))
+            page.as_ref().ok().map(|page| (page.is_intact(), page.notes.len(), Reverse(page.swallowed_fences())))
         };
         if merit(&by_lines) > merit(&as_markdown) { by_lines } else { as_markdown }
     }
@@ -229,8 +230,10 @@ impl<'t> PageText<'t> {
         self.marker.as_ref().is_some_and(|marker| marker.text != self.hashes)
     }
 
-    fn intact_sections(&self) -> usize {
-        self.hashes.iter().filter(|hash| self.marker.as_ref().is_some_and(|marker| marker.text.contains(hash))).count()
+    /// How many opening fences stand inside code, as they do after a fence that was misread.
+    fn swallowed_fences(&self) -> usize {
+        let opens = |line: &Line| line.text.strip_prefix("```").is_some_and(|tag| tag.starts_with(char::is_alphabetic));
+        self.chunks.iter().flat_map(|it| it.lines.windows(2)).filter(|pair| pair[0].is_code && opens(&pair[1])).count()
     }
 
     /// Whether libdoc wrote all of it but the notes.

@@ -133,6 +133,23 @@ impl Module {
         if let ExprKind::Sequence(items) = self[expr].kind { self.items(items).to_vec() } else { vec![expr] }
     }
 
+    /// The entries of `{"key": value}` or `dict(key=value)` whose keys are written out.
+    pub fn entries(&self, expr: ExprId) -> Vec<(&str, ExprId)> {
+        match self[expr].kind {
+            ExprKind::Mapping(items) => self
+                .items(items)
+                .as_chunks()
+                .0
+                .iter()
+                .filter_map(|&[key, value]| Some((self.plain_text(key)?, value)))
+                .collect(),
+            ExprKind::Call(call) if self.source(self[call].callee) == "dict" => {
+                self[call].args.iter().filter_map(|arg| Some((self.slice(arg.keyword?), arg.value))).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     pub fn expr_ids(&self) -> impl Iterator<Item = ExprId> + use<> {
         (0..self.exprs.len() as u32).map(ExprId)
     }

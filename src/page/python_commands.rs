@@ -44,11 +44,17 @@ pub(super) fn run_command(index: &Index, file: FileId) -> Option<String> {
         matches!(location, Location::File(file) if import.level == 0 && index[*file].name != import.module)
     });
     let is_plain = name.chars().all(|it| it.is_alphanumeric() || "._".contains(it));
+    // Any installed package wins over a plain folder of its name.
+    let layout = &index.files.layout;
+    let is_in_package = layout.import_root(&source.path, &source.name).is_none_or(|root| {
+        let top = paths::join(root, name.split('.').next().unwrap_or_default());
+        root == ".." || layout.is_package(&top) || (layout.is_installed(root) && !root.is_empty())
+    });
     // A relative import fails in a file that is started by its path.
     let needs_package =
         module.imports.iter().any(|import| import.level > 0 && module.conditions(import.block).is_empty());
     match python_dash_m(index, file)
-        .filter(|_| name.contains('.') && (needs_package || (is_plain && !imports_siblings)))
+        .filter(|_| name.contains('.') && (needs_package || (is_plain && is_in_package && !imports_siblings)))
     {
         Some(start) => Some(format!("{start} {}", shell_word(name.strip_suffix(".__main__").unwrap_or(&name)))),
         None if needs_package => None,
@@ -69,7 +75,11 @@ pub(super) fn test_command(index: &Index, file: FileId, tests: &[Test]) -> Optio
     };
     let wanted = if tests.is_empty() { index.tests.in_file(file) } else { tests };
     let wanted: Vec<Test> = wanted.iter().copied().filter(|it| deselected.is_empty() || is_selected(it)).collect();
-    let names = selectors(index, wanted.first().map(|_| if tests.is_empty() { &[] } else { &wanted[..] })?);
+    // pytest takes a file that skips itself for an error, or for one without tests.
+    if wanted.is_empty() || index.tests.module_skip(file).is_some() {
+        return None;
+    }
+    let names = if tests.is_empty() { Vec::new() } else { selectors(index, &wanted) };
     let command = by_django(index, file, &wanted, &names)
         .or_else(|| by_unittest(index, file, &names))
         .unwrap_or_else(|| by_pytest(index, file, &wanted, &names));

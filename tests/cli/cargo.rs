@@ -162,3 +162,24 @@ fn a_patch_counts_for_its_own_source_and_version() {
         assert_eq!(project.callers("clay/src/lib.rs", "fire") == ["sell"], is_used, "{dependency} {patch}");
     }
 }
+
+#[test]
+fn a_command_heeds_wrapping_macros_compile_errors_and_an_old_resolver() {
+    let library = r#"
+macro_rules! with_b { ($($item:item)*) => { $(#[cfg(feature = "b")] $item)* } }
+#[cfg(all(feature = "a", feature = "b"))]
+compile_error!("one or the other");
+with_b! { pub mod hot; }
+#[cfg(loom)]
+pub mod checked;
+"#;
+    let project = Sandbox::new(&format!(
+        "--- Cargo.toml\n[package]\nname = 'top'\nedition = '2018'\n[workspace]\nmembers = ['kiln']\n--- src/lib.rs\n\
+         {}--- kiln/src/lib.rs{library}--- kiln/src/hot.rs\n/// ```\n/// ```\n{TESTED}\n--- kiln/src/checked.rs\n{TESTED}",
+        package("kiln/", "kiln", "[lib]\ncrate_type = ['cdylib']\n[features]\ndefault = ['a']\na = []\nb = []")
+    ));
+    assert_eq!(
+        working_commands(&project),
+        ["cargo test --manifest-path kiln/Cargo.toml --lib --no-default-features --features b hot::"]
+    );
+}

@@ -8,6 +8,7 @@ fn packaging_says_where_the_code_lies() {
         "--- pyproject.toml\n[tool.setuptools.package-dir]\npottery = 'code/lib'",
         "--- setup.cfg\n[options]\npackage_dir =\n    pottery = code/lib",
         "--- setup.py\nfrom setuptools import setup\nsetup(package_dir={'pottery': 'code/lib'})",
+        "--- setup.py\noptions = dict(package_dir=dict(pottery='code/lib'))\nsetup(**options)",
         "--- pyproject.toml\n[project]\n[tool.hatch.build.targets.wheel.sources]\n'code/lib' = 'pottery'",
     ];
     let as_root = [
@@ -49,6 +50,10 @@ fn a_lazily_exported_name_leads_to_its_definition() {
         ("import sys\nsys.modules[__name__] = LazyModule(__name__, {'churn': ['butter']})".to_owned(), true),
         ("def __getattr__(name):\n    if name == 'butter':\n        from .churn import butter as found\n        return found".to_owned(), true),
         ("import importlib\ndef __getattr__(name):\n    if name in ('butter', 'whey'):\n        return getattr(importlib.import_module('.churn', __name__), name)".to_owned(), true),
+        (format!("LAZY = dict(butter=(__spec__.parent, '.churn'))\n{hook}"), true),
+        (format!("LAZY = {{}}\nLAZY['churn'] = ['butter']\n{hook}"), true),
+        ("def __getattr__(name):\n    match name:\n        case 'whey' | 'butter':\n            from . import churn\n            return getattr(churn, name)".to_owned(), true),
+        ("MOVED = {'butter': '.churn'}\ndef __getattr__(name): raise AttributeError(MOVED[name])".to_owned(), false),
         ("LAZY = {'butter': '.churn'}".to_owned(), false),
         ("--- dairy/__init__.pyi\nfrom .churn import butter as butter".to_owned(), false),
     ] {

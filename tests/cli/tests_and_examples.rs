@@ -118,7 +118,18 @@ fn the_tests_of_a_django_project_are_run_by_its_own_command() {
 #[test]
 fn a_source_is_no_test_for_a_name_that_only_looks_like_one() {
     let project = Sandbox::new(
-        "--- jinja/tests.py\ndef test_odd(value): ...\n--- jinja/testing.py\nimport unittest\nclass Base(unittest.TestCase): ...",
+        "--- jinja/tests.py\ndef test_odd(value): ...\n--- jinja/testing.py\nimport unittest\nclass Base(unittest.TestCase):\n    def test_api(self): ...\n\
+         --- jinja/testbench.py\nclass Db(BaseTester):\n    def test_connection(self): ...",
     );
-    assert_eq!(field_of_each(&project.sh("libdoc dump").json()["modules"], "is_test"), ["false", "false"]);
+    assert_eq!(field_of_each(&project.sh("libdoc dump").json()["modules"], "is_test"), ["false"; 3]);
+}
+
+#[test]
+fn a_file_that_skips_itself_gets_no_command() {
+    let project = Sandbox::new(
+        "--- kiln.py\ndef fire(): ...\n--- test_it.py\nimport kiln, pytest\n\
+         pytest.skip('no gas', allow_module_level=True)\ndef test_hot(): kiln.fire()",
+    );
+    assert_has(&project.page("kiln.py"), &["skips test_hot: \"no gas\""]);
+    assert_lacks(&project.page("kiln.py"), &["python -m pytest"]);
 }

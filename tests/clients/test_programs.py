@@ -19,6 +19,7 @@ MAIN = 'if __name__ == "__main__":\n    print("started")'
         ("app/__main__.py", "", "--- app/__init__.py"),
         ("app/tool.py", "", "--- app/tool/__init__.py"),
         ("code/tool.py", "", ""),
+        ("pytest/tool.py", "", ""),
     ],
 )
 def test_the_command_starts_the_program(make_project, source, text, others):
@@ -38,6 +39,7 @@ if __name__ == "__main__":
     parser.add_argument("--heat", default=HEAT, help="peak %(default)d of %(prog)s, 100%% safe")
     parser.add_argument("--cone", choices=[4, 6], type=int, help="%(type)s in %(choices)s, or %(default)s")
     parser.add_argument("--vent", action=argparse.BooleanOptionalAction, required=True)
+    parser.add_argument("--rate", default=0.5, help="%(default).2f for %(dest)r")
     parser.add_argument("--clay", help="made of %(default)s")
     parser.set_defaults(clay="china")
     subparsers = parser.add_subparsers(required=True)
@@ -53,6 +55,7 @@ if __name__ == "__main__":
 
 CLICK = """import click
 loud = click.option("--loud/--quiet", required=True, help="Make noise.")
+def timed(command): return click.option("--hours", required=True, type=(str, str))(command)
 @click.group()
 @click.option("--kiln", required=True, type=click.Choice(["gas", "wood"]))
 def cli(kiln): ...
@@ -65,8 +68,9 @@ def fire_up_cmd(**given): print("started")
 @cli.group("glaze")
 def glazing(): ...
 @click.command()
+@timed
 @click.argument("colour")
-def dip(colour): print("started")
+def dip(colour, hours): print("started")
 glazing.add_command(dip, "dunk")
 @click.command()
 @click.option("--unrelated", required=True)
@@ -82,6 +86,9 @@ choice("cone", None, ["four", "six"], "How hot.", required=True)
 flags.DEFINE_integer("heat", 940, "Peak heat.")
 flags.DEFINE_alias("warmth", "heat")
 flags.DEFINE(flags.ArgumentParser(), "clay", None, "Which clay.")
+flags.DEFINE_string("lid", None, "Which lid.")
+flags.DEFINE_string("cork", None, "Which cork.")
+flags.mark_flags_as_mutual_exclusive(["lid", "cork"], required=True)
 flags.mark_flags_as_required([KILN, "clay"])
 if __name__ == "__main__":
     app.run(lambda _: print("started"))
@@ -92,8 +99,8 @@ if __name__ == "__main__":
     ("text", "expected"),
     [
         (ARGPARSE, ["--vent fire --kiln=KILN --day mon SIZE SIZE", "--vent glaze --matt"]),
-        (CLICK, ["--kiln gas fire-up --loud SIZE SIZE", "--kiln gas glaze dunk COLOUR"]),
-        (ABSL, ["--kiln KILN --cone four --clay CLAY"]),
+        (CLICK, ["--kiln gas fire-up --loud SIZE SIZE", "--kiln gas glaze dunk --hours HOURS HOURS COLOUR"]),
+        (ABSL, ["--kiln KILN --cone four --clay CLAY --lid LID"]),
     ],
     ids=["argparse", "click", "absl"],
 )
@@ -110,7 +117,29 @@ def test_each_command_line_is_accepted_and_the_help_is_the_programs_own(make_pro
         assert flag["help"] in " ".join(project.shell(f"python pot.py {start} --help || true").split())
 
 
-ATTRS = """import attr, attrs
+PARSE = "import argparse, sys, other\nif __name__ == '__main__':\n    parser = argparse.ArgumentParser()\n    {}\n"
+PARSE += "    parser.parse_args()\n--- other.py\ndef add(parser): parser.add_argument('--kiln', required=True)"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        PARSE.format("other.add(parser)"),
+        PARSE.format("if sys.platform == 'win32': parser.add_argument('--drive', required=True)"),
+        PARSE.format("argparse.ArgumentParser().add_argument('--unused', required=True)"),
+        f"from other import cli\nif __name__ == '__main__':\n    cli()\n--- other.py\n{CLICK}",
+        "import click\n@click.command()\n@click.argument('size')\ndef fire(size): ...\n"
+        "if __name__ == '__main__':\n    click.Group(commands=[fire])()",
+    ],
+    ids=["added elsewhere", "conditional", "two parsers", "group elsewhere", "group object"],
+)
+def test_where_the_required_flags_are_uncertain_the_command_asks_for_help(make_project, files):
+    project = make_project(f"--- pot.py\n{files}")
+    assert project.commands("pot.py") == ["python pot.py --help"]
+    assert "usage: pot.py" in project.shell("python pot.py --help").lower()
+
+
+ATTRS = """import attr, attrs, dataclasses
 from typing import ClassVar
 @attrs.define
 class Pot:
@@ -134,6 +163,16 @@ class Classic:
 @attr.s(auto_attribs=True)
 class Automatic:
     clay: str
+@attr.s(kw_only=True)
+class Named(Classic):
+    lid = attr.ib(default=attr.NOTHING)
+@dataclasses.dataclass
+class Plain:
+    unseen: int = 0
+@attrs.define(kw_only=True)
+class Apart(Plain):
+    size: int = attrs.field(kw_only=False)
+    lid: int
 @attrs.frozen
 class Mixed:
     ignored: int = 0
@@ -141,10 +180,10 @@ class Mixed:
 """
 
 SIGNATURES = """import inspect, pot
-for name in "Pot Jug Classic Automatic Mixed".split():
+for name in "Pot Jug Classic Automatic Named Plain Apart Mixed".split():
     parameters = inspect.signature(getattr(pot, name)).parameters.values()
-    marks = [("*, " * (it.kind == it.KEYWORD_ONLY), it.name, "=" * (it.default is not it.empty)) for it in parameters]
-    print(", ".join(map("".join, marks)))
+    bare = [it.replace(annotation=it.empty, default=it.empty if it.default is it.empty else 0) for it in parameters]
+    print(str(inspect.Signature(bare))[1:-1].replace("=0", "="))
 """
 
 

@@ -31,8 +31,8 @@ test_alias = test_twice
 def test_deleted(): ...
 del test_deleted
 def test_switched_off(): ...
-test_switched_off.__test__ = False
 def switched_on(): ...
+test_switched_off.__test__ = False
 switched_on.__test__ = True
 def check_one(): ...
 @pytest.fixture
@@ -60,6 +60,8 @@ class TestNoMetaclass:
     def test_plain(self): ...
 class TestInit:
     def __init__(self): ...
+    def test_never(self): ...
+class TestError(Exception):
     def test_never(self): ...
 class TestInheritedInit(TestInit): ...
 @dataclasses.dataclass
@@ -136,8 +138,9 @@ pytest_plugins = ["helpers.nested"]
 @pytest.fixture
 def of_plugin(): app.plugin()
 --- helpers/nested.py
-import pytest, app
-@pytest.fixture
+import app
+from pytest import fixture as provides
+@provides
 def of_nested(): app.nested()
 --- helpers/by_option.py
 import pytest, app
@@ -165,6 +168,7 @@ def overridden(overridden): app.inner()
 def test_both(depends): ...
 --- tests/test_it.py
 import pytest, app
+from unittest import mock
 pytestmark = [pytest.mark.usefixtures("for_module")]
 @pytest.fixture
 def for_module(): app.listed()
@@ -178,6 +182,8 @@ def test_plugins(of_plugin, of_nested, of_option): ...
 def test_imports(alias, of_star, nickname): ...
 def test_override(depends): ...
 def test_late(request): request.getfixturevalue("by_call")
+@mock.patch("os.getcwd")
+def test_patched(by_mark, by_call): ...
 def test_default(by_mark=None): ...
 @pytest.mark.parametrize("overridden", [1])
 def test_direct(depends): ...
@@ -228,12 +234,15 @@ class Glaze(parameterized.TestCase):
             "--- tests/conftest.py\n--- tests/helpers.py\nfrom app.kiln import fire\ndef warm(): fire()\n"
             "--- tests/unit/test_a.py\nimport helpers\ndef test_hot(): helpers.warm()",
         ),
+        ("src/app/kiln.py", f"--- pyproject.toml\n[tool.uv]\npackage = false\n[project]\n--- test_a.py\n{USE}"),
+        ("src/app/kiln.py", f"--- tests/test_a.py\nimport sys\nsys.path.append('.')\n{USE}"),
+        ("app/kiln.py", f"--- test/tests.py\n{CASE}"),
         ("app/kiln.py", f"--- app/tests.py\n{CASE}"),
         ("src/app/kiln.py", f"--- src/app/testkiln.py\n{CASE}"),
         ("app/kiln.py", f"--- tests/test_a.py\n{GENERATED}"),
         ("app/kiln.py", f"--- app/shop.py\n{USE}\ndef sell(): ...\n--- pytest.ini\n[pytest]\npython_files = *.py"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_the_command_on_a_page_runs_the_test(make_project, source, others):
     project = make_project(f"--- {source}\n{KILN}\n--- {source.replace('kiln', '__init__')}\n{others}")

@@ -28,13 +28,32 @@ pub(super) fn add(code: Code, line: &mut CommandLine) {
         };
         line.flags.extend(flag);
     }
+    let position = |flags: &[Flag], mark: ExprId| {
+        let name = code.text(mark).map(|it| format!("--{it}"));
+        flags.iter().position(|it| it.expr == module.through_names(mark) || it.names.first() == name.as_ref())
+    };
+    line.is_uncertain |= marked.iter().any(|&mark| position(&line.flags, mark).is_none());
+    let groups =
+        calls().filter(|(call, function)| function.ends_with("_as_mutual_exclusive") && code.is_true(call, "required"));
+    for first in groups
+        .filter_map(|(call, _)| module.one_or_many(module.through_names(call.args.first()?.value)).first().copied())
+    {
+        match position(&line.flags, first) {
+            Some(at) => line.flags[at].stands_for_group = true,
+            None => line.is_uncertain = true,
+        }
+    }
 }
 
 /// `marked` are the names and holders of the flags that are marked as required.
 fn defined(code: Code, call: &Call, kind: &str, marked: &[ExprId]) -> Option<Flag> {
     let module = code.module;
     // The general forms take a parser, and `DEFINE_multi` also a serialiser, before the name.
-    let first = ["", "_multi"].iter().position(|it| *it == kind).map_or(0, |at| at + 1);
+    let first = match kind {
+        "" => 1,
+        "_multi" => 2,
+        _ => 0,
+    };
     let name = code.text(module.arg(call, first, "name")?)?;
     let has_choices = kind.contains("enum");
     let default = module.arg(call, first + 1, "default").map(|it| module.quote(it));

@@ -4,6 +4,7 @@ use super::{Code, CommandLine, CommandPath, Flag};
 use crate::index::SymbolRef;
 use crate::model::*;
 use crate::source::paths;
+use rustc_hash::FxHashMap;
 
 /// Of groups, subparsers, parents and helper functions, one through another.
 const DEEPEST_CHAIN: usize = 8;
@@ -13,16 +14,26 @@ const WITHOUT_VALUE: [&str; 7] =
 pub(super) fn add(code: Code, line: &mut CommandLine) {
     let imports_it = code.module.imports.iter().any(|import| import.module == "argparse");
     let calls = |method| {
-        let is_of_argparse =
-            move |call: &Call| code.external(call.callee).map_or(imports_it, |it| it.starts_with("argparse."));
+        // A parser may be handed in from another module. The keywords then tell its calls from a namesake's.
+        let is_likely = move |call: &Call| {
+            imports_it || ["help", "required", "default", "action"].iter().any(|it| code.option(call, it).is_some())
+        };
+        let is_of_argparse = move |call: &Call| {
+            code.external(call.callee).map_or_else(|| is_likely(call), |it| it.starts_with("argparse."))
+        };
         code.method_calls(method).filter(move |(call, _)| is_of_argparse(call))
     };
     let parsers = Parsers { code, has_subcommands: calls("add_subparsers").next().is_some() };
-    line.has_subcommands |= parsers.has_subcommands;
+    line.groups.extend(calls("add_subparsers").flat_map(|(_, parser)| parsers.commands(parser, 0)));
     line.subcommands.extend(calls("add_parser").flat_map(|(call, _)| parsers.own_commands(call, 0)));
     let defaults: Vec<_> = calls("set_defaults").map(|(call, parser)| (call, parsers.commands(parser, 0))).collect();
+    let is_of_program = |call: &&Call| {
+        code.external(call.callee) == Some("argparse.ArgumentParser") && code.option(call, "add_help").is_none()
+    };
+    let has_several_parsers = code.module.calls.iter().filter(is_of_program).count() > 1;
+    let mut first_defaults = FxHashMap::default();
     // Many flags are added to one parser.
-    let (mut known, mut groups) = (rustc_hash::FxHashMap::default(), Vec::new());
+    let (mut known, mut groups) = (FxHashMap::default(), Vec::new());
     for (call, receiver) in calls("add_argument") {
         let made = code.module.through_names(receiver);
         let commands = known.entry(made).or_insert_with(|| parsers.commands(made, 0));
@@ -42,8 +53,21 @@ pub(super) fn add(code: Code, line: &mut CommandLine) {
             .filter(|it| code.module.last_name(it.callee) == Some("add_mutually_exclusive_group"));
         let stands_for_group = group.is_some_and(|it| code.is_true(it, "required")) && !groups.contains(&made);
         groups.extend(stands_for_group.then_some(made));
-        line.flags.push(Flag { commands: commands.clone(), stands_for_group, ..flag });
+        // Other libraries have an `add_argument` that takes one word.
+        let is_doubtful = code.external(call.callee).is_none() && call.args.len() == 1;
+        line.is_uncertain |= flag.is_required && (commands.is_empty() || is_doubtful || has_several_parsers);
+        // Of flags that share a destination, the first gives it its default.
+        let default = first_defaults.entry((made, destination(code, call))).or_insert(flag.default.clone()).clone();
+        line.flags.push(Flag { commands: commands.clone(), stands_for_group, default, ..flag });
     }
+}
+
+/// The attribute in which the parsed value ends up.
+fn destination(code: Code, call: &Call) -> Option<String> {
+    let names = code.names(call);
+    let long = names.iter().find(|it| it.starts_with("--")).or(names.first())?;
+    let given = code.module.keyword_arg(call, "dest").and_then(|it| code.text(it));
+    Some(given.map_or_else(|| long.trim_start_matches('-').replace('-', "_"), str::to_owned))
 }
 
 /// `set_later` gives the value that `set_defaults` has for a destination.
@@ -52,8 +76,7 @@ fn flag(code: Code, call: &Call, set_later: &dyn Fn(&str) -> Option<ExprId>) -> 
     let written = code.names(call);
     let is_positional = !written.first()?.starts_with('-');
     let text = |keyword: &str| module.keyword_arg(call, keyword).and_then(|it| code.text(it));
-    let longest = written.iter().find(|it| it.starts_with("--")).unwrap_or(&written[0]);
-    let destination = text("dest").map_or_else(|| longest.trim_start_matches('-').replace('-', "_"), str::to_owned);
+    let destination = destination(code, call)?;
     let (action, nargs) = (text("action").unwrap_or_default(), code.option(call, "nargs").unwrap_or_default());
     let has_negation = code.option(call, "action").is_some_and(|it| it.ends_with("BooleanOptionalAction"));
     let negations =
@@ -101,13 +124,25 @@ fn shown(code: Code, value: ExprId) -> String {
     }
 }
 
+/// `value` under a format such as `s`, `r` or `.2f`.
+fn formatted(value: String, format: &str) -> String {
+    let is_text = !value.starts_with('{') && !matches!(&*value, "None" | "True" | "False");
+    let digits = |it: &str| it.split_once('.').map_or(Some(6), |(_, digits)| digits.parse::<u8>().ok());
+    match (value.parse::<f64>(), format.strip_suffix('f').and_then(digits)) {
+        (Ok(number), Some(digits)) => format!("{number:.0$}", usize::from(digits)),
+        (Err(_), _) if format == "r" && is_text => format!("'{value}'"),
+        _ => value,
+    }
+}
+
 /// Fills in `%(name)s` and `%%`.
 fn expanded(help: &str, field: impl Fn(&str) -> Option<String>) -> String {
     let (mut text, mut rest) = (String::new(), help);
     while let Some((before, after)) = rest.split_once('%') {
         let placeholder = after.strip_prefix('(').and_then(|it| it.split_once(')')).and_then(|(name, format)| {
             let conversion = format.trim_start_matches(|it: char| it.is_ascii_digit() || "#+-.".contains(it));
-            Some((field(name)?, conversion.strip_prefix(|it: char| it.is_ascii_alphabetic())?))
+            let next = conversion.strip_prefix(|it: char| it.is_ascii_alphabetic())?;
+            Some((formatted(field(name)?, &format[..format.len() - next.len()]), next))
         });
         let (value, next) = placeholder.unwrap_or_else(|| ("%".to_owned(), after.strip_prefix('%').unwrap_or(after)));
         text.extend([before, &value]);

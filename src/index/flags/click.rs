@@ -48,14 +48,23 @@ pub(super) fn add(code: Code, line: &mut CommandLine) {
                 .filter_map(|&it| module.as_call(it))
                 .any(|call| code.is_true(call, "invoke_without_command"))
     };
-    line.has_subcommands |= program.is_some_and(needs_subcommand);
+    line.groups.extend(commands.iter().filter(|it| needs_subcommand(it)).filter_map(path_of));
+    let makes_group = |call: &Call| matches!(function_of(code, call.callee), Some("Group" | "CommandCollection"));
+    line.is_uncertain |= module.calls.iter().any(makes_group);
     line.subcommands.extend(commands.iter().filter_map(path_of).filter(|path| !path.is_empty()));
     for call in &module.calls {
         let Some(kind @ ("option" | "argument")) = function_of(code, call.callee) else { continue };
-        let takes_it =
-            |it: &&Command| module[it.function].decorators.iter().any(|&it| module.through_names(it) == call.expr);
-        let commands = commands.iter().filter(takes_it).filter_map(path_of).collect();
-        line.flags.extend(flag(code, call, kind == "argument").map(|flag| Flag { commands, ..flag }));
+        // A decorator may be the call, a variable that holds it, or a function that applies it.
+        let applies_it = |decorator: ExprId| {
+            let helper = code.index.symbol(code.file, module.without_call(decorator)).filter(|it| it.file == code.file);
+            let is_within = |span: Span| span.contains(module[call.expr].span);
+            module.through_names(decorator) == call.expr || helper.is_some_and(|it| is_within(module[it.id].span))
+        };
+        let takers: Vec<&Command> =
+            commands.iter().filter(|it| module[it.function].decorators.iter().any(|&it| applies_it(it))).collect();
+        let Some(flag) = flag(code, call, kind == "argument") else { continue };
+        line.is_uncertain |= flag.is_required && takers.is_empty() && !commands.is_empty();
+        line.flags.push(Flag { commands: takers.into_iter().filter_map(path_of).collect(), ..flag });
     }
 }
 
@@ -101,7 +110,10 @@ fn flag(code: Code, call: &Call, is_argument: bool) -> Option<Flag> {
         written.iter().flat_map(|it| it.split('/')).map(str::trim).filter(|it| is_argument || it.starts_with('-'));
     let (is_count, is_switch) = (code.is_true(call, "count"), has_off_switch || code.is_true(call, "is_flag"));
     let is_variadic = code.option(call, "nargs").is_some_and(|it| it == "-1");
-    let default = code.option(call, "default");
+    // With a `flag_value`, `default=True` picks that value.
+    let default =
+        code.option(call, "flag_value").filter(|_| code.is_true(call, "default")).or(code.option(call, "default"));
+    let types = module.keyword_arg(call, "type").map_or(1, |it| module.one_or_many(it).len());
     let is_demanded = code.option(call, "required").map_or(is_argument && !is_variadic, |it| it == "True");
     let choices = module.keyword_arg(call, "type").and_then(|it| module.as_call(module.through_names(it)));
     Some(Flag {
@@ -113,7 +125,7 @@ fn flag(code: Code, call: &Call, is_argument: bool) -> Option<Flag> {
             && code.option(call, "prompt").is_none(),
         values: match is_count || is_switch || code.option(call, "flag_value").is_some() {
             true => 0,
-            false => code.option(call, "nargs").and_then(|it| it.parse().ok()).unwrap_or(1),
+            false => code.option(call, "nargs").and_then(|it| it.parse().ok()).unwrap_or(types),
         },
         default: default.or(is_switch.then(|| "False".to_owned())).or(is_count.then(|| "0".to_owned())),
         choices: choices

@@ -4,7 +4,7 @@ mod absl;
 mod argparse;
 mod click;
 
-use super::{FileId, Index};
+use super::{FileId, Index, UseKind};
 use crate::model::*;
 
 /// The names that lead from a program to one of its subcommands. Empty for the program itself.
@@ -33,18 +33,51 @@ pub struct CommandLine {
     /// In source order.
     pub flags: Vec<Flag>,
     pub subcommands: Vec<CommandPath>,
-    /// It wants a subcommand, though their names may not be known.
-    pub has_subcommands: bool,
+    /// The commands that want a subcommand, though its name may not be known.
+    pub groups: Vec<CommandPath>,
+    /// What it requires cannot be told: some of that lies elsewhere, or depends on a condition.
+    pub is_uncertain: bool,
 }
 
 impl Index {
+    /// Whether `file` hands its arguments to a function elsewhere that requires some.
+    pub fn requires_flags_elsewhere(&self, file: FileId) -> bool {
+        let mut calls =
+            self.graph.uses_in_file(file).iter().filter(|it| it.kind == UseKind::Call && it.target.file != file);
+        let mut lines = rustc_hash::FxHashMap::default();
+        calls.any(|call| {
+            let (line, other) = (
+                lines.entry(call.target.file).or_insert_with(|| self.command_line(call.target.file)),
+                self.module(call.target.file),
+            );
+            let is_start =
+                call.owner.is_none() && self.module(file).as_call(call.expr).is_some_and(|it| it.args.is_empty());
+            let is_reached = |flag: &Flag| is_start || self[call.target].span.contains(other[flag.expr].span);
+            line.flags.iter().any(|flag| flag.is_required && is_reached(flag)) || (is_start && !line.groups.is_empty())
+        })
+    }
+
     pub fn command_line(&self, file: FileId) -> CommandLine {
         let mut line = CommandLine::default();
-        if !self.module(file).is_rust() {
+        let is_library =
+            |name: &str| ["argparse", "absl", "click", "cloup", "ml_collections"].iter().any(|it| name.contains(it));
+        let may_have_flags = |module: &Module| {
+            module.imports.iter().any(|it| is_library(&it.module)) || module.text.contains("add_argument")
+        };
+        if !self.module(file).is_rust() && may_have_flags(self.module(file)) {
             let code = Code { index: self, file, module: self.module(file) };
             [absl::add, argparse::add, click::add].into_iter().for_each(|add| add(code, &mut line));
         }
         line.flags.sort_by_key(|flag| flag.expr);
+        let module = self.module(file);
+        let is_conditional = |flag: &Flag| {
+            let mut around =
+                module.enclosing(module[flag.expr].block).filter(|&block| Some(block) != module.main_block);
+            around.any(|block| {
+                matches!(module[block].kind, BlockKind::If(_) | BlockKind::Else(_) | BlockKind::Case { .. })
+            })
+        };
+        line.is_uncertain |= line.flags.iter().any(|flag| flag.is_required && is_conditional(flag));
         line
     }
 }

@@ -51,7 +51,7 @@ impl Crates {
         };
         let mut walk = Walk { modules, ids: files().collect(), crates: Crates::default() };
         let sources: Vec<&str> = files().map(|(path, _)| path).collect();
-        let packages = cargo::read_packages(manifests, &sources, &mut walk.crates.diagnostics);
+        let mut packages = cargo::read_packages(manifests, &sources, &mut walk.crates.diagnostics);
         let targets = packages
             .iter()
             .enumerate()
@@ -74,6 +74,12 @@ impl Crates {
                 stem => stem,
             };
             walk.start(file, name, None, false);
+        }
+        for (file, placement) in &walk.crates.placements {
+            placement
+                .target
+                .iter()
+                .for_each(|(package, _)| packages[*package].conditions.add(&modules[file.0 as usize].1));
         }
         Crates { packages, ..walk.crates }
     }

@@ -5,8 +5,10 @@ use super::names::held_by;
 use super::settings::Settings;
 use super::{Test, Uncollected};
 use crate::index::{FileId, Index, SymbolRef};
+use crate::knowledge::stdlib;
 use crate::model::*;
 use crate::source::paths;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn collect(index: &Index, file: FileId) -> Vec<Test> {
     let (source, runner) = (&index[file], &index.files.runner);
@@ -23,7 +25,8 @@ pub fn collect(index: &Index, file: FileId) -> Vec<Test> {
     let settings = runner.of(&source.path);
     let takes_imported =
         settings.options.list("collect_imported_tests", &[]).iter().all(|it| !it.eq_ignore_ascii_case("false"));
-    let mut collector = Collector { index, settings, file, alias: None, tests: Vec::new() };
+    let mut collector =
+        Collector { index, settings, file, alias: None, switches: FxHashMap::default(), tests: Vec::new() };
     for held in held_by(&index.files, file).into_iter().filter(|it| takes_imported || it.definition.file == file) {
         collector.alias = (held.name != index[held.definition].name).then_some(held.variable);
         collector.add(held.name, held.definition, None);
@@ -38,10 +41,17 @@ struct Collector<'i> {
     file: FileId,
     /// Of the name at the top of the module that is being searched.
     alias: Option<(FileId, VariableId)>,
+    /// By file, as far as they were asked for.
+    switches: FxHashMap<FileId, FxHashMap<&'i str, bool>>,
     tests: Vec<Test>,
 }
 
 impl Collector<'_> {
+    fn switch_on(&mut self, symbol: SymbolRef) -> Option<bool> {
+        let of_file = self.switches.entry(symbol.file).or_insert_with(|| switches(self.index.module(symbol.file)));
+        of_file.get(self.index[symbol].name.as_str()).copied()
+    }
+
     fn add(&mut self, name: &str, symbol: SymbolRef, class: Option<SymbolRef>) {
         let index = self.index;
         if index[symbol].kind == SymbolKind::Class {
@@ -52,8 +62,7 @@ impl Collector<'_> {
                 Some(class) if index.is_test_case(class) => name.starts_with("test"),
                 _ => self.settings.is_test_function(name),
             };
-            if switch_on(index, symbol).unwrap_or(is_named_so) && !is_fixture(index.module(symbol.file), &index[symbol])
-            {
+            if self.switch_on(symbol).unwrap_or(is_named_so) && !is_fixture(index.module(symbol.file), &index[symbol]) {
                 self.tests.push(Test { file: self.file, class, function: symbol, alias: self.alias });
             }
         }
@@ -63,13 +72,14 @@ impl Collector<'_> {
         let (index, before) = (self.index, self.tests.len());
         let is_test_case = index.is_test_case(class);
         let switch =
-            index.classes_above(class).find_map(|it| switch_on(index, it).or(switch_in(index, it.file, Some(it.id))));
+            index.classes_above(class).find_map(|it| self.switch_on(it).or(switch_in(index, it.file, Some(it.id))));
         if !switch.unwrap_or(is_test_case || self.settings.is_test_class(name)) {
             return;
         }
         let members = effective_members(index, class);
         let has_constructor = ["__init__", "__new__"].iter().any(|name| index.method(class, name).is_some())
-            || index.family(class).is_some_and(|family| family.has_fields);
+            || index.family(class).is_some_and(|family| family.has_fields)
+            || index.external_bases(class).any(|base| base != "object" && stdlib::is_builtin(base));
         if is_abstract(index, class, &members) || (has_constructor && !is_test_case) {
             return;
         }
@@ -91,7 +101,7 @@ impl Collector<'_> {
 
 /// What `class` defines or inherits, without what is overridden.
 fn effective_members(index: &Index, class: SymbolRef) -> Vec<SymbolRef> {
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     let of_class = |it: SymbolRef| {
         let members = index.module(it.file).members(it.id).map(move |id| SymbolRef { id, ..it });
         members.filter(move |member| {
@@ -110,21 +120,22 @@ fn is_abstract(index: &Index, class: SymbolRef, members: &[SymbolRef]) -> bool {
         && members.iter().any(|&it| index.has_decorator(it, |name| name.starts_with("abc.abstract")))
 }
 
-fn truth(module: &Module, value: ExprId) -> Option<bool> {
-    module.source(value).to_lowercase().parse().ok()
-}
-
 /// `__test__ = …` in the body of a module or class.
 fn switch_in(index: &Index, file: FileId, class: Option<SymbolId>) -> Option<bool> {
-    truth(index.module(file), index.module(file)[index[file].definition(class, "__test__")?].value?)
+    let module = index.module(file);
+    truth(module, module[index[file].definition(class, "__test__")?].value?)
 }
 
-/// `symbol.__test__ = …` beside its definition.
-fn switch_on(index: &Index, symbol: SymbolRef) -> Option<bool> {
-    let (module, statements) = (index.module(symbol.file), &index.module(symbol.file).statements);
-    let next = statements.get(statements.partition_point(|it| it.span.start < index[symbol].span.end))?;
-    let value = module.slice(next.span).strip_prefix(index[symbol].short_name())?.strip_prefix(".__test__")?;
-    value.trim_start_matches([' ', '=']).to_lowercase().parse().ok()
+/// Each `name.__test__ = …` at the top of a module.
+fn switches(module: &Module) -> FxHashMap<&str, bool> {
+    let at_top = module.writes.iter().filter(|write| module[write.target].block == MODULE_BLOCK);
+    at_top
+        .filter_map(|it| Some((module.source(it.target).strip_suffix(".__test__")?, truth(module, it.value?)?)))
+        .collect()
+}
+
+fn truth(module: &Module, value: ExprId) -> Option<bool> {
+    module.source(value).to_lowercase().parse().ok()
 }
 
 impl Index {
@@ -134,13 +145,20 @@ impl Index {
 
     /// Why a bare `pytest` does not collect `file`, and the file that says so (empty for the defaults).
     pub fn uncollected(&self, file: FileId) -> Option<(Uncollected, &str)> {
-        let (path, tests) = (&self[file].path, self.tests.in_file(file));
+        let (path, tests, layout) = (&self[file].path, self.tests.in_file(file), &self.files.layout);
         let is_for_unittest = || {
             paths::file_name(path).starts_with("test")
+                // Its search enters only packages.
+                && layout.import_root(path, &self[file].name) == Some(layout.base_folder(path))
                 && !tests.is_empty()
                 && tests.iter().all(|test| test.class.is_some_and(|class| self.is_test_case(class)))
         };
-        match self.files.runner.uncollected(path).filter(|_| !self.module(file).is_rust())? {
+        match self
+            .files
+            .runner
+            .uncollected(path)
+            .filter(|_| !self.module(file).is_rust() && paths::stem(path) != "conftest")?
+        {
             (Uncollected::NameDoesNotMatch, "") if is_for_unittest() => Some((Uncollected::LeftToUnittest, "")),
             other => Some(other),
         }

@@ -1,7 +1,6 @@
 //! pytest's fixtures: which a test can see, and which it asks for.
 
-use super::names::held_by;
-use super::settings::listed_strings;
+use super::names::{held_by, listed_strings};
 use crate::index::{FileId, Files, SymbolRef};
 use crate::model::*;
 use crate::source::paths;
@@ -18,7 +17,14 @@ pub struct Fixture {
 }
 
 fn decorator(module: &Module, symbol: &Symbol) -> Option<ExprId> {
-    let is_marker = |it: ExprId| matches!(module.last_name(module.without_call(it)), Some("fixture" | "yield_fixture"));
+    let imported_name = |name: ExprId| match module[module.as_variable(name)?].bindings.first()?.source {
+        Source::Import(import) => module[import].name.as_deref(),
+        _ => None,
+    };
+    let is_marker = |it: ExprId| {
+        let callee = module.without_call(it);
+        matches!(imported_name(callee).or(module.last_name(callee)), Some("fixture" | "yield_fixture"))
+    };
     symbol.decorators.iter().copied().find(|&it| is_marker(it))
 }
 
@@ -110,16 +116,23 @@ pub fn parametrized_names(module: &Module, mark: ExprId) -> Vec<&str> {
     direct
 }
 
-pub fn may_take_fixture(param: &Param) -> bool {
-    param.default.is_none() && !param.is_variadic()
+/// The parameters that are left for fixtures. Each `@patch` that makes its own mock takes one of the first.
+pub fn fixture_params<'m>(module: &Module, function: &'m Symbol) -> impl Iterator<Item = &'m Param> + use<'m> {
+    let makes_mock = |call: &&Call| {
+        let written = module.source(call.callee);
+        let position_of_new = if written.ends_with("patch.object") { 2 } else { 1 };
+        (written.ends_with("patch") || position_of_new == 2) && module.arg(call, position_of_new, "new").is_none()
+    };
+    let mocks = function.decorators.iter().filter_map(|&it| module.as_call(it)).filter(makes_mock).count();
+    function.explicit_params().iter().filter(|it| it.default.is_none() && !it.is_variadic()).skip(mocks)
 }
 
 /// Whether pytest fills `param` of `function` with a fixture, as far as that function alone shows.
 pub fn asks_for_fixture(files: &Files, function: SymbolRef, param: &Param) -> bool {
     let (source, symbol) = (&files[function.file], &files[function]);
     let is_test = || source.is_test && files.runner.of(&source.path).is_test_function(symbol.short_name());
-    may_take_fixture(param)
-        && (is_fixture(&source.module, symbol) || is_test())
+    (is_fixture(&source.module, symbol) || is_test())
+        && fixture_params(&source.module, symbol).any(|it| it.variable == param.variable)
         && symbol.decorators.iter().all(|&it| !parametrized_names(&source.module, it).contains(&param.name.as_str()))
 }
 

@@ -17,7 +17,15 @@ impl Index {
         if self.module(test.file).is_rust() {
             return self.rust_marks(test.function);
         }
-        self.mark_expressions(test).into_iter().filter_map(|(file, expr)| self.mark(file, expr)).collect()
+        let marks = self.mark_expressions(test).into_iter().filter_map(|(file, expr)| self.mark(file, expr));
+        marks.chain(self.tests.module_skip(test.file).and_then(|call| self.mark(test.file, call))).collect()
+    }
+
+    /// The call of `pytest.skip` at the top of a test file, which keeps all of it from being collected.
+    pub(super) fn find_module_skip(&self, file: FileId) -> Option<ExprId> {
+        let module = self.module(file);
+        let mut at_top = module.calls.iter().filter(|call| module[call.expr].block == MODULE_BLOCK);
+        at_top.find(|call| self.external(file, call.callee) == Some("pytest.skip")).map(|call| call.expr)
     }
 
     /// The test's class and those around it, each followed by its ancestors.
@@ -52,7 +60,13 @@ impl Index {
             return None;
         }
         let reason = module.as_call(expr).and_then(|call| {
-            module.message(module.keyword_arg(call, "reason").or(call.args.last().map(|it| it.value))?)
+            module.message(
+                module.keyword_arg(call, "reason").or(call
+                    .args
+                    .iter()
+                    .rfind(|it| it.keyword.is_none())
+                    .map(|it| it.value))?,
+            )
         });
         Some(Mark { name: name.to_owned(), is_skip, is_conditional: name != "skip", reason })
     }

@@ -5,11 +5,14 @@ mod fixtures;
 mod marks;
 mod names;
 mod options;
+mod patterns;
 mod settings;
+mod test_files;
 
 pub use fixtures::{Fixture, add_fixtures, asks_for_fixture, fixture_for};
 pub use marks::Mark;
-pub use settings::{RunnerSettings, Uncollected, is_named_as_test, is_test_folder};
+pub use settings::{RunnerSettings, Uncollected};
+pub use test_files::{is_named_as_test, is_test_folder};
 
 use super::reading::{Aspect, note};
 use super::{FileId, Index, SymbolRef, UseKind};
@@ -43,6 +46,7 @@ pub struct Reach {
 pub struct Tests {
     reaches: FxHashMap<SymbolRef, Vec<Reach>>,
     by_file: Vec<Vec<Test>>,
+    module_skips: FxHashMap<FileId, ExprId>,
 }
 
 impl Tests {
@@ -60,7 +64,14 @@ impl Tests {
                 }
             }
         }
-        Tests { reaches, by_file }
+        let with_tests = by_file.iter().filter_map(|tests| Some(tests.first()?.file));
+        let module_skips = with_tests.filter_map(|file| Some((file, index.find_module_skip(file)?))).collect();
+        Tests { reaches, by_file, module_skips }
+    }
+
+    pub fn module_skip(&self, file: FileId) -> Option<ExprId> {
+        note(file, Aspect::Content);
+        self.module_skips.get(&file).copied()
     }
 
     pub fn in_file(&self, file: FileId) -> &[Test] {
@@ -166,7 +177,7 @@ impl<'i> Walk<'i> {
         let (index, module) = (self.index, self.index.module(holder.file));
         // The methods of a `TestCase` are given none.
         if is_fixture || (holder == self.test.function && !self.test.class.is_some_and(|it| index.is_test_case(it))) {
-            let params = index[holder].explicit_params().iter().filter(|it| fixtures::may_take_fixture(it));
+            let params = fixtures::fixture_params(module, &index[holder]);
             params.for_each(|param| self.request(&param.name, holder));
         }
         let fetches =

@@ -78,3 +78,24 @@ fn definition_named(files: &Files, file: FileId, name: &str, depth: usize) -> Op
         }
     }
 }
+
+/// The strings that the top of a module puts into the list `name`, unconditionally. None if it has no such list.
+pub fn listed_strings(module: &Module, name: &str) -> Option<Vec<String>> {
+    let is_list = |expr: ExprId| module.source(expr) == name && module[expr].block == MODULE_BLOCK;
+    let assigned: Vec<ExprId> = module
+        .text
+        .contains(name)
+        .then(|| module.writes.iter().filter(|it| is_list(it.target)))?
+        .filter_map(|it| it.value)
+        .collect();
+    let added = module.calls.iter().filter_map(|call| match module[call.callee].kind {
+        ExprKind::Attribute { object, name }
+            if is_list(object) && matches!(module.slice(name), "append" | "extend") =>
+        {
+            module.arg(call, 0, "")
+        }
+        _ => None,
+    });
+    let items = assigned.iter().copied().chain(added).flat_map(|it| module.one_or_many(module.through_names(it)));
+    (!assigned.is_empty()).then(|| items.filter_map(|it| module.plain_text(it)).map(str::to_owned).collect())
+}

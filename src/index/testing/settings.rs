@@ -1,10 +1,12 @@
 //! Which files and names pytest collects, by the project's own settings.
 
+use super::names::listed_strings;
 use super::options::{Options, SETTINGS_FILES};
+use super::patterns::{PathPatterns, below, fnmatch, globs};
 use crate::index::manifest::{lookup, parse_toml};
 use crate::model::*;
 use crate::source::paths;
-use globset::{GlobBuilder, GlobSet};
+use globset::GlobSet;
 use std::collections::BTreeMap;
 
 const NOT_ENTERED: [&str; 9] = ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"];
@@ -28,19 +30,26 @@ pub struct Settings {
     test_paths: Option<GlobSet>,
     files: PathPatterns,
     /// Those of `files` that pick out tests, as `*.py` does not.
-    telling_files: PathPatterns,
+    pub(super) telling_files: PathPatterns,
     not_entered: PathPatterns,
     ignored: GlobSet,
     classes: GlobSet,
     functions: GlobSet,
 }
 
+/// What a `conftest.py` has pytest pass over.
+#[derive(Hash)]
+struct Conftest {
+    collect_ignore: Option<Vec<String>>,
+    collect_ignore_glob: Option<Vec<String>>,
+}
+
 pub struct RunnerSettings {
     /// Of each folder that has some, deepest first.
     by_folder: Vec<Settings>,
     defaults: Settings,
-    /// By the path of a `conftest.py`: its `collect_ignore`, and its `collect_ignore_glob`.
-    ignored_by_conftests: BTreeMap<String, [Option<Vec<String>>; 2]>,
+    /// By path.
+    conftests: BTreeMap<String, Conftest>,
     /// The modules that settings and entry points load as plugins, each with the folder for which they do.
     pub plugins: Vec<(String, String)>,
 }
@@ -48,41 +57,8 @@ pub struct RunnerSettings {
 impl std::hash::Hash for RunnerSettings {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         let options: Vec<_> = self.by_folder.iter().map(|it| (&it.file, &it.options)).collect();
-        (options, &self.ignored_by_conftests, &self.plugins).hash(state);
+        (options, &self.conftests, &self.plugins).hash(state);
     }
-}
-
-pub fn is_test_folder(folder: &str) -> bool {
-    folder.split('/').any(|part| part == "test" || part == "tests")
-}
-
-/// Whether its name or its folder marks a file as test code, whatever the settings say.
-pub fn is_named_as_test(path: &str) -> bool {
-    let stem = paths::stem(path);
-    let is_named_so =
-        stem.starts_with("test_") || stem.ends_with("_test") || stem.ends_with("_tests") || stem == "conftest";
-    is_named_so || is_test_folder(paths::parent(path))
-}
-
-/// The strings that the top of a module puts into the list `name`, unconditionally. None if it has no such list.
-pub fn listed_strings(module: &Module, name: &str) -> Option<Vec<String>> {
-    let is_list = |expr: ExprId| module.source(expr) == name && module[expr].block == MODULE_BLOCK;
-    let assigned: Vec<ExprId> = module
-        .text
-        .contains(name)
-        .then(|| module.writes.iter().filter(|it| is_list(it.target)))?
-        .filter_map(|it| it.value)
-        .collect();
-    let added = module.calls.iter().filter_map(|call| match module[call.callee].kind {
-        ExprKind::Attribute { object, name }
-            if is_list(object) && matches!(module.slice(name), "append" | "extend") =>
-        {
-            module.arg(call, 0, "")
-        }
-        _ => None,
-    });
-    let items = assigned.iter().copied().chain(added).flat_map(|it| module.one_or_many(module.through_names(it)));
-    (!assigned.is_empty()).then(|| items.filter_map(|it| module.plain_text(it)).map(str::to_owned).collect())
 }
 
 impl RunnerSettings {
@@ -111,11 +87,14 @@ impl RunnerSettings {
                 .extend(points.filter_map(|(_, it)| Some((paths::parent(path).to_owned(), it.as_str()?.to_owned()))));
         }
         let conftests = modules.iter().filter(|(path, _)| paths::file_name(path) == "conftest.py");
-        let lists = |module| ["collect_ignore", "collect_ignore_glob"].map(|name| listed_strings(module, name));
+        let lists = |module| Conftest {
+            collect_ignore: listed_strings(module, "collect_ignore"),
+            collect_ignore_glob: listed_strings(module, "collect_ignore_glob"),
+        };
         RunnerSettings {
             by_folder,
             defaults: Settings::new("", Options::default(), &[]),
-            ignored_by_conftests: conftests.map(|(path, module)| (path.clone(), lists(module))).collect(),
+            conftests: conftests.map(|(path, module)| (path.clone(), lists(module))).collect(),
             plugins,
         }
     }
@@ -134,39 +113,7 @@ impl RunnerSettings {
     pub fn conftests(&self, path: &str) -> impl Iterator<Item = &str> {
         let top = self.of(path).folder();
         let folders = paths::ancestors(path).take_while(move |folder| folder.len() >= top.len());
-        folders
-            .filter_map(|it| Some(self.ignored_by_conftests.get_key_value(&paths::join(it, "conftest.py"))?.0.as_str()))
-    }
-
-    /// Whether a source is test code rather than the project's own.
-    pub fn is_test(&self, path: &str, module: &Module) -> bool {
-        if is_named_as_test(path) || module.is_rust() {
-            return is_named_as_test(path);
-        }
-        let settings = self.of(path);
-        let definitions =
-            || module.symbol_ids().filter(|&id| module[id].parent.is_none() && module[id].kind.is_definition());
-        // Bases are not resolved yet, so their names must do.
-        let is_test_case = |id: SymbolId| {
-            module[id].bases.iter().any(|base| module.source(base.value).contains("Test"))
-                && module
-                    .members(id)
-                    .any(|it| module[it].kind.is_function() && module[it].short_name().starts_with("test"))
-        };
-        let is_test = |id: SymbolId| match module[id].kind {
-            SymbolKind::Class => {
-                let has_tests = || module.members(id).any(|it| settings.is_test_function(module[it].short_name()));
-                is_test_case(id) || (settings.is_test_class(&module[id].name) && has_tests())
-            }
-            _ => settings.is_test_function(&module[id].name),
-        };
-        // Under `python_files = *.py`, a source may hold its own tests and still be a source.
-        let is_for_tests =
-            |id| is_test(id) || !module[id].is_public || super::fixtures::is_fixture(module, &module[id]);
-        (paths::stem(path).starts_with("test") && definitions().any(is_test_case))
-            || (self.uncollected(path).is_none()
-                && (settings.telling_files.is_match(path)
-                    || (definitions().any(is_test) && definitions().all(is_for_tests))))
+        folders.filter_map(|it| Some(self.conftests.get_key_value(&paths::join(it, "conftest.py"))?.0.as_str()))
     }
 
     /// Why a bare `pytest` does not collect `path`, and the file that says so (empty for the defaults).
@@ -194,16 +141,15 @@ impl RunnerSettings {
 
     /// Of each list, only the nearest counts.
     fn ignoring_conftest(&self, path: &str) -> Option<&str> {
-        (0..2).find_map(|kind| {
-            let (conftest, list) =
-                self.conftests(path).find_map(|it| Some((it, self.ignored_by_conftests[it][kind].as_ref()?)))?;
-            let folder = paths::parent(conftest);
-            let is_ignored = match kind {
-                0 => list.iter().any(|it| paths::resolve(folder, it) == path),
-                _ => fnmatch(list.iter().map(|it| below(folder, it))).is_match(path),
-            };
-            is_ignored.then_some(conftest)
-        })
+        let nearest = |list: fn(&Conftest) -> &Option<Vec<String>>| {
+            self.conftests(path).find_map(|it| Some((it, list(&self.conftests[it]).as_ref()?)))
+        };
+        let by_path = nearest(|it| &it.collect_ignore)
+            .filter(|(conftest, list)| list.iter().any(|it| paths::resolve(paths::parent(conftest), it) == path));
+        let by_glob = nearest(|it| &it.collect_ignore_glob).filter(|(conftest, list)| {
+            fnmatch(list.iter().map(|it| below(paths::parent(conftest), it))).is_match(path)
+        });
+        by_path.or(by_glob).map(|(conftest, _)| conftest)
     }
 }
 
@@ -254,43 +200,4 @@ impl Settings {
     pub fn is_test_function(&self, name: &str) -> bool {
         self.functions.is_match(name)
     }
-}
-
-/// A pattern without `/` fits a name, and one with it the end of a path.
-struct PathPatterns {
-    names: GlobSet,
-    ends: GlobSet,
-}
-
-impl PathPatterns {
-    fn new(patterns: Vec<&str>) -> PathPatterns {
-        let (ends, names): (Vec<&str>, Vec<&str>) = patterns.into_iter().partition(|it| it.contains('/'));
-        PathPatterns {
-            names: fnmatch(names.into_iter().map(str::to_owned)),
-            ends: fnmatch(ends.iter().map(|it| format!("*/{it}"))),
-        }
-    }
-
-    fn is_match(&self, path: &str) -> bool {
-        self.names.is_match(paths::file_name(path)) || (!self.ends.is_empty() && self.ends.is_match(format!("/{path}")))
-    }
-}
-
-/// A pattern that is written in `folder`, as seen from the root.
-fn below(folder: &str, pattern: &str) -> String {
-    paths::resolve(&globset::escape(folder), pattern)
-}
-
-/// As Python's `fnmatch` reads them: `*` also matches `/`.
-fn fnmatch(patterns: impl Iterator<Item = String>) -> GlobSet {
-    globs(patterns.map(|it| it.replace("**", "*")), false)
-}
-
-fn globs(patterns: impl Iterator<Item = String>, stops_at_slash: bool) -> GlobSet {
-    let glob = |pattern: String| {
-        // Python knows no alternatives in braces.
-        let literal = pattern.replace("[{]", "{").replace("[}]", "}").replace('{', "[{]").replace('}', "[}]");
-        GlobBuilder::new(&literal).literal_separator(stops_at_slash).backslash_escape(false).build().ok()
-    };
-    GlobSet::new(patterns.filter_map(glob)).unwrap_or_default()
 }

@@ -191,11 +191,8 @@ fn abbreviated(module: &Module, value: ExprId) -> String {
 fn constructor(page: &Page, class: SymbolRef, fields: &[Field]) -> Option<String> {
     let (index, module) = (page.index, page.module);
     let family = index.family(class).filter(|family| family.has_fields)?;
-    let is_switched_off = index[class]
-        .decorators
-        .iter()
-        .filter_map(|&it| module.keyword_arg(module.as_call(it)?, "init"))
-        .any(|it| module.source(it) == "False");
+    let is_switched_off =
+        index.class_option(class, "init") == Some("False") || index.class_option(class, "these").is_some();
     // An external base may add fields of its own.
     let has_unknown_base = index.external_bases(class).any(|base| {
         crate::knowledge::classes::family_of(base).is_none()

@@ -17,7 +17,8 @@ fn command_line(words: &[String]) -> String {
 /// How to run the program whose top is `file`.
 pub(in crate::page) fn run_command(index: &Index, file: FileId) -> Option<String> {
     index.files.crates.target(file).filter(|(_, target)| target.path == index[file].path)?;
-    index.cargo_words(CargoAction::Run, file, &[]).map(|words| command_line(&words))
+    let main = index[file].definition(None, "main").into_iter().flat_map(|id| index.module(file)[id].gates());
+    index.cargo_words(CargoAction::Run, file, &main.collect::<Vec<_>>()).map(|words| command_line(&words))
 }
 
 /// The commands that run `tests`, which stand in `file`; with none, all of that file. Tests that need contrary features
@@ -36,7 +37,11 @@ pub(in crate::page) fn test_commands(index: &Index, file: FileId, tests: &[Test]
         }
     }
     let command = |(mut words, _, chosen): (Vec<String>, _, Vec<Test>)| {
-        let is_ignored = |test: &Test| index.marks(*test).iter().any(|mark| mark.is_skip);
+        let is_ignored = |test: &Test| {
+            let mut conditional = index.module(file).attributes(test.function.id, "cfg_attr");
+            index.marks(*test).iter().any(|mark| mark.is_skip)
+                || conditional.any(|it| it.contains("feature") && it.contains("ignore"))
+        };
         let needs_ignored =
             if tests.is_empty() { chosen.iter().all(is_ignored) } else { chosen.iter().any(is_ignored) };
         let filters = filters(index, file, if tests.is_empty() { &[] } else { &chosen });

@@ -16,13 +16,17 @@ pub(super) fn command_line(page: &Page) -> Option<Example> {
     let is_last = |path: &&Vec<String>| {
         line.subcommands.iter().all(|other| other.len() <= path.len() || !other.starts_with(path))
     };
-    let of_subcommands = line.subcommands.iter().filter(is_last).map(|path| arguments(page, &line, path));
-    let of_program = (!line.has_subcommands).then(|| arguments(page, &line, &[]));
-    let mut all = distinct(of_program.into_iter().chain(of_subcommands));
+    let of_subcommands = line.subcommands.iter().filter(is_last).map(|path| {
+        let help = line.groups.contains(path).then(|| "--help".to_owned());
+        arguments(page, &line, path).into_iter().chain(help).collect()
+    });
+    let of_program = (!line.groups.contains(&Vec::new())).then(|| arguments(page, &line, &[]));
+    let is_certain = !line.is_uncertain && !page.index.requires_flags_elsewhere(page.file);
+    let mut all = distinct(of_program.into_iter().chain(of_subcommands).filter(|_| is_certain));
     let reads_arguments =
         || module.expr_ids().any(|it| matches!(page.index.external(page.file, it), Some("sys.argv" | "absl.app.run")));
     let detail = match &all[..] {
-        [] => ", to list its subcommands".to_owned(),
+        [] => ", to list the arguments that it needs".to_owned(),
         _ if all.len() > MOST_SUBCOMMANDS => format!(", with {MOST_SUBCOMMANDS} of its {} subcommands", all.len()),
         _ if !line.subcommands.is_empty() => ", with each subcommand and what that requires".to_owned(),
         [words] if !words.is_empty() => ", with its required flags".to_owned(),

@@ -80,19 +80,17 @@ fn file_row(page: &Page, file: FileId, coverage: &Coverage) -> [String; 4] {
     let marks =
         coverage.tests.iter().flat_map(|&test| index.marks(test)).filter(|mark| !mark.is_skip).map(|mark| mark.name);
     let marks: std::collections::BTreeSet<String> = marks.collect();
-    let remark = index.uncollected(file).filter(|_| crate::source::paths::stem(&index[file].path) != "conftest").map(
-        |(reason, settings)| {
-            let settings = if settings.is_empty() { "pytest's defaults".to_owned() } else { page.link.file(settings) };
-            match reason {
-                Uncollected::Ignored => format!("ignored by {settings}"),
-                Uncollected::NameDoesNotMatch => {
-                    format!("not collected: its name does not match the `python_files` in force under {settings}")
-                }
-                Uncollected::LeftToUnittest => "found by `unittest`; a bare `pytest` passes over its name".to_owned(),
-                Uncollected::OutsideTestPaths => format!("not collected: outside the `testpaths` of {settings}"),
+    let remark = index.uncollected(file).map(|(reason, settings)| {
+        let settings = if settings.is_empty() { "pytest's defaults".to_owned() } else { page.link.file(settings) };
+        match reason {
+            Uncollected::Ignored => format!("ignored by {settings}"),
+            Uncollected::NameDoesNotMatch => {
+                format!("not collected: its name does not match the `python_files` in force under {settings}")
             }
-        },
-    );
+            Uncollected::LeftToUnittest => "found by `unittest`; a bare `pytest` passes over its name".to_owned(),
+            Uncollected::OutsideTestPaths => format!("not collected: outside the `testpaths` of {settings}"),
+        }
+    });
     [
         match page.module.test_spans.first().filter(|_| file == page.file) {
             Some(tests) => page.at("its own unit tests", "tests", tests.start),

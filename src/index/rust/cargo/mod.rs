@@ -1,9 +1,11 @@
 //! `Cargo.toml`: a package's targets, dependencies and features, by Cargo's own rules.
 
+mod conditions;
 mod features;
 mod targets;
 mod workspace;
 
+pub use conditions::Conditions;
 pub use features::Feature;
 pub use targets::{Target, TargetKind};
 pub use workspace::Selector;
@@ -24,6 +26,7 @@ pub struct Package {
     /// By the name under which code knows it: the folder of a package in the repository, or None for any other.
     pub dependencies: BTreeMap<String, Option<String>>,
     pub features: BTreeMap<String, Feature>,
+    pub conditions: Conditions,
 }
 
 impl Package {
@@ -42,31 +45,55 @@ struct Manifest<'m> {
     package: Table,
     /// `[workspace.package]`, likewise.
     shared: Table,
+    resolver: Option<Value>,
+}
+
+/// Before the 2024 edition, Cargo also takes these keys with underscores.
+fn spell_with_hyphens(table: &mut Table, depth: usize) {
+    for key in ["crate_type", "proc_macro", "dev_dependencies", "build_dependencies"] {
+        if let Some(value) = table.remove(key) {
+            table.insert(key.replace('_', "-"), value);
+        }
+    }
+    let holders = table
+        .iter_mut()
+        .filter(|(key, _)| depth == 1 || (depth == 2 && matches!(key.as_str(), "lib" | "example" | "target")));
+    for (_, holder) in holders {
+        match holder {
+            Value::Table(inner) => spell_with_hyphens(inner, depth - 1),
+            Value::Array(items) => {
+                items.iter_mut().filter_map(Value::as_table_mut).for_each(|it| spell_with_hyphens(it, 0))
+            }
+            _ => {}
+        }
+    }
 }
 
 impl<'m> Manifest<'m> {
     fn parse(path: &'m str, text: &'m str) -> Result<Self, toml::de::Error> {
         let mut document: Table = text.parse()?;
+        spell_with_hyphens(&mut document, 2);
         let table = |value: Option<Value>| if let Some(Value::Table(table)) = value { table } else { Table::new() };
         let package = table(document.remove("package").or_else(|| document.remove("project")));
         let mut workspace = document.get_mut("workspace").and_then(Value::as_table_mut);
         let shared = table(workspace.as_mut().and_then(|it| it.remove("package")));
+        let resolver = workspace.as_mut().and_then(|it| it.remove("resolver")).or(package.get("resolver").cloned());
         // Settings that bear on no page.
-        workspace.into_iter().for_each(|it| it.retain(|key, _| !matches!(key, "resolver" | "lints")));
+        workspace.into_iter().for_each(|it| it.retain(|key, _| key != "lints"));
         document.retain(|key, _| !matches!(key, "profile" | "lints" | "badges"));
-        Ok(Manifest { path, text, tables: document.try_into()?, package, shared })
+        Ok(Manifest { path, text, tables: document.try_into()?, package, shared, resolver })
     }
 
     fn folder(&self) -> &'m str {
         paths::parent(self.path)
     }
 
-    /// Of every kind, and for every platform.
+    /// Of every kind, and for every platform. The plain ones come last.
     fn dependencies(&self) -> impl Iterator<Item = (&String, &Dependency)> {
         let all = &self.tables;
         let for_platforms =
-            all.target.values().flat_map(|it| [&it.dependencies, &it.dev_dependencies, &it.build_dependencies]);
-        for_platforms.chain([&all.dependencies, &all.dev_dependencies, &all.build_dependencies]).flatten()
+            all.target.values().flat_map(|it| [&it.build_dependencies, &it.dev_dependencies, &it.dependencies]);
+        for_platforms.chain([&all.build_dependencies, &all.dev_dependencies, &all.dependencies]).flatten()
     }
 }
 
@@ -100,6 +127,7 @@ pub fn read_packages(files: &[(String, String)], sources: &[&str], faults: &mut 
             targets: targets::targets(manifest, name, workspaces.setting(manifest, "edition"), sources),
             dependencies: manifest.dependencies().map(place).collect(),
             features: features::declared(manifest),
+            conditions: Conditions::default(),
         })
     };
     manifests.values().filter_map(package).collect()

@@ -74,9 +74,26 @@ impl<'m> Workspaces<'m> {
         match self.top_of(manifest) {
             Some(_) if !self.members.contains(manifest.folder()) => Selector::Refused,
             _ if manifest.folder().is_empty() && !has_default_members => Selector::Default,
-            Some(top) if top.folder().is_empty() => Selector::Name,
+            Some(top) if top.folder().is_empty() && self.is_name_enough(top, manifest) => Selector::Name,
             _ => Selector::ManifestPath,
         }
+    }
+
+    /// `-p` is ambiguous beside a dependency of the same name, and under the first resolver `--features` would go to
+    /// the package at the top.
+    fn is_name_enough(&self, top: &Manifest, member: &Manifest) -> bool {
+        let is_namesake = |manifest: &Manifest| {
+            manifest.dependencies().any(|(key, written)| {
+                let name = self.declaration(manifest, key, written).and_then(|(_, it)| it.package()).unwrap_or(key);
+                Some(name) == self.setting(member, "name") && self.place_of(manifest, key, written).is_none()
+            })
+        };
+        let has_first_resolver = match &top.resolver {
+            Some(resolver) => resolver.as_str() == Some("1"),
+            None => matches!(self.setting(top, "edition"), None | Some("2015" | "2018")),
+        };
+        (top.package.is_empty() || top.path == member.path || !has_first_resolver)
+            && !self.manifests.values().any(is_namesake)
     }
 
     /// A text in `[package]`, which may be inherited.

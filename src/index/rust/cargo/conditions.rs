@@ -1,0 +1,124 @@
+//! The features under which some code is compiled.
+
+use super::{Package, TargetKind};
+use crate::model::*;
+use cfg_expr::{Expression, Predicate};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Each subset of the features that the conditions name is tried.
+const MOST_NAMED_FEATURES: usize = 10;
+
+/// What a package's code says about `cfg`, beyond the gates of each item.
+#[derive(Debug, Default, Hash)]
+pub struct Conditions {
+    /// By its name with `!`, the gates that a macro puts on each item that it is given.
+    of_macros: BTreeMap<String, Vec<String>>,
+    /// The opposites of those around a `compile_error!`.
+    for_compiling: Vec<String>,
+}
+
+impl Conditions {
+    pub fn add(&mut self, module: &Module) {
+        let has_one_rule =
+            |it: &&Symbol| it.item.as_ref().is_some_and(|item| item.form == Form::Macro && item.rules.len() == 1);
+        for wrapper in module.symbols.iter().filter(has_one_rule).filter(|it| module.slice(it.span).contains(":item")) {
+            let text = module.without_comments(Span { start: wrapper.header.start, ..wrapper.span });
+            let gates =
+                text.split("#[cfg(").skip(1).filter_map(|rest| Some(format!("cfg({})", rest.split_once(")]")?.0)));
+            self.of_macros.insert(format!("{}!", wrapper.short_name()), gates.collect());
+        }
+        let refusals = module.gates.iter().filter(|it| module.slice(it.span).starts_with("compile_error"));
+        let of_features = refusals.filter(|it| it.condition.contains("feature"));
+        self.for_compiling
+            .extend(of_features.filter_map(|it| Some(format!("not{}", it.condition.strip_prefix("cfg")?))));
+    }
+}
+
+/// Looks for features that make some conditions hold.
+struct Search<'p> {
+    package: &'p Package,
+    conditions: Vec<Expression>,
+    is_test_build: bool,
+}
+
+impl Package {
+    /// The options, as few as may be, under which `required` features are on and all `gates` can hold. None if no
+    /// features make them hold.
+    pub fn feature_options(&self, required: &[String], gates: &[&String], is_test_build: bool) -> Option<Vec<String>> {
+        let expanded: Vec<&String> = gates
+            .iter()
+            .flat_map(|&gate| self.conditions.of_macros.get(gate).map_or(std::slice::from_ref(gate), Vec::as_slice))
+            .collect();
+        let search = |more: &[String]| {
+            let conditions = expanded.iter().copied().chain(more).filter_map(|it| Expression::parse(it).ok()).collect();
+            Search { package: self, conditions, is_test_build }.options(required)
+        };
+        // A `compile_error!` may itself stand in a module that is left out.
+        search(&self.conditions.for_compiling).or_else(|| search(&[]))
+    }
+}
+
+impl Search<'_> {
+    fn options(&self, required: &[String]) -> Option<Vec<String>> {
+        let mut features = self.fewest_features(required)?;
+        let has_defaults = features.contains(&"default");
+        if has_defaults {
+            features.retain(|it| *it != "default" && !self.package.is_on_by_default(it));
+        } else {
+            // The crate may not build without its other defaults.
+            let defaults = self.package.features.get("default").into_iter().flat_map(|it| &it.enables);
+            for default in defaults.filter(|it| !it.starts_with("dep:")) {
+                let with_it = [&features[..], &[default]].concat();
+                if self.holds(&with_it) != Some(false) {
+                    features = with_it;
+                }
+            }
+        }
+        let mut options = Vec::from_iter((!has_defaults).then(|| "--no-default-features".to_owned()));
+        if !features.is_empty() {
+            options.extend(["--features".to_owned(), Vec::from_iter(BTreeSet::from_iter(features)).join(",")]);
+        }
+        Some(options)
+    }
+
+    /// With the defaults if that can be, and holding on every platform if that can be.
+    fn fewest_features<'s>(&'s self, required: &'s [String]) -> Option<Vec<&'s str>> {
+        let (mut seen, mut named) = (BTreeSet::new(), Vec::new());
+        for predicate in self.conditions.iter().flat_map(Expression::predicates) {
+            if let Predicate::Feature(name) = predicate
+                && self.package.features.contains_key(name)
+                && seen.insert(name)
+            {
+                named.push(name);
+            }
+        }
+        named.truncate(MOST_NAMED_FEATURES);
+        let mut subsets: Vec<u32> = (0..1 << named.len()).collect();
+        subsets.sort_by_key(|subset| subset.count_ones());
+        [&["default"][..], &[]].into_iter().find_map(|start| {
+            let choices = subsets.iter().map(|subset| {
+                let chosen = named.iter().enumerate().filter(|(at, _)| subset >> at & 1 == 1).map(|(_, name)| *name);
+                start.iter().copied().chain(required.iter().map(String::as_str)).chain(chosen).collect::<Vec<_>>()
+            });
+            choices
+                .clone()
+                .find(|it| self.holds(it) == Some(true))
+                .or_else(|| choices.clone().find(|it| self.holds(it).is_none()))
+        })
+    }
+
+    /// None where it depends on the platform, or on what a build script sets.
+    fn holds(&self, features: &[&str]) -> Option<bool> {
+        let enabled = self.package.enabled_by(features.iter().copied());
+        let has_script = self.package.targets.iter().any(|it| it.kind == TargetKind::Build);
+        let value = |predicate: &Predicate| match *predicate {
+            Predicate::Feature(name) => Some(enabled.contains(name)),
+            Predicate::Test => Some(self.is_test_build),
+            Predicate::Flag(literal @ ("true" | "false")) => Some(literal == "true"),
+            Predicate::Flag(name) if !has_script && name != "doctest" => Some(false),
+            _ => None,
+        };
+        let values: Vec<Option<bool>> = self.conditions.iter().map(|it| it.eval(value)).collect();
+        if values.contains(&Some(false)) { Some(false) } else { values.into_iter().try_fold(true, |_, it| it) }
+    }
+}

@@ -1,0 +1,43 @@
+//! pytest's patterns for names and paths.
+
+use crate::source::paths;
+use globset::{GlobBuilder, GlobSet};
+
+/// A pattern without `/` fits a name, and one with it the end of a path.
+pub struct PathPatterns {
+    names: GlobSet,
+    ends: GlobSet,
+}
+
+impl PathPatterns {
+    pub fn new(patterns: Vec<&str>) -> PathPatterns {
+        let (ends, names): (Vec<&str>, Vec<&str>) = patterns.into_iter().partition(|it| it.contains('/'));
+        PathPatterns {
+            names: fnmatch(names.into_iter().map(str::to_owned)),
+            ends: fnmatch(ends.iter().map(|it| format!("*/{it}"))),
+        }
+    }
+
+    pub fn is_match(&self, path: &str) -> bool {
+        self.names.is_match(paths::file_name(path)) || (!self.ends.is_empty() && self.ends.is_match(format!("/{path}")))
+    }
+}
+
+/// A pattern that is written in `folder`, as seen from the root.
+pub fn below(folder: &str, pattern: &str) -> String {
+    paths::resolve(&globset::escape(folder), pattern)
+}
+
+/// As Python's `fnmatch` reads them: `*` also matches `/`.
+pub fn fnmatch(patterns: impl Iterator<Item = String>) -> GlobSet {
+    globs(patterns.map(|it| it.replace("**", "*")), false)
+}
+
+pub fn globs(patterns: impl Iterator<Item = String>, stops_at_slash: bool) -> GlobSet {
+    let glob = |pattern: String| {
+        // Python knows no alternatives in braces.
+        let literal = pattern.replace("[{]", "{").replace("[}]", "}").replace('{', "[{]").replace('}', "[}]");
+        GlobBuilder::new(&literal).literal_separator(stops_at_slash).backslash_escape(false).build().ok()
+    };
+    GlobSet::new(patterns.filter_map(glob)).unwrap_or_default()
+}

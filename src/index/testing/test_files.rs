@@ -1,0 +1,53 @@
+//! Which sources are test code.
+
+use super::fixtures::is_fixture;
+use super::settings::RunnerSettings;
+use crate::model::*;
+use crate::source::paths;
+
+pub fn is_test_folder(folder: &str) -> bool {
+    folder.split('/').any(|part| part == "test" || part == "tests")
+}
+
+/// Whether its name or its folder marks a file as test code, whatever the settings say.
+pub fn is_named_as_test(path: &str) -> bool {
+    let stem = paths::stem(path);
+    let is_named_so =
+        stem.starts_with("test_") || stem.ends_with("_test") || stem.ends_with("_tests") || stem == "conftest";
+    is_named_so || is_test_folder(paths::parent(path))
+}
+
+impl RunnerSettings {
+    /// Whether a source is test code rather than the project's own.
+    pub fn is_test(&self, path: &str, module: &Module) -> bool {
+        if is_named_as_test(path) || module.is_rust() {
+            return is_named_as_test(path);
+        }
+        let settings = self.of(path);
+        let definitions =
+            || module.symbol_ids().filter(|&id| module[id].parent.is_none() && module[id].kind.is_definition());
+        // Bases are not resolved yet, so their names must do.
+        let is_test_case = |id: SymbolId| {
+            let mut names = module[id].bases.iter().filter_map(|base| module.last_name(base.value));
+            names.any(|name| ["TestCase", "Test", "Tests", "TestBase"].iter().any(|end| name.ends_with(end)))
+                && module
+                    .members(id)
+                    .any(|it| module[it].kind.is_function() && module[it].short_name().starts_with("test"))
+        };
+        let is_test = |id: SymbolId| match module[id].kind {
+            SymbolKind::Class => {
+                let has_tests = || module.members(id).any(|it| settings.is_test_function(module[it].short_name()));
+                is_test_case(id) || (settings.is_test_class(&module[id].name) && has_tests())
+            }
+            _ => settings.is_test_function(&module[id].name),
+        };
+        // A package's `testing.py` offers base classes to the tests of others.
+        let is_found_by_unittest = paths::stem(path).starts_with("test") && paths::stem(path) != "testing";
+        // Under `python_files = *.py`, a source may hold its own tests and still be a source.
+        let is_for_tests = |id| is_test(id) || !module[id].is_public || is_fixture(module, &module[id]);
+        (is_found_by_unittest && definitions().any(is_test_case))
+            || (self.uncollected(path).is_none()
+                && (settings.telling_files.is_match(path)
+                    || (definitions().any(is_test) && definitions().all(is_for_tests))))
+    }
+}
