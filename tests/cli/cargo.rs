@@ -183,3 +183,12 @@ pub mod checked;
         ["cargo test --manifest-path kiln/Cargo.toml --lib --no-default-features --features b hot::"]
     );
 }
+
+#[test]
+fn a_package_with_a_full_feature_is_tested_with_it() {
+    let project = Sandbox::new(&format!(
+        "{}--- src/lib.rs\n#[cfg(feature = \"gas\")]\npub fn fire() {{}}\n#[test]\nfn is_hot() {{ fire() }}",
+        package("", "kiln", "[features]\nfull = ['gas']\ngas = []")
+    ));
+    assert_eq!(working_commands(&project), ["cargo test --lib --features full is_hot"]);
+}

@@ -42,17 +42,19 @@ pub struct CommandLine {
 impl Index {
     /// Whether `file` hands its arguments to a function elsewhere that requires some.
     pub fn requires_flags_elsewhere(&self, file: FileId) -> bool {
-        let mut calls =
-            self.graph.uses_in_file(file).iter().filter(|it| it.kind == UseKind::Call && it.target.file != file);
-        let mut lines = rustc_hash::FxHashMap::default();
-        calls.any(|call| {
-            let (line, other) = (
-                lines.entry(call.target.file).or_insert_with(|| self.command_line(call.target.file)),
-                self.module(call.target.file),
-            );
-            let is_start =
-                call.owner.is_none() && self.module(file).as_call(call.expr).is_some_and(|it| it.args.is_empty());
-            let is_reached = |flag: &Flag| is_start || self[call.target].span.contains(other[flag.expr].span);
+        let (module, mut lines) = (self.module(file), rustc_hash::FxHashMap::default());
+        let uses = self.graph.uses_in_file(file).iter();
+        uses.filter(|it| it.kind == UseKind::Call && it.target.file != file).any(|call| {
+            let (callee, other) = (&self[call.target], self.module(call.target.file));
+            let line = lines.entry(call.target.file).or_insert_with(|| self.command_line(call.target.file));
+            // As `main()` in a `__main__.py`, which stands for the whole of the other program.
+            let is_start = call.owner.is_none()
+                && callee.kind == SymbolKind::Function
+                && module.as_call(call.expr).is_some_and(|it| it.args.is_empty());
+            let is_reached = |flag: &Flag| {
+                let is_guarded = other.main_block.is_some_and(|main| other.is_within(other[flag.expr].block, main));
+                (is_start && !is_guarded) || callee.span.contains(other[flag.expr].span)
+            };
             line.flags.iter().any(|flag| flag.is_required && is_reached(flag)) || (is_start && !line.groups.is_empty())
         })
     }

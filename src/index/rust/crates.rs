@@ -103,6 +103,7 @@ impl Walk<'_> {
             let (path, module) = &self.modules[file.0 as usize];
             let inline: FxHashMap<BlockId, &Namespace> =
                 module.namespaces.iter().filter_map(|it| Some((it.body?, it))).collect();
+            let waiting = pending.len();
             for (position, declared) in module.namespaces.iter().enumerate().filter(|(_, it)| it.body.is_none()) {
                 let mut around: Vec<&Namespace> =
                     module.enclosing(declared.block).filter_map(|block| inline.get(&block).copied()).collect();
@@ -120,6 +121,8 @@ impl Walk<'_> {
                     pending.push((child, inner, is_by_path));
                 }
             }
+            // A file that is declared under several conditions goes by the first, which is usually the main case.
+            pending[waiting..].reverse();
             self.crates.placements.insert(file, placement);
         }
     }

@@ -49,12 +49,19 @@ impl Package {
             .iter()
             .flat_map(|&gate| self.conditions.of_macros.get(gate).map_or(std::slice::from_ref(gate), Vec::as_slice))
             .collect();
-        let search = |more: &[String]| {
+        let search = |required: &[String], more: &[String]| {
             let conditions = expanded.iter().copied().chain(more).filter_map(|it| Expression::parse(it).ok()).collect();
             Search { package: self, conditions, is_test_build }.options(required)
         };
+        // Tests often use features that no gate names. A crate that has `full` is tested with that.
+        let has_full = is_test_build && self.features.contains_key("full");
+        let with_full = has_full.then(|| [required, &["full".to_owned()]].concat());
+        let for_compiling = &self.conditions.for_compiling;
         // A `compile_error!` may itself stand in a module that is left out.
-        search(&self.conditions.for_compiling).or_else(|| search(&[]))
+        with_full
+            .and_then(|it| search(&it, for_compiling))
+            .or_else(|| search(required, for_compiling))
+            .or_else(|| search(required, &[]))
     }
 }
 
