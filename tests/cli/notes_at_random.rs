@@ -146,8 +146,8 @@ fn every_note_survives_random_edits_moves_merges_and_faults() {
             }
             trial.assert_nothing_is_lost();
         }
-        let ran = trial.run("git add -A && libdoc -q update --adopt && libdoc check");
-        assert_eq!(ran.code, 0, "{}", trial.log.join("\n"));
+        let ran = trial.run("git add -A && libdoc -q update --adopt");
+        assert!(ran.code == 0 && trial.project.stale("").is_empty(), "{}", trial.log.join("\n"));
         trial.assert_nothing_is_lost();
     }
 }
