@@ -1,5 +1,6 @@
-//! Reading the TOML and INI files in which Python's tools keep their settings.
+//! Reading the TOML and INI files in which a project's tools keep their settings.
 
+use crate::model::Diagnostic;
 use configparser::ini::{Ini, IniDefault};
 use std::collections::BTreeMap;
 use toml::Value;
@@ -16,6 +17,27 @@ pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
 
 pub fn parse_toml(text: &str) -> Option<Value> {
     text.parse().ok().map(Value::Table)
+}
+
+/// `lost` is what the pages lack meanwhile.
+pub fn invalid(path: &str, text: &str, error: &toml::de::Error, lost: &str) -> Diagnostic {
+    Diagnostic {
+        path: path.to_owned(),
+        line: error.span().and_then(|span| Some(text.get(..span.start)?.matches('\n').count() as u32 + 1)),
+        message: format!(
+            "is not {} ({}); its {lost} are left off the pages until it is mended",
+            if error.span().is_some() { "valid TOML" } else { "a valid manifest" },
+            error.message().trim()
+        ),
+    }
+}
+
+/// Only at the root: further down, such a file is often a template or a test's input, and invalid on purpose.
+pub fn invalid_python_settings(manifests: &[(String, String)]) -> impl Iterator<Item = Diagnostic> {
+    manifests
+        .iter()
+        .filter(|(path, _)| matches!(path.as_str(), "pyproject.toml" | "pytest.toml" | ".pytest.toml"))
+        .filter_map(|(path, text)| Some(invalid(path, text, &text.parse::<toml::Table>().err()?, "settings")))
 }
 
 /// The options of one section. As in Python, an indented line continues a value, and only whole lines are comments.

@@ -71,7 +71,8 @@ impl Index {
         root_name: &str,
         cache: &Cache,
     ) -> Index {
-        let load::Analyses { modules, data_files, documents, scripts, manifests, readme, diagnostics } = analyses;
+        let load::Analyses { modules, data_files, documents, scripts, manifests, readme, mut diagnostics } = analyses;
+        diagnostics.extend(manifest::invalid_python_settings(&manifests));
         let runner = testing::RunnerSettings::read(&manifests, &modules);
         let layout = Layout::new(&LayoutInput {
             modules: &modules,

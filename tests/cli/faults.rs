@@ -118,3 +118,14 @@ fn what_pasting_leaves_in_yaml_and_settings_is_named() {
     project.write("libdoc.toml", "\noutput\u{a0}= 'docs'");
     assert_has(&project.run("libdoc dump").exits(2).stderr, &["libdoc.toml:2: not valid TOML: a no-break space"]);
 }
+
+#[test]
+fn a_pyproject_that_does_not_parse_is_named_unless_it_may_be_a_template() {
+    let project = Sandbox::new("--- run.py\ndef f(): ...\n--- template/pyproject.toml\n{% if x %}");
+    project.sh("libdoc generate --all --strict");
+    project.write("pyproject.toml", "[project]\nname = shop");
+    for _cold_then_cached in 0..2 {
+        let run = project.run("libdoc generate --all --strict").exits(1);
+        assert_has(&run.stderr, &["pyproject.toml:2: is not valid TOML"]);
+    }
+}

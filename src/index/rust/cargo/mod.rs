@@ -10,6 +10,7 @@ pub use features::Feature;
 pub use targets::{Target, TargetKind};
 pub use workspace::Selector;
 
+use crate::index::manifest::invalid;
 use crate::model::Diagnostic;
 use crate::source::paths;
 use cargo_toml::Dependency;
@@ -103,15 +104,7 @@ pub fn read_packages(files: &[(String, String)], sources: &[&str], faults: &mut 
     for (path, text) in files.iter().filter(|(path, _)| paths::file_name(path) == "Cargo.toml") {
         match Manifest::parse(path, text) {
             Ok(manifest) => _ = manifests.insert(manifest.folder(), manifest),
-            Err(error) => faults.push(Diagnostic {
-                path: path.clone(),
-                line: error.span().and_then(|span| Some(text.get(..span.start)?.matches('\n').count() as u32 + 1)),
-                message: format!(
-                    "is not {} ({}); its targets and features are left off the pages until it is mended",
-                    if error.span().is_some() { "valid TOML" } else { "a valid manifest" },
-                    error.message().trim()
-                ),
-            }),
+            Err(error) => faults.push(invalid(path, text, &error, "targets and features")),
         }
     }
     let workspaces = Workspaces::new(&manifests);
