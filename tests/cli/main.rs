@@ -27,6 +27,7 @@ mod sandbox;
 mod search;
 mod sharding;
 mod site;
+mod snapshots;
 mod staleness;
 mod tests_and_examples;
 mod unreadable;
