@@ -1,4 +1,4 @@
-//! Bytes to text with `\n` line ends.
+//! Decodes bytes to text with `\n` line endings.
 
 use crate::model::Problem;
 use encoding_rs::Encoding;
@@ -30,7 +30,7 @@ pub fn decode_rust(bytes: &[u8]) -> (String, Option<Problem>) {
     refuse_non_text(bytes, "Rust").unwrap_or_else(|| decode_utf8(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)))
 }
 
-/// What can be shown of a file that is UTF-16 or binary, with the reason.
+/// If the file is UTF-16 or binary, returns whatever text can be shown, and the problem to report.
 fn refuse_non_text(bytes: &[u8], language: &str) -> Option<(String, Option<Problem>)> {
     if let Some((encoding, _)) = Encoding::for_bom(bytes).filter(|(encoding, _)| *encoding != encoding_rs::UTF_8) {
         let message = format!("saved as {}, which {language} cannot read; save it as UTF-8", encoding.name());
@@ -41,7 +41,7 @@ fn refuse_non_text(bytes: &[u8], language: &str) -> Option<(String, Option<Probl
     Some((String::new(), Some(problem)))
 }
 
-/// Decodes a file that has no way to declare an encoding but its byte-order mark.
+/// Decodes a file that can declare its encoding only with a byte-order mark.
 pub fn decode_text(bytes: &[u8]) -> (String, Option<Problem>) {
     match Encoding::for_bom(bytes) {
         Some((encoding, _)) => (unify_line_ends(encoding.decode(bytes).0.into_owned()), None),

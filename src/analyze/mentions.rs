@@ -4,7 +4,7 @@ use crate::model::Mention;
 
 const LAUNCHERS: [&str; 4] = ["python", "torchrun", "$PYTHON", "${PYTHON"];
 
-/// The mentions in `text`. In a script, comment lines launch nothing.
+/// Finds the mentions in `text`. A command on a comment line does not count as a launch.
 pub fn find_mentions(text: &str) -> Vec<Mention> {
     let mut mentions = Vec::new();
     for line in text.lines().filter(|line| line.contains(".py") || line.contains(".rs") || line.contains("-m")) {

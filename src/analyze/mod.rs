@@ -1,4 +1,4 @@
-//! One file's text to the model. Nothing here sees a path, the disk or another file.
+//! Analyses one file's text into the model. Nothing here sees a path, the disk or another file.
 
 mod decode;
 pub mod docstring;
@@ -21,7 +21,7 @@ pub fn analyze_source(language: Language, bytes: &[u8]) -> Module {
     analyze_text(language, text, problem)
 }
 
-/// The text of a source with `\n` line ends, and what stood in the way of reading all of it.
+/// The text of a source with `\n` line endings, and any decoding problem.
 pub fn decode_source(language: Language, bytes: &[u8]) -> (String, Option<Problem>) {
     match language {
         Language::Python => decode::decode_python(bytes),

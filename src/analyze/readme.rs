@@ -1,10 +1,10 @@
-//! What a README says its project is.
+//! Extracts a project's title and description from its README.
 
 use crate::model::Introduction;
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 
 const FEWEST_WORDS: usize = 4;
-/// A paragraph further down is about something else, such as installing.
+/// A paragraph after more headings than this is about something else, such as installation.
 const MOST_HEADINGS: usize = 2;
 
 /// The title and the first paragraph of prose, as plain text with code spans. reStructuredText reads well enough too.

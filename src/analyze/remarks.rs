@@ -1,4 +1,4 @@
-//! TODO and NOTE comments, whole.
+//! Finds TODO and NOTE comments, with their continuation lines.
 
 use crate::model::{Module, Remark, Span};
 

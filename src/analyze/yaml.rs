@@ -1,4 +1,4 @@
-//! YAML with lines and comments. The only user of granit-parser.
+//! Parses YAML, keeping line numbers and comments. The only user of granit-parser.
 
 use crate::model::{Data, DataEntry, DataFile, Problem, pasting_fault};
 use granit_parser::{Event, Parser, ScalarStyle, Span};
@@ -8,10 +8,10 @@ use std::rc::Rc;
 const DEEPEST_NESTING: usize = 100;
 /// Aliases can make a small file expand without bound.
 const MOST_VALUES: usize = 1_000_000;
-/// Of the entries, each with its full key, its comment and its value written out.
+/// Limits the total size of the flattened entries: their full keys, comments and values.
 const MOST_BYTES: usize = 16 << 20;
 
-/// Reads the first document. A file whose top is not a mapping has no entries.
+/// Reads the first document. A file whose root is not a mapping has no entries.
 pub fn analyze(text: &str) -> DataFile {
     let entries = read(text).and_then(|(root, comments)| {
         let mut flattener = Flattener { comments, entries: Vec::new(), bytes: 0 };
@@ -62,10 +62,10 @@ struct Node {
 
 #[derive(Clone)]
 enum Shape {
-    /// With how it is written.
+    /// The value and its source text.
     Scalar(Rc<(Data, String)>),
     List(Rc<[Node]>),
-    /// Each key with its line.
+    /// Each key, its line number and its value.
     Map(Rc<[(Rc<str>, u32, Node)]>),
 }
 
@@ -93,7 +93,7 @@ impl Node {
     }
 }
 
-/// By line: the comment's text, and whether it has the line to itself.
+/// Maps a line number to its comment's text, and whether the comment is alone on the line.
 type Comments = FxHashMap<u32, (String, bool)>;
 
 struct Open {
@@ -114,7 +114,7 @@ fn read(text: &str) -> Result<(Option<Node>, Comments), Fault> {
             Fault::Syntax(Problem::at(line as u32, format!("not valid YAML: {cause}")))
         })?;
         let line = span.start.line() as u32;
-        // A collection that has just closed adds only itself: its items were counted as they came.
+        // A closed collection counts only as one value, since its items were already counted.
         let is_closed = matches!(event, Event::SequenceEnd { .. } | Event::MappingEnd { .. });
         let (node, anchor) = match event {
             Event::DocumentStart { .. } if root.is_some() => break,
@@ -160,7 +160,7 @@ fn close(collection: Open) -> Node {
     let Open { line, is_map, items, .. } = collection;
     let size = 1 + items.iter().map(|item| item.size).sum::<usize>();
     let depth = 1 + items.iter().map(|item| item.depth).max().unwrap_or(0);
-    // Each item comes with two signs: a separator, or the brackets.
+    // Each item adds two bytes, for a separator or the brackets.
     let bytes = items.iter().map(|item| item.bytes + 2).sum::<usize>().max(2);
     Node {
         line,

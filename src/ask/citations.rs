@@ -1,4 +1,4 @@
-//! Whether something that a model put in backticks is in the repository.
+//! Checks whether a name or path that a model put in backticks exists in the repository.
 
 use crate::index::{FileId, Index};
 use crate::knowledge::{config::is_config_name, rust::is_standard_crate, stdlib};
@@ -9,9 +9,9 @@ use crate::source::{Inventory, language_of, paths};
 const EXTENSIONS: [&str; 12] = ["py", "pyi", "rs", "yml", "yaml", "toml", "md", "sh", "json", "txt", "cfg", "ini"];
 
 pub enum Finding {
-    /// With the address of its page or file.
+    /// Exists in the repository. Holds the address of its page or file.
     Known(String),
-    /// An ordinary word, a name from elsewhere, or one that fits several things.
+    /// An ordinary word, an external name, or an ambiguous one.
     Unlinked,
     Unknown,
 }
@@ -64,13 +64,13 @@ impl<'c> Citations<'c> {
         })
     }
 
-    /// None if nothing has that name.
+    /// Looks up a symbol, module or key. None if nothing has that name.
     fn named(&self, name: &str) -> Option<Finding> {
         let mut found = lookup::candidates(self.index(), name);
         let is_near = |it: &Subject| {
             matches!(it, Subject::Key { .. }) || matches!(it, Subject::Symbol(it) if it.file == self.file)
         };
-        // A plain word such as `add` is taken for a name only where this module or the configuration has it.
+        // A plain word such as `add` counts as a name only if this module or the configuration defines it.
         let is_distinctive = name.contains(['_', '.', ':']) || name.chars().skip(1).any(char::is_uppercase);
         if found.iter().any(is_near) || !is_distinctive {
             found.retain(is_near);
@@ -102,7 +102,7 @@ impl<'c> Citations<'c> {
                 Finding::Unlinked
             }
             _ if language_of(path).is_none() && self.is_in_any_source(path) => Finding::Unlinked,
-            // `input/output` is no path, and `src/output` is.
+            // `src/output` is a missing path, whereas `input/output` is not a path at all.
             _ if has_file_extension(path) || all().any(|it| it.split('/').next() == path.split('/').next()) => {
                 Finding::Unknown
             }
@@ -146,7 +146,7 @@ impl<'c> Citations<'c> {
                 || stdlib::is_builtin(first)
                 || is_standard_crate(first)
                 || crate::knowledge::rust::is_in_prelude(first));
-        // As in `x.shape`: a variable of this module, of a type that nothing here declares.
+        // An attribute of one of this module's variables, such as `x.shape`, whose type may be external.
         let is_of_a_variable = holder.is_none()
             && has_word(own_text, first)
             && (!is_ours
@@ -162,7 +162,7 @@ impl<'c> Citations<'c> {
         }
     }
 
-    /// `is_about_settings` tells whether the words around the span speak of configuration.
+    /// Checks a code span. `is_about_settings` is whether the surrounding text mentions configuration.
     pub fn span(&self, text: &str, is_about_settings: bool) -> Finding {
         let end = text.find(['(', '=', ' ', '[', '<', '!']).unwrap_or(text.len());
         let (name, rest) = (text[..end].trim_end_matches(':'), &text[end..]);

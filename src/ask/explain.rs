@@ -11,7 +11,7 @@ use anyhow::{Result, anyhow, ensure};
 use rayon::prelude::*;
 
 pub enum Scope {
-    /// A note on this topic on each of the pages, unless there is one that is up to date. An empty topic is a general one.
+    /// Pages and a topic (empty for a general note). Each page gets a note unless it has an up-to-date one.
     Pages(Vec<String>, String),
     /// New text for every note whose code has changed.
     Outdated,
@@ -27,7 +27,7 @@ pub struct Limits {
 pub struct Account {
     pub written: Vec<String>,
     pub up_to_date: Vec<String>,
-    /// Notes that were stored with a flag, or that could not be replaced.
+    /// Reports notes that were stored with a flag, or that could not be replaced.
     pub warnings: Vec<Diagnostic>,
     pub failed: Vec<Diagnostic>,
 }
@@ -41,7 +41,7 @@ struct Job<'w> {
     prompt: Prompt,
 }
 
-/// Where a note goes unless a heading is named: at the end of the overview's own text.
+/// A note's default place: the end of the overview's own text.
 pub fn usual_place(page: &PageText) -> Place {
     page.chunks.iter().find(|chunk| chunk.place.section == 1).map(|chunk| chunk.place.clone()).unwrap_or_default()
 }
@@ -100,7 +100,7 @@ fn plan<'w>(
     jobs
 }
 
-/// The pages must be fresh, and `workspace` unlocked: a writer may well run libdoc itself.
+/// Writes the notes. The pages must be fresh, and `workspace` unlocked, since a writer may run libdoc itself.
 pub fn explain(workspace: &Workspace, writer: &Writer, scope: &Scope, limits: &Limits) -> Result<Account> {
     let (mut account, index) = (Account::default(), workspace.index(|_| false));
     let jobs = plan(workspace, &index, scope, limits.budget, &mut account);

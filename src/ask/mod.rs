@@ -1,4 +1,4 @@
-//! Requests in words, and prose from a language model that is checked before it is stored.
+//! Natural-language requests, and prose from a language model that is checked before it is stored.
 
 mod citations;
 pub mod explain;

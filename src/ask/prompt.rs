@@ -1,16 +1,16 @@
-//! What a writer is told.
+//! Builds the prompt for a writer.
 
 use crate::library::text::PageText;
 use crate::page::markdown::{code, fenced, without_links};
 use serde::Serialize;
 
-/// The sections that say most in few words come first, since the end may be cut.
+/// The most informative sections come first, since the end may be truncated.
 const SECTION_ORDER: [usize; 9] = [1, 2, 5, 6, 4, 3, 8, 7, 9];
 
 #[derive(Serialize)]
 pub struct Prompt {
     path: String,
-    /// The module, or the symbol under whose heading the note stands.
+    /// The module, or the symbol under whose heading the note goes.
     subject: String,
     topic: String,
     facts: String,
@@ -19,7 +19,7 @@ pub struct Prompt {
     pub faults: Vec<String>,
 }
 
-/// Whole lines, as many as fit.
+/// Truncates `text` to the whole lines that fit in `budget` bytes.
 fn cut(text: &str, budget: usize) -> &str {
     match text.get(..text.floor_char_boundary(budget)).filter(|_| text.len() > budget) {
         Some(head) => head.rsplit_once('\n').map_or(head, |(lines, _)| lines),
@@ -28,7 +28,7 @@ fn cut(text: &str, budget: usize) -> &str {
 }
 
 impl Prompt {
-    /// The facts and the source share `budget` bytes, and each takes what the other does not need.
+    /// The facts and the source share `budget` bytes, and either may use what the other leaves.
     pub fn new(
         source: &crate::index::SourceFile,
         page: &PageText,

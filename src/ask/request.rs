@@ -1,12 +1,12 @@
-//! The sentences in which people ask for pages. No model is involved: a request is a few fixed phrases and some paths.
+//! Parses natural-language requests for pages. No model is involved: a request is a few fixed phrases and some paths.
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Wish {
     /// Paths and globs, as written.
     pub targets: Vec<String>,
-    /// The modules whose work with the targets is to be shown.
+    /// The modules whose integration with the targets should be shown.
     pub partners: Vec<String>,
-    /// What only prose can cover.
+    /// An extra topic, which needs prose from a writer.
     pub topic: Option<String>,
 }
 
@@ -35,7 +35,7 @@ fn is_path(word: &str) -> bool {
         && (has_extension || is_dotted_name || word.contains(['/', '*']))
 }
 
-/// A path may hold spaces if it is quoted.
+/// The paths in `text`. A quoted path may contain spaces.
 fn paths_in(text: &str) -> Vec<String> {
     let mut found = Vec::new();
     let mut rest = text.trim_start();
@@ -61,7 +61,7 @@ fn listed_paths(item: &str) -> Vec<String> {
     if is_one_path_with_spaces || words.is_empty() { vec![whole.to_owned()] } else { words }
 }
 
-/// The first of `phrases` in `text`, whatever the case: what stands before it, and after.
+/// Splits `text` around the earliest of `phrases`, ignoring case.
 fn split_at_phrase<'t>(text: &'t str, phrases: &[&str]) -> Option<(&'t str, &'t str)> {
     let lower = text.to_ascii_lowercase();
     let (at, len) = phrases.iter().filter_map(|phrase| Some((lower.find(phrase)?, phrase.len()))).min()?;
@@ -70,7 +70,7 @@ fn split_at_phrase<'t>(text: &'t str, phrases: &[&str]) -> Option<(&'t str, &'t 
 
 pub fn parse(text: &str) -> Wish {
     let lines: Vec<&str> = text.lines().map(str::trim).collect();
-    // In the hook's banner, all that stands above the request only explains it.
+    // In a pasted hook banner, skip the explanation above the request.
     let is_request = |line: &&str| split_at_phrase(line, &["documentation for"]).is_some();
     let first = lines.iter().position(is_request).filter(|_| text.contains("Documentation Update Needed")).unwrap_or(0);
     let (mut wish, mut sentence) = (Wish::default(), String::from(" "));

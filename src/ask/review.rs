@@ -1,4 +1,4 @@
-//! Makes a model's Markdown fit to store: what it cites is linked or flagged, and its code must parse.
+//! Checks a model's Markdown before it is stored: citations are linked or flagged, and code must parse.
 
 use super::citations::{Citations, Finding, has_file_extension};
 use crate::analyze;
@@ -16,9 +16,9 @@ const SETTING_WORDS: [&str; 10] =
 
 pub struct Reviewed {
     pub markdown: String,
-    /// What is wrong with it, for the writer to mend. The Markdown flags each of these.
+    /// The problems for the writer to fix. Each is also flagged in `markdown`.
     pub faults: Vec<String>,
-    /// Nothing but flags would be left of it.
+    /// The answer has no text apart from flags.
     pub is_empty: bool,
 }
 
@@ -66,7 +66,7 @@ fn unwrapped(answer: &str) -> &str {
 }
 
 impl Reviewer<'_> {
-    /// The address of what is known. What is unknown is recorded.
+    /// Returns the address of a known citation, and records an unknown one.
     fn record(&mut self, cited: &str, finding: Finding) -> Option<String> {
         match finding {
             Finding::Known(address) => return Some(address),

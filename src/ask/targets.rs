@@ -1,11 +1,11 @@
-//! From the paths in a request, which people shorten, to sources.
+//! Resolves the paths in a request, which are often abbreviated, to sources.
 
 use crate::page::markdown::shell_word;
 use crate::page::parts::distinct;
 use crate::source::{Target, TargetFinder, paths};
 use anyhow::{Result, bail};
 
-/// As for `generate`; failing that, as the end of a path, such as `layers/moe.py`.
+/// Resolves a target as `generate` does or, failing that, as a path suffix such as `layers/moe.py`.
 pub fn find_target(finder: &TargetFinder, written: &str) -> Result<Vec<Target>> {
     let error = match finder.find_listed(written) {
         Ok(found) => return Ok(found),
@@ -30,7 +30,7 @@ pub fn find_target(finder: &TargetFinder, written: &str) -> Result<Vec<Target>> 
     }
 }
 
-/// The command that someone who named no file probably wants.
+/// Suggests a command for a request that names no file.
 pub fn likely_command(finder: &TargetFinder, request: &str) -> String {
     let words = crate::query::search::words(request);
     if words.first().is_some_and(|word| matches!(&**word, "what" | "who" | "where" | "which" | "how" | "why")) {

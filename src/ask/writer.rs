@@ -7,17 +7,17 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-/// Thirty times what the prompt asks for.
+/// About thirty times the length that the prompt asks for.
 pub const LONGEST_ANSWER: usize = 64 << 10;
 
 pub struct Writer {
-    /// For the shell. It comes from the command line or the environment, never from a file.
+    /// A shell command. It comes from the command line or the environment, never from a file.
     pub command: String,
     pub working_dir: PathBuf,
     pub timeout: Duration,
 }
 
-/// Kills the command when dropped, with whatever it started.
+/// Kills the command and its process group when dropped.
 struct Running(Child);
 
 impl Drop for Running {
@@ -99,7 +99,7 @@ fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -
     receiver
 }
 
-/// Reads to the end, so that a talkative command never blocks, and keeps only a little.
+/// The stream's last line. Drains the stream so that the command never blocks on a full pipe.
 fn last_line(mut stream: impl Read) -> String {
     let (mut tail, mut buffer) = (Vec::new(), [0; 4096]);
     while let Ok(len @ 1..) = stream.read(&mut buffer) {

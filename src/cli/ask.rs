@@ -24,7 +24,7 @@ fn read_request(words: &[String]) -> Result<String> {
     if words.is_empty() && std::io::stdin().is_terminal() {
         bail!("no request was given; try: libdoc ask Update the documentation for PATH");
     } else if !words.is_empty() && words != ["-"] {
-        // The shell has taken the quotes off a path with a space in it.
+        // Restore the quotes that the shell removed from a path with a space.
         let requoted = |word: &String| {
             if words.len() > 1 && word.contains(' ') && std::path::Path::new(word).exists() {
                 format!("`./{word}`")

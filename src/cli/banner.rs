@@ -1,4 +1,4 @@
-//! What a developer sees after a pull.
+//! The banner that the hooks print after a pull.
 
 use crate::library::survey::Survey;
 use crate::library::{Workspace, source_of};
@@ -9,7 +9,7 @@ const RULE: &str = "============================================================
 const MOST_ENTRIES: usize = 10;
 const MOST_REASONS: usize = 3;
 
-/// None if there is nothing to do. Paths are from the top of the work tree, where git leaves the user.
+/// None if there is nothing to do. Paths are relative to the top of the work tree, where git runs hooks.
 pub fn banner(workspace: &Workspace, survey: &Survey, prefix: &str) -> Option<String> {
     let libdoc = if prefix.is_empty() {
         "libdoc".to_owned()

@@ -29,7 +29,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let console = &context.console;
     let workspace = context.workspace(None)?;
     let survey = stale::survey(context, &workspace, args.since.as_deref())?;
-    // A stale page's dead links are a symptom, and an update mends them.
+    // Skip stale pages: an update fixes their dead links.
     let dead = dead_links::find(&workspace, |page| !survey.outdated.contains(page));
     let drift = if args.docstrings { docstring_drift(&workspace, &survey) } else { Vec::new() };
     match args.format {
@@ -80,7 +80,7 @@ fn docstring_drift(workspace: &Workspace, survey: &Survey) -> Vec<Diagnostic> {
     findings.collect()
 }
 
-/// Each on its source where there is one, since that is the file in the pull request.
+/// Reports each stale page against its source, if it has one, since that is the file in the pull request.
 fn stale_findings(workspace: &Workspace, survey: &Survey) -> Vec<Diagnostic> {
     let stale = survey.stale.iter().map(|stale| {
         let page = workspace.shelf.path_of(&stale.page);

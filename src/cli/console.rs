@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-/// A bar that would only flicker is not shown.
+/// Delays the progress bar so that it does not flicker on short runs.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 
 pub struct Console {
@@ -18,7 +18,7 @@ pub struct Console {
     is_quiet: bool,
     bar: Option<ProgressBar>,
     started: Instant,
-    /// Of the current step: how much is done, and how much there is.
+    /// The completed and total work of the current step.
     counts: [AtomicUsize; 2],
     failure: OnceLock<std::io::Error>,
 }
@@ -46,17 +46,17 @@ impl Console {
         self.bar.iter().for_each(ProgressBar::finish_and_clear);
     }
 
-    /// What the command was asked for.
+    /// Prints the command's result to standard output.
     pub fn result(&self, text: impl Display) {
         self.clear_progress();
         let written = writeln!(std::io::stdout().lock(), "{}", without_controls(&text.to_string()));
-        // A reader that has seen enough, as `head` has, is no failure.
+        // A pipe closed early, as by `head`, is not a failure.
         if let Some(error) = written.err().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
             self.failure.get_or_init(|| error);
         }
     }
 
-    /// A result that only confirms what was done.
+    /// Prints a confirmation, unless `--quiet` is set.
     pub fn confirm(&self, text: impl Display) {
         if !self.is_quiet {
             self.result(text);
@@ -65,7 +65,7 @@ impl Console {
 
     pub fn json(&self, value: &impl serde::Serialize) -> anyhow::Result<()> {
         let text = serde_json::to_string_pretty(value)?;
-        // JSON may leave these as they are; a terminal would act on them.
+        // Escape the control characters that JSON allows but a terminal would act on.
         let is_unsafe = |it: char| it != '\n' && without_controls(it.encode_utf8(&mut [0; 4])).chars().ne([it]);
         match without_controls(&text) == text {
             true => self.result(text),

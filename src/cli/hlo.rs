@@ -56,7 +56,7 @@ fn attach(
     format: Format,
     context: &Context,
 ) -> Result<Status> {
-    // Of modules that share a name, the last one compiled that has collectives stands for all.
+    // Among modules that share a name, keep the last one compiled that has collectives.
     measurements.sort_by_key(|it| !it.collectives.is_empty());
     let shelf = &mut workspace.shelf;
     let mut sources = BTreeSet::new();

@@ -34,7 +34,7 @@ enum Action {
     },
 }
 
-/// Hooks belong to the work tree, so no root's settings are read for them.
+/// Finds the repository without reading any root's settings, since hooks belong to the whole work tree.
 fn repository(context: &Context) -> Result<Option<Repo>> {
     let directory = context
         .directory
@@ -77,7 +77,7 @@ fn find_binary(repo: &Repo) -> Option<PathBuf> {
     candidates.find(|path| path.is_file() || path.with_extension(std::env::consts::EXE_EXTENSION).is_file())
 }
 
-/// Returns whether every hook will run.
+/// Prints the hooks' status, and returns whether all of them will run.
 pub fn print_status(context: &Context, repo: &Repo, format: Format) -> Result<bool> {
     let mut statuses = Hooks::of(repo)?.status();
     statuses
@@ -129,7 +129,7 @@ fn notify(context: &Context, is_after_pull: bool, format: Format) -> Result<Stat
     let roots = repo.as_ref().map_or_else(|| Ok([context.directory.clone()].into()), |repo| roots(context, repo))?;
     let updates = is_after_pull && repo.as_ref().is_some_and(|repo| repo.config_flag("libdoc.autoUpdate"));
     let (mut reports, mut failure) = (Vec::new(), None);
-    // One root's fault must not hide another's stale pages.
+    // An error in one root must not hide another's stale pages.
     for root in &roots {
         let folder = repo.as_ref().and_then(|repo| root.strip_prefix(&repo.work_tree).ok());
         match (notify_root(context, root, updates, format), folder.filter(|it| !it.as_os_str().is_empty())) {
@@ -144,7 +144,7 @@ fn notify(context: &Context, is_after_pull: bool, format: Format) -> Result<Stat
     failure.map_or(Ok(Status::Done), Err)
 }
 
-/// Prints the banner, or returns the same as JSON.
+/// Prints the banner for one root, or returns its content as JSON.
 fn notify_root(context: &Context, root: &Path, updates: bool, format: Format) -> Result<Option<serde_json::Value>> {
     let project = Project::open(root)?;
     let output = project.root.join(&project.settings.output).metadata();

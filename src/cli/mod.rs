@@ -99,7 +99,7 @@ enum Format {
     Json,
 }
 
-/// How a command that could run ended.
+/// The outcome of a command that ran without error.
 #[derive(Clone, Copy, PartialEq)]
 enum Status {
     Done,

@@ -1,4 +1,4 @@
-//! What `generate` and `update` share: the choice about foreign text, and the account of what was done.
+//! Shared by `generate` and `update`: the options for text that libdoc did not write, and printing the report.
 
 use super::{Console, Format, Status};
 use crate::library::{Inputs, Outcome, Policy, Report, Workspace, source_of};
@@ -28,11 +28,11 @@ impl PolicyArgs {
     }
 }
 
-/// Prints what could not be read, and returns how many warnings that made.
+/// Warns about unreadable inputs, and returns the number of warnings.
 pub fn warn_about_inputs(console: &Console, workspace: &Workspace, inputs: &Inputs) -> usize {
     let warnings = workspace.warnings(inputs);
     warnings.iter().for_each(|warning| console.warning(warning));
-    // These may be meant, so they do not fail `--strict`.
+    // These may be intentional, so they do not fail `--strict`.
     workspace.doubtful_conflicts().for_each(|warning| console.warning(warning));
     if inputs.untracked > 0 {
         console.note(format_args!(
@@ -43,7 +43,7 @@ pub fn warn_about_inputs(console: &Console, workspace: &Workspace, inputs: &Inpu
     warnings.len()
 }
 
-/// For the commands that only write pages, and so leave that of a renamed source where it is.
+/// Warns of a page whose source is gone. For commands that write pages but never move or remove them.
 pub fn warn_about_orphans(console: &Console, workspace: &Workspace) {
     let is_gone = |page: &str| source_of(page).is_some_and(|source| workspace.inventory.get(source).is_none());
     if let Some((page, _)) = workspace.shelf.pages.iter().find(|(page, it)| is_gone(page) && it.marker().is_some()) {

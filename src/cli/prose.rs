@@ -1,4 +1,4 @@
-//! What `ask`, `generate --explain` and `update --explain` share: the choice of a writer, and the account of its notes.
+//! Shared by `ask`, `generate --explain` and `update --explain`: the writer's options, and reporting its notes.
 
 use super::outcomes::{print_report, report_json};
 use super::{Context, Format, Status};

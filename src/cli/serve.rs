@@ -9,7 +9,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-/// Looking costs little, and unlike the system's notices it works on network drives and in containers.
+/// The minimum polling interval. Polling is cheap and, unlike file events, works on network drives and in containers.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(300);
 
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         };
         match serve_site(context, &orders, &version, &mut announce) {
             Err(error) if !is_announced => return Err(error),
-            // A setting may be half typed. Open pages stay as they are until it is mended.
+            // The settings may be mid-edit. Open pages stay as they are until the error is fixed.
             Err(error) => {
                 context.console.error(format_args!("{error:#}"));
                 answer_until_changed(context, &orders, &version, &|address| {
@@ -79,7 +79,7 @@ fn answer_until_changed(
     }
 }
 
-/// A hash of the names, sizes and times of all that the site is made from.
+/// A hash of the names, sizes and modification times of the site's inputs.
 fn stamp(context: &Context) -> String {
     let mut hasher = std::hash::DefaultHasher::new();
     let hashed = context.project().and_then(|project| {

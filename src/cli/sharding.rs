@@ -78,7 +78,7 @@ struct ResolveArgs {
 }
 
 impl ConfigArgs {
-    /// `index` is built only if it is needed and not given.
+    /// Loads the sharding configuration. Builds an index only if one is needed and `index` is None.
     fn load(&self, workspace: &Workspace, index: Option<&Index>) -> Result<ShardingConfig> {
         let project = &workspace.project;
         let path = match (&self.config, index) {
@@ -115,7 +115,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         Action::Mesh { config, devices, slices } => {
             let mesh = config.load(&workspace, None)?.mesh(*devices, *slices)?;
             if args.format == Format::Json {
-                // Written out, because a JSON value would sort the axes.
+                // Formatted directly, because a JSON value would sort the axes.
                 let entries: Vec<String> =
                     mesh.iter().map(|axis| format!("{}: {}", json!(axis.name), axis.size())).collect();
                 console.result(format_args!("{{\"shape\": {{{}}}}}", entries.join(", ")));

@@ -13,7 +13,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let workspace = context.workspace(None)?;
-    // A path starts at the working directory, and may be a page's.
+    // A path is relative to the working directory, and may name a page.
     let as_path = workspace
         .targets()
         .find_one(&args.name)

@@ -37,7 +37,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     conclude(&context.console, &report, args.format, args.dry_run)
 }
 
-/// Updates the pages, and leaves in the survey and in `docs-to-update.txt` what is still stale.
+/// Updates the pages, then reduces the survey and `docs-to-update.txt` to what is still stale.
 pub fn apply(context: &Context, workspace: &Workspace, survey: &mut Survey, policy: Policy) -> Report {
     let report = update(workspace, survey, policy, false);
     let is_left = |page: &str| {

@@ -24,7 +24,7 @@ fn run(work_tree: &Path, args: &[&str], input: Option<&[u8]>) -> Result<Output> 
     // No file-system monitor and no lazy fetch: libdoc runs nothing that a repository names, and stays offline.
     command.args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "--literal-pathspecs"]).args(args);
     command.current_dir(work_tree).env("GIT_NO_LAZY_FETCH", "1").env("GIT_OPTIONAL_LOCKS", "0");
-    // Or git would pass over a damaged `.git` and answer for a repository further up.
+    // Otherwise git would skip a damaged `.git` and use a repository further up.
     command.env("GIT_CEILING_DIRECTORIES", work_tree.parent().unwrap_or(work_tree));
     for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_CONFIG"] {
         command.env_remove(inherited);

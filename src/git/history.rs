@@ -1,4 +1,4 @@
-//! Questions about the past. Each may go unanswered in a shallow or partial clone.
+//! Queries on history. Any of them may find nothing in a shallow or partial clone.
 
 use super::{Repo, command};
 use std::path::Path;
@@ -53,7 +53,7 @@ impl Repo {
         }
     }
 
-    /// Which of `candidates` git takes to be `gone` under a new name, through any number of renames.
+    /// Follows git's rename detection from `gone`, through successive renames, to one of `candidates`.
     pub fn renamed_to(&self, gone: &str, candidates: &[&str]) -> Option<String> {
         if self.file_at("HEAD", gone).is_some() {
             return self.rename_between("HEAD", None, gone).filter(|path| candidates.contains(&path.as_str()));
@@ -69,7 +69,7 @@ impl Repo {
         None
     }
 
-    /// Compares with the index if `new` is None. Only files of the same type are looked at, as other blobs may be missing.
+    /// The new path of `gone` in `new`, or in the index. Compares only its file type, as other blobs may be missing.
     fn rename_between(&self, old: &str, new: Option<&str>, gone: &str) -> Option<String> {
         let gone = format!("{}{gone}", self.prefix);
         let same_type = format!("*.{}", gone.rsplit('.').next()?);

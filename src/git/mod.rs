@@ -16,7 +16,7 @@ pub struct Entry {
     pub is_link: bool,
     /// Left out of the work tree by a sparse checkout.
     pub is_sparse: bool,
-    /// 2 for our side of a conflict and 3 for theirs; 0 without one.
+    /// The merge stage: 2 for ours, 3 for theirs, and 0 without a conflict.
     pub stage: u8,
 }
 
@@ -46,7 +46,7 @@ fn is_placeholder(dot_git: &Path) -> bool {
     dot_git.is_dir() && ["HEAD", "index", "objects"].into_iter().all(lacks)
 }
 
-/// The git directory and the common one.
+/// Asks `git rev-parse` for the git directory and the common directory.
 fn folders_by_command(work_tree: &Path, is_foreign: bool) -> Result<[PathBuf; 2]> {
     let top = work_tree.display().to_string();
     let answer = command::text(work_tree, &["rev-parse", "--git-dir", "--git-common-dir"]);
@@ -65,8 +65,8 @@ fn folders_by_command(work_tree: &Path, is_foreign: bool) -> Result<[PathBuf; 2]
 }
 
 impl Repo {
-    /// The repository whose work tree holds `root`. One that git refuses is an error: without its index, a source
-    /// outside a sparse checkout would pass for a deleted one.
+    /// The repository whose work tree contains `root`. It is an error if git refuses to open it: without the index, a
+    /// source outside a sparse checkout would look deleted.
     pub fn discover(root: &Path) -> Result<Option<Repo>> {
         let Some(work_tree) = work_tree_of(root).filter(|top| !is_placeholder(&top.join(".git"))) else {
             return Ok(None);
@@ -167,7 +167,7 @@ impl Repo {
         self.read_blobs(&[id]).pop().flatten()
     }
 
-    /// A setting from git's configuration, with `~` expanded. Where there is no `git` command, git2 must do.
+    /// A path from git's configuration, with `~` expanded. Falls back to git2 if there is no `git` command.
     pub fn config_path(&self, key: &str) -> Result<Option<PathBuf>> {
         match (command::setting(&self.work_tree, "path", key), &self.library) {
             (Err(error), Some(repo)) if error.is::<std::io::Error>() => Ok(repo.config()?.get_path(key).ok()),

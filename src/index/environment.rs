@@ -8,13 +8,13 @@ use crate::model::*;
 pub enum Access {
     Read,
     Write,
-    /// Read by the compiler.
+    /// Read at compile time.
     #[serde(rename = "read")]
     Build,
 }
 
 pub struct EnvironmentUse {
-    /// Parts that are computed stand in braces.
+    /// Computed parts of the name appear in braces.
     pub name: String,
     pub access: Access,
     pub expr: ExprId,
@@ -85,7 +85,7 @@ impl Index {
         found
     }
 
-    /// A string of which at least a part is known, such as `APP_{key.upper()}`.
+    /// The value of a string expression that is at least partly known, such as `APP_{key.upper()}`.
     fn name_pattern(&self, file: FileId, expr: ExprId, depth: u32) -> Option<String> {
         let (file, expr) = self.origin(file, expr);
         let module = self.module(file);

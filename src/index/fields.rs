@@ -19,12 +19,12 @@ pub enum FieldDefault {
     Required,
     Value(ExprId),
     Factory(ExprId),
-    /// What this method returns, as after attrs' `@name.default`.
+    /// The result of this method, as with attrs' `@name.default`.
     Method(SymbolId),
 }
 
 impl Index {
-    /// Inherited ones first.
+    /// The fields of `class`, inherited ones first.
     pub fn fields(&self, class: SymbolRef) -> Vec<Field> {
         let mut fields: Vec<Option<Field>> = Vec::new();
         let mut positions = rustc_hash::FxHashMap::default();
@@ -44,7 +44,7 @@ impl Index {
                 fields[*position] = Some(field);
             }
         }
-        // Its classic decorator, unlike the others, makes inherited fields keyword-only too.
+        // Only the classic attrs decorator makes inherited fields keyword-only too.
         let are_keyword_only =
             self.has_decorator(last, classes::is_classic_attrs) && self.class_option(last, "kw_only") == Some("True");
         fields
@@ -71,7 +71,7 @@ impl Index {
             self.external(holder.file, call.callee).is_some_and(classes::is_field_maker).then_some(call)
         };
         let attributes = || module.members(holder.id).filter(|&id| module[id].kind == SymbolKind::Attribute);
-        // attrs then goes by the calls of `field()` alone, and not by annotations.
+        // In these cases attrs finds fields by their `field()` calls alone, not by annotations.
         let goes_by_calls = family.is_attrs()
             && !class_has("auto_attribs", "True")
             && (class_has("auto_attribs", "False")

@@ -14,13 +14,13 @@ pub struct Handover {
 
 const MOST_STEPS: usize = 200;
 
-/// An expression that holds the function, whole or as one item of a tuple.
+/// An expression that evaluates to the function, or to a tuple that contains it.
 #[derive(Clone)]
 struct Holder {
     file: FileId,
     expr: ExprId,
     item: Option<u32>,
-    /// The calls through which it came, so that a `return` goes back to the right one.
+    /// The call stack so far, so that a `return` goes back to the right caller.
     callers: Vec<(FileId, ExprId)>,
 }
 

@@ -4,7 +4,7 @@ use super::graph::Graph;
 use super::{FileId, Files, Location};
 use std::collections::BTreeMap;
 
-/// By file, the folders that it or anything that it imports needs. Sorted.
+/// For each file, the sorted import roots that it needs, directly or through its imports.
 pub fn needed_roots(files: &Files, graph: &Graph) -> Vec<Vec<String>> {
     let mut importers: BTreeMap<&str, Vec<FileId>> = BTreeMap::new();
     for (file, source) in files.ids().zip(&files.list) {

@@ -13,19 +13,19 @@ pub struct Importer<'p> {
     path: &'p str,
     is_script: bool,
     extends_import_path: bool,
-    /// It lies in no package.
+    /// The file is not in any package.
     is_loose: bool,
     is_in_imported_namespace: bool,
 }
 
-/// What a dotted module name leads to.
+/// What a dotted module name resolves to.
 #[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Location {
     File(FileId),
     /// A package without `__init__.py`.
     Folder(String),
     External,
-    /// It should be in the repository and is not.
+    /// A module that should be in the repository but is not.
     Missing,
 }
 
@@ -35,17 +35,17 @@ pub struct Layout {
     /// The folders with an `__init__.py`.
     packages: FxHashSet<String>,
     links: FxHashMap<String, String>,
-    /// From the settings.
+    /// The import roots named in libdoc's settings.
     given_roots: Vec<String>,
-    /// From pytest's `pythonpath`, each with the folder for which it holds.
+    /// pytest's `pythonpath` entries, as (the folder where it applies, import root).
     test_roots: Vec<(String, String)>,
-    /// Those that installing the project at the root puts on the import path.
+    /// The roots that installing the top-level project puts on the import path.
     installed_roots: BTreeSet<String>,
     /// The dotted name and folder of each package that its packaging renames, deepest folder first.
     renamed: Vec<(String, String)>,
     /// The root, each project's folder, their `src` folders, and those that packaging or pytest names.
     project_roots: BTreeSet<String>,
-    /// By top-level name, every root that holds it. Folders that only hold a package count too.
+    /// For each top-level name, the roots that contain it. Any parent folder of a package counts as a root.
     roots_by_name: FxHashMap<String, BTreeSet<String>>,
     imported_names: FxHashSet<String>,
     /// The name under which the root is imported, if it is itself a package.
@@ -129,7 +129,7 @@ impl Layout {
         for (folder, project) in packaging::read_projects(input.manifests, input.modules) {
             let source_folder = Some(paths::join(&folder, "src")).filter(|it| self.project_roots.contains(it));
             let top = project.roots.first().cloned().or(source_folder).unwrap_or_else(|| folder.clone());
-            // A renamed package is found as if a link of its name led to its folder.
+            // A renamed package resolves as if a symbolic link with its name pointed to its folder.
             for (name, place) in project.renamed {
                 let (above, last) = name.rsplit_once('.').unwrap_or(("", &name));
                 self.links.insert(paths::join(&self.folder_at(&top, above), last), place.clone());
@@ -142,7 +142,7 @@ impl Layout {
             self.project_roots.extend(project.roots);
         }
         self.renamed.sort_by_key(|(_, folder)| std::cmp::Reverse(folder.len()));
-        // A folder on pytest's path gives its modules their names, unless they are imported through it.
+        // Modules are named relative to a `pythonpath` folder, unless that folder is itself part of imported names.
         for (scope, root) in &self.test_roots {
             let outermost = paths::below(scope, root).and_then(|rest| rest.split('/').next()).unwrap_or_default();
             if !self.packages.contains(root) && !self.imported_names.contains(outermost) {
@@ -151,7 +151,7 @@ impl Layout {
         }
     }
 
-    /// Of all that the layout knows besides the paths of the sources.
+    /// Everything in the layout that does not follow from the source paths, for hashing.
     pub fn declarations(&self) -> impl std::hash::Hash {
         (self.links(), &self.installed_roots, &self.project_roots)
     }
@@ -160,8 +160,8 @@ impl Layout {
         self.installed_roots.contains(root)
     }
 
-    /// The folder that must be on the import path for `dotted` to mean the module or package at `path`. None if only
-    /// an installation or a link makes it so.
+    /// The folder that must be on the import path for `dotted` to resolve to `path`. None if that takes an
+    /// installation or a symbolic link.
     pub fn import_root<'p>(&self, path: &'p str, dotted: &str) -> Option<&'p str> {
         if self.root_package.as_deref() == Some(first_part(dotted)) {
             return Some("..");
@@ -183,7 +183,7 @@ impl Layout {
         self.is_package(folder) && self.imported_names.contains(paths::file_name(folder))
     }
 
-    /// The outermost folder with an `__init__.py` around `path`, short of a project's root.
+    /// The outermost package that contains `path`, below a project root.
     fn top_package<'p>(&self, path: &'p str) -> Option<&'p str> {
         paths::ancestors(path)
             .take_while(|folder| !self.project_roots.contains(*folder))
@@ -202,7 +202,7 @@ impl Layout {
         else {
             return project;
         };
-        // In `a/b/__init__.py`, `a` is a namespace package if someone imports it, else just a place for packages.
+        // In `a/b/__init__.py`, `a` is a namespace package if anything imports it, else just a folder of packages.
         let outermost = paths::below(project, path).and_then(|rest| rest.split('/').next()).unwrap_or_default();
         let is_namespace =
             self.imported_names.contains(outermost) || !self.imported_names.contains(paths::file_name(package));
@@ -216,7 +216,7 @@ impl Layout {
             (_, Some(name)) => (Some(name.as_str()), ""),
             _ => (None, self.root_of(path)),
         };
-        // No dotted name leads through a folder with a dot in its name, such as `.github`.
+        // A folder with a dot in its name, such as `.github`, cannot be part of a module name.
         let dotted =
             paths::ancestors(path).take_while(|it| it.len() > root.len()).find(|it| paths::file_name(it).contains('.'));
         let (package, root) = dotted.map_or((package, root), |folder| (None, folder));
@@ -247,7 +247,7 @@ impl Layout {
         self.child(&self.folder_at(folder, above), last)
     }
 
-    /// Where the packages of a dotted name lead from `folder`.
+    /// The folder of the package `dotted` under `folder`, following links.
     fn folder_at(&self, folder: &str, dotted: &str) -> String {
         dotted.split('.').fold(folder.to_owned(), |folder, part| {
             let path = paths::join(&folder, part);
@@ -271,12 +271,12 @@ impl Layout {
         self.links.iter().collect()
     }
 
-    /// The names of folders that someone imports, which bear on what modules are called.
+    /// The folder names that occur in imports. They affect module names.
     pub fn imported_names(&self) -> BTreeSet<&String> {
         self.folders.iter().filter_map(|folder| self.imported_names.get(paths::file_name(folder))).collect()
     }
 
-    /// Where the module of `import`, written in `importer`, lies; and where the first part of its name does.
+    /// The locations of the module that `import` names, and of its top-level package.
     pub fn locate(&self, habits: &Importer, import: &Import) -> (Location, Location) {
         let importer = habits.path;
         if import.level > 0 {
@@ -292,7 +292,7 @@ impl Layout {
             let (whole, first) = (self.descend(root, &import.module), self.child(root, top));
             let is_found = match &whole {
                 Location::File(file) => self.files.get(importer) != Some(file) || paths::stem(importer) == "__init__",
-                // Any folder could pass for a namespace package, so it counts only if it holds what is wanted.
+                // Any folder could be a namespace package, so it counts only if it has the imported name.
                 Location::Folder(folder) => {
                     import.name.as_ref().is_some_and(|name| self.child(folder, name) != Location::Missing)
                 }
@@ -329,7 +329,7 @@ impl Layout {
                     |it: &&str| !self.is_package(it) && self.files.contains_key(&paths::join(it, "conftest.py"));
                 path.extend(paths::ancestors(importer).filter(has_conftest));
             }
-            // Of several other projects that have this name, only the one nearest to the importer is meant.
+            // If several other projects have this name, use only the one nearest to the importer.
             let nearness = |root: &str| {
                 (
                     paths::ancestors(root).find(|it| paths::below(it, importer).is_some()).map_or(0, str::len),

@@ -1,11 +1,11 @@
-//! The names that a module offers through `__getattr__`, and imports only when asked.
+//! The names that a module exports lazily through `__getattr__`.
 
 use super::layout::{Importer, Layout, Location};
 use crate::model::*;
 
 #[derive(Hash)]
 pub enum Lazy {
-    /// An attribute of another module, by the word of a table.
+    /// An attribute of another module, according to a look-up table.
     Attribute(super::FileId, String),
     /// What `__getattr__` returns for this name.
     Value(ExprId),
@@ -13,9 +13,9 @@ pub enum Lazy {
     MemberOf(ExprId),
 }
 
-/// Whether the module answers for names that it does not bind.
+/// Whether the module defines `__getattr__` or replaces itself in `sys.modules`.
 pub fn is_lazy(module: &Module) -> bool {
-    // Looking at the text first leaves the tables of most files packed.
+    // Searching the text first avoids unpacking the tables of most files.
     let binds_hook =
         || module.variables.iter().any(|it| it.scope == MODULE_BLOCK && module.slice(it.name) == "__getattr__");
     let replaces_itself = || module.writes.iter().any(|it| module.source(it.target) == "sys.modules[__name__]");
@@ -24,7 +24,7 @@ pub fn is_lazy(module: &Module) -> bool {
             || (module.text.contains("sys.modules[") && replaces_itself()))
 }
 
-/// Candidates for each name, sorted by it. A table is believed only where the module that it names has the attribute.
+/// Candidate exports, sorted by name. A table entry counts only if the module that it names has the attribute.
 pub fn exports(module: &Module, layout: &Layout, importer: &Importer) -> Vec<(String, Lazy)> {
     if !is_lazy(module) {
         return Vec::new();
@@ -33,7 +33,7 @@ pub fn exports(module: &Module, layout: &Layout, importer: &Importer) -> Vec<(St
     let locate = |written: &str| {
         let dotted = written.trim_start_matches('.');
         let dots = (written.len() - dotted.len()) as u32;
-        // A name without dots is often joined to the package's own.
+        // A name without leading dots is often relative to the package.
         [dots.max(1), dots].into_iter().find_map(|level| {
             let import = Import { module: dotted.to_owned(), level, ..Import::default() };
             if let (Location::File(file), _) = layout.locate(importer, &import) { Some(file) } else { None }
@@ -69,7 +69,7 @@ fn hook(module: &Module) -> Option<&Symbol> {
 
 /// The entries of the dictionaries at the top of the module and in its `__getattr__`.
 fn tables(module: &Module) -> Vec<(&str, ExprId)> {
-    // One that only raises has its table for the message.
+    // If `__getattr__` only raises, its table is just for the error message.
     let returns = |hook: &Symbol| {
         module.statements_in(hook.span).iter().any(|it| matches!(it.kind, StatementKind::Return(Some(_))))
     };
@@ -86,7 +86,7 @@ fn tables(module: &Module) -> Vec<(&str, ExprId)> {
     module.expr_ids().filter(is_in_reach).flat_map(|it| module.entries(it)).chain(added).collect()
 }
 
-/// `if name == "x": return …`, and `if name in ("x", "y"): return getattr(…, name)`.
+/// The exports of branches such as `if name == "x": return …` and `if name in ("x", "y"): return getattr(…, name)`.
 fn by_branches(module: &Module) -> Vec<(String, Lazy)> {
     let Some((hook, asked)) = hook(module).and_then(|it| Some((it, it.params.first()?.variable))) else {
         return Vec::new();

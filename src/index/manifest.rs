@@ -19,7 +19,7 @@ pub fn parse_toml(text: &str) -> Option<Value> {
     text.parse().ok().map(Value::Table)
 }
 
-/// `lost` is what the pages lack meanwhile.
+/// The diagnostic for a manifest that does not parse. `lost` names what the pages omit as a result.
 pub fn invalid(path: &str, text: &str, error: &toml::de::Error, lost: &str) -> Diagnostic {
     Diagnostic {
         path: path.to_owned(),
@@ -32,7 +32,7 @@ pub fn invalid(path: &str, text: &str, error: &toml::de::Error, lost: &str) -> D
     }
 }
 
-/// Only at the root: further down, such a file is often a template or a test's input, and invalid on purpose.
+/// Reports invalid TOML settings at the root only: nested files are often templates or deliberately invalid fixtures.
 pub fn invalid_python_settings(manifests: &[(String, String)]) -> impl Iterator<Item = Diagnostic> {
     manifests
         .iter()

@@ -1,4 +1,4 @@
-//! What files other than sources say about a source: documents that name it, scripts that launch it.
+//! References to a source from other files: documents that name it, and scripts that launch it.
 
 use super::{FileId, Files, Location};
 use crate::model::{MODULE_BLOCK, Mention, Source};
@@ -36,7 +36,7 @@ impl Names<'_> {
         let name = mention.name.as_str();
         let namesakes = self.by_file_name.get(paths::file_name(name))?;
         let beside = self.files.find(&paths::resolve(paths::parent(holder), name));
-        // A URL or `$ROOT/…` ends in the path; prose may give only the path's end, which counts if it is unique.
+        // A URL or `$ROOT/…` ends with the path. Prose may give only a suffix, which counts if it is unique.
         let ends_with =
             |whole: &str, end: &str| whole.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
         let is_whole =
@@ -52,7 +52,7 @@ impl Names<'_> {
 fn defining_file<'f>(files: &'f Files, file: FileId, name: &'f str) -> (FileId, &'f str) {
     let imported_from = |&(file, name): &(FileId, &'f str)| {
         let (source, variable) = (&files[file], files[file].variable(MODULE_BLOCK, name)?);
-        // Before any fallback that an `except ImportError` defines.
+        // Take the first binding, not a fallback under `except ImportError`.
         let Source::Import(id) = source.module.final_bindings(variable).first()?.source else { return None };
         let (Location::File(from), _) = source.imported[id.0 as usize] else { return None };
         let name = source.module[id].name.as_deref()?;

@@ -1,4 +1,4 @@
-//! Where a Python project's packaging metadata says that its code lies.
+//! Finds a Python project's code from its packaging metadata.
 
 use super::manifest::{ini_section, lookup, parse_toml, strings};
 use crate::model::Module;
@@ -16,7 +16,7 @@ const ROOT_KEYS: [&str; 7] = [
     "tool.uv.build-backend.module-root",
     "tool.py-build-cmake.module.directory",
 ];
-/// Those that name the packages' own folders.
+/// Keys that name the packages' own folders.
 const PACKAGE_KEYS: [&str; 3] =
     ["tool.hatch.build.packages", "tool.hatch.build.targets.wheel.packages", "tool.scikit-build.wheel.packages"];
 
@@ -24,7 +24,7 @@ const PACKAGE_KEYS: [&str; 3] =
 pub struct Project {
     /// The folders whose packages and modules it installs.
     pub roots: BTreeSet<String>,
-    /// By dotted name, the folder of each package that is not named as its folder is.
+    /// The folders of the packages whose names differ from their folders', by dotted name.
     pub renamed: BTreeMap<String, String>,
 }
 
@@ -50,7 +50,7 @@ pub fn read_projects(manifests: &[(String, String)], modules: &[(String, Module)
     projects
 }
 
-/// Each a dotted package name and its folder. The empty name stands for all top-level packages.
+/// Pairs of dotted package name and folder. An empty name means all top-level packages.
 type Places = Vec<(String, String)>;
 
 fn of_pyproject(document: &Value) -> Option<Places> {

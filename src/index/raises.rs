@@ -6,21 +6,21 @@ use crate::model::*;
 
 pub struct Raise {
     pub at: u32,
-    /// As written.
+    /// The exception type, as written.
     pub type_name: String,
     /// The expression that names the class.
     pub class: Option<ExprId>,
     pub conditions: Vec<Condition>,
     pub message: Option<String>,
     pub is_assert: bool,
-    /// It raises again what a handler caught.
+    /// The statement re-raises what a handler caught.
     pub is_reraise: bool,
-    /// The nested function in which it stands.
+    /// The nested function that contains the statement.
     pub nested_in: Option<SymbolId>,
-    /// Some `return` comes first, under conditions too tangled to state.
+    /// An earlier `return` may skip it, under conditions too complex to state.
     pub follows_return: bool,
     pub manner: Manner,
-    /// It happens if this is `None` or an `Err`.
+    /// The failure occurs when this expression is `None` or an `Err`.
     pub empty: Option<ExprId>,
 }
 
@@ -118,7 +118,7 @@ impl Index {
         Some(raise)
     }
 
-    /// Whether a handler around `block` in `file` stops `raise`, which stands in `raised_in`.
+    /// Whether a handler around `block` in `file` catches `raise`, which is in the file `raised_in`.
     fn is_caught(&self, file: FileId, block: BlockId, raised_in: FileId, raise: &Raise) -> bool {
         let module = self.module(file);
         let catches = |types: ExprId| {
@@ -168,7 +168,7 @@ impl Index {
         }
     }
 
-    /// The functions that `symbol` calls and that raise something that it does not catch, each with the types.
+    /// The callees whose exceptions `symbol` does not catch, each with the exception types.
     pub fn raises_through_callees(&self, symbol: SymbolRef) -> Vec<(SymbolRef, Vec<String>)> {
         let module = self.module(symbol.file);
         let mut found: Vec<(SymbolRef, Vec<String>)> = Vec::new();
@@ -211,13 +211,13 @@ fn is_reraise(module: &Module, statement: &Statement) -> bool {
     }
 }
 
-/// A `raise` at the end of a function happens when the `return`s before it are not taken.
+/// Adds the conditions under which earlier `return`s are not taken to those of `raise`.
 fn note_earlier_returns(module: &Module, statement: &Statement, earlier: &[Statement], raise: &mut Raise) {
     let function = module[statement.block].symbol;
     let exits = earlier.iter().filter(|it| {
         matches!(it.kind, StatementKind::Return(_) | StatementKind::Jump) && module[it.block].symbol == function
     });
-    // Under a condition, only the exits under that same condition change what it means.
+    // For a conditional `raise`, only the exits inside the same block matter.
     let exits = exits.filter(|exit| raise.conditions.is_empty() || module.is_within(exit.block, statement.block));
     let guards: Vec<Option<Condition>> = exits
         .map(|exit| match module[exit.block] {

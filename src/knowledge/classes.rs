@@ -1,12 +1,12 @@
-//! Base classes and decorators that give a class its nature.
+//! Base classes and decorators that decide what kind of class something is.
 
 use super::is_listed;
 
 pub struct ClassFamily {
     pub noun: &'static str,
-    /// The bases and decorators that make one.
+    /// The bases and decorators that put a class in this family.
     makers: &'static str,
-    /// Its constructor is made from its annotated attributes.
+    /// The constructor is generated from the annotated attributes.
     pub has_fields: bool,
     pub is_keyword_only: bool,
     pub can_be_schema: bool,
@@ -28,7 +28,7 @@ impl ClassFamily {
     }
 }
 
-/// Whether an attrs decorator takes annotations for fields only when given `auto_attribs=True`.
+/// Whether an attrs decorator treats annotations as fields only with `auto_attribs=True`.
 pub fn is_classic_attrs(decorator: &str) -> bool {
     is_listed("attr.s attr.attrs attr.attributes", decorator)
 }
@@ -90,7 +90,7 @@ pub fn custom_derivative(decorator: &str) -> Option<(&'static str, &'static str)
     }
 }
 
-/// The method to which the `__call__` of a library's base class hands its arguments.
+/// The method to which the `__call__` of a library's base class forwards its arguments.
 pub fn method_behind_call(base: &str) -> Option<&'static str> {
     match base {
         "torch.nn.Module" | "torch.nn.modules.Module" | "torch.nn.modules.module.Module" => Some("forward"),

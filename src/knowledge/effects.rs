@@ -1,4 +1,4 @@
-//! Calls that act on the world outside a function.
+//! Calls with side effects.
 
 use super::{Table, is_listed};
 use std::sync::LazyLock;
@@ -37,7 +37,7 @@ impl Effect {
         }
     }
 
-    /// Whether it waits for a disk, another process or the network.
+    /// Whether the effect blocks on a disk, another process or the network.
     pub fn is_io(self) -> bool {
         matches!(self, Effect::WritesFiles | Effect::ReadsFiles | Effect::RunsPrograms | Effect::UsesNetwork)
     }
@@ -109,7 +109,7 @@ static EFFECTS: LazyLock<Table<Effect>> = LazyLock::new(|| {
     ])
 });
 
-/// The effect of calling `name`. For `open`, `mode` decides; None stands for a mode that is not a literal.
+/// The effect of calling `name`. For `open` it depends on `mode`, which is None if not a literal.
 pub fn effect_of(name: &str, mode: impl FnOnce() -> Option<String>) -> Option<Effect> {
     if matches!(name, "open" | "io.open" | "gzip.open" | "tensorflow.io.gfile.GFile") {
         let is_writing =

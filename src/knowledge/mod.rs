@@ -15,7 +15,7 @@ fn is_listed(patterns: &str, name: &str) -> bool {
         .any(|pattern| pattern.strip_suffix('*').map_or(pattern == name, |prefix| name.starts_with(prefix)))
 }
 
-/// Dotted names, written as `package: name name …` groups, for quick look-up.
+/// A look-up table of dotted names, built from rows of (value, packages, names).
 struct Table<T>(rustc_hash::FxHashMap<String, T>);
 
 impl<T: Copy> Table<T> {

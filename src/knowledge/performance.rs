@@ -74,12 +74,12 @@ pub fn cost_of(name: &str) -> Option<Cost> {
     COSTS.get(name)
 }
 
-/// The cost of a method that only arrays have, whatever its receiver is known to be.
+/// The cost of a method that only arrays have, so the receiver's type need not be known.
 pub fn cost_of_method(method: &str) -> Option<Cost> {
     (method == "block_until_ready").then_some(Cost::HostSync)
 }
 
-/// Whether `name` takes a function and gives back, or runs, a transformed one.
+/// Whether `name` takes a function and returns, or runs, a transformed one.
 pub fn is_transformation(name: &str) -> bool {
     use Cost::*;
     matches!(
@@ -117,7 +117,7 @@ pub fn is_about_performance(text: &str) -> bool {
     })
 }
 
-/// Whether a configuration key's name says that it trades speed or memory.
+/// Whether a configuration key's name suggests that it tunes speed or memory.
 pub fn is_tuning_key(key: &str) -> bool {
     const WORDS: [&str; 12] = [
         "tile",

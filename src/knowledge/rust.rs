@@ -1,8 +1,8 @@
-//! As much of Rust's standard library as it takes to follow a type of the repository through it.
+//! Enough of Rust's standard library to follow repository types through it.
 
 use super::is_listed;
 
-/// The type of a method's result, from that of its receiver.
+/// How a method's return type derives from its receiver's type.
 #[derive(Clone, Copy)]
 pub enum Gives {
     Receiver,
@@ -10,14 +10,14 @@ pub enum Gives {
     Content,
     LockedContent,
     MaybeItem,
-    /// For a map its value, and else its item.
+    /// An `Option` of a map's value, or of another collection's item.
     MaybeValue,
     Items,
     Keys,
     Values,
     NumberedItems,
     FlattenedItems,
-    /// The receiver's kind, around what the closure returns, or around what that holds.
+    /// These three wrap the closure's result (or its items) in the receiver's container type, or in an `Option`.
     Mapped,
     MappedAndFlattened,
     MaybeMapped,
@@ -36,7 +36,7 @@ pub fn is_in_prelude(name: &str) -> bool {
     )
 }
 
-/// Fields and methods of what these hold are used as if they were their own.
+/// Smart pointers and guards, which dereference to their contents.
 pub fn is_pointer(name: &str) -> bool {
     is_listed(
         "Box Rc Arc Cow Pin Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard LazyLock LazyCell Lazy ManuallyDrop",
@@ -64,7 +64,7 @@ pub fn is_sequence(name: &str) -> bool {
     )
 }
 
-/// For a receiver that is one of the types above.
+/// What `method` returns on one of the standard types above.
 pub fn result_of(method: &str) -> Option<Gives> {
     use Gives::*;
     let rows = [
@@ -106,7 +106,7 @@ pub fn hands_items(method: &str) -> bool {
     )
 }
 
-/// On a type from elsewhere these are likely its own, whatever traits of the repository it also has.
+/// Methods that an external type probably has itself, whatever repository traits it also implements.
 pub fn is_common_method(method: &str) -> bool {
     result_of(method).is_some()
         || hands_items(method)

@@ -1,4 +1,4 @@
-//! Python's own names, from 3.10 to 3.14.
+//! The standard modules and built-ins of Python 3.10 to 3.14.
 
 use super::is_listed;
 use rustc_hash::FxHashSet;
@@ -39,7 +39,7 @@ const BUILTINS: &str = "\
     len list locals map max memoryview min next object oct open ord pow print property quit range repr reversed \
     round set setattr slice sorted staticmethod str sum super tuple type vars zip";
 
-/// Built-in exceptions with their children. Those that are no child here derive from `Exception`.
+/// Built-in exceptions and their subclasses. Any not listed as a subclass derives from `Exception`.
 const EXCEPTION_TREE: [(&str, &str); 14] = [
     ("ArithmeticError", "FloatingPointError OverflowError ZeroDivisionError"),
     ("BaseException", "BaseExceptionGroup Exception GeneratorExit KeyboardInterrupt SystemExit"),
@@ -78,7 +78,7 @@ pub fn is_builtin(name: &str) -> bool {
     SET.contains(name)
 }
 
-/// Whether `except caught` stops `raised`.
+/// Whether `except caught` catches `raised`.
 pub fn is_exception_kind(raised: &str, caught: &str) -> bool {
     let canonical = |name| if matches!(name, "IOError" | "EnvironmentError") { "OSError" } else { name };
     let parent = |name: &&str| match EXCEPTION_TREE.iter().find(|(_, children)| is_listed(children, name)) {

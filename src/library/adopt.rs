@@ -6,7 +6,7 @@ use similar::{Algorithm, DiffTag};
 use std::ops::Range;
 
 fn note<'l>(place: &Place, after: &str, lines: impl Iterator<Item = &'l Line<'l>>) -> Option<Note> {
-    // A note's own `#` and `##` headings would pass for the page's. What may be a comment in code stays as it is.
+    // Demote `#` and `##` headings, which would look like the page's own. Possible code comments are left alone.
     let mut fences = Fences::default();
     let demoted = |line: &Line| match (fences.is_code(line.text) || line.is_code, heading_of(line.text)) {
         (false, Some((level @ (1 | 2), _))) => format!("{}{}", "#".repeat(3 - level), line.written),
@@ -18,7 +18,7 @@ fn note<'l>(place: &Place, after: &str, lines: impl Iterator<Item = &'l Line<'l>
         .map(|words| Note::new(place.clone(), after, words))
 }
 
-/// All the text of a page without a marker, section by section where it has the sections of `fresh`.
+/// Turns all the text of a page without a marker into notes, split at the sections it shares with `fresh`.
 pub fn adopt_foreign(page: &PageText, fresh: Option<&PageText>) -> Vec<Note> {
     let sections: Vec<&Place> = fresh.iter().flat_map(|it| it.sections().skip(1)).map(|it| &it[0].place).collect();
     let mut parts: Vec<(Place, Vec<&Line>)> =
@@ -33,17 +33,17 @@ pub fn adopt_foreign(page: &PageText, fresh: Option<&PageText>) -> Vec<Note> {
     parts.into_iter().filter_map(|(section, lines)| note(&section, "", lines.into_iter())).collect()
 }
 
-/// What is compared as one: a block of code, the head of a table, or else a line that is not blank.
+/// The unit of the diff: a code block, a table's header, or any other non-blank line.
 struct Unit {
     lines: Range<usize>,
-    /// For a row, the head of its table, without which it would not show as one.
+    /// For a table row, the header lines, without which it would not render as a table.
     head: Range<usize>,
 }
 
-/// Some chunks as one run of lines.
+/// The lines of several chunks, grouped into units.
 struct Units<'p> {
     lines: Vec<&'p Line<'p>>,
-    /// Of each line.
+    /// The place of each line.
     places: Vec<&'p Place>,
     units: Vec<Unit>,
 }
@@ -80,8 +80,8 @@ impl<'p> Units<'p> {
     }
 }
 
-/// What was added to `page` since libdoc wrote it. The marker's hashes say which section of the page itself or of the
-/// `generated` versions is the original. Where none is, text that no version has in that place counts as added.
+/// Makes notes of the text added since libdoc wrote `page`. The marker's hashes identify each original section, in
+/// `page` or a `generated` version. Without an original, text that no version has there counts as added.
 pub fn adopt_edits(page: &PageText, generated: &[PageText]) -> Vec<Note> {
     let original = |hash: &String| {
         let versions = std::iter::once(page).chain(generated);
@@ -118,7 +118,7 @@ pub fn adopt_edits(page: &PageText, generated: &[PageText]) -> Vec<Note> {
     notes
 }
 
-/// The link definitions at the foot of a page change whenever lines move. One that generated text uses is generated.
+/// Treats link definitions that generated text uses as generated, since they change whenever source lines move.
 fn drop_generated_definitions(page: &Units, is_added: &mut [bool]) {
     let generated: String =
         (0..is_added.len()).filter(|&unit| !is_added[unit]).map(|unit| page.first_line(unit)).collect();

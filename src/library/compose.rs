@@ -13,7 +13,7 @@ pub struct Fresh {
 
 pub struct Composed {
     pub text: String,
-    /// The headings that notes stood under and that have just gone.
+    /// The headings that had notes and no longer exist.
     pub lost_headings: Vec<String>,
 }
 

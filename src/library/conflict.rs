@@ -11,16 +11,16 @@ pub struct Conflict {
     sides: [Range<usize>; 2],
 }
 
-/// A conflict whose end has not come yet.
+/// A conflict whose closing marker has not been reached yet.
 struct Open {
     marker_len: usize,
     first_line: Range<usize>,
-    /// Where the common ancestor's lines are announced, in the styles that show them.
+    /// The offset of the `|||||||` marker, in the diff3 and zdiff3 styles.
     base: Option<usize>,
     separator: Option<Range<usize>>,
 }
 
-/// The sign and length of a marker.
+/// The character and length of a conflict marker.
 fn marker_of(line: &str) -> Option<(char, usize)> {
     let sign = line.chars().next().filter(|it| "<|=>".contains(*it))?;
     let label = line.trim_start_matches(sign);
@@ -29,7 +29,7 @@ fn marker_of(line: &str) -> Option<(char, usize)> {
         .then_some((sign, len))
 }
 
-/// In order. One that stands within a side of another is part of that side.
+/// The conflicts in `text`, in order. A nested conflict counts as part of the side that contains it.
 pub fn find(text: &str) -> Vec<Conflict> {
     let (mut found, mut open, mut end) = (Vec::<Conflict>::new(), Vec::<Open>::new(), 0);
     if !text.contains("<<<<<<< ") {

@@ -1,4 +1,4 @@
-//! Links in generated pages, notes included, that lead nowhere.
+//! Finds dead links in generated pages, including their notes.
 
 use super::Workspace;
 use crate::model::Diagnostic;
@@ -22,7 +22,7 @@ struct Scan {
 fn scan(text: &str) -> Scan {
     let (mut scan, mut slugs) = (Scan::default(), Slugs::default());
     let mut heading: Option<String> = None;
-    // A model's links were sound when it wrote them, and `update` may not touch them, so they must not fail a check.
+    // A model's links were valid when written and `update` cannot change them, so they must not fail a check.
     let mut is_by_model = false;
     for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
         match event {
@@ -52,12 +52,12 @@ fn scan(text: &str) -> Scan {
     scan
 }
 
-/// What the text of the pages alone decides.
+/// The results that depend only on the pages' text, and so can be cached.
 #[derive(Serialize, Deserialize)]
 struct Links {
-    /// To anchors that a page lacks.
+    /// Links to anchors that a page lacks.
     dead: Vec<Diagnostic>,
-    /// By the file that it names, the first link in each page to something that is no generated page.
+    /// Links to files other than generated pages, by target file. Only each page's first link to a file is kept.
     outward: BTreeMap<String, Vec<Diagnostic>>,
 }
 

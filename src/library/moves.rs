@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-/// The untracked files that documented sources have become, as after `mv` without `git add`.
+/// The untracked files that documented sources were renamed to, as after `mv` without `git add`.
 pub fn untracked_heirs(workspace: &Workspace) -> FxHashSet<String> {
     let is_gone = |page: &str| source_of(page).is_some_and(|source| workspace.inventory.get(source).is_none());
     let pages = workspace.shelf.pages.iter().filter(|(page, stored)| is_gone(page) && stored.marker().is_some());
@@ -23,7 +23,7 @@ pub fn untracked_heirs(workspace: &Workspace) -> FxHashSet<String> {
     moves.values().filter_map(|page| source_of(page)).map(str::to_owned).collect()
 }
 
-/// For each of the `orphans` that has one, its new page.
+/// Maps each of the `orphans` whose source moved to its new page.
 pub fn find_moves(workspace: &Workspace, index: &Index, orphans: &[&str]) -> BTreeMap<String, String> {
     let orphan = |&page| {
         let stored = &workspace.shelf.pages[page];
@@ -40,13 +40,13 @@ pub fn find_moves(workspace: &Workspace, index: &Index, orphans: &[&str]) -> BTr
     search.moves
 }
 
-/// For each folder that pages left, the folder to which most of them went.
+/// Maps each folder that pages moved out of to the folder that most of them moved to.
 pub fn folder_moves(moves: &BTreeMap<String, String>) -> BTreeMap<String, String> {
     let mut votes: BTreeMap<&str, BTreeMap<&str, usize>> = BTreeMap::new();
     for (from, to) in moves {
         for (old, new) in paths::ancestors(from).zip(paths::ancestors(to)).take_while(|(old, new)| old != new) {
             *votes.entry(old).or_default().entry(new).or_default() += 1;
-            // Above a folder that kept its name or its depth, the parents may have moved too.
+            // If a folder kept its name or its depth, its parent may have moved too.
             if paths::file_name(old) != paths::file_name(new) && old.matches('/').count() != new.matches('/').count() {
                 break;
             }
@@ -83,24 +83,24 @@ struct Orphan<'w> {
     page: &'w str,
     source: &'w str,
     stored: &'w Stored,
-    /// The latest revision that holds the source.
+    /// The latest revision that contains the source.
     revision: OnceCell<Option<String>>,
 }
 
 impl Orphan<'_> {
-    /// The repository, and the latest revision in it that holds the source. None if git cannot tell.
+    /// The repository, and its latest revision that contains the source. None if git cannot tell.
     fn history(&self) -> Option<(&Repo, &String)> {
         let repo = self.workspace.project.repo.as_ref()?;
         Some((repo, self.revision.get_or_init(|| repo.last_revision_with(self.source)).as_ref()?))
     }
 
-    /// The hash that `path` had in that revision.
+    /// The text hash of `path` in the last revision that contained the source.
     fn earlier_hash(&self, path: &str) -> Option<String> {
         let (repo, revision) = self.history()?;
         Some(short_hash(decode_source(language_of(path)?, &repo.file_at(revision, path)?).0.as_bytes()))
     }
 
-    /// Whether git shows that `file` came after the source went.
+    /// Whether git shows that `file` did not exist in the last revision that contained the source.
     fn is_newcomer(&self, file: FileId) -> bool {
         self.history().is_some() && self.earlier_hash(&self.index[file].path).is_none()
     }
@@ -108,7 +108,7 @@ impl Orphan<'_> {
     /// The files with the text that the page documents, or else with the source's last committed text.
     fn same_text(&self, free: &[FileId]) -> Vec<FileId> {
         let with_hash = |hash: Option<String>| -> Vec<FileId> {
-            // A twin that stood beside the source is another file, if it has a page of its own or says nothing.
+            // A copy that already existed is not the moved source, if it has its own page or is not worth one.
             let is_twin = |file: FileId| {
                 let source = &self.index[file];
                 (self.workspace.has_page(&source.path) || !is_worth_a_page(&source.module))
@@ -129,7 +129,7 @@ impl Orphan<'_> {
         if let [only] = same[..] { Some(only) } else { None }
     }
 
-    /// Copies are common among small files, so with several to choose from the name must stay too.
+    /// Small files are often identical, so among several candidates the file name must match too.
     fn by_text_and_name(&self, free: &[FileId]) -> Option<FileId> {
         let path = |file: FileId| self.index[file].path.as_str();
         let nearness = |file: FileId| strsim::sorensen_dice(self.source, path(file));
@@ -169,7 +169,7 @@ impl Orphan<'_> {
                 .collect();
             let shared = old.intersection(&new).count();
             let has_same_name = paths::file_name(&index[file].path) == paths::file_name(source);
-            // One shared name is weak evidence, and an untracked file may be anyone's scratch.
+            // One shared name is weak evidence, and an untracked file may be a scratch file.
             let path = &index[file].path;
             let is_untracked = self.workspace.inventory.get(path).is_some_and(|it| it.is_untracked);
             let is_same_in_place = old == new && paths::parent(path) == paths::parent(source) && self.is_newcomer(file);

@@ -1,4 +1,4 @@
-//! The file that takes the notes of pages whose subject is gone.
+//! The file that keeps the notes of pages whose source is gone.
 
 use super::shelf::{NOT_CHECKED_OUT, ORPHANED_NOTES, Shelf, changed_meanwhile};
 use super::text::{Note, heading_of};

@@ -1,4 +1,4 @@
-//! Which pages there will be after an update: those that go, move and come.
+//! Plans which pages an update removes, moves and creates.
 
 use super::save::Saver;
 use super::unreadable::{first_relied_on, reason};
@@ -12,9 +12,9 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Plan {
     /// Generated pages whose subject is gone.
     pub orphaned: BTreeSet<String>,
-    /// For some of those, the new page.
+    /// The new page for each orphaned page whose source moved.
     pub moved: BTreeMap<String, String>,
-    /// Pages whose source has moved and cannot be read there, each with the reason.
+    /// Pages whose source moved but is unreadable at its new path, each with the reason.
     pub waiting: Vec<(String, String)>,
     /// Pages to be written for the first time.
     pub new: Vec<String>,
@@ -30,7 +30,7 @@ impl Plan {
         let covers_all = workspace.project.settings.coverage == Coverage::All;
         let file_of = |page: &str| source_of(page).map(|source| summary.sources.get(source));
         let has_subject = |page: &str| match file_of(page) {
-            // Under full coverage, the page of a file that has been emptied goes as if the file had.
+            // Under full coverage, the page of an emptied file is removed as if the file were deleted.
             Some(Some(file)) => {
                 !covers_all
                     || file.is_worth_a_page
@@ -38,7 +38,7 @@ impl Plan {
             }
             Some(None) => false,
             None if is_guide(page) || summary.overviews.iter().any(|it| it == page) => true,
-            // What a reference or report rests on may only be unreadable for now.
+            // Keep a reference or report whose inputs may be only temporarily unreadable.
             None => {
                 let rests_on = |faults| first_relied_on(shelf, page, faults).is_some();
                 !inputs.unfetched.is_empty() || rests_on(&summary.warnings) || rests_on(&inputs.unreadable.0)
@@ -88,7 +88,7 @@ impl Plan {
         plan
     }
 
-    /// A guide comes with the first page in its folder, and goes with the last.
+    /// Adds a folder's guide with its first page, and removes it with the last.
     fn settle_guides(&mut self, workspace: &Workspace, inputs: &Inputs, saver: &Saver, covers_all: bool) {
         let (stored, pages) = (&workspace.shelf.pages, &mut self.afterwards);
         let of_sources = |page: &&String| source_of(page).is_some();
@@ -115,7 +115,7 @@ impl Plan {
         self.new.extend(arriving);
     }
 
-    /// The notes on a folder's guide follow the folder.
+    /// Moves the notes on a folder's guide along with the folder.
     fn move_guides(&mut self, workspace: &Workspace) {
         for folders in moves::folder_moves(&self.moved) {
             let [from, to] = [folders.0, folders.1].map(|folder| paths::join(&folder, README));

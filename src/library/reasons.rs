@@ -1,4 +1,4 @@
-//! Why a page is stale, in words. The old page is the only record of the past, so a shallow clone says the same.
+//! Explains why a page is stale. Only the old page is consulted, so a shallow clone gives the same reasons.
 
 use super::api_changes::module_changes;
 use super::compose::Fresh;
@@ -66,7 +66,7 @@ fn signature<'t>(chunk: &Chunk<'t>) -> Vec<&'t str> {
     block.map(|line| line.text).filter(|line| !line.starts_with("```")).collect()
 }
 
-/// Reads each changed signature back as code, and compares the two as `diff` would.
+/// Parses the old and new form of each changed signature, and compares them as `libdoc diff` does.
 fn signature_changes(language: Language, old: &PageText, new: &PageText) -> Vec<String> {
     let (before, after) = (symbol_chunks(old), symbol_chunks(new));
     let is_outermost = |name: &str, others: &BTreeMap<&str, &Chunk>| {
@@ -108,7 +108,7 @@ fn signature_changes(language: Language, old: &PageText, new: &PageText) -> Vec<
     reasons
 }
 
-/// The last definition in `lines` with an empty body, inside the classes that `name` is dotted through.
+/// A Python stub of the last definition in `lines`, nested in the classes of the dotted `name`.
 fn stub(name: &str, lines: &[&str]) -> String {
     let classes: Vec<&str> = name.split('.').rev().skip(1).collect();
     let openings =
@@ -126,7 +126,7 @@ fn rust_stub(name: &str, lines: &[&str]) -> String {
         .map_or_else(|| format!("{header} {{}}"), |(holder, _)| format!("impl {holder} {{ {header} {{}} }}"))
 }
 
-/// For each row of a configuration key: its cells by the titles of their columns.
+/// The table row of each configuration key, as cells by column title.
 fn key_rows<'t>(page: &PageText<'t>) -> BTreeMap<&'t str, FxHashMap<&'t str, &'t str>> {
     let cells = |line: &'t str| line.trim_start_matches("| ").trim_end_matches(" |").split(" | ");
     let (mut rows, mut titles) = (BTreeMap::new(), "");
@@ -190,7 +190,7 @@ fn linked<'t>(chunk: &Chunk<'t>, prefix: &str) -> Vec<&'t str> {
     lines.flat_map(|line| line.text.split("[`").skip(1)).filter_map(|link| Some(link.split_once("`]")?.0)).collect()
 }
 
-/// Callers, tests, subclasses and importers that came or went.
+/// Callers, tests, subclasses and importers that were added or removed.
 fn fact_changes(old: &PageText, new: &PageText) -> Vec<String> {
     const FACTS: [(&str, &str); 6] = [
         ("- **Called by", "caller"),

@@ -19,7 +19,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// `reason` ends in the remedy.
+    /// Reports a page that was left unchanged. `reason` must end with the remedy.
     pub fn of_page_kept(path: &str, reason: &str) -> Report {
         let outcome = Outcome::LeftAlone(Diagnostic::new(path, format!("is kept as it was, since {reason}")));
         Report { outcomes: vec![(path.to_owned(), outcome)], warnings: Vec::new() }
@@ -29,7 +29,7 @@ impl Report {
         self.outcomes.iter().filter(|(_, outcome)| outcome == wanted).map(|(page, _)| page).collect()
     }
 
-    /// From where, and to where.
+    /// The old and new path of each moved page.
     pub fn moved(&self) -> impl Iterator<Item = (&String, &String)> {
         self.outcomes
             .iter()

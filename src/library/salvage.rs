@@ -1,4 +1,4 @@
-//! What must outlive a page that is replaced or removed.
+//! Extracts the text to preserve from a page that is replaced or removed.
 
 use super::adopt::{adopt_edits, adopt_foreign};
 use super::compose::Fresh;
@@ -24,7 +24,7 @@ pub struct Salvage {
     pub needs_copy: bool,
 }
 
-/// Fails if the page must be left alone. `earlier` are versions of it that nobody had edited.
+/// What to preserve of a page. Fails if it must be left alone. `earlier` are its unedited versions.
 pub fn salvage(stored: &Stored, policy: Policy, fresh: Option<&Fresh>, earlier: &[String]) -> Result<Salvage, Problem> {
     let fresh = || fresh.and_then(|fresh| PageText::parse_generated(&fresh.body).ok());
     let is_newer = || stored.marker().is_some_and(|marker| marker.format > super::marker::FORMAT);
@@ -78,7 +78,7 @@ fn of_conflict(stored: &Stored, policy: Policy, sides: &[String; 2]) -> Result<S
     Ok(Salvage { notes, needs_copy })
 }
 
-/// Adds those of `more` that do not stand under the same heading already.
+/// Adds the notes in `more` that are not already under the same heading.
 pub fn add_unseen(notes: &mut Vec<Note>, mut more: Vec<Note>) {
     more.retain(|note| notes.iter().all(|other| other.text != note.text || other.place.heading != note.place.heading));
     notes.extend(more);

@@ -11,15 +11,15 @@ use crate::model::{Diagnostic, Problem};
 use crate::source::paths;
 use rustc_hash::FxHashMap;
 
-/// How often a page that changes under a run is read again.
+/// How many times to reread a page that changes during a run.
 const MOST_RETRIES: usize = 3;
-/// How many commits back the last unedited version of a page is looked for.
+/// How many committed versions of a page to search for an unedited one.
 const MOST_VERSIONS: usize = 50;
 
 pub struct Saver<'w> {
     pub shelf: &'w Shelf,
     policy: Policy,
-    /// For each page that is to be adopted, the versions in git that nobody had edited.
+    /// The unedited versions in git of each page that is to be adopted.
     unedited: FxHashMap<String, Vec<String>>,
     is_dry_run: bool,
 }
@@ -50,7 +50,7 @@ impl<'w> Saver<'w> {
         self.salvage(page, self.shelf.pages.get(page), self.policy, None).is_ok()
     }
 
-    /// The text that `save` would write. A page that may not be replaced gives no notes.
+    /// The text that `save` would write. A page that may not be replaced contributes no notes.
     pub fn preview(&self, page: &str, fresh: &Fresh) -> String {
         let salvage = self.salvage(page, self.shelf.pages.get(page), self.policy, Some(fresh));
         compose(fresh, &salvage.unwrap_or_default().notes, "\n").text
@@ -60,7 +60,7 @@ impl<'w> Saver<'w> {
     pub fn save(&self, page: &str, fresh: &Fresh, moved_from: Option<&str>) -> Report {
         self.reported(page, |warnings| {
             let Some(from) = moved_from else { return self.write(page, fresh, &[], None, warnings) };
-            // A note that is saved on the old page during the move is carried over in a second round.
+            // If a note is saved on the old page during the move, a retry carries it over.
             self.until_settled(from, warnings, |old, policy, warnings| {
                 let Some(old) = old else { return Ok(Some(())) };
                 let inherited = self.take_from(from, Some(old), policy, Some(fresh), warnings)?.notes;
@@ -125,8 +125,8 @@ impl<'w> Saver<'w> {
         })
     }
 
-    /// Gives `work` the page as this run read it. If `work` gives None, because the page on disk is another by now, it
-    /// gets that one. `--adopt` and `--force` apply only to the text that was there when the user gave them.
+    /// Runs `work` on the page as this run read it. If `work` returns None because the file has changed, rereads it and
+    /// retries. `--adopt` and `--force` apply only to the first attempt, since the user has not seen the newer text.
     fn until_settled<T>(
         &self,
         page: &str,
@@ -153,7 +153,7 @@ impl<'w> Saver<'w> {
         old.map_or_else(|| Ok(Salvage::default()), |old| salvage(old, policy, fresh, earlier))
     }
 
-    /// Salvages a page, and saves the copy that this may call for.
+    /// Salvages a page, and writes a backup if one is needed.
     fn take_from(
         &self,
         page: &str,

@@ -36,13 +36,13 @@ fn is_measurement(name: &str) -> bool {
 
 pub struct Shelf {
     pub folder: PathBuf,
-    /// The folder as shown to the user: from the root, if it lies in it.
+    /// The folder as shown to the user: relative to the root if inside it.
     pub shown: String,
-    /// By path within the folder.
+    /// Keyed by path within the folder.
     pub pages: BTreeMap<String, Stored>,
     /// Sorted by file name.
     pub measurements: Vec<Measurement>,
-    /// Symbolic links under names that are not those of pages.
+    /// Symbolic links whose names are not page names.
     pub links: Vec<String>,
     /// Temporary files that a killed run left.
     unfinished: Vec<String>,
@@ -85,8 +85,8 @@ impl Shelf {
         })
     }
 
-    /// Reads the pages and the measurements. A folder that cannot be listed stops the run, since its pages would pass
-    /// for missing ones.
+    /// Reads the pages and the measurements. A folder that cannot be listed stops the run, since its pages would look
+    /// missing.
     pub fn read(&mut self) -> Result<()> {
         let mut pages = Vec::new();
         for next in walkdir::WalkDir::new(&self.folder) {
@@ -140,7 +140,7 @@ impl Shelf {
         Ok(())
     }
 
-    /// A faulty one stops the run, since going on would drop its figures from the pages.
+    /// An invalid measurement stops the run, since continuing would drop its figures from the pages.
     fn add_measurement(&mut self, name: &str, bytes: Result<Vec<u8>, String>) -> Result<()> {
         match bytes.map_err(Problem::whole_file).and_then(|bytes| Measurement::parse(&bytes)) {
             Ok(measurement) => self.measurements.push(measurement),
@@ -171,7 +171,7 @@ impl Shelf {
         })
     }
 
-    /// The pages of sources, overviews aside.
+    /// The pages of sources, without the overviews.
     pub fn source_pages(&self) -> impl Iterator<Item = &String> {
         self.pages.keys().filter(|page| source_of(page).is_some())
     }

@@ -1,4 +1,4 @@
-//! How far the Library has come, and what to document next.
+//! Documentation coverage, and what to document next.
 
 use super::survey::Survey;
 use super::{Workspace, source_of};
@@ -7,7 +7,7 @@ use crate::settings::Group;
 use serde::Serialize;
 use std::cmp::Reverse;
 
-/// Counts of sources. Overviews are not among them.
+/// Counts of sources by the state of their page. Overviews are not counted.
 #[derive(Default, Serialize)]
 pub struct Tally {
     pub fresh: usize,

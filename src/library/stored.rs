@@ -10,7 +10,7 @@ use std::path::Path;
 
 pub enum Stored {
     Text(String),
-    /// It has conflicts from an unfinished merge. `versions` are the two that git tried to merge.
+    /// The page has conflicts from an unfinished merge. `versions` are the two that git tried to merge.
     Unmerged {
         text: String,
         sides: [String; 2],
@@ -26,7 +26,7 @@ pub enum Condition<'t> {
     Edited(PageText<'t>),
     Foreign(PageText<'t>),
     Conflicted([String; 2]),
-    /// It cannot be taken apart, so it must not be rewritten.
+    /// The page cannot be parsed, so it must not be rewritten.
     Broken(Problem),
     NotCheckedOut,
 }
@@ -45,7 +45,7 @@ impl Stored {
         Some(Stored::Unreadable(Problem::whole_file(message)))
     }
 
-    /// Takes note that git could not merge `versions` into this page. Markers that one of them holds are only quoted.
+    /// Records that git could not merge `versions`. Conflict markers already in one of them are treated as quoted text.
     pub fn mark_unmerged(&mut self, versions: Vec<String>) {
         let text = self.text();
         let mut conflicts = conflict::find(text);
@@ -53,7 +53,7 @@ impl Stored {
             let lines = text[found.whole.clone()].replace("\r\n", "\n");
             !versions.iter().any(|version| version.replace("\r\n", "\n").contains(&lines))
         });
-        // Where git is told not to merge pages, it leaves one side without markers.
+        // With merging turned off for pages, git leaves our side in the file, without markers.
         let lacks_notes = |version: &String| {
             PageText::parse(version).is_ok_and(|other| other.notes.iter().any(|note| !text.contains(&note.text)))
         };
@@ -89,7 +89,7 @@ impl Stored {
             Stored::NotCheckedOut => return Condition::NotCheckedOut,
             Stored::Unreadable(problem) => return Condition::Broken(problem.clone()),
         };
-        // Without git's word, markers in a code fence or a note may be quoted.
+        // Unless git reports a conflict, markers in a code fence or a note may just be quoted.
         let has_conflict = || {
             let mut fences = Fences::default();
             text.lines().any(|line| !fences.is_code(line) && line.starts_with("<<<<<<<"))
@@ -111,7 +111,7 @@ impl Stored {
         !matches!(self.condition(), Condition::Intact(page) if page.notes.is_empty())
     }
 
-    /// Markers in a note that git does not know as a conflict: either quoted, or committed by mistake.
+    /// Warns of conflict markers in a note when git reports no conflict: they are quoted, or committed by mistake.
     pub fn doubtful_conflict(&self) -> Option<Problem> {
         let text = self.text();
         let conflicts = conflict::find(text);

@@ -15,10 +15,10 @@ use anyhow::Result;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Stale {
-    /// Within the output folder.
+    /// The path within the output folder.
     pub page: String,
     pub reasons: Vec<String>,
-    /// None if the page must stay as it is, since something cannot be read as it could before.
+    /// The regenerated page. None if the page must stay as it is, because an input has become unreadable.
     pub(super) fresh: Option<Fresh>,
 }
 
@@ -43,13 +43,13 @@ pub struct Survey {
     pub inputs: Inputs,
     pub stale: Vec<Stale>,
     pub orphans: Vec<Orphan>,
-    /// The stale and orphaned pages, those that `--since` drops included.
+    /// All stale and orphaned pages, including those that `--since` filters out.
     pub outdated: BTreeSet<String>,
-    /// Foreign pages of which history cannot tell whether they are stale.
+    /// Pages that libdoc did not write, and whose staleness git history cannot establish.
     pub unverified: Vec<String>,
     /// Sources that `--all` covers and that have no page.
     pub undocumented: Vec<String>,
-    /// The pages that there will be after an update.
+    /// The pages that will exist after an update.
     pub(super) afterwards: PageSet,
 }
 
@@ -99,7 +99,7 @@ impl Survey {
             print_changed(workspace, &inputs, &afterwards, orders, judge)?.0.into_iter().flatten().collect();
         stale.extend(waiting.into_iter().map(|(page, reason)| Stale { page, reasons: vec![reason], fresh: None }));
         stale.retain(|it| !moved.values().any(|to| *to == it.page));
-        // Guides wait with a page whose source no longer parses, rather than forget what it said.
+        // While a source no longer parses, existing guides stay as they are, so that they keep what they say about it.
         if stale.iter().any(|it| it.fresh.is_none()) {
             stale.retain(|it| !crate::page::guides::is_guide(&it.page) || !shelf.pages.contains_key(&it.page));
         }
@@ -126,7 +126,7 @@ impl Survey {
         Ok(Survey { inputs, stale, orphans, outdated, unverified, undocumented, afterwards })
     }
 
-    /// Keeps what changes after `revision` made stale, and drops what was already stale in just this way.
+    /// Keeps only the pages made stale after `revision`, and drops those that were already stale in the same way.
     pub fn keep_since(&mut self, workspace: &Workspace, revision: &str) -> Result<()> {
         let repo = workspace.project.git()?;
         let commit = repo.commit_id(revision)?;
@@ -187,7 +187,7 @@ impl Survey {
     }
 }
 
-/// Those that there are now, or were at `commit`.
+/// The measurement files that exist now or existed at `commit`.
 fn measurement_files(workspace: &Workspace, commit: &str) -> Result<Vec<String>> {
     let folder = workspace.shelf.path_of(measurement::FOLDER);
     let earlier = workspace.project.git()?.files_at(commit)?.into_iter().map(|entry| entry.path);
@@ -195,7 +195,7 @@ fn measurement_files(workspace: &Workspace, commit: &str) -> Result<Vec<String>>
     Ok(earlier.filter(|path| paths::parent(path) == folder).chain(present).collect())
 }
 
-/// `is_complete` is false in a partial clone that lacks some sources.
+/// Compares a stored page with `fresh`. `is_complete` is false in a partial clone that lacks some sources.
 fn examine(index: &Index, page: &str, stored: Option<&Stored>, fresh: Fresh, is_complete: bool) -> Option<Stale> {
     let marker = stored.and_then(Stored::marker);
     if fresh.marker.is_partial && marker.as_ref().is_some_and(|marker| !marker.is_partial) {
@@ -244,7 +244,7 @@ fn judge_foreign(workspace: &Workspace, inputs: &Inputs, page: &str) -> Verdict 
     let earlier = workspace.project.repo.as_ref().and_then(|repo| {
         let commit = repo.last_change(&path)?;
         let committed = crate::analyze::decode_text(&repo.file_at(&commit, &path)?).0;
-        // Whoever is editing the page now may be bringing it up to date.
+        // Uncommitted edits may be bringing the page up to date, so it is then unverified.
         let is_as_committed = committed == crate::analyze::decode_text(workspace.shelf.pages[page].text().as_bytes()).0;
         repo.file_at(&commit, &source.path).filter(|_| is_as_committed)
     });

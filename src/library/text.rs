@@ -1,4 +1,4 @@
-//! A page's text, taken apart into what libdoc wrote and the notes that people wrote.
+//! Splits a page's text into what libdoc wrote and the notes that people wrote.
 
 use super::marker::{self, Marker};
 use crate::model::Problem;
@@ -11,15 +11,15 @@ use std::ops::Range;
 pub const NOTE_OPENING: &str = "<!-- libdoc:note -->";
 pub const NOTE_CLOSING: &str = "<!-- /libdoc:note -->";
 
-/// The line above a note whose heading is gone, around that heading. It takes the note back if the heading returns.
+/// The prefix and suffix of the line that names a note's lost heading. The note moves back if the heading returns.
 pub const DISPLACED: (&str, &str) = ("*The note below stood under ", ", which is gone.* <!-- libdoc:displaced -->");
 
-/// Where on a page something stands.
+/// A position on a page, identified by its heading.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Place {
     /// The number of `##` headings up to here.
     pub section: usize,
-    /// Without its `#`s; empty for the title, which changes when a source moves.
+    /// The heading without its `#`s. Empty for the title, which changes when a source moves.
     pub heading: String,
     /// How many headings before it have the same text.
     pub repeat: usize,
@@ -32,7 +32,7 @@ pub struct Chunk<'t> {
 }
 
 impl Chunk<'_> {
-    /// Its text without link definitions and folding tags, with `tidy` applied to each line of prose.
+    /// The text without link definitions and `<details>` tags, with `tidy` applied to each line of prose.
     pub fn readable(&self, tidy: impl Fn(&str) -> String) -> String {
         let is_definition = |text: &str| {
             text.starts_with('[')
@@ -47,9 +47,9 @@ impl Chunk<'_> {
 
 #[derive(Clone, Copy)]
 pub struct Line<'t> {
-    /// Without its line end and trailing spaces.
+    /// The line without its line ending and trailing spaces.
     pub text: &'t str,
-    /// With its trailing spaces, which can be a line break.
+    /// The line with its trailing spaces, which can be a Markdown line break.
     pub written: &'t str,
     pub is_code: bool,
 }
@@ -61,7 +61,7 @@ pub struct Note {
     pub after: String,
     /// From the opening marker to the closing one, byte for byte.
     pub text: String,
-    /// It already stands apart from its heading.
+    /// The note has already lost its heading; see [`DISPLACED`].
     pub is_displaced: bool,
 }
 
@@ -77,7 +77,7 @@ impl Note {
         Note { place, after: after.to_owned(), text, is_displaced: false }
     }
 
-    /// Its text without the lines of markers.
+    /// The note's text without its marker lines.
     pub fn words(&self) -> String {
         let is_marker = |line: &&str| line.trim_start().starts_with("<!--") && line.contains("libdoc:");
         self.text.lines().filter(|line| !is_marker(line)).collect::<Vec<_>>().join("\n")
@@ -98,13 +98,13 @@ pub fn heading_of(line: &str) -> Option<(usize, &str)> {
     ((1..=6).contains(&level) && text.starts_with(' ')).then(|| (level, text.trim()))
 }
 
-/// The fenced code blocks of a document, those in lists and quotations too.
+/// The fenced code blocks of a document, including those in lists and block quotes.
 fn fenced_blocks(text: &str) -> Vec<Range<usize>> {
     let is_fenced = |event: &Event| matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))));
     Parser::new(text).into_offset_iter().filter(|(event, _)| is_fenced(event)).map(|(_, range)| range).collect()
 }
 
-/// Blank lines do not count, since notes come with them.
+/// Ignores blank lines, since inserting a note adds some.
 fn hash_of(section: &[Chunk]) -> String {
     let lines = || section.iter().flat_map(|chunk| &chunk.lines).filter(|line| !line.text.is_empty());
     let mut text = String::with_capacity(lines().map(|line| line.text.len() + 1).sum());
@@ -113,10 +113,10 @@ fn hash_of(section: &[Chunk]) -> String {
 }
 
 impl<'t> PageText<'t> {
-    /// Reads a page on which people may have written.
+    /// Parses a page that people may have edited.
     ///
-    /// The format defines code as what stands between fences that start a line, and a page that verifies so is read so.
-    /// Any other may have a fence inside a list or a quotation, which takes a Markdown parser to see.
+    /// The format defines code by fences that start a line, and that reading is used if the page's hashes then match.
+    /// Otherwise a fence may be inside a list or block quote, so a Markdown parser is tried too.
     pub fn parse(text: &'t str) -> Result<PageText<'t>, Problem> {
         let text = text.trim_start_matches('\u{feff}');
         let by_lines = PageText::parse_generated(text);
@@ -135,13 +135,13 @@ impl<'t> PageText<'t> {
         if merit(&by_lines) > merit(&as_markdown) { by_lines } else { as_markdown }
     }
 
-    /// Reads what a template gave.
+    /// Parses a template's output, in which every fence starts a line.
     pub fn parse_generated(text: &'t str) -> Result<PageText<'t>, Problem> {
         let mut fences = Fences::default();
         PageText::split(text.trim_start_matches('\u{feff}'), |_, line| fences.is_code(line))
     }
 
-    /// `is_code` is given each line in turn, with its place in `text`.
+    /// `is_code` is called with each line in order, and its range in `text`.
     fn split(text: &'t str, mut is_code: impl FnMut(Range<usize>, &str) -> bool) -> Result<PageText<'t>, Problem> {
         let mut page = PageText { marker: None, chunks: Vec::new(), notes: Vec::new(), hashes: Vec::new() };
         let mut chunk = Chunk { place: Place::default(), lines: Vec::new() };
@@ -230,7 +230,7 @@ impl<'t> PageText<'t> {
         self.marker.as_ref().is_some_and(|marker| marker.text != self.hashes)
     }
 
-    /// How many opening fences stand inside code, as they do after a fence that was misread.
+    /// Counts the opening fences inside code blocks, a sign that an earlier fence was misread.
     fn swallowed_fences(&self) -> usize {
         let opens = |line: &Line| line.text.strip_prefix("```").is_some_and(|tag| tag.starts_with(char::is_alphabetic));
         self.chunks.iter().flat_map(|it| it.lines.windows(2)).filter(|pair| pair[0].is_code && opens(&pair[1])).count()

@@ -1,4 +1,4 @@
-//! `docs-to-update.txt` in the git directory: the sources whose pages are stale, from the top of the work tree.
+//! `docs-to-update.txt` in the git directory: the sources with stale pages, relative to the top of the work tree.
 
 use super::{Outcome, Report, Workspace};
 use crate::settings;
@@ -27,7 +27,7 @@ pub fn rewrite<'s>(project: &Project, sources: impl Iterator<Item = &'s str>) ->
     }
 }
 
-/// Takes the sources whose pages are now fresh off the list. The next `stale` rewrites it anyway, so a failure is no matter.
+/// Removes the sources whose pages are now fresh. Errors are ignored, since the next `stale` rewrites the list.
 pub fn strike(workspace: &Workspace, report: &Report) {
     let (project, shelf) = (&workspace.project, &workspace.shelf);
     let Some(repo) = project.repo.as_ref().filter(|_| shelf.shown == project.settings.output) else { return };

@@ -1,4 +1,4 @@
-//! What is there and could not be read, and the pages that must wait for it.
+//! Files that exist but could not be read, and the pages that must stay unchanged until they can be.
 
 use super::compose::Fresh;
 use super::{Shelf, source_of};
@@ -12,12 +12,12 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 pub struct Unreadable(pub Vec<Diagnostic>);
 
 impl Unreadable {
-    /// Whether `page` is that of an unreadable source, of which a new page would say nothing.
+    /// The read error of the source of `page`, if any. A regenerated page would be empty.
     pub fn source_of(&self, page: &str) -> Option<&Diagnostic> {
         self.0.iter().find(|fault| source_of(page) == Some(&fault.path))
     }
 
-    /// Why `page`, if it would change, must stay as it is: it would forget what it says about something unreadable.
+    /// Why a changed `page` must not be rewritten: it would lose what it says about something unreadable.
     pub fn obstacle(&self, shelf: &Shelf, page: &str, fresh: &Fresh) -> Option<String> {
         shelf.pages.get(page).filter(|_| !self.0.is_empty())?.marker().filter(|marker| *marker != fresh.marker)?;
         first_relied_on(shelf, page, &self.0).map(reason)
@@ -28,7 +28,7 @@ pub fn reason(fault: &Diagnostic) -> String {
     format!("{} {}", fault.path, fault.message)
 }
 
-/// The first of `faults` that is about something which `page` links to, or about the manifest of its source.
+/// The first of `faults` that concerns a file which `page` links to, or the manifest of its source.
 pub fn first_relied_on<'f>(shelf: &Shelf, page: &str, faults: &'f [Diagnostic]) -> Option<&'f Diagnostic> {
     let text = shelf.pages.get(page).filter(|_| !faults.is_empty())?.text();
     let target = |event: Event| {
@@ -37,7 +37,7 @@ pub fn first_relied_on<'f>(shelf: &Shelf, page: &str, faults: &'f [Diagnostic]) 
         Some(paths::resolve(paths::parent(&shelf.path_of(page)), &file)).filter(|_| !file.is_empty())
     };
     let targets: Vec<String> = Parser::new_ext(text, Options::ENABLE_TABLES).filter_map(target).collect();
-    // A link to a page stands for its source too.
+    // A link to a page also counts as a link to its source.
     let sources = targets.iter().filter_map(|it| paths::below(&shelf.shown, it)).map(|it| source_of(it).unwrap_or(it));
     let linked: Vec<&str> = targets.iter().map(String::as_str).chain(sources).chain(source_of(page)).collect();
     faults.iter().find(|fault| {

@@ -1,4 +1,4 @@
-//! `update`: acts on a survey.
+//! `update`: rewrites the stale pages, and moves or removes the orphaned ones.
 
 use super::save::Saver;
 use super::survey::{Stale, Survey};
@@ -16,7 +16,7 @@ pub fn update(workspace: &Workspace, survey: &Survey, policy: Policy, is_dry_run
         None => Report::of_page_kept(&shelf.path_of(&stale.page), &stale.reasons.join(", ")),
     };
     let refreshed: Vec<Report> = survey.stale.par_iter().map(refresh).collect();
-    // One after another, since they share the file of orphaned notes and empty each other's folders.
+    // Sequential, since orphans share the file of orphaned notes and may remove each other's folders.
     let orphans = survey.orphans.iter().map(|orphan| match orphan.moved_to.as_ref().zip(orphan.fresh.as_ref()) {
         Some((page, fresh)) => saver.save(page, fresh, Some(&orphan.page)),
         None => saver.retire(&orphan.page),

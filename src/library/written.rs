@@ -12,16 +12,16 @@ use std::path::Path;
 
 const OPENING: &str = "<!-- libdoc:written ";
 
-/// The line above such a note once its module's code is no longer the same. It is no part of the note.
+/// The line above a model-written note whose module's code has changed. It is not part of the note.
 pub const OUTDATED: &str =
     "**Possibly outdated:** the code has changed since the note below was written. <!-- libdoc:outdated -->";
 
 pub struct Written {
-    /// The module's code hash at the time.
+    /// The module's code hash when the note was written.
     pub code: String,
     /// Empty for a general explanation.
     pub topic: String,
-    /// A person has changed it since, so it is theirs and must not be replaced.
+    /// A person has edited the note, so it must not be replaced.
     pub is_edited: bool,
 }
 
@@ -56,7 +56,7 @@ impl Note {
 }
 
 impl Shelf {
-    /// Puts a note on a page as that page is now on disk, in place of the note whose text is `replaced`.
+    /// Adds a note to the page as it is now on disk, or replaces the note whose text is `replaced`.
     /// The caller must not hold the lock on `root`.
     pub fn put_note(&self, root: &Path, page: &str, mut note: Note, replaced: Option<&str>) -> Result<(), Problem> {
         let _lock = crate::store::lock_folder(root);

@@ -31,7 +31,7 @@ impl Progress for Tools {
     fn finish_one(&self, _: &str) {}
 }
 
-/// The part of `text` from `offset` that fits one answer.
+/// As much of `text` from `offset` as fits in one answer.
 fn bounded(text: &str, offset: usize) -> String {
     let start = text.floor_char_boundary(offset);
     let rest = &text[start..];
@@ -199,7 +199,7 @@ fn one_target(workspace: &Workspace, path: &str) -> Result<Target> {
     Ok(Target { is_named: true, ..found.remove(0) })
 }
 
-/// A section by its number or a word of its title, or an entry by its name; with what stands under it.
+/// Finds a section by number or by a word of its title, or an entry by name, together with its subsections.
 fn part_under<'p, 't>(page: &'p PageText<'t>, wanted: &str) -> Result<&'p [Chunk<'t>]> {
     let wanted = wanted.trim().trim_matches(['`', '#', ' ']);
     let level =

@@ -1,10 +1,10 @@
-//! The inside of function bodies, kept just exactly enough to resolve names and to state conditions.
+//! Function bodies, in just enough detail to resolve names and to state conditions.
 
 use super::{BlockId, CallId, ExprId, ImportId, PartId, Span, SymbolId, TextId, VariableId};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-/// Operands come before the expression that holds them, so each subtree is one run of ids.
+/// An expression. Operands precede their parent, so each subtree is a contiguous range of ids.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Expr {
     pub span: Span,
@@ -15,7 +15,7 @@ pub struct Expr {
     pub kind: ExprKind,
 }
 
-/// A run of [`Module::operands`](super::Module::operands).
+/// A range of [`Module::operands`](super::Module::operands).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Operands {
     pub start: u32,
@@ -36,10 +36,10 @@ pub enum ExprKind {
     },
     Call(CallId),
     Text(TextId),
-    /// A number, a truth value or the null value.
+    /// A number, a boolean or the null value.
     Literal,
     Sequence(Operands),
-    /// Keys and values in turn.
+    /// Alternating keys and values.
     Mapping(Operands),
     /// A collection built by a loop, with the expression that gives each item.
     Comprehension(ExprId),
@@ -59,7 +59,7 @@ pub enum ExprKind {
     },
     Await(ExprId),
     Lambda(ExprId),
-    /// A reference to, brackets around, or a block that ends in the expression.
+    /// A wrapper typed like its inner expression: `&`, `*`, parentheses, a block's tail, or a cast's target type.
     Through(ExprId),
     /// The value of one of several branches.
     OneOf(Operands),
@@ -75,7 +75,7 @@ pub enum ExprKind {
         path: ExprId,
         args: Operands,
     },
-    /// Any type that has these traits.
+    /// Any type that implements these traits.
     Bounds(Operands),
     Other,
 }
@@ -91,7 +91,7 @@ pub enum Comparison {
     Order,
 }
 
-/// A string literal. In a formatted one, the fields stand as written, in braces.
+/// A string literal. A formatted one keeps its fields as written, in braces.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Text {
     pub value: String,
@@ -116,7 +116,7 @@ pub struct Argument {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Block {
     pub parent: Option<BlockId>,
-    /// The innermost function or class around it, local ones too.
+    /// The innermost enclosing function or class, even a local one.
     pub symbol: Option<SymbolId>,
     pub kind: BlockKind,
 }
@@ -144,7 +144,7 @@ pub enum BlockKind {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Handler {
-    /// None catches everything.
+    /// The caught types. None for a bare `except`.
     pub types: Option<ExprId>,
     pub block: BlockId,
 }
@@ -205,7 +205,7 @@ pub struct Import {
     pub alias: Option<String>,
     /// Made by a call with the module's name as a string.
     pub is_dynamic: bool,
-    /// Offered to other modules, as by `pub use`.
+    /// Re-exported, as by `pub use`.
     pub is_exported: bool,
     pub span: Span,
     pub block: BlockId,
@@ -230,14 +230,14 @@ pub enum StatementKind {
     Expression(ExprId),
     Assignment,
     Return(Option<ExprId>),
-    /// Without an expression, it raises again what is being handled.
+    /// Without an expression, re-raises the current exception.
     Raise(Option<ExprId>),
     Assert {
         test: ExprId,
         message: Option<ExprId>,
     },
     Import,
-    /// Leaves a loop or its current round.
+    /// `break` or `continue`.
     Jump,
     Other,
 }

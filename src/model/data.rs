@@ -47,7 +47,7 @@ impl Data {
 /// One key of a configuration file. A nested mapping gives an entry for itself and one for each key in it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DataEntry {
-    /// Dotted through nested mappings.
+    /// The dotted path through nested mappings.
     pub key: String,
     pub value: Data,
     /// The value on one line, with scalars spelled as in the file.
@@ -56,7 +56,7 @@ pub struct DataEntry {
     /// For a list, the line of each item.
     pub item_lines: Vec<u32>,
     pub comment: Option<String>,
-    /// The comment stands above the key, where it may head a whole group.
+    /// The comment is above the key, so it may describe a whole group of keys.
     pub is_comment_above: bool,
 }
 
@@ -64,7 +64,7 @@ pub struct DataEntry {
 pub struct DataFile {
     pub entries: Vec<DataEntry>,
     pub problem: Option<Problem>,
-    /// The problem is a limit or the disk, not the file's syntax.
+    /// The problem is a size limit or a read error, not a syntax error.
     pub is_refused: bool,
 }
 
@@ -83,7 +83,7 @@ impl DataFile {
 pub struct Mention {
     pub name: String,
     pub is_module_name: bool,
-    /// Whether it stands where an interpreter takes the program to run.
+    /// Whether it is the program argument of an interpreter, as in `python train.py`.
     pub is_launched: bool,
 }
 

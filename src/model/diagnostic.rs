@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
-/// Something wrong in one file, which does not know its own path.
+/// An error in one file, without the file's path.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Hash)]
 pub struct Problem {
     pub line: Option<u32>,
@@ -22,7 +22,7 @@ impl Problem {
     }
 }
 
-/// What copying from a web page left at or just above the `line` that a parser rejects. Its own words would not say.
+/// Finds a copy-and-paste artefact at or just above the rejected `line`, which the parser's message would not name.
 pub fn pasting_fault(text: &str, line: usize) -> Option<(usize, &'static str)> {
     let mut near = text.lines().zip(1..).take(line).skip(line.saturating_sub(2));
     near.find_map(|(text, number)| match text.split('#').next()? {

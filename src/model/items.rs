@@ -1,9 +1,9 @@
-//! What only a language with declared modules, traits and conditional compilation has.
+//! The parts of the model that only Rust needs: declared modules, traits and conditional compilation.
 
 use super::{BlockId, ExprId, PartId, Span, VariableId};
 use serde::{Deserialize, Serialize};
 
-/// Which sort of item a symbol is, where its kind does not say.
+/// Refines a symbol's kind into a Rust item kind.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
     #[default]
@@ -12,7 +12,7 @@ pub enum Form {
     Enum,
     Union,
     Trait,
-    /// Its annotation is the type, and its base the trait.
+    /// An `impl` block. The symbol's annotation is the type, and its base is the trait.
     Impl,
     Macro,
     Variant,
@@ -28,7 +28,7 @@ pub struct Item {
     pub generics: Option<Span>,
     pub type_params: Vec<VariableId>,
     pub is_unsafe: bool,
-    /// The conditions of the gates around it in this file, outermost first.
+    /// The conditions of the enclosing gates in this file, outermost first.
     pub gates: Vec<String>,
     /// The last expression of a function.
     pub result: Option<ExprId>,
@@ -42,18 +42,18 @@ pub struct Namespace {
     pub name: String,
     pub at: u32,
     pub block: BlockId,
-    /// None if its items stand in another file.
+    /// None if the module's items are in another file.
     pub body: Option<BlockId>,
     /// From `#[path]`, or from each `#[cfg_attr(…, path = …)]`.
     pub paths: Vec<String>,
-    /// A plain `#[path]` rules out the file of the module's name, which a `cfg_attr` leaves for the other cases.
+    /// A plain `#[path]` replaces the default file, whereas with `cfg_attr` the default remains a candidate.
     pub has_fixed_path: bool,
     pub is_visible: bool,
     pub doc: Option<String>,
     pub gates: Vec<String>,
 }
 
-/// Code that is compiled, or taken, only under a condition.
+/// Code under `#[cfg]`, a `cfg!` test, or items inside a macro invocation.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Gate {
     pub span: Span,
@@ -75,7 +75,7 @@ pub enum Part {
         path: ExprId,
         name: String,
     },
-    /// What a method hands to the closure that it is given.
+    /// The argument that a method passes to its closure, such as the item in `map`.
     Handed {
         receiver: ExprId,
         method: Span,

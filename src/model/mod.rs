@@ -1,4 +1,4 @@
-//! What the analysers find in one file: plain owned data that knows no parser and no other file.
+//! What the analysers find in one file: plain owned data, independent of any parser and of other files.
 
 mod code;
 mod data;

@@ -32,7 +32,7 @@ pub struct Module {
     /// A hash of the text without comments and blank lines.
     pub code_hash: String,
     pub doc: Option<String>,
-    /// A string that stands where a docstring would, but after a licence or the imports.
+    /// A string that would be the docstring, but follows a licence or the imports.
     pub late_doc: Option<String>,
     /// The names that the module declares as its interface.
     pub exports: Option<Vec<String>>,
@@ -50,7 +50,7 @@ pub struct Module {
     pub writes: Table<Write>,
     pub comments: Table<Span>,
     pub remarks: Vec<Remark>,
-    /// The parts of the file that exist only for tests. None lies in another.
+    /// The test-only parts of the file. None is nested in another.
     pub test_spans: Vec<Span>,
     pub namespaces: Vec<Namespace>,
     pub gates: Vec<Gate>,
@@ -69,7 +69,7 @@ impl Module {
         self.text.get(span.range()).unwrap_or_default()
     }
 
-    /// Gives up the room that the large tables had to grow.
+    /// Frees the spare capacity of the large tables.
     pub fn shrink(&mut self) {
         self.exprs.shrink();
         self.variables.shrink();
@@ -89,7 +89,7 @@ impl Module {
         self.last_name(call.callee).filter(|_| after.trim_start().starts_with('!'))
     }
 
-    /// What follows `name` in the first attribute of `symbol` that is called so, as `("why")` in `#[name("why")]`.
+    /// What follows `name` in the first such attribute of `symbol`: `("why")` for `#[name("why")]`.
     pub fn attribute(&self, symbol: SymbolId, name: &str) -> Option<&str> {
         self.attributes(symbol, name).next()
     }
@@ -133,7 +133,7 @@ impl Module {
         if let ExprKind::Sequence(items) = self[expr].kind { self.items(items).to_vec() } else { vec![expr] }
     }
 
-    /// The entries of `{"key": value}` or `dict(key=value)` whose keys are written out.
+    /// The entries of `{"key": value}` or `dict(key=value)` whose keys are literals.
     pub fn entries(&self, expr: ExprId) -> Vec<(&str, ExprId)> {
         match self[expr].kind {
             ExprKind::Mapping(items) => self
@@ -170,7 +170,7 @@ impl Module {
         std::iter::successors(Some(block), |&id| self[id].parent)
     }
 
-    /// The blocks around `block` up to, and without, the body of its function or class.
+    /// The blocks around `block`, up to but excluding the body of its function or class.
     pub fn enclosing_in_body(&self, block: BlockId) -> impl Iterator<Item = &BlockKind> + '_ {
         self.enclosing(block).map(|id| &self[id].kind).take_while(|kind| **kind != BlockKind::Body)
     }
@@ -317,7 +317,7 @@ impl Module {
         &self.comments[first..first + len]
     }
 
-    /// The function and position of the parameter that `variable` is, whether or not it is assigned later.
+    /// If `variable` is a parameter, even one reassigned later: its function and position.
     pub fn as_param(&self, variable: VariableId) -> Option<(SymbolId, usize)> {
         match self[variable].bindings.first()?.source {
             Source::Param { function, position } => Some((function, position as usize)),
@@ -325,7 +325,7 @@ impl Module {
         }
     }
 
-    /// The class of the method whose `self` (or `cls`) `expr` is.
+    /// If `expr` is a method's `self` or `cls`: the method's class.
     pub fn receiver_class(&self, expr: ExprId) -> Option<SymbolId> {
         let (method, position) = self.as_param(self.as_variable(expr)?)?;
         let method = &self[method];

@@ -20,7 +20,7 @@ impl SymbolKind {
         matches!(self, Self::Function | Self::Method | Self::Property)
     }
 
-    /// Whether it is introduced by a keyword and has a body, as against being assigned.
+    /// Whether it is a function or class, rather than an assigned name.
     pub fn is_definition(self) -> bool {
         self.is_function() || self == Self::Class
     }
@@ -39,7 +39,7 @@ impl SymbolKind {
     }
 }
 
-/// What a function receives before the arguments of a call.
+/// A function's implicit first argument.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Receiver {
     #[default]
@@ -50,7 +50,7 @@ pub enum Receiver {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Symbol {
-    /// Through the classes and functions around it, joined by `.`, or in Rust by `::`.
+    /// The name qualified by the enclosing classes and functions, joined by `.`, or in Rust by `::`.
     pub name: String,
     pub kind: SymbolKind,
     /// The line of its keyword, or of the assignment.
@@ -81,7 +81,7 @@ pub struct Symbol {
     /// A function's return type, or a variable's type.
     pub annotation: Option<ExprId>,
     pub value: Option<ExprId>,
-    /// Its expressions are those from the first id up to the second.
+    /// The half-open range of its expressions' ids.
     pub exprs: (u32, u32),
     pub branches: u32,
     /// Only in Rust.
@@ -116,7 +116,7 @@ impl Symbol {
         self.item.as_ref().map_or(&[], |item| &item.gates)
     }
 
-    /// Whether it only adds to a name that another symbol stands for.
+    /// Whether it only extends another symbol, as a property setter or an `impl` block does.
     pub fn is_continuation(&self) -> bool {
         self.is_accessor || self.form() == Form::Impl
     }

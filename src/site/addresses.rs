@@ -1,4 +1,4 @@
-//! Where things stand in the site, and the links between them.
+//! The addresses of the site's files, and the links between them.
 
 use super::{Site, image_type};
 use crate::index::{FileId, SymbolRef};
@@ -24,7 +24,7 @@ pub fn source_address(path: &str) -> String {
     format!("{SOURCES}/{path}.html")
 }
 
-/// The way from one address to another. It is percent-encoded, so it is safe in an attribute and has no scheme.
+/// The relative URL between two addresses. It is percent-encoded, so it is safe in an attribute and has no scheme.
 pub fn href(from: &str, to: &str, anchor: Option<&str>) -> String {
     let anchor = anchor.map(|anchor| format!("#{}", link_target(anchor))).unwrap_or_default();
     if from == to && !anchor.is_empty() {
@@ -51,7 +51,7 @@ impl Site<'_> {
         (!has_scheme && !file.starts_with('/')).then(|| (path, anchor.filter(|it| !it.is_empty()).map(decode)))
     }
 
-    /// What a link in `page` becomes. None if it leads to nothing in the site and not to the web.
+    /// Rewrites a link in `page` for the site. None if its target is neither in the site nor on the web.
     pub(super) fn rewrite_link(&self, page: &str, target: &str) -> Option<String> {
         if is_on_the_web(target) {
             return Some(target.to_owned());
@@ -88,7 +88,7 @@ impl Site<'_> {
         href(from, &page.map_or_else(|| source_address(path), |page| page_address(&page)), None)
     }
 
-    /// To the symbol's entry, or else to its line.
+    /// The link to the symbol's entry, or else to its source line.
     pub(super) fn symbol_href(&self, from: &str, symbol: SymbolRef) -> String {
         let page = page_of(&self.catalog.index[symbol.file].path);
         match self.catalog.pages.generated.contains(&page) && self.catalog.index[symbol].kind.is_definition() {

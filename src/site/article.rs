@@ -1,4 +1,4 @@
-//! One page's Markdown to HTML. Of the HTML in it, only a few harmless tags stay tags.
+//! Renders one page's Markdown as HTML. Raw HTML is escaped, except for a few harmless tags.
 
 use super::highlight::{CodeLink, highlight};
 use super::{Site, diagram, escape};
@@ -9,14 +9,14 @@ use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Options, Pars
 const HARMLESS_TAGS: [&str; 12] =
     ["details", "summary", "br", "sub", "sup", "kbd", "b", "i", "em", "strong", "code", "hr"];
 
-/// A longer one may wrap in a table, or its column would squeeze the others.
+/// Longer names may wrap in a table, so that their column does not squeeze the others.
 const LONGEST_UNBROKEN_NAME: usize = 24;
 
 pub struct Heading {
     pub level: HeadingLevel,
     pub text: String,
     pub anchor: String,
-    /// It names a symbol.
+    /// The heading is a code span, so it names a symbol.
     pub is_code: bool,
 }
 
@@ -30,7 +30,7 @@ pub trait Additions {
     /// The names to link in the signature under `heading`.
     fn signature_links(&self, heading: &Heading, code: &str) -> Vec<CodeLink>;
     fn after_heading(&self, heading: &Heading) -> Option<String>;
-    /// What stands in place of the page's own title.
+    /// A replacement for the page's own title.
     fn title(&self) -> Option<String>;
 }
 
@@ -93,7 +93,7 @@ pub fn render(site: &Site, page: &str, markdown: &str, additions: &dyn Additions
                     depth > 0
                 });
                 let text = escape(&plain_text(inner));
-                // An image on the web would be loaded from there, so it becomes a link.
+                // A remote image becomes a link, so that the site loads nothing from the network.
                 raw(
                     match (
                         site.embed_image(page, &dest_url),
@@ -140,7 +140,7 @@ pub fn render(site: &Site, page: &str, markdown: &str, additions: &dyn Additions
                 column = Some(0);
                 event
             }
-            // On a phone each cell stands on a line of its own, after the title of its column.
+            // On a phone each cell gets its own line, labelled with its column title.
             Event::Start(Tag::TableCell) => match &mut column {
                 Some(at) => raw(format!(
                     "<td data-title=\"{}\">",
@@ -196,7 +196,7 @@ fn heading_html(heading: &Heading, words: String) -> String {
     )
 }
 
-/// The class of a paragraph that has a look of its own, or that a `<p>` cannot hold.
+/// The CSS class of a paragraph that is styled specially, or whose content is invalid in a `<p>`.
 fn paragraph_class(inner: &[Event]) -> Option<&'static str> {
     match inner {
         [Event::Start(Tag::Strong), Event::Text(label), ..] if &**label == "Contents:" => Some("contents"),

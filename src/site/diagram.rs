@@ -22,12 +22,12 @@ pub struct Node {
 #[derive(Default)]
 pub struct Flowchart {
     pub nodes: Vec<Node>,
-    /// From, to, and whether it also points back.
+    /// Each arrow's start node, its end node, and whether it points both ways.
     pub arrows: Vec<(usize, usize, bool)>,
 }
 
 impl Flowchart {
-    /// Reads the few forms of line that libdoc itself writes.
+    /// Parses the small subset of Mermaid that libdoc itself writes.
     fn parse(source: &str, rewrite_link: &dyn Fn(&str) -> Option<String>) -> Option<Flowchart> {
         let mut chart = Flowchart::default();
         let mut lines = source.lines().map(str::trim);
@@ -75,7 +75,7 @@ impl Flowchart {
         for &(from, to, is_mutual) in &self.arrows {
             let mut points: Vec<(f64, f64)> =
                 graph.edge(&from.to_string(), &to.to_string(), None)?.points.iter().map(|it| (it.x, it.y)).collect();
-            // From side to side, since dagre's straight line to a box's centre may cross the boxes around it.
+            // Attach arrows to the boxes' sides, since dagre's straight line to a centre may cross other boxes.
             let ((x1, y1, w1), (x2, y2, w2)) = (frame(from)?, frame(to)?);
             let (way, between) = ((x2 - x1).signum(), points.get(1..points.len().checked_sub(1)?)?);
             let (first, last) = (between.first()?.0, between.last()?.0);
@@ -116,7 +116,7 @@ impl Flowchart {
     }
 }
 
-/// A smooth path from the first point to the last, drawn towards those between.
+/// A smooth path from the first point to the last, with the others as control points.
 fn curve(points: &[(f64, f64)]) -> Option<String> {
     let (first, last) = (points.first()?, points.last()?);
     let mut path = format!("M{:.1} {:.1}", first.0, first.1);
@@ -138,7 +138,7 @@ fn with_characters(label: &str) -> String {
     parts.fold(first, |text, part| text + &decoded(part).unwrap_or_else(|| format!("#{part}")))
 }
 
-/// None if `source` is no diagram that can be drawn.
+/// Renders Mermaid `source` as HTML. None if it cannot be drawn.
 pub fn mermaid(source: &str, rewrite_link: &dyn Fn(&str) -> Option<String>) -> Option<String> {
     if source.len() > LONGEST_SOURCE {
         return None;
@@ -148,9 +148,9 @@ pub fn mermaid(source: &str, rewrite_link: &dyn Fn(&str) -> Option<String>) -> O
         .or_else(|| written_by_hand(source))
 }
 
-/// As an image, in which nothing that a note's author wrote can run or load.
+/// Renders a diagram from a note as an `<img>`, in which nothing can run or load.
 fn written_by_hand(source: &str) -> Option<String> {
-    // With a font that exists, the renderer would copy it into the user's home and make the site differ by machine.
+    // Given a real font, the renderer would copy it into the user's home, and the site would differ by machine.
     const NO_FONT: &str = "libdoc-unmeasured";
     let mut options = mermaid_rs_renderer::RenderOptions::default();
     options.theme.font_family = NO_FONT.to_owned();

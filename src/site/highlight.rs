@@ -1,4 +1,4 @@
-//! Code to HTML, one string a line.
+//! Highlights code as HTML, one string per line.
 
 use super::push_escaped;
 use std::cell::RefCell;
@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 use tree_sitter_highlight::{HighlightConfiguration, HighlightEvent, Highlighter};
 
-/// Beyond this a file is data, and shown plain.
+/// A larger file is probably data, and is not highlighted.
 const LARGEST_HIGHLIGHTED: usize = 1 << 20;
 
 /// The captures that get a colour, each with its CSS class.
@@ -25,7 +25,7 @@ const CLASSES: [(&str, &str); 10] = [
 
 type Grammar = LazyLock<Option<HighlightConfiguration>>;
 
-// The grammars' own queries capture every identifier and test it against patterns, which takes most of the time.
+// The grammars' stock queries test every identifier against patterns, which is slow, so these two are custom.
 static PYTHON: Grammar =
     LazyLock::new(|| grammar(tree_sitter_python::LANGUAGE.into(), include_str!("assets/python.scm")));
 static RUST: Grammar = LazyLock::new(|| grammar(tree_sitter_rust::LANGUAGE.into(), include_str!("assets/rust.scm")));
@@ -42,9 +42,9 @@ fn grammar(language: tree_sitter::Language, query: &str) -> Option<HighlightConf
 /// A name in the code, and the address of its definition.
 pub type CodeLink = (Range<usize>, String);
 
-/// Runs of `code`, in order, each with its class.
+/// The end offset and CSS class of each highlighted run of `code`, in order.
 fn runs(tag: &str, code: &str) -> Option<Vec<(usize, Option<&'static str>)>> {
-    // A signature has no body, and a parser that must recover is slow and colours badly.
+    // Complete a signature with a body, since error recovery is slow and highlights badly.
     let (grammar, ending) = match tag {
         _ if code.len() > LARGEST_HIGHLIGHTED => return None,
         "python" | "py" | "pyi" | "pycon" => (&PYTHON, ": ..."),
@@ -68,7 +68,7 @@ fn runs(tag: &str, code: &str) -> Option<Vec<(usize, Option<&'static str>)>> {
     })
 }
 
-/// `links` are sorted, and each lies within one line.
+/// Returns the HTML of each line. `links` must be sorted, and each must lie within one line.
 pub fn highlight(tag: &str, code: &str, links: &[CodeLink]) -> Vec<String> {
     let mut lines = vec![String::new()];
     let (mut at, mut links) = (0, links.iter().peekable());

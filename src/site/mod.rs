@@ -50,15 +50,15 @@ pub struct Site<'w> {
     catalog: Catalog<'w>,
     /// The folder of the pages, from the root.
     output: String,
-    /// Markdown, by path within that folder.
+    /// Each page's Markdown, by path within `output`.
     pages: BTreeMap<String, String>,
-    /// Files that pages link to and that are no sources, by path from the root.
+    /// Linked files other than sources, by path from the root.
     attachments: BTreeMap<String, Vec<u8>>,
-    /// By address.
+    /// The site's files, by address.
     items: BTreeMap<String, Item>,
     tree: navigation::Tree,
     layout: handlebars::Handlebars<'static>,
-    /// Set under `serve`: pages reload when the server's version is another.
+    /// Set by `serve`: a page reloads when the server's version differs from its own.
     version: Option<String>,
 }
 
@@ -114,7 +114,7 @@ impl<'w> Site<'w> {
         })
     }
 
-    /// A script rather than JSON, since a page opened from a file may not fetch.
+    /// The search index as a script rather than JSON, since a `file:` page cannot use `fetch`.
     fn search_script(&self) -> String {
         let pages = self.pages.iter().map(|(page, text)| (page, text.as_str()));
         let SearchIndex { entries, postings } = SearchIndex::new(&self.catalog, pages, &self.output);
@@ -137,7 +137,7 @@ fn image_type(path: &str) -> Option<&'static str> {
     IMAGE_TYPES.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|(_, media_type)| *media_type)
 }
 
-/// Only files of the kinds that libdoc reads, and images: a link to `.env` must not publish it.
+/// Reads the linked files, but only images and kinds that libdoc reads: a link to `.env` must not publish it.
 fn read_attachments(workspace: &Workspace, pages: &BTreeMap<String, String>) -> BTreeMap<String, Vec<u8>> {
     let mut linked = BTreeSet::new();
     for (page, text) in pages {

@@ -1,4 +1,4 @@
-//! The folder tree, the trail above a page, and the outline beside it.
+//! The folder tree, the breadcrumbs above a page, and the outline beside it.
 
 use super::addresses::{href, page_address};
 use super::article::Heading;
@@ -33,14 +33,14 @@ impl Tree {
         Tree(all)
     }
 
-    /// The page that stands for a folder.
+    /// The page that a folder links to: its guide, or else its first page.
     fn face(&self, path: &str) -> Option<String> {
         let folder = self.0.get(path)?;
         let guide = folder.has_guide.then(|| paths::join(path, README));
         guide.or_else(|| folder.pages.first().cloned()).or_else(|| self.face(folder.folders.first()?))
     }
 
-    /// Only the folders on the way to `page` are open: the whole tree on every page would grow with the square.
+    /// Expands only the folders that contain `page`: the whole tree on every page would make the site's size quadratic.
     pub fn html(&self, from: &str, page: &str) -> String {
         let mut html = String::new();
         self.push_folder(&mut html, "", from, page);

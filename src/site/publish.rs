@@ -45,7 +45,7 @@ pub fn publish(site: &Site, folder: &Path, shown: &str, progress: &dyn Progress)
         })
     };
     let as_list = |addresses: &mut dyn Iterator<Item = &&str>| addresses.flat_map(|it| [it, "\n"]).collect::<String>();
-    // Listed before they are written, so that an interrupted run leaves no file that the next would not dare to touch.
+    // List the files before writing them, so that the next run still owns them if this one is interrupted.
     write(LIST, &as_list(&mut earlier.union(&wanted)))?;
     progress.begin("Building", wanted.len());
     wanted.iter().collect::<Vec<_>>().into_par_iter().with_max_len(1).try_for_each(|address| {

@@ -1,4 +1,4 @@
-//! HTTP on loopback. It never touches the disk: each request goes to whoever holds the site.
+//! An HTTP server on loopback. It never touches the disk, and forwards each request to the thread that has the site.
 
 use anyhow::{Context, Result};
 use axum::extract::{Request, State};
@@ -9,10 +9,10 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::sync::mpsc;
 use tokio::sync::oneshot;
 
-/// Pages ask this address whether they are still current.
+/// Pages poll this address to learn whether they are still current.
 pub const VERSION_ADDRESS: &str = "libdoc-version";
 
-/// An address, and where to send the file if there is one.
+/// A request: an address, and the channel for the reply.
 pub type Order = (String, oneshot::Sender<Option<String>>);
 
 /// Listens in the background, and returns the port and the requests.
@@ -30,7 +30,7 @@ pub fn start(port: u16) -> Result<(u16, mpsc::Receiver<Order>)> {
     Ok((port, received))
 }
 
-/// A web site whose name is made to point here would send its own name. Any port will do, since it may be forwarded.
+/// Guards against DNS rebinding, where the request names another host. Any port is allowed, since it may be forwarded.
 fn is_own_host(host: &str) -> bool {
     let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name);
     ["localhost", "127.0.0.1", "[::1]"].iter().any(|own| name.eq_ignore_ascii_case(own))

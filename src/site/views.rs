@@ -21,12 +21,12 @@ const MOST_NEIGHBOURS: usize = 8;
 struct Frame {
     title: String,
     project: String,
-    /// From this file to the top of the site, with a final `/` unless empty.
+    /// The relative path from this file to the top of the site, with a final `/` unless empty.
     root: String,
     assets: &'static str,
     version: Option<String>,
     is_source: bool,
-    // HTML from here on.
+    // The remaining fields are HTML.
     tree: String,
     trail: String,
     body: String,

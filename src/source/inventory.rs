@@ -72,7 +72,7 @@ impl File {
 pub struct Inventory {
     /// Sorted by path.
     pub files: Vec<File>,
-    /// Links to folders inside the root, each with the folder that it leads to.
+    /// Symbolic links to folders inside the root, each with its target.
     pub folder_links: Vec<(String, String)>,
     /// Everything that git tracks under the root.
     pub tracked: Vec<Entry>,
@@ -118,7 +118,7 @@ impl Inventory {
         Ok(Inventory { files, folder_links: links.collect(), tracked, ..Inventory::default() })
     }
 
-    /// Adds those of `sources` that the walk could not reach. Only what the disk says is absent may count as deleted.
+    /// Adds the `sources` that the walk could not reach. A file counts as deleted only if the file system says so.
     pub fn add_unreached<'s>(&mut self, project: &Project, sources: impl Iterator<Item = &'s str>) {
         let may_be_there = |path: &str| match project.root.join(path).symlink_metadata() {
             Ok(found) => found.is_file() && self.is_unlisted(path),
@@ -202,14 +202,14 @@ impl Inventory {
     }
 }
 
-/// Names the folder, from `root`, that a walk could not list.
+/// The diagnostic for a folder that a walk could not list, with its path relative to `root`.
 pub fn listing_fault(root: &std::path::Path, error: &walkdir::Error) -> Diagnostic {
     let path = error.path().map(|path| path.strip_prefix(root).unwrap_or(path).to_string_lossy());
     let cause = error.io_error().map(ToString::to_string).unwrap_or_default();
     Diagnostic::new(&path.unwrap_or_default(), format!("cannot be listed ({cause}); check its permissions"))
 }
 
-/// The `.gitignore` of one folder on the way down, and whether that folder is itself ignored.
+/// The `.gitignore` of one ancestor folder, and whether that folder is itself ignored.
 struct IgnoreRules {
     patterns: Option<Gitignore>,
     is_ignored: bool,

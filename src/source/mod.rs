@@ -46,7 +46,7 @@ impl Project {
             .with_context(|| format!("{}: is not in a git repository, which this command needs", self.root.display()))
     }
 
-    /// Whether `path`, or else the nearest folder above it that exists, really lies in the root, whatever links say.
+    /// Whether `path`, or its nearest existing ancestor, is inside the root once symbolic links are resolved.
     pub fn holds(&self, path: &Path) -> bool {
         let existing = path.ancestors().find(|path| path.symlink_metadata().is_ok());
         existing.and_then(|path| path.canonicalize().ok()).is_some_and(|real| real.starts_with(&self.root))

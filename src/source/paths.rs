@@ -20,7 +20,7 @@ pub fn join(folder: &str, name: &str) -> String {
     if folder.is_empty() || name.is_empty() { [folder, name].concat() } else { [folder, "/", name].concat() }
 }
 
-/// The folders above `path`, nearest first, down to the root.
+/// The folders above `path`, nearest first, ending with the root.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent(path))).skip(1)
 }
@@ -30,7 +30,7 @@ pub fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
     if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
 }
 
-/// The folder that `path` lies in by way of `end`, if it ends so.
+/// Strips the trailing components `end` from `path`. None if it does not end with them.
 pub fn without_end<'p>(path: &'p str, end: &str) -> Option<&'p str> {
     let start = path.strip_suffix(end)?;
     if start.is_empty() || end.is_empty() { Some(start) } else { start.strip_suffix('/') }
@@ -49,7 +49,7 @@ pub fn resolve(folder: &str, relative: &str) -> String {
     parts.join("/")
 }
 
-/// The way from `folder` to `path`.
+/// The relative path from `folder` to `path`.
 pub fn relative(folder: &str, path: &str) -> String {
     let split = |path| str::split(path, '/').filter(|part| !part.is_empty());
     let shared = split(folder).zip(split(path)).take_while(|(a, b)| a == b).count();

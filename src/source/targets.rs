@@ -1,4 +1,4 @@
-//! From what the user typed to the sources that it means.
+//! Resolves the targets that the user typed to sources.
 
 use super::{File, Inventory, Project, language_of, paths};
 use crate::settings::closest;
@@ -7,7 +7,7 @@ use globset::GlobBuilder;
 
 pub struct Target {
     pub path: String,
-    /// Named by itself, rather than swept up by a folder or glob.
+    /// The file was named explicitly, rather than matched by a folder or glob.
     pub is_named: bool,
 }
 
@@ -79,7 +79,7 @@ impl TargetFinder<'_> {
         self.inventory.get(path).is_some_and(File::is_source)
     }
 
-    /// Untracked files are swept up only where nothing is tracked, as in a new package.
+    /// The sources that `matches` accepts. Untracked files count only if no match is tracked, as in a new package.
     fn sweep(&self, matches: impl Fn(&str) -> bool) -> Vec<Target> {
         let files: Vec<&File> = self
             .inventory
@@ -121,7 +121,7 @@ impl TargetFinder<'_> {
         }
     }
 
-    /// The file in which `crate::a::b` usually stands. In a workspace, the crate's name picks the folder.
+    /// The conventional file of `crate::a::b`. In a workspace, the crate's name selects the folder.
     fn rust_module_named(&self, name: &str) -> Result<Vec<Target>> {
         let (first, rest) = name.split_once("::").unwrap_or_default();
         let ends = [".rs", "/mod.rs"].map(|end| format!("src/{}{end}", rest.replace("::", "/")));

@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
-/// Writes `content` in one step if `path` holds `expected`, where None means that there is no file. Returns whether it
-/// did. `is_durable` waits for the disk, so that not even a power cut loses the content.
+/// Atomically writes `content` if `path` holds `expected` (None for no file), and returns whether it did.
+/// `is_durable` syncs to disk, so that the content survives a power cut.
 pub fn replace_if(path: &Path, expected: Option<&[u8]>, content: &[u8], is_durable: bool) -> io::Result<bool> {
     let new = temporary_beside(path, content, 0o666, is_durable)?;
     match expected {
@@ -21,7 +21,7 @@ pub fn remove_if(path: &Path, expected: &[u8]) -> io::Result<bool> {
     if !holds(path, expected)? {
         return Ok(false);
     }
-    // A save may come between that look and the removal, so the file is moved away and looked at again.
+    // An editor may save between the check and the removal, so move the file aside and check again.
     let old = temporary_beside(path, b"", 0o666, false)?;
     std::fs::rename(path, &old)?;
     let is_same = holds(&old, expected).unwrap_or(false);
@@ -31,7 +31,7 @@ pub fn remove_if(path: &Path, expected: &[u8]) -> io::Result<bool> {
     Ok(is_same)
 }
 
-/// Saves `content` under the first free one of `PATH.bak`, `PATH.2.bak`, …, and returns that.
+/// Saves `content` under the first free name of `PATH.bak`, `PATH.2.bak`, …, and returns that name.
 pub fn write_backup(path: &Path, content: &[u8]) -> io::Result<PathBuf> {
     let free = backup_names(path).find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
     if replace_if(&free, None, content, true)? { Ok(free) } else { Err(ErrorKind::AlreadyExists.into()) }
@@ -53,12 +53,12 @@ fn create(new: TempPath, path: &Path) -> io::Result<bool> {
     match new.persist_noclobber(path) {
         Ok(()) => Ok(true),
         Err(_) if path.symlink_metadata().is_ok() => Ok(false),
-        // Some file systems have only the rename that overwrites.
+        // Some file systems support only a rename that overwrites.
         Err(refused) => Ok(refused.path.persist(path).map(|()| true)?),
     }
 }
 
-/// Exchanges the two files, and back again if the one taken out was saved after the caller's look.
+/// Atomically swaps the two files, and swaps them back if the old one changed after the caller's check.
 fn swap_in(new: TempPath, content: &[u8], path: &Path, expected: &[u8]) -> io::Result<bool> {
     if exchange(&new, path).is_err() {
         return Ok(new.persist(path).map(|()| true)?);
@@ -73,7 +73,7 @@ fn swap_in(new: TempPath, content: &[u8], path: &Path, expected: &[u8]) -> io::R
     Ok(false)
 }
 
-/// Gives a temporary file that holds someone's text the first free one of `names`.
+/// Keeps a temporary file that holds the user's text, by renaming it to the first free name in `names`.
 fn rescue(file: TempPath, mut names: impl Iterator<Item = PathBuf>) -> io::Result<()> {
     std::fs::rename(file.keep()?, names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default())
 }

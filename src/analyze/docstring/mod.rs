@@ -45,7 +45,7 @@ fn is_blank(line: &str) -> bool {
     line.trim().is_empty()
 }
 
-/// Joins lines, less their common margin and the blank ones at both ends.
+/// Strips the lines' common indentation and trailing whitespace.
 pub fn without_margin<'t>(lines: &[&'t str]) -> Vec<&'t str> {
     let margin = lines.iter().filter(|line| !is_blank(line)).map(|line| indent_of(line)).min().unwrap_or(0);
     lines.iter().map(|line| line.get(margin..).unwrap_or_default().trim_end()).collect()
@@ -55,7 +55,7 @@ fn dedent(lines: &[&str]) -> String {
     without_margin(lines).join("\n").trim_matches('\n').to_owned()
 }
 
-/// `head`, with the lines that continue it.
+/// Joins `head` and its continuation lines.
 fn continued(head: &str, rest: &[&str]) -> String {
     let gap = if rest.first().is_some_and(|line| is_blank(line)) { "\n\n" } else { "\n" };
     format!("{}{gap}{}", head.trim(), dedent(rest)).trim_matches('\n').to_owned()
@@ -98,7 +98,7 @@ fn header<'d>(lines: &[&'d str], at: usize) -> Option<Header<'d>> {
     })
 }
 
-/// Splits `doc`. `known` holds the names of the real parameters or attributes, which settle doubtful indentation.
+/// Parses `doc`. `known` lists the real parameters or attributes, which disambiguate unclear indentation.
 pub fn parse(doc: &str, known: &[&str]) -> Docstring {
     let lines: Vec<&str> = doc.split('\n').collect();
     let mut parsed = Docstring::default();
@@ -163,7 +163,7 @@ fn section_end(lines: &[&str], start: usize, body: usize, opening: &Header, know
         } else if body_indent > margin {
             indent <= margin && (follows_gap || opening.section == Section::Prose)
         } else {
-            // The body is not indented, so only a gap can end it.
+            // The body is not indented, so only a blank line can end it.
             follows_gap
                 && (Some(at) != first || !opening.rest.is_empty())
                 && indent <= margin

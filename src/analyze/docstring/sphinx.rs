@@ -44,7 +44,7 @@ pub fn field(line: &str) -> Option<Field<'_>> {
         .filter(|it| !needs_name || !it.argument.is_empty())
 }
 
-/// A field runs on over indented lines, and over unindented ones that follow without a gap.
+/// A field continues over indented lines, and over unindented ones up to the next blank line.
 pub fn field_end(lines: &[&str], start: usize) -> usize {
     let is_outside = |at: usize| {
         let is_level = !is_blank(lines[at]) && indent_of(lines[at]) <= indent_of(lines[start]);

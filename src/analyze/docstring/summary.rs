@@ -23,7 +23,7 @@ pub fn is_licence(text: &str) -> bool {
     is_notice || LICENCE_PHRASES.iter().any(|phrase| text.contains(phrase))
 }
 
-/// The first sentence of a docstring, on one line. A licence, a rule or an underlined title is passed over if more follows.
+/// The first sentence of a docstring, on one line. Skips a licence, a rule or an underlined title if more follows.
 pub fn summary(doc: &str) -> Option<String> {
     let lines: Vec<&str> = doc.split('\n').collect();
     let is_rule = |line: &str| !line.contains(char::is_alphanumeric);

@@ -6,7 +6,7 @@ use super::syntax::{Field, Kind, Node};
 use crate::model::*;
 use unicode_normalization::UnicodeNormalization;
 
-/// Python compares names in this form, so `ﬁle` is `file`.
+/// Python compares identifiers in NFKC form, so `ﬁle` is `file`.
 fn normalised(name: &str) -> String {
     if name.is_ascii() { name.to_owned() } else { name.nfkc().collect() }
 }
@@ -124,7 +124,7 @@ impl Lowering<'_, '_> {
         self.module[id].exprs.1 = self.module.exprs.len() as u32;
     }
 
-    /// Reads the decorators that the language itself gives a meaning.
+    /// Applies the decorators that Python itself defines, such as `property` and `classmethod`.
     fn apply_decorators(&mut self, id: SymbolId) {
         let names: Vec<&str> = self.module[id].decorators.iter().map(|&it| self.slice(self.module[it].span)).collect();
         let has = |wanted: &[&str]| names.iter().any(|name| wanted.contains(&name.rsplit('.').next().unwrap_or(name)));

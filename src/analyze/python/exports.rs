@@ -23,7 +23,7 @@ fn is_public(module: &Module, id: SymbolId, exports: Option<&FxHashSet<String>>)
     }
 }
 
-/// The names in `__all__`. None if there is none, or if it is computed in a way that cannot be followed.
+/// The names in `__all__`. None if it is absent, or cannot be evaluated statically.
 fn declared_exports(module: &Module) -> Option<Vec<String>> {
     let is_all = |expr: ExprId| {
         module.source(expr) == "__all__" && module.as_variable(expr).is_some_and(|id| module[id].scope == MODULE_BLOCK)

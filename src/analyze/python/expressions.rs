@@ -23,7 +23,7 @@ impl Lowering<'_, '_> {
         id
     }
 
-    /// None where the tree lacks a part that valid code would have.
+    /// None if the tree lacks a child that valid code would have.
     fn expr_kind(&mut self, node: Node) -> Option<ExprKind> {
         let mut children = node.children();
         Some(match node.kind() {
@@ -99,7 +99,7 @@ impl Lowering<'_, '_> {
         Operands { start, len: items.len() as u32 }
     }
 
-    /// Expressions that are separated by commas and have no node of their own.
+    /// Lowers comma-separated expressions that have no parent node. Two or more become a sequence.
     pub fn one_or_sequence<'s>(&mut self, nodes: impl Iterator<Item = Node<'s>>) -> Option<ExprId> {
         let nodes: smallvec::SmallVec<[Node; 4]> = nodes.collect();
         match nodes.as_slice() {

@@ -1,4 +1,4 @@
-//! Splits Python into logical lines of coarse tokens. Only files that the grammar rejects are split whole.
+//! Splits Python into logical lines of coarse tokens. A whole file is lexed only if the grammar rejects it.
 
 use crate::model::Span;
 
@@ -22,11 +22,11 @@ pub struct Token {
 pub struct Lexed {
     pub lines: Vec<Vec<Token>>,
     pub comments: Vec<Span>,
-    /// The `=` that starts a format specification, in each `f"{a:=^9}"`.
+    /// The offset of each `=` that starts a format specification, as in `f"{a:=^9}"`.
     pub equals_fills: Vec<usize>,
 }
 
-/// Words that cannot stand inside brackets, so one at the start of a line shows that a bracket was left open.
+/// Keywords that cannot occur inside brackets. One at the start of a line means that a bracket was left open.
 const STATEMENT_WORDS: [&[u8]; 10] =
     [b"def", b"class", b"return", b"import", b"raise", b"try", b"while", b"with", b"assert", b"pass"];
 
@@ -81,7 +81,7 @@ pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
 }
 
-/// The first offset from `from` on whose byte fails `goes_on`, or the end.
+/// Skips bytes from `from` while `goes_on` accepts them, and returns the offset reached.
 pub fn skip(text: &[u8], from: usize, goes_on: impl Fn(u8) -> bool) -> usize {
     from + text[from..].iter().take_while(|&&byte| goes_on(byte)).count()
 }

@@ -25,7 +25,7 @@ pub(super) struct Lowering<'t, 'm> {
     pub block: BlockId,
     scope: usize,
     scopes: Vec<Scope<'t>>,
-    /// Names are looked up at the end, since an assignment anywhere in a function makes its name local.
+    /// Names and their scopes, resolved at the end, since an assignment anywhere in a function makes a name local.
     names: Vec<(ExprId, usize)>,
     /// Expressions that have no parent so far.
     orphans: Vec<ExprId>,
@@ -141,7 +141,7 @@ impl<'t> Lowering<'t, '_> {
         }
     }
 
-    /// Adds an expression, and makes it the parent of those from `first` on that have none yet.
+    /// Adds an expression, and makes it the parent of every parentless expression from index `first` on.
     pub fn push_expr(&mut self, first: usize, span: Span, kind: ExprKind) -> ExprId {
         let id = ExprId(self.module.exprs.len() as u32);
         while let Some(child) = self.orphans.pop_if(|child| child.0 as usize >= first) {

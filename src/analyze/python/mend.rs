@@ -30,7 +30,7 @@ fn is_sign(token: Option<&Token>, signs: &[u8]) -> bool {
     matches!(token, Some(Token { kind: TokenKind::Sign(sign), .. }) if signs.contains(sign))
 }
 
-/// The index of the first token from `from` on that is one of `signs` at `depth`, or closes a bracket around it.
+/// The index of the first token, starting at `from`, that is one of `signs` at `depth` or closes the enclosing bracket.
 fn find_sign(line: &[Token], from: usize, depth: usize, signs: &[u8]) -> usize {
     let found =
         (from..line.len()).find(|&i| line[i].depth < depth || (line[i].depth == depth && is_sign(line.get(i), signs)));
@@ -53,7 +53,7 @@ impl<'t> Mender<'t> {
         for pair in line.windows(2) {
             self.mended[pair[0].end..pair[1].start].fill(b' ');
         }
-        // After lines that hold only a backslash, the first of them that is indented sets the indentation.
+        // After backslash-only lines, Python takes the indentation from the first of them that is indented.
         let start = line[0].start;
         let lead = self.text[..start].iter().rev().take_while(|byte| b" \t\n\\".contains(byte)).count();
         let lines: Vec<&[u8]> = self.text[start - lead..start].split(|&byte| byte == b'\n').collect();
@@ -101,7 +101,7 @@ impl<'t> Mender<'t> {
         }
     }
 
-    /// The opening bracket around a token, if it follows a name as that of a call does.
+    /// The opening bracket that encloses token `i`, if it belongs to a call or subscript.
     fn innermost_bracket(&self, line: &[Token], i: usize) -> Option<u8> {
         let open = line[..i].iter().rposition(|token| token.depth < line[i].depth)?;
         let callee = line[..open].last()?;
@@ -152,7 +152,7 @@ impl<'t> Mender<'t> {
         }
     }
 
-    /// The grammar knows only a subset of expressions as types. Masks one that goes beyond it.
+    /// Masks an annotation that the grammar would reject: it accepts only some expressions as types.
     fn mend_annotation(&mut self, line: &[Token], from: usize, to: usize) {
         let Some(tokens) = line.get(from..to) else { return };
         let is_beyond = tokens.windows(2).any(|pair| {

@@ -6,7 +6,7 @@ use super::lexer::{Lexed, Token, TokenKind, is_word_byte, skip};
 use super::mend::is_clause;
 use super::syntax::{Field, Kind, Node, Syntax, parse_tree};
 
-/// An offset, and what is wrong there.
+/// A byte offset and an error message.
 pub type Fault = (u32, &'static str);
 
 pub const SYNTAX_ERROR: &str = "syntax error";
@@ -57,7 +57,7 @@ fn parses_alone(text: &[u8], line: &[Token]) -> bool {
     parse_tree(&sample).is_some_and(|tree| !tree.root_node().has_error())
 }
 
-/// A logical line with as much around it as makes it a whole program, and its offset in that.
+/// Wraps a logical line in enough code to make a complete program. Also returns the line's offset in it.
 pub fn in_context(code: &[u8], is_case: bool) -> (Vec<u8>, usize) {
     let opens_block = code.ends_with(b":");
     let body = if opens_block { " pass" } else { "" };
@@ -73,7 +73,7 @@ pub fn in_context(code: &[u8], is_case: bool) -> (Vec<u8>, usize) {
     ([before.as_bytes(), code, body.as_bytes(), after.as_bytes(), b"\n"].concat(), before.len())
 }
 
-/// Whether `syntax` is what Python would make of `text`.
+/// Whether `syntax` is free of errors and matches how Python would parse `text`.
 pub fn is_sound(syntax: &Syntax, text: &[u8]) -> bool {
     syntax.first_error.is_none()
         && !has_lone_backslash(text)
@@ -94,7 +94,7 @@ fn has_lone_backslash(text: &[u8]) -> bool {
     text.split(|&it| it == b'\n').any(|line| line.trim_ascii_start() == b"\\")
 }
 
-/// Faults that the grammar accepts and Python does not.
+/// Finds errors that the grammar accepts and Python rejects.
 pub fn overlooked_faults(syntax: &Syntax, text: &[u8]) -> Vec<Fault> {
     let mut faults = Vec::new();
     check_indentation(syntax.root(), text, Some(0), &mut faults);

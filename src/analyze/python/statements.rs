@@ -44,7 +44,7 @@ impl Lowering<'_, '_> {
             Kind::Try => self.try_statement(node),
             Kind::With => self.with_statement(node),
             Kind::Match => self.match_statement(node),
-            // What the grammar could not place may be anywhere, so none of it is believed.
+            // The true position of unparsed code is unknown, so all of it is ignored.
             Kind::Error => {}
             _ => {
                 let kind = self.simple_statement(node).unwrap_or(StatementKind::Other);
@@ -171,7 +171,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// In `for i, x in enumerate(xs)` and `for x, y in zip(xs, ys)`, what one of the names takes its value from.
+    /// The source of the target at `position` in `for i, x in enumerate(xs)` or `for x, y in zip(xs, ys)`.
     fn element_part(&self, source: Source, position: usize) -> Option<Source> {
         let Source::Element(items) = source else { return None };
         let call = self.module.as_call(items)?;

@@ -47,7 +47,7 @@ fn unescape(mut rest: &str, value: &mut String) {
     value.push_str(rest);
 }
 
-/// What the text after a backslash stands for, and how many bytes of it say so. None if it is no escape.
+/// Decodes the escape after a backslash into its character and its length in bytes. None if it is not an escape.
 fn escape(text: &str) -> Option<(Option<char>, usize)> {
     // A lone surrogate is a legal Python character and no legal Rust one.
     let coded = |digits: &str, radix: u32| {
@@ -66,7 +66,7 @@ fn escape(text: &str) -> Option<(Option<char>, usize)> {
         }
         'N' => {
             let (name, _) = text.strip_prefix("N{")?.split_once('}')?;
-            // No name starts otherwise, and a leading hyphen overflows an index in the look-up.
+            // Every character name starts with a letter, and a leading hyphen overflows an index in the look-up.
             let name = Some(name).filter(|name| name.starts_with(|it: char| it.is_ascii_alphabetic()))?;
             return Some((Some(unicode_names2::character(name)?), name.len() + 3));
         }

@@ -1,4 +1,4 @@
-//! Copies a tree-sitter tree into a flat array in one cursor walk. Lowering then moves about it freely, at no cost.
+//! Copies a tree-sitter tree into a flat array in one cursor walk, which makes navigation cheap during lowering.
 
 use crate::model::Span;
 use rustc_hash::FxHashSet;
@@ -61,7 +61,7 @@ const LONGEST_KEYWORD: usize = "__future__".len();
 
 struct Grammar {
     language: Language,
-    /// None for punctuation and keywords, which are not copied.
+    /// Indexed by tree-sitter's kind id. None for punctuation and keywords, which are not copied.
     kinds: Vec<Option<Kind>>,
     fields: Vec<Field>,
     keywords: FxHashSet<Box<[u8]>>,
@@ -98,7 +98,7 @@ pub fn parse_tree(text: &[u8]) -> Option<tree_sitter::Tree> {
     })
 }
 
-/// Whether the grammar knows `word`, be it only in some places.
+/// Whether `word` is a keyword of the grammar, including soft keywords.
 pub fn is_keyword(word: &[u8]) -> bool {
     word.len() <= LONGEST_KEYWORD && GRAMMAR.keywords.contains(word)
 }
@@ -114,10 +114,10 @@ pub struct Entry {
 
 #[derive(Default)]
 pub struct Syntax {
-    /// Each node stands before its descendants.
+    /// The nodes in pre-order.
     pub entries: Vec<Entry>,
     pub comments: Vec<Span>,
-    /// Where the first thing that the grammar rejected starts.
+    /// The offset of the first syntax error.
     pub first_error: Option<u32>,
 }
 
@@ -164,11 +164,11 @@ impl Syntax {
         }
     }
 
-    /// How deep the code nests. A level is a block, a pair of brackets, or a link in a chain of operators or calls;
-    /// the nodes that only wrap one of those are few for each.
+    /// The nesting depth. A level is a block, a pair of brackets, or a link in a chain of operators or calls.
+    /// Wrapper nodes are not counted, since each level has only a few.
     pub fn depth(&self) -> usize {
         use Kind::*;
-        // Of each open node: where its descendants end, its kind and its level.
+        // For each open node: the end of its descendants, its kind and its level.
         let (mut open, mut deepest) = (Vec::<(u32, Kind, usize)>::new(), 0);
         for (entry, position) in self.entries.iter().zip(0..).filter(|(entry, position)| entry.end > position + 1) {
             while open.pop_if(|(end, ..)| *end <= position).is_some() {}
@@ -241,7 +241,7 @@ impl<'s> Node<'s> {
         self.children().find(|child| child.kind() == kind)
     }
 
-    /// Where its last statement or operand ends. A node's own span runs on over trailing comments.
+    /// The end of the node's last statement or operand. Its own span also covers trailing comments.
     pub fn code_end(self) -> u32 {
         let mut node = self;
         while node.kind() == Kind::Block

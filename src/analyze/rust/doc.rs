@@ -3,7 +3,7 @@
 use crate::analyze::docstring::{first_sentence, indent_of, is_licence};
 use pulldown_cmark::{BrokenLink, CodeBlockKind, CowStr, Event, Options, Parser, Tag, TagEnd};
 
-/// The text of the `doc` attributes, less their common margin.
+/// The text of the `doc` attributes, without their common indentation.
 pub(super) fn text_of(attributes: &[syn::Attribute]) -> Option<String> {
     let mut lines: Vec<String> = Vec::new();
     for value in
@@ -39,7 +39,7 @@ pub fn linked_path(target: &str) -> Option<&str> {
     path.split("::").all(is_name).then_some(path)
 }
 
-/// As rustdoc reads it: `[Name]` is a link even without a definition.
+/// Parses Markdown as rustdoc does: `[Name]` is a link even without a definition.
 pub fn events(doc: &str) -> impl Iterator<Item = Event<'_>> {
     fn as_path(link: BrokenLink<'_>) -> Option<(CowStr<'_>, CowStr<'_>)> {
         linked_path(&link.reference).is_some().then(|| (link.reference.clone(), "".into()))
@@ -84,7 +84,7 @@ pub fn summary(doc: &str) -> Option<String> {
     title
 }
 
-/// Whether rustdoc takes a code block for Rust, as it does one without a language.
+/// Whether rustdoc treats a code block as Rust. A block without a language counts.
 pub fn is_rust_block(kind: &CodeBlockKind) -> bool {
     let is_for_rust = |word: &str| {
         matches!(word, "" | "rust" | "no_run" | "should_panic" | "compile_fail" | "test_harness" | "standalone_crate")

@@ -52,7 +52,7 @@ impl Lowering<'_, '_> {
             expr = lower(this);
             between(this.span_of(expr), end.map_or(this.span_of(expr), span))
         });
-        // `return` and `break` have made their own.
+        // `return` and `break` have already recorded their own statements.
         if self.module.statements.last().is_none_or(|last| last.span != self.span_of(expr)) {
             self.statement(whole, StatementKind::Expression(expr));
         }
@@ -196,13 +196,13 @@ impl Lowering<'_, '_> {
         (between(self.span_of(left), self.span_of(right)), kind)
     }
 
-    /// An operand after `sign`.
+    /// Lowers a prefix expression: `sign`, then `operand`.
     fn after(&mut self, sign: Span, operand: &E, kind: impl FnOnce(ExprId) -> ExprKind) -> (Span, ExprKind) {
         let inner = self.expr(operand);
         (between(sign, self.span_of(inner)), kind(inner))
     }
 
-    /// An operand that something follows, up to `end`.
+    /// Lowers a postfix expression: `operand`, then a suffix that ends at `end`.
     fn before(&mut self, operand: &E, end: Span, kind: impl FnOnce(&mut Self, ExprId) -> ExprKind) -> (Span, ExprKind) {
         let inner = self.expr(operand);
         (between(self.span_of(inner), end), kind(self, inner))
@@ -330,7 +330,7 @@ impl Lowering<'_, '_> {
         self.push(first, whole, kind)
     }
 
-    /// As a call of the type, with a keyword argument for each field.
+    /// Lowers a struct literal as a call of the type, with a keyword argument for each field.
     fn struct_literal(&mut self, it: &syn::ExprStruct) -> ExprId {
         let first = self.mark();
         let (callee, _) = self.path(it.qself.as_ref(), &it.path, false);
@@ -348,7 +348,7 @@ impl Lowering<'_, '_> {
     }
 }
 
-/// For the expressions that may stand as statements under a `cfg`.
+/// The attributes of `expr`, for the kinds of expression that can be statements under a `cfg`.
 fn attributes_of(expr: &E) -> &[syn::Attribute] {
     match expr {
         E::Block(syn::ExprBlock { attrs, .. })

@@ -5,10 +5,10 @@ use super::{doc, macros};
 use crate::model::*;
 use syn::{Attribute, Visibility};
 
-/// What every definition starts with.
+/// The parts common to all definitions.
 struct Head<'s> {
     attributes: &'s [Attribute],
-    /// None for what is as visible as the trait or enum that holds it.
+    /// None if the item inherits the visibility of its trait or enum.
     visibility: Option<&'s Visibility>,
     /// From its first word after the visibility to its last token.
     span: Span,
@@ -48,7 +48,7 @@ pub fn is_written(visibility: &Visibility) -> bool {
 }
 
 impl Lowering<'_, '_> {
-    /// Adds a symbol, and runs `fill` to lower what it holds.
+    /// Adds a symbol, and runs `fill` to lower its contents.
     fn define(&mut self, head: &Head, kind: SymbolKind, form: Form, fill: impl FnOnce(&mut Self, SymbolId)) {
         self.gated(head.attributes, |this| {
             let (id, first) = (SymbolId(this.module.symbols.len() as u32), this.mark());
@@ -193,12 +193,12 @@ impl Lowering<'_, '_> {
         Param { name: self.one_line(name), kind: ParamKind::Positional, annotation, default: None, variable }
     }
 
-    /// A constant, a static or a type alias.
+    /// Defines a constant, a static or a type alias.
     fn valued(&mut self, head: &Head, kind: SymbolKind, form: Form, ty: Option<&syn::Type>, value: Option<&syn::Expr>) {
         self.define(head, kind, form, |this, id| {
             this.module[id].annotation = ty.map(|ty| this.written_type(ty));
             let header = this.module[id].header;
-            // The block makes items that stand inside the value local.
+            // A body block makes the items declared inside the value local.
             this.in_body(id, header.end, |this| this.module[id].value = value.map(|value| this.expr(value)));
         });
     }

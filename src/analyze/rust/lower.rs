@@ -1,6 +1,6 @@
-//! The state of the walk from syn's tree to the model: blocks, local names, and gates.
+//! The state of the walk from syn's tree to the model: blocks, local names, and `cfg` gates.
 //!
-//! Spans are put together from tokens, since asking a whole node for its span prints it anew.
+//! Spans are built from tokens, since syn computes a whole node's span by converting the node back to tokens.
 
 use super::doc;
 use crate::model::*;
@@ -11,10 +11,10 @@ pub(super) struct Lowering<'t, 'm> {
     pub text: &'t str,
     pub module: &'m mut Module,
     pub block: BlockId,
-    /// The inline modules around the current place, each followed by `::`.
+    /// The path of the enclosing inline modules, each followed by `::`.
     pub prefix: String,
     pub gates: Vec<String>,
-    /// By name, the variables in scope, innermost last; and their names in the order of binding.
+    /// The variables in scope, by name, innermost last. `bound` lists their names in binding order.
     locals: FxHashMap<&'t str, Vec<VariableId>>,
     bound: Vec<&'t str>,
     items: FxHashMap<(BlockId, &'t str), VariableId>,
@@ -142,7 +142,7 @@ impl<'t> Lowering<'t, '_> {
         result
     }
 
-    /// Each `let` makes a variable of its own.
+    /// Always makes a new variable, since a `let` shadows an earlier one.
     pub fn bind(&mut self, name: Span, source: Source) -> VariableId {
         let binding = Binding { at: name.end, block: self.block, symbol: None, source };
         self.module.variables.push(Variable { name, scope: self.block, bindings: [binding].into() });
@@ -152,7 +152,7 @@ impl<'t> Lowering<'t, '_> {
         id
     }
 
-    /// Items are looked up by the index, which knows the other files; this only lets them be found by name.
+    /// Records an item under its name. Resolving it is left to the index, which knows the other files.
     pub fn bind_item(&mut self, name: Span, symbol: SymbolId) {
         let variable = *self.items.entry((self.block, self.slice(name))).or_insert_with(|| {
             self.module.variables.push(Variable { name, scope: self.block, bindings: Default::default() });
@@ -171,7 +171,7 @@ impl<'t> Lowering<'t, '_> {
         self.module.exprs.len() as u32
     }
 
-    /// Adds an expression, and makes it the parent of those from `first` on that have none yet.
+    /// Adds an expression, and makes it the parent of every parentless expression from index `first` on.
     pub fn push(&mut self, first: u32, span: Span, kind: ExprKind) -> ExprId {
         let id = ExprId(self.mark());
         while let Some(child) = self.orphans.pop_if(|child| child.0 >= first) {
@@ -186,7 +186,7 @@ impl<'t> Lowering<'t, '_> {
         self.push(self.mark(), span, kind)
     }
 
-    /// Keeps the expressions from `first` on from being taken for operands of a block around them.
+    /// Leaves the expressions from `first` on without a parent, so that they do not become the block's operands.
     pub fn detach(&mut self, first: u32) {
         while self.orphans.pop_if(|it| it.0 >= first).is_some() {}
     }

@@ -5,10 +5,10 @@ use crate::model::*;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 
-/// What these are given is never run.
+/// Macros whose arguments are never evaluated.
 const QUOTING: [&str; 6] = ["quote", "quote_spanned", "parse_quote", "parse_quote_spanned", "stringify", "cfg"];
 
-/// Expressions between commas or semicolons, as far as they go.
+/// Parses expressions separated by commas or semicolons, up to the first syntax error.
 fn leading_expressions(tokens: TokenStream) -> Vec<syn::Expr> {
     let mut found = Vec::new();
     let parse = |input: ParseStream| {

@@ -1,4 +1,4 @@
-//! Rust source to the model.
+//! Analyses Rust source into the model.
 
 pub mod doc;
 mod expressions;
@@ -15,7 +15,7 @@ use crate::model::{Module, Problem};
 use proc_macro2::TokenStream;
 use syn::parse::Parser;
 
-/// Fills in `module`, whose text is set.
+/// Fills in `module` from its text.
 pub fn analyze(module: &mut Module) {
     let text = std::mem::take(&mut module.text);
     match tokens::lex(&text) {
@@ -27,11 +27,11 @@ pub fn analyze(module: &mut Module) {
         Err(problem) => module.problems.push(problem),
     }
     module.text = text;
-    // Every text that was ever lexed on this thread is kept until this is called.
+    // proc-macro2 keeps every text lexed on this thread until this is called.
     proc_macro2::extra::invalidate_current_thread_spans();
 }
 
-/// If the file does not parse, each item is tried by itself.
+/// Parses the file or, if that fails, each item separately.
 fn parse_file(stream: TokenStream, problems: &mut Vec<Problem>) -> (Vec<syn::Attribute>, Vec<syn::Item>) {
     if let Ok(file) = syn::parse2::<syn::File>(stream.clone()) {
         return (file.attrs, file.items);
@@ -53,7 +53,7 @@ fn parse_file(stream: TokenStream, problems: &mut Vec<Problem>) -> (Vec<syn::Att
     (attributes, items)
 }
 
-/// Whether `code` is a run of items and statements, as in a file or a doctest.
+/// Whether `code` parses as items and statements, as in a file or a doctest.
 pub fn is_valid(code: &str) -> bool {
     let as_statements = |input: syn::parse::ParseStream| {
         input.call(syn::Attribute::parse_inner)?;

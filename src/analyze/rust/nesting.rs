@@ -1,16 +1,16 @@
-//! Measures from tokens alone how deep the syntax tree will be, since syn and the lowering recurse once a level.
+//! Estimates the syntax tree's depth from tokens alone, since syn and the lowering recurse once per level.
 //!
-//! A level is a pair of brackets within another, or one link in a chain of operators, calls or `else if`s. The count
-//! may fall short of the true depth by a small factor, and never by more.
+//! A level is a nested pair of brackets, or one link in a chain of operators, calls or `else if`s. The estimate may be
+//! too low, but only by a small constant factor.
 
 use proc_macro2::{Delimiter, Spacing, TokenTree};
 
 pub const DEEPEST_NESTING: usize = 1500;
 
-/// Each is followed by a block, which is on the keyword's own level.
+/// Keywords followed by a block that counts as the same level as the keyword.
 const BLOCK_WORDS: [&str; 4] = ["if", "match", "while", "for"];
 const PREFIX_WORDS: [&str; 7] = ["return", "break", "yield", "become", "box", "dyn", "impl"];
-/// No operand ends in one of these.
+/// Keywords that cannot end an operand.
 const OTHER_WORDS: [&str; 12] =
     ["in", "let", "move", "mut", "const", "ref", "async", "static", "unsafe", "loop", "try", "use"];
 
@@ -23,15 +23,15 @@ enum Previous {
     Block,
     Dot,
     MethodName,
-    /// Before a label or lifetime, which is no operand.
+    /// The `'` of a label or lifetime, which is not an operand.
     Quote,
     /// `#` or `#!`.
     Hash,
-    /// The first sign of an operator that has more.
+    /// A character of a multi-character operator, other than its last.
     Joint(char),
 }
 
-/// How the brackets that are open add to the height.
+/// The kind of the open brackets, which decides how they add to the height.
 #[derive(Clone, Copy, Default)]
 enum Brackets {
     #[default]
@@ -41,24 +41,24 @@ enum Brackets {
     Attribute,
 }
 
-/// The tokens within one pair of brackets. A statement, item or argument among them is a run.
+/// The state within one pair of brackets. Each statement, item or argument there is called a run.
 #[derive(Default)]
 pub struct Level {
-    /// Of the tallest finished run.
+    /// The height of the tallest finished run.
     height: usize,
-    /// The operators and keywords of this run. Each may hold all the others.
+    /// The number of operators and keywords in this run. At worst, each nests inside the previous one.
     links: usize,
     /// The heights of this run's current operand, and of its tallest finished one.
     operand: usize,
     tallest: usize,
-    /// The links up to the latest `if` or the like. Those of its condition hold neither its block nor its `else`.
+    /// `links` at the latest of [`BLOCK_WORDS`]. Links in its condition do not deepen its block or its `else`.
     links_at_keyword: Option<usize>,
     awaits_block: bool,
     /// While a `<` or `|` is open, a comma does not end the run.
     open_angles: usize,
     has_shift: bool,
     is_in_closure_head: bool,
-    /// In `use a::a::…` the path is a tree, though other paths are lists.
+    /// syn nests the segments of `use a::a::…`, whereas other paths are flat lists.
     is_in_use: bool,
     previous: Previous,
     brackets: Brackets,
@@ -69,7 +69,7 @@ impl Level {
         self.height.max(self.links + self.tallest.max(self.operand))
     }
 
-    /// The level within the brackets that were just counted.
+    /// The initial state inside the brackets that were just opened.
     pub fn inside(&self) -> Level {
         Level { is_in_use: self.is_in_use, ..Level::default() }
     }
@@ -164,9 +164,9 @@ impl Level {
             (_, ':') => self.links += usize::from(self.is_in_use && is_joint),
             (_, ',' | '$') => {}
             (_, '\'') => return Previous::Quote,
-            // The block after a return type is a closure's.
+            // A block after a return type belongs to a closure, not to a keyword.
             (Previous::Joint('-'), '>') => self.awaits_block = false,
-            // A macro's name, which its brackets follow as those of a call do.
+            // The `!` of a macro invocation, whose brackets count like those of a call.
             (_, '!') if follows_operand && !is_joint => return Previous::Operand,
             (_, '.' | '?') if follows_operand && !(sign == '.' && is_joint) => {
                 self.operand += 1;
@@ -177,7 +177,7 @@ impl Level {
                 self.open_angles = self.open_angles.saturating_sub(1);
                 self.has_shift |= sign == '<';
             }
-            // It was no shift, but the start of `A<<B as C>::D, …>`.
+            // The `<<` was not a shift, but the start of `A<<B as C>::D, …>`.
             (Previous::Operand, '>') if self.has_shift => {
                 (self.open_angles, self.has_shift) = (self.open_angles + 1, false)
             }

@@ -10,10 +10,10 @@ impl Lowering<'_, '_> {
         PartId(self.module.parts.len() as u32 - 1)
     }
 
-    /// Binds the names of `pattern` to their parts of `of`.
+    /// Binds each name in `pattern` to the matching part of the value `of`.
     pub fn pattern(&mut self, pattern: &Pat, of: PartId) {
         match pattern {
-            // By convention, a capital starts a variant or a constant.
+            // By convention, a capitalised name is a variant or a constant, not a binding.
             Pat::Ident(it) if it.subpat.is_none() && self.slice(span(&it.ident)).starts_with(char::is_uppercase) => {
                 self.leaf(span(&it.ident), ExprKind::Name(None));
             }

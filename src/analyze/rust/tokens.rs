@@ -1,4 +1,4 @@
-//! What must be known before syn runs: where the comments are, and that the code will not overflow its stack.
+//! A token pass before syn runs: finds the comments, and rejects code nested deeply enough to overflow the stack.
 
 use super::nesting::{DEEPEST_NESTING, Level};
 use crate::model::{Problem, Span};
@@ -69,7 +69,7 @@ fn find_comments(text: &str, mut at: usize, end: usize, comments: &mut Vec<Span>
     }
 }
 
-/// Cuts a file after each `;` and `}` at its top. Each piece comes with its first line.
+/// Splits a file after each top-level `;` and `}`. Returns each piece with its first line number.
 pub fn split_items(stream: TokenStream) -> Vec<(usize, TokenStream)> {
     let (mut pieces, mut piece) = (Vec::new(), Vec::<TokenTree>::new());
     let mut tokens = stream.into_iter().peekable();

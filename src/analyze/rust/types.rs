@@ -30,7 +30,7 @@ impl Lowering<'_, '_> {
         if let syn::ReturnType::Type(_, ty) = output { Some(self.written_type(ty)) } else { None }
     }
 
-    /// `a::b::c` as a name and its attributes, with the generic arguments of its last part.
+    /// Lowers `a::b::c` as a name and its attributes. Also returns the last segment's generic arguments.
     pub fn path(
         &mut self,
         qualifier: Option<&syn::QSelf>,

@@ -6,7 +6,7 @@ use crate::knowledge::config::{BASE_NAMES, PARENT_KEYS, is_tool_file};
 use crate::model::{Data, DataFile};
 use crate::source::paths;
 
-/// Whether a fault in this file is worth a warning, though nothing can be known of its keys.
+/// Whether the path suggests a configuration file, so that a parse error in it deserves a warning.
 pub fn is_likely_config(path: &str) -> bool {
     let is_in_config_folder = paths::parent(path).split('/').any(|part| part.starts_with("conf") || part == "settings");
     !is_tool_file(path)
@@ -14,7 +14,7 @@ pub fn is_likely_config(path: &str) -> bool {
         && (is_in_config_folder || BASE_NAMES.contains(&paths::stem(path)))
 }
 
-/// Where the parent that `path` calls `name` may be: beside it, or in a folder of configs above.
+/// Candidate paths for the parent config `name` of `path`: beside it, or in a config folder further up.
 pub fn parent_paths(path: &str, name: &str) -> impl Iterator<Item = String> {
     let folders = paths::ancestors(path)
         .flat_map(|folder| ["", "configs", "config", "conf"].map(|inner| paths::join(folder, inner)));
@@ -23,7 +23,7 @@ pub fn parent_paths(path: &str, name: &str) -> impl Iterator<Item = String> {
     })
 }
 
-/// The file from which `path` inherits: the name given, and the file found.
+/// The parent of `path`: its name as written, and its index in `all` if found.
 pub fn parent_file<'d>(all: &[(String, DataFile)], path: &str, data: &'d DataFile) -> Option<(&'d str, Option<usize>)> {
     let name = PARENT_KEYS.iter().find_map(|key| match &data.get(key)?.value {
         Data::List(names) => names.iter().filter_map(Data::as_text).find(|name| *name != "_self_"),
@@ -40,7 +40,7 @@ pub fn find_families(index: &Index, given: &[String]) -> Vec<Family> {
     let all = &index.data_files;
     let is_given = |file: usize| given.contains(&all[file].0);
     let parents: Vec<Option<usize>> = all.iter().map(|(path, data)| parent_file(all, path, data)?.1).collect();
-    // In a cycle, the first file by path stands for the base.
+    // In a cycle, the first file by path serves as the base.
     let base_of = |file: usize| {
         let chain: Vec<usize> =
             std::iter::successors(Some(file), |&it| parents[it].filter(|_| !is_given(it))).take(64).collect();

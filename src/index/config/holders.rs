@@ -1,4 +1,4 @@
-//! What each file shows about the variables and attributes that may hold a configuration.
+//! Collects per-file evidence about the variables and attributes that may hold a configuration.
 
 use super::steps::{Step, step};
 use crate::index::{FileId, Index, SymbolRef, Value};
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Holder<'i> {
     Variable(FileId, VariableId),
-    /// Of the class that declares it.
+    /// An attribute, identified by the class that declares it.
     Attribute(SymbolRef, &'i str),
     /// An attribute of some other object, as in `engine.config`.
     Reached(FileId, &'i str),
@@ -23,20 +23,20 @@ pub struct Evidence<'i> {
     pub name: &'i str,
     pub is_item: bool,
     pub keys: FxHashSet<&'i str>,
-    /// If its name or its class suggests a configuration: the keys of its namesakes in the same file.
+    /// If its name or class suggests a configuration: the keys read from all same-named holders in the file.
     pub pooled: Option<FxHashSet<&'i str>>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Handed<H> {
     Holder(H),
-    /// An instance of this class of a schema.
+    /// An instance of this schema class.
     Config(SymbolRef),
     Other,
     Unknown,
 }
 
-/// A step that may turn out to read a key. The last three fields say what its object may be.
+/// An access that may read a key. The last three fields help to identify its object.
 #[derive(Serialize, Deserialize)]
 pub struct Access<'i> {
     pub expr: ExprId,
@@ -44,9 +44,9 @@ pub struct Access<'i> {
     pub key: &'i str,
     pub is_optional: bool,
     pub is_target: bool,
-    /// The object's class defines it.
+    /// The object's class defines a member with this name.
     pub is_member: bool,
-    /// The step that gives the object, if one does.
+    /// The access that yields the object, as `a.b` does in `a.b.c`.
     pub outer: Option<ExprId>,
     pub schema: Option<SymbolRef>,
     pub holder: Option<Holder<'i>>,
@@ -69,7 +69,7 @@ pub fn is_named_as_config(settings: &ConfigSettings, name: &str) -> bool {
     is_config_name(name) || settings.names.iter().any(|it| it == name)
 }
 
-/// Follows `cfg = self.config`, and stops at the variable that receives anything else.
+/// Follows aliases such as `cfg = self.config`, up to a variable that is assigned anything else.
 fn unaliased(module: &Module, expr: ExprId) -> ExprId {
     let next = |&name: &ExprId| {
         module
@@ -87,7 +87,7 @@ impl<'i> Surveyor<'i> {
         })
     }
 
-    /// A class that answers for any attribute or item may stand in front of a configuration.
+    /// A class with `__getattr__` or `__getitem__` may wrap a configuration.
     fn is_wrapper(&self, value: &Value) -> bool {
         let Value::Instance(class) = *value else { return false };
         ["__getattr__", "__getitem__"].iter().any(|name| self.index.method(class, name).is_some())
@@ -128,7 +128,7 @@ impl<'i> Surveyor<'i> {
         Some((holder, name))
     }
 
-    /// The accesses are in source order.
+    /// Collects the file's evidence about holders, and its accesses in source order.
     pub fn survey(&self, file: FileId) -> (Sightings<'i>, Vec<Access<'i>>) {
         let module = self.index.module(file);
         let (mut evidence, mut accesses): (Vec<(Holder, Evidence)>, _) = (Vec::new(), Vec::new());
@@ -174,7 +174,7 @@ impl<'i> Surveyor<'i> {
         }
     }
 
-    /// What each holder is handed in `file`: as an argument, or by an assignment to an attribute.
+    /// The values that `file` passes to holders, as arguments or by assigning attributes.
     fn gather_handovers(&self, file: FileId) -> Vec<(Holder<'i>, Handed<Holder<'i>>)> {
         let (index, module) = (self.index, self.index.module(file));
         let mut found = Vec::new();
@@ -197,7 +197,7 @@ impl<'i> Surveyor<'i> {
                 found.push((self.attribute_holder(SymbolRef { file, id }, name), self.handed(file, value)));
             }
         }
-        // Tests hand over stand-ins for the real thing.
+        // Tests pass mocks in place of the real configuration.
         found.retain(|(_, handed)| !(index[file].is_test && matches!(handed, Handed::Other | Handed::Unknown)));
         found
     }

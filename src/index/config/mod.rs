@@ -31,19 +31,19 @@ pub struct EntryRef {
 
 #[derive(Default, Hash)]
 pub struct Key {
-    /// In the base file.
+    /// The key's entry in the base file.
     pub default: Option<EntryRef>,
-    /// In the files that build on the base.
+    /// The key's entries in the files that build on the base.
     pub overrides: Vec<EntryRef>,
     pub field: Option<Field>,
     /// The functions that assign it, each with whether it always does.
     pub computed_in: Vec<(SymbolRef, bool)>,
     pub guards: Vec<Guard>,
-    /// It holds further keys.
+    /// The key contains nested keys.
     pub is_group: bool,
     /// The schema's own methods read it.
     pub is_read_by_schema: bool,
-    /// Nothing reads it or a group around it, and no string names it, as one for `getattr` would.
+    /// No code reads it or an enclosing group, and no string literal names it (as for `getattr`).
     pub is_unread: bool,
 }
 
@@ -56,14 +56,14 @@ pub struct Family {
     classes: Vec<(SymbolRef, String)>,
     pub keys: BTreeMap<String, Key>,
     pub overrides: Vec<Override>,
-    /// Named in the settings.
+    /// The family is named in libdoc's settings.
     is_given: bool,
     pub is_read: bool,
     readers: BTreeMap<String, Vec<FileId>>,
 }
 
 impl Family {
-    /// The files, tests aside, that read `key`.
+    /// The non-test files that read `key`.
     pub fn readers_of(&self, key: &str) -> &[FileId] {
         self.readers.get(key).map_or(&[], Vec::as_slice)
     }
@@ -100,7 +100,7 @@ pub struct Read {
 #[derive(Default)]
 pub struct Config {
     pub families: Vec<Family>,
-    /// By file, in source order.
+    /// The reads of each file, in source order.
     reads: Vec<Vec<Read>>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -161,7 +161,7 @@ impl Config {
         &all[first..first + all[first..].partition_point(|read| read.expr.0 < exprs.1)]
     }
 
-    /// None for a key that is read and never declared.
+    /// The key that `read` reads. None if it is never declared.
     pub fn key(&self, read: &Read) -> Option<&Key> {
         self.families[read.family].keys.get(&read.key)
     }
@@ -180,7 +180,7 @@ impl Index {
         (path, &data.entries[at.entry])
     }
 
-    /// From the base file, else from the schema, else from the only other file that sets the key.
+    /// The key's default: from the base file, else from the schema, else from the only other file that sets it.
     pub fn default_of(&self, key: &Key) -> Option<DefaultValue<'_>> {
         let from_file = |at: EntryRef| {
             let (path, entry) = self.entry(at);
@@ -195,7 +195,7 @@ impl Index {
     }
 
     /// The key's comment in YAML, else its description in the schema. A comment above a key may be about its
-    /// neighbours, so it wins only if it speaks of this key.
+    /// neighbours, so it wins only if it mentions this key.
     pub fn description_of(&self, key: &Key) -> Option<String> {
         let entry = self.default_of(key).and_then(|default| default.entry);
         let comment = entry.and_then(|entry| entry.comment.clone());

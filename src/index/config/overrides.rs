@@ -34,7 +34,7 @@ pub fn find_overrides(index: &Index, config: &mut Config) {
                     .then_some(Override::Environment { function: function_at(found.expr)?, prefix: prefix.to_owned() })
             });
         let found: Vec<Override> = command_line.take(1).chain(environment.take(1)).collect();
-        // With a schema, the loader is the module that builds it; without, there must be no doubt which file it loads.
+        // With a schema, the loader is the module that instantiates it. Without one, there must be only one base file.
         let only_file = config.families.iter().filter(|family| family.base.is_some() && family.is_read).count() == 1;
         let loaded = config.families.iter_mut().find(|family| match family.schema {
             Some(schema) => index

@@ -1,7 +1,7 @@
-//! Tells the real configuration from other things called `config`.
+//! Distinguishes the real configuration from other things called `config`.
 //!
-//! A holder has a configuration if its type is the schema, if it is handed one, or if it is named like one and most of
-//! the keys read from it are declared. It has none if it is known to be something else, or if all that it is handed is.
+//! A holder has a configuration if its type is the schema, if it is passed one, or if it is named like one and most
+//! keys read from it are declared. It has none if it, or every value passed to it, is known to be something else.
 
 use super::Family;
 use super::holders::{Evidence, Handed, Holder, Sightings, is_named_as_config};
@@ -10,7 +10,7 @@ use crate::settings::ConfigSettings;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// To the holder with this number.
+/// A holder's index, and a value passed to that holder.
 type Handover = (usize, Handed<usize>);
 
 /// A family, and the prefix of the group within it.
@@ -25,7 +25,7 @@ pub struct Judge<'i> {
     pub of_schemas: FxHashMap<SymbolRef, Place>,
 }
 
-/// For each of `count` holders, whether all that it is handed is no configuration, directly or through others.
+/// For each of `count` holders, whether every value passed to it, even indirectly, is known not to be a configuration.
 fn holders_of_other_things(handovers: &[Handover], count: usize) -> Vec<bool> {
     let mut others = vec![false; count];
     for _ in 0..4 {
@@ -56,7 +56,7 @@ impl<'i> Judge<'i> {
         if prefix.is_empty() { keys.contains(key) } else { keys.contains(&*[prefix, key].concat()) }
     }
 
-    /// The holders of configurations, from what all files show.
+    /// Combines the evidence of all files to decide which configuration each holder has.
     pub fn places(&self, sightings: Vec<Sightings<'i>>) -> FxHashMap<Holder<'i>, Place> {
         let mut numbers: FxHashMap<Holder, usize> = FxHashMap::default();
         numbers.reserve(sightings.iter().map(|it| it.evidence.len()).sum::<usize>() * 2);
@@ -90,7 +90,7 @@ impl<'i> Judge<'i> {
         numbers.into_iter().filter_map(|(holder, number)| Some((holder, places[number].take()?))).collect()
     }
 
-    /// Gives each holder the configuration that it is handed. One known by its type wins over one known by its keys.
+    /// Propagates configurations to the holders they are passed to. A match by type overrides a match by keys.
     fn hand_on(&self, places: &mut [Option<Place>], evidence: &[Evidence], handovers: &[Handover]) {
         let mut is_typed = vec![false; places.len()];
         for _ in 0..16 {
@@ -148,7 +148,7 @@ impl<'i> Judge<'i> {
         });
         let (own, in_pool, _, std::cmp::Reverse(family)) = scored.max()?;
         let (share, pool_share) = (own * 100 / evidence.keys.len(), in_pool * 100 / pooled.len());
-        // Dictionaries from elsewhere often share a few keys, so they are held to more.
+        // Unrelated dictionaries often share a few keys, so they need a closer match.
         let fits = match evidence.is_item || self.families[family].base.is_none() {
             true => (share >= 75 && pool_share >= 60) || (share >= 50 && pool_share >= 80),
             false => share >= 50 && (pool_share >= 50 || own >= 3),

@@ -25,7 +25,7 @@ pub fn find_reads(
     let surveyor = Surveyor { index, settings, schemas: schemas.into_iter().collect() };
     let files: Vec<FileId> = index.files.ids().collect();
     let survey = |&file: &FileId| match index.module(file).is_rust() {
-        // A Rust field has a declared type, and is no key of a Python program's YAML.
+        // Rust fields are never keys of a Python program's YAML.
         true => Default::default(),
         false => memory.recall_or(file, || surveyor.survey(file)).0,
     };
@@ -53,7 +53,7 @@ struct Reader<'i> {
 }
 
 impl<'i> Reader<'i> {
-    /// The configuration, or the group in one, that `access` takes its key from. `all` are those of its file.
+    /// The configuration or group from which `access` takes its key. `all` lists the file's accesses.
     fn place(&self, access: &Access<'i>, all: &[Access<'i>], depth: u32) -> Option<Place> {
         let outer =
             access.outer.filter(|_| depth < 8).and_then(|expr| all.binary_search_by_key(&expr, |it| it.expr).ok());

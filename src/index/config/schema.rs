@@ -15,7 +15,7 @@ pub struct Guard {
     pub condition: String,
 }
 
-/// Adds each schema to the family whose file it describes, or as a family of its own. Returns the unknown names in `given`.
+/// Adds each schema to the family that it describes, or to a new one. Returns the names in `given` that match nothing.
 pub fn join_schemas<'g>(index: &Index, given: &'g [String], families: &mut Vec<Family>) -> Vec<&'g String> {
     let is_named = |class: SymbolRef, name: &str| {
         name == index[class].name || name == format!("{}.{}", index[class.file].name, index[class].name)
@@ -94,7 +94,7 @@ fn add_fields(index: &Index, class: SymbolRef, prefix: &str, family: &mut Family
     }
 }
 
-/// Notes which keys a method of the schema reads, computes and guards.
+/// Records which keys a method of the schema reads, computes and validates.
 fn read_method(index: &Index, method: SymbolRef, prefix: &str, family: &mut Family) {
     let module = index.module(method.file);
     let key_of = |expr: ExprId| module.own_attribute(expr).map(|(_, name)| format!("{prefix}{name}"));
@@ -140,7 +140,7 @@ fn read_method(index: &Index, method: SymbolRef, prefix: &str, family: &mut Fami
     }
 }
 
-/// Whether `method` assigns the attribute `target` whichever way its branches go, and not from its old value.
+/// Whether `method` assigns the attribute `target` on every branch, without using its old value.
 fn is_always_assigned(index: &Index, method: SymbolRef, target: ExprId) -> bool {
     let module = index.module(method.file);
     let same = module
@@ -172,7 +172,7 @@ impl Index {
         parts.iter().any(|part| part != "None").then(|| parts.join(", "))
     }
 
-    /// None where the annotation allows more than the parts would say, as `Literal["a"] | str` does.
+    /// Appends the annotation's constraints to `parts`. None if they would be too narrow, as for `Literal["a"] | str`.
     fn describe_type(&self, file: FileId, annotation: ExprId, depth: u32, parts: &mut Vec<String>) -> Option<()> {
         let (file, expr) = self.origin(file, annotation);
         let module = self.module(file);

@@ -1,4 +1,4 @@
-//! `absl.flags`.
+//! Flags defined with `absl.flags`.
 
 use super::{Code, CommandLine, Flag};
 use crate::model::*;
@@ -6,7 +6,7 @@ use crate::model::*;
 const MODULES: [&str; 4] =
     ["absl.flags.", "absl.app.flags.", "ml_collections.config_flags.", "ml_collections.config_flags.config_flags."];
 
-/// The name of the function of those modules that `call` calls.
+/// The name of the function that `call` calls, if it is from one of [`MODULES`].
 fn function_of<'i>(code: Code<'i>, call: &Call) -> Option<&'i str> {
     let path = code.external(call.callee)?;
     MODULES.iter().rev().find_map(|module| path.strip_prefix(module))
@@ -45,7 +45,7 @@ pub(super) fn add(code: Code, line: &mut CommandLine) {
     }
 }
 
-/// `marked` are the names and holders of the flags that are marked as required.
+/// Reads a `DEFINE*` call. `marked` lists the flag names and flag holders that are marked as required.
 fn defined(code: Code, call: &Call, kind: &str, marked: &[ExprId]) -> Option<Flag> {
     let module = code.module;
     // The general forms take a parser, and `DEFINE_multi` also a serialiser, before the name.

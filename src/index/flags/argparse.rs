@@ -1,4 +1,4 @@
-//! `argparse`.
+//! Flags and subcommands defined with `argparse`.
 
 use super::{Code, CommandLine, CommandPath, Flag};
 use crate::index::SymbolRef;
@@ -6,7 +6,7 @@ use crate::model::*;
 use crate::source::paths;
 use rustc_hash::FxHashMap;
 
-/// Of groups, subparsers, parents and helper functions, one through another.
+/// How far to follow a parser through groups, subparsers, parents and helper functions.
 const DEEPEST_CHAIN: usize = 8;
 const WITHOUT_VALUE: [&str; 7] =
     ["store_true", "store_false", "store_const", "append_const", "count", "help", "version"];
@@ -14,7 +14,7 @@ const WITHOUT_VALUE: [&str; 7] =
 pub(super) fn add(code: Code, line: &mut CommandLine) {
     let imports_it = code.module.imports.iter().any(|import| import.module == "argparse");
     let calls = |method| {
-        // A parser may be handed in from another module. The keywords then tell its calls from a namesake's.
+        // A parser may come from another module. Its keywords then distinguish it from other libraries' methods.
         let is_likely = move |call: &Call| {
             imports_it || ["help", "required", "default", "action"].iter().any(|it| code.option(call, it).is_some())
         };
@@ -32,7 +32,7 @@ pub(super) fn add(code: Code, line: &mut CommandLine) {
     };
     let has_several_parsers = code.module.calls.iter().filter(is_of_program).count() > 1;
     let mut first_defaults = FxHashMap::default();
-    // Many flags are added to one parser.
+    // Cache the commands of each parser, since many flags share one.
     let (mut known, mut groups) = (FxHashMap::default(), Vec::new());
     for (call, receiver) in calls("add_argument") {
         let made = code.module.through_names(receiver);
@@ -53,10 +53,10 @@ pub(super) fn add(code: Code, line: &mut CommandLine) {
             .filter(|it| code.module.last_name(it.callee) == Some("add_mutually_exclusive_group"));
         let stands_for_group = group.is_some_and(|it| code.is_true(it, "required")) && !groups.contains(&made);
         groups.extend(stands_for_group.then_some(made));
-        // Other libraries have an `add_argument` that takes one word.
+        // Other libraries also have an `add_argument`, with a single argument.
         let is_doubtful = code.external(call.callee).is_none() && call.args.len() == 1;
         line.is_uncertain |= flag.is_required && (commands.is_empty() || is_doubtful || has_several_parsers);
-        // Of flags that share a destination, the first gives it its default.
+        // When flags share a destination, the first one sets the default.
         let default = first_defaults.entry((made, destination(code, call))).or_insert(flag.default.clone()).clone();
         line.flags.push(Flag { commands: commands.clone(), stands_for_group, default, ..flag });
     }
@@ -70,7 +70,7 @@ fn destination(code: Code, call: &Call) -> Option<String> {
     Some(given.map_or_else(|| long.trim_start_matches('-').replace('-', "_"), str::to_owned))
 }
 
-/// `set_later` gives the value that `set_defaults` has for a destination.
+/// Reads an `add_argument` call. `set_later` returns the `set_defaults` value for a destination.
 fn flag(code: Code, call: &Call, set_later: &dyn Fn(&str) -> Option<ExprId>) -> Option<Flag> {
     let module = code.module;
     let written = code.names(call);
@@ -113,7 +113,7 @@ fn flag(code: Code, call: &Call, set_later: &dyn Fn(&str) -> Option<ExprId>) -> 
     })
 }
 
-/// A value as `--help` prints it. One that is computed stands as code in braces, like a field of an f-string.
+/// A value as `--help` prints it. A computed value appears as code in braces, like an f-string field.
 fn shown(code: Code, value: ExprId) -> String {
     let (file, origin) = code.index.origin(code.file, value);
     let written = code.index.module(file).quote(origin);
@@ -124,7 +124,7 @@ fn shown(code: Code, value: ExprId) -> String {
     }
 }
 
-/// `value` under a format such as `s`, `r` or `.2f`.
+/// Formats `value` with a `%` conversion such as `s`, `r` or `.2f`.
 fn formatted(value: String, format: &str) -> String {
     let is_text = !value.starts_with('{') && !matches!(&*value, "None" | "True" | "False");
     let digits = |it: &str| it.split_once('.').map_or(Some(6), |(_, digits)| digits.parse::<u8>().ok());
@@ -158,7 +158,7 @@ struct Parsers<'i> {
 }
 
 impl Parsers<'_> {
-    /// Of a parser, or of a group or list of subparsers in one.
+    /// The commands that `object` belongs to. It is a parser, an argument group or a set of subparsers.
     fn commands(&self, object: ExprId, depth: usize) -> Vec<CommandPath> {
         let (code, module) = (self.code, self.code.module);
         let made = module.through_names(object);
@@ -197,7 +197,7 @@ impl Parsers<'_> {
         commands
     }
 
-    /// Of what `call` makes.
+    /// The commands of the parser or group that `call` creates.
     fn own_commands(&self, call: &Call, depth: usize) -> Vec<CommandPath> {
         match self.code.method(call) {
             Some((subparsers, "add_parser")) => {

@@ -1,4 +1,4 @@
-//! `click`, and the libraries that stand in for it.
+//! Flags and subcommands defined with `click` or a drop-in replacement.
 
 use super::{Code, CommandLine, CommandPath, Flag};
 use crate::index::SymbolRef;
@@ -16,7 +16,7 @@ struct Command {
     function: SymbolId,
     name: String,
     is_group: bool,
-    /// The group that it is added to, which may lie in another file.
+    /// The group that the command is added to, which may be in another file.
     group: Option<SymbolRef>,
 }
 
@@ -93,7 +93,7 @@ fn command(code: Code, function: SymbolId) -> Option<Command> {
     Some(Command { function, name, is_group: kind == "group", group })
 }
 
-/// As click names a command since 8.2.
+/// The name that click 8.2 and later derive from a function's name.
 fn default_name(function: &str) -> String {
     let name = function.to_lowercase().replace('_', "-");
     name.rsplit_once('-')
@@ -119,7 +119,7 @@ fn flag(code: Code, call: &Call, is_argument: bool) -> Option<Flag> {
     Some(Flag {
         names: Some(names.map(str::to_owned).collect()).filter(|names: &Vec<_>| !names.is_empty())?,
         expr: call.expr,
-        // A default or a prompt supplies what is required.
+        // A default or a prompt satisfies `required`.
         is_required: is_demanded
             && default.as_ref().is_none_or(|it| it == "None")
             && code.option(call, "prompt").is_none(),

@@ -15,16 +15,16 @@ pub struct Flag {
     pub names: Vec<String>,
     pub expr: ExprId,
     pub is_required: bool,
-    /// It is the first of a group of which one must be given.
+    /// The flag is the first of a required, mutually exclusive group.
     pub stands_for_group: bool,
-    /// How many values follow it, at least.
+    /// The minimum number of values that follow the flag.
     pub values: usize,
-    /// It takes every word that follows, unless its value is joined to it by `=`.
+    /// The flag consumes all following words, unless its value is attached with `=`.
     pub is_greedy: bool,
     pub default: Option<String>,
     pub choices: Option<ExprId>,
     pub help: Option<String>,
-    /// The commands that take it. Empty where that is not known.
+    /// The commands that accept the flag. Empty if unknown.
     pub commands: Vec<CommandPath>,
 }
 
@@ -33,21 +33,21 @@ pub struct CommandLine {
     /// In source order.
     pub flags: Vec<Flag>,
     pub subcommands: Vec<CommandPath>,
-    /// The commands that want a subcommand, though its name may not be known.
+    /// The commands that require a subcommand, even one whose name is unknown.
     pub groups: Vec<CommandPath>,
-    /// What it requires cannot be told: some of that lies elsewhere, or depends on a condition.
+    /// The required flags cannot be determined: some are defined elsewhere, or conditionally.
     pub is_uncertain: bool,
 }
 
 impl Index {
-    /// Whether `file` hands its arguments to a function elsewhere that requires some.
+    /// Whether `file` calls a function in another file that requires flags.
     pub fn requires_flags_elsewhere(&self, file: FileId) -> bool {
         let (module, mut lines) = (self.module(file), rustc_hash::FxHashMap::default());
         let uses = self.graph.uses_in_file(file).iter();
         uses.filter(|it| it.kind == UseKind::Call && it.target.file != file).any(|call| {
             let (callee, other) = (&self[call.target], self.module(call.target.file));
             let line = lines.entry(call.target.file).or_insert_with(|| self.command_line(call.target.file));
-            // As `main()` in a `__main__.py`, which stands for the whole of the other program.
+            // A call such as `main()` in a `__main__.py` runs the whole of the other program.
             let is_start = call.owner.is_none()
                 && callee.kind == SymbolKind::Function
                 && module.as_call(call.expr).is_some_and(|it| it.args.is_empty());
@@ -84,7 +84,7 @@ impl Index {
     }
 }
 
-/// One file, with what all three readers ask of its calls.
+/// One file, with the queries on calls that the absl, argparse and click readers share.
 #[derive(Clone, Copy)]
 struct Code<'i> {
     index: &'i Index,
@@ -101,7 +101,7 @@ impl<'i> Code<'i> {
         self.index.constant_text(self.file, expr)
     }
 
-    /// The strings that lead the arguments.
+    /// The call's leading string arguments.
     fn names(self, call: &Call) -> Vec<&'i str> {
         (0..).map_while(|position| self.text(self.module.arg(call, position, "")?)).collect()
     }

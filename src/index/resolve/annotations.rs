@@ -1,4 +1,4 @@
-//! The values that a type annotation promises.
+//! Resolves type annotations to values.
 
 use super::*;
 

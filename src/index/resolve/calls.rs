@@ -1,4 +1,4 @@
-//! What a call runs, and what it gives back.
+//! Resolves what a call runs and what it returns.
 
 use super::*;
 
@@ -26,7 +26,7 @@ impl<'f> Resolver<'f> {
         });
         callees.retain(|value| value.callable().is_some() || value.external().is_some());
         if callees.is_empty() {
-            // As in `step = jit(f)`: all that is known is that this variable is called.
+            // After `step = jit(f)`, the callee is known only as the variable `step`.
             let is_variable = |value: &Value| matches!(value, Value::Named(it) if !self.files[*it].kind.is_definition() && self.files[*it].parent.is_none());
             for variable in written.into_iter().filter(is_variable) {
                 let name =
@@ -150,7 +150,7 @@ impl<'f> Resolver<'f> {
         })
     }
 
-    /// What a fixture or a generator-based context manager hands over.
+    /// The value that a fixture or a generator-based context manager yields or returns.
     pub(super) fn provided(&mut self, function: SymbolRef) -> Values {
         if !self.files[function].is_generator {
             return self.returned(function, None);

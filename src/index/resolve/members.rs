@@ -3,7 +3,7 @@
 use super::*;
 use crate::index::lazy::{self, Lazy};
 
-/// Long chains of calls on external things mean nothing to any table.
+/// Longer chains of external calls match no table in `knowledge`.
 const LONGEST_EXTERNAL_NAME: usize = 120;
 
 /// External bases that define no method that a class in the repository would also define.
@@ -56,7 +56,7 @@ impl<'f> Resolver<'f> {
                 return values;
             }
         }
-        // The stub beside such a module spells out what it offers.
+        // A lazy module's `.pyi` stub lists its exports.
         let stub = self.files.find(&format!("{}i", source.path)).filter(|_| lazy::is_lazy(&source.module));
         stub.map(|stub| self.module_member(stub, name)).unwrap_or_default()
     }
@@ -80,7 +80,7 @@ impl<'f> Resolver<'f> {
         Values::new()
     }
 
-    /// Looks `name` up along the lineage of `class`, leaving out its first `skip` classes.
+    /// Looks `name` up in the method resolution order of `class`, skipping the first `skip` classes.
     pub(super) fn class_member(&mut self, class: SymbolRef, name: &'f str, on_instance: bool, skip: usize) -> Values {
         if self.files[class].kind != SymbolKind::Class {
             return Values::new();
@@ -104,7 +104,7 @@ impl<'f> Resolver<'f> {
         })
     }
 
-    /// None if `class` itself says nothing about `name`.
+    /// None if `class` itself neither defines nor assigns `name`.
     fn declared_member(&mut self, class: SymbolRef, name: &'f str, on_instance: bool) -> Option<Values> {
         let (source, module) = (&self.files[class.file], self.files.module(class.file));
         let variable = source.variable(module[class.id].body?, name);

@@ -1,5 +1,5 @@
-//! What each expression stands for. A name is followed through scopes, imports and assignments, never matched by
-//! its spelling; what cannot be followed has no value.
+//! Resolves expressions to values. A name is followed through scopes, imports and assignments, never matched by its
+//! spelling; an expression that cannot be followed has no value.
 
 mod annotations;
 mod calls;
@@ -21,7 +21,7 @@ pub enum Value {
     Folder(Arc<str>),
     /// A function or class, or a variable that holds a class made by a call.
     Symbol(SymbolRef),
-    /// A method that has its receiver.
+    /// A method bound to its receiver.
     Bound(SymbolRef),
     /// A function or class with some arguments already given.
     Partial(SymbolRef),
@@ -29,22 +29,22 @@ pub enum Value {
     /// A collection of instances.
     Items(SymbolRef),
     Super(SymbolRef),
-    /// Something from outside the repository, by dotted name. `a.b().c` is the attribute `c` of what `a.b` makes.
+    /// An external object, by dotted name. `a.b().c` is the attribute `c` of the result of `a.b()`.
     External(Arc<str>),
     /// What an external function returns, or an instance of an external class.
     Made(Arc<str>),
-    /// A literal or a collection written out.
+    /// A literal, including a collection literal.
     Data,
-    /// Stands beside other values where the expression may also be something that could not be followed.
+    /// Accompanies other values when the expression may also have an unresolved one.
     Unknown,
-    /// Stands beside the other values where the expression names a variable or property. It does not flow on.
+    /// Accompanies other values when the expression names a variable or property. Assignments do not propagate it.
     Named(SymbolRef),
 }
 
 pub type Values = SmallVec<[Value; 2]>;
 
 impl Value {
-    /// The function or class that it is.
+    /// The function or class that this value refers to.
     pub fn callable(&self) -> Option<SymbolRef> {
         match *self {
             Value::Symbol(symbol) | Value::Bound(symbol) | Value::Partial(symbol) => Some(symbol),
@@ -68,27 +68,27 @@ pub enum Ancestor {
 }
 
 impl Ancestor {
-    /// The class, if it lies in the repository.
+    /// The class, if it is defined in the repository.
     pub fn class(&self) -> Option<SymbolRef> {
         if let Ancestor::Class(class) = self { Some(*class) } else { None }
     }
 }
 
-/// The answers for one file.
+/// The resolved values of one file's expressions, calls and imports.
 #[derive(Default, Hash, Serialize, Deserialize)]
 pub struct Meanings {
     pool: Vec<Values>,
     of_exprs: Vec<u32>,
     of_calls: Vec<u32>,
     of_imports: Vec<u32>,
-    /// Each class with its ancestors, itself first.
+    /// The method resolution order of each class.
     pub lineages: std::collections::BTreeMap<SymbolId, Arc<[Ancestor]>>,
-    /// For each of [`Module::doc_links`].
+    /// The target of each of [`Module::doc_links`].
     pub doc_links: Vec<Option<Value>>,
 }
 
 impl Meanings {
-    /// From the values of each import, expression and call of a file.
+    /// Interns the values of each import, expression and call of a file.
     pub fn new(
         imports: impl Iterator<Item = Values>,
         exprs: impl Iterator<Item = Values>,
@@ -139,7 +139,7 @@ enum Question<'f> {
 struct Resolver<'f> {
     files: &'f Files,
     answers: FxHashMap<Question<'f>, Values>,
-    /// Most questions are about the file's own expressions, and a table answers those faster.
+    /// The cache for this file's own expressions. Most queries are for those, and a vector is faster than the map.
     own: (FileId, Vec<Option<Values>>),
     lineages: FxHashMap<SymbolRef, Arc<[Ancestor]>>,
     depth: u32,
@@ -189,7 +189,7 @@ pub fn is_made_class(module: &Module, symbol: &Symbol, values: &[Value]) -> bool
 }
 
 impl<'f> Resolver<'f> {
-    /// Answers once. A question that leads back to itself gets no values on the way round.
+    /// Memoises `work`. A cyclic query gets no values, which ends the recursion.
     fn answer(&mut self, question: Question<'f>, work: impl FnOnce(&mut Self) -> Values) -> Values {
         if let Some(known) = self.answers.get(&question) {
             return known.clone();
@@ -217,7 +217,7 @@ impl<'f> Resolver<'f> {
         results
     }
 
-    /// The values that an assignment, an argument or a `return` carries on.
+    /// The values of `expr` that propagate through an assignment, an argument or a `return`.
     fn flowing(&mut self, file: FileId, expr: ExprId) -> Values {
         let mut values = self.expr(file, expr);
         values.retain(|value| !matches!(value, Value::Named(_)));
@@ -235,7 +235,7 @@ impl<'f> Resolver<'f> {
         }
     }
 
-    /// As [`Resolver::answer`].
+    /// Like [`Resolver::answer`], for an expression of this resolver's own file.
     fn own_expr(&mut self, expr: ExprId) -> Values {
         match &mut self.own.1[expr.0 as usize] {
             Some(known) => return known.clone(),
@@ -336,7 +336,7 @@ impl<'f> Resolver<'f> {
         values
     }
 
-    /// A declared class of the repository wins over the value; otherwise the value says more.
+    /// A variable's values: from its annotation if that names a repository class, else preferably from its value.
     fn assigned(&mut self, file: FileId, value: Option<ExprId>, annotation: Option<ExprId>) -> Values {
         let declared = annotation.map(|annotation| self.annotation(file, annotation)).unwrap_or_default();
         if declared.iter().any(|it| matches!(it, Value::Instance(_) | Value::Items(_))) {

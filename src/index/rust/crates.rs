@@ -12,16 +12,16 @@ pub type Space = (FileId, BlockId);
 
 #[derive(Clone, Debug, Hash)]
 pub struct Placement {
-    /// The file at the top of its crate.
+    /// The crate's root file.
     pub root: FileId,
     /// Positions in [`Crates::packages`] and in that package's targets.
     pub target: Option<(usize, usize)>,
     /// The module that declares it, and the position of the declaration in that file.
     pub parent: Option<(Space, usize)>,
-    /// From the crate's name on.
+    /// The module path, starting with the crate's name.
     pub name: String,
     pub is_test: bool,
-    /// Those of the declarations on the way to it.
+    /// The `cfg` gates on the `mod` declarations that lead to the file.
     pub gates: Vec<String>,
 }
 
@@ -29,7 +29,7 @@ pub struct Placement {
 pub struct Crates {
     pub packages: Vec<Package>,
     pub placements: BTreeMap<FileId, Placement>,
-    /// For a `mod name;`, by its file and position, the files that it loads.
+    /// The files that each `mod name;` loads, keyed by the declaration's file and position.
     pub children: BTreeMap<(FileId, usize), Vec<FileId>>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -62,7 +62,7 @@ impl Crates {
         for (position, target) in targets {
             walk.start(walk.ids[target.path.as_str()], &target.name, Some(position), target.kind == TargetKind::Test);
         }
-        // No manifest leads to these. Parents come first, so that each finds its children still free.
+        // Place the files that no manifest reaches. Parents go first, so that they can claim their children.
         let mut loose: Vec<(&str, FileId)> = files().collect();
         loose.sort_by_key(|(path, _)| {
             (!matches!(paths::stem(path), "lib" | "main"), path.trim_end_matches("/mod.rs").matches('/').count())
@@ -94,7 +94,7 @@ impl Walk<'_> {
     fn start(&mut self, root: FileId, name: &str, target: Option<(usize, usize)>, is_test: bool) {
         let placement =
             Placement { root, target, parent: None, name: name.replace('-', "_"), is_test, gates: Vec::new() };
-        // Each with whether its submodules stand beside it, rather than in a folder of its name.
+        // The flag is whether the file's submodules are beside it, rather than in a folder named after it.
         let mut pending = vec![(root, placement, target.is_some() || name == "crate")];
         while let Some((file, placement, owns_folder)) = pending.pop() {
             if self.crates.placements.contains_key(&file) {
@@ -121,7 +121,7 @@ impl Walk<'_> {
                     pending.push((child, inner, is_by_path));
                 }
             }
-            // A file that is declared under several conditions goes by the first, which is usually the main case.
+            // A file declared under several conditions takes the first, which is usually the main case.
             pending[waiting..].reverse();
             self.crates.placements.insert(file, placement);
         }

@@ -14,7 +14,7 @@ pub enum CargoAction {
 }
 
 impl Index {
-    /// The type of the repository that an `impl` block is for.
+    /// The repository type that an `impl` block is for.
     pub fn implemented_type(&self, block: SymbolRef) -> Option<SymbolRef> {
         match self.meaning(block.file, self[block].annotation.filter(|_| self[block].form() == Form::Impl)?) {
             [Value::Instance(own)] => Some(*own),
@@ -22,7 +22,7 @@ impl Index {
         }
     }
 
-    /// The traits of the repository that a block implements, or that a trait requires.
+    /// The repository traits that an `impl` block implements, or that a trait has as supertraits.
     pub fn own_traits(&self, holder: SymbolRef) -> impl Iterator<Item = SymbolRef> {
         let module = self.module(holder.file);
         self[holder].bases.iter().filter_map(move |base| match module[base.value].kind {
@@ -71,7 +71,7 @@ impl Index {
         })
     }
 
-    /// Where a path in the doc comment of `subject`, or of the file, leads.
+    /// The target of an intra-doc link in the doc comment of `subject`, or of the file.
     pub fn doc_link(&self, file: FileId, subject: Option<SymbolId>, path: &str) -> Option<&Value> {
         let links = &self.module(file).doc_links;
         let order = |id: Option<SymbolId>| id.map_or(u32::MAX, |id| id.0);
@@ -81,7 +81,7 @@ impl Index {
         self.meanings_of(file).doc_links[at].as_ref()
     }
 
-    /// What `user` does with a module of which it uses no name.
+    /// The verb for how `user` depends on `file` when it uses none of its names.
     pub fn verb_of_import(&self, user: FileId, file: FileId) -> &'static str {
         let parent = self.files.crates.placements.get(&file).and_then(|it| it.parent);
         if parent.is_some_and(|((parent, _), _)| parent == user) { "declares" } else { "imports" }
@@ -106,8 +106,8 @@ impl Index {
         open.into_iter().filter(|&is_not| is_not).count() % 2 == 1
     }
 
-    /// The command, with the options that pick the crate of `file` and switch on what it and `gates` need. None if
-    /// Cargo cannot be made to do that.
+    /// The Cargo command that selects the crate of `file` and enables the features that it and `gates` need. None if
+    /// there is no such command.
     pub fn cargo_words(&self, action: CargoAction, file: FileId, gates: &[&String]) -> Option<Vec<String>> {
         let (crates, module) = (&self.files.crates, self.module(file));
         let (package, target) = crates.target(file).filter(|(_, target)| match action {

@@ -1,11 +1,11 @@
-//! How a Rust function panics, and which errors it makes.
+//! How a Rust function panics, and which errors it creates.
 
 use crate::index::raises::{Manner, Raise};
 use crate::index::{Index, SymbolRef};
 use crate::model::*;
 
 impl Index {
-    /// The panics that `function` asks for by name, and the errors that it makes and returns.
+    /// The explicit panics in `function`, and the errors that it creates and returns.
     pub(in crate::index) fn rust_failures(&self, function: SymbolRef) -> Vec<Raise> {
         let module = self.module(function.file);
         let own = module
@@ -111,7 +111,7 @@ fn is_returned(module: &Module, function: SymbolId, expr: ExprId) -> bool {
     Some(value) == result
 }
 
-/// Where an error is made: behind a variable, a closure, a wrapper, and methods such as `with_path` that only add to it.
+/// The expression that creates an error, looking through variables, closures, wrappers and `with_*` methods.
 fn error_proper(module: &Module, mut error: ExprId) -> ExprId {
     for _ in 0..8 {
         let call = module.as_call(error);
@@ -134,7 +134,7 @@ fn error_proper(module: &Module, mut error: ExprId) -> ExprId {
     error
 }
 
-/// As in `if a.is_some() { a.unwrap() }`.
+/// Whether `conditions` guarantee that `value` is `Some` or `Ok`, as in `if a.is_some() { a.unwrap() }`.
 fn is_known_to_be_filled(module: &Module, value: ExprId, conditions: &[Condition]) -> bool {
     let value = module.quote(value);
     let value = value.trim_end_matches(".as_ref()").trim_end_matches(".as_mut()");

@@ -40,7 +40,7 @@ impl<'f> Resolver<'f> {
     pub(super) fn returned(&mut self, function: SymbolRef, receiver: &Ty) -> Ty {
         let Some(written) = self.files[function].annotation else { return Ty::Unknown };
         let result = self.type_in(function, written, receiver);
-        // In a trait, `Self` is whatever has the trait.
+        // In a trait, `Self` is the receiver's type.
         let is_self = self.files[self.holder(function)].form() == Form::Trait
             && self.files.module(function.file).source(written).ends_with("Self");
         if is_self && *receiver != Ty::Unknown { receiver.clone() } else { result }
@@ -58,7 +58,7 @@ impl<'f> Resolver<'f> {
         }
     }
 
-    /// `holder[key]`, by the one `impl Index` for that type of key.
+    /// The type of `holder[key]`, if exactly one `impl Index` fits the key's type.
     pub(super) fn indexed(&mut self, holder: &Ty, key: &Ty) -> Option<Ty> {
         let Some(own @ TypeKey::Own(_)) = holder.key() else { return None };
         let all = self.members(own, "index");
@@ -105,7 +105,7 @@ impl<'f> Resolver<'f> {
         for _ in 0..MOST_DEREFERENCES {
             let mut found = self.associated(&ty, name, Some(call));
             found.retain(|&it| self.files[it].receiver != Receiver::None);
-            // A pointer's own `clone` comes before that of what it holds.
+            // A smart pointer's own `clone` and similar methods take precedence over the pointee's.
             let is_the_pointers = matches!(name, "clone" | "as_ref" | "as_mut" | "borrow" | "to_owned");
             match self.dereferenced(&ty).filter(|_| found.is_empty() && !is_the_pointers) {
                 Some(inner) => ty = inner,
@@ -115,7 +115,7 @@ impl<'f> Resolver<'f> {
         (ty, Vec::new())
     }
 
-    /// What `Type::name` is: a variant, else from an inherent `impl`, else from the one trait that has it.
+    /// Resolves `Type::name`: a variant, else an item of an inherent `impl`, else that of the one trait with it.
     pub(super) fn associated(&mut self, ty: &Ty, name: &'f str, call: Option<(FileId, &'f Call)>) -> Vec<SymbolRef> {
         let mut traits: Vec<Ty> = match ty {
             Ty::Bounds(traits) => traits.to_vec(),
@@ -155,13 +155,13 @@ impl<'f> Resolver<'f> {
         self.declared_in_traits(traits, name)
     }
 
-    /// Of the same method in `impl From<A>` and `impl From<B>`, the one that the argument picks.
+    /// Chooses by argument type between methods of the same name, as in `impl From<A>` and `impl From<B>`.
     fn chosen_by_argument(&mut self, mut methods: Vec<SymbolRef>, call: Option<(FileId, &'f Call)>) -> Vec<SymbolRef> {
         let argument = call.and_then(|(file, call)| self.type_of(file, call.args.last()?.value).key());
         let parameter = |this: &mut Self, method: SymbolRef| {
             this.type_of(method.file, this.files[method].params.last()?.annotation?).key()
         };
-        // `From<T> for T` and its like are given by the standard library, so even a single candidate may not be meant.
+        // The standard library has blanket impls such as `From<T> for T`, so even a single candidate may be wrong.
         let is_conversion =
             |this: &Self, method: SymbolRef| matches!(this.files[method].short_name(), "from" | "try_from");
         if methods.len() > 1 {

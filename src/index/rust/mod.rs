@@ -1,4 +1,4 @@
-//! Rust's names and types, resolved into the same answers as Python's.
+//! Resolves Rust's names and types into the same [`Meanings`] as Python's.
 
 pub mod cargo;
 mod crates;
@@ -22,10 +22,10 @@ use std::sync::Arc;
 use types::Ty;
 
 const DEEPEST_CHAIN: u32 = 150;
-/// Generic aliases of aliases can double the work at each level, and their answers are not kept.
+/// Nested generic aliases can double the work at each level, and their results are not cached.
 const MOST_STEPS: usize = 2_000_000;
 
-/// A type, as far as finding its `impl` blocks goes.
+/// The key under which a type's `impl` blocks are looked up.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum TypeKey {
     Own(SymbolRef),
@@ -36,14 +36,14 @@ enum TypeKey {
 #[derive(Default)]
 pub struct World<'f> {
     scopes: FxHashMap<FileId, Scopes<'f>>,
-    /// `macro_rules!` are seen by their place in the text rather than by path, so they are kept by crate.
+    /// `macro_rules!` macros have textual scope rather than paths, so they are keyed by crate and name.
     macros: FxHashMap<(FileId, &'f str), Vec<SymbolRef>>,
     impls: FxHashMap<TypeKey, Vec<SymbolRef>>,
     /// What the `impl` blocks of each type define, by name.
     members: FxHashMap<(TypeKey, &'f str), Vec<SymbolRef>>,
 }
 
-/// Each file gets one of its own, so no answer depends on the order in which threads take the files.
+/// Each file gets a resolver of its own, so no result depends on the order in which threads take the files.
 struct Resolver<'f> {
     files: &'f Files,
     world: &'f World<'f>,
@@ -146,7 +146,7 @@ impl<'f> Resolver<'f> {
         self.steps_left == 0
     }
 
-    /// Gives up on a chain that is too long, as one that runs in a circle is.
+    /// Runs `work` one level deeper, or returns the default at the depth limit, which also ends cycles.
     fn deeper<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth > DEEPEST_CHAIN {
             return T::default();

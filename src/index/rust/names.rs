@@ -1,4 +1,4 @@
-//! Paths: through scopes, `use` declarations, globs and other crates.
+//! Resolves paths through scopes, `use` declarations, globs and other crates.
 
 use super::cargo::TargetKind;
 use super::crates::Space;
@@ -13,14 +13,14 @@ use std::sync::Arc;
 pub(super) enum Def {
     Module(Space),
     Item(SymbolRef),
-    /// By its path. That of a macro ends in `!`.
+    /// An item outside the repository, by path. A macro's path ends in `!`.
     External(Arc<str>),
 }
 
-/// Several where `cfg` chooses between them.
+/// A name has several definitions when `cfg` chooses between them.
 pub(super) type Defs = SmallVec<[Def; 1]>;
 
-/// Rust keeps three sets of names apart.
+/// Rust's three namespaces.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Wanted {
     Type,
@@ -35,7 +35,7 @@ enum Entry {
     Import(ImportId),
 }
 
-/// What each block of one file declares. Globs stand under `*`.
+/// What each block of one file declares. Glob imports are stored under `*`.
 pub(super) struct Scopes<'f>(FxHashMap<(BlockId, &'f str), SmallVec<[Entry; 1]>>);
 
 impl<'f> Scopes<'f> {
@@ -112,7 +112,7 @@ impl<'f> Resolver<'f> {
         if let Some(folder) = package.dependencies.get(name) {
             return Some(folder.as_deref().and_then(library).map_or_else(external, |(_, root)| root));
         }
-        // A library may be named otherwise than its package.
+        // A library's name may differ from its package's.
         let mut near =
             [package.folder()].into_iter().chain(package.dependencies.values().flatten().map(String::as_str));
         known::is_standard_crate(name)
@@ -120,7 +120,7 @@ impl<'f> Resolver<'f> {
             .or_else(|| near.find_map(|it| library(it).filter(|(own, _)| own == name)).map(|(_, root)| root))
     }
 
-    /// What `space` itself has under `name`. `viewer` is the module whose glob asks, which sees only what it may.
+    /// Looks `name` up in `space` itself. `viewer` is the module with the glob import, if any, and limits visibility.
     fn declared(
         &mut self,
         space: Space,
@@ -155,7 +155,7 @@ impl<'f> Resolver<'f> {
                     );
                 }
                 Entry::Import(id) if sees_all || module[id].is_exported => {
-                    // Nothing tells which kind of name a foreign one is, so one of the repository's goes first.
+                    // An external name's namespace is unknown, so a definition in the repository takes precedence.
                     let has_own = found.iter().any(|it| !matches!(it, Def::External(_)));
                     let more = self
                         .import(file, id, wanted)
@@ -193,7 +193,7 @@ impl<'f> Resolver<'f> {
         found
     }
 
-    /// The first part of a path, as seen from `block`.
+    /// Resolves the first segment of a path from `block`.
     fn in_scope(&mut self, file: FileId, block: BlockId, name: &'f str, wanted: Wanted) -> Defs {
         let (module, space) = (self.files.module(file), self.module_around(file, block));
         match name {
@@ -211,7 +211,7 @@ impl<'f> Resolver<'f> {
         };
         for scope in module.enclosing(block).take_while(|&it| it >= space.1).filter(|&it| !is_of_type(it)) {
             let found = self.declared((file, scope), name, wanted, None, &mut Vec::new());
-            // After `use anyhow::anyhow`, the crate still has its name.
+            // After `use anyhow::anyhow`, `anyhow::…` still refers to the crate.
             let is_namesake =
                 other_crate.is_some() && matches!(found.first(), Some(Def::External(path)) if path.starts_with(name));
             if !found.is_empty() && !is_namesake {
@@ -230,7 +230,7 @@ impl<'f> Resolver<'f> {
         }
     }
 
-    /// Those of the nearest file above that defines any, or else the ones of the only file that does.
+    /// The macros called `name` in the nearest ancestor file that defines one, or else in the only file that does.
     fn crate_macros(&self, space: Space, name: &'f str) -> Defs {
         let all = self.world.macros.get(&(self.crate_root(space.0).0, name)).map_or(&[][..], Vec::as_slice);
         let mut above = std::iter::successors(Some(space), |&it| self.parent_module(it)).map(|(file, _)| file);
@@ -239,7 +239,7 @@ impl<'f> Resolver<'f> {
         all.iter().filter(|it| Some(it.file) == file).map(|&it| Def::Item(it)).collect()
     }
 
-    /// The next part of a path. `call` is the one that the path is the callee of.
+    /// Resolves the next segment of a path. `call` is set if the path is a callee.
     fn step(&mut self, defs: Defs, name: &'f str, wanted: Wanted, call: Option<(FileId, &'f Call)>) -> Defs {
         let mut found = Defs::new();
         for def in defs {
@@ -308,7 +308,7 @@ impl<'f> Resolver<'f> {
         found
     }
 
-    /// All that an import brings.
+    /// Everything that an import brings into scope, in all namespaces.
     pub(super) fn imported(&mut self, file: FileId, id: ImportId) -> Defs {
         let kinds = if self.files.module(file)[id].is_wildcard() {
             &[Wanted::Type][..]
@@ -334,7 +334,7 @@ impl<'f> Resolver<'f> {
         [Wanted::Type, Wanted::Value, Wanted::Macro].into_iter().find_map(attempt).unwrap_or_default()
     }
 
-    /// The definitions that a name, a path, a field or a method stands for.
+    /// The definitions that a name, a path, a field or a method refers to.
     pub(super) fn meaning(&mut self, file: FileId, expr: ExprId) -> Defs {
         if !matches!(self.files.module(file)[expr].kind, ExprKind::Name(None) | ExprKind::Attribute { .. }) {
             return Defs::new();

@@ -1,4 +1,4 @@
-//! The type of an expression, as far as declarations say it. Nothing is inferred backwards.
+//! Infers the type of an expression from declarations alone, never from later uses.
 
 use super::names::{Def, is_path_step};
 use super::{FileId, Resolver, SymbolRef, TypeKey};
@@ -7,21 +7,21 @@ use crate::model::*;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// References are not told from what they refer to.
+/// A type. `&T` and `T` are not distinguished.
 #[derive(Clone, Default, PartialEq)]
 pub(super) enum Ty {
     #[default]
     Unknown,
     /// A type or trait of the repository, with its arguments.
     Own(SymbolRef, Rc<[Ty]>),
-    /// By the last part of its path.
+    /// An external type, by the last segment of its path, with its arguments.
     Foreign(Arc<str>, Rc<[Ty]>),
     Tuple(Rc<[Ty]>),
-    /// Anything that has these traits.
+    /// Any type that implements these traits.
     Bounds(Rc<[Ty]>),
 }
 
-/// What type parameters stand for.
+/// Substitutions for type parameters.
 pub(super) type Given = [(VariableId, Ty)];
 
 impl Ty {
@@ -51,7 +51,7 @@ impl Ty {
         }
     }
 
-    /// The standard collection, iterator or cell that it is or points to, by name.
+    /// The standard collection, iterator or cell that this type is or points to, with its name.
     fn container(&self) -> Option<(&str, &Ty)> {
         match self {
             Ty::Foreign(name, args) if known::is_pointer(name) => args.first()?.container(),
@@ -71,7 +71,7 @@ impl Ty {
         }
     }
 
-    /// What a key or a position picks. A range picks a slice.
+    /// The result of indexing this type with `key`. A range gives a slice.
     fn picked(&self, key: &str) -> Ty {
         match self.container() {
             Some((name, map)) if known::is_map(name) => map.arg(1),
@@ -147,7 +147,7 @@ impl<'f> Resolver<'f> {
         }
     }
 
-    /// A type as written.
+    /// The type of `expr`, with the type parameters in `given` substituted.
     pub(super) fn type_under(&mut self, file: FileId, expr: ExprId, given: &Given) -> Ty {
         if given.is_empty() {
             self.type_of(file, expr)
@@ -247,7 +247,7 @@ impl<'f> Resolver<'f> {
         }
     }
 
-    /// The items in `let name: Vec<_> = items.collect()`.
+    /// The item type in `let name: Vec<_> = items.collect()`.
     fn collected(&mut self, file: FileId, variable: VariableId) -> Ty {
         let module = self.files.module(file);
         let Source::Value { value: Some(value), .. } = module[variable].bindings[0].source else { return Ty::Unknown };
@@ -326,14 +326,14 @@ impl<'f> Resolver<'f> {
             {
                 Ty::of(kind, [first(self)])
             }
-            // Derived, or given by a trait from elsewhere.
+            // The method is derived, or comes from an external trait.
             (None, Ty::Own(..)) if matches!(name, "default" | "from") => holder,
             (None, _) if object.is_none() => self.closure_result(file, call.callee),
             _ => Ty::Unknown,
         }
     }
 
-    /// What calling a closure or a function that is passed by name gives.
+    /// The return type of a closure, or of a function passed by name.
     fn closure_result(&mut self, file: FileId, callable: ExprId) -> Ty {
         let module = self.files.module(file);
         match (module[module.through_names(callable)].kind, self.meaning(file, callable).first()) {

@@ -39,9 +39,9 @@ struct Collector<'i> {
     index: &'i Index,
     settings: &'i Settings,
     file: FileId,
-    /// Of the name at the top of the module that is being searched.
+    /// The module-level variable that names the current test, if that differs from its definition.
     alias: Option<(FileId, VariableId)>,
-    /// By file, as far as they were asked for.
+    /// The `__test__` settings of each file, filled in on demand.
     switches: FxHashMap<FileId, FxHashMap<&'i str, bool>>,
     tests: Vec<Test>,
 }
@@ -58,7 +58,7 @@ impl Collector<'_> {
             self.add_class(name, symbol);
         } else if matches!(index[symbol].kind, SymbolKind::Function | SymbolKind::Method) {
             let is_named_so = match class {
-                // `unittest` finds these, by a prefix of its own.
+                // `unittest` finds these by its own prefix, whatever pytest's settings say.
                 Some(class) if index.is_test_case(class) => name.starts_with("test"),
                 _ => self.settings.is_test_function(name),
             };
@@ -111,7 +111,7 @@ fn effective_members(index: &Index, class: SymbolRef) -> Vec<SymbolRef> {
     index.classes_above(class).flat_map(of_class).filter(|&it| seen.insert(index[it].short_name())).collect()
 }
 
-/// `@abstractmethod` has force only under `ABCMeta`.
+/// `@abstractmethod` takes effect only under `ABCMeta`.
 fn is_abstract(index: &Index, class: SymbolRef, members: &[SymbolRef]) -> bool {
     let has_metaclass =
         |it: SymbolRef| index[it].bases.iter().any(|base| index.external(it.file, base.value) == Some("abc.ABCMeta"));
@@ -120,7 +120,7 @@ fn is_abstract(index: &Index, class: SymbolRef, members: &[SymbolRef]) -> bool {
         && members.iter().any(|&it| index.has_decorator(it, |name| name.starts_with("abc.abstract")))
 }
 
-/// `__test__ = …` in the body of a module or class.
+/// The value of `__test__ = …` in the body of a module or class.
 fn switch_in(index: &Index, file: FileId, class: Option<SymbolId>) -> Option<bool> {
     let module = index.module(file);
     truth(module, module[index[file].definition(class, "__test__")?].value?)
@@ -148,7 +148,7 @@ impl Index {
         let (path, tests, layout) = (&self[file].path, self.tests.in_file(file), &self.files.layout);
         let is_for_unittest = || {
             paths::file_name(path).starts_with("test")
-                // Its search enters only packages.
+                // `unittest` discovery only descends into packages.
                 && layout.import_root(path, &self[file].name) == Some(layout.base_folder(path))
                 && !tests.is_empty()
                 && tests.iter().all(|test| test.class.is_some_and(|class| self.is_test_case(class)))

@@ -1,4 +1,4 @@
-//! pytest's fixtures: which a test can see, and which it asks for.
+//! pytest's fixtures: which ones a test can see, and which it requests.
 
 use super::names::{held_by, listed_strings};
 use crate::index::{FileId, Files, SymbolRef};
@@ -10,9 +10,9 @@ use rayon::prelude::*;
 pub struct Fixture {
     pub name: String,
     pub function: SymbolRef,
-    /// The class that it is a method of.
+    /// The class that defines the fixture, if it is a method.
     class: Option<SymbolId>,
-    /// Every test that sees it uses it.
+    /// Set by `autouse=True`.
     pub is_automatic: bool,
 }
 
@@ -44,7 +44,7 @@ fn fixture(files: &Files, name: &str, function: SymbolRef) -> Option<Fixture> {
     })
 }
 
-/// Those that `file` defines or imports, and then those of the modules in its `pytest_plugins`.
+/// The fixtures that `file` defines or imports, then those of the modules in its `pytest_plugins`.
 fn provided_by(files: &Files, file: FileId, seen: &mut Vec<FileId>) -> Vec<Fixture> {
     if seen.contains(&file) {
         return Vec::new();
@@ -60,7 +60,7 @@ fn provided_by(files: &Files, file: FileId, seen: &mut Vec<FileId>) -> Vec<Fixtu
     fixtures
 }
 
-/// Gives each file its fixtures. Those of a plugin that the settings load are found under that plugin's file.
+/// Sets each file's fixtures. Those of a plugin loaded by the settings are stored with the plugin's file.
 pub fn add_fixtures(files: &mut Files) {
     let plugins = files
         .runner
@@ -71,7 +71,7 @@ pub fn add_fixtures(files: &mut Files) {
     let of_file = |file: FileId| {
         let (source, module) = (&files[file], files.module(file));
         let is_loaded = source.is_test || files.plugins.iter().any(|(_, plugin)| *plugin == file);
-        // Looking at the text first leaves the tables of most files packed.
+        // Searching the text first avoids unpacking the tables of most files.
         let defines_some = || module.text.contains("fixture") && module.symbols.iter().any(|it| is_fixture(module, it));
         if module.is_rust() || !(is_loaded || defines_some()) {
             return Vec::new();
@@ -84,7 +84,7 @@ pub fn add_fixtures(files: &mut Files) {
     files.list.iter_mut().zip(all).for_each(|(source, fixtures)| source.fixtures = fixtures);
 }
 
-/// The fixtures that a test in `file` and in these `classes` sees. Of namesakes, the one that overrides comes first.
+/// The fixtures visible to a test in `file` and `classes`. An override comes before the fixture it overrides.
 pub fn visible(files: &Files, file: FileId, classes: Vec<SymbolRef>) -> impl Iterator<Item = &Fixture> {
     let path = files.path(file);
     let conftests = files.runner.conftests(path).filter_map(|it| files.find(it)).filter(move |&it| it != file);
@@ -95,7 +95,7 @@ pub fn visible(files: &Files, file: FileId, classes: Vec<SymbolRef>) -> impl Ite
     scopes.flat_map(move |(file, class)| files[file].fixtures.iter().filter(move |it| it.class == class))
 }
 
-/// The fixture called `name` among `visible`. One that asks for its own name gets the one that it overrides.
+/// The fixture called `name` in `visible`. A fixture that requests its own name gets the one it overrides.
 pub fn chosen<'f>(visible: impl Iterator<Item = &'f Fixture>, name: &str, asker: SymbolRef) -> Option<&'f Fixture> {
     let namesakes: Vec<&Fixture> = visible.filter(|it| it.name == name).collect();
     namesakes.get(namesakes.iter().rposition(|it| it.function == asker).map_or(0, |at| at + 1)).copied()
@@ -116,7 +116,7 @@ pub fn parametrized_names(module: &Module, mark: ExprId) -> Vec<&str> {
     direct
 }
 
-/// The parameters that are left for fixtures. Each `@patch` that makes its own mock takes one of the first.
+/// The parameters left for fixtures. Each `@patch` that creates a mock consumes one leading parameter.
 pub fn fixture_params<'m>(module: &Module, function: &'m Symbol) -> impl Iterator<Item = &'m Param> + use<'m> {
     let makes_mock = |call: &&Call| {
         let written = module.source(call.callee);
@@ -127,7 +127,7 @@ pub fn fixture_params<'m>(module: &Module, function: &'m Symbol) -> impl Iterato
     function.explicit_params().iter().filter(|it| it.default.is_none() && !it.is_variadic()).skip(mocks)
 }
 
-/// Whether pytest fills `param` of `function` with a fixture, as far as that function alone shows.
+/// Whether pytest fills `param` of `function` with a fixture, judging by that function alone.
 pub fn asks_for_fixture(files: &Files, function: SymbolRef, param: &Param) -> bool {
     let (source, symbol) = (&files[function.file], &files[function]);
     let is_test = || source.is_test && files.runner.of(&source.path).is_test_function(symbol.short_name());
@@ -136,7 +136,7 @@ pub fn asks_for_fixture(files: &Files, function: SymbolRef, param: &Param) -> bo
         && symbol.decorators.iter().all(|&it| !parametrized_names(&source.module, it).contains(&param.name.as_str()))
 }
 
-/// The fixture that fills the parameter `name` of `function`, as seen from where that is defined.
+/// The fixture that fills the parameter `name` of `function`, looked up from the function's own file.
 pub fn fixture_for(files: &Files, function: SymbolRef, classes: Vec<SymbolRef>, name: &str) -> Option<SymbolRef> {
     chosen(visible(files, function.file, classes), name, function).map(|it| it.function)
 }

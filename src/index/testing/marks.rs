@@ -21,7 +21,7 @@ impl Index {
         marks.chain(self.tests.module_skip(test.file).and_then(|call| self.mark(test.file, call))).collect()
     }
 
-    /// The call of `pytest.skip` at the top of a test file, which keeps all of it from being collected.
+    /// A module-level call of `pytest.skip`, which stops the whole file from being collected.
     pub(super) fn find_module_skip(&self, file: FileId) -> Option<ExprId> {
         let module = self.module(file);
         let mut at_top = module.calls.iter().filter(|call| module[call.expr].block == MODULE_BLOCK);
@@ -34,7 +34,7 @@ impl Index {
         nested.flat_map(|class| self.classes_above(class)).collect()
     }
 
-    /// The decorators and `pytestmark`s that apply to `test`, followed to where they are written out.
+    /// The decorators and `pytestmark`s that apply to `test`, with aliases resolved.
     pub(super) fn mark_expressions(&self, test: Test) -> Vec<(FileId, ExprId)> {
         let classes = self.classes_around(test);
         let decorated = std::iter::once(&test.function).chain(&classes);

@@ -31,14 +31,14 @@ pub struct Test {
     pub file: FileId,
     pub class: Option<SymbolRef>,
     pub function: SymbolRef,
-    /// The variable under which that file holds the function or outermost class, if that renames it.
+    /// The variable under which that file imports or aliases the function or outermost class, if renamed.
     alias: Option<(FileId, VariableId)>,
 }
 
 #[derive(Clone, Copy, Debug, Hash)]
 pub struct Reach {
     pub test: Test,
-    /// The helper, `setUp` or fixture that holds the use, unless the test itself does.
+    /// The helper, `setUp` or fixture that contains the use. None if the test itself does.
     pub through: Option<SymbolRef>,
 }
 
@@ -102,14 +102,14 @@ fn run_around(index: &Index, test: Test) -> Vec<SymbolRef> {
     methods.chain(functions).collect()
 }
 
-/// Goes through the test code that one test runs.
+/// Walks the test code that one test runs.
 struct Walk<'i> {
     index: &'i Index,
     test: Test,
     visible: &'i [&'i Fixture],
     /// The names that `parametrize` fills, which hide fixtures.
     parametrized: Vec<&'i str>,
-    /// Each piece of test code, with its fixture if it is one.
+    /// The test, helpers and fixtures found so far, each with its [`Fixture`] if it is one.
     holders: Vec<(SymbolRef, Option<&'i Fixture>)>,
     seen: FxHashSet<SymbolRef>,
 }
@@ -148,7 +148,7 @@ impl<'i> Walk<'i> {
         }
     }
 
-    /// What the test code runs of the project's own, each with the piece that does so.
+    /// The non-test symbols that the test reaches, each with the test code that uses it.
     fn reached(mut self) -> Vec<(SymbolRef, SymbolRef)> {
         let (index, mut reached, mut next) = (self.index, Vec::new(), 0);
         while let Some(&(holder, fixture)) = self.holders.get(next) {
@@ -172,10 +172,10 @@ impl<'i> Walk<'i> {
         reached
     }
 
-    /// The fixtures that `holder` takes as parameters, or fetches by name.
+    /// Requests the fixtures that `holder` takes as parameters, or fetches with `getfixturevalue`.
     fn request_for(&mut self, holder: SymbolRef, is_fixture: bool) {
         let (index, module) = (self.index, self.index.module(holder.file));
-        // The methods of a `TestCase` are given none.
+        // pytest passes no fixtures to the methods of a `TestCase`.
         if is_fixture || (holder == self.test.function && !self.test.class.is_some_and(|it| index.is_test_case(it))) {
             let params = fixtures::fixture_params(module, &index[holder]);
             params.for_each(|param| self.request(&param.name, holder));
@@ -195,7 +195,7 @@ fn run_by(index: &Index, holder: SymbolRef, is_automatic: bool) -> impl Iterator
         UseKind::Read => index[found.target].kind == SymbolKind::Property,
         UseKind::Mention => false,
     });
-    // What an automatic fixture does only now and then, such as cleaning up a leak, says nothing about each test.
+    // An autouse fixture's conditional calls, such as cleaning up a leak, say nothing about each test.
     let module = index.module(holder.file);
     let is_always = move |expr: ExprId| {
         module.enclosing_in_body(module[expr].block).all(|kind| matches!(kind, BlockKind::With(_) | BlockKind::Try(_)))

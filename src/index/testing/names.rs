@@ -1,14 +1,14 @@
-//! The functions and classes that a module holds once it is loaded, which is where pytest looks for tests and fixtures.
+//! The functions and classes in a loaded module's namespace, where pytest looks for tests and fixtures.
 
 use crate::index::{FileId, Files, Location, SymbolRef};
 use crate::model::*;
 
-/// Of imports and aliases, one through another.
+/// How many imports and aliases to follow in a row.
 const LONGEST_CHAIN: usize = 8;
 
 pub struct Held<'f> {
     pub name: &'f str,
-    /// The variable whose name that is, and its file, which `import *` makes another.
+    /// The variable with that name, and its file, which differs after `import *`.
     pub variable: (FileId, VariableId),
     pub definition: SymbolRef,
 }
@@ -79,7 +79,7 @@ fn definition_named(files: &Files, file: FileId, name: &str, depth: usize) -> Op
     }
 }
 
-/// The strings that the top of a module puts into the list `name`, unconditionally. None if it has no such list.
+/// The strings that module-level code unconditionally puts in the list `name`. None if there is no such list.
 pub fn listed_strings(module: &Module, name: &str) -> Option<Vec<String>> {
     let is_list = |expr: ExprId| module.source(expr) == name && module[expr].block == MODULE_BLOCK;
     let assigned: Vec<ExprId> = module

@@ -3,7 +3,7 @@
 use crate::index::manifest::{ini_section, lookup, parse_toml, strings};
 use std::collections::BTreeMap;
 
-/// In the order in which pytest looks for them, each with its section.
+/// pytest's settings files in order of precedence, each with its section.
 pub const SETTINGS_FILES: [(&str, &str); 7] = [
     ("pytest.toml", "pytest"),
     (".pytest.toml", "pytest"),
@@ -17,14 +17,14 @@ pub const SETTINGS_FILES: [(&str, &str); 7] = [
 #[derive(Default, Hash)]
 pub struct Options(BTreeMap<String, Vec<String>>);
 
-/// As a shell splits them. Unlike a shell, pytest takes `#` for a plain character.
+/// Splits words as a shell does, except that pytest treats `#` as a plain character.
 fn words(text: &str) -> Vec<String> {
     let split = shlex::split(&text.replace('#', "\0")).unwrap_or_default();
     split.into_iter().map(|word| word.replace('\0', "#")).collect()
 }
 
 impl Options {
-    /// None if pytest passes over the file. It never passes over one that is named for it, even if that is empty.
+    /// None if pytest would ignore the file. It never ignores one named after it, even an empty one.
     pub fn read(file_name: &str, section: &str, text: &str) -> Option<Options> {
         let options = if file_name.ends_with(".toml") {
             parse_toml(text).and_then(|document| {

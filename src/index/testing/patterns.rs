@@ -3,7 +3,7 @@
 use crate::source::paths;
 use globset::{GlobBuilder, GlobSet};
 
-/// A pattern without `/` fits a name, and one with it the end of a path.
+/// A pattern without `/` matches a file name, and one with `/` matches the end of a path.
 pub struct PathPatterns {
     names: GlobSet,
     ends: GlobSet,
@@ -23,19 +23,19 @@ impl PathPatterns {
     }
 }
 
-/// A pattern that is written in `folder`, as seen from the root.
+/// Makes a pattern that is relative to `folder` relative to the root.
 pub fn below(folder: &str, pattern: &str) -> String {
     paths::resolve(&globset::escape(folder), pattern)
 }
 
-/// As Python's `fnmatch` reads them: `*` also matches `/`.
+/// Compiles patterns with the rules of Python's `fnmatch`, where `*` also matches `/`.
 pub fn fnmatch(patterns: impl Iterator<Item = String>) -> GlobSet {
     globs(patterns.map(|it| it.replace("**", "*")), false)
 }
 
 pub fn globs(patterns: impl Iterator<Item = String>, stops_at_slash: bool) -> GlobSet {
     let glob = |pattern: String| {
-        // Python knows no alternatives in braces.
+        // Python's globs have no `{a,b}` alternatives.
         let literal = pattern.replace("[{]", "{").replace("[}]", "}").replace('{', "[{]").replace('}', "[}]");
         GlobBuilder::new(&literal).literal_separator(stops_at_slash).backslash_escape(false).build().ok()
     };

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 const NOT_ENTERED: [&str; 9] = ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"];
 
-/// Why a bare `pytest` passes over a test file.
+/// Why a bare `pytest` does not collect a test file.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Uncollected {
     Ignored,
@@ -21,15 +21,15 @@ pub enum Uncollected {
     LeftToUnittest,
 }
 
-/// The settings that hold for one folder.
+/// pytest's settings for one folder.
 pub struct Settings {
-    /// Empty for pytest's defaults.
+    /// The settings file. Empty for pytest's defaults.
     pub file: String,
     pub options: Options,
-    /// None if there are none, or none that exist.
+    /// `testpaths`. None if it is unset or matches nothing.
     test_paths: Option<GlobSet>,
     files: PathPatterns,
-    /// Those of `files` that pick out tests, as `*.py` does not.
+    /// The patterns in `files` that are specific to tests, unlike `*.py`.
     pub(super) telling_files: PathPatterns,
     not_entered: PathPatterns,
     ignored: GlobSet,
@@ -37,7 +37,7 @@ pub struct Settings {
     functions: GlobSet,
 }
 
-/// What a `conftest.py` has pytest pass over.
+/// The paths that a `conftest.py` tells pytest to ignore.
 #[derive(Hash)]
 struct Conftest {
     collect_ignore: Option<Vec<String>>,
@@ -45,12 +45,12 @@ struct Conftest {
 }
 
 pub struct RunnerSettings {
-    /// Of each folder that has some, deepest first.
+    /// The settings of each folder that has a settings file, deepest first.
     by_folder: Vec<Settings>,
     defaults: Settings,
-    /// By path.
+    /// Keyed by path.
     conftests: BTreeMap<String, Conftest>,
-    /// The modules that settings and entry points load as plugins, each with the folder for which they do.
+    /// The plugins that settings and entry points load, as (the folder where it applies, module name).
     pub plugins: Vec<(String, String)>,
 }
 
@@ -99,17 +99,17 @@ impl RunnerSettings {
         }
     }
 
-    /// Those in force when pytest is given `path`.
+    /// The settings that apply when pytest is given `path`.
     pub fn of(&self, path: &str) -> &Settings {
         self.by_folder.iter().find(|settings| paths::below(settings.folder(), path).is_some()).unwrap_or(&self.defaults)
     }
 
-    /// Each folder of a `pythonpath`, after the folder for which it holds.
+    /// Each `pythonpath` entry, as (the folder where it applies, import root).
     pub fn python_paths(&self) -> impl Iterator<Item = (String, String)> {
         self.by_folder.iter().flat_map(|it| it.python_path().map(|root| (it.folder().to_owned(), root)))
     }
 
-    /// The `conftest.py` files that pytest loads for `path`, nearest first. It looks no higher than its settings.
+    /// The `conftest.py` files that pytest loads for `path`, nearest first, up to the folder of its settings file.
     pub fn conftests(&self, path: &str) -> impl Iterator<Item = &str> {
         let top = self.of(path).folder();
         let folders = paths::ancestors(path).take_while(move |folder| folder.len() >= top.len());
@@ -119,7 +119,7 @@ impl RunnerSettings {
     /// Why a bare `pytest` does not collect `path`, and the file that says so (empty for the defaults).
     pub fn uncollected(&self, path: &str) -> Option<(Uncollected, &str)> {
         let settings = self.of(path);
-        // The walk starts at a test path, which is itself taken whatever its name.
+        // Collection starts at a `testpaths` entry, which is collected whatever its name.
         let way = || std::iter::once(path).chain(paths::ancestors(path));
         let start =
             settings.test_paths.as_ref().map_or(Some(settings.folder()), |set| way().find(|it| set.is_match(it)));
@@ -139,7 +139,7 @@ impl RunnerSettings {
         start.is_none().then_some((Uncollected::OutsideTestPaths, &settings.file))
     }
 
-    /// Of each list, only the nearest counts.
+    /// The `conftest.py` that ignores `path`. Only the nearest `collect_ignore` and `collect_ignore_glob` count.
     fn ignoring_conftest(&self, path: &str) -> Option<&str> {
         let nearest = |list: fn(&Conftest) -> &Option<Vec<String>>| {
             self.conftests(path).find_map(|it| Some((it, list(&self.conftests[it]).as_ref()?)))

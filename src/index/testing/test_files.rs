@@ -26,7 +26,7 @@ impl RunnerSettings {
         let settings = self.of(path);
         let definitions =
             || module.symbol_ids().filter(|&id| module[id].parent.is_none() && module[id].kind.is_definition());
-        // Bases are not resolved yet, so their names must do.
+        // Bases are not resolved yet, so match them by name.
         let is_test_case = |id: SymbolId| {
             let mut names = module[id].bases.iter().filter_map(|base| module.last_name(base.value));
             names.any(|name| ["TestCase", "Test", "Tests", "TestBase"].iter().any(|end| name.ends_with(end)))
@@ -41,7 +41,7 @@ impl RunnerSettings {
             }
             _ => settings.is_test_function(&module[id].name),
         };
-        // A package's `testing.py` offers base classes to the tests of others.
+        // A package's `testing.py` provides base classes for other projects' tests.
         let is_found_by_unittest = paths::stem(path).starts_with("test") && paths::stem(path) != "testing";
         // Under `python_files = *.py`, a source may hold its own tests and still be a source.
         let is_for_tests = |id| is_test(id) || !module[id].is_public || is_fixture(module, &module[id]);

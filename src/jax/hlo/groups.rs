@@ -21,7 +21,7 @@ fn bracketed(text: &str) -> Option<(&str, &str)> {
     Some((&inside[1..inside.len() - 1], rest))
 }
 
-/// The positions of an array of `shape`, in the order that they have once its axes are put in `order`.
+/// The flat indices of an array of `shape`, after its axes are permuted into `order`.
 fn transposed(shape: &[u64], order: &[usize]) -> Option<Vec<u64>> {
     product(shape).filter(|_| order.len() == shape.len() && (0..shape.len()).all(|axis| order.contains(&axis)))?;
     Some(order.iter().fold(vec![0], |positions, &axis| {
@@ -30,7 +30,7 @@ fn transposed(shape: &[u64], order: &[usize]) -> Option<Vec<u64>> {
     }))
 }
 
-/// `[2,4]T(1,0)`: count from 0, reshape, transpose.
+/// Expands iota notation such as `[2,4]T(1,0)`: count from 0, reshape, transpose.
 fn counted(text: &str) -> Option<Vec<u64>> {
     let (shape, rest) = bracketed(text)?;
     let shape = numbers(shape)?;
@@ -46,7 +46,7 @@ fn cut(devices: &[u64], size: u64) -> Option<Vec<Vec<u64>>> {
         .then(|| devices.chunks(size as usize).map(<[u64]>::to_vec).collect())
 }
 
-/// Expands the groups at the start of `text`. `{}` stands for all devices.
+/// Expands the groups at the start of `text`. `{}` means all devices.
 pub fn expand(text: &str, devices: u64) -> Option<Vec<Vec<u64>>> {
     if let Some(mesh) = text.strip_prefix("mesh") {
         return over_mesh(mesh);
@@ -64,7 +64,7 @@ pub fn expand(text: &str, devices: u64) -> Option<Vec<Vec<u64>>> {
     }
 }
 
-/// `['a'=2,'b'=4], device_ids=(…) {'a','b':(2)2}`: the listed axes move last, and each group runs along them.
+/// Expands `['a'=2,'b'=4], device_ids=(…) {'a','b':(2)2}`: the listed axes move last, and each group spans them.
 fn over_mesh(text: &str) -> Option<Vec<Vec<u64>>> {
     let (axes, mut rest) = bracketed(text)?;
     let mut device_ids = None;

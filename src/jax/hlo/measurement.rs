@@ -35,7 +35,7 @@ pub struct Measured {
 }
 
 impl Measurement {
-    /// Only collectives that lie in the repository are kept, and no path from the machine that ran the program.
+    /// Keeps only the collectives from the repository's sources, and no path from the machine that ran the program.
     pub fn of(module: &HloModule, index: &Index) -> Measurement {
         let mut collectives: Vec<Measured> = Vec::new();
         for found in &module.collectives {
@@ -85,7 +85,7 @@ impl Measurement {
         serde_json::from_value(value).map_err(faulty)
     }
 
-    /// Its path within the output folder.
+    /// The measurement's path within the output folder.
     pub fn file_name(&self) -> String {
         let name: String = self
             .module

@@ -26,16 +26,16 @@ pub struct HloModule {
     /// False if some of the text could not be read, so that totals are too low.
     pub complete: bool,
     pub inputs: Vec<Input>,
-    /// Those that move most come first.
+    /// Sorted by traffic, largest first.
     pub collectives: Vec<Collective>,
 }
 
 #[derive(Serialize)]
 pub struct Input {
     pub name: String,
-    /// On one device.
+    /// The shape on one device.
     pub shape: String,
-    /// In words. None where the dump states none.
+    /// The sharding, described in words. None if the dump gives none.
     pub sharding: Option<String>,
 }
 
@@ -47,10 +47,10 @@ pub struct Collective {
     /// The result's size on one device, for one execution.
     pub bytes: u64,
     pub executions: u64,
-    /// False under a branch, or a loop whose count is not known; each then counts as once.
+    /// False inside a branch, or a loop with an unknown trip count; each of those counts as one execution.
     pub executions_known: bool,
     pub groups: Option<Vec<Vec<u64>>>,
-    /// The program called a collective; otherwise the compiler added it.
+    /// True if the program called the collective, false if the compiler inserted it.
     pub explicit: bool,
     /// The JAX operation that it came from.
     pub operation: Option<String>,
@@ -59,7 +59,7 @@ pub struct Collective {
     /// The source file in this repository, and the function at that line.
     pub path: Option<String>,
     pub symbol: Option<String>,
-    /// Innermost first.
+    /// The Python stack, innermost frame first.
     #[serde(skip)]
     frames: Vec<(String, u32)>,
 }
@@ -144,7 +144,7 @@ fn is_installed(path: &str) -> bool {
     path.contains("/site-packages/") || path.contains("/dist-packages/")
 }
 
-/// The source that a path from another machine means: the one whose whole import path it ends in.
+/// The source for a path from another machine: the one whose full import path is a suffix of it.
 fn find_source(index: &Index, path: &str) -> Option<FileId> {
     let matches = index.files.ids().filter_map(|file| {
         let shared = index[file].path.rsplit('/').zip(path.rsplit(['/', '\\'])).take_while(|(a, b)| a == b).count();

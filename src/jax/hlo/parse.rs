@@ -26,11 +26,11 @@ const EXPLICIT: [&str; 9] = [
     "ppermute",
     "pbroadcast",
 ];
-/// Only a constant's line is longer.
+/// Longer lines hold only constants, and are truncated.
 const LONGEST_LINE: u64 = 16 << 20;
 const MOST_PROBLEMS: usize = 20;
 
-/// A computation that holds collectives, itself or in those that it calls.
+/// A computation that contains collectives, directly or through calls.
 #[derive(Default)]
 struct Computation {
     collectives: Vec<usize>,
@@ -74,7 +74,7 @@ fn number<T: std::str::FromStr>(text: &str, key: &str) -> Option<T> {
     value(text, key)?.parse().ok()
 }
 
-/// The last step of an `op_name`. A collective that the compiler combined lists several, as in `f/(a/x:b/y)`.
+/// The last component of an `op_name`. A collective that the compiler combined has several, as in `f/(a/x:b/y)`.
 fn operations(path: &str) -> Vec<&str> {
     let paths = path.split('[').next().unwrap_or(path).split([':', ';']);
     let mut names: Vec<&str> = paths
@@ -181,7 +181,7 @@ impl Parser {
         }
     }
 
-    /// Callees stand before their callers in the text, so those that matter are already known.
+    /// Callees precede their callers in the text, so any that has collectives is already known.
     fn add_call(&mut self, name: &str, count: Option<u64>) -> Option<usize> {
         let callee = *self.by_name.get(name.trim_matches(['%', ' ', '{', '}']))?;
         self.current.calls.push((callee, count));
@@ -192,7 +192,7 @@ impl Parser {
         let kind = opcode.strip_suffix("-start").unwrap_or(opcode);
         match opcode {
             _ if KINDS.contains(&kind) => {
-                // But for an all-reduce, a start's result is a tuple of the operand, the result and context.
+                // Except for all-reduce, a `-start` returns a tuple of the operand, the result and context.
                 let result = if kind != opcode && kind != "all-reduce" { shapes::second_item(shape)? } else { shape };
                 self.add_collective(name, kind, result, rest)?;
             }
@@ -264,7 +264,7 @@ impl Parser {
         Some(())
     }
 
-    /// Some versions print each parent's id plus 1, which shows in the first frame being its own parent.
+    /// The stack of a frame. Some XLA versions print parent ids plus 1, which makes frame 1 its own parent.
     fn stack(&self, innermost: u32) -> Vec<(String, u32)> {
         let shift = self.frames.get(&1).map_or(0, |(_, parent)| *parent);
         let ids = std::iter::successors(Some(innermost), |id| {

@@ -28,13 +28,13 @@ fn arrays(shape: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// Without layouts and comments.
+/// The shape without layouts and comments.
 pub fn plain(shape: &str) -> String {
     let arrays: Vec<String> = arrays(shape).map(|(element, dimensions)| format!("{element}[{dimensions}]")).collect();
     if arrays.len() == 1 { arrays.concat() } else { format!("({})", arrays.join(", ")) }
 }
 
-/// None for an element type or dimension that is not understood.
+/// The shape's size in bytes. None if an element type or a dimension is not recognised.
 pub fn bytes(shape: &str) -> Option<u64> {
     let mut sizes = arrays(shape).map(|(element, dimensions)| {
         let digits = || {
@@ -59,7 +59,7 @@ pub fn bytes(shape: &str) -> Option<u64> {
     sizes.try_fold(first, |total, size| total.checked_add(size?))
 }
 
-/// `{devices=[2,1,4]<=[8] last_tile_dim_replicate}` in words.
+/// Describes a sharding such as `{devices=[2,1,4]<=[8] last_tile_dim_replicate}` in words.
 pub fn sharding_in_words(sharding: &str) -> String {
     if let Some((_, dimensions)) = sharding.strip_prefix("{mesh[").and_then(|rest| rest.split_once("], ")) {
         let Some((dimensions, _)) = dimensions.strip_prefix('[').and_then(|rest| rest.split_once(']')) else {

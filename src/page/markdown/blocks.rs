@@ -1,6 +1,6 @@
 //! The paragraphs, lists and code of a docstring.
 //!
-//! A docstring is a mixture of Markdown, reStructuredText and plain text, so it is read by its layout and written anew.
+//! A docstring mixes Markdown, reStructuredText and plain text, so it is parsed by its layout and rendered afresh.
 
 use super::{code, fenced, inline};
 use crate::analyze::docstring::{indent_of, without_margin};
@@ -23,7 +23,7 @@ fn bullet(line: &str) -> Option<(&str, &str)> {
     (is_number || matches!(marker, "-" | "*" | "•")).then(|| (marker, rest.trim_start()))
 }
 
-/// A Sphinx directive such as `.. versionadded:: 2.1`, in words.
+/// Rewrites a Sphinx directive such as `.. versionadded:: 2.1` as plain words.
 fn directive(line: &str) -> Option<String> {
     let (name, argument) = line.strip_prefix(".. ")?.split_once("::")?;
     let argument = argument.trim();
@@ -69,7 +69,7 @@ fn reads_as_prose(lines: &[&str]) -> bool {
         && !lines.iter().any(|line| line.trim().contains("   ") || line.contains(" = ") || is_command(line))
 }
 
-/// Parsing text that is not code is slow, so what plainly is not is never tried.
+/// A cheap filter, since parsing text that is not code is slow.
 fn starts_like_code(text: &str) -> bool {
     let word = text.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default();
     matches!(word, "import" | "from" | "def" | "class" | "with" | "for" | "if")
@@ -254,7 +254,7 @@ fn bold(title: &str) -> String {
     if text.contains('*') || text.is_empty() { text } else { format!("**{text}**") }
 }
 
-/// Markdown blocks, without a final line end.
+/// Renders a docstring as Markdown blocks, without a final newline.
 pub fn blocks(text: &str) -> String {
     let mut markdown = String::new();
     // For each list that is open: its indentation in the docstring, and that of its content in the Markdown.
@@ -280,7 +280,7 @@ pub fn blocks(text: &str) -> String {
     markdown
 }
 
-/// The same on one line, for a table cell.
+/// Like [`blocks`], but on one line, for a table cell.
 pub fn cell_blocks(text: &str) -> String {
     let line = |block: Block| match block {
         Block::Paragraph(lines) => joined(&lines),

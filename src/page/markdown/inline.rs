@@ -1,16 +1,16 @@
-//! Text within one line.
+//! Inline Markdown: escaping and formatting within one line.
 
 use super::code;
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
-/// Text in which nothing has a meaning but web addresses.
+/// Escapes all Markdown syntax in `text`. Only web addresses become links.
 pub fn escape(text: &str) -> String {
     let mut markdown = String::with_capacity(text.len() + 8);
     push_plain(text.trim(), &mut markdown);
     guard_line_start(markdown)
 }
 
-/// Text between other marks. In a link's label, a web address must not become a link of its own.
+/// Escapes text between other inline elements. In a link's label, a web address must not become a nested link.
 pub(super) fn escaped_run(text: &str, is_label: bool) -> String {
     let mut markdown = String::new();
     for (position, part) in text.replace('\r', " ").split(if is_label { "://" } else { "\0" }).enumerate() {
@@ -79,7 +79,7 @@ pub fn inline(text: &str) -> String {
     guard_line_start(markdown)
 }
 
-/// Keeps `next` from running together with what is already there.
+/// Keeps `next` from merging with the end of `markdown` into different syntax.
 pub(super) fn separate(markdown: &mut String, next: &str) {
     if markdown.ends_with('`') && next.starts_with('`') {
         markdown.push(' ');
@@ -93,7 +93,7 @@ fn is_bold_phrase(written: &str) -> bool {
     phrase.starts_with(char::is_alphabetic) && phrase.chars().all(|it| it.is_alphanumeric() || " -:,.'/()".contains(it))
 }
 
-/// `text` less the Sphinx role, such as `:class:`, at its end.
+/// Strips a trailing Sphinx role, such as `:class:`, from `text`.
 fn without_role(text: &str) -> Option<&str> {
     let before = text.strip_suffix(':')?.trim_end_matches(|it: char| it.is_ascii_lowercase()).strip_suffix(':')?;
     let is_known = matches!(
@@ -144,7 +144,7 @@ fn push_plain(text: &str, markdown: &mut String) {
     let (mut at, mut previous) = (0, ' ');
     while let Some(character) = text[at..].chars().next() {
         let rest = &text[at..];
-        // Not `h`, which may start a web address.
+        // Copy ordinary characters in bulk, except `h`, which may start a web address.
         let ordinary = rest.bytes().take_while(|it| matches!(it, b'a'..=b'g' | b'i'..=b'z' | b' ')).count();
         if ordinary > 0 {
             markdown.push_str(&rest[..ordinary]);

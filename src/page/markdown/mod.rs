@@ -73,7 +73,7 @@ pub fn row(cells: &[String]) -> String {
     row
 }
 
-/// A line of a generated page with only the labels of its links.
+/// Replaces each link in a line of a generated page with its label.
 pub fn without_links(line: &str) -> String {
     let (mut text, mut rest) = (String::new(), line);
     while let Some((at, closing)) =
@@ -132,12 +132,12 @@ pub fn shell_word(word: &str) -> String {
     if is_plain { word } else { format!("'{}'", word.replace('\'', "'\\''")) }
 }
 
-/// Makes control characters and direction overrides visible, so that they act on no terminal and no editor.
+/// Makes control characters and direction overrides visible, so that they cannot affect a terminal or an editor.
 pub fn without_controls(text: &str) -> std::borrow::Cow<'_, str> {
     let is_control = |it: char| {
         (it.is_control() && it != '\n' && it != '\t') || matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    // Without branches, so that the compiler can look at many bytes at once.
+    // Branch-free, so that the compiler can vectorise it.
     let may_start_one = |byte: u8| {
         ((byte < 0x20) & (byte != b'\n') & (byte != b'\t')) | (byte == 0x7f) | (byte == 0xc2) | (byte == 0xe2)
     };
@@ -153,7 +153,7 @@ pub fn without_controls(text: &str) -> std::borrow::Cow<'_, str> {
     text.chars().map(|it| if is_control(it) { picture(it) } else { it }).collect::<String>().into()
 }
 
-/// Follows fenced code through the lines of a document.
+/// Tracks fenced code blocks, line by line.
 #[derive(Default)]
 pub struct Fences {
     open: Option<(char, usize)>,

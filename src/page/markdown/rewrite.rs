@@ -1,5 +1,5 @@
-//! Text that really is Markdown, such as a Rust doc comment or a model's answer, written anew so that it can add no
-//! heading, no HTML and no marker to a page.
+//! Re-renders real Markdown, such as a Rust doc comment or a model's answer, so that it cannot add a heading, HTML or
+//! a marker to a page.
 
 use super::inline::{escaped_run, guard_line_start};
 use super::{code, fenced, row};
@@ -9,7 +9,7 @@ const DEEPEST_NESTING: usize = 8;
 
 /// The choices that differ from one kind of text to another.
 pub trait Dialect {
-    /// The address that a link gets. With None, only its label stays.
+    /// The destination for a link. None drops the link and keeps its label.
     fn address(&mut self, target: &str) -> Option<String>;
 
     /// The Markdown for a code span outside a link.
@@ -36,9 +36,9 @@ struct Writer<'e> {
     markdown: String,
     /// The inline events of the passage that is open.
     passage: Vec<Event<'e>>,
-    /// For each open list, the next number if it has numbers.
+    /// For each open list, its next number if it is ordered.
     lists: Vec<Option<u64>>,
-    /// What each open item or quotation puts before a line.
+    /// The line prefix of each open item or block quote.
     margins: Vec<String>,
     /// The bullet of an item that has no line yet.
     bullet: Option<String>,
@@ -53,7 +53,7 @@ pub fn rewrite<'e>(mut events: impl Iterator<Item = Event<'e>>, dialect: &mut dy
                 writer.flush(dialect);
                 let parts = events.by_ref().map_while(|it| if let Event::Text(part) = it { Some(part) } else { None });
                 let text = parts.fold(String::new(), |text, part| text + &part);
-                // At the left edge, since a fence that is indented far is not known for one by whatever reads the page by lines.
+                // Unindent code, since the line-based page parser does not recognise a deeply indented fence.
                 writer.margins.iter_mut().for_each(String::clear);
                 writer.bullet = None;
                 writer.block(&dialect.code_block(&kind, text.trim_matches('\n')), true);

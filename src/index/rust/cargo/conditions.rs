@@ -5,15 +5,15 @@ use crate::model::*;
 use cfg_expr::{Expression, Predicate};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Each subset of the features that the conditions name is tried.
+/// Limits the search, which tries every subset of the features that the conditions name.
 const MOST_NAMED_FEATURES: usize = 10;
 
 /// What a package's code says about `cfg`, beyond the gates of each item.
 #[derive(Debug, Default, Hash)]
 pub struct Conditions {
-    /// By its name with `!`, the gates that a macro puts on each item that it is given.
+    /// The gates that a macro puts on each item passed to it, by macro name with `!`.
     of_macros: BTreeMap<String, Vec<String>>,
-    /// The opposites of those around a `compile_error!`.
+    /// The negations of the gates around each `compile_error!`.
     for_compiling: Vec<String>,
 }
 
@@ -42,8 +42,8 @@ struct Search<'p> {
 }
 
 impl Package {
-    /// The options, as few as may be, under which `required` features are on and all `gates` can hold. None if no
-    /// features make them hold.
+    /// The fewest Cargo options that enable the `required` features and satisfy all `gates`. None if no set of
+    /// features does.
     pub fn feature_options(&self, required: &[String], gates: &[&String], is_test_build: bool) -> Option<Vec<String>> {
         let expanded: Vec<&String> = gates
             .iter()
@@ -57,7 +57,7 @@ impl Package {
         let has_full = is_test_build && self.features.contains_key("full");
         let with_full = has_full.then(|| [required, &["full".to_owned()]].concat());
         let for_compiling = &self.conditions.for_compiling;
-        // A `compile_error!` may itself stand in a module that is left out.
+        // A `compile_error!` may itself be in a module that is not compiled.
         with_full
             .and_then(|it| search(&it, for_compiling))
             .or_else(|| search(required, for_compiling))
@@ -88,7 +88,7 @@ impl Search<'_> {
         Some(options)
     }
 
-    /// With the defaults if that can be, and holding on every platform if that can be.
+    /// The smallest feature set that works. Prefers one with the defaults, then one that works on every platform.
     fn fewest_features<'s>(&'s self, required: &'s [String]) -> Option<Vec<&'s str>> {
         let (mut seen, mut named) = (BTreeSet::new(), Vec::new());
         for predicate in self.conditions.iter().flat_map(Expression::predicates) {
@@ -114,7 +114,7 @@ impl Search<'_> {
         })
     }
 
-    /// None where it depends on the platform, or on what a build script sets.
+    /// Whether the conditions hold with `features`. None if that depends on the platform or a build script.
     fn holds(&self, features: &[&str]) -> Option<bool> {
         let enabled = self.package.enabled_by(features.iter().copied());
         let has_script = self.package.targets.iter().any(|it| it.kind == TargetKind::Build);

@@ -28,7 +28,7 @@ pub(super) fn declared(manifest: &Manifest) -> BTreeMap<String, Feature> {
     all
 }
 
-/// The comment above or beside each feature. The parser keeps none.
+/// The comment above or beside each feature. Read from the text, since the TOML parser drops comments.
 fn comments(text: &str) -> BTreeMap<&str, String> {
     let (mut comments, mut above) = (BTreeMap::new(), Vec::new());
     let lines = text.lines().map(str::trim).skip_while(|line| *line != "[features]").skip(1);
@@ -53,7 +53,7 @@ impl Package {
     pub(super) fn enabled_by<'f>(&'f self, features: impl IntoIterator<Item = &'f str>) -> BTreeSet<&'f str> {
         let (mut enabled, mut pending) = (BTreeSet::new(), Vec::from_iter(features));
         while let Some(written) = pending.pop() {
-            // `dependency/feature` also switches on the feature that is named as the dependency.
+            // `dependency/feature` also enables the feature named after the dependency.
             let name = written.split('/').next().unwrap_or(written);
             if let Some(feature) = self.features.get(name).filter(|_| enabled.insert(name)) {
                 pending.extend(feature.enables.iter().map(String::as_str));

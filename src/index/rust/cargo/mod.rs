@@ -24,7 +24,7 @@ pub struct Package {
     pub manifest: String,
     pub selector: Selector,
     pub targets: Vec<Target>,
-    /// By the name under which code knows it: the folder of a package in the repository, or None for any other.
+    /// Maps each name used in code to its package's folder, or None if that is outside the repository.
     pub dependencies: BTreeMap<String, Option<String>>,
     pub features: BTreeMap<String, Feature>,
     pub conditions: Conditions,
@@ -40,11 +40,11 @@ impl Package {
 struct Manifest<'m> {
     path: &'m str,
     text: &'m str,
-    /// Without `[package]`.
+    /// The parsed manifest, without `[package]`.
     tables: cargo_toml::Manifest,
-    /// Untyped: some rules ask whether a key was written, and a new edition must not make the manifest unreadable.
+    /// `[package]`, untyped: some rules ask whether a key is present, and an unknown edition must not fail the parse.
     package: Table,
-    /// `[workspace.package]`, likewise.
+    /// `[workspace.package]`, also untyped.
     shared: Table,
     resolver: Option<Value>,
 }
@@ -79,7 +79,7 @@ impl<'m> Manifest<'m> {
         let mut workspace = document.get_mut("workspace").and_then(Value::as_table_mut);
         let shared = table(workspace.as_mut().and_then(|it| it.remove("package")));
         let resolver = workspace.as_mut().and_then(|it| it.remove("resolver")).or(package.get("resolver").cloned());
-        // Settings that bear on no page.
+        // Drop settings that affect no page.
         workspace.into_iter().for_each(|it| it.retain(|key, _| key != "lints"));
         document.retain(|key, _| !matches!(key, "profile" | "lints" | "badges"));
         Ok(Manifest { path, text, tables: document.try_into()?, package, shared, resolver })
@@ -89,7 +89,7 @@ impl<'m> Manifest<'m> {
         paths::parent(self.path)
     }
 
-    /// Of every kind, and for every platform. The plain ones come last.
+    /// Dependencies of every kind and for every platform. Plain `[dependencies]` come last.
     fn dependencies(&self) -> impl Iterator<Item = (&String, &Dependency)> {
         let all = &self.tables;
         let for_platforms =

@@ -1,4 +1,4 @@
-//! The targets that a package declares, and those that Cargo finds by their place.
+//! The targets that a package declares, and those that Cargo discovers by path.
 
 use super::Manifest;
 use crate::source::paths;
@@ -16,7 +16,7 @@ pub enum TargetKind {
 }
 
 impl TargetKind {
-    /// As in `[[bin]]` and `--bin`.
+    /// Cargo's name for the kind, as in `[[bin]]` and `--bin`.
     pub fn word(self) -> &'static str {
         ["lib", "bin", "example", "test", "bench", "build"][self as usize]
     }
@@ -52,7 +52,7 @@ impl Target {
     }
 }
 
-/// `sources` are sorted. A target whose file is not among them is left out.
+/// The package's targets. One whose file is not in `sources`, which must be sorted, is left out.
 pub(super) fn targets(manifest: &Manifest, package: &str, edition: Option<&str>, sources: &[&str]) -> Vec<Target> {
     use TargetKind::*;
     let (tables, is_2015) = (&manifest.tables, edition.is_none_or(|it| it == "2015"));
@@ -79,7 +79,7 @@ pub(super) fn targets(manifest: &Manifest, package: &str, edition: Option<&str>,
             found.retain(|(_, other)| Some(other) != path.as_ref());
             targets.extend(path.map(|path| Target::new(kind, name, path, settings)));
         }
-        // Before the 2018 edition, declaring one target of a kind ends the search for others.
+        // Before the 2018 edition, declaring a target turns off auto-discovery for its kind.
         if manifest.package.get(switch).and_then(Value::as_bool).unwrap_or(!is_2015 || declared.is_empty()) {
             targets.extend(found.into_iter().map(|(name, path)| Target::new(kind, name, path, &Product::default())));
         }

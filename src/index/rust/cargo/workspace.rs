@@ -1,4 +1,4 @@
-//! Which workspace a package is in, and what it takes from there: settings, dependencies and patches.
+//! Which workspace a package is in, and what it inherits: settings, dependencies and patches.
 
 use super::Manifest;
 use crate::source::paths;
@@ -9,15 +9,15 @@ use std::collections::{BTreeMap, BTreeSet};
 /// How a command that is run at the root picks a package.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Selector {
-    /// Cargo takes it unasked.
+    /// Cargo selects the package without any option.
     Default,
     Name,
     ManifestPath,
-    /// Cargo refuses it: the workspace above neither lists nor excludes it.
+    /// Cargo rejects the package: the enclosing workspace neither lists nor excludes it.
     Refused,
 }
 
-/// By folder.
+/// Manifests by folder.
 type Manifests<'m> = BTreeMap<&'m str, Manifest<'m>>;
 
 pub(super) struct Workspaces<'m> {
@@ -28,7 +28,7 @@ pub(super) struct Workspaces<'m> {
 
 fn excludes(top: &Manifest, member: &Manifest) -> bool {
     let is_under = |folder: &String| paths::below(&paths::resolve(top.folder(), folder), member.path).is_some();
-    // A member that is listed by its path, not by a glob, stays.
+    // `exclude` does not apply to a member that is listed by path rather than by glob.
     top.tables.workspace.as_ref().is_some_and(|it| it.exclude.iter().any(is_under) && !it.members.iter().any(is_under))
 }
 
@@ -46,7 +46,7 @@ impl<'m> Workspaces<'m> {
         let mut workspaces = Workspaces { manifests, members: BTreeSet::new() };
         let mut pending: Vec<&Manifest> =
             manifests.values().filter(|it| workspaces.top_of(it).is_some_and(|top| lists(top, it))).collect();
-        // What a member depends on by path is a member too.
+        // A member's path dependencies are members too.
         while let Some(member) = pending.pop() {
             if workspaces.members.insert(member.folder()) {
                 let folders = member.dependencies().filter_map(|(name, it)| {
@@ -60,7 +60,7 @@ impl<'m> Workspaces<'m> {
         workspaces
     }
 
-    /// The manifest with the `[workspace]` that Cargo looks to for `member`.
+    /// The manifest of the workspace root of `member`.
     fn top_of(&self, member: &Manifest) -> Option<&'m Manifest<'m>> {
         if let Some(named) = member.package.get("workspace").and_then(toml::Value::as_str) {
             return self.manifests.get(paths::resolve(member.folder(), named).as_str());
@@ -79,8 +79,8 @@ impl<'m> Workspaces<'m> {
         }
     }
 
-    /// `-p` is ambiguous beside a dependency of the same name, and under the first resolver `--features` would go to
-    /// the package at the top.
+    /// Whether `-p` can select `member`. It is ambiguous if a dependency has the same name, and with resolver 1
+    /// `--features` would apply to the root package.
     fn is_name_enough(&self, top: &Manifest, member: &Manifest) -> bool {
         let is_namesake = |manifest: &Manifest| {
             manifest.dependencies().any(|(key, written)| {
@@ -96,14 +96,14 @@ impl<'m> Workspaces<'m> {
             && !self.manifests.values().any(is_namesake)
     }
 
-    /// A text in `[package]`, which may be inherited.
+    /// A string in `[package]`, which may be inherited from the workspace.
     pub fn setting<'s>(&'s self, manifest: &'s Manifest, key: &str) -> Option<&'s str> {
         let value = manifest.package.get(key)?;
-        // Where the workspace lies above the root, all that is known is that it sets the key.
+        // If the workspace is above the root, the key is known to be set but its value is unknown.
         value.as_str().or_else(|| self.top_of(manifest)?.shared.get(key)?.as_str()).or(Some(""))
     }
 
-    /// The dependency as it is spelled out, with the manifest that does so.
+    /// Resolves `workspace = true`: returns the full declaration and the manifest that contains it.
     fn declaration<'s>(
         &self,
         manifest: &'s Manifest<'s>,
@@ -118,7 +118,7 @@ impl<'m> Workspaces<'m> {
         Some((top, top.tables.workspace.as_ref()?.dependencies.get(name)?))
     }
 
-    /// The folder in the repository to which a dependency leads, by its own path or by a patch.
+    /// The repository folder that a dependency resolves to, through its `path` or a `[patch]`.
     pub fn place_of(&self, manifest: &Manifest, name: &str, dependency: &Dependency) -> Option<String> {
         let (holder, dependency) = self.declaration(manifest, name, dependency)?;
         folder_of(holder, dependency).or_else(|| {
@@ -132,7 +132,7 @@ impl<'m> Workspaces<'m> {
         })
     }
 
-    /// Cargo passes over a patch whose version the dependency does not accept.
+    /// Cargo ignores a patch whose version does not meet the dependency's requirement.
     fn satisfies(&self, folder: &str, dependency: &Dependency) -> bool {
         let version = self.manifests.get(folder).and_then(|it| self.setting(it, "version")?.parse().ok());
         version
