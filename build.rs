@@ -16,7 +16,7 @@ fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> std::io::Result<()> {
 
 fn main() -> std::io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    for input in ["src", "templates", "Cargo.lock"] {
+    for input in ["src", "templates", "profiles", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
         hash_tree(Path::new(input), &mut hasher)?;
     }

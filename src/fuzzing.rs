@@ -2,10 +2,11 @@
 
 use crate::analyze::{self, docstring};
 use crate::jax::sharding::{self, ShardingConfig};
-use crate::library::text::{NOTE_CLOSING, NOTE_OPENING, PageText};
-use crate::library::{Fresh, compose, conflict};
+use crate::library::notes::compose::{Fresh, compose};
+use crate::library::notes::conflict;
+use crate::library::notes::text::{NOTE_CLOSING, NOTE_OPENING, PageText};
+use crate::markdown::{self, rewrite};
 use crate::model::Language;
-use crate::page::markdown::{self, rewrite};
 
 /// Markdown from outside must stay within the note or the entry that it is put in.
 fn assert_contained(markdown: &str) {
@@ -59,7 +60,9 @@ pub fn requests(text: &str) {
 }
 
 pub fn rules(text: &str) {
-    let Ok(config) = ShardingConfig::load("a.yml", &[], &|_| Some(analyze::yaml::analyze(&as_read(text)))) else {
+    let profiles: Vec<_> = crate::settings::BUILT_IN.iter().filter_map(|(_, text)| toml::from_str(text).ok()).collect();
+    let Ok(config) = ShardingConfig::load("a.yml", &[], &|_| Some(analyze::yaml::analyze(&as_read(text))), &profiles)
+    else {
         return;
     };
     let names: Vec<_> = config.rules.iter().take(4).map(|rule| Some(rule.name.as_str())).chain([None]).collect();
@@ -81,6 +84,6 @@ fn source(language: Language, text: &str) {
         module.conjunction(&module.conditions(module[expr].block));
     }
     for id in module.symbol_ids() {
-        crate::page::signature(&module, id);
+        module.signature(id);
     }
 }

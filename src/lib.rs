@@ -4,7 +4,11 @@
 
 mod analyze;
 mod ask;
+mod catalog;
 mod cli;
+mod config;
+mod diff;
+mod facts;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod git;
@@ -12,6 +16,7 @@ mod index;
 mod jax;
 mod knowledge;
 mod library;
+mod markdown;
 mod mcp;
 mod model;
 mod page;
@@ -20,12 +25,21 @@ mod render;
 mod settings;
 mod site;
 mod source;
+mod spelling;
 mod store;
+mod testing;
 
 pub use cli::run;
 
 /// Lowering and resolving recurse as deep as the code nests. Only the part of a stack that is used takes memory.
 const STACK_SIZE: usize = 128 << 20;
+
+/// Groups values by key, in the order in which the keys first occur.
+fn grouped<K: Eq + std::hash::Hash, V>(pairs: impl IntoIterator<Item = (K, V)>) -> indexmap::IndexMap<K, Vec<V>> {
+    let mut groups = indexmap::IndexMap::<K, Vec<V>>::new();
+    pairs.into_iter().for_each(|(key, value)| groups.entry(key).or_default().push(value));
+    groups
+}
 
 /// Property tests draw the same cases on every run.
 #[cfg(test)]

@@ -36,8 +36,8 @@ pub fn analyze_text(language: Language, text: String, problem: Option<Problem>) 
         language,
         text_hash: short_hash(text.as_bytes()),
         text,
-        line_starts: line_starts.into(),
-        blocks: vec![Block { parent: None, symbol: None, kind: BlockKind::Body }].into(),
+        line_starts,
+        blocks: vec![Block { parent: None, symbol: None, kind: BlockKind::Body }],
         problems: problem.into_iter().collect(),
         ..Module::default()
     };
@@ -47,7 +47,7 @@ pub fn analyze_text(language: Language, text: String, problem: Option<Problem>) 
     }
     module.remarks = remarks::find_remarks(&module);
     module.code_hash = code_hash(&module);
-    module.shrink();
+    module.exits = module.find_exits();
     module
 }
 

@@ -1,9 +1,12 @@
 //! Checks whether a name or path that a model put in backticks exists in the repository.
 
+use crate::facts::Target;
 use crate::index::{FileId, Index};
-use crate::knowledge::{config::is_config_name, rust::is_standard_crate, stdlib};
+use crate::knowledge::config::is_config_name;
+use crate::knowledge::rust::is_standard_crate;
+use crate::knowledge::stdlib;
 use crate::page::Linker;
-use crate::query::{Subject, lookup};
+use crate::query::{Scope, Subject, lookup};
 use crate::source::{Inventory, language_of, paths};
 
 const EXTENSIONS: [&str; 12] = ["py", "pyi", "rs", "yml", "yaml", "toml", "md", "sh", "json", "txt", "cfg", "ini"];
@@ -17,6 +20,7 @@ pub enum Finding {
 }
 
 pub struct Citations<'c> {
+    pub scope: Scope<'c>,
     pub link: Linker<'c>,
     pub inventory: &'c Inventory,
     /// The module that the text is about.
@@ -40,7 +44,7 @@ pub fn has_file_extension(word: &str) -> bool {
 
 impl<'c> Citations<'c> {
     fn index(&self) -> &'c Index {
-        self.link.catalog.index
+        &self.scope.code.index
     }
 
     fn is_in_any_source(&self, word: &str) -> bool {
@@ -55,10 +59,10 @@ impl<'c> Citations<'c> {
     }
 
     fn address(&self, subject: Subject<'c>) -> Finding {
-        let at = subject.whereabouts(self.link.catalog);
+        let at = subject.whereabouts(self.scope);
         let anchor = at.anchor.map(|anchor| format!("#{anchor}")).unwrap_or_default();
         Finding::Known(match (subject, at.page) {
-            (Subject::Symbol(symbol), _) => self.link.symbol_target(symbol),
+            (Subject::Symbol(symbol), _) => self.link.target(Target::Symbol(self.scope.code.name(symbol))),
             (_, Some(page)) => self.link.page_target(&page) + &anchor,
             (_, None) => self.link.file_target(at.path),
         })
@@ -66,7 +70,7 @@ impl<'c> Citations<'c> {
 
     /// Looks up a symbol, module or key. None if nothing has that name.
     fn named(&self, name: &str) -> Option<Finding> {
-        let mut found = lookup::candidates(self.index(), name);
+        let mut found = lookup::candidates(self.scope.code, name);
         let is_near = |it: &Subject| {
             matches!(it, Subject::Key { .. }) || matches!(it, Subject::Symbol(it) if it.file == self.file)
         };
@@ -113,27 +117,25 @@ impl<'c> Citations<'c> {
     fn qualified(&self, name: &str, parts: &[&str]) -> Finding {
         let (index, first, last) = (self.index(), parts[0], parts[parts.len() - 1]);
         let holder = parts.iter().position(|part| is_config_name(part)).filter(|at| at + 1 < parts.len());
-        if let Some(key) =
-            holder.and_then(|at| Subject::keys(index).find(|key| key.name(index) == parts[at + 1..].join(".")))
+        if let Some(key) = holder
+            .and_then(|at| Subject::keys(self.scope.code).find(|key| key.name(index) == parts[at + 1..].join(".")))
         {
             return self.address(key);
         }
-        let holders = lookup::candidates(index, &parts[..parts.len() - 1].join("."));
+        let holders = lookup::candidates(self.scope.code, &parts[..parts.len() - 1].join("."));
         let has_member = |subject: &Subject| match *subject {
             Subject::Symbol(class) => index
                 .classes_above(class)
                 .chain([class])
                 .any(|it| has_word(index.module(it.file).slice(index[it].span), last)),
-            Subject::Module(file) => {
-                index.module(file).imports.iter().any(|it| it.alias.as_deref().or(it.name.as_deref()) == Some(last))
-            }
+            Subject::Module(file) => index.module(file).imports.iter().any(|it| it.bound_name() == Some(last)),
             Subject::Key { .. } | Subject::Feature { .. } => false,
         };
         let is_scope = |it: &Subject| {
             matches!(it, Subject::Module(_))
                 || matches!(*it, Subject::Symbol(it) if index[it].kind == crate::model::SymbolKind::Class)
         };
-        let is_ours = first == "crate" || lookup::candidates(index, first).iter().any(is_scope);
+        let is_ours = first == "crate" || lookup::candidates(self.scope.code, first).iter().any(is_scope);
         let own_text = &index.module(self.file).text;
         let is_imported = index
             .files

@@ -3,9 +3,11 @@
 use super::prompt::Prompt;
 use super::review::review;
 use super::writer::Writer;
-use crate::index::{FileId, Index};
-use crate::library::text::{Note, PageText, Place};
-use crate::library::{Condition, Workspace, source_of};
+use crate::catalog::source_of;
+use crate::index::FileId;
+use crate::library::notes::text::{Note, PageText, Place};
+use crate::library::writing::writer::PageWriter;
+use crate::library::{Condition, Workspace};
 use crate::model::Diagnostic;
 use anyhow::{Result, anyhow, ensure};
 use rayon::prelude::*;
@@ -48,25 +50,27 @@ pub fn usual_place(page: &PageText) -> Place {
 
 fn plan<'w>(
     workspace: &'w Workspace,
-    index: &Index,
+    pages: &PageWriter,
     scope: &Scope,
     budget: usize,
     account: &mut Account,
-) -> Vec<Job<'w>> {
-    let mut jobs = Vec::new();
+) -> Result<Vec<Job<'w>>> {
+    let (mut jobs, index) = (Vec::new(), &pages.code.index);
     let is_wanted = |page: &String| !matches!(scope, Scope::Pages(pages, _) if !pages.contains(page));
-    for (page, stored) in workspace.shelf.pages.iter().filter(|(page, _)| is_wanted(page)) {
+    for (page, stored) in workspace.stored.pages.iter().filter(|(page, _)| is_wanted(page)) {
         let (Some(file), Condition::Intact(text)) =
             (source_of(page).and_then(|it| index.files.find(it)), stored.condition())
         else {
             continue;
         };
-        let (path, code) = (workspace.shelf.path_of(page), &index.module(file).code_hash);
+        let (path, code) = (workspace.stored.path_of(page), &index.module(file).code_hash);
         if text.marker.as_ref().is_none_or(|marker| marker.code != *code) {
             continue;
         }
+        let Some(facts) = pages.print(page, &workspace.stored.paired(page))? else { continue };
+        let facts = PageText::parse_generated(&facts.body).map_err(|problem| anyhow!(problem.message))?;
         let mut add = |place: Place, topic: &str, replaced: Option<&Note>| {
-            let prompt = Prompt::new(&index[file], &text, &place.heading, topic, budget);
+            let prompt = Prompt::new(&index[file], &facts, &place.heading, topic, budget);
             jobs.push(Job {
                 page,
                 file,
@@ -97,19 +101,20 @@ fn plan<'w>(
             }
         }
     }
-    jobs
+    Ok(jobs)
 }
 
 /// Writes the notes. The pages must be fresh, and `workspace` unlocked, since a writer may run libdoc itself.
 pub fn explain(workspace: &Workspace, writer: &Writer, scope: &Scope, limits: &Limits) -> Result<Account> {
-    let (mut account, index) = (Account::default(), workspace.index(|_| false));
-    let jobs = plan(workspace, &index, scope, limits.budget, &mut account);
-    let Workspace { shelf, inventory, renderer, progress, project, .. } = workspace;
-    let (catalog, root) = (workspace.catalog(&index), &project.root);
+    let (mut account, code) = (Account::default(), workspace.codebase(|_| false));
+    let pages = PageWriter::new(workspace, &code, workspace.stored.page_set());
+    let jobs = plan(workspace, &pages, scope, limits.budget, &mut account)?;
+    let Workspace { stored, inventory, renderer, progress, project, .. } = workspace;
+    let (index, root) = (&code.index, &project.root);
     let write = |mut job: Job| -> Result<Vec<String>> {
         let attempt = |prompt: &Prompt| {
             Ok::<_, anyhow::Error>(review(
-                &catalog,
+                &pages,
                 inventory,
                 job.file,
                 &writer.ask(renderer.render("prompt", prompt)?)?,
@@ -122,13 +127,13 @@ pub fn explain(workspace: &Workspace, writer: &Writer, scope: &Scope, limits: &L
         }
         ensure!(!reviewed.is_empty, "the writer's answer held nothing that could be stored; try another model");
         let note = Note::by_model(job.place, &index.module(job.file).code_hash, &job.topic, &reviewed.markdown);
-        shelf.put_note(root, job.page, note, job.replaced.as_deref()).map_err(|problem| anyhow!(problem.message))?;
+        stored.put_note(root, job.page, note, job.replaced.as_deref()).map_err(|problem| anyhow!(problem.message))?;
         Ok(reviewed.faults)
     };
     progress.begin("Explaining", jobs.len());
     let threads = rayon::ThreadPoolBuilder::new().num_threads(limits.jobs).stack_size(crate::STACK_SIZE).build()?;
     let run = |job: Job| {
-        let (path, outcome) = (shelf.path_of(job.page), write(job));
+        let (path, outcome) = (stored.path_of(job.page), write(job));
         progress.finish_one(&path);
         (path, outcome)
     };

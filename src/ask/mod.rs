@@ -5,7 +5,7 @@ pub mod explain;
 mod prompt;
 pub mod request;
 pub mod review;
-mod targets;
+mod suggest;
 pub mod writer;
 
-pub use targets::{find_target, likely_command};
+pub use suggest::likely_command;

@@ -1,7 +1,7 @@
 //! Builds the prompt for a writer.
 
-use crate::library::text::PageText;
-use crate::page::markdown::{code, fenced, without_links};
+use crate::library::notes::text::PageText;
+use crate::markdown::{code, fenced, without_links};
 use serde::Serialize;
 
 /// The most informative sections come first, since the end may be truncated.
@@ -57,7 +57,11 @@ impl Prompt {
             .min()
             .unwrap_or(0);
         let (head, rest) = module.text.split_at(module.text.floor_char_boundary(first_code as usize));
-        let text = if !module.is_rust() && crate::analyze::docstring::is_licence(head) { rest } else { &module.text };
+        let text = if !module.language.conventions().has_markdown_docs && crate::analyze::docstring::is_licence(head) {
+            rest
+        } else {
+            &module.text
+        };
         let facts = cut(&facts, budget.saturating_sub(text.len()).max(budget / 2));
         let shown = cut(text, budget - facts.len());
         Prompt {

@@ -2,13 +2,17 @@
 
 use super::citations::{Citations, Finding, has_file_extension};
 use crate::analyze;
+use crate::catalog::page_of;
 use crate::index::FileId;
+use crate::library::writing::writer::PageWriter;
+use crate::markdown::rewrite::{Dialect, Plain, fence_tag, rewrite};
+use crate::markdown::{code, fenced, without_controls};
 use crate::model::Language;
-use crate::page::markdown::rewrite::{Dialect, Plain, fence_tag, rewrite};
-use crate::page::markdown::{code, fenced, without_controls};
-use crate::page::parts::{distinct, listed_code};
-use crate::page::{Catalog, Linker, page_of};
+use crate::page::Linker;
+use crate::page::parts::{codes, listed};
+use crate::query::Scope;
 use crate::source::Inventory;
+use itertools::Itertools;
 use pulldown_cmark::{CodeBlockKind, Options, Parser};
 
 const SETTING_WORDS: [&str; 10] =
@@ -29,10 +33,16 @@ struct Reviewer<'c> {
     broken_blocks: Vec<String>,
 }
 
-pub fn review<'c>(catalog: &'c Catalog<'c>, inventory: &'c Inventory, file: FileId, answer: &str) -> Reviewed {
-    let link = Linker::new(catalog, &page_of(&catalog.index[file].path));
+pub fn review(
+    PageWriter { code: codebase, catalog, .. }: &PageWriter,
+    inventory: &Inventory,
+    file: FileId,
+    answer: &str,
+) -> Reviewed {
+    let link = Linker::new(catalog, &page_of(&codebase.index[file].path));
+    let scope = Scope { code: codebase, pages: &catalog.pages, output: &catalog.output };
     let mut reviewer = Reviewer {
-        citations: Citations { link, inventory, file },
+        citations: Citations { scope, link, inventory, file },
         is_about_settings: false,
         unknown: Vec::new(),
         broken_blocks: Vec::new(),
@@ -41,9 +51,10 @@ pub fn review<'c>(catalog: &'c Catalog<'c>, inventory: &'c Inventory, file: File
     let mut markdown =
         rewrite(Parser::new_ext(unwrapped(&without_controls(&answer)), Options::ENABLE_TABLES), &mut reviewer);
     let is_empty = !markdown.contains(char::is_alphanumeric);
-    let unknown = distinct(reviewer.unknown);
+    let unknown = reviewer.unknown.into_iter().unique().collect_vec();
     if !unknown.is_empty() {
-        markdown.push_str(&format!("\n\n> **⚠ Unverified:** not found in the repository: {}.", listed_code(&unknown)));
+        markdown
+            .push_str(&format!("\n\n> **⚠ Unverified:** not found in the repository: {}.", listed(codes(&unknown))));
     }
     if !reviewer.broken_blocks.is_empty() {
         markdown.push_str("\n\n> **⚠ Left out:** code that does not parse.");

@@ -1,9 +1,9 @@
 use super::outcomes::{PolicyArgs, conclude, warn_about_inputs, warn_about_orphans};
 use super::{Context, Format, Status, prose};
 use crate::ask::explain::Scope;
-use crate::ask::{find_target, likely_command, request};
+use crate::ask::{likely_command, request};
 use crate::library::generate::{Generation, Request};
-use crate::source::Target;
+use crate::source::Selector;
 use anyhow::{Context as _, Result, bail};
 use std::io::{IsTerminal, Read};
 
@@ -46,21 +46,16 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     }
     let wish = request::parse(&text);
     let workspace = context.workspace(None)?;
-    let finder = workspace.targets();
+
     if wish.targets.is_empty() {
-        bail!("the request names no file, and libdoc does not guess; you may mean: {}", likely_command(&finder, &text));
+        bail!(
+            "the request names no file, and libdoc does not guess; you may mean: {}",
+            likely_command(&workspace.targets(), &text)
+        );
     }
-    let find_all = |paths: &[String]| -> Result<Vec<Target>> {
-        Ok(paths
-            .iter()
-            .map(|path| find_target(&finder, path))
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .collect())
-    };
-    let with = find_all(&wish.partners)?.into_iter().map(|target| target.path).collect();
-    let request = Request { with, ..Request::of(find_all(&wish.targets)?, args.policy.policy()) };
+    let [targets, with] =
+        [wish.targets, wish.partners].map(|paths| paths.into_iter().map(Selector::Abbreviated).collect());
+    let request = Request { targets, with, policy: args.policy.policy(), ..Request::default() };
     let generation = Generation::new(&workspace, &request)?;
     warn_about_inputs(&context.console, &workspace, &generation.inputs);
     let report = generation.write()?;

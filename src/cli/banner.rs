@@ -1,24 +1,25 @@
 //! The banner that the hooks print after a pull.
 
-use crate::library::survey::Survey;
-use crate::library::{Workspace, source_of};
-use crate::page::markdown::shell_word;
+use crate::catalog::source_of;
+use crate::library::Workspace;
+use crate::library::staleness::check::Staleness;
 use crate::page::parts::counted;
+use crate::source::paths::shell_word;
 
 const RULE: &str = "======================================================================";
 const MOST_ENTRIES: usize = 10;
 const MOST_REASONS: usize = 3;
 
 /// None if there is nothing to do. Paths are relative to the top of the work tree, where git runs hooks.
-pub fn banner(workspace: &Workspace, survey: &Survey, prefix: &str) -> Option<String> {
+pub fn banner(workspace: &Workspace, staleness: &Staleness, prefix: &str) -> Option<String> {
     let libdoc = if prefix.is_empty() {
         "libdoc".to_owned()
     } else {
         format!("libdoc -C {}", shell_word(prefix.trim_end_matches('/')))
     };
-    let stale: Vec<_> = survey.stale.iter().filter_map(|stale| Some((source_of(&stale.page)?, stale))).collect();
+    let stale: Vec<_> = staleness.stale.iter().filter_map(|stale| Some((source_of(&stale.page)?, stale))).collect();
     if stale.is_empty() {
-        let count = survey.stale.len() + survey.orphans.len();
+        let count = staleness.stale.len() + staleness.orphans.len();
         return (count > 0).then(|| {
             format!("📚 {} to refresh, move or remove. Run:  {libdoc} update", counted(count, "documentation page"))
         });
@@ -28,7 +29,7 @@ pub fn banner(workspace: &Workspace, survey: &Survey, prefix: &str) -> Option<St
     for (source, stale) in shown {
         lines.extend([
             format!("  ✓ {prefix}{source}"),
-            format!("    → {prefix}{}", workspace.shelf.path_of(&stale.page)),
+            format!("    → {prefix}{}", workspace.stored.path_of(&stale.page)),
         ]);
         lines.extend(stale.reasons.iter().take(MOST_REASONS).map(|reason| format!("      {reason}")));
         lines.extend((stale.reasons.len() > MOST_REASONS).then(|| "      …".to_owned()));
@@ -37,8 +38,8 @@ pub fn banner(workspace: &Workspace, survey: &Survey, prefix: &str) -> Option<St
     if stale.len() > shown.len() {
         lines.push(format!("  … and {} more: `{libdoc} stale` lists them all.\n", stale.len() - shown.len()));
     }
-    if !survey.orphans.is_empty() {
-        lines.push(format!("  Also {} whose source moved or went.\n", counted(survey.orphans.len(), "page")));
+    if !staleness.orphans.is_empty() {
+        lines.push(format!("  Also {} whose source moved or went.\n", counted(staleness.orphans.len(), "page")));
     }
     lines.push(format!("Run:  {libdoc} update\n"));
     lines.push("Or give this to Claude Code or another assistant (it should run\n`libdoc ask`, and put its own words in libdoc:note blocks):\n".to_owned());

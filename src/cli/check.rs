@@ -1,8 +1,10 @@
 use super::{Context, Status, stale};
-use crate::library::survey::Survey;
-use crate::library::{Workspace, dead_links, source_of};
+use crate::catalog::source_of;
+use crate::facts::find_drift;
+use crate::library::Workspace;
+use crate::library::staleness::check::Staleness;
+use crate::library::staleness::dead_links;
 use crate::model::Diagnostic;
-use crate::page::drift::find_drift;
 use anyhow::Result;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -28,25 +30,25 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let console = &context.console;
     let workspace = context.workspace(None)?;
-    let survey = stale::survey(context, &workspace, args.since.as_deref())?;
+    let staleness = stale::staleness(context, &workspace, args.since.as_deref())?;
     // Skip stale pages: an update fixes their dead links.
-    let dead = dead_links::find(&workspace, |page| !survey.outdated.contains(page));
-    let drift = if args.docstrings { docstring_drift(&workspace, &survey) } else { Vec::new() };
+    let dead = dead_links::find(&workspace, |page| !staleness.outdated.contains(page));
+    let drift = if args.docstrings { docstring_drift(&workspace, &staleness) } else { Vec::new() };
     match args.format {
         CheckFormat::Json => {
-            let mut json = stale::to_json(&workspace, &survey);
+            let mut json = stale::to_json(&workspace, &staleness);
             json["dead_links"] = serde_json::to_value(&dead)?;
             json["docstrings"] = serde_json::to_value(&drift)?;
             console.json(&json)?;
         }
         CheckFormat::Text => {
             dead.iter().chain(&drift).for_each(|finding| console.result(finding));
-            stale::print_text(context, &workspace, &survey);
+            stale::print_text(context, &workspace, &staleness);
         }
         CheckFormat::Github => {
             let prefix = workspace.project.repo.as_ref().map_or("", |repo| &repo.prefix);
             let findings = [
-                ("Stale documentation", stale_findings(&workspace, &survey)),
+                ("Stale documentation", stale_findings(&workspace, &staleness)),
                 ("Dead link", dead.clone()),
                 ("Docstring", drift.clone()),
             ];
@@ -56,20 +58,21 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
                 .for_each(|line| console.result(line));
         }
     }
-    Ok(Status::findings_if(!survey.is_clean() || !dead.is_empty() || !drift.is_empty()))
+    Ok(Status::findings_if(!staleness.is_clean() || !dead.is_empty() || !drift.is_empty()))
 }
 
-fn docstring_drift(workspace: &Workspace, survey: &Survey) -> Vec<Diagnostic> {
-    let sources = survey
+fn docstring_drift(workspace: &Workspace, staleness: &Staleness) -> Vec<Diagnostic> {
+    let sources = staleness
         .inputs
-        .index(workspace)
+        .codebase(workspace)
+        .index
         .files
         .list
         .iter()
         .filter(|source| !source.is_test && workspace.project.filter.includes(&source.path));
     let findings = sources.flat_map(|source| {
         find_drift(&source.module).into_iter().map(|drift| {
-            let (function, parameter) = (&source.module[drift.symbol].name, &drift.parameter);
+            let (function, parameter) = (&source.module[drift.function].name, &drift.parameter);
             let message = match drift.is_absent {
                 true => format!("the docstring of `{function}` describes `{parameter}`, which it does not take"),
                 false => format!("the docstring of `{function}` leaves `{parameter}` undocumented"),
@@ -81,17 +84,17 @@ fn docstring_drift(workspace: &Workspace, survey: &Survey) -> Vec<Diagnostic> {
 }
 
 /// Reports each stale page against its source, if it has one, since that is the file in the pull request.
-fn stale_findings(workspace: &Workspace, survey: &Survey) -> Vec<Diagnostic> {
-    let stale = survey.stale.iter().map(|stale| {
-        let page = workspace.shelf.path_of(&stale.page);
+fn stale_findings(workspace: &Workspace, staleness: &Staleness) -> Vec<Diagnostic> {
+    let stale = staleness.stale.iter().map(|stale| {
+        let page = workspace.stored.path_of(&stale.page);
         Diagnostic::new(
             source_of(&stale.page).unwrap_or(&page),
             format!("{page} is stale: {}. Run `libdoc update`.", stale.reasons.join("; ")),
         )
     });
-    let orphans = survey.orphans.iter().map(|it| {
+    let orphans = staleness.orphans.iter().map(|it| {
         Diagnostic::new(
-            &workspace.shelf.path_of(&it.page),
+            &workspace.stored.path_of(&it.page),
             format!("This page is orphaned: {}. Run `libdoc update`.", it.reason()),
         )
     });

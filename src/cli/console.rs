@@ -1,13 +1,14 @@
 //! Standard output and standard error. Control characters from a repository never get through.
 
 use crate::library::Progress;
-use crate::page::markdown::without_controls;
+use crate::markdown::{is_control, without_controls};
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 /// Delays the progress bar so that it does not flicker on short runs.
@@ -64,17 +65,12 @@ impl Console {
     }
 
     pub fn json(&self, value: &impl serde::Serialize) -> anyhow::Result<()> {
-        let text = serde_json::to_string_pretty(value)?;
+        let mut text = serde_json::to_string_pretty(value)?;
         // Escape the control characters that JSON allows but a terminal would act on.
-        let is_unsafe = |it: char| it != '\n' && without_controls(it.encode_utf8(&mut [0; 4])).chars().ne([it]);
-        match without_controls(&text) == text {
-            true => self.result(text),
-            false => self.result(
-                text.chars()
-                    .map(|it| if is_unsafe(it) { format!("\\u{:04x}", it as u32) } else { it.to_string() })
-                    .collect::<String>(),
-            ),
+        while let Some(control) = text.chars().find(|&c| is_control(c)) {
+            text = text.replace(control, &format!("\\u{:04x}", control as u32));
         }
+        self.result(text);
         Ok(())
     }
 

@@ -1,8 +1,9 @@
 use super::{Context, Status};
+use crate::diff::{Change, ChangeKind, config_changes, module_changes};
+use crate::facts::Interface;
+use crate::grouped;
 use crate::index::{Index, SourceFile};
-use crate::library::api_changes::{Change, ChangeKind, config_changes, module_changes};
-use crate::page::markdown::code;
-use crate::page::parts::grouped;
+use crate::markdown::code;
 use anyhow::{Context as _, Result};
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -44,8 +45,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         })?;
     }
     let (before, after) =
-        (workspace.inputs_at(&old)?.into_index(&workspace), workspace.inputs_at(&new)?.into_index(&workspace));
-    let mut entries = api_entries(context, &before, &after);
+        (workspace.inputs_at(&old)?.into_codebase(&workspace), workspace.inputs_at(&new)?.into_codebase(&workspace));
+    let mut entries = api_entries(context, &before.index, &after.index);
     entries.retain(|entry| entry.change.is_public && workspace.project.filter.includes(&entry.path));
     entries.extend(config_changes(&before, &after).into_iter().map(|(path, change)| Entry {
         path,
@@ -61,12 +62,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
 }
 
 fn api_entries(context: &Context, old: &Index, new: &Index) -> Vec<Entry> {
-    let only_in = |this: &'_ Index, other: &Index| -> Vec<usize> {
-        (0..this.files.list.len())
-            .filter(|&at| !this.files.list[at].is_test && other.files.find(&this.files.list[at].path).is_none())
-            .collect()
-    };
-    let mut added: Vec<&SourceFile> = only_in(new, old).into_iter().map(|at| &new.files.list[at]).collect();
+    let mut added: Vec<&SourceFile> =
+        new.files.list.iter().filter(|file| !file.is_test && old.files.find(&file.path).is_none()).collect();
     let mut entries = Vec::new();
     let mut add = |path: &str, change: Change| entries.push(Entry { path: path.to_owned(), area: "api", change });
     let whole = |kind, breaking, description| Change { kind, breaking, symbol: None, description, is_public: true };
@@ -100,7 +97,9 @@ fn api_entries(context: &Context, old: &Index, new: &Index) -> Vec<Entry> {
         match was.module.problems.first().or(is.module.problems.first()) {
             _ if was.module.text_hash == is.module.text_hash => {}
             Some(problem) => context.console.warning(format_args!("{}; it is not compared", problem.in_file(&is.path))),
-            None => module_changes(&was.module, &is.module).into_iter().for_each(|change| add(&is.path, change)),
+            None => module_changes(&Interface::new(&was.module), &Interface::new(&is.module))
+                .into_iter()
+                .for_each(|change| add(&is.path, change)),
         }
     }
     for file in added.into_iter().filter(|file| !file.module.symbols.is_empty()) {

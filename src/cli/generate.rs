@@ -2,7 +2,7 @@ use super::outcomes::{PolicyArgs, conclude, warn_about_inputs, warn_about_orphan
 use super::{Context, Format, Status, prose};
 use crate::ask::explain::Scope;
 use crate::library::generate::{Generation, Request};
-use crate::source::paths;
+use crate::source::Selector;
 use anyhow::{Context as _, Result};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -59,7 +59,7 @@ fn read_list(file: &Path, working_dir: &Path) -> Result<Vec<String>> {
         .0
         .lines()
         .map(str::trim)
-        .filter(|line| !line.is_empty())
+        .filter(|line| !line.is_empty() && !line.starts_with("# "))
         .map(str::to_owned)
         .collect())
 }
@@ -70,23 +70,17 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let listed =
         args.from_file.as_deref().map(|file| read_list(file, &context.directory)).transpose()?.unwrap_or_default();
     let workspace = context.workspace(args.out.as_deref())?;
-    let finder = workspace.targets();
-    let found = args
-        .targets
-        .iter()
-        .map(|target| finder.find(target))
-        .chain(args.category.iter().map(|name| finder.find_category(name)))
-        .chain(listed.iter().filter(|line| !line.starts_with("# ")).map(|line| finder.find_listed(line)));
     let request = Request {
-        targets: found.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect(),
+        targets: itertools::chain!(
+            args.targets.into_iter().map(Selector::Typed),
+            args.category.into_iter().map(Selector::Category),
+            listed.into_iter().map(Selector::Listed)
+        )
+        .collect(),
         is_all: args.all,
         overviews: Vec::new(),
-        with: args.with.iter().map(|path| finder.find_one(path)).collect::<Result<_>>()?,
-        without: args
-            .without
-            .iter()
-            .map(|path| finder.find_one(path).unwrap_or_else(|_| paths::resolve("", path)))
-            .collect(),
+        with: args.with.into_iter().map(Selector::Typed).collect(),
+        without: args.without,
         policy: args.policy.policy(),
     };
     let generation = Generation::new(&workspace, &request)?;

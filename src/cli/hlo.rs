@@ -1,12 +1,13 @@
 use super::outcomes::conclude;
 use super::{Context, Format, Status};
+use crate::grouped;
 use crate::jax::byte_size;
 use crate::jax::hlo::measurement::Measurement;
 use crate::jax::hlo::{Collective, HloModule, read_dump};
+use crate::library::Workspace;
 use crate::library::generate::{Generation, Request};
-use crate::library::{Outcome, Policy, Workspace};
-use crate::page::parts::{counted, grouped};
-use crate::source::Target;
+use crate::page::parts::counted;
+use crate::source::Selector;
 use anyhow::{Result, anyhow};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -26,7 +27,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let (mut workspace, console) = (context.workspace(None)?, &context.console);
-    let index = workspace.index(|_| false);
+    let index = workspace.codebase(|_| false).index;
     let (modules, warnings) =
         read_dump(&workspace.project.working_dir.join(&args.dump), &args.dump.to_string_lossy(), &index)?;
     warnings.iter().for_each(|warning| console.warning(warning));
@@ -58,37 +59,32 @@ fn attach(
 ) -> Result<Status> {
     // Among modules that share a name, keep the last one compiled that has collectives.
     measurements.sort_by_key(|it| !it.collectives.is_empty());
-    let shelf = &mut workspace.shelf;
+    let stored = &mut workspace.stored;
     let mut sources = BTreeSet::new();
     for new in measurements {
-        let old = shelf.measurements.extract_if(.., |old| old.file_name() == new.file_name()).next();
+        let old = stored.measurements.extract_if(.., |old| old.file_name() == new.file_name()).next();
         if old.is_some() || !new.collectives.is_empty() {
             sources.extend(old.iter().chain([&new]).flat_map(|it| &it.collectives).map(|it| it.path.clone()));
             let text = serde_json::to_string_pretty(&new)? + "\n";
-            shelf
+            stored
                 .write_measurement(&new.file_name(), text.as_bytes())
-                .map_err(|problem| anyhow!("{}", problem.in_file(&shelf.path_of(&new.file_name()))))?;
-            shelf.measurements.push(new);
+                .map_err(|problem| anyhow!("{}", problem.in_file(&stored.path_of(&new.file_name()))))?;
+            stored.measurements.push(new);
         }
     }
-    shelf.measurements.sort_by_key(Measurement::file_name);
+    stored.measurements.sort_by_key(Measurement::file_name);
     if sources.is_empty() {
         context
             .console
             .warning("nothing was attached: no collective of this dump comes from a source in this repository");
         return Ok(Status::Findings);
     }
-    let request =
-        Request::of(sources.into_iter().map(|path| Target { path, is_named: true }).collect(), Policy::LeaveAlone);
+    let request = Request { targets: sources.into_iter().map(Selector::Source).collect(), ..Request::default() };
     let report = Generation::new(workspace, &request)?.write()?;
     if format == Format::Text {
         return conclude(&context.console, &report, format, false);
     }
-    let left: Vec<_> = report
-        .outcomes
-        .iter()
-        .filter_map(|(_, outcome)| if let Outcome::LeftAlone(reason) = outcome { Some(reason) } else { None })
-        .collect();
+    let left: Vec<_> = report.left_alone().collect();
     left.iter().for_each(|reason| context.console.error(reason));
     Ok(Status::findings_if(!left.is_empty()))
 }

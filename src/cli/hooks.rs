@@ -2,7 +2,7 @@ use super::banner::banner;
 use super::{Context, Format, Status, outcomes, stale, update};
 use crate::git::Repo;
 use crate::git::hooks::Hooks;
-use crate::library::survey::Survey;
+use crate::library::staleness::check::Staleness;
 use crate::library::{Policy, Workspace};
 use crate::settings;
 use crate::source::{Project, paths};
@@ -149,22 +149,22 @@ fn notify_root(context: &Context, root: &Path, updates: bool, format: Format) ->
     let project = Project::open(root)?;
     let output = project.root.join(&project.settings.output).metadata();
     if output.map_or_else(|error| crate::store::is_absent(&error), |found| !found.is_dir()) {
-        crate::library::todo_list::rewrite(&project, std::iter::empty())?;
+        crate::library::staleness::todo_list::rewrite(&project, std::iter::empty())?;
         return Ok(None);
     }
     let workspace = Workspace::open(project, None, context.uses_cache, &context.console)?;
-    let mut survey = Survey::take(&workspace, Policy::LeaveAlone)?;
-    if updates && !survey.is_clean() {
-        let report = update::apply(context, &workspace, &mut survey, Policy::LeaveAlone);
+    let mut staleness = Staleness::find(&workspace, Policy::LeaveAlone)?;
+    if updates && !staleness.is_clean() {
+        let report = update::apply(context, &workspace, &mut staleness, Policy::LeaveAlone);
         outcomes::print_report(&context.console, &report, format == Format::Text, false);
     }
-    stale::write_todo_list(context, &workspace, &survey);
+    stale::write_todo_list(context, &workspace, &staleness);
     let prefix = workspace.project.repo.as_ref().map_or("", |repo| &repo.prefix);
     if format == Format::Text {
-        banner(&workspace, &survey, prefix).into_iter().for_each(|text| context.console.result(text));
+        banner(&workspace, &staleness, prefix).into_iter().for_each(|text| context.console.result(text));
         return Ok(None);
     }
-    let mut report = stale::to_json(&workspace, &survey);
+    let mut report = stale::to_json(&workspace, &staleness);
     report["root"] = prefix.trim_end_matches('/').into();
     Ok(Some(report))
 }

@@ -1,7 +1,8 @@
 //! Shared by `generate` and `update`: the options for text that libdoc did not write, and printing the report.
 
 use super::{Console, Format, Status};
-use crate::library::{Inputs, Outcome, Policy, Report, Workspace, source_of};
+use crate::catalog::source_of;
+use crate::library::{Inputs, Outcome, Policy, Report, Workspace};
 use crate::page::parts::{capitalised, counted};
 use anyhow::Result;
 use serde_json::json;
@@ -46,8 +47,8 @@ pub fn warn_about_inputs(console: &Console, workspace: &Workspace, inputs: &Inpu
 /// Warns of a page whose source is gone. For commands that write pages but never move or remove them.
 pub fn warn_about_orphans(console: &Console, workspace: &Workspace) {
     let is_gone = |page: &str| source_of(page).is_some_and(|source| workspace.inventory.get(source).is_none());
-    if let Some((page, _)) = workspace.shelf.pages.iter().find(|(page, it)| is_gone(page) && it.marker().is_some()) {
-        let page = workspace.shelf.path_of(page);
+    if let Some((page, _)) = workspace.stored.pages.iter().find(|(page, it)| is_gone(page) && it.marker().is_some()) {
+        let page = workspace.stored.path_of(page);
         console.warning(format_args!("{page}: its source has moved or gone; `libdoc update` moves or removes it"));
     }
 }

@@ -19,14 +19,13 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let query = args.query.join(" ");
     ensure!(!words(&query).is_empty(), "`{query}` holds no letter or digit to search for");
     let workspace = context.workspace(None)?;
-    let sources = workspace.index(|_| false);
-    let index = crate::query::search_index(&workspace, &workspace.catalog(&sources));
+    let index = workspace.search_index();
     let found = index.search(&query);
     let shown = &found[..found.len().min(args.limit.get())];
     if args.format == Format::Json {
         let result = |entry: &&crate::query::search::Entry| {
             let mut json = json!(entry);
-            json["page"] = json!(entry.page.as_ref().map(|page| workspace.shelf.path_of(page)));
+            json["page"] = json!(entry.page.as_ref().map(|page| workspace.stored.path_of(page)));
             json
         };
         context

@@ -1,6 +1,6 @@
 use super::{Context, Status};
 use crate::library::Policy;
-use crate::library::survey::Survey;
+use crate::library::staleness::check::Staleness;
 use crate::site::Site;
 use crate::site::server::{self, Order, VERSION_ADDRESS};
 use crate::source::Inventory;
@@ -45,10 +45,14 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
 /// Shows the pages as `update` would leave them, and writes none.
 fn serve_site(context: &Context, orders: &Receiver<Order>, version: &str, announce: &mut dyn FnMut()) -> Result<()> {
     let mut workspace = context.workspace(None)?;
-    let survey = Survey::take(&workspace, Policy::LeaveAlone)?;
+    let staleness = Staleness::find(&workspace, Policy::LeaveAlone)?;
     workspace.unlock();
-    let site =
-        Site::new(&workspace, survey.inputs.index(&workspace), survey.preview(&workspace), Some(version.to_owned()))?;
+    let site = Site::new(
+        &workspace,
+        staleness.inputs.codebase(&workspace),
+        staleness.preview(&workspace),
+        Some(version.to_owned()),
+    )?;
     announce();
     answer_until_changed(context, orders, version, &|address| match address {
         VERSION_ADDRESS => Some(version.to_owned()),
@@ -88,7 +92,11 @@ fn stamp(context: &Context) -> String {
         files.iter().for_each(|file| file.is_untracked.hash(&mut hasher));
         let folders = [&settings.output].into_iter().chain(&settings.templates).map(|it| project.root.join(it));
         let inside = folders.flat_map(|folder| walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten());
-        let named = files.iter().map(|file| file.path.as_str()).chain([crate::settings::FILE_NAME]);
+        let named = files
+            .iter()
+            .map(|file| file.path.as_str())
+            .chain([crate::settings::FILE_NAME])
+            .chain(settings.profile_file());
         for path in named.map(|path| project.root.join(path)).chain(inside.map(|it| it.path().to_owned())) {
             (path.metadata().ok().map(|it| (it.len(), it.modified().ok())), path).hash(&mut hasher);
         }

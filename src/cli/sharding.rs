@@ -1,19 +1,28 @@
 use super::outcomes::{PolicyArgs, conclude};
 use super::{Context, Format, Status};
-use crate::index::Index;
+use crate::facts::Codebase;
 use crate::index::load::read_data_file;
 use crate::jax::byte_size;
-use crate::jax::sharding::{ShardingConfig, Verdict, lint::lint, resolve, spec_text};
+use crate::jax::sharding::lint::lint;
+use crate::jax::sharding::{NO_PROFILE, ShardingConfig, Verdict, resolve, spec_text};
 use crate::library::Workspace;
 use crate::library::generate::{Generation, Request};
 use crate::page::parts::counted;
-use crate::page::sharding_report;
+use crate::settings::Profile;
 use crate::source::paths;
 use anyhow::{Context as _, Result, bail};
 use serde_json::json;
 use std::path::PathBuf;
 
-const NO_MESH: &str = "no mesh was found: no base YAML file of this repository has both `mesh_axes` and `logical_axis_rules`; name one with --config, or with `config.files` in libdoc.toml";
+fn no_mesh(profiles: &[Profile]) -> String {
+    match profiles.iter().find_map(|profile| profile.sharding.as_ref()) {
+        Some(keys) => format!(
+            "no mesh was found: no base YAML file of this repository has both `{}` and `{}`; name one with --config, or with `config.files` in libdoc.toml, or write a `profile` for other keys",
+            keys.mesh_axes_key, keys.rules_key
+        ),
+        None => NO_PROFILE.to_owned(),
+    }
+}
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -78,17 +87,23 @@ struct ResolveArgs {
 }
 
 impl ConfigArgs {
-    /// Loads the sharding configuration. Builds an index only if one is needed and `index` is None.
-    fn load(&self, workspace: &Workspace, index: Option<&Index>) -> Result<ShardingConfig> {
+    /// Loads the sharding configuration. Reads the code only if that is needed and `code` is None.
+    fn load(&self, workspace: &Workspace, code: Option<&Codebase>) -> Result<ShardingConfig> {
         let project = &workspace.project;
-        let path = match (&self.config, index) {
+        let profiles = &project.settings.profiles;
+        let base_in = |code: &Codebase| {
+            ShardingConfig::base_in(&code.index, &code.config, profiles)
+                .map(str::to_owned)
+                .with_context(|| no_mesh(profiles))
+        };
+        let path = match (&self.config, code) {
             (Some(file), _) => {
                 let [root, file] = [project.root.clone(), paths::real_path(&project.working_dir.join(file))]
                     .map(|it| paths::to_slashes(&it).unwrap_or_default());
                 paths::relative(&root, &file)
             }
-            (None, Some(index)) => ShardingConfig::base_in(index).context(NO_MESH)?.to_owned(),
-            (None, None) => ShardingConfig::base_in(&workspace.index(|_| false)).context(NO_MESH)?.to_owned(),
+            (None, Some(code)) => base_in(code)?,
+            (None, None) => base_in(&workspace.codebase(|_| false))?,
         };
         // A file in the root cannot make libdoc read one outside it.
         let is_allowed = |file: &PathBuf| {
@@ -96,7 +111,7 @@ impl ConfigArgs {
                 && (path.starts_with("..") || project.holds(file))
         };
         let read = |name: &str| Some(project.root.join(name)).filter(is_allowed).map(|it| read_data_file(&it));
-        ShardingConfig::load(&path, &self.set, &read)
+        ShardingConfig::load(&path, &self.set, &read, profiles)
     }
 }
 
@@ -105,11 +120,13 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     match &args.action {
         Action::Report(policy) => {
             let request = Request {
-                overviews: vec![sharding_report::PAGE.to_owned()],
-                ..Request::of(Vec::new(), policy.policy())
+                overviews: vec![crate::catalog::SHARDING_REPORT.to_owned()],
+                policy: policy.policy(),
+                ..Request::default()
             };
             let generation = Generation::new(&workspace, &request)?;
-            ConfigArgs { config: None, set: Vec::new() }.load(&workspace, Some(generation.inputs.index(&workspace)))?;
+            ConfigArgs { config: None, set: Vec::new() }
+                .load(&workspace, Some(generation.inputs.codebase(&workspace)))?;
             conclude(console, &generation.write()?, args.format, false)
         }
         Action::Mesh { config, devices, slices } => {
@@ -132,8 +149,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         }
         Action::Resolve(resolve) => explain(resolve, &resolve.config.load(&workspace, None)?, args.format, context),
         Action::Lint { config, allow } => {
-            let index = workspace.index(|_| false);
-            let mut findings = lint(&index, &config.load(&workspace, Some(&index))?);
+            let code = workspace.codebase(|_| false);
+            let mut findings = lint(&code.index, &config.load(&workspace, Some(&code))?);
             findings.retain(|it| {
                 !allow.contains(&it.name) && !workspace.project.settings.sharding.allow.contains(&it.name)
             });
@@ -181,7 +198,7 @@ fn explain(args: &ResolveArgs, config: &ShardingConfig, format: Format, context:
             ));
         }
         if trials.is_empty() {
-            let advice = crate::settings::closest(name, config.rules.iter().map(|rule| rule.name.as_str()))
+            let advice = crate::spelling::closest(name, config.rules.iter().map(|rule| rule.name.as_str()))
                 .map(|it| format!("; did you mean `{it}`?"));
             reasons.push(format!("{name}: has no rule, so it is not sharded{}", advice.unwrap_or_default()));
         }

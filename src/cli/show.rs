@@ -1,5 +1,6 @@
 use super::{Context, Format, Status};
 use crate::query::{Answer, show};
+use crate::source::Selector;
 use anyhow::Result;
 use serde_json::json;
 
@@ -16,11 +17,13 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     // A path is relative to the working directory, and may name a page.
     let as_path = workspace
         .targets()
-        .find_one(&args.name)
+        .select_one(&Selector::Typed(args.name.clone()))
         .ok()
         .filter(|_| args.name.contains('/') || args.name.ends_with(".py") || args.name.ends_with(".rs"));
-    let sources = workspace.index(|path| as_path.as_deref() == Some(path));
-    let answer = show(&workspace, &workspace.catalog(&sources), as_path.as_ref().unwrap_or(&args.name), |_| true);
+    let answer = workspace.query(
+        |path| as_path.as_deref() == Some(path),
+        |scope| show(scope, as_path.as_ref().unwrap_or(&args.name), |_| true),
+    );
     match (&answer, args.format) {
         (Answer::One(found), Format::Json) => context.console.json(found)?,
         (Answer::Several(_, all), Format::Json) => context.console.json(&json!({"candidates": all}))?,

@@ -1,7 +1,8 @@
 use super::{Context, Format, Status};
-use crate::library::source_of;
+use crate::catalog::source_of;
 use crate::page::parts::counted;
-use crate::site::{Site, publish::publish};
+use crate::site::Site;
+use crate::site::publish::publish;
 use crate::source::paths;
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
@@ -17,7 +18,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let workspace = context.workspace(None)?;
-    let (project, shelf) = (&workspace.project, &workspace.shelf);
+    let (project, stored) = (&workspace.project, &workspace.stored);
     let usual = project.root.join(format!("{}-site", project.settings.output));
     ensure!(
         args.out.is_some() || project.holds(&usual),
@@ -27,20 +28,21 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let folder = paths::real_path(&args.out.as_ref().map_or(usual, |out| project.working_dir.join(out)));
     let inside = folder.strip_prefix(&project.root).ok().and_then(paths::to_slashes).filter(|it| !it.is_empty());
     let shown = inside.unwrap_or_else(|| folder.display().to_string());
-    let index = workspace.index(|_| false);
+    let code = workspace.codebase(|_| false);
+    let index = &code.index;
     let is_behind = |(page, stored): &(&String, &crate::library::Stored)| {
         let now = source_of(page).map(|source| index.files.find(source).map(|file| &index.module(file).text_hash));
         now.zip(stored.marker()).is_some_and(|(hash, marker)| hash != Some(&marker.source))
     };
-    let behind = shelf.pages.iter().filter(is_behind).count();
+    let behind = stored.pages.iter().filter(is_behind).count();
     if behind > 0 {
         context.console.warning(format_args!(
             "the sources of {} changed, so links to lines and symbols may be off; run `libdoc update` first",
             counted(behind, "page")
         ));
     }
-    let pages = shelf.pages.iter().map(|(page, stored)| (page.clone(), stored.text().to_owned())).collect();
-    let site = Site::new(&workspace, &index, pages, None)?;
+    let pages = stored.pages.iter().map(|(page, stored)| (page.clone(), stored.text().to_owned())).collect();
+    let site = Site::new(&workspace, &code, pages, None)?;
     let is_new = !folder.exists();
     publish(&site, &folder, &shown, &context.console)?;
     if is_new && args.out.is_none() {

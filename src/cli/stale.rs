@@ -1,7 +1,9 @@
 use super::outcomes::warn_about_inputs;
 use super::{Context, Format, Status};
-use crate::library::survey::Survey;
-use crate::library::{Policy, Workspace, source_of, todo_list};
+use crate::catalog::source_of;
+use crate::library::staleness::check::Staleness;
+use crate::library::staleness::todo_list;
+use crate::library::{Policy, Workspace};
 use crate::page::parts::counted;
 use anyhow::Result;
 use serde_json::json;
@@ -17,25 +19,25 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let workspace = context.workspace(None)?;
-    let survey = survey(context, &workspace, args.since.as_deref())?;
-    write_todo_list(context, &workspace, &survey);
+    let staleness = staleness(context, &workspace, args.since.as_deref())?;
+    write_todo_list(context, &workspace, &staleness);
     match args.format {
-        Format::Json => context.console.json(&to_json(&workspace, &survey))?,
-        Format::Text => print_text(context, &workspace, &survey),
+        Format::Json => context.console.json(&to_json(&workspace, &staleness))?,
+        Format::Text => print_text(context, &workspace, &staleness),
     }
     Ok(Status::Done)
 }
 
-pub fn survey(context: &Context, workspace: &Workspace, since: Option<&str>) -> Result<Survey> {
-    let mut survey = Survey::take(workspace, Policy::LeaveAlone)?;
-    since.map(|revision| survey.keep_since(workspace, revision)).transpose()?;
-    warn_about_inputs(&context.console, workspace, &survey.inputs);
-    Ok(survey)
+pub fn staleness(context: &Context, workspace: &Workspace, since: Option<&str>) -> Result<Staleness> {
+    let mut staleness = Staleness::find(workspace, Policy::LeaveAlone)?;
+    since.map(|revision| staleness.keep_since(workspace, revision)).transpose()?;
+    warn_about_inputs(&context.console, workspace, &staleness.inputs);
+    Ok(staleness)
 }
 
-pub fn write_todo_list(context: &Context, workspace: &Workspace, survey: &Survey) {
+pub fn write_todo_list(context: &Context, workspace: &Workspace, staleness: &Staleness) {
     if let Err(error) =
-        todo_list::rewrite(&workspace.project, survey.stale.iter().filter_map(|stale| source_of(&stale.page)))
+        todo_list::rewrite(&workspace.project, staleness.stale.iter().filter_map(|stale| source_of(&stale.page)))
     {
         context.console.warning(format_args!(
             "docs-to-update.txt: cannot be written ({error}); check the permissions of the git directory"
@@ -43,48 +45,48 @@ pub fn write_todo_list(context: &Context, workspace: &Workspace, survey: &Survey
     }
 }
 
-pub fn to_json(workspace: &Workspace, survey: &Survey) -> serde_json::Value {
-    let path = |page: &String| workspace.shelf.path_of(page);
-    let stale: Vec<_> = survey
+pub fn to_json(workspace: &Workspace, staleness: &Staleness) -> serde_json::Value {
+    let path = |page: &String| workspace.stored.path_of(page);
+    let stale: Vec<_> = staleness
         .stale
         .iter()
         .map(|it| json!({"source": source_of(&it.page), "page": path(&it.page), "reasons": it.reasons}))
         .collect();
-    let orphaned: Vec<_> = survey
+    let orphaned: Vec<_> = staleness
         .orphans
         .iter()
         .map(|it| json!({"page": path(&it.page), "moved_to": it.moved_to.as_ref().map(path)}))
         .collect();
     let unverified: Vec<_> =
-        survey.unverified.iter().map(|page| json!({"source": source_of(page), "page": path(page)})).collect();
-    json!({"stale": stale, "orphaned": orphaned, "unverified": unverified, "without_page": survey.undocumented.len()})
+        staleness.unverified.iter().map(|page| json!({"source": source_of(page), "page": path(page)})).collect();
+    json!({"stale": stale, "orphaned": orphaned, "unverified": unverified, "without_page": staleness.undocumented.len()})
 }
 
-pub fn print_text(context: &Context, workspace: &Workspace, survey: &Survey) {
-    let (console, shelf) = (&context.console, &workspace.shelf);
-    for stale in &survey.stale {
+pub fn print_text(context: &Context, workspace: &Workspace, staleness: &Staleness) {
+    let (console, stored) = (&context.console, &workspace.stored);
+    for stale in &staleness.stale {
         let source = source_of(&stale.page).map(|source| format!("{source} → ")).unwrap_or_default();
-        console.result(format_args!("{source}{}\n    {}", shelf.path_of(&stale.page), stale.reasons.join("\n    ")));
+        console.result(format_args!("{source}{}\n    {}", stored.path_of(&stale.page), stale.reasons.join("\n    ")));
     }
-    survey
+    staleness
         .orphans
         .iter()
-        .for_each(|orphan| console.result(format_args!("{}\n    {}", shelf.path_of(&orphan.page), orphan.reason())));
-    for page in &survey.unverified {
+        .for_each(|orphan| console.result(format_args!("{}\n    {}", stored.path_of(&orphan.page), orphan.reason())));
+    for page in &staleness.unverified {
         console.confirm(format_args!(
             "{}\n    unverified: libdoc did not write it, and git's history cannot tell whether it is stale",
-            shelf.path_of(page)
+            stored.path_of(page)
         ));
     }
-    let count = survey.stale.len() + survey.orphans.len();
+    let count = staleness.stale.len() + staleness.orphans.len();
     match count {
-        0 if shelf.page_set().generated.is_empty() && shelf.source_pages().next().is_none() => {
-            console.confirm(format_args!("{} has no pages yet. Run: libdoc generate --all", shelf.shown))
+        0 if stored.page_set().generated.is_empty() && stored.source_pages().next().is_none() => {
+            console.confirm(format_args!("{} has no pages yet. Run: libdoc generate --all", stored.shown))
         }
         0 => console.confirm("No page is stale."),
         _ => console.confirm(format_args!("\n{} to update. Run: libdoc update", counted(count, "page"))),
     }
-    if !survey.undocumented.is_empty() && !shelf.pages.is_empty() {
-        console.confirm(format_args!("{} without a page.", counted(survey.undocumented.len(), "source")));
+    if !staleness.undocumented.is_empty() && !stored.pages.is_empty() {
+        console.confirm(format_args!("{} without a page.", counted(staleness.undocumented.len(), "source")));
     }
 }

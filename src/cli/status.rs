@@ -1,9 +1,8 @@
 use super::{Context, Format, Status, stale};
-use crate::library::source_of;
-use crate::library::status::{Tally, suggestions, tally};
-use crate::page::guides::README;
-use crate::page::markdown::shell_word;
+use crate::catalog::{README, source_of};
+use crate::library::staleness::status::{Tally, suggestions, tally};
 use crate::page::parts::counted;
+use crate::source::paths::shell_word;
 use anyhow::Result;
 use serde_json::json;
 
@@ -22,12 +21,12 @@ fn in_words(tally: &Tally) -> String {
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let workspace = context.workspace(None)?;
-    let (shelf, survey) = (&workspace.shelf, stale::survey(context, &workspace, None)?);
-    let whole = tally(&workspace, &survey, |_| true);
+    let (stored, staleness) = (&workspace.stored, stale::staleness(context, &workspace, None)?);
+    let whole = tally(&workspace, &staleness, |_| true);
     let categories = workspace.project.settings.categories.iter();
-    let categories: Vec<_> = categories.map(|it| (it, tally(&workspace, &survey, |path| it.holds(path)))).collect();
-    let stale_overviews = survey.outdated.iter().filter(|page| source_of(page).is_none()).count();
-    let mut next = suggestions(&workspace, &survey);
+    let categories: Vec<_> = categories.map(|it| (it, tally(&workspace, &staleness, |path| it.holds(path)))).collect();
+    let stale_overviews = staleness.outdated.iter().filter(|page| source_of(page).is_none()).count();
+    let mut next = suggestions(&workspace, &staleness);
     next.truncate(MOST_SUGGESTIONS);
     if args.format == Format::Json {
         let category = |(category, tally): &(&crate::settings::Group, Tally)| {
@@ -40,17 +39,17 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         json["categories"] = categories.iter().map(category).collect();
         return context.console.json(&json).map(|()| Status::Done);
     }
-    let mut lines = vec![format!("Pages in {}: {}.", shelf.shown, in_words(&whole))];
+    let mut lines = vec![format!("Pages in {}: {}.", stored.shown, in_words(&whole))];
     let width = categories.iter().map(|(category, _)| category.name.chars().count()).max().unwrap_or(0);
     lines
         .extend(categories.iter().map(|(category, tally)| format!("  {:<width$}  {}", category.name, in_words(tally))));
-    if !survey.is_clean() {
+    if !staleness.is_clean() {
         let overviews = if stale_overviews > 0 {
             format!(", {} among them", counted(stale_overviews, "overview"))
         } else {
             String::new()
         };
-        lines.push(format!("\n{} to update{overviews}. Run: libdoc update", counted(survey.outdated.len(), "page")));
+        lines.push(format!("\n{} to update{overviews}. Run: libdoc update", counted(staleness.outdated.len(), "page")));
     }
     if let Some(first) = next.first() {
         let width = next.iter().map(|it| it.source.chars().count()).max().unwrap_or(0);
@@ -59,8 +58,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         lines.push(format!("Run: libdoc generate {}", shell_word(&first.source)));
     }
     context.console.result(lines.join("\n"));
-    if shelf.page_set().foreign.contains(README) {
-        let path = shelf.path_of(README);
+    if stored.page_set().foreign.contains(README) {
+        let path = stored.path_of(README);
         context
             .console
             .note(format_args!("{path} is your own, so there is no index; `generate --all --adopt` joins the two"));

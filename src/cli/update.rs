@@ -1,8 +1,9 @@
 use super::outcomes::{PolicyArgs, conclude, warn_about_inputs};
 use super::{Context, Format, Status, prose, stale};
 use crate::ask::explain::Scope;
-use crate::library::survey::Survey;
-use crate::library::{Outcome, Policy, Report, Workspace, update::update};
+use crate::library::staleness::check::Staleness;
+use crate::library::update::update;
+use crate::library::{Outcome, Policy, Report, Workspace};
 use anyhow::Result;
 
 #[derive(clap::Args)]
@@ -23,12 +24,12 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let workspace = context.workspace(None)?;
-    let mut survey = Survey::take(&workspace, args.policy.policy())?;
-    warn_about_inputs(&context.console, &workspace, &survey.inputs);
+    let mut staleness = Staleness::find(&workspace, args.policy.policy())?;
+    warn_about_inputs(&context.console, &workspace, &staleness.inputs);
     let report = if args.dry_run {
-        update(&workspace, &survey, args.policy.policy(), true)
+        update(&workspace, &staleness, args.policy.policy(), true)
     } else {
-        apply(context, &workspace, &mut survey, args.policy.policy())
+        apply(context, &workspace, &mut staleness, args.policy.policy())
     };
     if args.explain {
         drop(workspace);
@@ -37,17 +38,17 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     conclude(&context.console, &report, args.format, args.dry_run)
 }
 
-/// Updates the pages, then reduces the survey and `docs-to-update.txt` to what is still stale.
-pub fn apply(context: &Context, workspace: &Workspace, survey: &mut Survey, policy: Policy) -> Report {
-    let report = update(workspace, survey, policy, false);
+/// Updates the pages, then reduces the staleness and `docs-to-update.txt` to what is still stale.
+pub fn apply(context: &Context, workspace: &Workspace, staleness: &mut Staleness, policy: Policy) -> Report {
+    let report = update(workspace, staleness, policy, false);
     let is_left = |page: &str| {
         report
             .outcomes
             .iter()
-            .any(|(_, outcome)| matches!(outcome, Outcome::LeftAlone(it) if it.path == workspace.shelf.path_of(page)))
+            .any(|(_, outcome)| matches!(outcome, Outcome::LeftAlone(it) if it.path == workspace.stored.path_of(page)))
     };
-    survey.stale.retain(|stale| is_left(&stale.page));
-    survey.orphans.retain(|orphan| is_left(&orphan.page));
-    stale::write_todo_list(context, workspace, survey);
+    staleness.stale.retain(|stale| is_left(&stale.page));
+    staleness.orphans.retain(|orphan| is_left(&orphan.page));
+    stale::write_todo_list(context, workspace, staleness);
     report
 }

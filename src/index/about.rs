@@ -3,14 +3,18 @@
 use super::manifest::{lookup, parse_toml};
 use crate::model::Introduction;
 
-#[derive(Default)]
+#[derive(serde::Serialize)]
 pub struct About {
-    pub name: Option<String>,
+    name: Option<String>,
     /// A sentence or paragraph, and the file that holds it.
     pub description: Option<(String, String)>,
 }
 
 impl About {
+    pub fn title(&self) -> &str {
+        self.name.as_deref().unwrap_or("Library")
+    }
+
     /// The folder's name is never used, since each clone has its own.
     pub fn new(readme: Option<(String, Introduction)>, manifests: &[(String, String)]) -> About {
         let places = [("pyproject.toml", "project"), ("pyproject.toml", "tool.poetry"), ("Cargo.toml", "package")];

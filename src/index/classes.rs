@@ -1,24 +1,23 @@
-//! Ancestors, subclasses and fields.
+//! Look-ups that go through classes: ancestors, methods and constructors.
 
-use super::{Ancestor, Index, SymbolRef, UseKind};
+use super::{FileId, Index, SymbolRef, Use, UseKind, Value};
 use crate::knowledge::classes::{self, ClassFamily};
+use crate::model::*;
 
 impl Index {
     /// The class and those of its ancestors that lie in the repository.
     pub fn classes_above(&self, class: SymbolRef) -> impl DoubleEndedIterator<Item = SymbolRef> + '_ {
-        self.lineage(class).iter().filter_map(Ancestor::class)
+        self.lineage(class).iter().filter_map(Value::callable)
     }
 
     /// Whether `symbol` is a variable that holds a class made by a call, such as `Point = namedtuple(…)`.
     pub fn is_made_class(&self, symbol: SymbolRef) -> bool {
         let values = self[symbol].value.map_or(&[][..], |value| self.meaning(symbol.file, value));
-        super::resolve::is_made_class(self.module(symbol.file), &self[symbol], values)
+        super::python::resolve::is_made_class(self.module(symbol.file), &self[symbol], values)
     }
 
     pub fn external_bases(&self, class: SymbolRef) -> impl Iterator<Item = &str> {
-        self.lineage(class)
-            .iter()
-            .filter_map(|ancestor| if let Ancestor::External(name) = ancestor { Some(&**name) } else { None })
+        self.lineage(class).iter().filter_map(Value::external)
     }
 
     pub fn subclasses(&self, class: SymbolRef) -> Vec<SymbolRef> {
@@ -37,6 +36,60 @@ impl Index {
             .classes_above(class)
             .find_map(|it| Some(SymbolRef { id: self[it.file].definition(Some(it.id), name)?, ..it }));
         defined.filter(|&method| self[method].kind.is_function())
+    }
+
+    /// The nearest class at or above `class` that defines or assigns the attribute `name`.
+    pub fn declaring_class(&self, class: SymbolRef, name: &str) -> Option<SymbolRef> {
+        self.classes_above(class).find(|&SymbolRef { file, id }| {
+            self[file].definition(Some(id), name).is_some() || self[file].own_writes(id, name).next().is_some()
+        })
+    }
+    /// The parameter of `callee` that each argument of `call` gives, where that is certain.
+    pub fn bound_args<'i>(
+        &'i self,
+        file: FileId,
+        call: &'i Call,
+        callee: &Value,
+    ) -> Vec<(SymbolRef, &'i Param, ExprId)> {
+        let Some(target) = callee.callable() else { return Vec::new() };
+        let is_class = self[target].kind == SymbolKind::Class;
+        let Some(function) = (if is_class { self.method(target, "__init__") } else { Some(target) }) else {
+            return Vec::new();
+        };
+        let params = if is_class || matches!(callee, Value::Bound(_)) {
+            self[function].explicit_params()
+        } else {
+            &self[function].params
+        };
+        let module = self.module(file);
+        let mut is_counted = !matches!(callee, Value::Partial(_));
+        let bind = |(position, arg): (usize, &Argument)| {
+            is_counted &= !arg.is_spread;
+            let param = match arg.keyword {
+                Some(keyword) => {
+                    params.iter().find(|param| param.name == module.slice(keyword) && !param.kind.is_variadic())
+                }
+                None => params.get(position).filter(|param| is_counted && param.is_positional()),
+            };
+            Some((function, param?, arg.value))
+        };
+        call.args.iter().enumerate().filter_map(bind).collect()
+    }
+
+    /// The parameters that a call gives to its target, each with the argument.
+    pub fn arguments(&self, &Use { file, expr, target, .. }: &Use) -> impl Iterator<Item = (&Param, ExprId)> {
+        let bound = self.module(file).as_call(expr).into_iter().flat_map(move |call| {
+            let callees = self.callees(file, call).iter().filter(move |callee| callee.callable() == Some(target));
+            callees.flat_map(move |callee| self.bound_args(file, call, callee))
+        });
+        bound.map(|(_, param, value)| (param, value))
+    }
+
+    /// The function, class or variable at the top of the module that holds `symbol`; for an `impl` block, its type.
+    pub fn top_level(&self, symbol: SymbolRef) -> SymbolRef {
+        let outer = self.module(symbol.file).nesting(Some(symbol.id));
+        let top = SymbolRef { id: outer.last().unwrap_or(symbol.id), ..symbol };
+        self.implemented_type(top).unwrap_or(top)
     }
 
     /// The methods that `class` or its `impl` blocks define.

@@ -1,16 +1,16 @@
 //! The source files with their names and imports located: what name resolution starts from.
 
-use super::layout::{Layout, Location};
-use super::lazy::{self, Lazy};
-use super::reading::{Aspect, note};
-use super::testing::{Fixture, RunnerSettings};
+use super::python::layout::{Layout, Location};
+use super::python::lazy::Lazy;
+use super::python::pytest::settings::RunnerSettings;
+use super::rust::Crates;
 use super::{FileId, SymbolRef};
 use crate::model::*;
 use crate::source::paths;
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use std::hash::BuildHasher;
+use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
+#[derive(Default)]
 pub struct SourceFile {
     pub path: String,
     /// The dotted name under which it is imported.
@@ -24,8 +24,18 @@ pub struct SourceFile {
     pub lazy: Vec<(String, Lazy)>,
     /// The pytest fixtures that it defines or brings in.
     pub fixtures: Vec<Fixture>,
-    scoped: OnceLock<Vec<(u64, VariableId)>>,
+    scoped: OnceLock<FxHashMap<BlockId, FxHashMap<String, VariableId>>>,
     own_writes: OnceLock<OwnWrites>,
+}
+
+/// A pytest fixture.
+pub struct Fixture {
+    pub name: String,
+    pub function: SymbolRef,
+    /// The class that defines the fixture, if it is a method.
+    pub class: Option<SymbolId>,
+    /// Set by `autouse=True`.
+    pub is_automatic: bool,
 }
 
 /// For each class, the assignments to attributes of `self`, by name.
@@ -41,57 +51,25 @@ fn find_own_writes(module: &Module) -> OwnWrites {
     own_writes
 }
 
-/// The variables of the module and of each class, sorted by the hash of scope and name.
-fn find_scoped(module: &Module) -> Vec<(u64, VariableId)> {
-    let is_namespace = |block: BlockId| {
-        module[block].kind == BlockKind::Body
-            && module[block].symbol.is_none_or(|it| module[it].kind == SymbolKind::Class)
-    };
-    let mut scoped: Vec<_> = (0..module.variables.len() as u32)
-        .map(VariableId)
-        .filter(|&id| is_namespace(module[id].scope))
-        .map(|id| (FxBuildHasher.hash_one((module[id].scope, module.slice(module[id].name))), id))
-        .collect();
-    scoped.sort_unstable();
-    scoped
-}
-
 impl SourceFile {
-    pub fn new(path: String, name: String, module: Module, is_test: bool, layout: &Layout) -> SourceFile {
-        // Looking at the text first leaves the calls of most files packed.
-        let extends_import_path = module.text.contains("sys.path.")
-            && module.calls.iter().any(|it| matches!(module.source(it.callee), "sys.path.append" | "sys.path.insert"));
-        let importer = layout.importer(&path, module.main_block.is_some(), extends_import_path);
-        let imported: Vec<_> = module
-            .imports
-            .iter()
-            .filter(|_| !module.is_rust())
-            .map(|import| layout.locate(&importer, import))
-            .collect();
-        let starred = module.imports.iter().zip(&imported).filter(|(import, _)| import.is_wildcard());
-        let wildcards =
-            starred.filter_map(|(_, it)| if let (Location::File(from), _) = it { Some(*from) } else { None }).collect();
-        let lazy = lazy::exports(&module, layout, &importer);
-        SourceFile {
-            lazy,
-            fixtures: Vec::new(),
-            name,
-            path,
-            is_test,
-            module,
-            imported,
-            wildcards,
-            scoped: OnceLock::new(),
-            own_writes: OnceLock::new(),
-        }
+    pub fn new(path: String, name: String, is_test: bool, module: Module) -> SourceFile {
+        SourceFile { path, name, is_test, module, ..SourceFile::default() }
     }
 
     /// The variable called `name` in the body of the module or of a class.
     pub fn variable(&self, scope: BlockId, name: &str) -> Option<VariableId> {
-        let (module, hash) = (&self.module, FxBuildHasher.hash_one((scope, name)));
-        let scoped = self.scoped.get_or_init(|| find_scoped(module));
-        let alike = scoped[scoped.partition_point(|(it, _)| *it < hash)..].iter().take_while(|(it, _)| *it == hash);
-        alike.map(|(_, id)| *id).find(|&id| module[id].scope == scope && module.slice(module[id].name) == name)
+        let by_scope = self.scoped.get_or_init(|| {
+            let (module, mut by_scope) = (&self.module, FxHashMap::<_, FxHashMap<_, _>>::default());
+            for (Variable { name, scope, .. }, id) in module.variables.iter().zip(0..) {
+                if module[*scope].kind == BlockKind::Body
+                    && module[*scope].symbol.is_none_or(|owner| module[owner].kind == SymbolKind::Class)
+                {
+                    by_scope.entry(*scope).or_default().entry(module.slice(*name).to_owned()).or_insert(VariableId(id));
+                }
+            }
+            by_scope
+        });
+        by_scope.get(&scope)?.get(name).copied()
     }
 
     /// The last definition called `name` directly in the module or in `class`.
@@ -120,8 +98,7 @@ impl SourceFile {
 pub struct Files {
     pub list: Vec<SourceFile>,
     pub layout: Layout,
-    pub offers: super::offers::Offers,
-    pub crates: super::rust::Crates,
+    pub crates: Crates,
     pub runner: RunnerSettings,
     /// The files of [`RunnerSettings::plugins`], each with the folder for which it is loaded.
     pub plugins: Vec<(String, FileId)>,
@@ -140,20 +117,22 @@ impl Files {
         if let Location::File(file) = location { Some(file) } else { None }
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
-        (0..self.list.len() as u32).map(FileId)
+    /// Whether `from file import *` brings `name`, provided that the file has it.
+    pub fn may_export(&self, file: FileId, name: &str) -> bool {
+        self.module(file)
+            .exports
+            .as_ref()
+            .map_or(!name.starts_with('_'), |names| names.iter().any(|listed| listed == name))
     }
 
-    /// Reading it does not tie a page to the file's content.
-    pub fn path(&self, file: FileId) -> &str {
-        &self.list[file.0 as usize].path
+    pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.list.len() as u32).map(FileId)
     }
 
     pub fn ids_without_tests(&self) -> impl Iterator<Item = FileId> {
         self.ids().filter(|&file| !self[file].is_test)
     }
 
-    #[inline]
     pub fn module(&self, file: FileId) -> &Module {
         &self[file].module
     }
@@ -161,16 +140,13 @@ impl Files {
 
 impl std::ops::Index<FileId> for Files {
     type Output = SourceFile;
-    #[inline]
     fn index(&self, id: FileId) -> &SourceFile {
-        note(id, Aspect::Content);
         &self.list[id.0 as usize]
     }
 }
 
 impl std::ops::Index<SymbolRef> for Files {
     type Output = Symbol;
-    #[inline]
     fn index(&self, symbol: SymbolRef) -> &Symbol {
         &self[symbol.file].module[symbol.id]
     }

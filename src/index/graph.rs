@@ -1,16 +1,11 @@
 //! Who uses which symbol, and which file depends on which.
 
-use super::files::Files;
-use super::layout::Location;
-use super::reading::{Aspect, note};
-use super::resolve::{Meanings, Value};
-use super::{FileId, SymbolRef};
+use super::{FileId, Files, Meanings, SymbolRef, Value};
 use crate::model::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum UseKind {
     Call,
@@ -24,7 +19,7 @@ pub enum UseKind {
     Mention,
 }
 
-#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Use {
     pub target: SymbolRef,
     pub file: FileId,
@@ -42,7 +37,7 @@ impl Use {
     }
 }
 
-#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Dependency {
     /// The top-level names imported or used.
     pub names: BTreeSet<String>,
@@ -75,12 +70,10 @@ impl Graph {
 
     /// Sorted by path, then by position.
     pub fn uses_of(&self, symbol: SymbolRef) -> &[Use] {
-        note(symbol.file, Aspect::Users);
         self.incoming.get(&symbol).map_or(&[], Vec::as_slice)
     }
 
     pub fn uses_in_file(&self, file: FileId) -> &[Use] {
-        note(file, Aspect::Content);
         &self.outgoing[file.0 as usize]
     }
 
@@ -92,12 +85,10 @@ impl Graph {
     }
 
     pub fn dependencies(&self, file: FileId) -> &BTreeMap<FileId, Dependency> {
-        note(file, Aspect::Content);
         &self.dependencies[file.0 as usize]
     }
 
     pub fn dependents(&self, file: FileId) -> &[FileId] {
-        note(file, Aspect::Users);
         &self.dependents[file.0 as usize]
     }
 }
@@ -150,8 +141,9 @@ pub fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
                     );
                 }
             }
-            ExprKind::Name(None) if module.is_rust() && module.source(expr) == "Self" => {}
-            ExprKind::Attribute { .. } if module.is_rust() && module[expr].is_target => {
+            ExprKind::Name(None) if module.source(expr) == "Self" && module.language == Language::Rust => {}
+            // Where fields are declared, assigning one is a use of it.
+            ExprKind::Attribute { .. } if module[expr].is_target && module.language.conventions().is_checked => {
                 for value in meanings.of(expr) {
                     if let Value::Named(field) = value {
                         add(*field, UseKind::Mention);
@@ -186,122 +178,4 @@ pub fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
         }
     }
     uses
-}
-
-pub fn dependencies_of(files: &Files, file: FileId, meanings: &Meanings, uses: &[Use]) -> BTreeMap<FileId, Dependency> {
-    match files.module(file).language {
-        Language::Python => find_python_dependencies(files, file, meanings),
-        Language::Rust => find_rust_dependencies(files, file, meanings, uses),
-    }
-}
-
-fn find_python_dependencies(files: &Files, file: FileId, meanings: &Meanings) -> BTreeMap<FileId, Dependency> {
-    let (source, module) = (&files[file], files.module(file));
-    let mut found: BTreeMap<FileId, Dependency> = BTreeMap::new();
-    let mut add = |target: FileId, name: Option<&str>, through: Option<FileId>| {
-        let dependency = found.entry(target).or_insert_with(|| Dependency { names: BTreeSet::new(), through });
-        dependency.through = dependency.through.filter(|_| through.is_some());
-        if let Some(name) = name.filter(|name| !dependency.names.contains(*name)) {
-            dependency.names.insert(name.to_owned());
-        }
-    };
-    // `name`, taken from `holder`, has `values`: they may be its own, a submodule, or re-exported.
-    let mut add_member = |holder: Option<FileId>, name: Option<&str>, values: &[Value]| {
-        let is_submodule = |inner: FileId| {
-            holder.is_none_or(|it| {
-                files[it]
-                    .package_folder()
-                    .is_some_and(|folder| files.layout.child(folder, name.unwrap_or_default()) == Location::File(inner))
-            })
-        };
-        match values.first() {
-            Some(&Value::Module(inner)) if is_submodule(inner) => return add(inner, None, None),
-            Some(Value::Folder(_)) => return,
-            Some(&Value::Module(inner)) if name.is_some() => add(inner, None, holder),
-            _ => {}
-        }
-        holder.into_iter().for_each(|holder| add(holder, name, None));
-        let has_name = values.iter().any(|value| matches!(value, Value::Named(_)));
-        for value in values {
-            match *value {
-                Value::Symbol(_) if has_name => {}
-                Value::Symbol(it) | Value::Named(it) if Some(it.file) != holder && files[it].parent.is_none() => {
-                    add(it.file, Some(&files[it].name), holder)
-                }
-                _ => {}
-            }
-        }
-    };
-    for ((import, (location, _)), id) in module.imports.iter().zip(&source.imported).zip(0..) {
-        let holder = if let Location::File(holder) = location { Some(*holder) } else { None };
-        match import.name.as_deref() {
-            None | Some("*") => add_member(holder, None, &[]),
-            name => add_member(holder, name, meanings.of_import(ImportId(id))),
-        }
-    }
-    let wildcard = source.wildcards.first().copied();
-    for expr in module.expr_ids().filter(|&expr| !meanings.of(expr).is_empty()) {
-        match module[expr].kind {
-            ExprKind::Attribute { object, name } => {
-                let holder = meanings
-                    .of(object)
-                    .iter()
-                    .find_map(|it| if let Value::Module(holder) = it { Some(*holder) } else { None });
-                if holder.is_some() && !module.slice(name).starts_with("__") {
-                    add_member(holder, Some(module.slice(name)), meanings.of(expr));
-                }
-            }
-            ExprKind::Name(None) if wildcard.is_some() => {
-                if let Some(Value::Symbol(it) | Value::Named(it)) = meanings.of(expr).first() {
-                    let is_direct = source.imported.iter().any(|(location, _)| *location == Location::File(it.file));
-                    add_member(
-                        if is_direct { Some(it.file) } else { wildcard },
-                        Some(module.source(expr)),
-                        meanings.of(expr),
-                    );
-                }
-            }
-            _ => {}
-        }
-    }
-    found.remove(&file);
-    found
-}
-
-/// The files of the modules that it declares, of what it imports, and of what it uses. Unit tests do not count.
-fn find_rust_dependencies(
-    files: &Files,
-    file: FileId,
-    meanings: &Meanings,
-    uses: &[Use],
-) -> BTreeMap<FileId, Dependency> {
-    let module = files.module(file);
-    let counts = |at: u32| files[file].is_test || !module.is_test_at(at);
-    let mut found: BTreeMap<FileId, Dependency> = BTreeMap::new();
-    let mut add = |target: FileId, symbol: Option<SymbolId>| {
-        let inside = files.module(target);
-        let top = std::iter::successors(symbol, |&id| inside[id].parent).last();
-        // A file that only has an `impl` block for a type offers the method, not the type.
-        let is_visitor = |&id: &SymbolId| {
-            inside[id].form() == Form::Impl && files[target].definition(None, inside[id].short_name()).is_none()
-        };
-        let top = top.filter(|id| !is_visitor(id)).or(symbol).map(|id| &inside[id].name);
-        let names = &mut found.entry(target).or_default().names;
-        names.extend(top.filter(|name| !names.contains(*name)).cloned());
-    };
-    for (at, _) in module.namespaces.iter().enumerate().filter(|(_, it)| counts(it.at)) {
-        files.crates.children.get(&(file, at)).into_iter().flatten().for_each(|&child| add(child, None));
-    }
-    for (_, id) in module.imports.iter().zip(0..).filter(|(import, _)| counts(import.span.start)) {
-        for value in meanings.of_import(ImportId(id)) {
-            match *value {
-                Value::Module(target) => add(target, None),
-                Value::Symbol(it) | Value::Named(it) => add(it.file, Some(it.id)),
-                _ => {}
-            }
-        }
-    }
-    uses.iter().filter(|it| counts(module[it.expr].span.start)).for_each(|it| add(it.target.file, Some(it.target.id)));
-    found.remove(&file);
-    found
 }

@@ -35,7 +35,7 @@ pub fn is_tool_file(path: &str) -> bool {
 pub fn is_config_name(name: &str) -> bool {
     const ENDINGS: [&str; 8] =
         ["config", "cfg", "conf", "configuration", "settings", "hparams", "hyperparams", "hyperparameters"];
-    const WHOLE: [&str; 4] = ["keys", "raw_keys", "opts", "options"];
+    const WHOLE: [&str; 2] = ["opts", "options"];
     let name = name.trim_start_matches('_');
     let last = name.rsplit('_').next().unwrap_or(name);
     ENDINGS.iter().any(|it| it.eq_ignore_ascii_case(last)) || WHOLE.iter().any(|it| it.eq_ignore_ascii_case(name))

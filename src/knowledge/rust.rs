@@ -125,3 +125,7 @@ pub fn is_mutator(method: &str) -> bool {
         method,
     )
 }
+
+pub fn is_range(name: &str) -> bool {
+    super::is_listed("Range RangeFrom RangeFull RangeInclusive RangeTo RangeToInclusive", name)
+}

@@ -1,34 +1,9 @@
-//! The conventions by which JAX training code configures a mesh and names logical axes.
+//! The JAX and Flax functions that shard arrays, and how code names logical axes.
 
 use super::is_listed;
 
-pub const MESH_AXES_KEY: &str = "mesh_axes";
-pub const RULES_KEY: &str = "logical_axis_rules";
-pub const REPLACES_RULES_KEY: &str = "override_logical_axis_rules";
-pub const MODEL_KEY: &str = "model_name";
-pub const MODELS_FOLDER: &str = "models";
-
-/// The two levels of a mesh: within a slice, and between slices.
-pub const LEVELS: [&str; 2] = ["ici", "dcn"];
-
-/// With more than one pipeline stage, this axis goes before the data axis, in the mesh and in one rule.
-pub const PIPELINE_AXIS: &str = "stage";
-pub const DATA_AXIS: &str = "data";
-pub const PIPELINED_RULE: (&str, &[&str]) =
-    ("activation_embed_and_logits_batch", &["stage", "data", "fsdp", "fsdp_transpose", "expert"]);
-
 /// Mesh axes in the vocabulary of other frameworks.
 pub const ALIASES: [(&str, &str); 3] = [("data", "dp"), ("fsdp", "fsdp"), ("tensor", "tp")];
-
-/// The keys that may hold the size of `axis` at `level`, the likelier first.
-pub fn size_keys(level: &str, axis: &str) -> [String; 2] {
-    let synonym = match axis {
-        "stage" => "pipeline",
-        "model" => "tensor",
-        same => same,
-    };
-    [axis, synonym].map(|name| format!("{level}_{name}_parallelism"))
-}
 
 /// Library functions that take logical axes.
 pub fn takes_logical_axes(function: &str) -> bool {
@@ -50,20 +25,30 @@ pub fn is_about_axes(name: &str) -> bool {
 
 /// Whether a parameter or variable is named as one that holds logical axes, and no other kind.
 pub fn names_logical_axes(name: &str) -> bool {
-    name.ends_with("kernel_axes") || (name.contains("logical_ax") && !name.contains("rule"))
+    name.contains("logical_ax") && !name.contains("rule")
 }
 
-/// A step on the way from configuration to placed array, and the library functions that make it.
-pub const STEPS: [(&str, &str); 4] = [
-    ("Configuration to mesh", "jax.experimental.mesh_utils.create_* jax.make_mesh jax.sharding.Mesh"),
-    (
-        "Logical names to `PartitionSpec`",
-        "flax.linen.logical_to_mesh* flax.linen.spmd.logical_to_mesh* flax.linen.partitioning.logical_to_mesh*",
-    ),
-    ("`PartitionSpec` to `NamedSharding`", "jax.sharding.NamedSharding jax.NamedSharding"),
-    ("Placing an array", "jax.lax.with_sharding_constraint jax.sharding.reshard jax.reshard"),
-];
+/// A step on the way from configuration to placed array.
+#[derive(Clone, Copy, serde::Serialize)]
+pub enum Step {
+    Mesh,
+    Spec,
+    Sharding,
+    Placing,
+}
 
-pub fn is_step(step: usize, function: &str) -> bool {
-    is_listed(STEPS[step].1, function) && !function.contains("()")
+impl Step {
+    pub const ALL: [Step; 4] = [Step::Mesh, Step::Spec, Step::Sharding, Step::Placing];
+
+    pub fn is_made_by(self, function: &str) -> bool {
+        let makers = match self {
+            Step::Mesh => "jax.experimental.mesh_utils.create_* jax.make_mesh jax.sharding.Mesh",
+            Step::Spec => {
+                "flax.linen.logical_to_mesh* flax.linen.spmd.logical_to_mesh* flax.linen.partitioning.logical_to_mesh*"
+            }
+            Step::Sharding => "jax.sharding.NamedSharding jax.NamedSharding",
+            Step::Placing => "jax.lax.with_sharding_constraint jax.sharding.reshard jax.reshard",
+        };
+        is_listed(makers, function) && !function.contains("()")
+    }
 }

@@ -2,12 +2,16 @@
 //! they are indexed only if something asks.
 
 use super::Workspace;
-use super::press::overview_is_possible;
+use super::notes::model_notes::searchable;
+use super::stored::pages::ORPHANED_NOTES;
 use super::unreadable::Unreadable;
+use crate::catalog::{CONFIG_REFERENCE, SHARDING_REPORT, page_of};
+use crate::facts::{Codebase, deserves_page, is_worth_a_page};
 use crate::index::load::{self, Content};
 use crate::index::{FileId, Index};
 use crate::model::Diagnostic;
-use crate::page::{config_reference, is_worth_a_page, page_of, sharding_report};
+use crate::query::Scope;
+use crate::query::search::SearchIndex;
 use crate::source::{File, FileKind, Inventory};
 use crate::store::{self, Cache, Digest, digest_of};
 use anyhow::Result;
@@ -35,9 +39,9 @@ pub struct Summary {
 }
 
 pub struct Inputs {
-    /// Of every file and the settings; and of the settings and those files that the index keeps whole.
+    /// Of every file and the settings.
     pub digest: Digest,
-    pub data_digest: Digest,
+
     /// How many untracked sources and configuration files were left out.
     pub untracked: usize,
     /// Files that a partial clone lacks. Without them, only a page's own source can tell whether it is stale.
@@ -46,7 +50,7 @@ pub struct Inputs {
     contents: Cell<Vec<Content>>,
     folder_links: Vec<(String, String)>,
     is_work_tree: bool,
-    index: OnceCell<Index>,
+    codebase: OnceCell<Codebase>,
     summary: OnceCell<Summary>,
 }
 
@@ -73,58 +77,84 @@ impl Workspace<'_> {
         Ok(self.read(inventory.files.iter().collect(), &inventory))
     }
 
-    pub fn index(&self, also_counts: impl Fn(&str) -> bool) -> Index {
-        self.inputs(also_counts).into_index(self)
+    /// What is wrong in the files and the settings.
+    pub fn warnings(&self, inputs: &Inputs) -> Vec<Diagnostic> {
+        let notes = self.stored.path_of(ORPHANED_NOTES);
+        let is_unmerged = self.inventory.tracked.iter().any(|entry| entry.stage > 0 && entry.path == notes);
+        let conflict =
+            is_unmerged.then(|| Diagnostic::new(&notes, "has a merge conflict; keep both sides, and `git add` it"));
+        let unmatched =
+            self.project.settings.unmatched_entries(self.inventory.sources().map(|file| file.path.as_str()));
+        self.inventory
+            .diagnostics
+            .iter()
+            .chain(&self.inventory.unlisted)
+            .chain(&inputs.summary(self).warnings)
+            .cloned()
+            .chain(self.linked_folders())
+            .chain(conflict)
+            .chain(unmatched)
+            .collect()
+    }
+
+    pub fn codebase(&self, also_counts: impl Fn(&str) -> bool) -> Codebase {
+        self.inputs(also_counts).into_codebase(self)
+    }
+
+    /// Answers a question about the code. An untracked file counts if it has a page or `also_counts` says so.
+    pub fn query<T>(&self, also_counts: impl Fn(&str) -> bool, ask: impl FnOnce(Scope) -> T) -> T {
+        ask(Scope { code: &self.codebase(also_counts), pages: &self.stored.page_set(), output: &self.stored.shown })
+    }
+
+    pub fn search_index(&self) -> SearchIndex {
+        self.query(|_| false, |scope| SearchIndex::new(scope, searchable(self.stored.texts())))
     }
 
     fn read(&self, files: Vec<&File>, inventory: &Inventory) -> Inputs {
         let contents = load::read_all(&self.project, files);
-        let hashes = |is_wanted: fn(FileKind) -> bool| -> Vec<_> {
-            contents.iter().filter(|it| is_wanted(it.file.kind)).map(|it| (&it.file.path, it.hash.as_bytes())).collect()
-        };
-        let data = hashes(|kind| matches!(kind, FileKind::Yaml | FileKind::Manifest));
-        let data_digest =
-            digest_of(&(&self.project.settings.text, self.project.root.file_name(), &inventory.folder_links, data));
+        let hashes: Vec<_> = contents.iter().map(|content| (&content.file.path, content.hash.as_bytes())).collect();
         let unlisted = inventory.unlisted.iter().cloned().chain(self.linked_folders());
         Inputs {
-            digest: digest_of(&(data_digest, hashes(|_| true))),
-            data_digest,
+            digest: digest_of(&(
+                &self.project.settings.text,
+                self.project.root.file_name(),
+                &inventory.folder_links,
+                hashes,
+            )),
             untracked: 0,
             unfetched: contents.iter().filter(|it| it.is_unfetched()).map(|it| it.file.path.clone()).collect(),
             unreadable: Unreadable(contents.iter().filter_map(Content::disk_fault).chain(unlisted).collect()),
             contents: contents.into(),
             folder_links: inventory.folder_links.clone(),
             is_work_tree: false,
-            index: OnceCell::new(),
+            codebase: OnceCell::new(),
             summary: OnceCell::new(),
         }
     }
 }
 
 impl Inputs {
-    fn build_index(&self, workspace: &Workspace) -> Index {
+    fn build(&self, workspace: &Workspace) -> Codebase {
         let (contents, progress, project) = (self.contents.take(), workspace.progress, &workspace.project);
-        let [of_analyses, of_findings] = ["analyses", "findings"].map(|name| workspace.cache_file(name));
-        let (of_analyses, of_findings) = rayon::join(|| Cache::open(of_analyses), || Cache::open(of_findings));
+        let cache = Cache::open(workspace.cache_file("analyses"));
         progress.begin("Reading", contents.len());
-        let analyses = load::analyze_all(contents, &of_analyses, &|| progress.advance());
+        let analyses = load::analyze_all(contents, &cache, &|| progress.advance());
         let (root_name, settings, links) =
             (project.root.file_name().unwrap_or_default().to_string_lossy(), &project.settings, &self.folder_links);
-        let is_kept = self.is_work_tree;
-        let keep = |cache: Cache| is_kept.then(|| cache.save());
-        let renderer = &workspace.renderer;
-        let meanwhile = || (keep(of_analyses), renderer.prepare());
-        let (index, _) = rayon::join(|| Index::new(analyses, settings, links, &root_name, &of_findings), meanwhile);
-        keep(of_findings);
-        index
+        let is_work_tree = self.is_work_tree;
+        rayon::join(
+            || Codebase::new(Index::new(analyses, settings, links, &root_name), settings),
+            || is_work_tree.then(|| cache.save()),
+        )
+        .0
     }
 
-    pub fn index(&self, workspace: &Workspace) -> &Index {
-        self.index.get_or_init(|| self.build_index(workspace))
+    pub fn codebase(&self, workspace: &Workspace) -> &Codebase {
+        self.codebase.get_or_init(|| self.build(workspace))
     }
 
-    pub fn into_index(mut self, workspace: &Workspace) -> Index {
-        self.index.take().unwrap_or_else(|| self.build_index(workspace))
+    pub fn into_codebase(mut self, workspace: &Workspace) -> Codebase {
+        self.codebase.take().unwrap_or_else(|| self.build(workspace))
     }
 
     pub fn summary(&self, workspace: &Workspace) -> &Summary {
@@ -132,7 +162,7 @@ impl Inputs {
             let file = workspace.cache_file("summary").filter(|_| self.is_work_tree);
             let known = store::recall::<(Digest, Summary)>(file.clone()).filter(|(digest, _)| *digest == self.digest);
             known.map(|(_, summary)| summary).unwrap_or_else(|| {
-                let summary = Summary::of(self.index(workspace), workspace);
+                let summary = Summary::of(self.codebase(workspace), workspace);
                 store::remember(file, &(self.digest, &summary));
                 summary
             })
@@ -141,12 +171,12 @@ impl Inputs {
 }
 
 impl Summary {
-    fn of(index: &Index, workspace: &Workspace) -> Summary {
+    fn of(Codebase { index, config, sharding, .. }: &Codebase, workspace: &Workspace) -> Summary {
         let source = |file: FileId| {
             let summary = SourceSummary {
                 text_hash: index.module(file).text_hash.clone(),
                 is_worth_a_page: is_worth_a_page(index.module(file)),
-                deserves_page: crate::page::deserves_page(index, &workspace.project.filter, file),
+                deserves_page: deserves_page(&index[file], &workspace.project.filter),
             };
             (index[file].path.clone(), summary)
         };
@@ -160,14 +190,16 @@ impl Summary {
             );
             Some(warning)
         });
-        let overviews = [config_reference::PAGE, sharding_report::PAGE]
-            .into_iter()
-            .filter(|page| overview_is_possible(index, page));
+        let overviews = [
+            config.families.iter().any(|family| family.is_read).then_some(CONFIG_REFERENCE),
+            sharding.as_ref().map(|_| SHARDING_REPORT),
+        ]
+        .into_iter()
+        .flatten();
         Summary {
             sources: index.files.ids().map(source).collect(),
             overviews: overviews.map(str::to_owned).collect(),
-            warnings: index
-                .config
+            warnings: config
                 .diagnostics
                 .iter()
                 .chain(&index.diagnostics)
@@ -181,6 +213,6 @@ impl Summary {
     /// The pages that `--all` writes, guides aside.
     pub fn deserved_pages(&self) -> impl Iterator<Item = String> {
         let of_sources = self.sources.iter().filter(|(_, source)| source.deserves_page).map(|(path, _)| page_of(path));
-        of_sources.chain(self.overviews.iter().filter(|page| *page == config_reference::PAGE).cloned())
+        of_sources.chain(self.overviews.iter().filter(|page| *page == CONFIG_REFERENCE).cloned())
     }
 }

@@ -1,7 +1,8 @@
 //! Files that exist but could not be read, and the pages that must stay unchanged until they can be.
 
-use super::compose::Fresh;
-use super::{Shelf, source_of};
+use crate::catalog::source_of;
+use crate::library::StoredPages;
+use crate::library::notes::compose::Fresh;
 use crate::model::Diagnostic;
 use crate::source::{is_manifest, paths};
 use percent_encoding::percent_decode_str;
@@ -18,9 +19,9 @@ impl Unreadable {
     }
 
     /// Why a changed `page` must not be rewritten: it would lose what it says about something unreadable.
-    pub fn obstacle(&self, shelf: &Shelf, page: &str, fresh: &Fresh) -> Option<String> {
-        shelf.pages.get(page).filter(|_| !self.0.is_empty())?.marker().filter(|marker| *marker != fresh.marker)?;
-        first_relied_on(shelf, page, &self.0).map(reason)
+    pub fn obstacle(&self, stored: &StoredPages, page: &str, fresh: &Fresh) -> Option<String> {
+        stored.pages.get(page).filter(|_| !self.0.is_empty())?.marker().filter(|marker| *marker != fresh.marker)?;
+        first_relied_on(stored, page, &self.0).map(reason)
     }
 }
 
@@ -29,16 +30,16 @@ pub fn reason(fault: &Diagnostic) -> String {
 }
 
 /// The first of `faults` that concerns a file which `page` links to, or the manifest of its source.
-pub fn first_relied_on<'f>(shelf: &Shelf, page: &str, faults: &'f [Diagnostic]) -> Option<&'f Diagnostic> {
-    let text = shelf.pages.get(page).filter(|_| !faults.is_empty())?.text();
+pub fn first_relied_on<'f>(stored: &StoredPages, page: &str, faults: &'f [Diagnostic]) -> Option<&'f Diagnostic> {
+    let text = stored.pages.get(page).filter(|_| !faults.is_empty())?.text();
     let target = |event: Event| {
         let Event::Start(Tag::Link { dest_url, .. }) = event else { return None };
         let file = percent_decode_str(dest_url.split('#').next()?).decode_utf8_lossy();
-        Some(paths::resolve(paths::parent(&shelf.path_of(page)), &file)).filter(|_| !file.is_empty())
+        Some(paths::resolve(paths::parent(&stored.path_of(page)), &file)).filter(|_| !file.is_empty())
     };
     let targets: Vec<String> = Parser::new_ext(text, Options::ENABLE_TABLES).filter_map(target).collect();
     // A link to a page also counts as a link to its source.
-    let sources = targets.iter().filter_map(|it| paths::below(&shelf.shown, it)).map(|it| source_of(it).unwrap_or(it));
+    let sources = targets.iter().filter_map(|it| paths::below(&stored.shown, it)).map(|it| source_of(it).unwrap_or(it));
     let linked: Vec<&str> = targets.iter().map(String::as_str).chain(sources).chain(source_of(page)).collect();
     faults.iter().find(|fault| {
         let scope = if is_manifest(&fault.path) { paths::parent(&fault.path) } else { &fault.path };

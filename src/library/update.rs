@@ -1,23 +1,23 @@
 //! `update`: rewrites the stale pages, and moves or removes the orphaned ones.
 
-use super::save::Saver;
-use super::survey::{Stale, Survey};
-use super::{Policy, Report, Workspace};
+use crate::library::staleness::check::{Stale, Staleness};
+use crate::library::writing::save::Saver;
+use crate::library::{Policy, Report, Workspace};
 use rayon::prelude::*;
 
-pub fn update(workspace: &Workspace, survey: &Survey, policy: Policy, is_dry_run: bool) -> Report {
-    let shelf = &workspace.shelf;
+pub fn update(workspace: &Workspace, staleness: &Staleness, policy: Policy, is_dry_run: bool) -> Report {
+    let stored = &workspace.stored;
     let saver = Saver::new(workspace, policy, is_dry_run);
     if !is_dry_run {
-        shelf.remove_unfinished();
+        stored.remove_unfinished();
     }
     let refresh = |stale: &Stale| match &stale.fresh {
         Some(fresh) => saver.save(&stale.page, fresh, None),
-        None => Report::of_page_kept(&shelf.path_of(&stale.page), &stale.reasons.join(", ")),
+        None => Report::of_page_kept(&stored.path_of(&stale.page), &stale.reasons.join(", ")),
     };
-    let refreshed: Vec<Report> = survey.stale.par_iter().map(refresh).collect();
+    let refreshed: Vec<Report> = staleness.stale.par_iter().map(refresh).collect();
     // Sequential, since orphans share the file of orphaned notes and may remove each other's folders.
-    let orphans = survey.orphans.iter().map(|orphan| match orphan.moved_to.as_ref().zip(orphan.fresh.as_ref()) {
+    let orphans = staleness.orphans.iter().map(|orphan| match orphan.moved_to.as_ref().zip(orphan.fresh.as_ref()) {
         Some((page, fresh)) => saver.save(page, fresh, Some(&orphan.page)),
         None => saver.retire(&orphan.page),
     });

@@ -47,10 +47,10 @@ impl ServerHandler for Tools {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let content = |text: &str| vec![ContentBlock::text(crate::page::markdown::without_controls(text))];
+        let content = |text: &str| vec![ContentBlock::text(crate::markdown::without_controls(text))];
         Ok(match self.call(&request.name, request.arguments.unwrap_or_default()) {
             Ok(text) => CallToolResult::success(content(&text)),
-            Err(error) => CallToolResult::error(content(&crate::page::markdown::shortened(
+            Err(error) => CallToolResult::error(content(&crate::markdown::shortened(
                 &format!("{error:#}"),
                 tools::LONGEST_ANSWER,
             ))),

@@ -3,15 +3,15 @@
 use super::catalogue::Call;
 use crate::ask::explain::usual_place;
 use crate::ask::review::review;
-use crate::ask::{find_target, writer};
+use crate::ask::writer;
+use crate::catalog::{page_of, source_of};
 use crate::library::generate::{Generation, Request};
-use crate::library::survey::Survey;
-use crate::library::text::{Chunk, Note, PageText};
-use crate::library::{Outcome, Policy, Progress, Report, Workspace, source_of};
-use crate::page::markdown::without_links;
-use crate::page::page_of;
+use crate::library::notes::text::{Chunk, Note, PageText};
+use crate::library::staleness::check::Staleness;
+use crate::library::{Outcome, Policy, Progress, Report, Workspace};
+use crate::markdown::without_links;
 use crate::query::{self, Answer, Subject};
-use crate::source::{Project, Target};
+use crate::source::{Project, Selector};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 use std::path::PathBuf;
@@ -84,20 +84,13 @@ impl Tools {
     }
 
     fn search(&self, words: &str, limit: usize) -> Result<String> {
-        let workspace = self.workspace()?;
-        let index = query::search_index(&workspace, &workspace.catalog(&workspace.index(|_| false)));
+        let index = self.workspace()?.search_index();
         let found: Vec<String> = index.search(words).into_iter().take(limit).map(ToString::to_string).collect();
         Ok(if found.is_empty() { format!("Nothing matches `{words}`.") } else { found.join("\n") })
     }
 
     fn show(&self, name: &str, is_wanted: impl Fn(Subject) -> bool) -> Result<Answer> {
-        let workspace = self.workspace()?;
-        match query::show(
-            &workspace,
-            &workspace.catalog(&workspace.index(|path| name.starts_with(path))),
-            name,
-            is_wanted,
-        ) {
+        match self.workspace()?.query(|path| name.starts_with(path), |scope| query::show(scope, name, is_wanted)) {
             unknown @ Answer::Unknown(..) => bail!("{unknown}"),
             answer => Ok(answer),
         }
@@ -105,7 +98,7 @@ impl Tools {
 
     fn page(&self, path: &str, section: Option<String>) -> Result<String> {
         let workspace = self.workspace()?;
-        let request = Request::of(vec![one_target(&workspace, path)?], Policy::LeaveAlone);
+        let request = Request { targets: vec![Selector::Source(one_source(&workspace, path)?)], ..Request::default() };
         let text = Generation::new(&workspace, &request)?.preview()?.concat();
         let page = PageText::parse(&text).map_err(|problem| anyhow!(problem.message))?;
         let chunks = section.map_or(Ok(&page.chunks[..]), |heading| part_under(&page, &heading))?;
@@ -122,13 +115,13 @@ impl Tools {
 
     fn stale(&self) -> Result<String> {
         let workspace = self.workspace()?;
-        let survey = Survey::take(&workspace, Policy::LeaveAlone)?;
-        let name = |page: &str| source_of(page).map_or_else(|| workspace.shelf.path_of(page), str::to_owned);
-        let stale = survey.stale.iter().map(|it| format!("{}: {}", name(&it.page), it.reasons.join("; ")));
-        let orphans = survey
+        let staleness = Staleness::find(&workspace, Policy::LeaveAlone)?;
+        let name = |page: &str| source_of(page).map_or_else(|| workspace.stored.path_of(page), str::to_owned);
+        let stale = staleness.stale.iter().map(|it| format!("{}: {}", name(&it.page), it.reasons.join("; ")));
+        let orphans = staleness
             .orphans
             .iter()
-            .map(|it| format!("{}: {}; run `libdoc update`", workspace.shelf.path_of(&it.page), it.reason()));
+            .map(|it| format!("{}: {}; run `libdoc update`", workspace.stored.path_of(&it.page), it.reason()));
         Ok(Some(stale.chain(orphans).collect::<Vec<_>>().join("\n"))
             .filter(|it| !it.is_empty())
             .unwrap_or_else(|| "No page is stale.".to_owned()))
@@ -137,9 +130,9 @@ impl Tools {
     fn generate(&self, paths: &[String], with: &[String]) -> Result<String> {
         ensure!(!paths.is_empty(), "`paths` is empty; name a file, a folder or a glob");
         let workspace = self.workspace()?;
-        let targets = paths.iter().map(|path| find_target(&workspace.targets(), path)).collect::<Result<Vec<_>>>()?;
-        let with = with.iter().map(|path| Ok(one_target(&workspace, path)?.path)).collect::<Result<_>>()?;
-        let request = Request { with, ..Request::of(targets.into_iter().flatten().collect(), Policy::LeaveAlone) };
+        let with = with.iter().map(|path| one_source(&workspace, path).map(Selector::Source)).collect::<Result<_>>()?;
+        let request =
+            Request { targets: paths.iter().cloned().map(Selector::Abbreviated).collect(), with, ..Request::default() };
         let report = Generation::new(&workspace, &request)?.write()?;
         let lists = [("wrote", Outcome::Written), ("already up to date:", Outcome::Unchanged)];
         let lines = lists
@@ -158,11 +151,14 @@ impl Tools {
             writer::LONGEST_ANSWER >> 10
         );
         let mut workspace = self.workspace()?;
-        let request = Request::of(vec![one_target(&workspace, path)?], Policy::LeaveAlone);
-        let (generation, source) = (Generation::new(&workspace, &request)?, &request.targets[0].path);
-        let (index, press) = (generation.inputs.index(&workspace), generation.press());
+        let source = &one_source(&workspace, path)?;
+        let generation = Generation::new(
+            &workspace,
+            &Request { targets: vec![Selector::Source(source.clone())], ..Request::default() },
+        )?;
+        let (index, writer) = (&generation.inputs.codebase(&workspace).index, generation.writer());
         let file = index.files.find(source).with_context(|| format!("{source}: cannot be read"))?;
-        let reviewed = review(&press.catalog, &workspace.inventory, file, text);
+        let reviewed = review(&writer, &workspace.inventory, file, text);
         ensure!(
             reviewed.faults.is_empty() || accepts_flags,
             "Not stored: {}. Mend that and call again, or set accept_flags to store the note with a visible flag.",
@@ -175,12 +171,12 @@ impl Tools {
             .map_or_else(|| Ok(usual_place(&page)), |it| part_under(&page, it).map(|part| part[0].place.clone()))?;
         let note = Note::by_model(place, &index.module(file).code_hash, "", &reviewed.markdown);
         all_written(&generation.write()?)?;
-        drop(press);
+        drop(writer);
         drop(generation);
         workspace.unlock();
-        let shown = workspace.shelf.path_of(&page_of(source));
+        let shown = workspace.stored.path_of(&page_of(source));
         workspace
-            .shelf
+            .stored
             .put_note(&workspace.project.root, &page_of(source), note, None)
             .map_err(|problem| anyhow!("{}", problem.in_file(&shown)))?;
         Ok(format!("Added the note to {shown}."))
@@ -193,10 +189,8 @@ fn all_written(report: &Report) -> Result<()> {
     Ok(())
 }
 
-fn one_target(workspace: &Workspace, path: &str) -> Result<Target> {
-    let mut found = find_target(&workspace.targets(), path)?;
-    ensure!(found.len() == 1, "{path}: means {} sources; name one file", found.len());
-    Ok(Target { is_named: true, ..found.remove(0) })
+fn one_source(workspace: &Workspace, path: &str) -> Result<String> {
+    workspace.targets().select_one(&Selector::Abbreviated(path.to_owned()))
 }
 
 /// Finds a section by number or by a word of its title, or an entry by name, together with its subsections.

@@ -77,6 +77,8 @@ pub enum ExprKind {
     },
     /// Any type that implements these traits.
     Bounds(Operands),
+    /// `start..end`
+    Range,
     Other,
 }
 
@@ -140,6 +142,16 @@ pub enum BlockKind {
     },
     /// Code that runs only if a `try` or a loop ended normally.
     Afterwards,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Exit {
+    /// Control may go on after the block.
+    Continues,
+    /// Every path through the block returns or raises.
+    Always,
+    /// The other arm of its `if` always exits, so what follows runs only after this one.
+    OtherArm,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -214,6 +226,15 @@ pub struct Import {
 impl Import {
     pub fn is_wildcard(&self) -> bool {
         self.name.as_deref() == Some("*")
+    }
+
+    /// The name that it takes from the module, as it is called here.
+    pub fn bound_name(&self) -> Option<&str> {
+        self.alias.as_deref().or(self.name.as_deref())
+    }
+
+    pub fn written_module(&self) -> String {
+        ".".repeat(self.level as usize) + &self.module
     }
 }
 

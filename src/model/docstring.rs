@@ -1,5 +1,7 @@
+use serde::Serialize;
+
 /// A docstring split into its parts. Google, NumPy and Sphinx styles all give this one shape.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Docstring {
     /// Everything outside the sections below, in order.
     pub prose: Vec<Prose>,
@@ -10,14 +12,31 @@ pub struct Docstring {
     pub yields: Vec<DocEntry>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+impl Docstring {
+    /// Adds what `other` says anew, as for the docstring of an overload.
+    pub fn merge(mut self, other: Docstring) -> Docstring {
+        fn extend<T: PartialEq>(all: &mut Vec<T>, mut more: Vec<T>) {
+            more.retain(|item| !all.contains(item));
+            all.extend(more);
+        }
+        extend(&mut self.prose, other.prose);
+        extend(&mut self.params, other.params);
+        extend(&mut self.attributes, other.attributes);
+        extend(&mut self.raises, other.raises);
+        extend(&mut self.returns, other.returns);
+        extend(&mut self.yields, other.yields);
+        self
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Prose {
     /// The section's title, such as `Note` or `Examples`.
     pub title: Option<String>,
     pub text: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct DocEntry {
     /// As written, stars included. Empty for a return value without a name.
     pub name: String,

@@ -1,6 +1,7 @@
 //! Which bindings of a name can give it its value at one place.
 
 use super::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 /// A name that is bound more often than this is looked at only near each use, to keep the work linear.
@@ -26,7 +27,8 @@ impl Module {
         if crosses_function && variable.scope == MODULE_BLOCK {
             return self.final_bindings(id);
         }
-        let mut found = self.bindings_before(variable, place.span.start, place.block);
+        let is_cut_off = |binding: &Binding| self.exits_before(binding.block, place);
+        let mut found = self.bindings_before(variable, place.span.start, place.block, is_cut_off);
         let killer = found.first().filter(|binding| self.is_within(place.block, binding.block)).map(|it| it.block);
         let later = variable.bindings.partition_point(|binding| binding.at <= place.span.start);
         for binding in variable.bindings[later..].iter().take(MOST_BINDINGS) {
@@ -35,7 +37,9 @@ impl Module {
                     && self.is_within(place.block, block)
                     && !killer.is_some_and(|killer| self.is_within(killer, block))
             });
-            if comes_round || (crosses_function && !self.are_exclusive(binding.block, place.block)) {
+            if (comes_round && !is_cut_off(binding))
+                || (crosses_function && !self.are_exclusive(binding.block, place.block))
+            {
                 found.push(binding);
             }
         }
@@ -44,15 +48,21 @@ impl Module {
 
     /// The bindings that can hold once the variable's scope has run to its end.
     pub fn final_bindings(&self, variable: VariableId) -> Bindings<'_> {
-        self.bindings_before(&self[variable], u32::MAX, self[variable].scope)
+        self.bindings_before(&self[variable], u32::MAX, self[variable].scope, |_| false)
     }
 
-    fn bindings_before<'m>(&'m self, variable: &'m Variable, offset: u32, block: BlockId) -> Bindings<'m> {
+    fn bindings_before<'m>(
+        &'m self,
+        variable: &'m Variable,
+        offset: u32,
+        block: BlockId,
+        is_cut_off: impl Fn(&Binding) -> bool,
+    ) -> Bindings<'m> {
         let end = variable.bindings.partition_point(|binding| binding.at <= offset);
         let mut found = Bindings::new();
         for binding in variable.bindings[..end].iter().rev().take(MOST_BINDINGS) {
             let is_replaced = found.iter().any(|later| self.is_within(binding.block, later.block));
-            if is_replaced || self.are_exclusive(binding.block, block) {
+            if is_replaced || self.are_exclusive(binding.block, block) || is_cut_off(binding) {
                 continue;
             }
             found.push(binding);
@@ -64,22 +74,88 @@ impl Module {
         found
     }
 
-    /// Whether the bindings lie in every arm of a choice that is always made on the way to `block`.
+    /// Whether the bindings lie in every arm that can lead to `block`, of a choice that is always made on the way.
     fn covers_both_arms(&self, found: &Bindings, block: BlockId) -> bool {
         let mut covered: SmallVec<[BlockId; 4]> = SmallVec::new();
         for binding in found {
             let mut arm = binding.block;
-            while let BlockKind::If(test) = self[arm].kind {
-                let has_other_arm = covered.iter().any(|&other| self[other].kind == BlockKind::Else(test));
-                match self[arm].parent.filter(|_| has_other_arm) {
-                    Some(parent) if self.is_within(block, parent) => return true,
-                    Some(parent) => arm = parent,
-                    None => break,
+            while let (BlockKind::If(test) | BlockKind::Else(test), Some(parent)) = (&self[arm].kind, self[arm].parent)
+            {
+                let has_other_arm =
+                    covered.iter().any(|&other| other != arm && self[other].kind == BlockKind::Else(*test));
+                if !has_other_arm && self.exits[arm.0 as usize] != Exit::OtherArm {
+                    break;
+                } else if self.is_within(block, parent) {
+                    return true;
                 }
+                arm = parent;
             }
             covered.push(arm);
         }
         false
+    }
+
+    /// Whether control that is in `block` always leaves the function before it can get to `place`.
+    fn exits_before(&self, block: BlockId, place: &Expr) -> bool {
+        let mut exits = false;
+        for outer in self.enclosing(block).take_while(|&outer| !self.is_within(place.block, outer)) {
+            exits = !self.may_resume_after(outer) && (exits || self.exits[outer.0 as usize] == Exit::Always);
+            // A function's bindings of a global outlive its `return`.
+            if self[outer].kind == BlockKind::Body {
+                return false;
+            }
+        }
+        exits && !self.finally_spans.iter().any(|span| span.contains(place.span))
+    }
+
+    /// Whether an exception in `block` may be handled, so that the code after it runs.
+    fn may_resume_after(&self, block: BlockId) -> bool {
+        match &self[block].kind {
+            BlockKind::Try(handlers) => !handlers.is_empty(),
+            BlockKind::With(managers) => managers.iter().any(|&manager| self.caught_by_manager(manager).is_some()),
+            _ => false,
+        }
+    }
+
+    /// The exception types that a context manager such as `suppress(…)` catches.
+    pub fn caught_by_manager(&self, manager: ExprId) -> Option<&[Argument]> {
+        let call = self.as_call(manager)?;
+        matches!(self.last_name(call.callee)?, "suppress" | "raises" | "assertRaises").then_some(&call.args)
+    }
+
+    pub fn find_exits(&self) -> Vec<Exit> {
+        let (mut exits, mut jumps) = (vec![Exit::Continues; self.blocks.len()], FxHashSet::default());
+        for statement in &self.statements {
+            match statement.kind {
+                // A `break` or `continue` may skip a later `return`.
+                StatementKind::Jump => jumps
+                    .extend(self.enclosing(statement.block).take_while(|&block| self[block].kind != BlockKind::Loop)),
+                StatementKind::Return(_) | StatementKind::Raise(_) => exits[statement.block.0 as usize] = Exit::Always,
+                _ => {}
+            }
+        }
+        // Inner blocks come after outer ones, and an `else` after its `if`.
+        let mut else_arms = FxHashMap::default();
+        for (at, block) in self.blocks.iter().enumerate().rev() {
+            if jumps.contains(&BlockId(at as u32)) {
+                exits[at] = Exit::Continues;
+            }
+            let parent = block.parent.unwrap_or_default().0 as usize;
+            match block.kind {
+                BlockKind::Else(test) => _ = else_arms.insert(test, at),
+                BlockKind::If(test) if let Some(&other) = else_arms.get(&test) => match (exits[at], exits[other]) {
+                    (Exit::Always, Exit::Always) => exits[parent] = Exit::Always,
+                    (Exit::Always, _) => exits[other] = Exit::OtherArm,
+                    (_, Exit::Always) => exits[at] = Exit::OtherArm,
+                    _ => {}
+                },
+                BlockKind::With(_) if exits[at] == Exit::Always && !self.may_resume_after(BlockId(at as u32)) => {
+                    exits[parent] = Exit::Always
+                }
+                _ => {}
+            }
+        }
+        exits
     }
 
     /// Whether the blocks lie in different arms of one `if` or `match`.

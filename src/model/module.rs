@@ -1,24 +1,5 @@
-use super::table::Table;
 use super::*;
 use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Language {
-    #[default]
-    Python,
-    Rust,
-}
-
-impl Language {
-    /// The tag of a Markdown code fence.
-    pub fn tag(self) -> &'static str {
-        match self {
-            Language::Python => "python",
-            Language::Rust => "rust",
-        }
-    }
-}
 
 /// One source file. Every table is in source order.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -27,7 +8,7 @@ pub struct Module {
     /// Decoded, with `\n` line ends.
     #[serde(skip)]
     pub text: String,
-    pub line_starts: Table<u32>,
+    pub line_starts: Vec<u32>,
     pub text_hash: String,
     /// A hash of the text without comments and blank lines.
     pub code_hash: String,
@@ -40,15 +21,18 @@ pub struct Module {
     pub main_block: Option<BlockId>,
     pub symbols: Vec<Symbol>,
     pub imports: Vec<Import>,
-    pub blocks: Table<Block>,
-    pub variables: Table<Variable>,
-    pub statements: Table<Statement>,
-    pub exprs: Table<Expr>,
-    pub operands: Table<ExprId>,
+    pub blocks: Vec<Block>,
+    pub variables: Vec<Variable>,
+    pub statements: Vec<Statement>,
+    pub exprs: Vec<Expr>,
+    pub operands: Vec<ExprId>,
     pub texts: Vec<Text>,
-    pub calls: Table<Call>,
-    pub writes: Table<Write>,
-    pub comments: Table<Span>,
+    pub calls: Vec<Call>,
+    pub writes: Vec<Write>,
+    /// How control leaves each of `blocks`.
+    pub exits: Vec<Exit>,
+    pub finally_spans: Vec<Span>,
+    pub comments: Vec<Span>,
     pub remarks: Vec<Remark>,
     /// The test-only parts of the file. None is nested in another.
     pub test_spans: Vec<Span>,
@@ -64,23 +48,33 @@ pub struct Module {
 
 pub const MODULE_BLOCK: BlockId = BlockId(0);
 
+/// Makes `module[id]` work.
+macro_rules! tables {
+    ($($table:ident[$id:ty]: $item:ty),*) => {$(
+        impl std::ops::Index<$id> for Module {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$table[id.0 as usize]
+            }
+        }
+
+        impl std::ops::IndexMut<$id> for Module {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$table[id.0 as usize]
+            }
+        }
+    )*};
+}
+
+tables! {
+    symbols[SymbolId]: Symbol, exprs[ExprId]: Expr, calls[CallId]: Call, blocks[BlockId]: Block,
+    variables[VariableId]: Variable, imports[ImportId]: Import, texts[TextId]: Text, parts[PartId]: Part
+}
+
 impl Module {
     pub fn slice(&self, span: Span) -> &str {
         self.text.get(span.range()).unwrap_or_default()
-    }
-
-    /// Frees the spare capacity of the large tables.
-    pub fn shrink(&mut self) {
-        self.exprs.shrink();
-        self.variables.shrink();
-        self.blocks.shrink();
-        self.statements.shrink();
-        self.calls.shrink();
-        self.writes.shrink();
-    }
-
-    pub fn is_rust(&self) -> bool {
-        self.language == Language::Rust
     }
 
     /// The name of the macro that `call` invokes, if it is one.
@@ -95,7 +89,7 @@ impl Module {
     }
 
     pub fn attributes<'m>(&'m self, symbol: SymbolId, name: &str) -> impl Iterator<Item = &'m str> {
-        self[symbol].decorators.iter().filter(|_| self.is_rust()).filter_map(move |&it| {
+        self[symbol].decorators.iter().filter_map(move |&it| {
             let text = self.source(it);
             let (path, rest) = text.split_at(text.find(['(', '=', ' ']).unwrap_or(text.len()));
             (path.rsplit(':').next() == Some(name)).then_some(rest.trim())
@@ -179,6 +173,36 @@ impl Module {
         self.enclosing(block).any(|id| id == outer)
     }
 
+    pub fn is_in_main_block(&self, block: BlockId) -> bool {
+        self.main_block.is_some_and(|main| self.is_within(block, main))
+    }
+
+    pub fn loop_depth(&self, block: BlockId) -> usize {
+        self.enclosing_in_body(block).filter(|kind| **kind == BlockKind::Loop).count()
+    }
+
+    /// `expr` and the expressions around it, innermost first.
+    pub fn ancestors(&self, expr: ExprId) -> impl Iterator<Item = ExprId> + '_ {
+        std::iter::successors(Some(expr), |&inner| self[inner].parent)
+    }
+
+    /// `symbol` and the definitions around it, innermost first.
+    pub fn nesting(&self, symbol: Option<SymbolId>) -> impl Iterator<Item = SymbolId> + '_ {
+        std::iter::successors(symbol, |&id| self[id].parent)
+    }
+
+    /// The function's own `return` statements, with their values.
+    pub fn returns(&self, function: SymbolId) -> impl Iterator<Item = (&Statement, Option<ExprId>)> {
+        self.statements_in(self[function].span).iter().filter_map(move |statement| match statement.kind {
+            StatementKind::Return(value) if self[statement.block].symbol == Some(function) => Some((statement, value)),
+            _ => None,
+        })
+    }
+
+    pub fn is_constant(&self, expr: ExprId) -> bool {
+        self[expr].kind == ExprKind::Literal || self.plain_text(expr).is_some()
+    }
+
     /// Whether `block` lies under `if TYPE_CHECKING`, and so never runs.
     pub fn is_for_type_checkers(&self, block: BlockId) -> bool {
         self.enclosing(block)
@@ -187,13 +211,13 @@ impl Module {
 
     /// The innermost symbol around `block` that has an entry on the page.
     pub fn owner(&self, block: BlockId) -> Option<SymbolId> {
-        std::iter::successors(self[block].symbol, |&id| self[id].parent).find(|&id| !self[id].is_local)
+        self.nesting(self[block].symbol).find(|&id| !self[id].is_local)
     }
 
     /// The innermost non-local function or class whose text, decorators included, holds `offset`.
     pub fn owner_at(&self, offset: u32) -> Option<SymbolId> {
         let last = self.symbols.partition_point(|symbol| symbol.span.start <= offset).checked_sub(1)?;
-        std::iter::successors(Some(SymbolId(last as u32)), |&id| self[id].parent).find(|&id| {
+        self.nesting(Some(SymbolId(last as u32))).find(|&id| {
             let symbol = &self[id];
             !symbol.is_local && symbol.kind.is_definition() && offset < symbol.span.end
         })

@@ -1,6 +1,8 @@
 //! Source text made fit to quote: comments and layout gone, so that editing them changes no other page.
 
 use super::*;
+use itertools::Itertools;
+use serde::Serialize;
 
 /// A branch on the way to some code: its test, and whether the test must hold.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +20,25 @@ pub enum Condition {
         subject: ExprId,
         pattern: Span,
     },
+}
+
+/// A test as code, in the form in which it must hold.
+#[derive(PartialEq, Eq, Hash, Serialize)]
+pub struct Term {
+    code: String,
+    /// It needs brackets beside an `and`.
+    binds_loosely: bool,
+}
+
+impl Term {
+    /// The conjunction of `terms`. None if there are none.
+    pub fn all<'t>(language: Language, terms: impl Iterator<Item = &'t Term>) -> Option<String> {
+        let terms = terms.collect_vec();
+        let shown = |term: &&Term| {
+            if term.binds_loosely && terms.len() > 1 { format!("({})", term.code) } else { term.code.clone() }
+        };
+        (!terms.is_empty()).then(|| terms.iter().map(shown).join(language.conventions().and))
+    }
 }
 
 impl Module {
@@ -49,7 +70,7 @@ impl Module {
             } else if !(line.is_empty()
                 || joined.is_empty()
                 || joined.ends_with(['(', '[', '{'])
-                || self.is_rust() && line.starts_with('.'))
+                || self.language.conventions().has_braces && line.starts_with('.'))
             {
                 joined.push(' ');
             }
@@ -99,43 +120,62 @@ impl Module {
                 && word.chars().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit() || it == '_')
         };
         let pattern = self.slice(pattern);
-        if self.is_rust() { pattern.split(['(', ')', ',', ' ']).all(is_binding) } else { is_binding(pattern) }
+        if self.language == Language::Rust {
+            pattern.split(['(', ')', ',', ' ']).all(is_binding)
+        } else {
+            is_binding(pattern)
+        }
     }
 
     /// The tests among `conditions` as one expression in the module's language.
     pub fn conjunction(&self, conditions: &[Condition]) -> Option<String> {
-        let tests: Vec<_> = conditions
-            .iter()
-            .filter(|it| matches!(it, Condition::Holds(_) | Condition::Fails(_) | Condition::Compared { .. }))
-            .collect();
-        let parts: Vec<String> = tests
-            .iter()
-            .filter_map(|condition| match **condition {
-                Condition::Holds(test) => Some(self.as_term(test, tests.len() > 1)),
-                Condition::Fails(test) => Some(self.negated(test, tests.len() > 1)),
-                Condition::Compared { left, right, are_equal } => {
-                    Some(format!("{} {} {}", self.quote(left), if are_equal { "==" } else { "!=" }, self.quote(right)))
-                }
-                _ => None,
-            })
-            .collect();
-        (!parts.is_empty()).then(|| parts.join(if self.is_rust() { " && " } else { " and " }))
+        Term::all(self.language, conditions.iter().filter_map(|&condition| self.term(condition)).collect_vec().iter())
     }
 
-    fn as_term(&self, test: ExprId, among_others: bool) -> String {
-        let text = self.quote(test);
-        let binds_loosely =
-            matches!(self[test].kind, ExprKind::Or(..) | ExprKind::Choice { .. }) || text.contains(":=");
-        if among_others && binds_loosely { format!("({text})") } else { text }
+    /// None for a handler or a case.
+    pub fn term(&self, condition: Condition) -> Option<Term> {
+        let code = match condition {
+            Condition::Holds(test) => {
+                let code = self.quote(test);
+                let binds_loosely =
+                    matches!(self[test].kind, ExprKind::Or(..) | ExprKind::Choice { .. }) || code.contains(":=");
+                return Some(Term { code, binds_loosely });
+            }
+            Condition::Fails(test) if let ExprKind::Not(inner) = self[test].kind => {
+                return self.term(Condition::Holds(inner));
+            }
+            Condition::Fails(test) => self.negated(test),
+            Condition::Compared { left, right, are_equal } => {
+                format!("{} {} {}", self.quote(left), if are_equal { "==" } else { "!=" }, self.quote(right))
+            }
+            _ => return None,
+        };
+        Some(Term { code, binds_loosely: false })
     }
 
-    fn negated(&self, test: ExprId, among_others: bool) -> String {
-        let not = if self.is_rust() { "!" } else { "not " };
+    /// The decorators and the header, as written.
+    pub fn signature(&self, id: SymbolId) -> String {
+        let symbol = &self[id];
+        // A header ends with its last expression, before any brackets around a return type.
+        let after = self.slice(Span { start: symbol.header.end, ..symbol.span }).split(':').next();
+        let closing = after.filter(|rest| symbol.item.is_none() && !rest.contains('#')).unwrap_or_default().trim_end();
+        let header = self.excerpt(Span { end: symbol.header.end + closing.len() as u32, ..symbol.span });
+        let rules = symbol
+            .item
+            .iter()
+            .flat_map(|item| &item.rules)
+            .map(|&rule| format!("    {} => {{ /* … */ }};\n", self.one_line(rule)))
+            .join("");
+        if rules.is_empty() { header } else { format!("{header} {{\n{rules}}}") }
+    }
+
+    fn negated(&self, test: ExprId) -> String {
+        let not = self.language.conventions().not;
         match self[test].kind {
             ExprKind::Matches { subject, pattern } => {
                 format!("!matches!({}, {})", self.quote(subject), self.one_line(pattern))
             }
-            ExprKind::Not(inner) => self.as_term(inner, among_others),
+
             // `a < b` and `a >= b` can both fail, for NaN and for sets, so orderings are not turned round.
             ExprKind::Compare { left, operator, right } if operator != Comparison::Order => {
                 let opposite = match operator {

@@ -1,7 +1,7 @@
 use super::{Argument, BlockId, ExprId, Form, Item, Span, SymbolId};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SymbolKind {
     #[default]
@@ -25,16 +25,25 @@ impl SymbolKind {
         self.is_function() || self == Self::Class
     }
 
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Function => "function",
-            Self::Method => "method",
-            Self::Property => "property",
-            Self::Class => "class",
-            Self::Constant => "constant",
-            Self::Variable => "variable",
-            Self::Attribute => "attribute",
-            Self::TypeAlias => "type alias",
+    pub fn noun(self, form: Form) -> &'static str {
+        match (form, self) {
+            (Form::Struct, _) => "struct",
+            (Form::Enum, _) => "enum",
+            (Form::Union, _) => "union",
+            (Form::Trait, _) => "trait",
+            (Form::Impl, _) => "impl",
+            (Form::Macro, _) => "macro",
+            (Form::Variant, _) => "variant",
+            (Form::Field, _) => "field",
+            (Form::Static, _) => "static",
+            (_, Self::Function) => "function",
+            (_, Self::Method) => "method",
+            (_, Self::Property) => "property",
+            (_, Self::Class) => "class",
+            (_, Self::Constant) => "constant",
+            (_, Self::Variable) => "variable",
+            (_, Self::Attribute) => "attribute",
+            (_, Self::TypeAlias) => "type alias",
         }
     }
 }
@@ -90,22 +99,12 @@ pub struct Symbol {
 
 impl Symbol {
     pub fn short_name(&self) -> &str {
-        &self.name[self.name.bytes().rposition(|it| matches!(it, b'.' | b':')).map_or(0, |at| at + 1)..]
+        short_name(&self.name)
     }
 
-    pub fn noun(&self) -> &'static str {
-        match self.form() {
-            Form::Plain => self.kind.noun(),
-            Form::Struct => "struct",
-            Form::Enum => "enum",
-            Form::Union => "union",
-            Form::Trait => "trait",
-            Form::Impl => "impl",
-            Form::Macro => "macro",
-            Form::Variant => "variant",
-            Form::Field => "field",
-            Form::Static => "static",
-        }
+    /// The number of its expressions, which unlike its lines does not depend on layout.
+    pub fn size(&self) -> u32 {
+        self.exprs.1 - self.exprs.0
     }
 
     pub fn form(&self) -> Form {
@@ -155,16 +154,20 @@ impl Param {
     pub fn is_positional(&self) -> bool {
         matches!(self.kind, ParamKind::PositionalOnly | ParamKind::Positional)
     }
+}
 
-    pub fn is_variadic(&self) -> bool {
-        matches!(self.kind, ParamKind::VarPositional | ParamKind::VarKeyword)
+impl ParamKind {
+    pub fn is_variadic(self) -> bool {
+        matches!(self, ParamKind::VarPositional | ParamKind::VarKeyword)
     }
+}
 
-    pub fn starred_name(&self) -> String {
-        match self.kind {
-            ParamKind::VarPositional => format!("*{}", self.name),
-            ParamKind::VarKeyword => format!("**{}", self.name),
-            _ => self.name.clone(),
-        }
-    }
+/// The last part of a qualified name.
+pub fn short_name(name: &str) -> &str {
+    name.rsplit(['.', ':']).next().unwrap_or(name)
+}
+
+/// A qualified name without its last part.
+pub fn outer_name(name: &str) -> Option<&str> {
+    name.rsplit_once('.').or(name.rsplit_once("::")).map(|(outer, _)| outer)
 }

@@ -1,113 +1,47 @@
 //! Links from one page to pages and sources.
 
-use super::markdown::{code, link_target};
-use super::outline::Outline;
-use crate::index::reading::{Aspect, note};
-use crate::index::{FileId, Index, SymbolRef};
+use super::phrases::terms;
+use crate::catalog::{PageSet, README, anchor_of, page_of};
+use crate::facts::{ModuleName, Named, SymbolName, Target};
 use crate::jax::hlo::measurement::Measurement;
-use crate::jax::sharding::ShardingConfig;
-use crate::settings::PathFilter;
+use crate::markdown::{code, link_target, short_code};
 use crate::source::paths;
-use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use serde::Serialize;
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
 
-/// Which pages there are, by their paths within the output folder.
-#[derive(Clone, Default, PartialEq, Hash)]
-pub struct PageSet {
-    pub generated: BTreeSet<String>,
-    /// Written by someone else, so their anchors are unknown.
-    pub foreign: BTreeSet<String>,
-}
-
-impl PageSet {
-    pub fn contains(&self, page: &str) -> bool {
-        self.generated.contains(page) || self.foreign.contains(page)
-    }
-}
-
-pub fn page_of(source: &str) -> String {
-    format!("{source}.md")
-}
-
-/// What all pages of one run share.
-pub struct Catalog<'i> {
-    pub index: &'i Index,
+/// All that a page depends on besides its own facts.
+#[derive(Serialize)]
+pub struct Catalog<'w> {
     pub pages: PageSet,
-    /// None in a repository without a mesh.
-    pub sharding: Option<ShardingConfig>,
-    pub measurements: &'i [Measurement],
+    pub sources: BTreeSet<&'w str>,
+    pub measurements: &'w [Measurement],
     /// The root and the output folder, as paths from some folder above both.
-    root: String,
-    output: String,
-    outlines: Vec<OnceLock<Outline>>,
-    pub(super) filter: &'i PathFilter,
-    pub(super) listed: OnceLock<Vec<FileId>>,
-    /// What the guides say of each file.
-    pub(super) lines: Vec<OnceLock<String>>,
+    pub root: String,
+    pub output: String,
 }
 
-impl<'i> Catalog<'i> {
-    pub fn new(
-        index: &'i Index,
-        pages: PageSet,
-        measurements: &'i [Measurement],
-        filter: &'i PathFilter,
-        [root, output]: [String; 2],
-    ) -> Self {
-        Catalog {
-            index,
-            pages,
-            sharding: ShardingConfig::of(index),
-            measurements,
-            root,
-            output,
-            filter,
-            listed: OnceLock::new(),
-            lines: index.files.ids().map(|_| OnceLock::new()).collect(),
-            outlines: index.files.ids().map(|_| OnceLock::new()).collect(),
-        }
-    }
-
-    /// The anchor of the heading under which `symbol` stands on its page.
-    pub fn anchor(&self, symbol: SymbolRef) -> &str {
-        let (outline, module) = (self.outline(symbol.file), self.index.module(symbol.file));
-        let heading = std::iter::successors(Some(symbol.id), |&id| module[id].parent).find_map(|id| outline.anchor(id));
-        heading.unwrap_or(match module[symbol.id].kind {
-            _ if module.is_test_at(module[symbol.id].span.start) && !self.index[symbol.file].is_test => {
-                "8-testing--verification"
-            }
-            crate::model::SymbolKind::TypeAlias => "3-classes--methods",
-            _ => "5-configuration--parameters",
-        })
-    }
-
-    pub fn outline(&self, file: FileId) -> &Outline {
-        // Another page may have had it made.
-        note(file, Aspect::Content);
-        self.outlines[file.0 as usize].get_or_init(|| Outline::new(self.index, file))
-    }
-}
-
-pub struct Linker<'c> {
-    pub catalog: &'c Catalog<'c>,
+pub struct Linker<'w> {
+    pub catalog: &'w Catalog<'w>,
     folder: String,
     own_page: String,
-    /// The address of each module linked so far, and whether its anchors are known.
-    targets: RefCell<FxHashMap<FileId, (String, bool)>>,
-    mistakable: RefCell<FxHashMap<FileId, bool>>,
 }
 
-impl<'c> Linker<'c> {
-    pub fn new(catalog: &'c Catalog<'c>, page: &str) -> Self {
-        Linker {
-            catalog,
-            folder: paths::join(&catalog.output, paths::parent(page)),
-            own_page: page.to_owned(),
-            targets: RefCell::default(),
-            mistakable: RefCell::default(),
-        }
+/// A link whose label is code.
+pub fn code_link(label: &str, target: &str) -> String {
+    format!("[{}]({target})", code(label))
+}
+
+impl<'w> Linker<'w> {
+    pub fn new(catalog: &'w Catalog, page: &str) -> Self {
+        Linker { catalog, folder: paths::join(&catalog.output, paths::parent(page)), own_page: page.to_owned() }
+    }
+
+    pub fn is_own(&self, module: ModuleName) -> bool {
+        self.own_page.strip_suffix(".md") == Some(module.path)
+    }
+
+    pub fn has_page(&self, module: ModuleName) -> bool {
+        self.catalog.pages.contains(&page_of(module.path))
     }
 
     /// The address of a file of the repository.
@@ -119,89 +53,97 @@ impl<'c> Linker<'c> {
         link_target(&paths::relative(&self.folder, &paths::join(&self.catalog.output, page)))
     }
 
+    /// The address of a source's page, or else of the source.
+    pub fn module_target(&self, module: ModuleName, anchor: Option<&str>) -> String {
+        let (page, pages) = (page_of(module.path), &self.catalog.pages);
+        match anchor {
+            Some(anchor) if self.is_own(module) => format!("#{anchor}"),
+            Some(anchor) if pages.generated.contains(&page) => format!("{}#{anchor}", self.page_target(&page)),
+            _ if pages.contains(&page) => self.page_target(&page),
+            _ => self.file_target(module.path),
+        }
+    }
+
+    pub fn target(&self, target: Target) -> String {
+        match target {
+            Target::Symbol(symbol) => self.module_target(symbol.module, Some(anchor_of(symbol.entry))),
+            Target::Module(module) => self.module_target(module, None),
+        }
+    }
+
     /// A link to a file that is no source.
     pub fn file(&self, path: &str) -> String {
-        format!("[{}]({})", code(path), self.file_target(path))
+        code_link(path, &self.file_target(path))
     }
 
-    /// The address of a source's page, or else of the source.
-    pub fn module_target(&self, file: FileId, anchor: Option<&str>) -> String {
-        let path = self.catalog.index.files.path(file);
-        if let Some(anchor) = anchor.filter(|_| self.own_page.strip_suffix(".md") == Some(path)) {
-            return format!("#{anchor}");
+    /// A link to the guide of a folder, or only its label while it has none.
+    pub fn folder(&self, label: &str, folder: &str) -> String {
+        let page = paths::join(folder, README);
+        if self.catalog.pages.contains(&page) && !folder.is_empty() {
+            code_link(label, &self.page_target(&page))
+        } else {
+            code(label)
         }
-        let mut targets = self.targets.borrow_mut();
-        let (target, has_anchors) = targets.entry(file).or_insert_with(|| {
-            let (page, pages) = (page_of(path), &self.catalog.pages);
-            let is_generated = pages.generated.contains(&page);
-            (
-                if is_generated || pages.foreign.contains(&page) {
-                    self.page_target(&page)
-                } else {
-                    self.file_target(path)
-                },
-                is_generated,
-            )
-        });
-        anchor.filter(|_| *has_anchors).map_or_else(|| target.clone(), |anchor| [target, "#", anchor].concat())
     }
 
-    /// A link to a module, labelled with its file name; an `__init__.py` and its like also get their folder.
-    pub fn module(&self, file: FileId) -> String {
-        format!("[{}]({})", code(self.label(file)), self.module_target(file, None))
+    pub fn module(&self, module: ModuleName) -> String {
+        self.module_as(self.label(module.path), module)
     }
 
-    pub fn module_by_path(&self, file: FileId) -> String {
-        format!("[{}]({})", code(self.catalog.index.files.path(file)), self.module_target(file, None))
+    pub fn module_as(&self, label: &str, module: ModuleName) -> String {
+        code_link(label, &self.module_target(module, None))
     }
 
-    pub fn label(&self, file: FileId) -> &'c str {
-        let path = self.catalog.index.files.path(file);
+    pub fn module_by_path(&self, module: ModuleName) -> String {
+        self.module_as(module.path, module)
+    }
+
+    /// The file's name. An `__init__.py` and its like also get their folder.
+    pub fn label<'p>(&self, path: &'p str) -> &'p str {
         let name = paths::file_name(path);
         let is_common = name.starts_with("__")
             || matches!(paths::stem(name), "utils" | "main" | "base" | "types" | "common" | "conftest" | "mod" | "lib");
-        if is_common || self.is_mistakable(file) {
-            paths::below(paths::parent(paths::parent(path)), path).unwrap_or(path)
-        } else {
-            name
-        }
+        let with_folder = paths::below(paths::parent(paths::parent(path)), path).unwrap_or(path);
+        if is_common || self.is_mistakable(path) { with_folder } else { name }
     }
 
-    /// Whether a reader would take the file's name for that of another file beside this page's source.
-    fn is_mistakable(&self, file: FileId) -> bool {
-        let files = &self.catalog.index.files;
-        *self.mistakable.borrow_mut().entry(file).or_insert_with(|| {
-            let sibling = paths::join(paths::parent(&self.own_page), paths::file_name(files.path(file)));
-            sibling != files.path(file) && files.find(&sibling).is_some()
-        })
+    /// Whether another file of the same name lies beside this page's source.
+    fn is_mistakable(&self, path: &str) -> bool {
+        let sibling = paths::join(paths::parent(&self.own_page), paths::file_name(path));
+        sibling != path && self.catalog.sources.contains(&*sibling)
     }
 
-    pub fn symbol_target(&self, symbol: SymbolRef) -> String {
-        self.module_target(symbol.file, Some(self.catalog.anchor(symbol)))
+    pub fn symbol(&self, symbol: SymbolName) -> String {
+        self.symbol_as(&self.qualified(symbol), symbol)
     }
 
-    pub fn symbol_as(&self, label: &str, symbol: SymbolRef) -> String {
-        ["[", &code(label), "](", &self.symbol_target(symbol), ")"].concat()
+    pub fn symbols(&self, symbols: &[SymbolName]) -> Vec<String> {
+        symbols.iter().map(|&symbol| self.symbol(symbol)).collect()
+    }
+
+    /// Labelled without its class or module.
+    pub fn short(&self, symbol: SymbolName) -> String {
+        self.symbol_as(symbol.short(), symbol)
+    }
+
+    pub fn symbol_as(&self, label: &str, symbol: SymbolName) -> String {
+        code_link(label, &self.target(Target::Symbol(symbol)))
+    }
+
+    /// A link to what an expression names, or else the expression.
+    pub fn named(&self, named: &Named) -> String {
+        named.symbol.map_or_else(|| short_code(&named.code, 50), |symbol| self.symbol(symbol))
     }
 
     /// The symbol's name, after that of its module unless it is on this page.
-    pub fn qualified(&self, symbol: SymbolRef) -> String {
-        let (source, name) = (&self.catalog.index[symbol.file], &self.catalog.index[symbol].name);
-        match self.own_page.strip_suffix(".md") == Some(&source.path) {
-            true => name.clone(),
-            false => {
-                let separator = if source.module.is_rust() { "::" } else { "." };
-                let folders_shown = usize::from(self.is_mistakable(symbol.file) && paths::stem(&source.path) != "mod");
-                let start =
-                    source.name.rmatch_indices(separator).nth(folders_shown).map_or(0, |(at, _)| at + separator.len());
-                // The file of an `impl` block is no part of a method's path.
-                let is_member = source.module.is_rust() && self.catalog.index[symbol].parent.is_some();
-                if is_member { name.clone() } else { [&source.name[start..], separator, name].concat() }
-            }
+    pub fn qualified(&self, SymbolName { module, name, is_member, .. }: SymbolName) -> String {
+        let terms = terms(module.language);
+        if self.is_own(module) || (is_member && !terms.qualifies_members) {
+            return name.to_owned();
         }
-    }
-
-    pub fn symbol(&self, symbol: SymbolRef) -> String {
-        self.symbol_as(&self.qualified(symbol), symbol)
+        let folders_shown = usize::from(self.is_mistakable(module.path) && paths::stem(module.path) != "mod");
+        let start =
+            module.name.rmatch_indices(terms.separator).nth(folders_shown).map_or(0, |(at, found)| at + found.len());
+        [&module.name[start..], terms.separator, name].concat()
     }
 }

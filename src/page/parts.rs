@@ -1,7 +1,9 @@
 //! The building blocks of views, and the wording of lists.
 
-use super::markdown::{code, row};
+use crate::markdown::{code, row};
+use itertools::Itertools;
 use serde::Serialize;
+use std::fmt::Display;
 
 /// Bullet points, each Markdown on one line.
 #[derive(Serialize)]
@@ -34,14 +36,15 @@ pub struct Table {
 
 impl Table {
     /// A column that is empty in every row is left out.
-    pub fn new<const N: usize>(titles: [&str; N], rows: Vec<[String; N]>, limit: usize) -> Option<Table> {
+    pub fn new<const N: usize>(
+        titles: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+        limit: usize,
+    ) -> Option<Table> {
+        let rows = rows.into_iter().collect_vec();
         let is_used: [bool; N] = std::array::from_fn(|column| rows.iter().any(|cells| !cells[column].is_empty()));
         let line = |cells: [String; N]| {
-            row(&cells
-                .into_iter()
-                .zip(is_used)
-                .filter_map(|(cell, is_used)| is_used.then_some(cell))
-                .collect::<Vec<_>>())
+            row(cells.into_iter().zip(is_used).filter_map(|(cell, is_used)| is_used.then_some(cell)))
         };
         let rule = "---|".repeat(is_used.iter().filter(|&&it| it).count());
         Some(Table {
@@ -72,23 +75,49 @@ pub fn joined_with(items: impl IntoIterator<Item = String>, word: &str) -> Strin
     }
 }
 
-pub fn listed_code<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
-    listed(names.into_iter().map(|name| code(name.as_ref())))
+/// A list that ends a sentence, and folds what comes after the first `limit` items. None if there are no items.
+pub fn sentence_list(items: impl IntoIterator<Item = String>, limit: usize) -> Option<String> {
+    Some(match List::new(items, limit)? {
+        List { shown, folded_count: 0, .. } => listed(shown) + ".",
+        List { shown, folded, folded_count } => format!(
+            "{} <details><summary>and {folded_count} more</summary>{}.</details>",
+            shown.join(", "),
+            folded.join(", ")
+        ),
+    })
 }
 
-/// A list within a line, which folds what comes after the first `limit` items. It ends the sentence.
-pub fn sentence_list(items: impl IntoIterator<Item = String>, limit: usize) -> String {
-    let mut items: Vec<String> = items.into_iter().collect();
-    if items.len() <= limit + 2 {
-        return format!("{}.", listed(items));
-    }
-    let folded = items.split_off(limit);
-    format!(
-        "{} <details><summary>and {} more</summary>{}.</details>",
-        items.join(", "),
-        folded.len(),
-        folded.join(", ")
-    )
+/// The first `limit` items, and "more" if there are more.
+pub fn first_few(items: impl Iterator<Item = String>, limit: usize) -> String {
+    listed(items.take(limit + 1).enumerate().map(|(at, item)| if at < limit { item } else { "more".to_owned() }))
+}
+
+/// Each name as a code span.
+pub fn codes<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> impl Iterator<Item = String> {
+    names.into_iter().map(|name| code(name.as_ref()))
+}
+
+pub fn non_empty(text: String) -> Option<String> {
+    (!text.is_empty()).then_some(text)
+}
+
+/// `text` if it applies, or else nothing.
+pub fn optional(applies: bool, text: impl Into<String>) -> String {
+    if applies { text.into() } else { String::new() }
+}
+
+/// `text` after `prefix`, or else nothing.
+pub fn prefixed(prefix: &str, text: Option<impl Display>) -> String {
+    text.map(|text| format!("{prefix}{text}")).unwrap_or_default()
+}
+
+/// ` (text)`, or else nothing.
+pub fn bracketed(text: Option<String>) -> String {
+    text.map(|text| format!(" ({text})")).unwrap_or_default()
+}
+
+pub fn folder_label(folder: &str) -> String {
+    format!("{}/", if folder.is_empty() { "." } else { folder })
 }
 
 /// A list that only counts what comes after the first `limit` items, for what stands in full elsewhere.
@@ -114,24 +143,4 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
-}
-
-/// The items without repeats, each where it first stands.
-pub fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
-}
-
-/// Groups values by key, keeping the order in which keys first stand.
-pub fn grouped<K: Clone + Eq + std::hash::Hash, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let mut positions = rustc_hash::FxHashMap::default();
-    let mut groups: Vec<(K, Vec<V>)> = Vec::new();
-    for (key, value) in pairs {
-        let position = *positions.entry(key.clone()).or_insert(groups.len());
-        if position == groups.len() {
-            groups.push((key, Vec::new()));
-        }
-        groups[position].1.push(value);
-    }
-    groups
 }

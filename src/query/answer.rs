@@ -1,10 +1,9 @@
 //! What `show` says about a name.
 
 use super::describe::{Description, describe, located};
+use super::lookup;
 use super::search::SearchIndex;
-use super::{Subject, lookup};
-use crate::library::Workspace;
-use crate::page::Catalog;
+use super::subject::{Scope, Subject};
 use serde::Serialize;
 use std::fmt;
 
@@ -26,37 +25,32 @@ pub enum Answer {
     Unknown(String, Vec<Candidate>),
 }
 
-pub fn search_index(workspace: &Workspace, catalog: &Catalog) -> SearchIndex {
-    let pages = workspace.shelf.pages.iter().map(|(page, stored)| (page, stored.text()));
-    SearchIndex::new(catalog, pages, &workspace.shelf.shown)
-}
-
 fn candidate(kind: &'static str, path: &str, symbol: Option<&str>, line: Option<u32>) -> Candidate {
     let name = symbol.map_or_else(|| path.to_owned(), |symbol| format!("{path}:{symbol}"));
     Candidate { name, kind, path: path.to_owned(), line }
 }
 
 /// Looks `name` up among the subjects that `is_wanted` accepts.
-pub fn show(workspace: &Workspace, catalog: &Catalog, name: &str, is_wanted: impl Fn(Subject) -> bool) -> Answer {
-    let index = catalog.index;
-    let mut found = lookup::candidates(index, name);
+pub fn show(scope: Scope, name: &str, is_wanted: impl Fn(Subject) -> bool) -> Answer {
+    let (code, index) = (scope.code, &scope.code.index);
+    let mut found = lookup::candidates(code, name);
     found.retain(|&subject| is_wanted(subject));
     lookup::keep_likely(index, name, &mut found);
     match found[..] {
-        [only] => Answer::One(Box::new(describe(catalog, only, &workspace.shelf.shown))),
+        [only] => Answer::One(Box::new(describe(scope, only))),
         [] => {
-            let all = search_index(workspace, catalog);
-            let similar = all.search(name).into_iter().filter(|it| it.kind != "note").take(MOST_SIMILAR);
+            let all = SearchIndex::new(scope, Vec::new());
+            let similar = all.search(name).into_iter().take(MOST_SIMILAR);
             let similar = similar.map(|it| candidate(it.kind, &it.path, it.symbol.as_deref(), it.line));
             Answer::Unknown(name.to_owned(), similar.collect())
         }
         _ => {
             let listed = found.iter().map(|&subject| {
-                let (at, own) = (subject.whereabouts(catalog), subject.name(index));
+                let (at, own) = (subject.whereabouts(scope), subject.name(index));
                 // Namesakes in one file, such as the `fmt` of two traits, differ only by their lines.
                 let has_twin = found
                     .iter()
-                    .any(|&it| it != subject && it.name(index) == own && it.whereabouts(catalog).path == at.path);
+                    .any(|&it| it != subject && it.name(index) == own && it.whereabouts(scope).path == at.path);
                 let by_line = at.line.filter(|_| has_twin).map(|line| line.to_string());
                 let symbol = (!matches!(subject, Subject::Module(_))).then(|| by_line.as_deref().unwrap_or(own));
                 candidate(subject.kind(index), at.path, symbol, at.line)

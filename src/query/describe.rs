@@ -1,9 +1,10 @@
 //! One symbol, module or key, with those who use it.
 
-use super::{Subject, named_symbols};
-use crate::index::{Dependency, FileId, Index, Location, SymbolRef, UseKind};
-use crate::page::parts::distinct;
-use crate::page::{Catalog, signature};
+use super::subject::{Scope, Subject, named_symbols};
+use crate::facts::{self, Codebase, KeyEntry, SymbolFacts, UseKind};
+use crate::index::{FileId, SymbolRef};
+use crate::markdown::shortened;
+use itertools::Itertools;
 use serde::Serialize;
 use std::fmt;
 
@@ -35,126 +36,125 @@ pub struct Description {
     pub overrides: Vec<Place>,
 }
 
-fn place(index: &Index, symbol: SymbolRef) -> Place {
-    let (path, found) = (index[symbol.file].path.clone(), &index[symbol]);
-    Place { path, line: Some(found.line), symbol: Some(found.name.clone()), detail: None }
+impl Place {
+    fn new(path: &str, line: u32, symbol: Option<&str>, detail: Option<String>) -> Place {
+        Place { path: path.to_owned(), line: Some(line), symbol: symbol.map(str::to_owned), detail }
+    }
+
+    fn of(place: &facts::Place, detail: Option<String>) -> Place {
+        Place::new(place.module.path, place.line, place.owner.map(|owner| owner.name), detail)
+    }
 }
 
-/// `output` is the folder of the pages, as shown to the user.
-pub fn describe<'i>(catalog: &Catalog<'i>, subject: Subject<'i>, output: &str) -> Description {
-    let (index, at) = (catalog.index, subject.whereabouts(catalog));
-    let mut found = Description {
-        kind: subject.kind(index),
-        name: subject.name(index).to_owned(),
+pub fn describe<'i>(scope: Scope<'i>, subject: Subject<'i>) -> Description {
+    let (code, at) = (scope.code, subject.whereabouts(scope));
+    let details = match subject {
+        Subject::Module(file) => of_module(code, file),
+        Subject::Symbol(symbol) => of_symbol(SymbolFacts::new(code, symbol)),
+        Subject::Key { family, name } => {
+            of_key(KeyEntry::new(code, &code.config.families[family], name), facts::reads_of_key(code, family, name))
+        }
+        Subject::Feature { package, name } => {
+            let feature = facts::feature_of_package(code, &code.index.files.crates.packages[package], name);
+            Description {
+                signature: Some(format!(
+                    "{name} = {:?}\n# {} by default",
+                    feature.enables,
+                    if feature.is_default { "on" } else { "off" }
+                )),
+                callers: feature
+                    .gates
+                    .iter()
+                    .map(|gate| Place::of(&gate.place, Some(gate.condition.to_owned())))
+                    .collect(),
+                ..Description::default()
+            }
+        }
+    };
+    Description {
+        kind: subject.kind(&code.index),
+        name: subject.name(&code.index).to_owned(),
         path: at.path.to_owned(),
         line: at.line,
-        page: at.page.map(|page| crate::source::paths::join(output, &page)),
-        doc: subject.doc(index),
-        ..Description::default()
-    };
-    match subject {
-        Subject::Module(file) => add_module(index, file, &mut found),
-        Subject::Symbol(symbol) => add_symbol(index, symbol, &mut found),
-        Subject::Key { family, name } => add_key(index, family, name, &mut found),
-        Subject::Feature { package, name } => add_feature(index, package, name, &mut found),
+        page: at.page.map(|page| crate::source::paths::join(scope.output, &page)),
+        doc: subject.doc(code),
+        ..details
     }
-    found
 }
 
-fn add_module(index: &Index, file: FileId, found: &mut Description) {
-    let importer = |&user: &FileId| {
-        let Dependency { names, through } = &index.graph.dependencies(user)[&file];
-        let detail = Some(names.iter().cloned().collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty());
-        let imports = |file: FileId| index[user].imported.iter().any(|(it, _)| *it == Location::File(file));
-        let line = index.import_line(user, through.filter(|&it| imports(it)).unwrap_or(file));
-        Place { path: index[user].path.clone(), line, symbol: None, detail }
-    };
-    let mut users = index.graph.dependents(file).to_vec();
-    users.sort_by_key(|&user| index[user].is_test);
-    found.callers = users.iter().map(importer).collect();
-    let is_listed = |&it: &SymbolRef| {
-        index[it].parent.is_none() && index[it].kind.is_definition() && index.is_test_code(it) == index[file].is_test
-    };
-    found.members = named_symbols(index, file).filter(is_listed).map(|it| place(index, it)).collect();
-}
-
-fn add_symbol(index: &Index, symbol: SymbolRef, found: &mut Description) {
-    let module = index.module(symbol.file);
-    found.signature = Some(match index[symbol].kind.is_definition() {
-        true => signature(module, symbol.id),
-        false => crate::page::markdown::shortened(&module.excerpt(index[symbol].span), 600),
+fn of_module(code @ Codebase { index, .. }: &Codebase, file: FileId) -> Description {
+    let importers = facts::dependents(code, file).into_iter().sorted_by_key(|user| user.module.is_test).map(|user| {
+        let detail = (!user.names.is_empty()).then(|| user.names.iter().join(", "));
+        Place { path: user.module.path.to_owned(), line: user.line, symbol: None, detail }
     });
-    let mut uses: Vec<_> = index.graph.uses_of(symbol).iter().collect();
-    uses.sort_by_key(|it| it.is_in_test);
-    let places = uses.into_iter().map(|it| Place {
-        path: index[it.file].path.clone(),
-        line: Some(index.line_of(it)),
-        symbol: it.user().map(|user| index[user].name.clone()),
-        detail: match it.kind {
+    let is_listed = |&symbol: &SymbolRef| {
+        index[symbol].parent.is_none()
+            && index[symbol].kind.is_definition()
+            && index.is_test_code(symbol) == index[file].is_test
+    };
+    let members = named_symbols(code, file)
+        .filter(is_listed)
+        .map(|symbol| Place::new(&index[file].path, index[symbol].line, Some(&index[symbol].name), None));
+    Description { callers: importers.collect(), members: members.collect(), ..Description::default() }
+}
+
+fn of_symbol(SymbolFacts { declaration, references, methods, raises, .. }: SymbolFacts) -> Description {
+    let uses = references.iter().sorted_by_key(|usage| usage.place.is_in_test).map(|usage| {
+        let detail = match usage.kind {
             UseKind::Call => None,
             UseKind::Passed => Some("passes it on"),
             UseKind::Decorates => Some("is decorated with it"),
             UseKind::Subclassed => Some("derives from it"),
             UseKind::Read => Some("reads it"),
             UseKind::Mention => Some("names it"),
-        }
-        .map(str::to_owned),
+        };
+        Place { line: Some(usage.name_line), ..Place::of(&usage.place, detail.map(str::to_owned)) }
     });
-    (found.callers, found.references) = distinct(places).into_iter().partition(|it| it.detail.is_none());
-    found.members = index.methods(symbol).into_iter().map(|it| place(index, it)).collect();
-    let raise = |raise: crate::index::raises::Raise| Place {
-        path: found.path.clone(),
-        line: Some(module.line_at(raise.at)),
-        detail: module.conjunction(&raise.conditions).map(|tests| format!("when {tests}")),
-        symbol: Some(raise.type_name),
+    let (callers, references) = uses.unique().partition(|place| place.detail.is_none());
+    let raise = |facts::Raise { place, type_name, conditions, .. }: &facts::Raise| {
+        Place::new(
+            place.module.path,
+            place.line,
+            Some(type_name),
+            conditions.conjunction(0).map(|tests| format!("when {tests}")),
+        )
     };
-    found.raises = index.raises(symbol).into_iter().map(raise).collect();
+    Description {
+        signature: Some(shortened(
+            &declaration.signature,
+            if declaration.kind.is_definition() { usize::MAX } else { 600 },
+        )),
+        members: methods
+            .iter()
+            .map(|(method, line)| Place::new(method.module.path, *line, Some(method.name), None))
+            .collect(),
+        raises: raises.iter().map(raise).collect(),
+        callers,
+        references,
+        ..Description::default()
+    }
 }
 
-fn add_key(index: &Index, family: usize, name: &str, found: &mut Description) {
-    let key = &index.config.families[family].keys[name];
-    let default = index.default_of(key).map_or("(no default)".to_owned(), |default| default.written);
-    let mut lines = vec![format!("{name}: {default}")];
-    lines.extend(index.valid_range(key).map(|range| format!("# valid: {range}")));
-    lines.extend(key.computed_in.iter().map(|&(function, is_always)| {
-        format!("# {} in {}", if is_always { "computed" } else { "may be replaced" }, index[function].name)
+fn of_key(KeyEntry { name, facts, overrides, .. }: KeyEntry, reads: Vec<facts::Place>) -> Description {
+    let mut lines =
+        vec![format!("{name}: {}", facts.default.as_ref().map_or("(no default)", |default| &default.written))];
+    lines.extend(facts.range.map(|range| format!("# valid: {range}")));
+    lines.extend(facts.computed_in.iter().map(|&(function, is_always)| {
+        format!("# {} in {}", if is_always { "computed" } else { "may be replaced" }, function.name)
     }));
-    found.signature = Some(lines.join("\n"));
-    let mut files: Vec<FileId> = index.files.ids().collect();
-    files.sort_by_key(|&file| index[file].is_test);
-    found.callers = distinct(files.into_iter().flat_map(|file| {
-        let module = index.module(file);
-        let reads = index.config.reads_in_file(file).iter().filter(move |it| it.family == family && it.key == name);
-        reads.map(move |read| Place {
-            path: index[file].path.clone(),
-            line: Some(module.line_at(module[read.expr].span.end - 1)),
-            symbol: module.owner_at(module[read.expr].span.start).map(|id| module[id].name.clone()),
-            detail: None,
-        })
-    }));
-    let setting = |(path, entry): (&str, &crate::model::DataEntry)| Place {
-        path: path.to_owned(),
-        line: Some(entry.line),
-        symbol: None,
-        detail: Some(entry.written.clone()),
-    };
-    found.overrides = key.overrides.iter().map(|&at| setting(index.entry(at))).collect();
-}
-
-fn add_feature(index: &Index, package: usize, name: &str, found: &mut Description) {
-    let (crates, package) = (&index.files.crates, &index.files.crates.packages[package]);
-    let default = if package.is_on_by_default(name) { "on" } else { "off" };
-    found.signature = Some(format!("{name} = {:?}\n# {default} by default", package.features[name].enables));
-    for file in index.files.ids().filter(|&it| crates.target(it).is_some_and(|(it, _)| it.manifest == package.manifest))
-    {
-        let module = index.module(file);
-        let gates = module.gates.iter().filter(|gate| Index::features_in(&gate.condition).any(|it| it == name));
-        found.callers.extend(gates.map(|gate| Place {
-            path: index[file].path.clone(),
-            line: Some(module.line_at(gate.span.start)),
-            symbol: module.owner_at(gate.span.start).map(|id| module[id].name.clone()),
-            detail: Some(gate.condition.clone()),
-        }));
+    Description {
+        signature: Some(lines.join("\n")),
+        callers: reads
+            .iter()
+            .sorted_by_key(|read| read.module.is_test)
+            .map(|read| Place::of(read, None))
+            .unique()
+            .collect(),
+        overrides: overrides
+            .iter()
+            .map(|set| Place::new(set.path, set.line, None, Some(set.written.to_owned())))
+            .collect(),
+        ..Description::default()
     }
 }
 
@@ -167,7 +167,7 @@ impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", located(&self.path, self.line))?;
         self.symbol.iter().try_for_each(|symbol| write!(f, "  {symbol}"))?;
-        self.detail.iter().try_for_each(|detail| write!(f, "  ({})", crate::page::markdown::shortened(detail, 160)))
+        self.detail.iter().try_for_each(|detail| write!(f, "  ({})", shortened(detail, 160)))
     }
 }
 

@@ -1,6 +1,7 @@
 //! From a name as someone would type it to what it can mean.
 
-use super::{Subject, named_symbols};
+use super::subject::{Subject, named_symbols};
+use crate::facts::Codebase;
 use crate::index::{FileId, Index, SymbolRef};
 use crate::model::SymbolKind;
 use crate::source::{language_of, paths};
@@ -17,19 +18,19 @@ pub fn files_named(index: &Index, written: &str) -> Vec<FileId> {
 }
 
 /// Everything that `written` can mean: a path, `path:Symbol`, or the end of a dotted name.
-pub fn candidates<'i>(index: &'i Index, written: &str) -> Vec<Subject<'i>> {
+pub fn candidates<'i>(code @ Codebase { index, .. }: &'i Codebase, written: &str) -> Vec<Subject<'i>> {
     let written = written.trim().trim_end_matches("()");
     let dotted = |name: &str| name.replace("::", ".");
     if let Some((path, name)) = written.split_once(':').filter(|(path, _)| path.contains(['/', '.'])) {
-        let is_declared_there = |key: &Subject| key.name(index) == name && key.declaration(index).0 == path;
-        if let Some(key) = Subject::keys(index).find(is_declared_there) {
+        let is_declared_there = |key: &Subject| key.name(index) == name && key.declaration(code).0 == path;
+        if let Some(key) = Subject::keys(code).find(is_declared_there) {
             return vec![key];
         }
     }
     let in_file = written.split_once(':').filter(|(path, _)| language_of(path).is_some());
     if let Some((path, name)) = in_file {
         let name = dotted(name.trim_start_matches(':'));
-        let symbols = files_named(index, path).into_iter().flat_map(|file| named_symbols(index, file));
+        let symbols = files_named(index, path).into_iter().flat_map(|file| named_symbols(code, file));
         let matching: Vec<_> = symbols
             .filter(|&it| ends_with_parts(&dotted(&index[it].name), &name, '.') || index[it].line.to_string() == name)
             .collect();
@@ -46,7 +47,7 @@ pub fn candidates<'i>(index: &'i Index, written: &str) -> Vec<Subject<'i>> {
     let is_key = |key: &Subject| {
         ends_with_parts(key.name(index), &name, '.') || name.strip_prefix("config.") == Some(key.name(index))
     };
-    let mut found: Vec<Subject> = Subject::keys(index).filter(is_key).collect();
+    let mut found: Vec<Subject> = Subject::keys(code).filter(is_key).collect();
     for file in index.files.ids() {
         let module = dotted(&index[file].name);
         found.extend(ends_with_parts(&module, &name, '.').then_some(Subject::Module(file)));
@@ -56,7 +57,7 @@ pub fn candidates<'i>(index: &'i Index, written: &str) -> Vec<Subject<'i>> {
                 ends_with_parts(&format!("{module}.{own}"), &name, '.') || is_reexported_as(index, it, &name)
             };
             found.extend(
-                named_symbols(index, file)
+                named_symbols(code, file)
                     .filter(|&it| index[it].short_name() == last)
                     .filter(is_meant)
                     .map(Subject::Symbol),
@@ -64,15 +65,15 @@ pub fn candidates<'i>(index: &'i Index, written: &str) -> Vec<Subject<'i>> {
         }
     }
     if found.is_empty() {
-        found.extend(inherited(index, &name).map(Subject::Symbol));
+        found.extend(inherited(code, &name).map(Subject::Symbol));
     }
     found
 }
 
 /// What `Class.method` is, where an ancestor defines it.
-fn inherited(index: &Index, name: &str) -> Option<SymbolRef> {
+fn inherited(code @ Codebase { index, .. }: &Codebase, name: &str) -> Option<SymbolRef> {
     let (holder, method) = name.rsplit_once('.').filter(|_| name.matches('.').count() < 16)?;
-    match candidates(index, holder)[..] {
+    match candidates(code, holder)[..] {
         [Subject::Symbol(class)] if index[class].kind == SymbolKind::Class => index.method(class, method),
         _ => None,
     }

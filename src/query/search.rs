@@ -1,11 +1,9 @@
 //! Ranked search. The site's `search.js` ranks the same index in the same way: change both together.
 
-use super::{Subject, named_symbols};
-use crate::index::Index;
-use crate::library::source_of;
-use crate::library::text::PageText;
-use crate::page::Catalog;
-use crate::page::markdown::{shortened, slug};
+use super::subject::{Scope, Subject, named_symbols};
+use crate::catalog::source_of;
+use crate::facts::Codebase;
+use crate::markdown::{shortened, slug};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -76,10 +74,10 @@ fn indexed(mut entry: Entry, name: &str, place: &str, text: &str) -> Indexed {
     (entry, [name, words(place), words(text)])
 }
 
-fn weight(index: &Index, subject: Subject) -> f64 {
+fn weight(Codebase { index, config, .. }: &Codebase, subject: Subject) -> f64 {
     let (users, factor) = match subject {
         Subject::Module(file) => (index.graph.dependents(file).len(), 1.05),
-        Subject::Key { family, name } => (index.config.families[family].readers_of(name).len(), 1.05),
+        Subject::Key { family, name } => (config.families[family].readers_of(name).len(), 1.05),
         Subject::Feature { .. } => (0, 0.9),
         Subject::Symbol(symbol) => {
             let factor = match &index[symbol] {
@@ -96,9 +94,9 @@ fn weight(index: &Index, subject: Subject) -> f64 {
     (weight * 1000.0).round() / 1000.0
 }
 
-fn of_subject<'i>(catalog: &Catalog<'i>, subject: Subject<'i>) -> Indexed {
-    let (index, at) = (catalog.index, subject.whereabouts(catalog));
-    let (name, doc) = (subject.name(index), subject.doc(index).unwrap_or_default());
+fn of_subject<'i>(scope: Scope<'i>, subject: Subject<'i>) -> Indexed {
+    let (code, index, at) = (scope.code, &scope.code.index, subject.whereabouts(scope));
+    let (name, doc) = (subject.name(index), subject.doc(code).unwrap_or_default());
     let language = crate::source::language_of(at.path).unwrap_or_default();
     let entry = Entry {
         kind: subject.kind(index),
@@ -109,45 +107,46 @@ fn of_subject<'i>(catalog: &Catalog<'i>, subject: Subject<'i>) -> Indexed {
         anchor: at.anchor,
         summary: shortened(&crate::analyze::doc_summary(language, &doc).unwrap_or_default(), 140),
         name: Default::default(),
-        weight: weight(index, subject),
+        weight: weight(code, subject),
     };
     let (around, own) = name.rsplit_once(['.', ':']).unwrap_or(("", name));
     let path = if matches!(subject, Subject::Key { .. }) { "config" } else { at.path };
     indexed(entry, own, &format!("{around} {path}"), &doc)
 }
 
-fn of_notes(page: &str, text: &str, output: &str) -> Vec<Indexed> {
-    let notes = text.contains("libdoc:note").then(|| PageText::parse(text).ok()).flatten().map(|it| it.notes);
-    let note = |note: crate::library::text::Note| {
-        let (heading, words) = (&note.place.heading, note.words());
-        let said = words
-            .split_once("\n\n")
-            .filter(|_| note.text.contains("<!-- libdoc:written "))
-            .map_or(&*words, |(_, rest)| rest);
-        let entry = Entry {
-            kind: "note",
-            path: source_of(page).map_or_else(|| crate::source::paths::join(output, page), str::to_owned),
-            symbol: heading.strip_prefix('`').and_then(|it| it.strip_suffix('`')).map(str::to_owned),
-            line: None,
-            page: Some(page.to_owned()),
-            anchor: Some(slug(heading)).filter(|it| !it.is_empty() && !note.is_displaced),
-            summary: shortened(&said.split_whitespace().collect::<Vec<_>>().join(" "), 140),
-            name: Default::default(),
-            weight: 1.1,
-        };
-        indexed(entry, "", "", &words)
+/// A note on a page.
+pub struct NoteText<'p> {
+    pub page: &'p str,
+    pub heading: String,
+    pub words: String,
+    /// Its first paragraph is then only a label.
+    pub is_by_model: bool,
+    pub is_displaced: bool,
+}
+
+fn of_note(NoteText { page, heading, words, is_by_model, is_displaced }: NoteText, output: &str) -> Indexed {
+    let said = words.split_once("\n\n").filter(|_| is_by_model).map_or(&*words, |(_, rest)| rest);
+    let entry = Entry {
+        kind: "note",
+        path: source_of(page).map_or_else(|| crate::source::paths::join(output, page), str::to_owned),
+        symbol: heading.strip_prefix('`').and_then(|name| name.strip_suffix('`')).map(str::to_owned),
+        line: None,
+        page: Some(page.to_owned()),
+        anchor: Some(slug(&heading)).filter(|anchor| !anchor.is_empty() && !is_displaced),
+        summary: shortened(&said.split_whitespace().collect::<Vec<_>>().join(" "), 140),
+        name: Default::default(),
+        weight: 1.1,
     };
-    notes.into_iter().flatten().map(note).collect()
+    indexed(entry, "", "", &words)
 }
 
 impl SearchIndex {
-    /// `pages` are the texts that may hold notes, by page, and `output` is their folder.
-    pub fn new<'p>(catalog: &Catalog, pages: impl Iterator<Item = (&'p String, &'p str)>, output: &str) -> SearchIndex {
-        let index = catalog.index;
-        let of_file = |file| named_symbols(index, file).map(Subject::Symbol).chain([Subject::Module(file)]);
-        let subjects: Vec<Subject> = Subject::keys(index).chain(index.files.ids().flat_map(of_file)).collect();
-        let mut all: Vec<Indexed> = subjects.into_par_iter().map(|subject| of_subject(catalog, subject)).collect();
-        all.extend(pages.flat_map(|(page, text)| of_notes(page, text, output)));
+    pub fn new(scope: Scope, notes: Vec<NoteText>) -> SearchIndex {
+        let (code, index) = (scope.code, &scope.code.index);
+        let of_file = |file| named_symbols(code, file).map(Subject::Symbol).chain([Subject::Module(file)]);
+        let subjects: Vec<Subject> = Subject::keys(code).chain(index.files.ids().flat_map(of_file)).collect();
+        let mut all: Vec<Indexed> = subjects.into_par_iter().map(|subject| of_subject(scope, subject)).collect();
+        all.extend(notes.into_iter().map(|note| of_note(note, scope.output)));
         let mut built = SearchIndex { entries: Vec::new(), postings: FxHashMap::default() };
         for ((entry, fields), position) in all.into_iter().zip(0u32..) {
             built.entries.push(entry);

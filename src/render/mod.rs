@@ -1,13 +1,14 @@
 //! Views to Markdown, through Handlebars templates.
 
-use crate::page::markdown::{Fences, without_controls};
-use crate::settings::{self, closest};
+use crate::markdown::{Fences, without_controls};
+use crate::settings;
 use crate::source::Project;
+use crate::spelling::closest;
 use anyhow::{Context as _, Result, anyhow, bail};
 use handlebars::{Context, Handlebars};
+use itertools::Itertools;
 use serde::Serialize;
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
 
 macro_rules! templates {
     ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../templates/", $name, ".hbs")))),*] };
@@ -42,8 +43,7 @@ const BUILT_IN: &[(&str, &str)] = &templates![
 const WORDING_REVISION: u32 = 2;
 
 pub struct Renderer {
-    /// Made when first needed, since a run that finds every page fresh renders nothing.
-    registry: OnceLock<Handlebars<'static>>,
+    registry: Handlebars<'static>,
     /// A hash of the templates and the wording revision.
     pub layout: String,
     /// The same in full.
@@ -68,20 +68,11 @@ impl Renderer {
             hasher.update(text.as_bytes());
         }
         Ok(Renderer {
-            registry: if overrides.is_empty() { OnceLock::new() } else { compile(&overrides)?.into() },
+            registry: compile(&overrides)?,
             layout: hasher.finalize().to_hex()[..6].to_owned(),
             templates_hash: hasher.finalize().into(),
             overridden: overrides.into_values().map(|(path, _)| path).collect(),
         })
-    }
-
-    /// Compiles the templates now, for a caller with a thread to spare.
-    pub fn prepare(&self) {
-        self.registry();
-    }
-
-    fn registry(&self) -> &Handlebars<'static> {
-        self.registry.get_or_init(|| compile(&Overrides::new()).unwrap_or_default())
     }
 
     pub fn render(&self, template: &str, view: &impl Serialize) -> Result<String> {
@@ -90,7 +81,7 @@ impl Renderer {
 
     pub fn render_value(&self, template: &str, view: serde_json::Value) -> Result<String> {
         let context = Context::from(view);
-        let text = self.registry().render_with_context(template, &context).map_err(|error| {
+        let text = self.registry.render_with_context(template, &context).map_err(|error| {
             let name = error.template_name.as_deref().unwrap_or(template);
             let path = self
                 .overridden
@@ -178,8 +169,7 @@ fn refuse_cycles(overrides: &Overrides) -> Result<()> {
     for (name, (path, _)) in overrides {
         let mut reached = included(name);
         for _ in BUILT_IN {
-            reached =
-                crate::page::parts::distinct(reached.iter().copied().chain(reached.iter().flat_map(|it| included(it))));
+            reached = reached.iter().copied().chain(reached.iter().flat_map(|it| included(it))).unique().collect_vec();
         }
         if reached.contains(&name.as_str()) {
             bail!("{path}: includes itself, directly or through other templates; remove that partial");

@@ -1,59 +1,10 @@
 //! Groups of modules that the settings name: categories, and the stages of a reading order.
 
-use super::{FILE_NAME, Settings, closest, path_patterns};
+use super::patterns::path_patterns;
+use super::schema::{FILE_NAME, Group, Settings};
 use crate::model::Diagnostic;
-use crate::source::paths;
+use crate::spelling::closest;
 use anyhow::{Result, anyhow, bail};
-use globset::GlobSet;
-use serde::Deserialize;
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Group {
-    pub name: String,
-    pub description: Option<String>,
-    /// 1 comes first. Only categories have one.
-    pub priority: Option<u32>,
-    pub modules: Vec<String>,
-    #[serde(skip)]
-    patterns: Vec<Pattern>,
-}
-
-/// Most entries are plain paths, and compiling a glob for each would slow the start of every command.
-#[derive(Clone, Debug)]
-enum Pattern {
-    Path(String),
-    Glob(GlobSet),
-}
-
-impl Pattern {
-    fn new(key: &str, written: &String) -> Result<Pattern> {
-        let is_plain = |part: &str| !matches!(part, "" | ".") && !part.contains(['*', '?', '[', ']', '{', '}', '\\']);
-        let path = written.trim_end_matches('/');
-        Ok(match path.contains('/') && path.split('/').all(is_plain) {
-            true => Pattern::Path(path.to_owned()),
-            false => Pattern::Glob(path_patterns(key, std::slice::from_ref(written))?),
-        })
-    }
-
-    fn is_match(&self, path: &str) -> bool {
-        match self {
-            Pattern::Path(own) => path == own || paths::below(own, path).is_some(),
-            Pattern::Glob(globs) => globs.is_match(path),
-        }
-    }
-}
-
-impl Group {
-    pub fn holds(&self, path: &str) -> bool {
-        self.position_of(path).is_some()
-    }
-
-    /// Which of its entries is the first to match `path`.
-    pub fn position_of(&self, path: &str) -> Option<usize> {
-        self.patterns.iter().position(|pattern| pattern.is_match(path))
-    }
-}
 
 impl Settings {
     fn groups(&self) -> impl Iterator<Item = (&'static str, &Group)> {
@@ -68,7 +19,11 @@ impl Settings {
                 if group.name.trim().is_empty() {
                     bail!("{FILE_NAME}: an entry of `{key}` has an empty `name`; give it one");
                 }
-                group.patterns = group.modules.iter().map(|it| Pattern::new(key, it)).collect::<Result<_>>()?;
+                group.patterns = group
+                    .modules
+                    .iter()
+                    .map(|it| path_patterns(key, std::slice::from_ref(it)))
+                    .collect::<Result<_>>()?;
             }
         }
         if let Some(stage) = self.reading_order.iter().find(|stage| stage.priority.is_some()) {

@@ -1,10 +1,9 @@
 //! The addresses of the site's files, and the links between them.
 
 use super::{Site, image_type};
+use crate::catalog::{README, page_of};
 use crate::index::{FileId, SymbolRef};
-use crate::page::guides::README;
-use crate::page::markdown::link_target;
-use crate::page::page_of;
+use crate::markdown::link_target;
 use crate::source::paths;
 use percent_encoding::percent_decode_str;
 
@@ -69,8 +68,8 @@ impl Site<'_> {
     /// `L7` for `L7` and `L7-L9`, if the file has such a line.
     fn line_anchor(&self, path: &str, anchor: &str) -> Option<String> {
         let line: usize = anchor.strip_prefix('L')?.split('-').next()?.parse().ok()?;
-        let count = match self.catalog.index.files.find(path) {
-            Some(file) => self.catalog.index.module(file).line_starts.len(),
+        let count = match self.code.index.files.find(path) {
+            Some(file) => self.code.index.module(file).line_starts.len(),
             None => self.attachments.get(path)?.split(|&byte| byte == b'\n').count(),
         };
         (1..=count).contains(&line).then(|| format!("L{line}"))
@@ -83,22 +82,22 @@ impl Site<'_> {
     }
 
     pub(super) fn module_href(&self, from: &str, file: FileId) -> String {
-        let path = &self.catalog.index[file].path;
+        let path = &self.code.index[file].path;
         let page = Some(page_of(path)).filter(|page| self.pages.contains_key(page));
         href(from, &page.map_or_else(|| source_address(path), |page| page_address(&page)), None)
     }
 
     /// The link to the symbol's entry, or else to its source line.
     pub(super) fn symbol_href(&self, from: &str, symbol: SymbolRef) -> String {
-        let page = page_of(&self.catalog.index[symbol.file].path);
-        match self.catalog.pages.generated.contains(&page) && self.catalog.index[symbol].kind.is_definition() {
-            true => href(from, &page_address(&page), Some(self.catalog.anchor(symbol))),
+        let page = page_of(&self.code.index[symbol.file].path);
+        match self.catalog.pages.generated.contains(&page) && self.code.index[symbol].kind.is_definition() {
+            true => href(from, &page_address(&page), Some(crate::catalog::anchor_of(self.code.name(symbol).entry))),
             false => self.definition_href(from, symbol),
         }
     }
 
     pub(super) fn definition_href(&self, from: &str, symbol: SymbolRef) -> String {
-        let index = self.catalog.index;
+        let index = &self.code.index;
         href(from, &source_address(&index[symbol.file].path), Some(&format!("L{}", index[symbol].line)))
     }
 }

@@ -2,8 +2,8 @@
 
 use super::highlight::{CodeLink, highlight};
 use super::{Site, diagram, escape};
-use crate::library::text::{NOTE_CLOSING, NOTE_OPENING};
-use crate::page::markdown::{Slugs, without_controls};
+use crate::library::notes::text::{NOTE_CLOSING, NOTE_OPENING};
+use crate::markdown::{Slugs, without_controls};
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd, html};
 
 const HARMLESS_TAGS: [&str; 12] =

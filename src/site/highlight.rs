@@ -86,7 +86,7 @@ pub fn highlight(tag: &str, code: &str, links: &[CodeLink]) -> Vec<String> {
                 let Some(line) = lines.last_mut().filter(|_| !part.is_empty()) else { continue };
                 line.extend(link.into_iter().flat_map(|(_, href)| ["<a href=\"", href, "\">"]));
                 line.extend(class.into_iter().flat_map(|class| ["<span class=", class, ">"]));
-                push_escaped(line, &crate::page::markdown::without_controls(part));
+                push_escaped(line, &crate::markdown::without_controls(part));
                 line.extend(class.map(|_| "</span>").into_iter().chain(link.map(|_| "</a>")));
             }
             at = stop;

@@ -9,10 +9,13 @@ pub mod publish;
 pub mod server;
 mod views;
 
-use crate::library::press::Press;
-use crate::library::{Workspace, source_of};
-use crate::page::guides::guides_above;
-use crate::page::{Catalog, PageSet};
+use crate::catalog::{PageSet, guides_above, source_of};
+use crate::facts::Codebase;
+use crate::library::Workspace;
+use crate::library::notes::model_notes::searchable;
+use crate::library::writing::writer::PageWriter;
+use crate::page::Catalog;
+use crate::query::Scope;
 use crate::query::search::SearchIndex;
 use crate::source::paths;
 use addresses::{ASSETS, page_address, source_address};
@@ -47,6 +50,7 @@ enum Item {
 }
 
 pub struct Site<'w> {
+    code: &'w Codebase,
     catalog: Catalog<'w>,
     /// The folder of the pages, from the root.
     output: String,
@@ -65,27 +69,27 @@ pub struct Site<'w> {
 impl<'w> Site<'w> {
     pub fn new(
         workspace: &'w Workspace,
-        index: &'w crate::index::Index,
+        code: &'w Codebase,
         mut pages: BTreeMap<String, String>,
         version: Option<String>,
     ) -> Result<Site<'w>> {
-        let output = workspace.shelf.shown.clone();
+        let output = workspace.stored.shown.clone();
         pages.retain(|_, text| !text.is_empty());
         let guides: BTreeSet<String> =
             pages.keys().filter(|page| source_of(page).is_some()).flat_map(|page| guides_above(page)).collect();
         ensure!(!guides.is_empty(), "{output}: has no pages yet; run `libdoc generate --all` first");
-        let mut set = PageSet { foreign: workspace.shelf.page_set().foreign, ..PageSet::default() };
+        let mut set = PageSet { foreign: workspace.stored.page_set().foreign, ..PageSet::default() };
         set.generated = pages.keys().chain(&guides).filter(|page| !set.foreign.contains(*page)).cloned().collect();
-        let press = Press::new(workspace, index, set);
+        let writer = PageWriter::new(workspace, code, set);
         for guide in guides.into_iter().filter(|guide| !pages.contains_key(guide)).collect::<Vec<_>>() {
-            pages.extend(press.print(&guide, &[])?.map(|fresh| (guide, fresh.body)));
+            pages.extend(writer.print(&guide, &[])?.map(|fresh| (guide, fresh.body)));
         }
-        pages.extend(workspace.shelf.other_documents());
+        pages.extend(workspace.stored.other_documents());
         let attachments = read_attachments(workspace, &pages);
         let mut items: BTreeMap<String, Item> =
             pages.keys().map(|it| (page_address(it), Item::Page(it.clone()))).collect();
         let texts = attachments.keys().filter(|path| image_type(path).is_none());
-        for path in index.files.list.iter().map(|source| &source.path).chain(texts) {
+        for path in code.index.files.list.iter().map(|source| &source.path).chain(texts) {
             items.insert(source_address(path), Item::Source(path.clone()));
         }
         items.extend(STATIC_FILES.map(|(name, text)| (paths::join(ASSETS, name), Item::Static(text))));
@@ -93,7 +97,7 @@ impl<'w> Site<'w> {
         let mut layout = handlebars::Handlebars::new();
         layout.register_template_string("layout", include_str!("assets/layout.hbs"))?;
         let tree = navigation::Tree::new(pages.keys());
-        Ok(Site { catalog: press.catalog, output, pages, attachments, items, tree, layout, version })
+        Ok(Site { code, catalog: writer.catalog, output, pages, attachments, items, tree, layout, version })
     }
 
     pub fn addresses(&self) -> impl Iterator<Item = &String> {
@@ -117,7 +121,10 @@ impl<'w> Site<'w> {
     /// The search index as a script rather than JSON, since a `file:` page cannot use `fetch`.
     fn search_script(&self) -> String {
         let pages = self.pages.iter().map(|(page, text)| (page, text.as_str()));
-        let SearchIndex { entries, postings } = SearchIndex::new(&self.catalog, pages, &self.output);
+        let SearchIndex { entries, postings } = SearchIndex::new(
+            Scope { code: self.code, pages: &self.catalog.pages, output: &self.output },
+            searchable(pages),
+        );
         let entry = |it: &crate::query::search::Entry| {
             let (address, anchor) = match &it.page {
                 Some(page) => (page_address(page), it.anchor.clone()),
@@ -141,7 +148,7 @@ fn image_type(path: &str) -> Option<&'static str> {
 fn read_attachments(workspace: &Workspace, pages: &BTreeMap<String, String>) -> BTreeMap<String, Vec<u8>> {
     let mut linked = BTreeSet::new();
     for (page, text) in pages {
-        let folder = paths::join(&workspace.shelf.shown, paths::parent(page));
+        let folder = paths::join(&workspace.stored.shown, paths::parent(page));
         let targets = text.split("](").skip(1).chain(text.split("]: ").skip(1));
         let targets: BTreeSet<&str> = targets.filter_map(|rest| rest.split([')', '#', ' ', '\n']).next()).collect();
         linked

@@ -3,7 +3,7 @@
 use super::addresses::{href, page_address};
 use super::article::Heading;
 use super::escape;
-use crate::page::guides::README;
+use crate::catalog::README;
 use crate::source::paths;
 use pulldown_cmark::HeadingLevel;
 use std::collections::{BTreeMap, BTreeSet};
@@ -56,7 +56,7 @@ impl Tree {
         html.push_str("<ul>");
         for inner in &folder.folders {
             let is_only_child =
-                folder.folders.len() == 1 && folder.pages.iter().all(|it| crate::library::source_of(it).is_none());
+                folder.folders.len() == 1 && folder.pages.iter().all(|it| crate::catalog::source_of(it).is_none());
             let is_open = paths::below(inner, current).is_some() || is_only_child;
             html.push_str(if is_open { "<li class=\"folder open\">" } else { "<li class=\"folder\">" });
             html.push_str(&link(&self.face(inner).unwrap_or_default(), paths::file_name(inner)));

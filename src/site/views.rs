@@ -5,10 +5,10 @@ use super::article::{self, Additions, Heading};
 use super::diagram::{Flowchart, Node};
 use super::highlight::{CodeLink, highlight};
 use super::{Site, escape, navigation};
+use crate::catalog::{page_of, source_of};
 use crate::index::{FileId, SymbolRef, Use};
-use crate::library::source_of;
 use crate::model::ExprKind;
-use crate::page::{Linker, page_of};
+use crate::page::Linker;
 use crate::source::paths;
 use anyhow::Result;
 use rustc_hash::FxHashMap;
@@ -35,7 +35,7 @@ struct Frame {
 
 fn framed(site: &Site, address: &str, page: &str, frame: Frame) -> Result<String> {
     let frame = Frame {
-        project: site.catalog.index.about.name.clone().unwrap_or_else(|| "Library".to_owned()),
+        project: site.code.index.about.title().to_owned(),
         root: "../".repeat(address.matches('/').count()),
         assets: ASSETS,
         version: site.version.clone(),
@@ -54,11 +54,11 @@ struct ModulePage<'s> {
 }
 
 pub fn page(site: &Site, page: &str, address: &str) -> Result<String> {
-    let index = site.catalog.index;
+    let index = &site.code.index;
     let file = source_of(page).and_then(|path| index.files.find(path));
     let mut by_anchor: FxHashMap<&str, Vec<SymbolRef>> = FxHashMap::default();
     for symbol in file.into_iter().flat_map(|file| index.symbols(file)).filter(|&it| index[it].kind.is_definition()) {
-        by_anchor.entry(site.catalog.anchor(symbol)).or_default().push(symbol);
+        by_anchor.entry(crate::catalog::anchor_of(site.code.name(symbol).entry)).or_default().push(symbol);
     }
     let article = article::render(site, page, &site.pages[page], &ModulePage { site, address, file, by_anchor });
     let frame = Frame {
@@ -73,9 +73,9 @@ pub fn page(site: &Site, page: &str, address: &str) -> Result<String> {
 
 /// The span of the name that `found` uses.
 fn used_name(site: &Site, found: &Use) -> Option<crate::model::Span> {
-    let module = site.catalog.index.module(found.file);
+    let module = site.code.index.module(found.file);
     let named = &module[module.without_call(found.expr)];
-    let is_certain = site.catalog.index.graph.uses_among(found.file, (found.expr.0, found.expr.0 + 1)).len() == 1;
+    let is_certain = site.code.index.graph.uses_among(found.file, (found.expr.0, found.expr.0 + 1)).len() == 1;
     match named.kind {
         ExprKind::Attribute { name, .. } if is_certain => Some(name),
         ExprKind::Name(_) if is_certain => Some(named.span),
@@ -85,7 +85,7 @@ fn used_name(site: &Site, found: &Use) -> Option<crate::model::Span> {
 
 impl Additions for ModulePage<'_> {
     fn signature_links(&self, heading: &Heading, code: &str) -> Vec<CodeLink> {
-        let index = self.site.catalog.index;
+        let index = &self.site.code.index;
         let mut targets = FxHashMap::default();
         for &symbol in self.by_anchor.get(heading.anchor.as_str()).into_iter().flatten() {
             for found in index.graph.uses_among(symbol.file, index[symbol].exprs) {
@@ -107,9 +107,9 @@ impl Additions for ModulePage<'_> {
 
     fn after_heading(&self, heading: &Heading) -> Option<String> {
         let file = self.file.filter(|_| heading.anchor == "9-related-modules--references")?;
-        let (site, index) = (self.site, self.site.catalog.index);
+        let (site, index) = (self.site, &self.site.code.index);
         let link = Linker::new(&site.catalog, &page_of(&index[file].path));
-        let centre = Node { label: link.label(file).to_owned(), href: None, is_current: true };
+        let centre = Node { label: link.label(&index[file].path).to_owned(), href: None, is_current: true };
         let mut chart = Flowchart { nodes: vec![centre], arrows: Vec::new() };
         let importers: Vec<FileId> =
             index.graph.dependents(file).iter().copied().filter(|&it| !index[it].is_test).collect();
@@ -117,7 +117,9 @@ impl Additions for ModulePage<'_> {
         for (mut files, list, is_incoming) in [(importers, "#imported-by", true), (imported, "#depends-on", false)] {
             files.sort_by_key(|&it| std::cmp::Reverse(index.graph.dependents(it).len()));
             let more = if files.len() > MOST_NEIGHBOURS { files.split_off(MOST_NEIGHBOURS - 1).len() } else { 0 };
-            let named = files.into_iter().map(|it| (link.label(it).to_owned(), site.module_href(self.address, it)));
+            let named = files
+                .into_iter()
+                .map(|it| (link.label(&index[it].path).to_owned(), site.module_href(self.address, it)));
             for (label, href) in named.chain((more > 0).then(|| (format!("{more} more"), list.to_owned()))) {
                 let id = chart.nodes.len();
                 chart.arrows.push(if is_incoming { (id, 0, false) } else { (0, id, false) });
@@ -128,12 +130,12 @@ impl Additions for ModulePage<'_> {
     }
 
     fn title(&self) -> Option<String> {
-        Some(format!("<code>{}</code>", escape(paths::file_name(&self.site.catalog.index[self.file?].path))))
+        Some(format!("<code>{}</code>", escape(paths::file_name(&self.site.code.index[self.file?].path))))
     }
 }
 
 pub fn source(site: &Site, path: &str, address: &str) -> Result<String> {
-    let index = site.catalog.index;
+    let index = &site.code.index;
     let file = index.files.find(path);
     let attached = site.attachments.get(path).map(|bytes| crate::analyze::decode_text(bytes).0).unwrap_or_default();
     let text = file.map_or(attached.as_str(), |file| &index.module(file).text);

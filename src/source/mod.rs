@@ -2,57 +2,11 @@
 
 mod inventory;
 pub mod paths;
+mod project;
 mod skipped;
 mod targets;
 
 pub use inventory::{File, FileKind, Inventory, Origin, is_manifest, language_of, listing_fault};
+pub use project::Project;
 pub use skipped::PROJECT_FILES;
-pub use targets::{Target, TargetFinder};
-
-use crate::git::Repo;
-use crate::settings::{self, PathFilter, Settings};
-use anyhow::{Context, Result};
-use std::path::{Path, PathBuf};
-
-/// A root with its settings and repository.
-pub struct Project {
-    pub root: PathBuf,
-    pub working_dir: PathBuf,
-    pub settings: Settings,
-    pub filter: PathFilter,
-    pub repo: Option<Repo>,
-}
-
-impl Project {
-    /// A path from the root, as the user would type it in the working directory.
-    pub fn as_typed(&self, path: &str) -> String {
-        let here = self.working_dir.strip_prefix(&self.root).ok().and_then(paths::to_slashes).unwrap_or_default();
-        paths::relative(&here, path)
-    }
-
-    /// Opens the nearest root at or above `working_dir`.
-    pub fn open(working_dir: &Path) -> Result<Project> {
-        let working_dir = working_dir
-            .canonicalize()
-            .with_context(|| format!("{}: cannot enter this folder", working_dir.display()))?;
-        let root = working_dir.ancestors().find(|folder| is_root(folder)).unwrap_or(&working_dir).to_owned();
-        let settings = Settings::load(&root)?;
-        Ok(Project { filter: settings.filter()?, repo: Repo::discover(&root)?, root, working_dir, settings })
-    }
-
-    pub fn git(&self) -> Result<&Repo> {
-        self.repo
-            .as_ref()
-            .with_context(|| format!("{}: is not in a git repository, which this command needs", self.root.display()))
-    }
-
-    /// Whether `path`, or its nearest existing ancestor, is inside the root once symbolic links are resolved.
-    pub fn holds(&self, path: &Path) -> bool {
-        let existing = path.ancestors().find(|path| path.symlink_metadata().is_ok());
-        existing.and_then(|path| path.canonicalize().ok()).is_some_and(|real| real.starts_with(&self.root))
-    }
-}
-
-fn is_root(folder: &Path) -> bool {
-    folder.join(settings::FILE_NAME).is_file() || folder.join(".git").symlink_metadata().is_ok()
-}
+pub use targets::{Selector, Target, TargetFinder};

@@ -1,5 +1,6 @@
 //! Paths as libdoc keeps them: relative to the root, with `/`, and empty for the root itself.
 
+use relative_path::RelativePath;
 use std::path::{Component, Path, PathBuf};
 
 pub fn parent(path: &str) -> &str {
@@ -38,15 +39,7 @@ pub fn without_end<'p>(path: &'p str, end: &str) -> Option<&'p str> {
 
 /// `relative` as seen from `folder`, with `.` and `..` resolved. It starts with `..` if it leaves the root.
 pub fn resolve(folder: &str, relative: &str) -> String {
-    let mut parts: Vec<&str> = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
+    RelativePath::new(folder).join(relative).normalize().into_string()
 }
 
 /// The relative path from `folder` to `path`.
@@ -73,4 +66,23 @@ pub fn real_path(path: &Path) -> PathBuf {
         }
     }
     real
+}
+
+/// Quotes `word` for a POSIX shell, if it needs it.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = word.chars().all(|it| it.is_alphanumeric() || "_-./:=@+,".contains(it));
+    let word = if word.starts_with('-') { format!("./{word}") } else { word.to_owned() };
+    if is_plain { word } else { format!("'{}'", word.replace('\'', "'\\''")) }
+}
+
+pub fn is_test_folder(folder: &str) -> bool {
+    folder.split('/').any(|part| part == "test" || part == "tests")
+}
+
+/// Whether its name or its folder marks a file as test code, whatever the settings say.
+pub fn is_named_as_test(path: &str) -> bool {
+    let stem = stem(path);
+    let is_named_so =
+        stem.starts_with("test_") || stem.ends_with("_test") || stem.ends_with("_tests") || stem == "conftest";
+    is_named_so || is_test_folder(parent(path))
 }

@@ -1,9 +1,24 @@
 //! Resolves the targets that the user typed to sources.
 
 use super::{File, Inventory, Project, language_of, paths};
-use crate::settings::closest;
+use crate::spelling::closest;
 use anyhow::{Result, anyhow, bail};
 use globset::GlobBuilder;
+use itertools::Itertools;
+
+/// A way to name sources, with the text that the user gave.
+#[derive(Clone)]
+pub enum Selector {
+    /// A file, folder, glob, module name or page, from the working directory.
+    Typed(String),
+    /// A line of a list.
+    Listed(String),
+    /// In a request, where the end of a path is enough.
+    Abbreviated(String),
+    Category(String),
+    /// The exact path from the root.
+    Source(String),
+}
 
 pub struct Target {
     pub path: String,
@@ -19,8 +34,37 @@ pub struct TargetFinder<'p> {
 }
 
 impl TargetFinder<'_> {
+    pub fn select(&self, selector: &Selector) -> Result<Vec<Target>> {
+        match selector {
+            Selector::Typed(written) => self.find(written),
+            Selector::Listed(line) => self.find_listed(line),
+            Selector::Abbreviated(written) => self.find_abbreviated(written),
+            Selector::Category(name) => {
+                self.project.settings.category(name).map(|category| self.sweep(|source| category.holds(source)))
+            }
+            Selector::Source(path) => Ok(vec![Target { path: path.clone(), is_named: true }]),
+        }
+    }
+
+    pub fn select_all(&self, selectors: &[Selector]) -> Result<Vec<Target>> {
+        selectors.iter().map(|selector| self.select(selector)).flatten_ok().collect()
+    }
+
+    /// The path of the one source that `selector` must mean.
+    pub fn select_one(&self, selector: &Selector) -> Result<String> {
+        let (Selector::Typed(written)
+        | Selector::Listed(written)
+        | Selector::Abbreviated(written)
+        | Selector::Category(written)
+        | Selector::Source(written)) = selector;
+        match &self.select(selector)?[..] {
+            [only] => Ok(only.path.clone()),
+            many => bail!("{written}: means {} sources; name one file", many.len()),
+        }
+    }
+
     /// Resolves a file, folder, glob, dotted module name or page path.
-    pub fn find(&self, written: &str) -> Result<Vec<Target>> {
+    fn find(&self, written: &str) -> Result<Vec<Target>> {
         let real = paths::real_path(&self.project.working_dir.join(written));
         let Some(path) = real.strip_prefix(&self.project.root).ok().and_then(paths::to_slashes) else {
             bail!("{written}: lies outside the root, {}; run libdoc there with -C", self.project.root.display());
@@ -54,7 +98,7 @@ impl TargetFinder<'_> {
     }
 
     /// Resolves a line of a list, whose paths may start at the working directory, the root or the top of the work tree.
-    pub fn find_listed(&self, line: &str) -> Result<Vec<Target>> {
+    fn find_listed(&self, line: &str) -> Result<Vec<Target>> {
         self.find(line).or_else(|error| {
             let from_top = self.project.repo.as_ref().and_then(|repo| line.strip_prefix(&repo.prefix));
             let path = from_top.into_iter().chain([line]).find(|path| self.is_source(path)).ok_or(error)?;
@@ -62,16 +106,28 @@ impl TargetFinder<'_> {
         })
     }
 
-    pub fn find_category(&self, name: &str) -> Result<Vec<Target>> {
-        let category = self.project.settings.category(name)?;
-        Ok(self.sweep(|source| category.holds(source)))
-    }
-
-    /// Resolves something that must be one source.
-    pub fn find_one(&self, written: &str) -> Result<String> {
-        match &self.find(written)?[..] {
-            [only] => Ok(only.path.clone()),
-            many => bail!("{written}: means {} sources; name one file", many.len()),
+    /// Resolves a target as [`Self::find_listed`] does or, failing that, as a path suffix such as `layers/moe.py`.
+    fn find_abbreviated(&self, written: &str) -> Result<Vec<Target>> {
+        let error = match self.find_listed(written) {
+            Ok(found) => return Ok(found),
+            Err(error) => error,
+        };
+        let from_root = self.project.root.join("**").join(written.trim_start_matches("./"));
+        let Some(found) = from_root
+            .to_str()
+            .filter(|_| !written.starts_with(['/', '.']) || written.starts_with("./"))
+            .and_then(|glob| self.find(glob).ok())
+        else {
+            return Err(error);
+        };
+        match language_of(written).filter(|_| !written.contains(['*', '?', '[', '{'])) {
+            Some(_) if found.len() > 1 => {
+                bail!(
+                    "{written}: could be any of {}; give more of the path",
+                    found.iter().map(|it| &*it.path).collect::<Vec<_>>().join(", ")
+                )
+            }
+            file => Ok(found.into_iter().map(|target| Target { is_named: file.is_some(), ..target }).collect()),
         }
     }
 

@@ -4,7 +4,6 @@ use super::write_atomically;
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -31,8 +30,6 @@ pub struct Cache {
     stored: Vec<u8>,
     records: FxHashMap<Key, Record>,
     added: Mutex<Vec<u8>>,
-    /// The file ends where its last record does, so more can follow.
-    is_whole: bool,
 }
 
 fn checksum(key: &Key, value: &[u8]) -> [u8; KEY_LEN] {
@@ -57,11 +54,7 @@ impl Cache {
             }
             at = end;
         }
-        Cache { file, is_whole: at == stored.len(), stored, records, added: Mutex::default() }
-    }
-
-    pub fn is_on(&self) -> bool {
-        self.file.is_some()
+        Cache { file, stored, records, added: Mutex::default() }
     }
 
     pub fn get<'c, T: Deserialize<'c>>(&'c self, key: &blake3::Hash) -> Option<T> {
@@ -73,7 +66,7 @@ impl Cache {
     }
 
     pub fn put<T: Serialize>(&self, key: &blake3::Hash, value: &T) {
-        if self.is_on()
+        if self.file.is_some()
             && let Ok(value) = postcard::to_stdvec(value)
         {
             let sum = checksum(key.as_bytes(), &value);
@@ -91,18 +84,9 @@ impl Cache {
         if added.is_empty() {
             return;
         }
-        let used = || self.records.values().filter(|record| record.is_used.load(Ordering::Relaxed));
-        let is_mostly_used = used().map(|record| record.range.len()).sum::<usize>() * 4 > self.stored.len() * 3;
-        let append = || {
-            let is_plain_file = file.symlink_metadata().is_ok_and(|it| it.is_file());
-            is_plain_file
-                && std::fs::File::options().append(true).open(file).and_then(|mut it| it.write_all(&added)).is_ok()
-        };
-        if self.is_whole && is_mostly_used && append() {
-            return;
-        }
+        let used = self.records.values().filter(|record| record.is_used.load(Ordering::Relaxed));
         // Of two records with one key, the later counts.
-        let kept = used().map(|it| &self.stored[it.range.clone()]);
+        let kept = used.map(|it| &self.stored[it.range.clone()]);
         let parts: Vec<&[u8]> = [BUILD.as_bytes()].into_iter().chain(kept).chain([&added[..]]).collect();
         if write_atomically(file, &parts.concat()).is_ok() && !file.with_file_name(".gitignore").exists() {
             let _ = write_atomically(&file.with_file_name(".gitignore"), b"*\n");

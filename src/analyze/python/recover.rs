@@ -53,12 +53,12 @@ fn column(text: &[u8], offset: usize) -> usize {
 fn parses_alone(text: &[u8], line: &[Token]) -> bool {
     let is_case = &text[line[0].start..line[0].end] == b"case"
         && line.iter().any(|it| it.depth == 0 && it.kind == TokenKind::Sign(b':'));
-    let (sample, _) = in_context(&text[line[0].start..line[line.len() - 1].end], is_case);
+    let sample = in_context(&text[line[0].start..line[line.len() - 1].end], is_case);
     parse_tree(&sample).is_some_and(|tree| !tree.root_node().has_error())
 }
 
-/// Wraps a logical line in enough code to make a complete program. Also returns the line's offset in it.
-pub fn in_context(code: &[u8], is_case: bool) -> (Vec<u8>, usize) {
+/// Wraps a logical line in enough code to make a complete program.
+fn in_context(code: &[u8], is_case: bool) -> Vec<u8> {
     let opens_block = code.ends_with(b":");
     let body = if opens_block { " pass" } else { "" };
     let (before, body, after) = match &code[..skip(code, 0, is_word_byte)] {
@@ -70,7 +70,7 @@ pub fn in_context(code: &[u8], is_case: bool) -> (Vec<u8>, usize) {
         _ if code.starts_with(b"@") => ("", "", "\ndef x(): pass"),
         _ => ("", body, ""),
     };
-    ([before.as_bytes(), code, body.as_bytes(), after.as_bytes(), b"\n"].concat(), before.len())
+    [before.as_bytes(), code, body.as_bytes(), after.as_bytes(), b"\n"].concat()
 }
 
 /// Whether `syntax` is free of errors and matches how Python would parse `text`.

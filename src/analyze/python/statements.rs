@@ -286,7 +286,10 @@ impl Lowering<'_, '_> {
             match clause.kind() {
                 Kind::Except => handlers.push(self.handler(clause)),
                 Kind::Else => self.in_block(BlockKind::Afterwards, |this| this.suite(clause.field(Field::Body))),
-                Kind::Finally => self.suite(clause.child(Kind::Block)),
+                Kind::Finally => {
+                    self.module.finally_spans.push(clause.span());
+                    self.suite(clause.child(Kind::Block));
+                }
                 _ => {}
             }
         }

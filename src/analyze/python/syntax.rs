@@ -1,7 +1,6 @@
 //! Copies a tree-sitter tree into a flat array in one cursor walk, which makes navigation cheap during lowering.
 
 use crate::model::Span;
-use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 use std::sync::LazyLock;
 use tree_sitter::{Language, Parser};
@@ -57,14 +56,11 @@ named_enum!(Field {
     Superclasses = "superclasses", Type = "type", TypeParameters = "type_parameters", Value = "value",
 });
 
-const LONGEST_KEYWORD: usize = "__future__".len();
-
 struct Grammar {
     language: Language,
     /// Indexed by tree-sitter's kind id. None for punctuation and keywords, which are not copied.
     kinds: Vec<Option<Kind>>,
     fields: Vec<Field>,
-    keywords: FxHashSet<Box<[u8]>>,
 }
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
@@ -75,11 +71,7 @@ static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     let fields = (0..=language.field_count() as u16)
         .map(|id| language.field_name_for_id(id).map_or(Field::Other, Field::from_name))
         .collect();
-    let unnamed = (0..language.node_kind_count() as u16)
-        .filter(|&id| !language.node_kind_is_named(id) && language.node_kind_is_visible(id));
-    let keywords = unnamed.filter_map(|id| language.node_kind_for_id(id)).chain(["True", "False", "None"]);
-    let keywords = keywords.map(|word| word.as_bytes().into()).collect();
-    Grammar { language, kinds, fields, keywords }
+    Grammar { language, kinds, fields }
 });
 
 thread_local! {
@@ -98,24 +90,19 @@ pub fn parse_tree(text: &[u8]) -> Option<tree_sitter::Tree> {
     })
 }
 
-/// Whether `word` is a keyword of the grammar, including soft keywords.
-pub fn is_keyword(word: &[u8]) -> bool {
-    word.len() <= LONGEST_KEYWORD && GRAMMAR.keywords.contains(word)
-}
-
 #[derive(Clone, Copy)]
-pub struct Entry {
-    pub kind: Kind,
-    pub field: Field,
-    pub span: Span,
+struct Entry {
+    kind: Kind,
+    field: Field,
+    span: Span,
     /// The index after its last descendant.
-    pub end: u32,
+    end: u32,
 }
 
 #[derive(Default)]
 pub struct Syntax {
     /// The nodes in pre-order.
-    pub entries: Vec<Entry>,
+    entries: Vec<Entry>,
     pub comments: Vec<Span>,
     /// The offset of the first syntax error.
     pub first_error: Option<u32>,

@@ -323,7 +323,7 @@ impl Lowering<'_, '_> {
             E::Range(it) => {
                 let [start, end] = [&it.start, &it.end].map(|side| side.as_ref().map(|side| self.expr(side)));
                 let [start, end] = [start, end].map(|side| side.map_or(span(&it.limits), |side| self.span_of(side)));
-                (between(start, end), ExprKind::Other)
+                (between(start, end), ExprKind::Range)
             }
             other => (span(other), ExprKind::Other),
         };

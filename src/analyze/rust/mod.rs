@@ -20,7 +20,7 @@ pub fn analyze(module: &mut Module) {
     let text = std::mem::take(&mut module.text);
     match tokens::lex(&text) {
         Ok((stream, comments)) => {
-            module.comments = comments.into();
+            module.comments = comments;
             let (attributes, items) = parse_file(stream, &mut module.problems);
             lower::lower(&text, &attributes, &items, module);
         }

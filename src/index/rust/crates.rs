@@ -2,7 +2,7 @@
 
 use super::cargo::{self, Package, Target, TargetKind};
 use crate::index::FileId;
-use crate::model::{BlockId, Diagnostic, Module, Namespace};
+use crate::model::{BlockId, Diagnostic, Language, Module, Namespace};
 use crate::source::paths;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 /// A module: a whole file, or the body of an inline one.
 pub type Space = (FileId, BlockId);
 
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub struct Placement {
     /// The crate's root file.
     pub root: FileId,
@@ -25,7 +25,7 @@ pub struct Placement {
     pub gates: Vec<String>,
 }
 
-#[derive(Default, Hash)]
+#[derive(Default)]
 pub struct Crates {
     pub packages: Vec<Package>,
     pub placements: BTreeMap<FileId, Placement>,
@@ -46,7 +46,7 @@ impl Crates {
             modules
                 .iter()
                 .zip(0..)
-                .filter(|((_, module), _)| module.is_rust())
+                .filter(|((_, module), _)| module.language == Language::Rust)
                 .map(|((path, _), id)| (path.as_str(), FileId(id)))
         };
         let mut walk = Walk { modules, ids: files().collect(), crates: Crates::default() };
@@ -87,6 +87,11 @@ impl Crates {
     pub fn target(&self, file: FileId) -> Option<(&Package, &Target)> {
         let (package, target) = self.placements.get(&file)?.target?;
         Some((&self.packages[package], &self.packages[package].targets[target]))
+    }
+
+    /// The file whose `mod` item loads `file`, and the position of that item among its namespaces.
+    pub fn declaration(&self, file: FileId) -> Option<(FileId, usize)> {
+        self.placements.get(&file)?.parent.map(|((parent, _), at)| (parent, at))
     }
 }
 

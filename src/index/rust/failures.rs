@@ -1,7 +1,6 @@
 //! How a Rust function panics, and which errors it creates.
 
-use crate::index::raises::{Manner, Raise};
-use crate::index::{Index, SymbolRef};
+use crate::index::{Index, Manner, Raise, SymbolRef};
 use crate::model::*;
 
 impl Index {
@@ -76,22 +75,22 @@ impl Index {
         let conditions: Vec<Condition> = module.conditions(block).into_iter().chain(condition).collect();
         let is_exit =
             |it: &Statement| matches!(it.kind, StatementKind::Return(_)) && it.span.end <= module[call.expr].span.start;
-        let empty = receiver.filter(|_| module.macro_name(call).is_none());
-        if manner == Manner::Panic && empty.is_some_and(|it| is_known_to_be_filled(module, it, &conditions)) {
+        let unwrapped = receiver.filter(|_| module.macro_name(call).is_none());
+        if manner == Manner::Panic && unwrapped.is_some_and(|it| is_known_to_be_filled(module, it, &conditions)) {
             return None;
         }
         Some(Raise {
             at: module[call.callee].span.end - 1,
             type_name,
             class: None,
-            follows_return: conditions.is_empty() && empty.is_none() && earlier.iter().any(is_exit),
+            follows_return: conditions.is_empty() && unwrapped.is_none() && earlier.iter().any(is_exit),
             conditions,
             message: said.and_then(first_text).and_then(|it| module.message(it)),
             is_assert: false,
             is_reraise: false,
             nested_in: None,
             manner,
-            empty,
+            unwrapped,
         })
     }
 }

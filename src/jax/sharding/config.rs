@@ -1,32 +1,28 @@
 //! Loads a configuration as the training code would: its bases, then the model's file, then the command line.
 
+use super::rules::Rule;
+use crate::config::{Config, parent_paths};
 use crate::index::Index;
-use crate::index::config::parent_paths;
 use crate::knowledge::config::PARENT_KEYS;
-use crate::knowledge::sharding::*;
 use crate::model::{Data, DataEntry, DataFile};
-use crate::settings::closest;
+use crate::settings::{MeshConventions, Overlay, Pipeline, Profile};
 use crate::source::paths;
+use crate::spelling::closest;
 use anyhow::{Context, Result, anyhow, bail};
 use std::collections::BTreeMap;
 
 const COMMAND_LINE: &str = "--set";
+pub const NO_PROFILE: &str =
+    "libdoc.toml: the `profile` says nothing of sharding; remove the key, or add a `[sharding]` table to the profile";
 const LONGEST_CHAIN: usize = 100;
-
-#[derive(Clone, Debug, serde::Serialize)]
-pub struct Rule {
-    pub name: String,
-    pub axes: Vec<String>,
-    pub path: String,
-    pub line: u32,
-}
 
 pub struct ShardingConfig {
     pub path: String,
     pub mesh_axes: Vec<String>,
     /// In order of priority.
     pub rules: Vec<Rule>,
-    pub(super) values: BTreeMap<String, Data>,
+    pub conventions: MeshConventions,
+    values: BTreeMap<String, Data>,
 }
 
 /// Gives the YAML file at a path from the root, if there is one.
@@ -36,64 +32,96 @@ type Layer = (String, DataFile);
 
 impl ShardingConfig {
     /// The path of the repository's own base file that declares a mesh.
-    pub fn base_in(index: &Index) -> Option<&str> {
-        let declares_mesh = |(_, data): &&Layer| data.get(MESH_AXES_KEY).is_some() && data.get(RULES_KEY).is_some();
-        let families =
-            index.config.families.iter().filter_map(|family| {
-                Some((family.is_read, Some(&index.data_files[family.base?]).filter(declares_mesh)?))
-            });
-        families.rev().max_by_key(|(is_read, _)| *is_read).map(|(_, (path, _))| path.as_str())
+    pub fn base_in<'i>(index: &'i Index, config: &Config, profiles: &[Profile]) -> Option<&'i str> {
+        let families = config.families.iter().filter_map(|family| {
+            let (path, data) = &index.data_files[family.base?];
+            let mut conventions = profiles.iter().filter_map(|profile| profile.sharding.as_ref());
+            conventions
+                .any(|keys| data.get(&keys.mesh_axes_key).and(data.get(&keys.rules_key)).is_some())
+                .then_some((family.is_read, path))
+        });
+        families.rev().max_by_key(|(is_read, _)| *is_read).map(|(_, path)| path.as_str())
     }
 
     /// The repository's base configuration. None if it has no mesh, or a faulty one.
-    pub fn of(index: &Index) -> Option<ShardingConfig> {
+    pub fn of(index: &Index, config: &Config, profiles: &[Profile]) -> Option<ShardingConfig> {
         let read = |path: &str| index.data_files.iter().find(|(known, _)| known == path).map(|(_, data)| data.clone());
-        ShardingConfig::load(ShardingConfig::base_in(index)?, &[], &read).ok()
+        ShardingConfig::load(ShardingConfig::base_in(index, config, profiles)?, &[], &read, profiles).ok()
     }
 
-    pub fn load(path: &str, settings: &[String], read: Reader) -> Result<ShardingConfig> {
+    /// `settings` are the `KEY=VALUE` pairs of the command line.
+    pub fn load(path: &str, settings: &[String], read: Reader, profiles: &[Profile]) -> Result<ShardingConfig> {
         let chain = read_chain(path, read)?;
-        let mut config =
-            ShardingConfig { path: path.to_owned(), mesh_axes: Vec::new(), rules: Vec::new(), values: BTreeMap::new() };
+        let given = DataFile {
+            entries: settings.iter().map(|setting| parse_setting(setting)).collect::<Result<_>>()?,
+            ..DataFile::default()
+        };
+        let candidates = profiles.iter().filter_map(|profile| Some((profile, profile.sharding.as_ref()?)));
+        let (_, keys) = candidates
+            .min_by_key(|(profile, _)| !profile.applies_to(chain.iter().map(|(_, data)| data)))
+            .context(NO_PROFILE)?;
+        let mut config = ShardingConfig {
+            path: path.to_owned(),
+            mesh_axes: Vec::new(),
+            rules: Vec::new(),
+            conventions: keys.clone(),
+            values: BTreeMap::new(),
+        };
         chain.iter().rev().try_for_each(|layer| config.apply(layer, true))?;
-        let command_line = (
-            COMMAND_LINE.to_owned(),
-            DataFile {
-                entries: settings.iter().map(|it| parse_setting(it)).collect::<Result<_>>()?,
-                ..DataFile::default()
-            },
-        );
-        let model = command_line.1.get(MODEL_KEY).map(|entry| &entry.value).or(config.values.get(MODEL_KEY));
-        let overlay = model
-            .and_then(Data::as_text)
-            .filter(|name| *name != "default")
-            .map(|name| (name.to_owned(), read_model(&chain, name, read)));
-        match overlay {
-            Some((_, Some(layer))) => config.apply(&layer, false)?,
-            Some((name, None)) if command_line.1.get(MODEL_KEY).is_some() => bail!(
-                "{COMMAND_LINE}: there is no {MODELS_FOLDER}/{name}.yml beside {path} or its bases; check the model's name"
-            ),
-            _ => {}
+        config.apply_overlay(&chain, &given, read)?;
+        let axes = |config: &ShardingConfig| config.values.get(&keys.mesh_axes_key).and_then(names).unwrap_or_default();
+        let mut known = vec![keys.rules_key.clone()];
+        known.extend(keys.overlay.iter().map(|overlay| overlay.key.clone()).chain(keys.replace_rules_key.clone()));
+        known.extend(axes(&config).iter().flat_map(|axis| [0, 1].map(|level| keys.size_keys(level, axis)).concat()));
+        if let Some(entry) =
+            given.entries.iter().find(|entry| !config.values.contains_key(&entry.key) && !known.contains(&entry.key))
+        {
+            let advice = closest(&entry.key, config.values.keys().map(String::as_str))
+                .map(|key| format!("; did you mean `{key}`?"));
+            bail!("{COMMAND_LINE}: {path} has no key `{}`{}", entry.key, advice.unwrap_or_default());
         }
-        for entry in &command_line.1.entries {
-            let is_size = |axis: &String| LEVELS.iter().any(|level| size_keys(level, axis).contains(&entry.key));
-            let axes = config.values.get(MESH_AXES_KEY).and_then(names).unwrap_or_default();
-            if !config.values.contains_key(&entry.key)
-                && ![MODEL_KEY, REPLACES_RULES_KEY, RULES_KEY].contains(&entry.key.as_str())
-                && !axes.iter().any(is_size)
-            {
-                let advice = closest(&entry.key, config.values.keys().map(String::as_str))
-                    .map(|key| format!("; did you mean `{key}`?"));
-                bail!("{COMMAND_LINE}: {path} has no key `{}`{}", entry.key, advice.unwrap_or_default());
-            }
+        config.apply(&(COMMAND_LINE.to_owned(), given), false)?;
+        config.mesh_axes = axes(&config);
+        if config.mesh_axes.is_empty() {
+            bail!("{path}: declares no mesh; give --config a file with a list of `{}`", keys.mesh_axes_key);
         }
-        config.apply(&command_line, false)?;
-        let axes = config.values.get(MESH_AXES_KEY).and_then(names).filter(|axes| !axes.is_empty());
-        config.mesh_axes = axes.with_context(|| {
-            format!("{path}: declares no mesh; give --config a file with a list of `{MESH_AXES_KEY}`")
-        })?;
         config.put_pipeline_first();
         Ok(config)
+    }
+
+    fn apply_overlay(&mut self, chain: &[Layer], given: &DataFile, read: Reader) -> Result<()> {
+        let Some(Overlay { key, folder, default }) = &self.conventions.overlay else { return Ok(()) };
+        let value = given.get(key).map(|entry| &entry.value).or(self.values.get(key));
+        let Some(name) = value.and_then(Data::as_text).filter(|&name| Some(name) != default.as_deref()) else {
+            return Ok(());
+        };
+        let candidates = chain.iter().flat_map(|(path, _)| {
+            ["yml", "yaml"]
+                .map(|extension| paths::resolve(paths::parent(path), &format!("{folder}/{name}.{extension}")))
+        });
+        match candidates.into_iter().find_map(|path| read(&path).map(|data| (path, data))) {
+            Some(layer) => self.apply(&layer, false),
+            None if given.get(key).is_none() => Ok(()),
+            None => bail!(
+                "{COMMAND_LINE}: there is no {folder}/{name}.yml beside {} or its bases; check the model's name",
+                self.path
+            ),
+        }
+    }
+    /// The key that holds the size of `axis` at `level`, with its value.
+    pub fn size_setting(&self, level: usize, axis: &str) -> Option<(&String, &Data)> {
+        self.conventions.size_keys(level, axis).iter().find_map(|key| self.values.get_key_value(key))
+    }
+
+    /// -1 stands for what is left. An axis without a key has size 1.
+    pub(super) fn size(&self, level: usize, axis: &str) -> Result<i64> {
+        match self.size_setting(level, axis) {
+            None => Ok(1),
+            Some((_, &Data::Int(size))) if size > 0 || size == -1 => Ok(size),
+            Some((key, value)) => {
+                bail!("{}: `{key}` is {}; make it a positive whole number, or -1", self.path, value.to_json())
+            }
+        }
     }
 
     /// A base's list of rules is replaced whole. Any other layer replaces only the names that it mentions.
@@ -102,26 +130,35 @@ impl ShardingConfig {
             bail!("{}", problem.in_file(path));
         }
         self.values.extend(data.entries.iter().map(|entry| (entry.key.clone(), entry.value.clone())));
-        let Some(entry) = data.get(RULES_KEY) else { return Ok(()) };
+        let Some(entry) = data.get(&self.conventions.rules_key) else { return Ok(()) };
         let rules = parse_rules(path, entry)?;
-        let replaces_all = is_inherited || data.get(REPLACES_RULES_KEY).is_some_and(|it| it.value == Data::Bool(true));
+        let replaces_all = is_inherited
+            || self
+                .conventions
+                .replace_rules_key
+                .as_ref()
+                .and_then(|key| data.get(key))
+                .is_some_and(|it| it.value == Data::Bool(true));
         self.rules.retain(|old| !replaces_all && rules.iter().all(|new| new.name != old.name));
         self.rules.extend(rules);
         Ok(())
     }
 
     fn put_pipeline_first(&mut self) {
-        if !LEVELS.iter().any(|level| self.size(level, PIPELINE_AXIS).is_ok_and(|size| size > 1)) {
-            return;
+        let is_on =
+            |pipeline: &&Pipeline| (0..2).any(|level| self.size(level, &pipeline.axis).is_ok_and(|size| size > 1));
+        let Some(pipeline) = self.conventions.pipeline.as_ref().filter(is_on) else { return };
+        let [before, own] =
+            [&pipeline.before, &pipeline.axis].map(|name| self.mesh_axes.iter().position(|axis| axis == name));
+        if let Some((before, own)) = before.zip(own).filter(|(before, own)| before < own) {
+            self.mesh_axes.swap(before, own);
         }
-        let position = |axis: &str| self.mesh_axes.iter().position(|it| it == axis);
-        if let Some((data, stage)) =
-            position(DATA_AXIS).zip(position(PIPELINE_AXIS)).filter(|(data, stage)| data < stage)
-        {
-            self.mesh_axes.swap(data, stage);
-        }
-        if let Some(rule) = self.rules.iter_mut().find(|rule| rule.name == PIPELINED_RULE.0) {
-            rule.axes = PIPELINED_RULE.1.iter().map(|&axis| axis.to_owned()).collect();
+        for (name, axes) in &pipeline.rules {
+            self.rules
+                .iter_mut()
+                .find(|rule| rule.name == *name)
+                .into_iter()
+                .for_each(|rule| rule.axes.clone_from(axes));
         }
     }
 
@@ -153,14 +190,6 @@ fn read_chain(path: &str, read: Reader) -> Result<Vec<Layer>> {
     }
 }
 
-fn read_model(chain: &[Layer], name: &str, read: Reader) -> Option<Layer> {
-    let candidates = chain.iter().flat_map(|(path, _)| {
-        ["yml", "yaml"]
-            .map(|extension| paths::resolve(paths::parent(path), &format!("{MODELS_FOLDER}/{name}.{extension}")))
-    });
-    candidates.into_iter().find_map(|path| read(&path).map(|data| (path, data)))
-}
-
 fn parse_setting(setting: &str) -> Result<DataEntry> {
     let (key, written) =
         setting.split_once('=').with_context(|| format!("{COMMAND_LINE} {setting}: write it as KEY=VALUE"))?;
@@ -190,7 +219,7 @@ fn names(data: &Data) -> Option<Vec<String>> {
 
 fn parse_rules(path: &str, entry: &DataEntry) -> Result<Vec<Rule>> {
     let Data::List(items) = &entry.value else {
-        bail!("{path}:{}: `{RULES_KEY}` must be a list of [name, mesh axes]", entry.line)
+        bail!("{path}:{}: `{}` must be a list of [name, mesh axes]", entry.line, entry.key)
     };
     let rule = |(position, item): (usize, &Data)| {
         let line = entry.item_lines.get(position).copied().unwrap_or(entry.line);

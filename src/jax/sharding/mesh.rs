@@ -1,6 +1,4 @@
 use super::ShardingConfig;
-use crate::knowledge::sharding::{LEVELS, size_keys};
-use crate::model::Data;
 use anyhow::{Result, bail};
 
 pub struct Axis {
@@ -16,29 +14,13 @@ impl Axis {
 }
 
 impl ShardingConfig {
-    /// The key that holds the size of `axis` at `level`, with its value.
-    pub fn size_setting(&self, level: &str, axis: &str) -> Option<(&String, &Data)> {
-        size_keys(level, axis).iter().find_map(|key| self.values.get_key_value(key))
-    }
-
-    /// -1 stands for what is left. An axis without a key has size 1.
-    pub(super) fn size(&self, level: &str, axis: &str) -> Result<i64> {
-        match self.size_setting(level, axis) {
-            None => Ok(1),
-            Some((_, &Data::Int(size))) if size > 0 || size == -1 => Ok(size),
-            Some((key, value)) => {
-                bail!("{}: `{key}` is {}; make it a positive whole number, or -1", self.path, value.to_json())
-            }
-        }
-    }
-
     /// The axes in mesh order. `devices` counts all slices.
     pub fn mesh(&self, devices: u64, slices: u64) -> Result<Vec<Axis>> {
         if devices == 0 || slices == 0 || !devices.is_multiple_of(slices) {
             bail!("impossible mesh: {devices} devices do not divide into {slices} slices; --devices counts all slices");
         }
-        let within = self.fill(LEVELS[0], devices / slices, "devices in a slice")?;
-        let between = self.fill(LEVELS[1], slices, "slices")?;
+        let within = self.fill(0, devices / slices, "devices in a slice")?;
+        let between = self.fill(1, slices, "slices")?;
         Ok(self
             .mesh_axes
             .iter()
@@ -47,7 +29,7 @@ impl ShardingConfig {
             .collect())
     }
 
-    fn fill(&self, level: &str, total: u64, unit: &str) -> Result<Vec<u64>> {
+    fn fill(&self, level: usize, total: u64, unit: &str) -> Result<Vec<u64>> {
         let sizes: Vec<i64> = self.mesh_axes.iter().map(|axis| self.size(level, axis)).collect::<Result<_>>()?;
         let keys = |wanted: fn(i64) -> bool| {
             let chosen = self.mesh_axes.iter().zip(&sizes).filter(|(_, size)| wanted(**size));
@@ -58,7 +40,7 @@ impl ShardingConfig {
         let (open, fixed) = (keys(|size| size == -1), keys(|size| size > 1));
         let product = sizes.iter().fold(1u64, |product, size| product.saturating_mul(size.unsigned_abs()));
         let arithmetic = if fixed.is_empty() {
-            format!("every {level} size is 1")
+            format!("every {} size is 1", self.conventions.levels[level])
         } else {
             format!("{} = {product}", fixed.join(" × "))
         };

@@ -6,5 +6,5 @@ mod mesh;
 mod rules;
 pub mod sites;
 
-pub use config::{Rule, ShardingConfig};
-pub use rules::{Verdict, resolve, spec_text};
+pub use config::{NO_PROFILE, ShardingConfig};
+pub use rules::{Rule, Verdict, resolve, spec_text};

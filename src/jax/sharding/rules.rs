@@ -1,7 +1,14 @@
 //! Logical names to a `PartitionSpec`, as `flax.linen.logical_to_mesh_axes` does it.
 
-use super::Rule;
 use anyhow::{Result, bail};
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Rule {
+    pub name: String,
+    pub axes: Vec<String>,
+    pub path: String,
+    pub line: u32,
+}
 
 pub enum Verdict<'r> {
     Won,

@@ -35,12 +35,13 @@ type Receivers = FxHashMap<ExprId, (String, bool)>;
 
 /// The variable or attribute to which the expression around `call` is assigned.
 fn receiver(module: &Module, call: &Call) -> Option<String> {
-    let whole = std::iter::successors(Some(call.expr), |&it| module[it].parent).last()?;
+    let whole = module.ancestors(call.expr).last()?;
     let write = module.writes.get(module.writes.partition_point(|write| write.target < whole))?;
     (write.value == Some(whole)).then(|| module.quote(write.target))
 }
 
-fn receivers(index: &Index, file: FileId) -> Receivers {
+fn receivers(index: &Index, file: FileId, suffixes: &[String]) -> Receivers {
+    let is_logical = |name: &str| names_logical_axes(name) || suffixes.iter().any(|suffix| name.ends_with(suffix));
     let module = index.module(file);
     let mut found = Receivers::default();
     let mut add = |value: ExprId, is_certain: bool, subject: &dyn Fn() -> String| {
@@ -63,14 +64,14 @@ fn receivers(index: &Index, file: FileId) -> Receivers {
     };
     for write in module.writes.iter().filter(|write| module.last_name(write.target).is_some_and(is_about_axes)) {
         write.value.into_iter().for_each(|value| {
-            add(value, module.last_name(write.target).is_some_and(names_logical_axes), &|| module.quote(write.target))
+            add(value, module.last_name(write.target).is_some_and(is_logical), &|| module.quote(write.target))
         });
     }
     for param in module.symbols.iter().flat_map(|symbol| &symbol.params).filter(|param| is_about_axes(&param.name)) {
         param
             .default
             .into_iter()
-            .for_each(|default| add(default, names_logical_axes(&param.name), &|| format!("{}=", param.name)));
+            .for_each(|default| add(default, is_logical(&param.name), &|| format!("{}=", param.name)));
     }
     for call in &module.calls {
         let is_certain = index.external(file, call.callee).is_some_and(takes_logical_axes);
@@ -80,7 +81,7 @@ fn receivers(index: &Index, file: FileId) -> Receivers {
             match arg.keyword.map(|keyword| module.slice(keyword)) {
                 Some("rules") => {}
                 Some(keyword) if is_named_so || is_about_axes(keyword) => {
-                    add(arg.value, is_certain || names_logical_axes(keyword), &|| {
+                    add(arg.value, is_certain || is_logical(keyword), &|| {
                         receiver(module, call).unwrap_or_else(|| format!("{callee}({keyword}=…)"))
                     })
                 }
@@ -109,14 +110,16 @@ pub fn find<'i>(index: &'i Index, file: FileId, config: &ShardingConfig) -> Vec<
         None if module.source(item) == "None" => Dimension::Unnamed,
         None => Dimension::Computed(item),
     };
-    let sites = receivers(index, file).into_iter().filter_map(|(tuple, (subject, is_certain))| {
-        let ExprKind::Sequence(items) = module[tuple].kind else { return None };
-        let site = Site { tuple, subject, dimensions: module.items(items).iter().map(dimension).collect() };
-        let has_logical_name = site
-            .names()
-            .any(|name| is_certain || (config.has_rule(name) && !config.mesh_axes.iter().any(|axis| axis == name)));
-        has_logical_name.then_some(site)
-    });
+    let sites = receivers(index, file, &config.conventions.logical_axes_suffixes).into_iter().filter_map(
+        |(tuple, (subject, is_certain))| {
+            let ExprKind::Sequence(items) = module[tuple].kind else { return None };
+            let site = Site { tuple, subject, dimensions: module.items(items).iter().map(dimension).collect() };
+            let has_logical_name = site
+                .names()
+                .any(|name| is_certain || (config.has_rule(name) && !config.mesh_axes.iter().any(|axis| axis == name)));
+            has_logical_name.then_some(site)
+        },
+    );
     let mut sites: Vec<Site> = sites.collect();
     sites.sort_by_key(|site| site.tuple);
     sites

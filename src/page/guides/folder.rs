@@ -1,14 +1,17 @@
 //! The `README.md` of a folder: its modules and subfolders, one line each.
 
-use super::{README, described};
-use crate::page::markdown::code;
-use crate::page::parts::{List, distinct};
-use crate::page::{Catalog, Linker};
+use crate::catalog::README;
+use crate::facts::guides::{FolderFacts, ModuleSummary};
+use crate::markdown::code;
+use crate::page::links::Linker;
+use crate::page::parts::*;
+use crate::page::phrases::brief;
 use crate::source::paths;
+use itertools::Itertools;
 use serde::Serialize;
 
 #[derive(Serialize)]
-pub struct FolderView {
+pub struct View {
     path: String,
     trail: String,
     purpose: Option<String>,
@@ -17,39 +20,47 @@ pub struct FolderView {
 }
 
 #[derive(Serialize)]
-pub(super) struct Contents {
+pub struct Contents {
     folders: Option<List>,
     modules: Option<List>,
 }
 
-pub fn build(catalog: &Catalog, folder: &str) -> FolderView {
-    let link = Linker::new(catalog, &paths::join(folder, README));
-    let mut trail: Vec<String> = paths::ancestors(folder)
-        .filter(|above| !above.is_empty())
-        .map(|above| link.folder(paths::file_name(above), above))
-        .collect();
-    trail.extend(catalog.pages.contains(README).then(|| format!("[Index]({})", link.page_target(README))));
-    trail.reverse();
-    FolderView {
-        path: code(&format!("{folder}/")),
-        trail: trail.join(" / "),
-        purpose: catalog.folder_purpose(folder),
-        contents: contents(&link, folder),
+pub fn folder(link: &Linker, facts: &FolderFacts) -> View {
+    let above = paths::ancestors(&facts.path)
+        .filter(|folder| !folder.is_empty())
+        .map(|folder| link.folder(paths::file_name(folder), folder));
+    let index = link.catalog.pages.contains(README).then(|| format!("[Index]({})", link.page_target(README)));
+    View {
+        path: code(&format!("{}/", facts.path)),
+        trail: above.chain(index).collect_vec().iter().rev().join(" / "),
+        purpose: facts.purpose.as_deref().map(brief),
+        contents: contents(link, facts),
     }
 }
 
-pub(super) fn contents(link: &Linker, folder: &str) -> Contents {
-    let (catalog, index) = (link.catalog, link.catalog.index);
-    let inside = || {
-        catalog.listed_modules().iter().filter_map(|&file| Some((file, paths::below(folder, index.files.path(file))?)))
+pub fn contents(link: &Linker, facts: &FolderFacts) -> Contents {
+    let folder = |(name, purpose): &(&str, Option<String>)| {
+        link.folder(&format!("{name}/"), &paths::join(&facts.path, name))
+            + &prefixed(": ", purpose.as_deref().map(brief))
     };
-    let folders = distinct(inside().filter_map(|(_, rest)| Some(rest.split_once('/')?.0))).into_iter().map(|name| {
-        let path = paths::join(folder, name);
-        described(link.folder(&format!("{name}/"), &path), &catalog.folder_purpose(&path).unwrap_or_default())
-    });
-    let modules = inside().filter(|(_, rest)| !rest.contains('/')).map(|(file, name)| {
-        let remark = if catalog.has_page(file) { "" } else { " (no page yet)" };
-        described(format!("[{}]({}){remark}", code(name), link.module_target(file, None)), catalog.one_line(file))
-    });
-    Contents { folders: List::whole(folders), modules: List::whole(modules) }
+    let module = |summary: &ModuleSummary| module_line(link, paths::file_name(summary.module.path), summary);
+    Contents {
+        folders: List::whole(facts.folders.iter().map(folder)),
+        modules: List::whole(facts.modules.iter().map(module)),
+    }
+}
+
+pub fn module_line(link: &Linker, label: &str, summary: &ModuleSummary) -> String {
+    link.module_as(label, summary.module)
+        + &optional(!link.has_page(summary.module), " (no page yet)")
+        + &prefixed(": ", describe(summary))
+}
+
+/// What a module is for, or else the first things that it defines.
+pub fn describe(ModuleSummary { purpose, defined, extended, .. }: &ModuleSummary) -> Option<String> {
+    match purpose {
+        Some(purpose) => Some(brief(purpose)),
+        None if !defined.is_empty() => Some(format!("Defines {}.", first_few(codes(defined), 3))),
+        None => (!extended.is_empty()).then(|| format!("Holds `impl` blocks for {}.", abridged(codes(extended), 3))),
+    }
 }

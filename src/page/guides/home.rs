@@ -1,30 +1,29 @@
 //! `README.md` at the top of the Library: what the repository is, and where to begin.
 
-use super::folder::{Contents, contents};
-use super::packages::packages;
-use super::reading::{entry_points, learning_path};
-use super::{LLMS, README, described};
-use crate::index::FileId;
-use crate::page::markdown::{code, inline};
-use crate::page::parts::{List, Table, counted};
-use crate::page::sections::command;
-use crate::page::{Catalog, Linker, config_reference, sharding_report};
-use crate::settings::{Group, Settings};
+use super::folder::{Contents, contents, describe, module_line};
+use super::packages;
+use crate::catalog::{CONFIG_REFERENCE, LLMS, SHARDING_REPORT};
+use crate::facts::guides::{GroupFacts, HomeFacts, MAIN_ENTRY_POINTS, ModuleSummary, ReadingStep, Reason};
+use crate::markdown::{code, inline};
+use crate::page::links::Linker;
+use crate::page::parts::*;
+use crate::page::phrases::{brief, import_verb};
+use itertools::Itertools;
 use serde::Serialize;
 
-const MOST_ENTRY_POINTS: usize = 6;
+const REFERENCES: [(&str, &str); 3] =
+    [(CONFIG_REFERENCE, "Configuration reference"), (SHARDING_REPORT, "Sharding"), (LLMS, LLMS)];
 
 #[derive(Serialize)]
-pub struct HomeView {
+pub struct View {
     title: String,
     description: Option<String>,
     coverage: String,
     references: Option<String>,
     reading_order: Vec<GroupView>,
     learning_path: Vec<String>,
-    diagram: Option<String>,
-    diagram_caption: String,
-    packages: Option<Table>,
+    #[serde(flatten)]
+    packages: packages::View,
     entry_points: Option<Table>,
     categories: Vec<GroupView>,
     #[serde(flatten)]
@@ -38,80 +37,69 @@ struct GroupView {
     modules: Option<List>,
 }
 
-pub fn build(catalog: &Catalog, settings: &Settings) -> HomeView {
-    let (index, link) = (catalog.index, Linker::new(catalog, README));
-    let programs = entry_points(catalog);
-    let packages = packages(&link);
-    let references =
-        [(config_reference::PAGE, "Configuration reference"), (sharding_report::PAGE, "Sharding"), (LLMS, LLMS)];
-    let references: Vec<String> = references
-        .into_iter()
-        .filter(|(page, _)| catalog.pages.contains(page))
-        .map(|(page, title)| format!("[{title}]({page})"))
-        .collect();
-    let stage =
-        |(stage, number): (&Group, usize)| group(&link, stage, format!("Stage {number}: {}", inline(&stage.name)));
-    let category = |category: &Group| {
-        let priority = category.priority.map(|it| format!(" (priority {it})")).unwrap_or_default();
-        group(&link, category, format!("{}{priority}", inline(&category.name)))
-    };
-    let described_in = |(text, path): &(String, String)| format!("{} ({})", inline(text), link.file(path));
-    let top_folder = || index[*catalog.listed_modules().first()?].path.split('/').next();
-    HomeView {
-        title: catalog.title(),
-        description: index
-            .about
-            .description
-            .as_ref()
-            .map(described_in)
-            .or_else(|| catalog.folder_purpose(top_folder()?)),
-        coverage: coverage(catalog),
-        references: (!references.is_empty()).then(|| references.join(" · ")),
-        reading_order: settings.reading_order.iter().zip(1..).map(stage).collect(),
-        learning_path: learning_path(&link, &programs),
-        diagram: packages.diagram,
-        diagram_caption: packages.caption,
-        packages: packages.table,
-        entry_points: entry_table(&link, programs),
-        categories: settings.categories.iter().map(category).collect(),
-        contents: contents(&link, ""),
-    }
-}
-
-fn coverage(catalog: &Catalog) -> String {
-    let modules = || catalog.listed_modules().iter().filter(|&&file| !catalog.index[file].is_test);
-    let (total, with_page) = (modules().count(), modules().filter(|&&file| catalog.has_page(file)).count());
-    let percent = (100 * with_page).checked_div(total).unwrap_or(100);
-    format!("**Documented:** {with_page} of {} ({percent}%), tests aside.", counted(total, "module"))
-}
-
-fn group(link: &Linker, group: &Group, title: String) -> GroupView {
-    let (catalog, index) = (link.catalog, link.catalog.index);
-    let mut members: Vec<(usize, FileId)> = catalog
-        .listed_modules()
-        .iter()
-        .filter_map(|&file| Some((group.position_of(&index[file].path)?, file)))
-        .collect();
-    members.sort_unstable();
-    let line = |(_, file): (usize, FileId)| {
-        let remark = if catalog.has_page(file) { "" } else { " (no page yet)" };
-        described(format!("{}{remark}", link.module(file)), catalog.one_line(file))
-    };
-    GroupView {
+pub fn home(link: &Linker, facts: &HomeFacts) -> View {
+    let references = REFERENCES.into_iter().filter(|(page, _)| link.catalog.pages.contains(page));
+    let group = |group: &GroupFacts, title: String| GroupView {
         title,
-        description: group.description.as_deref().map(inline),
-        modules: List::new(members.into_iter().map(line), 12),
+        description: group.description.map(inline),
+        modules: List::new(
+            group.modules.iter().map(|summary| module_line(link, link.label(summary.module.path), summary)),
+            12,
+        ),
+    };
+    let stage = |(stage, number): (&GroupFacts, usize)| group(stage, format!("Stage {number}: {}", inline(stage.name)));
+    let category = |category: &GroupFacts| {
+        group(category, inline(category.name) + &bracketed(category.priority.map(|rank| format!("priority {rank}"))))
+    };
+    let entry_point = |(summary, commands): &(ModuleSummary, Vec<String>)| {
+        [link.module(summary.module), codes(commands).join("<br>"), describe(summary).unwrap_or_default()]
+    };
+    let description =
+        facts.about.description.as_ref().map(|(text, path)| format!("{} ({})", inline(text), link.file(path)));
+    let (total, documented) =
+        (facts.modules.len(), facts.modules.iter().filter(|&&module| link.has_page(module)).count());
+    let percent = (100 * documented).checked_div(total).unwrap_or(100);
+    View {
+        title: inline(facts.about.title()),
+        description: description.or_else(|| facts.top_purpose.as_deref().map(brief)),
+        coverage: format!("**Documented:** {documented} of {} ({percent}%), tests aside.", counted(total, "module")),
+        references: non_empty(references.map(|(page, title)| format!("[{title}]({page})")).join(" · ")),
+        reading_order: facts.reading_order.iter().zip(1..).map(stage).collect(),
+        learning_path: facts
+            .learning_path
+            .iter()
+            .zip(1..)
+            .map(|(step, number)| reading_step(link, step, number))
+            .collect(),
+        packages: packages::view(link, &facts.packages),
+        entry_points: Table::new(
+            ["Module", "Command", "Purpose"],
+            facts.entry_points.iter().map(entry_point),
+            MAIN_ENTRY_POINTS,
+        ),
+        categories: facts.categories.iter().map(category).collect(),
+        contents: contents(link, &facts.contents),
     }
 }
 
-/// The main ones first. The rest stand by path, so that their ranks change nothing.
-fn entry_table(link: &Linker, mut programs: Vec<FileId>) -> Option<Table> {
-    let index = link.catalog.index;
-    programs.get_mut(MOST_ENTRY_POINTS..).into_iter().for_each(<[FileId]>::sort_unstable);
-    let row = |file: FileId| {
-        let installed = index.outside.console_scripts.get(&file).into_iter().flatten().map(|it| it.command.clone());
-        let commands: Vec<String> = installed.chain(command(index, file)).map(|it| code(&it)).collect();
-        [link.module(file), commands.join("<br>"), link.catalog.one_line(file).to_owned()]
+fn reading_step(link: &Linker, ReadingStep { summary, reason }: &ReadingStep, number: usize) -> String {
+    let reason = match reason {
+        Reason::Program { command, is_launched } => {
+            format!(
+                "An entry point{}: {}",
+                optional(*is_launched, ", which the repository's scripts launch"),
+                code(command)
+            )
+        }
+        Reason::TopOfPackage => format!("The top of {}, which its users import", code(summary.module.name)),
+        Reason::NotImported => "No other module imports it, so reading can start here".to_owned(),
+        Reason::Imported(user) if user.names.is_empty() => {
+            format!("{} {} it", code(link.label(user.module.path)), import_verb(user))
+        }
+        Reason::Imported(user) => {
+            format!("{} uses its {}", code(link.label(user.module.path)), first_few(codes(user.names), 2))
+        }
     };
-    Table::new(["Module", "Command", "Purpose"], programs.into_iter().map(row).collect(), MOST_ENTRY_POINTS)
+    let purpose = describe(summary).map(|text| text + "<br>").unwrap_or_default();
+    format!("{number}. {}: {purpose}*Why:* {reason}.", link.module_by_path(summary.module))
 }

@@ -1,14 +1,24 @@
 //! `llms.txt`: every page with one line, in the form that llmstxt.org proposes.
 
-use super::{LLMS, README, described};
-use crate::page::markdown::{escape, inline};
-use crate::page::parts::grouped;
-use crate::page::{Catalog, Linker, config_reference, sharding_report};
+use super::folder::describe;
+use crate::catalog::{CONFIG_REFERENCE, README, SHARDING_REPORT};
+use crate::facts::About;
+use crate::facts::guides::ModuleSummary;
+use crate::grouped;
+use crate::markdown::{escape, inline};
+use crate::page::links::Linker;
+use crate::page::parts::prefixed;
 use crate::source::paths;
 use serde::Serialize;
 
+const OVERVIEWS: [(&str, &str, &str); 3] = [
+    (README, "Index", "Packages, entry points and a reading order."),
+    (CONFIG_REFERENCE, "Configuration reference", "Every key with its default and its readers."),
+    (SHARDING_REPORT, "Sharding", "Mesh axes and logical axis rules."),
+];
+
 #[derive(Serialize)]
-pub struct LlmsView {
+pub struct View {
     title: String,
     description: Option<String>,
     sections: Vec<Section>,
@@ -20,25 +30,17 @@ struct Section {
     links: Vec<String>,
 }
 
-pub fn build(catalog: &Catalog) -> LlmsView {
-    let (index, link) = (catalog.index, Linker::new(catalog, LLMS));
-    let overviews = [
-        (README, "Index", "Packages, entry points and a reading order."),
-        (config_reference::PAGE, "Configuration reference", "Every key with its default and its readers."),
-        (sharding_report::PAGE, "Sharding", "Mesh axes and logical axis rules."),
-    ];
-    let overviews = overviews
-        .into_iter()
-        .filter(|(page, ..)| catalog.pages.generated.contains(*page))
-        .map(|(page, title, text)| ("Overviews".to_owned(), format!("[{title}]({page}): {text}")));
-    let modules = catalog.listed_modules().iter().filter(|&&file| catalog.has_page(file)).map(|&file| {
-        let path = &index[file].path;
-        let folder = Some(paths::parent(path)).filter(|it| !it.is_empty()).map_or("Top level".to_owned(), escape);
-        (folder, described(format!("[{}]({})", escape(path), link.module_target(file, None)), catalog.one_line(file)))
+pub fn llms(link: &Linker, about: &About, modules: &[ModuleSummary]) -> View {
+    let overviews = OVERVIEWS.into_iter().filter(|(page, ..)| link.catalog.pages.generated.contains(*page));
+    let overviews = overviews.map(|(page, title, text)| ("Overviews".to_owned(), format!("[{title}]({page}): {text}")));
+    let modules = modules.iter().filter(|summary| link.has_page(summary.module)).map(|summary| {
+        let (path, target) = (summary.module.path, link.module_target(summary.module, None));
+        let folder = if path.contains('/') { escape(paths::parent(path)) } else { "Top level".to_owned() };
+        (folder, format!("[{}]({target}){}", escape(path), prefixed(": ", describe(summary))))
     });
-    LlmsView {
-        title: catalog.title(),
-        description: index.about.description.as_ref().map(|(text, _)| inline(text)),
+    View {
+        title: inline(about.title()),
+        description: about.description.as_ref().map(|(text, _)| inline(text)),
         sections: grouped(overviews.chain(modules))
             .into_iter()
             .map(|(title, links)| Section { title, links })

@@ -1,16 +1,19 @@
 //! Section 2: the module's parts, how calls flow through them, and what it depends on.
 
-use super::{call_tree, patterns};
-use crate::index::{Dependency, FileId, SymbolRef};
-use crate::model::*;
-use crate::page::Page;
-use crate::page::markdown::{code, short_code};
-use crate::page::outline::Heading;
+use super::call_tree;
+use crate::facts::*;
+use crate::grouped;
+use crate::markdown::{code, fenced, inline};
+use crate::model::Form;
+use crate::page::links::code_link;
+use crate::page::module_page::{Page, introduced, labelled};
 use crate::page::parts::*;
+use crate::page::phrases::gate_phrase;
+use itertools::{Itertools, chain};
 use serde::Serialize;
 
 #[derive(Serialize)]
-pub struct Architecture {
+pub struct View {
     components: Option<List>,
     /// Fenced.
     call_trees: Option<String>,
@@ -18,73 +21,103 @@ pub struct Architecture {
     dependencies: Option<List>,
 }
 
-pub(in crate::page) fn architecture(page: &Page) -> Architecture {
-    let dependency = |(&file, found): (&FileId, &Dependency)| {
-        let through = found.through.map(|it| format!(" (through {})", page.link.module(it))).unwrap_or_default();
-        let link = |name: &String| match page.index[file]
-            .definition(None, name)
-            .filter(|&id| page.index.module(file)[id].kind.is_definition())
-        {
-            Some(id) => page.link.symbol_as(name, SymbolRef { file, id }),
-            None => code(name),
-        };
-        let names = if found.names.is_empty() {
-            String::new()
-        } else {
-            format!(": {}", sentence_list(found.names.iter().map(link), 8))
-        };
-        format!("{}{through}{names}", page.link.module(file))
+pub fn view(page: &Page) -> View {
+    let (facts, link) = (page.facts, &page.link);
+    let dependency = |Dependency { module, through, names }: &Dependency| {
+        let names =
+            names.iter().map(|(name, symbol)| symbol.map_or_else(|| code(name), |symbol| link.symbol_as(name, symbol)));
+        link.module(*module)
+            + &bracketed(through.map(|other| format!("through {}", link.module(other))))
+            + &prefixed(": ", sentence_list(names, 8))
     };
-    Architecture {
-        components: List::new(components(page), 12),
-        call_trees: call_tree::call_trees(page),
-        patterns: List::new(patterns::patterns(page), 8),
-        dependencies: List::new(page.index.graph.dependencies(page.file).iter().map(dependency), 10),
+    let components = List::new(components(page), 12);
+    let patterns = grouped(facts.patterns.iter().map(|found| pattern(page, found)));
+    View {
+        components,
+        call_trees: non_empty(facts.call_trees.iter().map(|tree| call_tree::draw(link, tree)).join("\n\n"))
+            .map(|trees| fenced("text", &trees)),
+        patterns: List::new(
+            patterns.into_iter().filter_map(|(name, items)| labelled(&format!("{name}:"), items, 6)),
+            8,
+        ),
+        dependencies: List::new(facts.related.dependencies.iter().map(dependency), 10),
     }
 }
 
 fn components(page: &Page) -> Vec<String> {
-    let module = page.module;
-    let short_link = |heading: &Heading| {
-        page.link.symbol_as(module[heading.symbols[0]].short_name(), page.symbol(heading.symbols[0]))
+    let (facts, link) = (page.facts, &page.link);
+    let submodule = |Submodule { name, place, file, gates, summary }: &Submodule| {
+        let name = file.map_or_else(|| page.at(&code(name), name, place), |file| link.module_as(name, file));
+        format!("Module {name}{}{}", bracketed(gate_phrase(*gates)), prefixed(": ", summary.as_deref().map(inline)))
     };
-    let is_public = |heading: &&Heading| {
-        module[heading.symbols[0]].is_public
-            || module[heading.symbols[0]].item.as_ref().is_some_and(|it| !it.visibility.is_empty())
+    let reexport = |(name, target): &(String, Option<Target>)| {
+        target.map_or_else(|| code(name), |target| code_link(name, &link.target(target)))
     };
-    let mut lines = crate::page::rust::modules(page);
-    for (label, functions) in [("Functions", true), ("Private functions", false)]
-        .map(|(label, wanted)| (label, page.outline.functions.iter().filter(move |it| is_public(it) == wanted)))
-    {
-        let links: Vec<String> = functions.map(short_link).collect();
-        lines.extend((!links.is_empty()).then(|| format!("{label}: {}", sentence_list(links, 15))));
-    }
-    for (heading, methods) in &page.outline.classes {
-        let class = &module[heading.symbols[0]];
-        let bases = heading.symbols.iter().flat_map(|&id| &module[id].bases).filter(|base| base.keyword.is_none()).map(
-            |base| match page.index.symbol(page.file, base.value) {
-                Some(known) => page.link.symbol(known),
-                None => short_code(&module.quote(base.value), 50),
-            },
-        );
-        let origin = match class.value.filter(|_| class.kind != SymbolKind::Class) {
-            Some(value) => format!("made by {}", code(&module.quote(module.without_call(value)))),
-            None => abridged(bases, 3),
+    let links = |functions: &[FunctionFacts], are_public: bool| {
+        let symbols = functions.iter().map(|function| &facts[function.definitions[0]]);
+        let chosen = symbols
+            .filter(|symbol| (symbol.declaration.is_public || !symbol.declaration.visibility.is_empty()) == are_public);
+        chosen.map(|symbol| link.short(symbol.name)).collect_vec()
+    };
+    let class = |class: &ClassFacts| {
+        let symbol = &facts[class.definitions[0]];
+        let noun = match symbol.declaration.form {
+            Form::Plain => "class",
+            Form::Impl => "for",
+            _ => symbol.declaration.noun(),
         };
-        let origin = if origin.is_empty() { origin } else { format!(" ({origin})") };
-        let methods: Vec<String> = methods
-            .iter()
-            .filter(is_public)
-            .chain(methods.iter().filter(|it| !is_public(it)))
-            .map(short_link)
-            .collect();
-        let methods = if methods.is_empty() { String::new() } else { format!(": {}", sentence_list(methods, 8)) };
-        let noun = match class.form() {
-            Form::Plain => "Class".to_owned(),
-            Form::Impl => "For".to_owned(),
-            _ => capitalised(class.noun()),
-        };
-        lines.push(format!("{noun} {}{origin}{methods}", page.own_link(heading.symbols[0])));
+        let bases = || non_empty(abridged(class.bases.iter().map(|base| link.named(base)), 3));
+        let origin = class.made_by.as_ref().map(|maker| format!("made by {}", code(maker))).or_else(bases);
+        let methods = sentence_list(chain(links(&class.methods, true), links(&class.methods, false)), 8);
+        format!("{} {}{}{}", capitalised(noun), link.symbol(symbol.name), bracketed(origin), prefixed(": ", methods))
+    };
+    let lines = chain!(
+        facts.overview.submodules.iter().map(submodule),
+        introduced("Re-exports:", facts.overview.reexports.iter().map(reexport).unique(), 15),
+        introduced("Functions:", links(&facts.functions, true), 15),
+        introduced("Private functions:", links(&facts.functions, false), 15),
+        facts.classes.iter().map(class),
+    );
+    lines.collect()
+}
+
+/// The pattern's name, and what shows it.
+fn pattern(page: &Page, pattern: &Pattern) -> (String, String) {
+    let link = &page.link;
+    let (name, subject, detail) = match pattern {
+        Pattern::Plays(role, symbol) => (role_name(*role), link.symbol(*symbol), None),
+        Pattern::Forwarding { function, target } => {
+            ("forwarding shim", link.symbol(*function), Some(format!("to {}", link.symbol(*target))))
+        }
+        Pattern::Factory { function, products } => {
+            ("factory", link.symbol(*function), Some(format!("builds {}", joined_with(link.symbols(products), "or"))))
+        }
+        Pattern::Table { variable, keys } => {
+            let detail = format!("maps {} to functions or classes", counted(*keys, "key"));
+            ("registry", page.at_definition(&code(page.facts[*variable].name.name), *variable), Some(detail))
+        }
+        Pattern::Registry { variable, place, decorator } => (
+            "registry",
+            page.at(&code(variable), "registry", place),
+            Some(format!("filled by {}", link.symbol(*decorator))),
+        ),
+        Pattern::Derivative { kind, function, place, rules } => {
+            let rules = listed(rules.iter().map(|rule| link.named(rule)));
+            (&*code(kind), page.at(&code(function), kind, place), Some(format!("with {rules}")))
+        }
+    };
+    (capitalised(name), subject + &bracketed(detail))
+}
+
+fn role_name(role: Role) -> &'static str {
+    match role {
+        Role::Family(noun) => noun,
+        Role::ContextManager => "context manager",
+        Role::AbstractBase => "abstract base class",
+        Role::Newtype => "newtype",
+        Role::Builder => "builder",
+        Role::Drop => "cleans up when dropped",
+        Role::Iterator => "iterator",
+        Role::Error => "error type",
     }
-    lines
 }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 const MOST_NAMED_FEATURES: usize = 10;
 
 /// What a package's code says about `cfg`, beyond the gates of each item.
-#[derive(Debug, Default, Hash)]
+#[derive(Debug, Default)]
 pub struct Conditions {
     /// The gates that a macro puts on each item passed to it, by macro name with `!`.
     of_macros: BTreeMap<String, Vec<String>>,

@@ -3,7 +3,7 @@
 use super::{Manifest, Package};
 use std::collections::{BTreeMap, BTreeSet};
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub struct Feature {
     pub enables: Vec<String>,
     pub comment: String,

@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 use toml::{Table, Value};
 use workspace::Workspaces;
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub struct Package {
     pub name: String,
     pub manifest: String,

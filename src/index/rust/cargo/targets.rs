@@ -5,7 +5,7 @@ use crate::source::paths;
 use cargo_toml::Product;
 use toml::Value;
 
-#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub enum TargetKind {
     Lib,
     Bin,
@@ -22,7 +22,7 @@ impl TargetKind {
     }
 }
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub struct Target {
     pub kind: TargetKind,
     pub name: String,

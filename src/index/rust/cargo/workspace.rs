@@ -7,7 +7,7 @@ use globset::GlobBuilder;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// How a command that is run at the root picks a package.
-#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Selector {
     /// Cargo selects the package without any option.
     Default,

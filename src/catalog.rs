@@ -1,0 +1,61 @@
+//! The names of pages and anchors, and which pages exist.
+
+use crate::facts::Entry;
+use crate::source::{language_of, paths};
+use serde::Serialize;
+use std::collections::BTreeSet;
+
+pub const README: &str = "README.md";
+pub const LLMS: &str = "llms.txt";
+pub const CONFIG_REFERENCE: &str = "configuration.md";
+pub const SHARDING_REPORT: &str = "sharding.md";
+
+/// Pages by their paths within the output folder.
+#[derive(Clone, Default, PartialEq, Serialize)]
+pub struct PageSet {
+    pub generated: BTreeSet<String>,
+    /// Written by someone else, so their anchors are unknown.
+    pub foreign: BTreeSet<String>,
+}
+
+impl PageSet {
+    pub fn contains(&self, page: &str) -> bool {
+        self.generated.contains(page) || self.foreign.contains(page)
+    }
+}
+
+pub fn page_of(source: &str) -> String {
+    format!("{source}.md")
+}
+
+/// The source that a page documents. None for an overview.
+pub fn source_of(page: &str) -> Option<&str> {
+    page.strip_suffix(".md").filter(|source| language_of(source).is_some())
+}
+
+/// Whether the page leads to other pages: the index, that of a folder, or `llms.txt`.
+pub fn is_guide(page: &str) -> bool {
+    page == LLMS || paths::file_name(page) == README
+}
+
+pub fn is_page(name: &str) -> bool {
+    source_of(name).is_some() || is_guide(name) || [CONFIG_REFERENCE, SHARDING_REPORT].contains(&name)
+}
+
+/// The guides that lead to the page of a source.
+pub fn guides_above(page: &str) -> impl Iterator<Item = String> {
+    paths::ancestors(page).map(|folder| paths::join(folder, README)).chain([LLMS.to_owned()])
+}
+
+pub fn anchor_of(entry: Entry<'_>) -> &str {
+    match entry {
+        Entry::Heading(anchor) => anchor,
+        Entry::TypeAliases => "3-classes--methods",
+        Entry::Constants => "5-configuration--parameters",
+        Entry::UnitTests => "8-testing--verification",
+    }
+}
+
+pub fn key_anchor(key: &str) -> String {
+    format!("key-{}", key.replace(|c: char| !c.is_alphanumeric() && c != '_', "-").to_lowercase())
+}

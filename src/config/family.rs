@@ -1,0 +1,167 @@
+//! A configuration: its keys, with their defaults and readers.
+
+use crate::index::{Field, FileId, Index, SymbolRef};
+use crate::model::{DataEntry, Diagnostic, ExprId};
+use itertools::Itertools;
+use std::collections::BTreeMap;
+
+/// An entry of one of [`Index::data_files`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct EntryRef {
+    pub file: usize,
+    pub entry: usize,
+}
+
+#[derive(Default)]
+pub struct Key {
+    /// The key's entry in the base file.
+    pub default: Option<EntryRef>,
+    /// The key's entries in the files that build on the base.
+    pub overrides: Vec<EntryRef>,
+    pub field: Option<Field>,
+    /// The functions that assign it, each with whether it always does.
+    pub computed_in: Vec<(SymbolRef, bool)>,
+    pub guards: Vec<Guard>,
+    /// The key contains nested keys.
+    pub is_group: bool,
+    /// The schema's own methods read it.
+    pub is_read_by_schema: bool,
+    /// No code reads it or an enclosing group, and no string literal names it (as for `getattr`).
+    pub is_unread: bool,
+}
+
+/// One configuration: a base file with the files that build on it, a schema, or both.
+#[derive(Default)]
+pub struct Family {
+    pub base: Option<usize>,
+    pub schema: Option<SymbolRef>,
+    /// The schema's classes, each with the prefix of the keys that it declares.
+    pub(super) classes: Vec<(SymbolRef, String)>,
+    pub keys: BTreeMap<String, Key>,
+    pub overrides: Vec<Override>,
+    /// The family is named in libdoc's settings.
+    pub(super) is_given: bool,
+    pub is_read: bool,
+    pub(super) readers: BTreeMap<String, Vec<FileId>>,
+}
+
+impl Family {
+    /// The non-test files that read `key`.
+    pub fn readers_of(&self, key: &str) -> &[FileId] {
+        self.readers.get(key).map_or(&[], Vec::as_slice)
+    }
+
+    /// The keys that are read and never declared, each with its readers.
+    pub fn undeclared(&self) -> impl Iterator<Item = (&String, &Vec<FileId>)> {
+        self.readers.iter().filter(|(key, _)| !self.keys.contains_key(*key))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Read {
+    pub family: usize,
+    pub key: String,
+    pub expr: ExprId,
+    /// The read gives a fallback, or only asks whether the key is there.
+    pub is_optional: bool,
+}
+
+#[derive(Default)]
+pub struct Config {
+    pub families: Vec<Family>,
+    /// The reads of each file, in source order.
+    pub(super) reads: Vec<Vec<Read>>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Config {
+    pub fn reads_in_file(&self, file: FileId) -> &[Read] {
+        &self.reads[file.0 as usize]
+    }
+
+    /// The family and name of each key that `file` reads.
+    pub fn keys_in_file(&self, file: FileId) -> impl Iterator<Item = (usize, &str)> {
+        self.reads_in_file(file).iter().map(|read| (read.family, read.key.as_str())).unique()
+    }
+
+    /// The reads whose expressions have ids in `exprs`.
+    pub fn reads_among(&self, file: FileId, exprs: (u32, u32)) -> &[Read] {
+        let all = self.reads_in_file(file);
+        let first = all.partition_point(|read| read.expr.0 < exprs.0);
+        &all[first..first + all[first..].partition_point(|read| read.expr.0 < exprs.1)]
+    }
+
+    /// The key that `read` reads. None if it is never declared.
+    pub fn key(&self, read: &Read) -> Option<&Key> {
+        self.families[read.family].keys.get(&read.key)
+    }
+}
+
+/// A key's default as code or YAML, and the file that gives it.
+pub struct DefaultValue<'i> {
+    pub written: String,
+    pub path: &'i str,
+    pub entry: Option<&'i DataEntry>,
+}
+
+impl Index {
+    pub fn entry(&self, at: EntryRef) -> (&str, &DataEntry) {
+        let (path, data) = &self.data_files[at.file];
+        (path, &data.entries[at.entry])
+    }
+
+    /// The key's default: from the base file, else from the schema, else from the only other file that sets it.
+    pub fn default_of(&self, key: &Key) -> Option<DefaultValue<'_>> {
+        let from_file = |at: EntryRef| {
+            let (path, entry) = self.entry(at);
+            DefaultValue { written: entry.written.clone(), path, entry: Some(entry) }
+        };
+        let from_schema = || {
+            let field = key.field.as_ref()?;
+            Some(DefaultValue { written: self.field_default(field)?, path: &self[field.symbol.file].path, entry: None })
+        };
+        let only_other = || key.overrides.first().copied().filter(|_| key.overrides.len() == 1 && key.field.is_none());
+        key.default.map(from_file).or_else(from_schema).or_else(|| only_other().map(from_file))
+    }
+
+    /// The key's comment in YAML, else its description in the schema. A comment above a key may be about its
+    /// neighbours, so it wins only if it mentions this key.
+    pub fn description_of(&self, key: &Key) -> Option<String> {
+        let entry = self.default_of(key).and_then(|default| default.entry);
+        let comment = entry.and_then(|entry| entry.comment.clone());
+        let from_schema = || {
+            let field = key.field.as_ref()?;
+            let symbol = &self[field.symbol];
+            self.field_description(field)
+                .or(symbol.doc.clone())
+                .or_else(|| crate::analyze::attached_comment(self.module(field.symbol.file), symbol.span))
+        };
+        match entry.zip(comment.as_deref()) {
+            Some((entry, text)) if !entry.is_comment_above || mentions_key(text, &entry.key) => comment,
+            _ => from_schema().or(comment),
+        }
+    }
+}
+
+/// Whether `comment` is a sentence that holds most of the words of `key`.
+fn mentions_key(comment: &str, key: &str) -> bool {
+    let comment = comment.to_lowercase();
+    let words: Vec<&str> =
+        key.split(['_', '.']).filter(|word| word.len() > 2 && !matches!(*word, "use" | "enable" | "num")).collect();
+    comment.split_whitespace().count() >= 5
+        && words.iter().filter(|word| comment.contains(**word)).count() * 3 >= words.len() * 2
+}
+
+/// A condition under which the schema rejects a configuration.
+#[derive(Clone)]
+pub struct Guard {
+    pub function: SymbolRef,
+    pub condition: String,
+}
+
+/// A way to set a key without editing a file.
+pub struct Override {
+    pub function: SymbolRef,
+    /// It reads variables named by this and the key in capitals. None if it parses `key=value` arguments.
+    pub environment_prefix: Option<String>,
+}

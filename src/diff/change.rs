@@ -1,0 +1,22 @@
+use serde::Serialize;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Removed,
+    Changed,
+    Added,
+}
+
+#[derive(Serialize)]
+pub struct Change {
+    pub kind: ChangeKind,
+    /// Code or settings that worked before can now fail.
+    pub breaking: bool,
+    /// A symbol's name or a configuration key; None for a whole module.
+    pub symbol: Option<String>,
+    /// Markdown.
+    pub description: String,
+    #[serde(skip)]
+    pub is_public: bool,
+}

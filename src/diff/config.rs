@@ -1,0 +1,43 @@
+//! Changes to configuration keys and their defaults.
+
+use super::change::Change;
+use super::change::ChangeKind::*;
+use crate::facts::{Codebase, DefaultOrigin, KeyDefault, configurations};
+use crate::markdown::{code, short_code};
+use crate::source::paths;
+use std::collections::BTreeMap;
+
+/// Each change with the file that declares the key.
+pub fn config_changes(old: &Codebase, new: &Codebase) -> Vec<(String, Change)> {
+    let (before, after, mut changes) = (defaults(old), defaults(new), Vec::new());
+    let mut add = |kind, key: &str, default: &KeyDefault, description| {
+        let change =
+            Change { kind, breaking: kind == Removed, symbol: Some(key.to_owned()), description, is_public: true };
+        changes.push((default.path.to_owned(), change));
+    };
+    let shown = |default: &KeyDefault| short_code(&default.written, 80);
+    for (id @ (_, key), was) in &before {
+        match after.get(id) {
+            None => add(Removed, key, was, format!("removed key {}", code(key))),
+            Some(is) if is.origin == DefaultOrigin::Schema && is.written == was.written => {}
+            Some(is)
+                if is.origin != DefaultOrigin::Schema
+                    && was.origin != DefaultOrigin::Schema
+                    && is.value == was.value => {}
+            Some(is) => add(Changed, key, is, format!("default of {} {} → {}", code(key), shown(was), shown(is))),
+        }
+    }
+    for ((_, key), is) in after.iter().filter(|(id, _)| !before.contains_key(*id)) {
+        add(Added, key, is, format!("new key {}, by default {}", code(key), shown(is)));
+    }
+    changes
+}
+
+/// By the name of the base file and the key, so that moving the file changes nothing. Schemas count as code.
+fn defaults(code: &Codebase) -> BTreeMap<(&str, &str), KeyDefault<'_>> {
+    let keys = configurations(code).into_iter().flat_map(|config| {
+        let leaves = config.keys.into_iter().filter(|key| !key.facts.is_group);
+        leaves.filter_map(move |key| Some(((paths::stem(config.origin.base_file?), key.name), key.facts.default?)))
+    });
+    keys.collect()
+}

@@ -1,0 +1,121 @@
+//! Changes to what a module offers.
+
+use super::change::Change;
+use super::change::ChangeKind::*;
+use crate::facts::{Code, Declaration, Interface, Parameter};
+use crate::markdown::{code, short_code};
+use crate::model::{ParamKind, Receiver, SymbolKind, outer_name};
+use itertools::Itertools;
+
+pub fn module_changes(old: &Interface, new: &Interface) -> Vec<Change> {
+    let (before, after, mut changes) = (&old.declarations, &new.declarations, Vec::new());
+    let mut add = |kind, symbol: &Declaration, breaks: bool, description| {
+        let (is_public, symbol) = (symbol.is_public, Some(symbol.name.to_owned()));
+        changes.push(Change { kind, breaking: breaks && is_public, symbol, description, is_public })
+    };
+    // The members of a class that came or went are not listed.
+    let is_outermost =
+        |name: &str| outer_name(name).is_none_or(|class| before.contains_key(class) == after.contains_key(class));
+    for (&name, was) in before {
+        match after.get(name) {
+            None if new.imported.contains(&name) => {
+                add(Changed, was, false, format!("{} is now imported from another module", code(name)))
+            }
+            None if is_outermost(name) => add(Removed, was, true, format!("removed {} {}", was.noun(), code(name))),
+            None => {}
+            Some(is) => symbol_changes(was, is, new.language.conventions().is_checked)
+                .into_iter()
+                .for_each(|(breaks, text)| add(Changed, was, breaks, text)),
+        }
+    }
+    for (&name, is) in after.iter().filter(|(name, _)| !before.contains_key(*name) && is_outermost(name)) {
+        let mut decorators =
+            outer_name(name).and_then(|class| after.get(class)).into_iter().flat_map(|class| &class.decorators);
+        let is_required_field = is.kind == SymbolKind::Attribute
+            && is.value.is_none()
+            && decorators.any(|decorator| decorator.written.contains("dataclass"));
+        add(Added, is, is_required_field, format!("new {} {}", is.noun(), code(name)));
+    }
+    changes
+}
+
+/// Each difference, with whether it can break a caller.
+fn symbol_changes(was: &Declaration, is: &Declaration, are_types_checked: bool) -> Vec<(bool, String)> {
+    let (name, mut changes, mut moves) = (code(is.name), Vec::new(), Vec::new());
+    let mut compare = |breaks: bool, what: String, [before, after]: [String; 2]| {
+        let bare = |text: &str| text.replace([' ', ','], "").replace('\'', "\"");
+        let shown = |text: &str| if text.is_empty() { "none".to_owned() } else { short_code(text, 60) };
+        changes.extend(
+            (bare(&before) != bare(&after)).then(|| (breaks, format!("{what} {} → {}", shown(&before), shown(&after)))),
+        );
+    };
+    let both = |part: &dyn Fn(&Declaration) -> String| [was, is].map(part);
+    let text = |code: &Option<Code>| code.iter().map(|code| &code.one_line).join("");
+    let nature = |symbol: &Declaration| {
+        format!(
+            "{}{}",
+            if symbol.is_async { "async " } else { "" },
+            if symbol.kind == SymbolKind::Constant { "variable" } else { symbol.noun() }
+        )
+    };
+    let needs_instance = was.receiver == Receiver::None && is.receiver == Receiver::Instance;
+    let type_noun = if is.kind.is_function() { "return type" } else { "type" };
+    compare(was.kind.is_definition() && is.kind.is_definition(), format!("kind of {name}"), both(&nature));
+    compare(
+        needs_instance,
+        format!("decorators of {name}"),
+        both(&|symbol| symbol.decorators.iter().map(|code| &code.one_line).join(", ")),
+    );
+    compare(
+        false,
+        format!("bases of {name}"),
+        both(&|symbol| symbol.bases.iter().map(|base| &base.code.one_line).join(", ")),
+    );
+    compare(are_types_checked, format!("{type_noun} of {name}"), both(&|symbol| text(&symbol.annotation)));
+    compare(
+        was.is_public && !is.is_public,
+        format!("visibility of {name}"),
+        both(&|symbol| symbol.visibility.to_owned()),
+    );
+    compare(false, format!("value of {name}"), both(&|symbol| text(&symbol.value)));
+
+    let (old, new) = (was.explicit_parameters(), is.explicit_parameters());
+    let is_same = |a: &Parameter, b: &Parameter| {
+        if a.kind.is_variadic() || b.kind.is_variadic() { a.kind == b.kind } else { a.name == b.name }
+    };
+    for (position, before) in old.iter().enumerate() {
+        let param = code(&before.starred_name());
+        let Some((moved_to, after)) = new.iter().find_position(|after| is_same(before, after)) else {
+            moves.push((true, format!("removed parameter {param} from {name}")));
+            continue;
+        };
+        compare(
+            after.default.is_none(),
+            format!("default of {param} on {name}"),
+            [&before.default, &after.default].map(text),
+        );
+        compare(
+            are_types_checked,
+            format!("type of {param} on {name}"),
+            [&before.annotation, &after.annotation].map(text),
+        );
+        let (breaks, change) = match (before.kind == after.kind, after.kind) {
+            (false, ParamKind::KeywordOnly) => (true, "is now keyword-only"),
+            (false, ParamKind::PositionalOnly) => (true, "is now positional-only"),
+            (false, _) => (false, "can now be given by position or keyword"),
+            (_, ParamKind::Positional | ParamKind::PositionalOnly) if moved_to != position => {
+                (true, &*format!("moved from position {} to {}", position + 1, moved_to + 1))
+            }
+            _ => continue,
+        };
+        moves.push((breaks, format!("parameter {param} of {name} {change}")));
+    }
+    let added = new.iter().filter(|after| !old.iter().any(|before| is_same(before, after)));
+    let added = added.map(|param| {
+        (
+            param.default.is_none() && !param.kind.is_variadic(),
+            format!("new parameter {} on {name}", code(&param.starred_name())),
+        )
+    });
+    added.chain(moves).chain(changes).collect()
+}

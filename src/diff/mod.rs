@@ -1,0 +1,9 @@
+//! What changed between two versions of a module's interface, or of a configuration.
+
+mod change;
+mod config;
+mod interface;
+
+pub use change::*;
+pub use config::config_changes;
+pub use interface::module_changes;

@@ -1,0 +1,77 @@
+//! Everything that facts are derived from, and the names by which they refer to it.
+
+use super::evidence::*;
+use super::outline::Outline;
+use crate::config::Config;
+use crate::index::{FileId, Index, SymbolRef, Use, Value};
+use crate::jax::sharding::ShardingConfig;
+use crate::settings::Settings;
+use crate::testing::Tests;
+use std::sync::OnceLock;
+
+pub struct Codebase {
+    pub index: Index,
+    pub config: Config,
+    pub tests: Tests,
+    /// None in a repository without a mesh.
+    pub sharding: Option<ShardingConfig>,
+    outlines: Vec<OnceLock<Outline>>,
+}
+
+impl Codebase {
+    pub fn new(index: Index, settings: &Settings) -> Codebase {
+        let (config, tests) = rayon::join(|| Config::new(&index, settings), || Tests::new(&index));
+        let outlines = index.files.ids().map(|_| OnceLock::new()).collect();
+        Codebase { sharding: ShardingConfig::of(&index, &config, &settings.profiles), index, config, tests, outlines }
+    }
+
+    pub(super) fn outline(&self, file: FileId) -> &Outline {
+        self.outlines[file.0 as usize].get_or_init(|| Outline::new(&self.index, file))
+    }
+
+    pub fn module_name(&self, file: FileId) -> ModuleName<'_> {
+        let source = &self.index[file];
+        ModuleName { path: &source.path, name: &source.name, language: source.module.language, is_test: source.is_test }
+    }
+
+    pub fn name(&self, symbol: SymbolRef) -> SymbolName<'_> {
+        SymbolName {
+            module: self.module_name(symbol.file),
+            name: &self.index[symbol].name,
+            is_member: self.index[symbol].parent.is_some(),
+            entry: self.outline(symbol.file).entry(&self.index, symbol),
+        }
+    }
+
+    pub(super) fn names(&self, symbols: impl IntoIterator<Item = SymbolRef>) -> Vec<SymbolName<'_>> {
+        symbols.into_iter().map(|symbol| self.name(symbol)).collect()
+    }
+
+    pub(super) fn module_names(&self, files: impl IntoIterator<Item = FileId>) -> Vec<ModuleName<'_>> {
+        files.into_iter().map(|file| self.module_name(file)).collect()
+    }
+
+    pub(super) fn target(&self, value: &Value) -> Option<Target<'_>> {
+        match *value {
+            Value::Symbol(symbol) | Value::Named(symbol) => Some(Target::Symbol(self.name(symbol))),
+            Value::Module(file) => Some(Target::Module(self.module_name(file))),
+            _ => None,
+        }
+    }
+
+    pub(super) fn place(&self, file: FileId, offset: u32) -> Place<'_> {
+        let (source, module) = (&self.index[file], self.index.module(file));
+        let owner_id = module.owner_at(offset);
+        Place {
+            module: self.module_name(file),
+            line: module.line_at(offset),
+            owner: owner_id.map(|id| self.name(SymbolRef { file, id })),
+            owner_id,
+            is_in_test: source.is_test || module.is_test_at(offset),
+        }
+    }
+
+    pub(super) fn place_of(&self, usage: &Use) -> Place<'_> {
+        self.place(usage.file, self.index.module(usage.file)[usage.expr].span.start)
+    }
+}

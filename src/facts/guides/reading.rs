@@ -1,0 +1,130 @@
+//! Where a repository starts, and in which order to read on from there.
+
+use super::listing::{Listing, ModuleSummary};
+use crate::facts::language::run_command;
+use crate::facts::related::Dependent;
+use crate::index::{FileId, Index};
+use crate::source::paths;
+use serde::Serialize;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+/// How many modules are read from each start, the start included.
+const STEPS_FROM_STARTS: [usize; 2] = [8, 4];
+const SIDE_FOLDERS: [&str; 9] =
+    ["examples", "example", "benches", "benchmarks", "docs", "scripts", "tools", "fuzz", "hooks"];
+
+#[derive(Serialize)]
+pub struct ReadingStep<'c> {
+    pub summary: ModuleSummary<'c>,
+    pub reason: Reason<'c>,
+}
+
+#[derive(Serialize)]
+pub enum Reason<'c> {
+    Program {
+        command: String,
+        is_launched: bool,
+    },
+    TopOfPackage,
+    NotImported,
+    /// By an earlier step.
+    Imported(Dependent<'c>),
+}
+
+/// The number of binary digits, so that a rank moves only when a count doubles or halves.
+fn magnitude(count: usize) -> u32 {
+    usize::BITS - count.leading_zeros()
+}
+
+/// The magnitude of the number of files that `start` imports, directly or not.
+fn reach(index: &Index, start: FileId) -> u32 {
+    let (mut seen, mut pending) = (rustc_hash::FxHashSet::from_iter([start]), vec![start]);
+    while let Some(file) = pending.pop() {
+        pending.extend(index.graph.dependencies(file).keys().filter(|&&next| seen.insert(next)));
+    }
+    magnitude(seen.len())
+}
+
+/// Whether it is an example, a script or the like, rather than part of the product.
+fn is_auxiliary(index: &Index, file: FileId) -> bool {
+    let path = &index[file].path;
+    paths::parent(path).split('/').any(|folder| SIDE_FOLDERS.contains(&folder)) || path == "setup.py"
+}
+
+/// Those that the repository installs, launches and writes about most come first.
+pub(super) fn programs(listing: &Listing) -> Vec<FileId> {
+    let (index, mentions) = (&listing.code.index, &listing.code.index.mentions);
+    let is_installed = |file: &FileId| mentions.console_scripts.contains_key(file);
+    let mut programs: Vec<FileId> = listing
+        .without_tests()
+        .filter(|file| is_installed(file) || run_command(listing.code, *file).is_some())
+        .collect();
+    programs.sort_by_cached_key(|file| {
+        let named =
+            [&mentions.launchers, &mentions.documents].iter().map(|by| by.get(file).map_or(0, BTreeSet::len)).sum();
+        let weight = 2 * magnitude(named) + reach(index, *file) + 4 * u32::from(is_installed(file));
+        let leads_nowhere = !is_installed(file) && index.graph.dependencies(*file).is_empty();
+        (is_auxiliary(index, *file), leads_nowhere, Reverse((weight, magnitude(index.module(*file).exprs.len()))))
+    });
+    programs
+}
+
+/// The modules from which reading starts.
+fn starts<'c>(listing: &Listing<'c>, programs: &[FileId]) -> Vec<(FileId, Reason<'c>)> {
+    let (index, mentions) = (&listing.code.index, &listing.code.index.mentions);
+    let is_package = |file: FileId| matches!(paths::stem(&index[file].path), "__init__" | "lib");
+    let is_top = |&file: &FileId| {
+        (is_package(file) && !index[file].name.contains(['.', ':'])) || index.importer_count(file) == 0
+    };
+    let top = listing.without_tests().filter(|file| is_top(file) && !programs.contains(file)).min_by_key(|&file| {
+        (is_auxiliary(index, file), Reverse(reach(index, file) + u32::from(is_package(file))), !is_package(file))
+    });
+    let top = top.map(|file| (file, if is_package(file) { Reason::TopOfPackage } else { Reason::NotImported }));
+    let program = |&file: &FileId| {
+        let installed = mentions.console_scripts.get(&file).and_then(|scripts| Some(scripts.first()?.command.clone()));
+        let command = installed.or_else(|| run_command(listing.code, file)).unwrap_or_default();
+        (file, Reason::Program { command, is_launched: mentions.launchers.contains_key(&file) })
+    };
+    let mut starts: Vec<_> = programs.iter().take(STEPS_FROM_STARTS.len()).map(program).chain(top).collect();
+    // A library's own scripts reach little of it, and are no place to begin.
+    let widest =
+        starts.iter().filter(|(file, _)| !is_auxiliary(index, *file)).map(|(file, _)| reach(index, *file)).max();
+    starts.sort_by_key(|(file, _)| is_auxiliary(index, *file) || Some(reach(index, *file) + 1) < widest);
+    starts
+}
+
+/// From each start, repeatedly takes the most important module that one already on the path imports.
+pub(super) fn learning_path<'c>(listing: &Listing<'c>, programs: &[FileId]) -> Vec<ReadingStep<'c>> {
+    let index = &listing.code.index;
+    let weight = |file: FileId| {
+        let uses = index.graph.dependencies(file).len();
+        magnitude(index.module(file).exprs.len()) + magnitude(index.importer_count(file)) / 2 + magnitude(uses) / 2
+    };
+    let mut steps: Vec<(FileId, Reason)> = Vec::new();
+    for ((start, reason), length) in starts(listing, programs).into_iter().zip(STEPS_FROM_STARTS) {
+        let first = steps.len();
+        if steps.iter().any(|(read, _)| *read == start) || (first > 0 && is_auxiliary(index, start)) {
+            continue;
+        }
+        steps.push((start, reason));
+        while steps.len() < first + length {
+            let imports = steps[first..]
+                .iter()
+                .flat_map(|(from, _)| index.graph.dependencies(*from).keys().map(move |to| (*from, *to)));
+            let unread = imports.filter(|(_, to)| {
+                listing.files.binary_search(to).is_ok()
+                    && !index[*to].is_test
+                    && steps.iter().all(|(read, _)| read != to)
+            });
+            // What the start itself imports comes before the depths of a library.
+            let Some((from, next)) =
+                unread.min_by_key(|&(from, to)| Reverse(weight(to) + 3 * u32::from(from == start)))
+            else {
+                break;
+            };
+            steps.push((next, Reason::Imported(Dependent::new(listing.code, from, next))));
+        }
+    }
+    steps.into_iter().map(|(file, reason)| ReadingStep { summary: listing.summary(file), reason }).collect()
+}

@@ -1,0 +1,183 @@
+//! Configuration keys: their defaults, valid values and readers.
+
+use super::codebase::Codebase;
+use super::evidence::*;
+use crate::config::{Family, Key, Read};
+use crate::index::FileId;
+use crate::model::Data;
+use serde::Serialize;
+use std::borrow::Cow;
+
+#[derive(Serialize)]
+pub struct KeyFacts<'c> {
+    pub default: Option<KeyDefault<'c>>,
+    /// The field of the schema that declares it.
+    pub field: Option<SymbolName<'c>>,
+    pub annotation: Option<String>,
+    /// What the schema allows, such as `> 0`.
+    pub range: Option<String>,
+    pub description: Option<String>,
+    /// The functions that assign it, each with whether it always does.
+    pub computed_in: Vec<(SymbolName<'c>, bool)>,
+    pub is_group: bool,
+}
+
+#[derive(Serialize)]
+pub struct KeyDefault<'c> {
+    pub written: String,
+    /// None for a default in the schema that is no literal.
+    pub value: Option<Cow<'c, Data>>,
+    pub path: &'c str,
+    pub origin: DefaultOrigin,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub enum DefaultOrigin {
+    BaseFile,
+    Schema,
+    /// The only file that sets a key which neither the base nor the schema has.
+    OtherFile,
+}
+
+impl<'c> KeyFacts<'c> {
+    pub fn new(code: &'c Codebase, key: &Key) -> Self {
+        let index = &code.index;
+        let default = index.default_of(key).map(|default| KeyDefault {
+            value: default
+                .entry
+                .map(|entry| Cow::Borrowed(&entry.value))
+                .or_else(|| index.schema_default(key).map(Cow::Owned)),
+            origin: match (key.default, default.entry) {
+                (Some(_), _) => DefaultOrigin::BaseFile,
+                (_, None) => DefaultOrigin::Schema,
+                _ => DefaultOrigin::OtherFile,
+            },
+            written: default.written,
+            path: default.path,
+        });
+        KeyFacts {
+            default,
+            field: key.field.map(|field| code.name(field.symbol)),
+            annotation: key
+                .field
+                .and_then(|field| Some(index.module(field.symbol.file).quote(index[field.symbol].annotation?))),
+            range: index.valid_range(key),
+            description: index.description_of(key),
+            computed_in: key
+                .computed_in
+                .iter()
+                .map(|&(function, is_always)| (code.name(function), is_always))
+                .collect(),
+            is_group: key.is_group,
+        }
+    }
+
+    pub fn is_always_computed(&self) -> bool {
+        self.computed_in.iter().any(|(_, is_always)| *is_always)
+    }
+}
+
+/// What declares a configuration: a base file, a schema, or both.
+#[derive(Serialize)]
+pub struct ConfigOrigin<'c> {
+    pub base_file: Option<&'c str>,
+    pub schema: Option<SymbolName<'c>>,
+}
+
+impl<'c> ConfigOrigin<'c> {
+    pub(super) fn new(code: &'c Codebase, family: &Family) -> Self {
+        ConfigOrigin {
+            base_file: family.base.map(|base| &*code.index.data_files[base].0),
+            schema: family.schema.map(|class| code.name(class)),
+        }
+    }
+}
+
+/// One whole configuration.
+#[derive(Serialize)]
+pub struct ConfigFacts<'c> {
+    pub origin: ConfigOrigin<'c>,
+    pub keys: Vec<KeyEntry<'c>>,
+    /// The keys that are read and never declared, each with its readers.
+    pub undeclared: Vec<(&'c str, Vec<ModuleName<'c>>)>,
+}
+
+#[derive(Serialize)]
+pub struct KeyEntry<'c> {
+    pub name: &'c str,
+    pub facts: KeyFacts<'c>,
+    /// The modules that read it, tests aside.
+    pub readers: Vec<ModuleName<'c>>,
+    pub is_read_by_schema: bool,
+    pub is_unread: bool,
+    pub overrides: Vec<KeyOverride<'c>>,
+    /// The schema's default as written, if the base file has another.
+    pub differing_default: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct KeyOverride<'c> {
+    pub path: &'c str,
+    pub line: u32,
+    pub written: &'c str,
+}
+
+impl<'c> KeyEntry<'c> {
+    pub fn new(code: &'c Codebase, family: &Family, name: &'c str) -> Self {
+        let (index, key) = (&code.index, &family.keys[name]);
+        let overrides = key.overrides.iter().map(|&at| index.entry(at));
+        let differs = key
+            .default
+            .zip(index.schema_default(key))
+            .is_some_and(|(at, other)| !is_same(&index.entry(at).1.value, &other));
+        KeyEntry {
+            name,
+            facts: KeyFacts::new(code, key),
+            readers: code.module_names(family.readers_of(name).iter().copied()),
+            is_read_by_schema: key.is_read_by_schema,
+            is_unread: key.is_unread,
+            overrides: overrides
+                .map(|(path, entry)| KeyOverride { path, line: entry.line, written: &entry.written })
+                .collect(),
+            differing_default: key.field.filter(|_| differs).and_then(|field| index.field_default(&field)),
+        }
+    }
+}
+
+/// The configurations that the code reads.
+pub fn configurations<'c>(code: &'c Codebase) -> Vec<ConfigFacts<'c>> {
+    let facts = |family: &'c Family| ConfigFacts {
+        origin: ConfigOrigin::new(code, family),
+        keys: family.keys.keys().map(|name| KeyEntry::new(code, family, name)).collect(),
+        undeclared: family
+            .undeclared()
+            .map(|(name, files)| (&**name, code.module_names(files.iter().copied())))
+            .collect(),
+    };
+    code.config.families.iter().filter(|family| family.is_read).map(facts).collect()
+}
+
+/// Every read of one key, tests included.
+pub fn reads_of_key<'c>(code: &'c Codebase, family: usize, name: &str) -> Vec<Place<'c>> {
+    let reads =
+        code.index.files.ids().flat_map(|file| code.config.reads_in_file(file).iter().map(move |read| (file, read)));
+    reads
+        .filter(|(_, read)| read.family == family && read.key == name)
+        .map(|(file, read)| place_of_read(code, file, read))
+        .collect()
+}
+
+/// The line of the key's own name, which ends the expression.
+pub(super) fn place_of_read<'c>(code: &'c Codebase, file: FileId, read: &Read) -> Place<'c> {
+    code.place(file, code.index.module(file)[read.expr].span.end - 1)
+}
+
+/// Equal once a loader has converted them: `1` and `1.0`, `"none"` and null.
+fn is_same(a: &Data, b: &Data) -> bool {
+    let is_null =
+        |data: &Data| *data == Data::Null || data.as_text().is_some_and(|text| text.eq_ignore_ascii_case("none"));
+    match (a, b) {
+        (Data::List(a), Data::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b)),
+        _ => a == b || (is_null(a) && is_null(b)) || a.as_number().is_some_and(|number| b.as_number() == Some(number)),
+    }
+}

@@ -1,0 +1,118 @@
+//! What a module is for, what matters most in it, and how it is started.
+
+use super::context::Context;
+use super::docs::{self, Doc};
+use super::evidence::*;
+use crate::analyze::doc_summary;
+use crate::index::{ConsoleScript, SourceFile, SymbolRef, TargetKind};
+use crate::model::*;
+use crate::settings::PathFilter;
+use itertools::Itertools;
+use serde::Serialize;
+
+const MOST_KEY_SYMBOLS: usize = 5;
+
+#[derive(Default, Serialize)]
+pub struct Overview<'c> {
+    /// Without any licence.
+    pub doc: Option<Doc<'c>>,
+    /// The first sentence of `doc`.
+    pub purpose: Option<String>,
+    /// The symbols most used from other files, each with the first sentence of its documentation.
+    pub key_symbols: Vec<(SymbolName<'c>, Option<String>)>,
+    /// The top-level names, the most used first.
+    pub defined: Vec<&'c str>,
+    /// The types of its `impl` blocks.
+    pub extended: Vec<&'c str>,
+    /// The command that runs it as a program.
+    pub command: Option<String>,
+    pub console_scripts: &'c [ConsoleScript],
+    /// The shell scripts that start it.
+    pub launchers: Vec<&'c str>,
+    /// The Cargo targets that start at this file. A page names the one that the file was placed in.
+    pub targets: Vec<CargoTarget<'c>>,
+    /// The conditions on the `mod` declarations that lead to it.
+    pub gates: &'c [String],
+    pub submodules: Vec<Submodule<'c>>,
+    pub reexports: Vec<(String, Option<Target<'c>>)>,
+}
+
+#[derive(Serialize)]
+pub struct CargoTarget<'c> {
+    pub name: &'c str,
+    pub kind: TargetKind,
+    pub package: &'c str,
+    pub manifest: &'c str,
+    pub required_features: &'c [String],
+    pub features: Vec<&'c String>,
+    pub has_doctests: bool,
+    pub is_placed_here: bool,
+}
+
+#[derive(Serialize)]
+pub struct Submodule<'c> {
+    pub name: &'c str,
+    pub place: Place<'c>,
+    /// None for an inline module.
+    pub file: Option<ModuleName<'c>>,
+    pub gates: &'c [String],
+    pub summary: Option<String>,
+}
+
+impl<'c> Overview<'c> {
+    pub(super) fn new(cx: &Context<'c>) -> Self {
+        let (module, mentions) = (cx.module, &cx.index.mentions);
+        let with_summary = |&symbol: &SymbolRef| {
+            (cx.name(symbol), cx.index[symbol].doc.as_deref().and_then(|doc| doc_summary(module.language, doc)))
+        };
+        let top = || module.symbols.iter().filter(|symbol| symbol.parent.is_none());
+        let definitions = top()
+            .filter(|symbol| symbol.kind.is_definition() && !symbol.is_continuation() && cx.shows(symbol.span.start));
+        let symbols = cx
+            .ranked
+            .iter()
+            .map(|&symbol| &cx.index[symbol])
+            .chain(definitions)
+            .chain(top().filter(|symbol| !symbol.kind.is_definition()));
+        let submodules =
+            module.namespaces.iter().filter(|found| !module.is_test_at(found.at)).map(|found| &*found.name);
+        Overview {
+            doc: docs::module_doc(module).map(|text| Doc::new(cx, None, &text)),
+            purpose: docs::purpose(module),
+            key_symbols: cx.ranked.iter().take(MOST_KEY_SYMBOLS).map(with_summary).collect(),
+            defined: symbols
+                .map(|symbol| &*symbol.name)
+                .chain(submodules)
+                .filter(|name| *name != "__all__")
+                .unique()
+                .collect(),
+            extended: extended_types(module),
+            console_scripts: mentions.console_scripts.get(&cx.file).map_or(&[], Vec::as_slice),
+            launchers: mentions.launchers.get(&cx.file).into_iter().flatten().map(String::as_str).collect(),
+            ..Overview::default()
+        }
+    }
+}
+
+pub(super) fn extended_types(module: &Module) -> Vec<&str> {
+    module.symbols.iter().filter(|symbol| symbol.form() == Form::Impl).map(|block| &*block.name).unique().collect()
+}
+
+/// Whether the file defines, re-exports, does or says anything.
+pub fn is_worth_a_page(module: &Module) -> bool {
+    let is_constant = |expr: ExprId| matches!(module[expr].kind, ExprKind::Text(_) | ExprKind::Literal);
+    !module.symbols.is_empty()
+        || !module.namespaces.is_empty()
+        || !module.problems.is_empty()
+        || module.imports.iter().any(|import| import.module != "__future__")
+        || module
+            .statements
+            .iter()
+            .any(|statement| matches!(statement.kind, StatementKind::Expression(expr) if !is_constant(expr)))
+        || docs::module_doc(module).is_some()
+}
+
+/// Whether `--all` covers this file.
+pub fn deserves_page(source: &SourceFile, filter: &PathFilter) -> bool {
+    !source.is_test && filter.includes(&source.path) && is_worth_a_page(&source.module)
+}

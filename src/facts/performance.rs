@@ -1,0 +1,192 @@
+//! Where a module's code is heavy, and what it asks of libraries. All of it is read from the code; none is measured.
+
+use super::conditions::Conditions;
+use super::context::Context;
+use super::evidence::*;
+use crate::grouped;
+use crate::index::{Changed, SymbolRef, UseKind};
+use crate::knowledge::performance::{self as known, Cost};
+use crate::model::*;
+use itertools::Itertools;
+use serde::Serialize;
+
+const MOST_FUNCTIONS: usize = 5;
+
+#[derive(Serialize)]
+pub struct Performance<'c> {
+    pub heaviest: Vec<FunctionSize<'c>>,
+    /// Lines of docstrings and comments in big-O notation.
+    pub stated_costs: Vec<Quote<'c>>,
+    /// Each use of a library function with a known cost, by its dotted name.
+    pub costs: Vec<(Cost, String, Place<'c>)>,
+    /// Arguments such as `donate_argnums=0`.
+    pub donations: Vec<(String, Place<'c>)>,
+    pub unbounded_caches: Vec<Place<'c>>,
+    /// Module-level collections that are only added to, each with the first addition.
+    pub growing: Vec<(String, Place<'c>)>,
+    /// Each allocating call as written, with its places in one function.
+    pub allocations: Vec<(String, Vec<Place<'c>>)>,
+    pub tuning_keys: Vec<&'c str>,
+    /// The TODOs about speed or memory.
+    pub todos: Vec<Quote<'c>>,
+    /// Each with its places in one function.
+    pub bottlenecks: Vec<(Bottleneck<'c>, Vec<Place<'c>>)>,
+    /// The benchmarks that import the module.
+    pub benchmarks: Vec<ModuleName<'c>>,
+}
+
+#[derive(Serialize)]
+pub struct FunctionSize<'c> {
+    pub function: SymbolName<'c>,
+    pub lines: usize,
+    pub branches: u32,
+    pub loop_depth: usize,
+    pub is_recursive: bool,
+}
+
+#[derive(PartialEq, Eq, Hash, Serialize)]
+pub struct Bottleneck<'c> {
+    /// A collective or a host sync. None for I/O in a loop.
+    pub cost: Option<Cost>,
+    pub name: String,
+    pub nested_in: Option<&'c str>,
+    pub is_in_loop: bool,
+    pub conditions: Conditions,
+}
+
+/// A call of, or a decoration with, something that has a known cost.
+type Site = (Cost, String, ExprId);
+
+impl<'c> Performance<'c> {
+    /// `cost_of_method` knows the methods that cost the same on any receiver.
+    pub(super) fn new(cx: &Context<'c>, cost_of_method: fn(&str) -> Option<Cost>) -> Self {
+        let (index, module) = (cx.index, cx.module);
+        let sites: Vec<Site> = module.expr_ids().filter_map(|expr| site(cx, expr, cost_of_method)).collect();
+        let with_cost = |wanted: Cost| sites.iter().filter(move |(cost, ..)| *cost == wanted);
+        let donation = |call: &Call| {
+            let (keyword, value) =
+                known::DONATION_KEYWORDS.iter().find_map(|word| Some((word, module.keyword_arg(call, word)?)))?;
+            Some((format!("{keyword}={}", module.quote(value)), cx.place_of(value)))
+        };
+        let is_unbounded = |(_, name, expr): &&Site| {
+            let size = module.call_of(*expr).and_then(|call| module.arg(call, 0, "maxsize"));
+            name.ends_with(".cache") || size.is_some_and(|size| module.source(size) == "None")
+        };
+        let allocations = with_cost(Cost::Allocation).filter_map(|(.., expr)| Some(module.call_of(*expr)?.expr));
+        let allocations = grouped(
+            allocations.map(|call| ((module.quote(call), module.owner(module[call].block)), cx.place_of(call))),
+        );
+        let states_cost = |line: &&str| {
+            line.match_indices("O(").any(|(at, _)| !line[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_'))
+        };
+        let costly_lines = cx
+            .docs_and_comments()
+            .flat_map(|(at, text)| text.lines().filter(states_cost).map(move |line| cx.quote(line.trim(), at)));
+        let todos = module.remarks.iter().filter(|remark| remark.is_todo && known::is_about_performance(&remark.text));
+        let users = index.graph.dependents(cx.file).iter().copied();
+        let keys = cx.code.config.keys_in_file(cx.file).map(|(_, name)| name);
+        Performance {
+            heaviest: heaviest(cx),
+            stated_costs: costly_lines.collect(),
+            costs: sites.iter().map(|(cost, name, expr)| (*cost, name.clone(), cx.place_of(*expr))).collect(),
+            donations: module.calls.iter().filter_map(donation).collect(),
+            unbounded_caches: with_cost(Cost::Cache)
+                .filter(is_unbounded)
+                .map(|(.., expr)| cx.place_of(*expr))
+                .collect(),
+            growing: growing_globals(cx),
+            allocations: allocations.into_iter().map(|((call, _), places)| (call, places)).collect(),
+            tuning_keys: keys.filter(|key| known::is_tuning_key(key)).unique().collect(),
+            todos: todos.map(|todo| cx.quote(&todo.text, todo.at)).collect(),
+            bottlenecks: bottlenecks(cx, &sites),
+            benchmarks: cx
+                .code
+                .module_names(users.filter(|&user| is_benchmark(&index[user].path) && !is_benchmark(&cx.source.path))),
+        }
+    }
+}
+
+fn is_benchmark(path: &str) -> bool {
+    path.split(['/', '_', '.', '-'])
+        .any(|word| matches!(word, "bench" | "benches" | "benchmark" | "benchmarks" | "microbenchmark"))
+}
+
+fn site(cx: &Context, expr: ExprId, cost_of_method: fn(&str) -> Option<Cost>) -> Option<Site> {
+    let module = cx.module;
+    let last = module.last_name(expr)?;
+    let by_name = cx.index.external(cx.file, expr).and_then(|name| Some((known::cost_of(name)?, name.to_owned())));
+    let (cost, name) = by_name.or_else(|| Some((cost_of_method(last)?, format!(".{last}()"))))?;
+    let is_whole = !module[expr].parent.is_some_and(|parent| matches!(module[parent].kind, ExprKind::Attribute { .. }));
+    let is_applied = module.call_of(expr).is_some() || !matches!(cost, Cost::Allocation | Cost::HostSync);
+    (is_whole && is_applied && cx.shows(module[expr].span.start)).then_some((cost, name, expr))
+}
+
+fn heaviest<'c>(cx: &Context<'c>) -> Vec<FunctionSize<'c>> {
+    let (index, module) = (cx.index, cx.module);
+    let size = |function: SymbolRef| {
+        let symbol = &index[function];
+        let start = symbol.doc_span.map_or(0, |doc| doc.end).max(symbol.header.end);
+        let body = module.excerpt(Span { start, ..symbol.span });
+        let has_line_of_brace = module.language.conventions().has_braces
+            && module.slice(symbol.span).trim_end_matches(['}', ' ']).ends_with('\n');
+        let blocks = symbol.expr_ids().map(|expr| module[expr].block).dedup();
+        FunctionSize {
+            function: cx.name(function),
+            lines: body.lines().filter(|line| !matches!(line.trim(), ":" | "{")).count()
+                - usize::from(has_line_of_brace),
+            branches: symbol.branches,
+            loop_depth: blocks.map(|block| module.loop_depth(block)).max().unwrap_or(0),
+            is_recursive: index
+                .uses_in(function)
+                .iter()
+                .any(|usage| usage.kind == UseKind::Call && usage.target == function),
+        }
+    };
+    let functions = cx.callables().filter(|&function| !index.body(function).is_empty());
+    let weight = |&function: &SymbolRef| std::cmp::Reverse(index[function].branches * 20 + index[function].size());
+    functions.sorted_by_key(weight).take(MOST_FUNCTIONS).map(size).collect()
+}
+
+fn growing_globals<'c>(cx: &Context<'c>) -> Vec<(String, Place<'c>)> {
+    let module = cx.module;
+    let adds = |&expr: &ExprId| match module[expr].kind {
+        ExprKind::Index { key, .. } => {
+            let statement = module.statement_at(module[expr].span.start);
+            module[expr].is_target
+                && module.plain_text(key).is_none()
+                && statement.is_some_and(|found| found.kind == StatementKind::Assignment)
+        }
+        _ => matches!(
+            module[expr].parent.and_then(|method| module.last_name(method)),
+            Some("add" | "append" | "extend" | "setdefault")
+        ),
+    };
+    let changes =
+        cx.callables().flat_map(|function| cx.index.changes(function)).filter(|change| change.what == Changed::Global);
+    let by_name = grouped(changes.map(|change| (change.name, change.expr))).into_iter();
+    by_name.filter(|(_, exprs)| exprs.iter().all(adds)).map(|(name, exprs)| (name, cx.place_of(exprs[0]))).collect()
+}
+
+fn bottlenecks<'c>(cx: &Context<'c>, sites: &[Site]) -> Vec<(Bottleneck<'c>, Vec<Place<'c>>)> {
+    let module = cx.module;
+    let is_in_loop = |expr: ExprId| module.loop_depth(module[expr].block) > 0;
+    let waits = sites.iter().filter(|(cost, ..)| matches!(cost, Cost::Collective | Cost::HostSync));
+    let io = module.calls.iter().filter(|call| {
+        cx.index.effect_of(cx.file, call).is_some_and(|effect| effect.is_io())
+            && is_in_loop(call.expr)
+            && cx.shows(module[call.expr].span.start)
+    });
+    let all = waits
+        .map(|(cost, name, expr)| (Some(*cost), name.clone(), *expr))
+        .chain(io.map(|call| (None, module.quote(call.callee), call.expr)));
+    let by_function = grouped(all.map(|(cost, name, expr)| {
+        let block = module[expr].block;
+        let nested_in = module[block].symbol.filter(|&id| module[id].is_local).map(|id| module[id].short_name());
+        let conditions = Conditions::of_block(module, block);
+        (
+            (Bottleneck { cost, name, nested_in, is_in_loop: is_in_loop(expr), conditions }, module.owner(block)),
+            cx.place_of(expr),
+        )
+    }));
+    by_function.into_iter().map(|((bottleneck, _), places)| (bottleneck, places)).collect()
+}

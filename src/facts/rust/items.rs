@@ -1,0 +1,158 @@
+//! A Rust type or trait with its `impl` blocks from every file, and how its methods relate to traits.
+
+use crate::analyze::rust::doc::summary;
+use crate::facts::class::{ClassFacts, Member, Method};
+use crate::facts::context::Context;
+use crate::facts::docs::{Doc, Passage};
+use crate::facts::evidence::Named;
+use crate::facts::function::TraitRole;
+use crate::facts::outline::Heading;
+use crate::facts::patterns::Role;
+use crate::grouped;
+use crate::index::{Changed, SymbolRef, Use};
+use crate::model::*;
+use itertools::Itertools;
+
+pub fn complete<'c>(cx: &Context<'c>, heading: &Heading, mut facts: ClassFacts<'c>) -> ClassFacts<'c> {
+    let (index, module, first) = (cx.index, cx.module, cx.symbol(heading.symbols[0]));
+    let passage = |&id: &SymbolId| {
+        let block =
+            (module[id].form() == Form::Impl && heading.symbols.len() > 1).then(|| module.one_line(module[id].header));
+        Some(Passage { title: None, block, doc: Doc::new(cx, Some(id), module[id].doc.as_deref()?) })
+    };
+    facts.prose = heading.symbols.iter().filter_map(passage).collect();
+    facts.members = members(cx, heading, &facts);
+    if index[first].form() == Form::Impl {
+        let traits = heading.symbols.iter().flat_map(|&id| index.own_traits(cx.symbol(id))).unique();
+        let defined_as = index.implemented_type(first).map(|own| cx.name(own));
+        return ClassFacts { defined_as, traits_added: cx.code.names(traits), ..facts };
+    }
+    let shown = |symbols: Vec<SymbolRef>| symbols.into_iter().filter(|&symbol| cx.may_name(symbol));
+    let trait_of = |block: SymbolRef| Some(trait_name(cx, block, index[block].bases.first()?));
+    let implementor = |block: SymbolRef| {
+        let code = index[block].annotation.map(|written| index.module(block.file).quote(written));
+        Named { code: code.unwrap_or_default(), symbol: Some(cx.name(block)) }
+    };
+    let method = |method: SymbolRef| Method {
+        name: cx.name(method),
+        trait_name: index[method].parent.and_then(|id| Some(trait_of(SymbolRef { id, ..method })?.code)),
+        summary: index[method].doc.as_deref().and_then(summary),
+    };
+    ClassFacts {
+        supertraits: index[first].bases.iter().map(|base| trait_name(cx, first, base)).collect(),
+        traits: shown(index.impls_of(first))
+            .filter_map(|block| Some((trait_of(block)?, cx.code.module_name(block.file))))
+            .collect(),
+        implementors: shown(index.implementors(first)).map(implementor).collect(),
+        methods_elsewhere: shown(index.methods(first)).filter(|method| method.file != cx.file).map(method).collect(),
+        ..facts
+    }
+}
+
+/// A trait as written in an `impl` block or after a trait's name.
+fn trait_name<'c>(cx: &Context<'c>, holder: SymbolRef, base: &Argument) -> Named<'c> {
+    let symbol = cx.index.own_trait(holder.file, base).map(|own| cx.name(own));
+    Named { code: cx.index.module(holder.file).quote(base.value), symbol }
+}
+
+fn members<'c>(cx: &Context<'c>, heading: &Heading, facts: &ClassFacts) -> Vec<Member<'c>> {
+    let (index, module) = (cx.index, cx.module);
+    let changers = grouped(facts.methods.iter().map(|method| cx.symbol(method.main)).flat_map(|method| {
+        let changes = index.changes(method).into_iter().filter(|change| change.what == Changed::OwnAttribute);
+        changes.map(move |change| (change.name, method))
+    }));
+    let member = |id: SymbolId| {
+        let symbol = &module[id];
+        let others = index
+            .changers_of(cx.symbol(id))
+            .filter(|usage| cx.source.is_test || !usage.is_in_test)
+            .filter_map(Use::user);
+        let changed_by = changers.get(symbol.short_name()).into_iter().flatten().copied().chain(others).unique();
+        let is_own = |changer: SymbolRef| {
+            changer.file == cx.file && index[changer].parent.is_some_and(|block| heading.symbols.contains(&block))
+        };
+        Member {
+            id,
+            header: module.one_line(symbol.header).trim_end_matches(';').to_owned(),
+            doc: symbol.doc.as_deref().map(|text| Doc::new(cx, Some(id), text)),
+            gates: &symbol.gates()[symbol.parent.map_or(0, |parent| module[parent].gates().len())..],
+            changed_by: changed_by.map(|changer| (cx.name(changer), is_own(changer))).collect(),
+        }
+    };
+    let all = heading.symbols.iter().flat_map(|&id| module.members(id));
+    all.filter(|&id| !module[id].kind.is_function()).map(member).collect()
+}
+
+pub fn trait_role<'c>(cx: &Context<'c>, method: SymbolRef) -> Option<TraitRole<'c>> {
+    let (index, holder) = (cx.index, cx.symbol(cx.index[method].parent?));
+    let namesake =
+        |other: SymbolRef| {
+            Some(cx.name(SymbolRef {
+                id: index[other.file].definition(Some(other.id), index[method].short_name())?,
+                ..other
+            }))
+        };
+    match index[holder].form() {
+        Form::Impl if !index[holder].bases.is_empty() => {
+            let declared = index.own_traits(holder).find_map(namesake);
+            Some(
+                declared
+                    .map_or_else(|| TraitRole::PartOf(cx.module.one_line(index[holder].header)), TraitRole::Implements),
+            )
+        }
+        Form::Trait => Some(TraitRole::Declares {
+            has_body: cx.module.slice(index[method].span).ends_with('}'),
+            implementations: index
+                .implementors(holder)
+                .into_iter()
+                .filter(|&block| cx.may_name(block))
+                .filter_map(namesake)
+                .collect(),
+        }),
+        _ => None,
+    }
+}
+
+/// The functions whose errors `function` passes on with `?`.
+pub fn failing_callees(cx: &Context, function: SymbolRef) -> Vec<SymbolRef> {
+    let (index, module) = (cx.index, cx.module);
+    let is_tried = |expr: ExprId| {
+        let is_in_closure = module.enclosing_in_body(module[expr].block).any(|kind| *kind == BlockKind::Lambda);
+        let outer = module.ancestors(expr).skip(1).find(|&outer| !matches!(module[outer].kind, ExprKind::Await(_)));
+        !is_in_closure && outer.is_some_and(|outer| matches!(module[outer].kind, ExprKind::Try(_)))
+    };
+    let returns_result = index[function].annotation.is_some_and(|written| module.source(written).contains("Result"));
+    let tried = index
+        .uses_in(function)
+        .iter()
+        .filter(|usage| returns_result && index[usage.target].kind.is_function() && is_tried(usage.expr));
+    tried.map(|usage| usage.target).unique().collect()
+}
+
+pub fn roles(cx: &Context, heading: &Heading, methods: &[Heading]) -> Vec<Role> {
+    let (module, own) = (cx.module, &cx.module[heading.symbols[0]]);
+    let is_newtype =
+        own.form() == Form::Struct && module.members(heading.symbols[0]).map(|id| module[id].short_name()).eq(["0"]);
+    let is_setter = |&&Heading { main, .. }: &&Heading| {
+        let returned = module[main].annotation.map(|written| module.source(written).trim_start_matches("&mut "));
+        returned.is_some_and(|name| name == "Self" || name == own.short_name())
+            && module[main].receiver != Receiver::None
+            && cx.index.changes(cx.symbol(main)).len() == 1
+    };
+    let is_builder = methods.iter().filter(is_setter).count() > 1;
+    let blocks = heading.symbols.iter().filter(|&&id| module[id].form() == Form::Impl);
+    let by_trait = blocks.flat_map(|&id| &module[id].bases).filter_map(|base| {
+        let ExprKind::Type { path, .. } = module[base.value].kind else { return None };
+        match cx.index.external(cx.file, path)?.trim_start_matches("core::").trim_start_matches("std::") {
+            "Drop" | "ops::Drop" => Some(Role::Drop),
+            "Iterator" | "iter::Iterator" => Some(Role::Iterator),
+            "error::Error" => Some(Role::Error),
+            _ => None,
+        }
+    });
+    [is_newtype.then_some(Role::Newtype), is_builder.then_some(Role::Builder)]
+        .into_iter()
+        .flatten()
+        .chain(by_trait)
+        .collect()
+}

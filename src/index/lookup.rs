@@ -1,0 +1,185 @@
+//! The index, and the look-ups that work alike in every language.
+
+use super::graph::Graph;
+use super::value::Meanings;
+use super::{About, FileId, Files, Location, Mentions, SourceFile, SymbolRef, Use, UseKind, Value};
+use crate::model::*;
+
+pub struct Index {
+    pub files: Files,
+    pub graph: Graph,
+    pub data_files: Vec<(String, DataFile)>,
+    pub mentions: Mentions,
+    pub about: About,
+    /// About files that are neither source nor YAML.
+    pub diagnostics: Vec<Diagnostic>,
+    pub(super) meanings: Vec<Meanings>,
+    pub(super) needed_roots: Vec<Vec<String>>,
+}
+
+impl Index {
+    pub fn module(&self, file: FileId) -> &Module {
+        self.files.module(file)
+    }
+
+    pub(super) fn meanings_of(&self, file: FileId) -> &Meanings {
+        &self.meanings[file.0 as usize]
+    }
+
+    /// The folders that must be on Python's import path for `file` to load, beyond those that are installed.
+    pub fn needed_roots(&self, file: FileId) -> &[String] {
+        &self.needed_roots[file.0 as usize]
+    }
+
+    pub fn meaning(&self, file: FileId, expr: ExprId) -> &[Value] {
+        self.meanings_of(file).of(expr)
+    }
+
+    pub fn import_meaning(&self, file: FileId, import: ImportId) -> &[Value] {
+        self.meanings_of(file).of_import(import)
+    }
+
+    pub fn callees(&self, file: FileId, call: &Call) -> &[Value] {
+        match self.module(file)[call.expr].kind {
+            ExprKind::Call(id) => self.meanings_of(file).callees(id),
+            _ => &[],
+        }
+    }
+
+    /// The dotted name of what `expr` is, if that lies outside the repository.
+    pub fn external(&self, file: FileId, expr: ExprId) -> Option<&str> {
+        self.meaning(file, expr).iter().find_map(Value::external)
+    }
+
+    /// The function or class of the repository that `expr` is, if it can be only one.
+    pub fn symbol(&self, file: FileId, expr: ExprId) -> Option<SymbolRef> {
+        let mut symbols = self.meaning(file, expr).iter().filter_map(Value::callable);
+        symbols.next().filter(|_| symbols.next().is_none())
+    }
+
+    /// The external name of a decorator, looking through its call and through `partial`.
+    pub fn decorator_name(&self, file: FileId, decorator: ExprId) -> Option<&str> {
+        let module = self.module(file);
+        match self.external(file, module.without_call(decorator))? {
+            "functools.partial" => self.external(file, module.arg(module.as_call(decorator)?, 0, "")?),
+            name => Some(name),
+        }
+    }
+
+    pub fn has_decorator(&self, symbol: SymbolRef, wanted: impl Fn(&str) -> bool) -> bool {
+        self[symbol]
+            .decorators
+            .iter()
+            .any(|&decorator| self.decorator_name(symbol.file, decorator).is_some_and(&wanted))
+    }
+
+    /// Follows names, across files too, to the expression that was assigned, as far as that is certain.
+    pub fn origin(&self, mut file: FileId, mut expr: ExprId) -> (FileId, ExprId) {
+        for _ in 0..8 {
+            expr = self.module(file).through_names(expr);
+            let mut named = self
+                .meaning(file, expr)
+                .iter()
+                .filter_map(|it| if let Value::Named(named) = it { Some(*named) } else { None });
+            let constant = named.next().filter(|&it| named.next().is_none() && self[it].parent.is_none());
+            match constant.and_then(|it| Some((it.file, self[it].value?))) {
+                Some(next) => (file, expr) = next,
+                None => break,
+            }
+        }
+        (file, expr)
+    }
+
+    /// The string that `expr` certainly is.
+    pub fn constant_text(&self, file: FileId, expr: ExprId) -> Option<&str> {
+        let (file, expr) = self.origin(file, expr);
+        self.module(file).plain_text(expr)
+    }
+
+    /// The class and its ancestors, in the order in which they are searched.
+    pub fn lineage(&self, class: SymbolRef) -> &[Value] {
+        self.meanings_of(class.file).lineages.get(&class.id).map_or(&[], |lineage| lineage)
+    }
+
+    /// The uses in the body of `symbol`, nested functions included. Its decorators and defaults run at definition.
+    pub fn uses_in(&self, symbol: SymbolRef) -> &[Use] {
+        let uses = self.graph.uses_among(symbol.file, self[symbol].exprs);
+        let module = self.module(symbol.file);
+        &uses[uses.partition_point(|it| module[it.expr].span.end <= self[symbol].header.end)..]
+    }
+
+    pub fn calls_of(&self, symbol: SymbolRef) -> impl Iterator<Item = &Use> {
+        self.graph.uses_of(symbol).iter().filter(|usage| usage.kind == UseKind::Call)
+    }
+
+    pub fn called_or_passed(&self, function: SymbolRef) -> impl Iterator<Item = SymbolRef> {
+        self.uses_in(function)
+            .iter()
+            .filter(|usage| matches!(usage.kind, UseKind::Call | UseKind::Passed))
+            .map(|usage| usage.target)
+    }
+
+    /// How many modules import `file`, tests aside.
+    pub fn importer_count(&self, file: FileId) -> usize {
+        self.graph.dependents(file).iter().filter(|&&user| !self[user].is_test).count()
+    }
+
+    /// The simple statements of `symbol`, less its docstring.
+    pub fn body(&self, symbol: SymbolRef) -> &[Statement] {
+        let statements = self.module(symbol.file).statements_in(self[symbol].span);
+        statements
+            .get(usize::from(self[symbol].doc_span.is_some() && self[symbol].item.is_none())..)
+            .unwrap_or_default()
+    }
+
+    /// The line of a use: for a call, that of the called name.
+    pub fn line_of(&self, found: &Use) -> u32 {
+        let module = self.module(found.file);
+        module.line_at(module[module.without_call(found.expr)].span.end.saturating_sub(1))
+    }
+
+    pub fn is_test_code(&self, symbol: SymbolRef) -> bool {
+        self[symbol.file].is_test || self.module(symbol.file).is_test_at(self[symbol].span.start)
+    }
+
+    /// The first line at which `user` imports or uses something of `file`.
+    pub fn import_line(&self, user: FileId, file: FileId) -> Option<u32> {
+        let module = self.module(user);
+        let is_of_file = |value: &Value| matches!(*value, Value::Module(it) | Value::Symbol(SymbolRef { file: it, .. }) | Value::Named(SymbolRef { file: it, .. }) if it == file);
+        let brings_it = |&id: &usize| {
+            self[user].imported.get(id).is_some_and(|(location, _)| *location == Location::File(file))
+                || self.import_meaning(user, ImportId(id as u32)).iter().any(is_of_file)
+        };
+        let imported =
+            (0..module.imports.len()).find(brings_it).map(|id| module.line_at(module.imports[id].span.start));
+        let declared = || {
+            self.files
+                .crates
+                .declaration(file)
+                .filter(|(parent, _)| *parent == user)
+                .map(|(_, at)| module.line_at(module.namespaces[at].at))
+        };
+        imported
+            .or_else(declared)
+            .or_else(|| Some(self.line_of(self.graph.uses_in_file(user).iter().find(|it| it.target.file == file)?)))
+    }
+
+    /// The symbols of `file`, local ones aside.
+    pub fn symbols(&self, file: FileId) -> impl Iterator<Item = SymbolRef> + '_ {
+        self.module(file).symbol_ids().map(move |id| SymbolRef { file, id }).filter(|&symbol| !self[symbol].is_local)
+    }
+}
+
+impl std::ops::Index<FileId> for Index {
+    type Output = SourceFile;
+    fn index(&self, file: FileId) -> &SourceFile {
+        &self.files[file]
+    }
+}
+
+impl std::ops::Index<SymbolRef> for Index {
+    type Output = Symbol;
+    fn index(&self, symbol: SymbolRef) -> &Symbol {
+        &self.files[symbol]
+    }
+}

@@ -1,0 +1,15 @@
+//! What the index knows about Python.
+
+pub mod behaviour;
+pub mod dependencies;
+pub mod environment;
+pub mod fields;
+pub mod flags;
+pub mod import_path;
+pub mod layout;
+pub mod lazy;
+mod packaging;
+pub mod pytest;
+pub mod raises;
+pub mod resolve;
+mod transforms;

@@ -1,0 +1,78 @@
+//! The functions and classes in a loaded module's namespace, where pytest looks for tests and fixtures.
+
+use crate::index::{FileId, Files, Location, SymbolRef};
+use crate::model::*;
+
+/// How many imports and aliases to follow in a row.
+const LONGEST_CHAIN: usize = 8;
+
+pub struct Held<'f> {
+    pub name: &'f str,
+    
+    pub definition: SymbolRef,
+}
+
+/// What `file` defines or imports.
+pub fn held_by(files: &Files, file: FileId) -> Vec<Held<'_>> {
+    let mut held = Vec::new();
+    add_held(files, file, &|_| true, &mut vec![file], &mut held);
+    let module = files.module(file);
+    let deleted =
+        module.writes.iter().filter(|it| it.kind == WriteKind::Delete && module[it.target].block == MODULE_BLOCK);
+    let mut seen: rustc_hash::FxHashSet<&str> = deleted.map(|it| module.source(it.target)).collect();
+    held.retain(|it| seen.insert(it.name));
+    held
+}
+
+fn add_held<'f>(
+    files: &'f Files,
+    file: FileId,
+    is_wanted: &dyn Fn(&str) -> bool,
+    seen: &mut Vec<FileId>,
+    held: &mut Vec<Held<'f>>,
+) {
+    let module = files.module(file);
+    for id in (0..module.variables.len() as u32).map(VariableId).filter(|&id| module[id].scope == MODULE_BLOCK) {
+        let name = module.slice(module[id].name);
+        let definition = is_wanted(name).then(|| definition_of(files, file, id, 0)).flatten();
+        held.extend(definition.map(|definition| Held { name,  definition }));
+    }
+    for &from in files[file].wildcards.iter().rev() {
+        if !seen.contains(&from) {
+            seen.push(from);
+            add_held(files, from, &|name| is_wanted(name) && files.may_export(from, name), seen, held);
+        }
+    }
+}
+
+fn definition_of(files: &Files, file: FileId, variable: VariableId, depth: usize) -> Option<SymbolRef> {
+    let module = files.module(file);
+    let runs_on_import =
+        |binding: &&Binding| !module.is_for_type_checkers(binding.block) && !module.is_in_main_block(binding.block);
+    let binding =
+        module.final_bindings(variable).into_iter().rfind(runs_on_import).filter(|_| depth < LONGEST_CHAIN)?;
+    match binding.source {
+        Source::Definition => Some(SymbolRef { file, id: binding.symbol? }),
+        Source::Value { value: Some(value), .. } => definition_of(files, file, module.as_variable(value)?, depth + 1),
+        Source::Import(id) => {
+            let (&(Location::File(from), _), name) =
+                (&files[file].imported[id.0 as usize], module[id].name.as_deref()?)
+            else {
+                return None;
+            };
+            definition_named(files, from, name, depth + 1)
+        }
+        _ => None,
+    }
+}
+
+fn definition_named(files: &Files, file: FileId, name: &str, depth: usize) -> Option<SymbolRef> {
+    match files[file].variable(MODULE_BLOCK, name) {
+        Some(variable) => definition_of(files, file, variable, depth),
+        None if depth >= LONGEST_CHAIN => None,
+        None => {
+            let mut sources = files[file].wildcards.iter().rev().filter(|&&from| files.may_export(from, name));
+            sources.find_map(|&from| definition_named(files, from, name, depth + 1))
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Which files a Rust file depends on.
+
+use crate::index::graph::Dependency;
+use crate::index::{FileId, Files, Meanings, SourceFile, Use, Value};
+use crate::model::*;
+use crate::source::paths;
+use std::collections::BTreeMap;
+
+pub fn source_file(path: String, module: Module, placement: &super::crates::Placement) -> SourceFile {
+    let is_all_test = !module.text.is_empty()
+        && module.test_spans.first().is_some_and(|span| span.range().len() == module.text.len());
+    let is_test = placement.is_test || is_all_test || paths::is_named_as_test(&path);
+    SourceFile::new(path, placement.name.clone(), is_test, module)
+}
+
+/// The files of the modules that it declares, of what it imports, and of what it uses. Unit tests do not count.
+pub fn find(files: &Files, file: FileId, meanings: &Meanings, uses: &[Use]) -> BTreeMap<FileId, Dependency> {
+    let module = files.module(file);
+    let counts = |at: u32| files[file].is_test || !module.is_test_at(at);
+    let mut found: BTreeMap<FileId, Dependency> = BTreeMap::new();
+    let mut add = |target: FileId, symbol: Option<SymbolId>| {
+        let inside = files.module(target);
+        let top = inside.nesting(symbol).last();
+        // A file that only has an `impl` block for a type offers the method, not the type.
+        let is_visitor = |&id: &SymbolId| {
+            inside[id].form() == Form::Impl && files[target].definition(None, inside[id].short_name()).is_none()
+        };
+        let top = top.filter(|id| !is_visitor(id)).or(symbol).map(|id| &inside[id].name);
+        let names = &mut found.entry(target).or_default().names;
+        names.extend(top.filter(|name| !names.contains(*name)).cloned());
+    };
+    for (at, _) in module.namespaces.iter().enumerate().filter(|(_, it)| counts(it.at)) {
+        files.crates.children.get(&(file, at)).into_iter().flatten().for_each(|&child| add(child, None));
+    }
+    for (_, id) in module.imports.iter().zip(0..).filter(|(import, _)| counts(import.span.start)) {
+        for value in meanings.of_import(ImportId(id)) {
+            match *value {
+                Value::Module(target) => add(target, None),
+                Value::Symbol(it) | Value::Named(it) => add(it.file, Some(it.id)),
+                _ => {}
+            }
+        }
+    }
+    uses.iter().filter(|it| counts(module[it.expr].span.start)).for_each(|it| add(it.target.file, Some(it.target.id)));
+    found.remove(&file);
+    found
+}

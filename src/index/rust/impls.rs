@@ -1,0 +1,78 @@
+//! Look-ups of `impl` blocks, traits, fields and doc links.
+
+use crate::index::{FileId, Index, SymbolRef, Use, Value};
+use crate::model::*;
+
+impl Index {
+    /// The repository type that an `impl` block is for.
+    pub fn implemented_type(&self, block: SymbolRef) -> Option<SymbolRef> {
+        match self.meaning(block.file, self[block].annotation.filter(|_| self[block].form() == Form::Impl)?) {
+            [Value::Instance(own)] => Some(*own),
+            _ => None,
+        }
+    }
+
+    /// The repository trait that a base of an `impl` block or trait names.
+    pub fn own_trait(&self, file: FileId, base: &Argument) -> Option<SymbolRef> {
+        if let ExprKind::Type { path, .. } = self.module(file)[base.value].kind {
+            self.symbol(file, path)
+        } else {
+            None
+        }
+    }
+
+    pub fn own_traits(&self, holder: SymbolRef) -> impl Iterator<Item = SymbolRef> {
+        self[holder].bases.iter().filter_map(move |base| self.own_trait(holder.file, base))
+    }
+
+    /// The resolved links in the doc comment of `subject`, or of the file, by path.
+    pub fn doc_links(&self, file: FileId, subject: Option<SymbolId>) -> impl Iterator<Item = (&str, &Value)> {
+        let (links, order) = (&self.module(file).doc_links, |id: Option<SymbolId>| id.map_or(u32::MAX, |id| id.0));
+        let first = links.partition_point(|(id, _)| order(*id) < order(subject));
+        let own = links[first..]
+            .iter()
+            .zip(&self.meanings_of(file).doc_links[first..])
+            .take_while(move |((id, _), _)| *id == subject);
+        own.filter_map(|((_, path), target)| Some((&**path, target.as_ref()?)))
+    }
+
+    fn blocks_naming(&self, named: SymbolRef) -> Vec<SymbolRef> {
+        let mut blocks: Vec<_> = self
+            .graph
+            .uses_of(named)
+            .iter()
+            .filter_map(|it| it.user())
+            .filter(|&it| self[it].form() == Form::Impl)
+            .collect();
+        blocks.dedup();
+        blocks
+    }
+
+    /// The `impl` blocks of a type, in any file.
+    pub fn impls_of(&self, own: SymbolRef) -> Vec<SymbolRef> {
+        self.blocks_naming(own).into_iter().filter(|&it| self.implemented_type(it) == Some(own)).collect()
+    }
+
+    pub fn implementors(&self, own_trait: SymbolRef) -> Vec<SymbolRef> {
+        self.blocks_naming(own_trait).into_iter().filter(|&it| self.own_traits(it).any(|it| it == own_trait)).collect()
+    }
+
+    /// The functions that assign `field` or a part of it, borrow it mutably, or call a method such as `push` on it.
+    pub fn changers_of(&self, field: SymbolRef) -> impl Iterator<Item = &Use> {
+        self.graph.uses_of(field).iter().filter(|found| {
+            let (module, mut place) = (self.module(found.file), found.expr);
+            while let Some(parent) = module[place].parent.filter(|_| !module[place].is_target) {
+                match module[parent].kind {
+                    ExprKind::Attribute { name, .. } if module.call_of(parent).is_some() => {
+                        return crate::knowledge::rust::is_mutator(module.slice(name));
+                    }
+                    ExprKind::Attribute { .. } => place = parent,
+                    ExprKind::Index { object, .. } if object == place => place = parent,
+                    ExprKind::Through(_) => return module.source(parent).starts_with("&mut "),
+                    _ => return false,
+                }
+            }
+            module[place].is_target
+        })
+    }
+}

@@ -1,0 +1,151 @@
+//! Resolves Rust's names and types into the same [`Meanings`] as Python's.
+
+mod methods;
+mod names;
+mod types;
+
+use crate::index::{FileId, Files, Meanings, SymbolRef, Value, Values};
+use crate::model::*;
+use names::{Def, Defs, Scopes, Wanted};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use smallvec::smallvec;
+use std::sync::Arc;
+use types::Ty;
+
+const DEEPEST_CHAIN: u32 = 150;
+/// Nested generic aliases can double the work at each level, and their results are not cached.
+const MOST_STEPS: usize = 2_000_000;
+
+/// The key under which a type's `impl` blocks are looked up.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum TypeKey {
+    Own(SymbolRef),
+    Foreign(Arc<str>),
+}
+
+/// The tables that all resolvers share.
+#[derive(Default)]
+pub struct SharedTables<'f> {
+    scopes: FxHashMap<FileId, Scopes<'f>>,
+    /// `macro_rules!` macros have textual scope rather than paths, so they are keyed by crate and name.
+    macros: FxHashMap<(FileId, &'f str), Vec<SymbolRef>>,
+    impls: FxHashMap<TypeKey, Vec<SymbolRef>>,
+    /// What the `impl` blocks of each type define, by name.
+    members: FxHashMap<(TypeKey, &'f str), Vec<SymbolRef>>,
+}
+
+/// Each file gets a resolver of its own, so no result depends on the order in which threads take the files.
+struct Resolver<'f> {
+    files: &'f Files,
+    tables: &'f SharedTables<'f>,
+    imports: FxHashMap<(FileId, ImportId, Wanted), Defs>,
+    meanings: FxHashMap<(FileId, ExprId), Defs>,
+    types: FxHashMap<(FileId, ExprId), Ty>,
+    depth: u32,
+    steps_left: usize,
+}
+
+impl<'f> SharedTables<'f> {
+    pub fn new(files: &'f Files) -> SharedTables<'f> {
+        let ids: Vec<FileId> = files.crates.placements.keys().copied().collect();
+        let mut tables = SharedTables {
+            scopes: ids.par_iter().map(|&file| (file, Scopes::new(files.module(file)))).collect(),
+            ..SharedTables::default()
+        };
+        let of_form = |file: FileId, form: Form| {
+            files
+                .module(file)
+                .symbol_ids()
+                .map(move |id| SymbolRef { file, id })
+                .filter(move |&it| files[it].form() == form)
+        };
+        for found in ids.iter().flat_map(|&file| of_form(file, Form::Macro)).filter(|&it| !files[it].is_local) {
+            tables
+                .macros
+                .entry((files.crates.placements[&found.file].root, files[found].short_name()))
+                .or_default()
+                .push(found);
+        }
+        let blocks_of = |&file: &FileId| {
+            let mut resolver = Resolver::new(files, &tables);
+            of_form(file, Form::Impl)
+                .filter_map(|block| Some((resolver.self_type(block).key()?, block)))
+                .collect::<Vec<_>>()
+        };
+        let blocks: Vec<(TypeKey, SymbolRef)> = ids.par_iter().flat_map_iter(blocks_of).collect();
+        for (key, block) in blocks {
+            for member in files.module(block.file).members(block.id).map(|id| SymbolRef { id, ..block }) {
+                tables.members.entry((key.clone(), files[member].short_name())).or_default().push(member);
+            }
+            tables.impls.entry(key).or_default().push(block);
+        }
+        tables
+    }
+
+    pub fn resolve_file(&self, files: &Files, file: FileId) -> Meanings {
+        let (module, mut resolver) = (files.module(file), Resolver::new(files, self));
+        let imports =
+            (0..module.imports.len() as u32).map(|id| resolver.imported(file, ImportId(id))).collect::<Vec<_>>();
+        let mut exprs: Vec<Values> =
+            module.expr_ids().map(|expr| values(files, resolver.meaning(file, expr))).collect();
+        for id in module.symbol_ids().filter(|&id| module[id].form() == Form::Impl) {
+            if let (Some(written), Some(TypeKey::Own(own))) =
+                (module[id].annotation, resolver.self_type(SymbolRef { file, id }).key())
+            {
+                exprs[written.0 as usize] = smallvec![Value::Instance(own)];
+            }
+        }
+        let calls: Vec<Values> = module.calls.iter().map(|call| exprs[call.callee.0 as usize].clone()).collect();
+        let calls = calls.into_iter().map(|mut callees| {
+            // A field or a constant may hold a closure, and is read rather than called.
+            callees.retain(|it| !matches!(it, Value::Named(named) if files[*named].form() != Form::Variant));
+            callees
+        });
+        let mut meanings = Meanings::new(imports.into_iter().map(|defs| values(files, defs)), exprs.into_iter(), calls);
+        let linked =
+            module.doc_links.iter().map(|(subject, path)| values(files, resolver.doc_link(file, *subject, path)));
+        meanings.doc_links = linked.map(|found| found.into_iter().next()).collect();
+        meanings
+    }
+}
+
+fn values(files: &Files, defs: Defs) -> Values {
+    let value = |def| match def {
+        Def::Module((file, _)) => Value::Module(file),
+        Def::Item(item) if files[item].kind.is_definition() => Value::Symbol(item),
+        Def::Item(item) => Value::Named(item),
+        Def::External(path) => Value::External(path),
+    };
+    defs.into_iter().map(value).collect()
+}
+
+impl<'f> Resolver<'f> {
+    fn new(files: &'f Files, tables: &'f SharedTables<'f>) -> Self {
+        Resolver {
+            files,
+            tables,
+            imports: FxHashMap::default(),
+            meanings: FxHashMap::default(),
+            types: FxHashMap::default(),
+            depth: 0,
+            steps_left: MOST_STEPS,
+        }
+    }
+
+    fn is_out_of_steps(&mut self) -> bool {
+        self.steps_left = self.steps_left.saturating_sub(1);
+        self.steps_left == 0
+    }
+
+    /// Runs `work` one level deeper, or returns the default at the depth limit, which also ends cycles.
+    fn deeper<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth > DEEPEST_CHAIN {
+            return T::default();
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+}

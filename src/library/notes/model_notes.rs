@@ -1,0 +1,63 @@
+//! Notes that a language model wrote. A comment in each says which code it describes, and what was asked for.
+
+use super::marker::{decoded, encoded};
+use super::text::{Note, PageText, Place};
+use crate::analyze::short_hash;
+use crate::markdown::escape;
+use crate::query::search::NoteText;
+
+const OPENING: &str = "<!-- libdoc:written ";
+
+pub struct Written {
+    /// The module's code hash when the note was written.
+    pub code: String,
+    /// Empty for a general explanation.
+    pub topic: String,
+    /// A person has edited the note, so it must not be replaced.
+    pub is_edited: bool,
+}
+
+fn fingerprint(note: &Note) -> String {
+    short_hash(note.words().split_whitespace().collect::<Vec<_>>().join(" ").as_bytes())
+}
+
+impl Note {
+    /// `markdown` must hold no heading and no marker.
+    pub fn by_model(place: Place, code: &str, topic: &str, markdown: &str) -> Note {
+        let subject = if topic.is_empty() {
+            String::new()
+        } else {
+            format!(", on request: {}", escape(topic.trim_end_matches('.')))
+        };
+        let words = format!(
+            "**Model-written**{subject}. Its names were checked against the code; its claims were not.\n\n{markdown}"
+        );
+        let text = fingerprint(&Note::new(place.clone(), "", &words));
+        Note::new(place, "", &format!("{OPENING}code={code} text={text} topic={} -->\n{words}", encoded(topic)))
+    }
+
+    pub fn written(&self) -> Option<Written> {
+        let fields = self.text.lines().nth(1)?.trim().strip_prefix(OPENING)?;
+        let field = |name: &str| fields.split(' ').find_map(|it| it.strip_prefix(name)?.strip_prefix('='));
+        Some(Written {
+            code: field("code")?.to_owned(),
+            topic: decoded(field("topic")?),
+            is_edited: field("text")? != fingerprint(self),
+        })
+    }
+}
+
+/// The notes on `pages`, each given with its text, for the search index.
+pub fn searchable<'p>(pages: impl Iterator<Item = (&'p String, &'p str)>) -> Vec<NoteText<'p>> {
+    let parsed = pages
+        .filter(|(_, text)| text.contains("libdoc:note"))
+        .filter_map(|(page, text)| Some((page, PageText::parse(text).ok()?.notes)));
+    let searchable = |page: &'p str, note: Note| NoteText {
+        page,
+        words: note.words(),
+        is_by_model: note.text.contains(OPENING),
+        is_displaced: note.is_displaced,
+        heading: note.place.heading,
+    };
+    parsed.flat_map(|(page, notes)| notes.into_iter().map(move |note| searchable(page, note))).collect()
+}

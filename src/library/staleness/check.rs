@@ -1,0 +1,261 @@
+//! Which pages regenerating would change, and why.
+
+use crate::catalog::{PageSet, page_of, source_of};
+use crate::facts::Codebase;
+use crate::jax::hlo::measurement;
+use crate::library::notes::compose::Fresh;
+use crate::library::staleness::plan::Plan;
+use crate::library::staleness::{moves, reasons};
+use crate::library::writing::cache::print_changed;
+use crate::library::writing::save::Saver;
+use crate::library::writing::writer::PageWriter;
+use crate::library::{Condition, Inputs, Policy, Stored, Workspace};
+use crate::settings;
+use crate::source::paths;
+use anyhow::Result;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub struct Stale {
+    /// The path within the output folder.
+    pub page: String,
+    pub reasons: Vec<String>,
+    /// The regenerated page. None if the page must stay as it is, because an input has become unreadable.
+    pub(in crate::library) fresh: Option<Fresh>,
+}
+
+pub struct Orphan {
+    pub page: String,
+    pub moved_to: Option<String>,
+    pub(in crate::library) fresh: Option<Fresh>,
+}
+
+impl Orphan {
+    pub fn reason(&self) -> String {
+        match self.moved_to.as_deref().map(|page| (source_of(page), paths::parent(page))) {
+            Some((Some(source), _)) => format!("its source moved to {source}"),
+            Some((None, "")) => "the sources of its folder moved to the root".to_owned(),
+            Some((None, folder)) => format!("its folder moved to {folder}"),
+            None => "what it documents is gone".to_owned(),
+        }
+    }
+}
+
+pub struct Staleness {
+    pub inputs: Inputs,
+    pub stale: Vec<Stale>,
+    pub orphans: Vec<Orphan>,
+    /// All stale and orphaned pages, including those that `--since` filters out.
+    pub outdated: BTreeSet<String>,
+    /// Pages that libdoc did not write, and whose staleness git history cannot establish.
+    pub unverified: Vec<String>,
+    /// Sources that `--all` covers and that have no page.
+    pub undocumented: Vec<String>,
+    /// The pages that will exist after an update.
+    pub(in crate::library) afterwards: PageSet,
+}
+
+enum Verdict {
+    Fresh,
+    Unverified,
+    Stale(Vec<String>),
+}
+
+impl Staleness {
+    /// `policy` is the one with which the pages are about to be updated.
+    pub fn find(workspace: &Workspace, policy: Policy) -> Result<Staleness> {
+        let heirs = moves::untracked_heirs(workspace);
+        let (inputs, stored) = (workspace.inputs(|path| heirs.contains(path)), &workspace.stored);
+        let Plan { orphaned, moved, waiting, new, undocumented, afterwards } = Plan::new(workspace, &inputs, policy);
+        let paired = |page: &str| {
+            stored
+                .paired(page)
+                .into_iter()
+                .map(|path| moved.get(&page_of(&path)).and_then(|to| source_of(to)).map_or(path, str::to_owned))
+                .collect::<Vec<_>>()
+        };
+        let foreign: BTreeMap<&String, Verdict> =
+            afterwards.foreign.iter().map(|page| (page, judge_foreign(workspace, &inputs, page))).collect();
+        let is_compared = |page: &&String| match foreign.get(page) {
+            Some(verdict) => matches!(verdict, Verdict::Stale(_)),
+            None => {
+                let is_unfetched =
+                    source_of(page).is_some_and(|source| inputs.unfetched.iter().any(|path| path == source));
+                !orphaned.contains(*page)
+                    && !is_unfetched
+                    && !matches!(stored.pages.get(*page), Some(Stored::NotCheckedOut))
+            }
+        };
+        let orders = stored.pages.keys().chain(&new).filter(is_compared).map(|page| (page, paired(page))).collect();
+        let (is_complete, unreadable) = (inputs.unfetched.is_empty(), &inputs.unreadable);
+        let judge = |writer: &PageWriter, page: &String, fresh: Fresh| match foreign.get(page) {
+            Some(Verdict::Stale(reasons)) => {
+                Some(Stale { page: page.clone(), reasons: reasons.clone(), fresh: Some(fresh) })
+            }
+            _ => match unreadable.obstacle(stored, page, &fresh) {
+                Some(reason) => Some(Stale { page: page.clone(), reasons: vec![reason], fresh: None }),
+                None => examine(writer.code, page, stored.pages.get(page), fresh, is_complete),
+            },
+        };
+        let mut stale: Vec<Stale> =
+            print_changed(workspace, &inputs, &afterwards, orders, judge)?.0.into_iter().flatten().collect();
+        stale.extend(waiting.into_iter().map(|(page, reason)| Stale { page, reasons: vec![reason], fresh: None }));
+        stale.retain(|it| !moved.values().any(|to| *to == it.page));
+        // While a source no longer parses, existing guides stay as they are, so that they keep what they say about it.
+        if stale.iter().any(|it| it.fresh.is_none()) {
+            stale.retain(|it| !crate::catalog::is_guide(&it.page) || !stored.pages.contains_key(&it.page));
+        }
+        stale.sort_by(|a, b| (source_of(&a.page).is_none(), &a.page).cmp(&(source_of(&b.page).is_none(), &b.page)));
+        let writer =
+            (!moved.is_empty()).then(|| PageWriter::new(workspace, inputs.codebase(workspace), afterwards.clone()));
+        let orphan = |page: &String| {
+            let fresh = moved
+                .get(page)
+                .zip(writer.as_ref())
+                .map(|(to, writer)| writer.print(to, &paired(page)))
+                .transpose()?
+                .flatten();
+            Ok(Orphan { page: page.to_owned(), moved_to: moved.get(page).cloned(), fresh })
+        };
+        let orphans = orphaned.iter().map(orphan).collect::<Result<_>>()?;
+        let unverified = foreign
+            .iter()
+            .filter(|(_, verdict)| matches!(verdict, Verdict::Unverified))
+            .map(|(page, _)| (*page).clone())
+            .collect();
+
+        let outdated = stale.iter().map(|it| it.page.clone()).chain(orphaned).collect();
+        drop(writer);
+        Ok(Staleness { inputs, stale, orphans, outdated, unverified, undocumented, afterwards })
+    }
+
+    /// Keeps only the pages made stale after `revision`, and drops those that were already stale in the same way.
+    pub fn keep_since(&mut self, workspace: &Workspace, revision: &str) -> Result<()> {
+        let repo = workspace.project.git()?;
+        let commit = repo.commit_id(revision)?;
+        let has_changed = |path: &str| {
+            let text = |bytes: Option<Vec<u8>>| bytes.map(|bytes| crate::analyze::decode_text(&bytes).0);
+            text(repo.file_at(&commit, path)) != text(std::fs::read(workspace.project.root.join(path)).ok())
+        };
+        if (self.stale.is_empty() && self.orphans.is_empty())
+            || has_changed(settings::FILE_NAME)
+            || workspace.project.settings.profile_file().is_some_and(has_changed)
+            || workspace.renderer.overridden.iter().any(|path| has_changed(path))
+            || measurement_files(workspace, &commit)?.iter().any(|path| has_changed(path))
+        {
+            return Ok(());
+        }
+        let then = workspace.inputs_at(&commit)?.into_codebase(workspace);
+        let (earlier, now) = (
+            PageWriter::new(workspace, &then, self.afterwards.clone()),
+            PageWriter::new(workspace, self.inputs.codebase(workspace), self.afterwards.clone()),
+        );
+        let was_committed = |page: &str| repo.file_at(&commit, &workspace.stored.path_of(page)).is_some();
+        let mut is_recent = Vec::new();
+        for Stale { page, .. } in &self.stale {
+            let marker = workspace.stored.pages.get(page).and_then(Stored::marker);
+            let paired = marker.as_ref().map(|it| it.paired.clone()).unwrap_or_default();
+            let [old, new] =
+                [&earlier, &now].map(|writer| writer.print(page, &paired).map(|fresh| fresh.map(|it| it.marker)));
+            let (old, new) = (old?, new?);
+            let differs =
+                if marker.is_some() { old != new } else { old.map(|it| it.source) != new.map(|it| it.source) };
+            is_recent.push(differs || (was_committed(page) && has_changed(&workspace.stored.path_of(page))));
+        }
+        let mut is_recent = is_recent.into_iter();
+        self.stale.retain(|_| is_recent.next().unwrap_or(true));
+        self.orphans.retain(|orphan| {
+            source_of(&orphan.page).is_none_or(|source| then.index.files.find(source).is_some())
+                || !was_committed(&orphan.page)
+        });
+        Ok(())
+    }
+
+    /// The text of each page as an update would leave it, by page. Nothing is written.
+    pub fn preview(&self, workspace: &Workspace) -> BTreeMap<String, String> {
+        let saver = Saver::new(workspace, Policy::LeaveAlone, true);
+        let stored = workspace.stored.pages.iter().filter(|(page, _)| self.orphans.iter().all(|it| it.page != **page));
+        let mut texts: BTreeMap<_, _> = stored.map(|(page, stored)| (page.clone(), stored.text().to_owned())).collect();
+        let stale = self.stale.iter().map(|it| (&it.page, Some(&it.page), &it.fresh));
+        for (from, to, fresh) in stale.chain(self.orphans.iter().map(|it| (&it.page, it.moved_to.as_ref(), &it.fresh)))
+        {
+            if let (Some(to), Some(fresh), true) = (to, fresh, saver.may_replace(from)) {
+                texts.insert(to.clone(), saver.preview(from, fresh));
+            }
+        }
+        texts
+    }
+
+    pub fn is_clean(&self) -> bool {
+        self.stale.is_empty() && self.orphans.is_empty()
+    }
+}
+
+/// The measurement files that exist now or existed at `commit`.
+fn measurement_files(workspace: &Workspace, commit: &str) -> Result<Vec<String>> {
+    let folder = workspace.stored.path_of(measurement::FOLDER);
+    let earlier = workspace.project.git()?.files_at(commit)?.into_iter().map(|entry| entry.path);
+    let present = workspace.stored.measurements.iter().map(|it| workspace.stored.path_of(&it.file_name()));
+    Ok(earlier.filter(|path| paths::parent(path) == folder).chain(present).collect())
+}
+
+/// Compares a stored page with `fresh`. `is_complete` is false in a partial clone that lacks some sources.
+fn examine(code: &Codebase, page: &str, stored: Option<&Stored>, fresh: Fresh, is_complete: bool) -> Option<Stale> {
+    let marker = stored.and_then(Stored::marker);
+    if fresh.marker.is_partial && marker.as_ref().is_some_and(|marker| !marker.is_partial) {
+        let module =
+            source_of(page).and_then(|source| code.index.files.find(source)).map(|file| code.index.module(file));
+        let problem = module.and_then(|module| module.problems.first());
+        let reason = problem.map(|it| {
+            let line = it.line.map(|line| format!(" at line {line}")).unwrap_or_default();
+            let remedy = source_of(page).filter(|_| !it.message.contains(';')).map(|source| format!("; mend {source}"));
+            format!("the source no longer parses: {}{line}{}", it.message, remedy.unwrap_or_default())
+        });
+        return Some(Stale { page: page.to_owned(), reasons: reason.into_iter().collect(), fresh: None });
+    }
+    let is_own_source_same = marker.as_ref().is_some_and(|marker| marker.source == fresh.marker.source);
+    let reasons = match stored.map(Stored::condition) {
+        None if source_of(page).is_none() => vec!["is not written yet".to_owned()],
+        None => vec!["has no page yet".to_owned()],
+        Some(Condition::Intact(_))
+            if marker.as_ref() == Some(&fresh.marker) || (is_own_source_same && !is_complete) =>
+        {
+            return None;
+        }
+        Some(Condition::Intact(old)) => reasons::explain(code, page, &old, &fresh),
+        Some(Condition::Edited(_)) => {
+            let source_changed = (!is_own_source_same).then(|| "its source changed".to_owned());
+            ["the page was edited outside a note; `libdoc update --adopt` keeps that text".to_owned()]
+                .into_iter()
+                .chain(source_changed)
+                .collect()
+        }
+        Some(Condition::Conflicted(_)) => vec!["the page has a merge conflict".to_owned()],
+        Some(Condition::Broken(problem)) => vec![problem.line.map_or_else(
+            || format!("the page {}", problem.message),
+            |line| format!("line {line} of the page: {}", problem.message),
+        )],
+        Some(Condition::Foreign(_) | Condition::NotCheckedOut) => vec!["the page was not written by libdoc".to_owned()],
+    };
+    Some(Stale { page: page.to_owned(), reasons, fresh: Some(fresh) })
+}
+
+/// A page without a marker is stale if its source changed after the page's last commit.
+fn judge_foreign(workspace: &Workspace, inputs: &Inputs, page: &str) -> Verdict {
+    let Some(file) = source_of(page).and_then(|source| inputs.codebase(workspace).index.files.find(source)) else {
+        return if source_of(page).is_some() { Verdict::Unverified } else { Verdict::Fresh };
+    };
+    let (source, path) = (&inputs.codebase(workspace).index[file], workspace.stored.path_of(page));
+    let earlier = workspace.project.repo.as_ref().and_then(|repo| {
+        let commit = repo.last_change(&path)?;
+        let committed = crate::analyze::decode_text(&repo.file_at(&commit, &path)?).0;
+        // Uncommitted edits may be bringing the page up to date, so it is then unverified.
+        let is_as_committed =
+            committed == crate::analyze::decode_text(workspace.stored.pages[page].text().as_bytes()).0;
+        repo.file_at(&commit, &source.path).filter(|_| is_as_committed)
+    });
+    match earlier.map(|bytes| crate::analyze::analyze_source(source.module.language, &bytes)) {
+        None => Verdict::Unverified,
+        Some(earlier) if earlier.text_hash == source.module.text_hash => Verdict::Fresh,
+        Some(earlier) => Verdict::Stale(reasons::explain_foreign(&earlier, &source.module)),
+    }
+}

@@ -1,0 +1,122 @@
+//! Finds dead links in generated pages, including their notes.
+
+use crate::library::Workspace;
+use crate::markdown::Slugs;
+use crate::model::Diagnostic;
+use crate::source::paths;
+use crate::store::{self, Digest, digest_of};
+use percent_encoding::percent_decode_str;
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+#[derive(Default)]
+struct Scan {
+    anchors: FxHashSet<String>,
+    /// Each target within the repository, with the offset of its first use.
+    links: FxHashMap<String, usize>,
+}
+
+fn scan(text: &str) -> Scan {
+    let (mut scan, mut slugs) = (Scan::default(), Slugs::default());
+    let mut heading: Option<String> = None;
+    // A model's links were valid when written and `update` cannot change them, so they must not fail a check.
+    let mut is_by_model = false;
+    for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
+        match event {
+            Event::Start(Tag::Heading { .. }) => heading = Some(String::new()),
+            Event::End(TagEnd::Heading(_)) => scan.anchors.extend(heading.take().map(|text| slugs.next(&text))),
+            Event::Text(part) | Event::Code(part) => heading.iter_mut().for_each(|text| text.push_str(&part)),
+            Event::Html(html) | Event::InlineHtml(html) => {
+                is_by_model =
+                    html.contains("<!-- libdoc:written ") || (is_by_model && !html.contains("<!-- /libdoc:note"));
+                let values = [" id=\"", " name=\""].into_iter().flat_map(|attribute| html.split(attribute).skip(1));
+                scan.anchors.extend(values.filter_map(|rest| Some(rest.split_once('"')?.0.to_owned())));
+            }
+            Event::Start(Tag::Link { dest_url, link_type, .. } | Tag::Image { dest_url, link_type, .. }) => {
+                let has_scheme = dest_url.split(['/', '#', '?']).next().is_some_and(|first| first.contains(':'));
+                if link_type != LinkType::Email
+                    && !is_by_model
+                    && !has_scheme
+                    && !dest_url.starts_with('/')
+                    && !scan.links.contains_key(&*dest_url)
+                {
+                    scan.links.insert(dest_url.into_string(), range.start);
+                }
+            }
+            _ => {}
+        }
+    }
+    scan
+}
+
+/// The results that depend only on the pages' text, and so can be cached.
+#[derive(Serialize, Deserialize)]
+struct Links {
+    /// Links to anchors that a page lacks.
+    dead: Vec<Diagnostic>,
+    /// Links to files other than generated pages, by target file. Only each page's first link to a file is kept.
+    outward: BTreeMap<String, Vec<Diagnostic>>,
+}
+
+fn sort_out(pages: &[(String, &str)]) -> Links {
+    let scans: FxHashMap<&str, Scan> = pages.par_iter().map(|(path, text)| (path.as_str(), scan(text))).collect();
+    let of_page = |(path, text): &(String, &str)| {
+        let mut links: Vec<_> = scans[path.as_str()].links.iter().collect();
+        links.sort_unstable_by_key(|(_, offset)| **offset);
+        let (mut found, mut files, mut counted) = (Vec::new(), FxHashSet::default(), (0, 1));
+        for (target, &offset) in links {
+            let (file, anchor) = target.split_once('#').unwrap_or((target, ""));
+            let [file, anchor] = [file.split('?').next().unwrap_or(file), anchor]
+                .map(|part| percent_decode_str(part).decode_utf8_lossy());
+            let file = if file.is_empty() { path.clone() } else { paths::resolve(paths::parent(path), &file) };
+            let outward = match scans.get(file.as_str()) {
+                Some(other) if anchor.is_empty() || other.anchors.contains(&*anchor) => continue,
+                Some(_) => None,
+                None if files.insert(file.clone()) => Some(file),
+                None => continue,
+            };
+            counted = (offset, counted.1 + text[counted.0..offset].matches('\n').count() as u32);
+            found.push((
+                outward,
+                Diagnostic { path: path.clone(), line: Some(counted.1), message: format!("dead link to {target}") },
+            ));
+        }
+        found
+    };
+    let mut links = Links { dead: Vec::new(), outward: BTreeMap::new() };
+    for (file, link) in pages.par_iter().flat_map_iter(of_page).collect::<Vec<_>>() {
+        file.map_or(&mut links.dead, |file| links.outward.entry(file).or_default()).push(link);
+    }
+    links
+}
+
+/// The dead links of the pages that `is_checked` accepts.
+pub fn find(workspace: &Workspace, is_checked: impl Fn(&str) -> bool) -> Vec<Diagnostic> {
+    let (stored, file) = (&workspace.stored, workspace.cache_file("links"));
+    let generated = stored.pages.iter().filter(|(_, stored)| stored.marker().is_some());
+    let pages: Vec<(String, &str)> = generated.map(|(name, page)| (stored.path_of(name), page.text())).collect();
+    let digest =
+        digest_of(&pages.par_iter().map(|(path, text)| (path, blake3::hash(text.as_bytes()))).collect::<Vec<_>>());
+    let known = store::recall::<(Digest, Links)>(file.clone()).filter(|(known, _)| *known == digest);
+    let Links { mut dead, outward } = known.map(|(_, links)| links).unwrap_or_else(|| {
+        let links = sort_out(&pages);
+        store::remember(file, &(digest, &links));
+        links
+    });
+    let sparse: FxHashSet<&str> =
+        workspace.inventory.tracked.iter().filter(|it| it.is_sparse).map(|it| it.path.as_str()).collect();
+    // libdoc looks at nothing outside the root.
+    let exists = |file: &str| {
+        workspace.inventory.get(file).is_some()
+            || sparse.contains(file)
+            || file.starts_with("..")
+            || workspace.project.root.join(file).exists()
+    };
+    dead.extend(outward.into_iter().filter(|(file, _)| !exists(file)).flat_map(|(_, links)| links));
+    dead.retain(|link| paths::below(&stored.shown, &link.path).is_some_and(&is_checked));
+    dead.sort();
+    dead
+}

@@ -1,0 +1,9 @@
+//! Which pages no longer match the code, and why.
+
+pub mod check;
+pub mod dead_links;
+mod moves;
+mod plan;
+mod reasons;
+pub mod status;
+pub mod todo_list;

@@ -1,0 +1,274 @@
+//! Explains why a page is stale. Only the old page is consulted, so a shallow clone gives the same reasons.
+
+use crate::analyze::analyze_source;
+use crate::catalog::source_of;
+use crate::diff::module_changes;
+use crate::facts::{Codebase, Interface};
+use crate::library::notes::compose::Fresh;
+use crate::library::notes::text::{Chunk, PageText};
+use crate::markdown::{shortened, without_links};
+use crate::model::{Language, Module};
+use crate::page::parts::abridged;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+const MOST_REASONS: usize = 12;
+const COMMENTS_ONLY: &str = "comments only (or blank lines)";
+
+pub fn explain_foreign(old: &Module, new: &Module) -> Vec<String> {
+    let changes =
+        module_changes(&Interface::new(old), &Interface::new(new)).into_iter().map(|change| change.description);
+    let comments = (old.code_hash == new.code_hash).then(|| COMMENTS_ONLY.to_owned());
+    let origin = "its source changed after this page, which libdoc did not write, was last committed".to_owned();
+    capped(changes.chain(comments).chain([origin]).collect())
+}
+
+pub fn explain(code: &Codebase, page: &str, old: &PageText, fresh: &Fresh) -> Vec<String> {
+    let (Some(marker), Ok(new)) = (&old.marker, PageText::parse(&fresh.body)) else { return Vec::new() };
+    let mut reasons = Vec::new();
+    let has_new_code = marker.code != fresh.marker.code;
+    if has_new_code {
+        let language = source_of(page).and_then(crate::source::language_of).unwrap_or_default();
+        reasons.extend(signature_changes(language, old, &new));
+        reasons.extend(reasons.is_empty().then(|| "code changed, with the same signatures".to_owned()));
+    } else if marker.source != fresh.marker.source {
+        reasons.push(COMMENTS_ONLY.to_owned());
+    }
+    if marker.layout != fresh.marker.layout {
+        reasons.push("the templates changed, or this version of libdoc renders differently".to_owned());
+    }
+    reasons.extend(key_changes(code, old, &new, has_new_code));
+    if !has_new_code {
+        reasons.extend(fact_changes(old, &new));
+    }
+    if reasons.is_empty() {
+        reasons.extend(changed_parts(old, &new));
+    }
+    reasons.extend(reasons.is_empty().then(|| "a module given with --with is gone".to_owned()));
+    capped(reasons)
+}
+
+fn capped(reasons: Vec<String>) -> Vec<String> {
+    let mut reasons = reasons.into_iter().unique().collect_vec();
+    if reasons.len() > MOST_REASONS + 1 {
+        let more = reasons.split_off(MOST_REASONS).len();
+        reasons.push(format!("and {more} more"));
+    }
+    reasons
+}
+
+fn symbol_chunks<'p>(page: &'p PageText) -> BTreeMap<&'p str, &'p Chunk<'p>> {
+    let chunks = page.chunks.iter().filter(|chunk| matches!(chunk.place.section, 3 | 4));
+    chunks.filter_map(|chunk| Some((chunk.place.heading.strip_prefix('`')?.strip_suffix('`')?, chunk))).collect()
+}
+
+fn signature<'t>(chunk: &Chunk<'t>) -> Vec<&'t str> {
+    let block = chunk.lines.iter().skip_while(|line| !line.is_code).take_while(|line| line.is_code);
+    block.map(|line| line.text).filter(|line| !line.starts_with("```")).collect()
+}
+
+/// Parses the old and new form of each changed signature, and compares them as `libdoc diff` does.
+fn signature_changes(language: Language, old: &PageText, new: &PageText) -> Vec<String> {
+    let (before, after) = (symbol_chunks(old), symbol_chunks(new));
+    let is_outermost = |name: &str| {
+        crate::model::outer_name(name).is_none_or(|class| before.contains_key(class) == after.contains_key(class))
+    };
+    let mut reasons = Vec::new();
+    for (name, chunk) in &after {
+        let lines = signature(chunk);
+        let Some(earlier) = before.get(name).map(|chunk| signature(chunk)) else {
+            let is_function = lines.iter().any(|line| {
+                line.starts_with("def ") || line.starts_with("async def ") || line.split(' ').any(|word| word == "fn")
+            });
+            let noun = if !is_function {
+                if language == Language::Rust { "item" } else { "class" }
+            } else if name.contains(['.', ':']) {
+                "method"
+            } else {
+                "function"
+            };
+            reasons.extend(is_outermost(name).then(|| format!("new {noun} `{name}`")));
+            continue;
+        };
+        if earlier != lines {
+            let [was, is] = [earlier, lines].map(|lines| match language {
+                Language::Python => analyze_source(language, stub(name, &lines).as_bytes()),
+                Language::Rust => analyze_source(language, rust_stub(name, &lines).as_bytes()),
+            });
+            let changes: Vec<String> = module_changes(&Interface::new(&was), &Interface::new(&is))
+                .into_iter()
+                .map(|change| change.description)
+                .collect();
+            reasons.extend(if changes.is_empty() { vec![format!("signature of `{name}` changed")] } else { changes });
+        }
+    }
+    reasons.extend(
+        before
+            .keys()
+            .filter(|name| !after.contains_key(*name) && is_outermost(name))
+            .map(|name| format!("removed `{name}`")),
+    );
+    reasons
+}
+
+/// A Python stub of the last definition in `lines`, nested in the classes of the dotted `name`.
+fn stub(name: &str, lines: &[&str]) -> String {
+    let classes: Vec<&str> = name.split('.').rev().skip(1).collect();
+    let openings =
+        classes.iter().rev().enumerate().map(|(depth, class)| format!("{}class {class}:\n", " ".repeat(depth)));
+    let is_header = |line: &&str| ["def ", "async def ", "class "].iter().any(|keyword| line.starts_with(keyword));
+    let header = lines.iter().rposition(is_header).unwrap_or(0);
+    let first = if lines[..header].iter().any(is_header) { header } else { 0 };
+    let definition = lines[first..].iter().map(|line| format!("\n{}{line}", " ".repeat(classes.len())));
+    openings.chain(definition).collect::<String>() + ": ...\n"
+}
+
+fn rust_stub(name: &str, lines: &[&str]) -> String {
+    let header = lines.join("\n");
+    name.rsplit_once("::")
+        .map_or_else(|| format!("{header} {{}}"), |(holder, _)| format!("impl {holder} {{ {header} {{}} }}"))
+}
+
+/// The table row of each configuration key, as cells by column title.
+fn key_rows<'t>(page: &PageText<'t>) -> BTreeMap<&'t str, FxHashMap<&'t str, &'t str>> {
+    let cells = |line: &'t str| line.trim_start_matches("| ").trim_end_matches(" |").split(" | ");
+    let (mut rows, mut titles) = (BTreeMap::new(), "");
+    for line in page.chunks.iter().flat_map(|chunk| &chunk.lines).filter(|line| !line.is_code).map(|line| line.text) {
+        if line.starts_with("| Key |") {
+            titles = line;
+        } else if let Some((_, rest)) = line.strip_prefix("| <a id=\"key-").and_then(|rest| rest.split_once("</a>")) {
+            rows.insert(
+                cells(rest).next().unwrap_or_default().trim_matches('`'),
+                cells(titles).zip(cells(line)).collect(),
+            );
+        }
+    }
+    rows
+}
+
+fn key_changes(code: &Codebase, old: &PageText, new: &PageText, has_new_code: bool) -> Vec<String> {
+    let (before, after) = (key_rows(old), key_rows(new));
+    let mut reasons = Vec::new();
+    for (key, row) in &after {
+        let Some(earlier) = before.get(key) else {
+            reasons.push(if has_new_code { format!("now reads the key `{key}`") } else { format!("new key `{key}`") });
+            continue;
+        };
+        let declared = code
+            .config
+            .families
+            .iter()
+            .filter(|family| family.is_read)
+            .find_map(|family| code.index.default_of(family.keys.get(*key)?));
+        let origin = declared.map(|default| format!("{}: ", default.path)).unwrap_or_default();
+        let cells = |title: &str| {
+            [earlier, row].map(|row| without_links(row.get(title).copied().unwrap_or_default()).replace('`', ""))
+        };
+        for (title, what) in [
+            ("Default", "default"),
+            ("Valid values", "valid values"),
+            ("Meaning", "comment"),
+            ("Read by", "readers"),
+            ("Also set in", "overrides"),
+        ] {
+            match cells(title) {
+                [was, is] if was.trim() == is.trim() => {}
+                [was, is] if title == "Default" => {
+                    reasons.push(format!("{origin}default of `{key}` {} → {}", shortened(&was, 70), shortened(&is, 70)))
+                }
+                _ if title == "Meaning" => reasons.push(format!("{origin}{what} of `{key}` changed")),
+                _ => reasons.push(format!("{what} of `{key}` changed")),
+            }
+        }
+    }
+    reasons.extend(before.keys().filter(|key| !after.contains_key(*key)).map(|key| {
+        if has_new_code { format!("no longer reads the key `{key}`") } else { format!("removed key `{key}`") }
+    }));
+    reasons
+}
+
+/// The labels of the links in the lines that start with `prefix`.
+fn linked<'t>(chunk: &Chunk<'t>, prefix: &str) -> Vec<&'t str> {
+    let lines = chunk.lines.iter().filter(|line| !line.is_code && line.text.starts_with(prefix));
+    lines.flat_map(|line| line.text.split("[`").skip(1)).filter_map(|link| Some(link.split_once("`]")?.0)).collect()
+}
+
+/// Callers, tests, subclasses and importers that were added or removed.
+fn fact_changes(old: &PageText, new: &PageText) -> Vec<String> {
+    const FACTS: [(&str, &str); 6] = [
+        ("- **Called by", "caller"),
+        ("- **Built by", "caller"),
+        ("- **Passed on by", "user"),
+        ("- **Read by", "reader"),
+        ("- **Subclassed by", "subclass"),
+        ("- **Tested by", "test file"),
+    ];
+    let mut reasons = Vec::new();
+    let mut compare = |was: Vec<&str>, is: Vec<&str>, noun: &str, subject: &str| {
+        for (verb, these, others) in [("new", &is, &was), ("lost", &was, &is)] {
+            let names: Vec<String> =
+                these.iter().filter(|name| !others.contains(name)).map(|name| format!("`{name}`")).collect();
+            reasons.extend((!names.is_empty()).then(|| format!("{verb} {noun}{subject}: {}", abridged(names, 3))));
+        }
+        was == is
+    };
+    let (before, mut retested) = (symbol_chunks(old), Vec::new());
+    for (name, chunk) in symbol_chunks(new) {
+        let Some(earlier) = before.get(name) else { continue };
+        for (prefix, noun) in FACTS {
+            let line = |chunk: &Chunk| {
+                chunk.lines.iter().find(|line| line.text.starts_with(prefix)).map(|line| without_links(line.text))
+            };
+            if compare(linked(earlier, prefix), linked(chunk, prefix), noun, &format!(" of `{name}`"))
+                && noun == "test file"
+                && line(earlier) != line(chunk)
+            {
+                retested.push(format!("`{name}`"));
+            }
+        }
+    }
+    let [was, is] = [old, new].map(|page| {
+        page.chunks
+            .iter()
+            .find(|chunk| chunk.place.heading == "Imported by")
+            .map(|chunk| linked(chunk, "- "))
+            .unwrap_or_default()
+    });
+    compare(was, is, "importer", "");
+    reasons.extend((!retested.is_empty()).then(|| format!("tests of {} changed", abridged(retested, 3))));
+    reasons
+}
+
+fn changed_parts(old: &PageText, new: &PageText) -> Vec<String> {
+    let lines = |page: &'_ PageText, shown: fn(&str) -> String| -> BTreeMap<(usize, String), Vec<String>> {
+        let text = |chunk: &Chunk| {
+            chunk.lines.iter().filter(|line| !line.text.is_empty()).map(|line| shown(line.text)).collect()
+        };
+        page.chunks.iter().map(|chunk| ((chunk.place.section, chunk.place.heading.clone()), text(chunk))).collect()
+    };
+    let differing = |shown: fn(&str) -> String| {
+        let (before, after) = (lines(old, shown), lines(new, shown));
+        after
+            .keys()
+            .chain(before.keys())
+            .filter(|place| before.get(*place) != after.get(*place))
+            .map(|(_, heading)| heading.clone())
+            .unique()
+            .collect_vec()
+    };
+    match differing(without_links) {
+        headings if !headings.is_empty() => {
+            let quoted = headings.into_iter().map(|it| match it.as_str() {
+                "" => "the top of the page".to_owned(),
+                _ if it.starts_with('`') => it,
+                _ => format!("\"{it}\""),
+            });
+            vec![format!("a change in another file alters {}", abridged(quoted, 4))]
+        }
+        _ if !differing(str::to_owned).is_empty() => {
+            vec!["a page or file that it links to came, went or moved".to_owned()]
+        }
+        _ => Vec::new(),
+    }
+}

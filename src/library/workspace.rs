@@ -1,0 +1,102 @@
+//! A project with its files listed and its pages read.
+
+use super::stored::pages::NOT_CHECKED_OUT;
+use super::{Stored, StoredPages};
+use crate::catalog::source_of;
+use crate::model::Diagnostic;
+use crate::render::Renderer;
+use crate::source::{Inventory, Project, TargetFinder, paths};
+use crate::{settings, store};
+use anyhow::{Result, bail};
+use std::path::{Path, PathBuf};
+
+/// Hears how far a long step has come. Called from any thread.
+pub trait Progress: Sync {
+    fn begin(&self, step: &'static str, total: usize);
+    fn advance(&self);
+    /// As `advance`, for work so slow that each piece is worth a line in a log.
+    fn finish_one(&self, what: &str);
+}
+
+pub struct Workspace<'p> {
+    pub project: Project,
+    pub inventory: Inventory,
+    pub stored: StoredPages,
+    pub renderer: Renderer,
+    pub uses_cache: bool,
+    pub progress: &'p dyn Progress,
+    /// Keeps another run from rewriting a page between this one's reading and writing it.
+    lock: Option<std::fs::File>,
+}
+
+impl<'p> Workspace<'p> {
+    pub fn open(project: Project, out: Option<&Path>, uses_cache: bool, progress: &'p dyn Progress) -> Result<Self> {
+        let lock = store::lock_folder(&project.root);
+        let mut stored = StoredPages::locate(&project, out)?;
+        let output = stored.shown.clone();
+        let mut pages_read = Ok(());
+        let mut inventory = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| pages_read = stored.read());
+            Inventory::of_work_tree(&project, &output)
+        })?;
+        pages_read?;
+        inventory.files.retain(|file| file.is_source() || paths::below(&project.settings.output, &file.path).is_none());
+        inventory.add_unreached(&project, stored.pages.keys().filter_map(|page| source_of(page)));
+        project.repo.iter().try_for_each(|repo| stored.note_git_states(repo, &inventory.tracked))?;
+        let has_sparse_settings = inventory.tracked.iter().any(|it| it.is_sparse && it.path == settings::FILE_NAME);
+        if has_sparse_settings && !project.root.join(settings::FILE_NAME).exists() {
+            bail!("{}: {}", settings::FILE_NAME, NOT_CHECKED_OUT);
+        }
+        Ok(Workspace { renderer: Renderer::new(&project)?, project, inventory, stored, uses_cache, progress, lock })
+    }
+
+    /// Lets other runs go on, for when this one has long to wait and nothing that it read will be written back.
+    pub fn unlock(&mut self) {
+        self.lock = None;
+    }
+
+    pub fn targets(&self) -> TargetFinder<'_> {
+        TargetFinder { project: &self.project, inventory: &self.inventory, output: &self.stored.shown }
+    }
+
+    pub fn has_page(&self, source: &str) -> bool {
+        self.stored.pages.contains_key(&crate::catalog::page_of(source))
+    }
+
+    /// In the git directory where there is one, since nothing that is cloned can put a file there.
+    pub(super) fn cache_file(&self, name: &str) -> Option<PathBuf> {
+        let file = match &self.project.repo {
+            Some(repo) => repo
+                .git_dir
+                .join("libdoc")
+                .join(format!("{name}-{}", crate::analyze::short_hash(repo.prefix.as_bytes()))),
+            None => Some(self.project.root.join(".libdoc-cache").join(name)).filter(|file| self.project.holds(file))?,
+        };
+        self.uses_cache.then_some(file)
+    }
+
+    /// The links that stand where a folder of pages would.
+    pub(super) fn linked_folders(&self) -> impl Iterator<Item = Diagnostic> {
+        let has_sources =
+            |folder: &&String| self.inventory.sources().any(|it| paths::below(folder, &it.path).is_some());
+        self.stored.links.iter().filter(has_sources).map(|link| {
+            Diagnostic::new(
+                &self.stored.path_of(link),
+                "is a link, which libdoc does not follow; replace it with a folder",
+            )
+        })
+    }
+
+    /// Conflicts that may be mended or meant, and that libdoc would not mend.
+    pub fn doubtful_conflicts(&self) -> impl Iterator<Item = Diagnostic> {
+        let unmerged: Vec<&String> =
+            self.inventory.tracked.iter().filter(|it| it.stage > 0).map(|it| &it.path).collect();
+        self.stored.pages.iter().filter_map(move |(page, stored)| {
+            let path = self.stored.path_of(page);
+            let is_unmerged = matches!(stored, Stored::Text(_)) && unmerged.contains(&&path);
+            let by_git = is_unmerged
+                .then(|| Diagnostic::new(&path, "is unmerged in git; look over its notes, and `git add` it"));
+            by_git.or_else(|| Some(stored.doubtful_conflict()?.in_file(&path)))
+        })
+    }
+}

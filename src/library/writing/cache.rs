@@ -1,0 +1,85 @@
+//! Skips the pages that are known to be fresh: all of them if no file changed, and else those whose facts hash the same.
+
+use super::writer::PageWriter;
+use crate::catalog::PageSet;
+use crate::library::notes::compose::Fresh;
+use crate::library::{Condition, Inputs, Workspace};
+use crate::store::{self, Digest, digest_of};
+use anyhow::Result;
+use itertools::{Either, Itertools};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// Hashes of what a page was last made from, and of the result.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Record {
+    /// Every file, and all else that a page can depend on.
+    inputs: Digest,
+    /// The page's facts, the catalog and the templates.
+    facts: Digest,
+    /// The page's marker, which holds hashes of all its text.
+    marker: Digest,
+}
+
+/// Calls `act` with the fresh text of each of the `wanted` pages, each given with its `--with` paths, unless the page on
+/// disk is known to have that text or its subject is gone. Returns the results, and the pages known to be fresh.
+pub fn print_changed<'p, T: Send>(
+    workspace: &Workspace,
+    inputs: &Inputs,
+    pages: &PageSet,
+    wanted: Vec<(&'p String, Vec<String>)>,
+    act: impl Fn(&PageWriter, &'p String, Fresh) -> T + Sync,
+) -> Result<(Vec<T>, Vec<&'p String>)> {
+    let (Workspace { stored, renderer, progress, project, .. }, file) = (workspace, workspace.cache_file("pages"));
+    let mut records: BTreeMap<String, Record> = store::recall(file.clone()).unwrap_or_default();
+    let shared = digest_of(&(
+        inputs.digest,
+        renderer.templates_hash,
+        hash(&(&stored.measurements, pages))?,
+        &stored.folder,
+        &project.root,
+    ));
+    let is_on_disk = |page: &String, record: &Record| matches!(stored.pages.get(page).map(|page| page.condition()), Some(Condition::Intact(text)) if digest_of(&text.marker) == record.marker);
+    let (mut unchanged, doubtful): (Vec<_>, Vec<_>) = wanted.into_par_iter().partition_map(|(page, paired)| {
+        let inputs = digest_of(&(shared, &paired));
+        match records.get(page).copied().filter(|record| is_on_disk(page, record)) {
+            Some(record) if record.inputs == inputs => Either::Left(page),
+            record => Either::Right((page, paired, inputs, record)),
+        }
+    });
+    if doubtful.is_empty() {
+        return Ok((Vec::new(), unchanged));
+    }
+    let writer = PageWriter::new(workspace, inputs.codebase(workspace), pages.clone());
+    let context = hash(&(renderer.templates_hash, &writer.catalog))?;
+    progress.begin("Printing", doubtful.len());
+    let print = |(page, paired, inputs, old): (&'p String, Vec<String>, Digest, Option<Record>)| {
+        progress.advance();
+        let Some(page_facts) = writer.facts(page, &paired) else { return Ok(None) };
+        let facts = hash(&(context, &page_facts))?;
+        if let Some(old) = old.filter(|old| old.facts == facts) {
+            return Ok(Some((page, Record { inputs, ..old }, None)));
+        }
+        let fresh = writer.render(page, &page_facts)?;
+        Ok(Some((
+            page,
+            Record { inputs, facts, marker: digest_of(&Some(&fresh.marker)) },
+            Some(act(&writer, page, fresh)),
+        )))
+    };
+    let printed: Vec<_> = doubtful.into_par_iter().with_max_len(1).map(print).collect::<Result<_>>()?;
+    let mut results = Vec::new();
+    for (page, record, result) in printed.into_iter().flatten().sorted_by_key(|(page, ..)| *page) {
+        records.insert(page.clone(), record);
+        unchanged.extend(result.is_none().then_some(page));
+        results.extend(result);
+    }
+    records.retain(|page, _| pages.contains(page));
+    store::remember(file, &records);
+    Ok((results, unchanged))
+}
+
+fn hash(value: &impl Serialize) -> Result<Digest> {
+    Ok(digest_of(&postcard::to_stdvec(value)?))
+}

@@ -1,0 +1,78 @@
+//! Generates the text of pages, for one code base and one set of pages.
+
+use crate::catalog::{self, PageSet, source_of};
+use crate::facts::guides::{HomeFacts, Listing};
+use crate::facts::sharding::ShardingFacts;
+use crate::facts::{self, Codebase};
+use crate::index::FileId;
+use crate::library::Workspace;
+use crate::library::notes::compose::Fresh;
+use crate::library::notes::marker::{FORMAT, Marker};
+use crate::library::notes::text::PageText;
+use crate::page::{Catalog, PageFacts};
+use crate::render::Renderer;
+use crate::settings::Settings;
+use crate::source::paths;
+use anyhow::{Context, Result};
+use itertools::Itertools;
+
+pub struct PageWriter<'w> {
+    pub code: &'w Codebase,
+    pub catalog: Catalog<'w>,
+    listing: Listing<'w>,
+    renderer: &'w Renderer,
+    settings: &'w Settings,
+}
+
+impl<'w> PageWriter<'w> {
+    pub fn new(workspace: &'w Workspace, code: &'w Codebase, pages: PageSet) -> Self {
+        let (Workspace { project, stored, renderer, .. }, index) = (workspace, &code.index);
+        let is_listed = |&file: &FileId| {
+            pages.contains(&catalog::page_of(&index[file].path)) || facts::deserves_page(&index[file], &project.filter)
+        };
+        let listing = Listing { code, files: index.files.ids().filter(is_listed).collect() };
+        let [root, output] = [&project.root, &stored.folder].map(|path| paths::to_slashes(path).unwrap_or_default());
+        let sources = index.files.list.iter().map(|source| &*source.path).collect();
+        let catalog = Catalog { pages, sources, measurements: &stored.measurements, root, output };
+        PageWriter { code, catalog, listing, renderer, settings: &project.settings }
+    }
+
+    /// None if what the page documents is gone. Of the `--with` paths in `paired`, those that still exist are kept.
+    pub fn print(&self, page: &str, paired: &[String]) -> Result<Option<Fresh>> {
+        self.facts(page, paired).map(|facts| self.render(page, &facts)).transpose()
+    }
+
+    pub fn facts(&self, page: &str, paired: &[String]) -> Option<PageFacts<'w>> {
+        let (code, listing, files) = (self.code, &self.listing, &self.code.index.files);
+        Some(match page {
+            catalog::README => PageFacts::Home(HomeFacts::new(listing, self.settings).into()),
+            catalog::LLMS => {
+                PageFacts::Llms(&code.index.about, listing.files.iter().map(|&file| listing.summary(file)).collect())
+            }
+            catalog::CONFIG_REFERENCE => {
+                PageFacts::Configuration(Some(facts::configurations(code)).filter(|all| !all.is_empty())?)
+            }
+            catalog::SHARDING_REPORT => PageFacts::Sharding(ShardingFacts::new(code, &self.settings.sharding.aliases)?),
+            _ if catalog::is_guide(page) => PageFacts::Folder(listing.folder(paths::parent(page))),
+            _ => {
+                let file = files.find(source_of(page)?)?;
+                let others = paired.iter().filter_map(|path| files.find(path)).filter(|&other| other != file);
+                PageFacts::Module(facts::module_facts(code, file, &others.sorted().dedup().collect_vec()).into())
+            }
+        })
+    }
+
+    pub fn render(&self, page: &str, facts: &PageFacts) -> Result<Fresh> {
+        let (template, view) = facts.template_and_view(&self.catalog, page)?;
+        let body = self.renderer.render_value(template, view)?;
+        let parsed = PageText::parse_generated(&body).ok().filter(|parsed| parsed.notes.is_empty());
+        let text = parsed.context("a template writes note markers, which only people may; remove them from it")?.hashes;
+        let mut marker = Marker { format: FORMAT, layout: self.renderer.layout.clone(), text, ..Marker::default() };
+        if let PageFacts::Module(facts) = facts {
+            marker.paired = facts.pairings.iter().map(|pairing| pairing.other.path.to_owned()).collect();
+            (marker.source, marker.code, marker.is_partial) =
+                (facts.text_hash.to_owned(), facts.code_hash.to_owned(), !facts.problems.is_empty());
+        }
+        Ok(Fresh { marker, body, is_marker_last: page == catalog::LLMS })
+    }
+}

@@ -1,0 +1,52 @@
+//! The parts of an entry that come from its documentation and declaration.
+
+use crate::facts::{Passage, SymbolFacts};
+use crate::markdown::{cell_blocks, code, escape, short_code};
+use crate::model::DocEntry;
+use crate::page::module_page::Page;
+use crate::page::parts::{non_empty, prefixed};
+use crate::page::phrases::{gate_phrase, when};
+use itertools::Itertools;
+
+pub fn prose(page: &Page, passages: &[Passage]) -> String {
+    let passage = |Passage { title, block, doc }: &Passage| {
+        let title = title.iter().map(|title| format!("**{}**", escape(title)));
+        title
+            .chain(block.iter().map(|header| format!("On {}:", short_code(header, 120))))
+            .chain([page.doc_blocks(doc)])
+            .join("\n\n")
+    };
+    passages.iter().map(passage).join("\n\n")
+}
+
+pub fn defined_when(SymbolFacts { declaration, .. }: &SymbolFacts) -> Option<String> {
+    let gates = gate_phrase(declaration.gates.iter().filter(|gate| *gate != "cfg(test)"));
+    let conditions = gates.or_else(|| Some(format!("only{}", non_empty(when(&declaration.conditions))?)))?;
+    Some(format!("**Defined** {conditions}."))
+}
+
+pub fn deprecation(page: &Page, symbol: &SymbolFacts) -> Option<String> {
+    let (place, message) = symbol.deprecation.as_ref()?;
+    let message = prefixed(": ", message.as_ref().map(|text| format!("\"{}\"", escape(text))));
+    Some(format!("**{}**{message}", page.at("Deprecated", "deprecated", place)))
+}
+
+/// An entry of a docstring on one line: its name, type and text.
+pub fn entry_text(DocEntry { name, type_text, text, .. }: &DocEntry) -> String {
+    let head = match type_text.as_deref().map(cell_blocks) {
+        type_text if name.is_empty() => type_text.unwrap_or_default(),
+        Some(type_text) => format!("{} ({type_text})", code(name)),
+        None => code(name),
+    };
+    [head, cell_blocks(text)].iter().filter(|part| !part.is_empty()).join(": ")
+}
+
+/// A section of a docstring as one point.
+pub fn section(label: &str, entries: &[DocEntry]) -> Option<String> {
+    (!entries.is_empty()).then(|| format!("**{label}** {}", entries.iter().map(entry_text).join("<br>")))
+}
+
+/// The name, type and meaning of a documented parameter.
+pub fn entry_cells(entry: &DocEntry) -> [String; 3] {
+    [code(&entry.name), entry.type_text.as_deref().map(cell_blocks).unwrap_or_default(), cell_blocks(&entry.text)]
+}

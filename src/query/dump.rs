@@ -1,0 +1,155 @@
+//! The facts of a module in the JSON of `libdoc dump`, whose form is promised.
+
+use crate::facts::*;
+use crate::grouped;
+use crate::model::{Form, Language, SymbolKind};
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+pub const FORMAT: u32 = 1;
+
+fn list<T>(items: impl IntoIterator<Item = T>, entry: impl Fn(T) -> Value) -> Value {
+    items.into_iter().map(entry).collect()
+}
+
+pub fn module(facts: &ModuleFacts) -> Value {
+    let ModuleFacts { module, configuration, related, testing, .. } = facts;
+    let symbols = facts.symbols.values().filter(|symbol| symbol.declaration.form != Form::Impl);
+    let importing_tests = related.dependents.iter().filter(|user| user.module.is_test).map(|user| user.module.path);
+    let mut json = json!({
+        "path": module.path,
+        "name": module.name,
+        "language": module.language,
+        "doc": facts.doc,
+        "is_test": module.is_test,
+        "problems": facts.problems,
+        "exports": configuration.exports,
+        "imports": list(&related.imports, |(import, line)| json!({"module": import.written_module(), "name": import.name, "alias": import.alias, "line": line})),
+        "dependencies": list(&related.dependencies, |used| used.module.path.into()),
+        "dependents": list(&related.dependents, |user| user.module.path.into()),
+        "env": list(&configuration.environment, |found| json!({"name": found.name, "access": found.access, "line": found.place.line, "value": written(&found.value)})),
+        "flags": list(&configuration.flags, |flag| json!({"names": flag.names, "commands": flag.commands, "default": flag.default, "required": flag.is_required, "help": flag.help, "line": flag.place.line})),
+        "todos": list(&testing.todos, |todo| json!({"text": todo.text, "line": todo.place.line})),
+        "test_names": testing.own_tests,
+    });
+    let (definitions, variables): (Vec<_>, Vec<_>) = match module.language {
+        Language::Python => {
+            (json["collected"], json["tests"], json["config"]) =
+                (testing.is_collected.into(), importing_tests.collect(), keys(&configuration.keys));
+            symbols.partition(|symbol| symbol.declaration.kind.is_definition())
+        }
+        Language::Rust => {
+            let reaching = testing.files.iter().filter(|file| !file.reached.is_empty()).map(|file| file.module.path);
+            json["tests"] = importing_tests.chain(reaching).sorted().dedup().collect();
+            json["config"] =
+                configuration.features.iter().filter(|feature| !feature.gates.is_empty()).map(feature).collect();
+            json["targets"] = list(
+                &facts.overview.targets,
+                |target| json!({"package": target.package, "kind": target.kind.word(), "name": target.name, "required_features": target.required_features, "doctest": target.has_doctests, "features": target.features}),
+            );
+            symbols.partition(|symbol| symbol.declaration.kind != SymbolKind::Attribute)
+        }
+    };
+    (json["symbols"], json["variables"]) = (list(definitions, definition), list(variables, variable));
+    json
+}
+
+fn written<'c>(code: &'c Option<Code>) -> Option<&'c str> {
+    code.as_ref().map(|code| &*code.written)
+}
+
+fn keys(keys: &[KeyReads]) -> Value {
+    let by_name = grouped(keys.iter().sorted_by_key(|key| key.name).map(|key| (key.name, key)));
+    list(by_name, |(name, namesakes)| {
+        let key = namesakes[0].declared.as_ref();
+        let default = key.and_then(|key| key.default.as_ref());
+        json!({
+            "key": name,
+            "default": default.and_then(|default| Some(default.value.as_ref()?.to_json())),
+            "defined_in": default.map(|default| default.path).or_else(|| Some(key?.field?.module.path)),
+            "lines": namesakes.iter().flat_map(|key| &key.reads).map(|read| read.line).sorted().dedup().collect_vec(),
+            "declared": key.is_some(),
+            "computed": key.is_some_and(KeyFacts::is_always_computed),
+        })
+    })
+}
+
+fn feature(FeatureFacts { name, manifest, is_declared, is_default, gates, .. }: &FeatureFacts) -> Value {
+    let lines = list(gates, |gate| gate.place.line.into());
+    json!({"key": name, "default": is_default, "defined_in": is_declared.then_some(manifest), "lines": lines, "declared": is_declared, "computed": false})
+}
+
+fn uses(symbol: &SymbolFacts, are_calls: bool) -> Value {
+    let uses = symbol.references.iter().filter(|usage| (usage.kind == UseKind::Call) == are_calls);
+    list(
+        uses.unique_by(|usage| (usage.place.owner_key(), usage.name_line, usage.kind)),
+        |Reference { place, name_line, kind, .. }| {
+            let mut entry =
+                json!({"path": place.module.path, "symbol": place.owner.map(|owner| owner.name), "line": name_line});
+            if !are_calls {
+                entry["kind"] = json!(kind);
+            }
+            entry
+        },
+    )
+}
+
+fn definition(symbol @ SymbolFacts { declaration, .. }: &SymbolFacts) -> Value {
+    let base = |Base { code, is_spread, .. }: &Base| {
+        format!("{}{}", if *is_spread && !code.written.starts_with('*') { "*" } else { "" }, code.written).into()
+    };
+    let tests = symbol
+        .tested_by
+        .iter()
+        .flat_map(|file| file.tests.iter().map(|test| format!("{}::{}", file.module.path, test.id)));
+    let mut json = json!({
+        "name": declaration.name,
+        "kind": declaration.noun().replace(' ', "_"),
+        "line": declaration.line,
+        "end_line": declaration.end_line,
+        "async": declaration.is_async,
+        "public": declaration.is_public,
+        "deprecated": symbol.deprecation.is_some(),
+        "doc": declaration.doc,
+        "decorators": list(&declaration.decorators, |code| json!(code.written)),
+        "bases": list(declaration.bases.iter().filter(|base| !base.is_keyword), base),
+        "returns": written(&declaration.annotation).filter(|_| declaration.kind.is_function()),
+        "params": list(&declaration.parameters, |param| json!({"name": param.name, "kind": param.kind, "annotation": written(&param.annotation), "default": written(&param.default)})),
+        "raises": list(&symbol.raises, |raise| json!({"type": raise.type_name, "line": raise.place.line, "when": when(&raise.conditions), "message": raise.message, "kind": raise.manner})),
+        "subclasses": list(&symbol.subclasses, |class| json!({"path": class.module.path, "symbol": class.name})),
+        "tested_by": tests.unique().collect_vec(),
+        "callers": uses(symbol, true),
+        "references": uses(symbol, false),
+    });
+    if symbol.name.module.language == Language::Rust {
+        (json["visibility"], json["unsafe"]) = (json!(declaration.visibility), json!(declaration.is_unsafe));
+        (json["cfg"], json["generics"]) = (json!(declaration.gates), json!(declaration.generics));
+        json["impls"] = list(
+            &symbol.impls,
+            |block| json!({"path": block.path, "line": block.line, "trait": block.trait_name, "methods": block.methods}),
+        );
+    }
+    json
+}
+
+/// The tests on the way as one expression, after any `case` that must match.
+fn when(conditions: &Conditions) -> Option<String> {
+    let cases = conditions.branches.iter().filter_map(|branch| match branch {
+        Branch::Case { subject, pattern, .. } => Some(format!("{subject} matches {pattern}")),
+        _ => None,
+    });
+    Some(cases.chain(conditions.conjunction(0)).join(" and ")).filter(|text| !text.is_empty())
+}
+
+fn variable(symbol @ SymbolFacts { declaration, .. }: &SymbolFacts) -> Value {
+    json!({
+        "name": declaration.name,
+        "kind": if symbol.is_made_class { "class" } else { declaration.noun() }.replace(' ', "_"),
+        "line": declaration.line,
+        "public": declaration.is_public,
+        "doc": declaration.doc,
+        "annotation": written(&declaration.annotation),
+        "value": written(&declaration.value),
+        "callers": uses(symbol, true),
+    })
+}

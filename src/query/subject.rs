@@ -1,0 +1,156 @@
+//! Something that has a name, and where it is defined and documented.
+
+use crate::catalog::{CONFIG_REFERENCE, PageSet, anchor_of, key_anchor, page_of};
+use crate::facts::Codebase;
+use crate::index::{FileId, Index, SymbolRef};
+
+/// What questions are asked of.
+#[derive(Clone, Copy)]
+pub struct Scope<'i> {
+    pub code: &'i Codebase,
+    pub pages: &'i PageSet,
+    /// The folder of the pages, as shown to the user.
+    pub output: &'i str,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject<'i> {
+    Module(FileId),
+    Symbol(SymbolRef),
+    Key {
+        family: usize,
+        name: &'i str,
+    },
+    /// Of a Cargo package.
+    Feature {
+        package: usize,
+        name: &'i str,
+    },
+}
+
+/// Where a subject is defined, and where it is documented.
+pub struct Whereabouts<'i> {
+    pub path: &'i str,
+    pub line: Option<u32>,
+    /// Within the output folder, if it exists.
+    pub page: Option<String>,
+    pub anchor: Option<String>,
+}
+
+impl<'i> Subject<'i> {
+    /// Every key of a configuration that the code reads, and every Cargo feature.
+    pub fn keys(Codebase { index, config, .. }: &'i Codebase) -> impl Iterator<Item = Subject<'i>> {
+        let families = config.families.iter().enumerate().filter(|(_, family)| family.is_read);
+        let packages = index.files.crates.packages.iter().enumerate();
+        let features = packages.flat_map(|(package, found)| {
+            found.features.keys().filter(|name| *name != "default").map(move |name| Subject::Feature { package, name })
+        });
+        families
+            .flat_map(|(family, found)| found.keys.keys().map(move |name| Subject::Key { family, name }))
+            .chain(features)
+    }
+
+    pub fn kind(self, index: &Index) -> &'static str {
+        match self {
+            Subject::Module(_) => "module",
+            Subject::Symbol(symbol) if index.is_made_class(symbol) => "class",
+            Subject::Symbol(symbol) => index[symbol].kind.noun(index[symbol].form()),
+            Subject::Key { .. } => "key",
+            Subject::Feature { .. } => "feature",
+        }
+    }
+
+    pub fn name(self, index: &'i Index) -> &'i str {
+        match self {
+            Subject::Module(file) => &index[file].name,
+            Subject::Symbol(symbol) => &index[symbol].name,
+            Subject::Key { name, .. } | Subject::Feature { name, .. } => name,
+        }
+    }
+
+    pub fn is_test(self, index: &Index) -> bool {
+        match self {
+            Subject::Module(file) => index[file].is_test,
+            Subject::Symbol(symbol) => index.is_test_code(symbol),
+            Subject::Key { .. } | Subject::Feature { .. } => false,
+        }
+    }
+
+    /// Its docstring, or a key's comment.
+    pub fn doc(self, Codebase { index, config, .. }: &Codebase) -> Option<String> {
+        match self {
+            Subject::Module(file) => crate::facts::module_doc(index.module(file)),
+            Subject::Symbol(symbol) => index[symbol].doc.clone(),
+            Subject::Key { family, name } => index.description_of(&config.families[family].keys[name]),
+            Subject::Feature { package, name } => {
+                Some(index.files.crates.packages[package].features[name].comment.clone()).filter(|it| !it.is_empty())
+            }
+        }
+    }
+
+    /// The file and line that define it.
+    pub fn declaration(self, code @ Codebase { index, config, .. }: &'i Codebase) -> (&'i str, Option<u32>) {
+        match self {
+            Subject::Module(file) => (&index[file].path, None),
+            Subject::Symbol(symbol) => (&index[symbol.file].path, Some(index[symbol].line)),
+            Subject::Feature { package, .. } => (&index.files.crates.packages[package].manifest, None),
+            Subject::Key { family, name } => {
+                let key = &config.families[family].keys[name];
+                let in_file = |at| Some(index.entry(at)).map(|(path, entry)| (path, Some(entry.line)));
+                let in_schema = || key.field.map(|field| Subject::Symbol(field.symbol).declaration(code));
+                key.default
+                    .and_then(in_file)
+                    .or_else(in_schema)
+                    .or_else(|| in_file(*key.overrides.first()?))
+                    .unwrap_or_default()
+            }
+        }
+    }
+
+    pub fn whereabouts(self, Scope { code, pages, .. }: Scope<'i>) -> Whereabouts<'i> {
+        let (index, config) = (&code.index, &code.config);
+        let (path, line) = self.declaration(code);
+        let on_page = |page: String, anchor: Option<String>| Whereabouts {
+            path,
+            line,
+            anchor: anchor.filter(|_| pages.generated.contains(&page)),
+            page: Some(page).filter(|page| pages.contains(page)),
+        };
+        match self {
+            Subject::Module(_) => on_page(page_of(path), None),
+            Subject::Symbol(symbol) => on_page(page_of(path), Some(anchor_of(code.name(symbol).entry).to_owned())),
+            Subject::Feature { package, .. } => {
+                let roots = index.files.crates.packages[package].targets.iter().map(|target| page_of(&target.path));
+                on_page(
+                    roots.into_iter().find(|page| pages.contains(page)).unwrap_or_default(),
+                    Some("cargo-features".to_owned()),
+                )
+            }
+            Subject::Key { family, name } => {
+                let (families, key) = (&config.families, &config.families[family].keys[name]);
+                let readers = families[family].readers_of(name).iter().map(|&file| page_of(&index[file].path));
+                match readers.into_iter().find(|page| pages.generated.contains(page)) {
+                    Some(page) if !pages.generated.contains(CONFIG_REFERENCE) => on_page(page, Some(key_anchor(name))),
+                    _ => {
+                        let has_anchor = !key.is_group && families.iter().position(|it| it.is_read) == Some(family);
+                        on_page(CONFIG_REFERENCE.to_owned(), has_anchor.then(|| key_anchor(name)))
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The symbols of `file` that stand for a name: of overloads, accessors and `impl` blocks, only the main one.
+pub fn named_symbols(Codebase { index, config, .. }: &Codebase, file: FileId) -> impl Iterator<Item = SymbolRef> {
+    let is_key = |symbol: SymbolRef| {
+        let key = |family: &crate::config::Family| family.keys.get(index[symbol].short_name())?.field;
+        config.families.iter().any(|it| it.is_read && key(it).is_some_and(|field| field.symbol == symbol))
+    };
+    let mut symbols: Vec<SymbolRef> =
+        index.symbols(file).filter(|&it| !index[it].is_continuation() && !is_key(it)).collect();
+    let mut seen = rustc_hash::FxHashSet::default();
+    symbols.reverse();
+    symbols.retain(|&it| seen.insert((&index[it].name, index[it].parent)));
+    symbols.into_iter().rev()
+}

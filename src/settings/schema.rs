@@ -1,0 +1,107 @@
+//! The keys of `libdoc.toml`.
+
+use super::profile::Profile;
+use globset::GlobSet;
+use serde::Deserialize;
+
+pub const FILE_NAME: &str = "libdoc.toml";
+
+/// What `libdoc init` writes.
+pub const STARTER: &str = include_str!("starter.toml");
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Settings {
+    pub required_version: Option<String>,
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub roots: Vec<String>,
+    pub output: String,
+    pub templates: Option<String>,
+    pub coverage: Coverage,
+    /// The name of a built-in profile, `none`, or the path of a TOML file.
+    pub profile: Option<String>,
+    /// The one that `profile` names, or else the built-in ones.
+    #[serde(skip)]
+    pub profiles: Vec<Profile>,
+    pub config: ConfigSettings,
+    pub sharding: ShardingSettings,
+    pub categories: Vec<Group>,
+    pub reading_order: Vec<Group>,
+    /// The text of the file and of the project's own profile, for the cache to hash.
+    #[serde(skip)]
+    pub text: String,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Settings {
+            required_version: None,
+            include: Vec::new(),
+            exclude: Vec::new(),
+            roots: Vec::new(),
+            output: "Library".to_owned(),
+            templates: None,
+            coverage: Coverage::Existing,
+            profile: None,
+            profiles: Vec::new(),
+            config: ConfigSettings::default(),
+            sharding: ShardingSettings::default(),
+            categories: Vec::new(),
+            reading_order: Vec::new(),
+            text: String::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Coverage {
+    Existing,
+    All,
+}
+
+/// Where the documented project keeps its own configuration, for when libdoc cannot tell.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ConfigSettings {
+    pub files: Vec<String>,
+    pub schemas: Vec<String>,
+    pub names: Vec<String>,
+    pub ignore_names: Vec<String>,
+    /// From the profile. Unlike `names`, they count only where the keys read from them fit.
+    #[serde(skip)]
+    pub likely_names: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ShardingSettings {
+    /// Names that `sharding lint` passes over.
+    pub allow: Vec<String>,
+    /// Mesh axes in another vocabulary.
+    pub aliases: std::collections::BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Group {
+    pub name: String,
+    pub description: Option<String>,
+    /// 1 comes first. Only categories have one.
+    pub priority: Option<u32>,
+    pub modules: Vec<String>,
+    #[serde(skip)]
+    pub(super) patterns: Vec<GlobSet>,
+}
+
+impl Group {
+    pub fn holds(&self, path: &str) -> bool {
+        self.position_of(path).is_some()
+    }
+
+    /// Which of its entries is the first to match `path`.
+    pub fn position_of(&self, path: &str) -> Option<usize> {
+        self.patterns.iter().position(|pattern| pattern.is_match(path))
+    }
+}

@@ -1,0 +1,54 @@
+//! The markers and skips on a test.
+
+use super::test::{Mark, Test};
+use crate::index::{FileId, Index, SymbolRef, Value};
+use crate::model::*;
+
+/// The test's class and those around it, each followed by its ancestors.
+pub fn classes_around(index: &Index, test: &Test) -> Vec<SymbolRef> {
+    let nested = std::iter::successors(test.class, |&it| index[it].parent.map(|id| SymbolRef { id, ..it }));
+    nested.flat_map(|class| index.classes_above(class)).collect()
+}
+
+/// The decorators and `pytestmark`s that apply to `test`, with aliases resolved.
+pub fn mark_expressions(index: &Index, test: &Test) -> Vec<(FileId, ExprId)> {
+    let classes = classes_around(index, test);
+    let decorated = std::iter::once(&test.function).chain(&classes);
+    let decorators = decorated.flat_map(|&it| index[it].decorators.iter().map(move |&expr| (it.file, expr)));
+    let scopes = classes.iter().map(|class| (class.file, Some(class.id))).chain([(test.file, None)]);
+    let lists = scopes.filter_map(|(file, class)| {
+        Some(index.origin(file, index.module(file)[index[file].definition(class, "pytestmark")?].value?))
+    });
+    let listed =
+        lists.flat_map(|(file, list)| index.module(file).one_or_many(list).into_iter().map(move |it| (file, it)));
+    decorators.chain(listed).map(|(file, expr)| index.origin(file, expr)).collect()
+}
+
+pub fn mark(index: &Index, file: FileId, expr: ExprId) -> Option<Mark> {
+    let module = index.module(file);
+    let path = index.meaning(file, module.without_call(expr)).iter().find_map(Value::external)?;
+    let name = path.rsplit('.').next()?;
+    let is_skip = name.starts_with("skip") && ["pytest.", "unittest.", "absl."].iter().any(|it| path.starts_with(it));
+    if !is_skip
+        && (!path.starts_with("pytest.mark.") || matches!(name, "parametrize" | "usefixtures" | "filterwarnings"))
+    {
+        return None;
+    }
+    let reason = module.as_call(expr).and_then(|call| {
+        module.message(
+            module.keyword_arg(call, "reason").or(call
+                .args
+                .iter()
+                .rfind(|it| it.keyword.is_none())
+                .map(|it| it.value))?,
+        )
+    });
+    Some(Mark { name: name.to_owned(), is_skip, is_conditional: name != "skip", reason })
+}
+
+/// A module-level call of `pytest.skip`, which stops the whole file from being collected.
+pub fn module_skip(index: &Index, file: FileId) -> Option<ExprId> {
+    let module = index.module(file);
+    let mut at_top = module.calls.iter().filter(|call| module[call.expr].block == MODULE_BLOCK);
+    at_top.find(|call| index.external(file, call.callee) == Some("pytest.skip")).map(|call| call.expr)
+}

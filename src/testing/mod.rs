@@ -1,0 +1,11 @@
+//! The repository's tests, and what each of them reaches.
+
+mod collect;
+mod marks;
+mod reach;
+mod suite;
+mod test;
+
+pub use reach::has_setup;
+pub use suite::Tests;
+pub use test::Test;

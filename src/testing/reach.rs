@@ -1,0 +1,144 @@
+//! What a test reaches through its helpers, `setUp` and fixtures.
+
+use super::collect::is_test_case;
+use super::marks::{classes_around, mark_expressions};
+use super::test::Test;
+use crate::index::python::pytest::fixtures;
+use crate::index::{Fixture, Index, SymbolRef, UseKind};
+use crate::model::*;
+use rustc_hash::FxHashSet;
+
+const PYTEST_METHODS: [&str; 4] = ["setup_method", "setup_class", "teardown_method", "teardown_class"];
+const UNITTEST_METHODS: [&str; 7] =
+    ["setUp", "setUpClass", "asyncSetUp", "setUpTestData", "tearDown", "tearDownClass", "asyncTearDown"];
+const AROUND_MODULE: [&str; 4] = ["setUpModule", "setup_module", "tearDownModule", "teardown_module"];
+const AROUND_FUNCTION: [&str; 2] = ["setup_function", "teardown_function"];
+
+/// The methods and functions that the runner calls before and after `test`.
+fn setup_and_teardown(index: &Index, test: &Test) -> Vec<SymbolRef> {
+    let methods = test.class.into_iter().flat_map(|class| {
+        let of_unittest = UNITTEST_METHODS.iter().filter(move |_| is_test_case(index, class));
+        of_unittest.chain(&PYTEST_METHODS).filter_map(move |name| index.method(class, name))
+    });
+    let functions = AROUND_MODULE.iter().chain(AROUND_FUNCTION.iter().filter(|_| test.class.is_none()));
+    let functions =
+        functions.filter_map(|name| Some(SymbolRef { file: test.file, id: index[test.file].definition(None, name)? }));
+    methods.chain(functions).collect()
+}
+
+/// Walks the test code that one test runs.
+struct Walk<'i> {
+    index: &'i Index,
+    test: &'i Test,
+    visible: &'i [&'i Fixture],
+    /// The names that `parametrize` fills, which hide fixtures.
+    parametrized: Vec<&'i str>,
+    /// The test, helpers and fixtures found so far, each with its [`Fixture`] if it is one.
+    holders: Vec<(SymbolRef, Option<&'i Fixture>)>,
+    seen: FxHashSet<SymbolRef>,
+}
+
+impl<'i> Walk<'i> {
+    fn new(index: &'i Index, test: &'i Test, visible: &'i [&'i Fixture], around: &[SymbolRef]) -> Self {
+        let mut walk =
+            Walk { index, test, visible, parametrized: Vec::new(), holders: Vec::new(), seen: FxHashSet::default() };
+        walk.add(test.function, None);
+        if !visible.is_empty() {
+            let automatic = visible.iter().filter(|it| it.is_automatic).map(|it| it.name.as_str());
+            let mut used: Vec<&str> = automatic.collect();
+            used.extend(index.files.runner.of(&index[test.file].path).options.list("usefixtures", &[]));
+            for (file, mark) in mark_expressions(index, test) {
+                let module = index.module(file);
+                walk.parametrized.extend(fixtures::parametrized_names(module, mark));
+                let call = module.as_call(mark).filter(|it| module.last_name(it.callee) == Some("usefixtures"));
+                used.extend(call.iter().flat_map(|it| &it.args).filter_map(|arg| index.constant_text(file, arg.value)));
+            }
+            used.into_iter().for_each(|name| walk.request(name, test.function));
+        }
+        around.iter().for_each(|&function| walk.add(function, None));
+        walk
+    }
+
+    fn add(&mut self, holder: SymbolRef, fixture: Option<&'i Fixture>) {
+        if self.seen.insert(holder) {
+            self.holders.push((holder, fixture));
+        }
+    }
+
+    fn request(&mut self, name: &str, asker: SymbolRef) {
+        let fixture = fixtures::chosen(self.visible.iter().copied(), name, asker);
+        if let Some(fixture) = fixture.filter(|_| !self.parametrized.contains(&name)) {
+            self.add(fixture.function, Some(fixture));
+        }
+    }
+
+    /// The non-test symbols that the test reaches, each with the test code that uses it.
+    fn reached(mut self) -> Vec<(SymbolRef, SymbolRef)> {
+        let (index, mut reached, mut next) = (self.index, Vec::new(), 0);
+        while let Some(&(holder, fixture)) = self.holders.get(next) {
+            next += 1;
+            if let Some(fixture) = fixture.filter(|it| !index.is_test_code(it.function)) {
+                reached.push((fixture.function, self.test.function));
+            }
+            for target in run_by(index, holder, fixture.is_some_and(|it| it.is_automatic)) {
+                if !index.is_test_code(target) {
+                    reached.extend(self.seen.insert(target).then_some((target, holder)));
+                } else if index[target].kind == SymbolKind::Class {
+                    index.method(target, "__init__").into_iter().for_each(|init| self.add(init, None));
+                } else {
+                    self.add(target, None);
+                }
+            }
+            if !self.visible.is_empty() {
+                self.request_for(holder, fixture.is_some());
+            }
+        }
+        reached
+    }
+
+    /// Requests the fixtures that `holder` takes as parameters, or fetches with `getfixturevalue`.
+    fn request_for(&mut self, holder: SymbolRef, is_fixture: bool) {
+        let (index, module) = (self.index, self.index.module(holder.file));
+        // pytest passes no fixtures to the methods of a `TestCase`.
+        if is_fixture || (holder == self.test.function && !self.test.class.is_some_and(|it| is_test_case(index, it))) {
+            let params = fixtures::fixture_params(module, &index[holder]);
+            params.for_each(|param| self.request(&param.name, holder));
+        }
+        let fetches =
+            module.calls_in(holder.id).iter().filter(|it| module.last_name(it.callee) == Some("getfixturevalue"));
+        let names = fetches.filter_map(|call| index.constant_text(holder.file, module.arg(call, 0, "argname")?));
+        names.for_each(|name| self.request(name, holder));
+    }
+}
+
+/// What `holder` calls, passes on, or reads as a property.
+fn run_by(index: &Index, holder: SymbolRef, is_automatic: bool) -> impl Iterator<Item = SymbolRef> {
+    let runs = index.uses_in(holder).iter().filter(|found| match found.kind {
+        UseKind::Call | UseKind::Decorates | UseKind::Subclassed => index[found.target].form() != Form::Variant,
+        UseKind::Passed => index[found.target].kind.is_function(),
+        UseKind::Read => index[found.target].kind == SymbolKind::Property,
+        UseKind::Mention => false,
+    });
+    // An autouse fixture's conditional calls, such as cleaning up a leak, say nothing about each test.
+    let module = index.module(holder.file);
+    let is_always = move |expr: ExprId| {
+        module.enclosing_in_body(module[expr].block).all(|kind| matches!(kind, BlockKind::With(_) | BlockKind::Try(_)))
+    };
+    runs.filter(move |found| !is_automatic || is_always(found.expr)).map(|found| found.target)
+}
+
+/// Whether the tests of `class` run under decorators or between set-up and tear-down methods.
+pub fn has_setup(index: &Index, class: SymbolRef) -> bool {
+    let mut names = UNITTEST_METHODS.iter().chain(&PYTEST_METHODS).chain(&["setup"]);
+    !index[class].decorators.is_empty() || names.any(|name| index.method(class, name).is_some())
+}
+
+/// For each of `tests`, which share a file and a class: the symbols that it reaches, with the test code that uses each.
+pub fn reached_by(index: &Index, tests: &[Test]) -> Vec<Vec<(SymbolRef, SymbolRef)>> {
+    let has_fixtures = index.module(tests[0].file).language == Language::Python;
+    let visible: Vec<&Fixture> = fixtures::visible(&index.files, tests[0].file, classes_around(index, &tests[0]))
+        .filter(|_| has_fixtures)
+        .collect();
+    let around = setup_and_teardown(index, &tests[0]);
+    tests.iter().map(|test| Walk::new(index, test, &visible, &around).reached()).collect()
+}
