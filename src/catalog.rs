@@ -1,9 +1,8 @@
 //! The names of pages and anchors, and which pages exist.
 
 use crate::facts::Entry;
+use crate::prelude::*;
 use crate::source::{language_of, paths};
-use serde::Serialize;
-use std::collections::BTreeSet;
 
 pub const README: &str = "README.md";
 pub const LLMS: &str = "llms.txt";

@@ -7,6 +7,7 @@ use crate::library::notes::conflict;
 use crate::library::notes::text::{NOTE_CLOSING, NOTE_OPENING, PageText};
 use crate::markdown::{self, rewrite};
 use crate::model::Language;
+use crate::prelude::*;
 
 /// Markdown from outside must stay within the note or the entry that it is put in.
 fn assert_contained(markdown: &str) {
@@ -19,7 +20,7 @@ fn assert_contained(markdown: &str) {
 
 /// As every source is read: with `\n` line ends.
 fn as_read(text: &str) -> String {
-    analyze::decode_text(text.as_bytes()).0
+    analyze::decode_text(text.as_bytes())
 }
 
 pub fn docstrings(text: &str) {

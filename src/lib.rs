@@ -20,6 +20,7 @@ mod markdown;
 mod mcp;
 mod model;
 mod page;
+mod prelude;
 mod query;
 mod render;
 mod settings;
@@ -33,13 +34,6 @@ pub use cli::run;
 
 /// Lowering and resolving recurse as deep as the code nests. Only the part of a stack that is used takes memory.
 const STACK_SIZE: usize = 128 << 20;
-
-/// Groups values by key, in the order in which the keys first occur.
-fn grouped<K: Eq + std::hash::Hash, V>(pairs: impl IntoIterator<Item = (K, V)>) -> indexmap::IndexMap<K, Vec<V>> {
-    let mut groups = indexmap::IndexMap::<K, Vec<V>>::new();
-    pairs.into_iter().for_each(|(key, value)| groups.entry(key).or_default().push(value));
-    groups
-}
 
 /// Property tests draw the same cases on every run.
 #[cfg(test)]

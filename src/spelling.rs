@@ -10,3 +10,8 @@ pub fn closest<'c>(wrong: &str, candidates: impl IntoIterator<Item = &'c str>) -
         .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))
         .map(|(_, candidate)| candidate)
 }
+
+/// The end of an error message that suggests the closest of `known`, or else nothing.
+pub fn did_you_mean<'k>(written: &str, known: impl Iterator<Item = &'k str>) -> String {
+    closest(written, known).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+}

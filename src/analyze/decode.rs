@@ -34,34 +34,26 @@ pub fn decode_rust(bytes: &[u8]) -> (String, Option<Problem>) {
 fn refuse_non_text(bytes: &[u8], language: &str) -> Option<(String, Option<Problem>)> {
     if let Some((encoding, _)) = Encoding::for_bom(bytes).filter(|(encoding, _)| *encoding != encoding_rs::UTF_8) {
         let message = format!("saved as {}, which {language} cannot read; save it as UTF-8", encoding.name());
-        return Some((unify_line_ends(encoding.decode(bytes).0.into_owned()), Some(Problem::at(1, message))));
+        return Some((decode_text(bytes), Some(Problem::at(1, message))));
     }
     let at = memchr::memchr(0, bytes)?;
     let problem = Problem::at(line_at(bytes, at), "a NUL byte, so this is not text; save it as UTF-8 or exclude it");
     Some((String::new(), Some(problem)))
 }
 
-/// Decodes a file that can declare its encoding only with a byte-order mark.
-pub fn decode_text(bytes: &[u8]) -> (String, Option<Problem>) {
-    match Encoding::for_bom(bytes) {
-        Some((encoding, _)) => (unify_line_ends(encoding.decode(bytes).0.into_owned()), None),
-        None => decode_utf8(bytes),
-    }
+/// Decodes UTF-8, or whatever a byte-order mark declares.
+pub fn decode_text(bytes: &[u8]) -> String {
+    unify_line_ends(encoding_rs::UTF_8.decode(bytes).0.into_owned())
 }
 
 fn decode_utf8(bytes: &[u8]) -> (String, Option<Problem>) {
-    match std::str::from_utf8(bytes) {
-        Ok(text) => (unify_line_ends(text.to_owned()), None),
-        Err(error) => {
-            let problem =
-                Problem::at(line_at(bytes, error.valid_up_to()), "bytes that are not UTF-8; save the file as UTF-8");
-            (unify_line_ends(String::from_utf8_lossy(bytes).into_owned()), Some(problem))
-        }
-    }
+    let line = str::from_utf8(bytes).err().map(|error| line_at(bytes, error.valid_up_to()));
+    let problem = line.map(|line| Problem::at(line, "bytes that are not UTF-8; save the file as UTF-8"));
+    (unify_line_ends(String::from_utf8_lossy(bytes).into_owned()), problem)
 }
 
 fn unify_line_ends(text: String) -> String {
-    if memchr::memchr(b'\r', text.as_bytes()).is_some() { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
 fn line_at(bytes: &[u8], offset: usize) -> u32 {

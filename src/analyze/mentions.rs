@@ -1,6 +1,7 @@
 //! Source paths and module names in documents and shell scripts.
 
 use crate::model::Mention;
+use crate::prelude::*;
 
 const LAUNCHERS: [&str; 4] = ["python", "torchrun", "$PYTHON", "${PYTHON"];
 
@@ -27,7 +28,5 @@ pub fn find_mentions(text: &str) -> Vec<Mention> {
                 || (LAUNCHERS.iter().any(|launcher| program.starts_with(launcher)) && !program.ends_with(".py"));
         }
     }
-    mentions.sort();
-    mentions.dedup();
-    mentions
+    mentions.into_iter().sorted().dedup().collect()
 }

@@ -7,6 +7,7 @@ pub mod python;
 mod readme;
 mod remarks;
 pub mod rust;
+mod tables;
 pub mod yaml;
 
 pub use decode::decode_text;
@@ -15,6 +16,7 @@ pub use readme::introduction;
 pub use remarks::attached_comment;
 
 use crate::model::{Block, BlockKind, Language, Module, Problem, Span};
+use crate::prelude::*;
 
 pub fn analyze_source(language: Language, bytes: &[u8]) -> Module {
     let (text, problem) = decode_source(language, bytes);
@@ -31,7 +33,7 @@ pub fn decode_source(language: Language, bytes: &[u8]) -> (String, Option<Proble
 
 pub fn analyze_text(language: Language, text: String, problem: Option<Problem>) -> Module {
     let line_starts: Vec<u32> =
-        std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1)).collect();
+        once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1)).collect();
     let mut module = Module {
         language,
         text_hash: short_hash(text.as_bytes()),
@@ -72,11 +74,8 @@ pub fn short_hash(bytes: &[u8]) -> String {
 }
 
 fn code_hash(module: &Module) -> String {
-    let mut code = String::with_capacity(module.text.len());
-    for line in module.without_comments(Span::new(0, module.text.len())).lines().map(str::trim_end) {
-        if !line.is_empty() {
-            code.extend([line, "\n"]);
-        }
-    }
+    let text = module.without_comments(Span::new(0, module.text.len()));
+    let code: String =
+        text.lines().map(str::trim_end).filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect();
     short_hash(code.as_bytes())
 }

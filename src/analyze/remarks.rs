@@ -1,6 +1,7 @@
 //! Finds TODO and NOTE comments, with their continuation lines.
 
 use crate::model::{Module, Remark, Span};
+use crate::prelude::*;
 
 const TODO_TAGS: [&str; 5] = ["TODO", "FIXME", "XXX", "HACK", "BUG"];
 const ADVICE_TAGS: [&str; 6] = ["NOTE", "Note:", "WARNING", "Warning:", "IMPORTANT", "CAUTION"];
@@ -18,9 +19,7 @@ pub fn is_tool_directive(text: &str) -> bool {
 }
 
 fn starts_with_tag(text: &str, tags: &[&str]) -> bool {
-    tags.iter().any(|tag| {
-        text.strip_prefix(tag).is_some_and(|rest| !rest.starts_with(|it: char| it.is_alphanumeric() || it == '_'))
-    })
+    tags.iter().any(|tag| text.strip_prefix(tag).is_some_and(|rest| !rest.starts_with(is_name_char)))
 }
 
 fn is_todo(text: &str) -> bool {
@@ -45,14 +44,13 @@ pub fn find_remarks(module: &Module) -> Vec<Remark> {
             open = Some(comment);
             continue;
         }
-        open = open
-            .filter(|&previous| {
-                let between = module.slice(Span { start: previous.end, end: comment.start });
-                let is_next_line = between.trim_matches([' ', '\t']) == "\n";
-                let is_aligned = module.column_at(previous.start) == module.column_at(comment.start);
-                is_next_line && is_aligned && text.contains(char::is_alphanumeric) && !is_tool_directive(text)
-            })
-            .map(|_| comment);
+        let continues = |&previous: &Span| {
+            let between = module.slice(Span { start: previous.end, end: comment.start });
+            let is_next_line = between.trim_matches([' ', '\t']) == "\n";
+            let is_aligned = module.column_at(previous.start) == module.column_at(comment.start);
+            is_next_line && is_aligned && text.contains(char::is_alphanumeric) && !is_tool_directive(text)
+        };
+        open = open.filter(continues).map(|_| comment);
         if let (Some(_), Some(remark)) = (open, remarks.last_mut()) {
             remark.text.extend([" ", text]);
         }

@@ -1,8 +1,8 @@
 //! Parses YAML, keeping line numbers and comments. The only user of granit-parser.
 
-use crate::model::{Data, DataEntry, DataFile, Problem, pasting_fault};
+use crate::model::{Data, DataEntry, DataFile, Problem, paste_artefact};
+use crate::prelude::*;
 use granit_parser::{Event, Parser, ScalarStyle, Span};
-use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 const DEEPEST_NESTING: usize = 100;
@@ -83,11 +83,9 @@ impl Node {
     fn written(&self) -> String {
         match &self.shape {
             Shape::Scalar(scalar) => scalar.1.clone(),
-            Shape::List(items) => format!("[{}]", items.iter().map(Node::written).collect::<Vec<_>>().join(", ")),
+            Shape::List(items) => format!("[{}]", items.iter().map(Node::written).join(", ")),
             Shape::Map(entries) => {
-                let entries: Vec<_> =
-                    entries.iter().map(|(key, _, node)| format!("{key}: {}", node.written())).collect();
-                format!("{{{}}}", entries.join(", "))
+                format!("{{{}}}", entries.iter().map(|(key, _, node)| format!("{key}: {}", node.written())).join(", "))
             }
         }
     }
@@ -110,7 +108,7 @@ fn read(text: &str) -> Result<(Option<Node>, Comments), Fault> {
     for next in Parser::new_from_str(text) {
         let (event, span) = next.map_err(|error| {
             let (line, info) = (error.marker().line(), error.info());
-            let (line, cause) = pasting_fault(text, line).unwrap_or((line, &info));
+            let (line, cause) = paste_artefact(text, line).unwrap_or((line, &info));
             Fault::Syntax(Problem::at(line as u32, format!("not valid YAML: {cause}")))
         })?;
         let line = span.start.line() as u32;
@@ -162,39 +160,27 @@ fn close(collection: Open) -> Node {
     let depth = 1 + items.iter().map(|item| item.depth).max().unwrap_or(0);
     // Each item adds two bytes, for a separator or the brackets.
     let bytes = items.iter().map(|item| item.bytes + 2).sum::<usize>().max(2);
-    Node {
-        line,
-        size,
-        depth,
-        bytes,
-        shape: if is_map { Shape::Map(pair_up(&items).into()) } else { Shape::List(items.into()) },
-    }
+    let shape = if is_map { Shape::Map(pair_up(&items).into()) } else { Shape::List(items.into()) };
+    Node { line, size, depth, bytes, shape }
 }
 
 /// Pairs keys with values. A repeated key takes its last value, and `<<` merges in what the mapping lacks.
 fn pair_up(items: &[Node]) -> Vec<(Rc<str>, u32, Node)> {
-    let (mut entries, mut merged) = (Vec::new(), Vec::new());
-    let mut positions = FxHashMap::default();
+    let (mut entries, mut merged) = (IndexMap::new(), Vec::new());
     for [key, value] in items.as_chunks().0 {
         let name: Rc<str> = key.data().as_text().map_or_else(|| key.written().into(), Rc::from);
         match (&*name, &value.shape) {
             ("<<", Shape::List(maps)) => merged.extend(maps.iter()),
             ("<<", _) => merged.push(value),
-            _ => {
-                let entry = (name.clone(), key.line, value.clone());
-                match *positions.entry(name).or_insert(entries.len()) {
-                    position if position < entries.len() => entries[position] = entry,
-                    _ => entries.push(entry),
-                }
-            }
+            _ => _ = entries.insert(name, (key.line, value.clone())),
         }
     }
     for map in merged {
         if let Shape::Map(more) = &map.shape {
-            entries.extend(more.iter().filter(|(name, ..)| positions.insert(name.clone(), 0).is_none()).cloned());
+            more.iter().for_each(|(name, line, node)| _ = entries.entry(name.clone()).or_insert((*line, node.clone())));
         }
     }
-    entries
+    entries.into_iter().map(|(name, (line, node))| (name, line, node)).collect()
 }
 
 fn scalar(text: &str, value: &str, style: ScalarStyle, span: Span) -> Node {
@@ -207,13 +193,8 @@ fn scalar(text: &str, value: &str, style: ScalarStyle, span: Span) -> Node {
         }
         _ => (Data::Text(value.to_owned()), serde_json::Value::from(value).to_string()),
     };
-    Node {
-        line: span.start.line() as u32,
-        size: 1,
-        depth: 0,
-        bytes: written.len(),
-        shape: Shape::Scalar((data, written).into()),
-    }
+    let (line, bytes) = (span.start.line() as u32, written.len());
+    Node { line, size: 1, depth: 0, bytes, shape: Shape::Scalar((data, written).into()) }
 }
 
 /// Types a plain scalar as Python's YAML readers do, which follow YAML 1.1.
@@ -230,11 +211,8 @@ fn plain_scalar(value: &str) -> Data {
     let octal = digits.strip_prefix('0').and_then(|octal| i64::from_str_radix(octal, 8).ok());
     let number =
         || octal.or(digits.parse().ok()).or(hex).map(Data::Int).or_else(|| digits.parse().ok().map(Data::Float));
-    unsigned
-        .starts_with(|first: char| first.is_ascii_digit())
-        .then(number)
-        .flatten()
-        .unwrap_or_else(|| Data::Text(value.to_owned()))
+    let is_numeric = unsigned.starts_with(|first: char| first.is_ascii_digit());
+    is_numeric.then(number).flatten().unwrap_or_else(|| Data::Text(value.to_owned()))
 }
 
 /// Makes an entry of each key, at any depth of mappings.

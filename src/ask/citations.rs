@@ -1,11 +1,13 @@
 //! Checks whether a name or path that a model put in backticks exists in the repository.
 
 use crate::facts::Target;
-use crate::index::{FileId, Index};
+use crate::index::{FileId, Index, SymbolRef};
 use crate::knowledge::config::is_config_name;
-use crate::knowledge::rust::is_standard_crate;
+use crate::knowledge::rust::{is_in_prelude, is_standard_crate};
 use crate::knowledge::stdlib;
+use crate::model::{MODULE_BLOCK, Variable};
 use crate::page::Linker;
+use crate::prelude::*;
 use crate::query::{Scope, Subject, lookup};
 use crate::source::{Inventory, language_of, paths};
 
@@ -28,14 +30,8 @@ pub struct Citations<'c> {
 }
 
 fn has_word(text: &str, word: &str) -> bool {
-    let is_part = |it: char| it.is_alphanumeric() || it == '_';
     text.match_indices(word)
-        .any(|(at, _)| !text[..at].ends_with(is_part) && !text[at + word.len()..].starts_with(is_part))
-}
-
-fn is_identifier(word: &str) -> bool {
-    word.starts_with(|it: char| it.is_alphabetic() || it == '_')
-        && word.chars().all(|it| it.is_alphanumeric() || it == '_')
+        .any(|(at, _)| !text[..at].ends_with(is_name_char) && !text[at + word.len()..].starts_with(is_name_char))
 }
 
 pub fn has_file_extension(word: &str) -> bool {
@@ -49,18 +45,15 @@ impl<'c> Citations<'c> {
 
     fn is_in_any_source(&self, word: &str) -> bool {
         let index = self.index();
+        let mut entries = index.data_files.iter().flat_map(|(_, data)| &data.entries);
         index.files.ids().any(|file| has_word(&index.module(file).text, word))
-            || index
-                .data_files
-                .iter()
-                .flat_map(|(_, data)| &data.entries)
-                .any(|it| has_word(&it.key, word) || has_word(&it.written, word))
+            || entries.any(|it| has_word(&it.key, word) || has_word(&it.written, word))
             || index.files.crates.packages.iter().any(|it| it.features.contains_key(word))
     }
 
     fn address(&self, subject: Subject<'c>) -> Finding {
-        let at = subject.whereabouts(self.scope);
-        let anchor = at.anchor.map(|anchor| format!("#{anchor}")).unwrap_or_default();
+        let at = subject.definition(self.scope);
+        let anchor = prefixed("#", at.anchor);
         Finding::Known(match (subject, at.page) {
             (Subject::Symbol(symbol), _) => self.link.target(Target::Symbol(self.scope.code.name(symbol))),
             (_, Some(page)) => self.link.page_target(&page) + &anchor,
@@ -87,16 +80,13 @@ impl<'c> Citations<'c> {
         let (path, member) = written.split_once([':', '#']).unwrap_or((written, ""));
         let path = path.trim_start_matches("./").trim_end_matches('/');
         let is_end_of = |whole: &str| lookup::ends_with_parts(whole, path, '/');
-        if language_of(path).is_some()
-            && member.trim_start_matches(':').starts_with(|it: char| it.is_alphabetic() || it == '_')
-            && !written.contains('#')
-        {
+        if language_of(path).is_some() && starts_name(member.trim_start_matches(':')) && !written.contains('#') {
             return self.named(written).unwrap_or(Finding::Unknown);
         }
         let sources = lookup::files_named(self.index(), path);
         let others = || self.inventory.files.iter().filter(|it| !it.is_untracked).map(|it| it.path.as_str());
         let all = || others().chain(self.inventory.tracked.iter().map(|it| it.path.as_str()));
-        match (&sources[..], &others().filter(|it| is_end_of(it)).collect::<Vec<_>>()[..]) {
+        match (&sources[..], &others().filter(|it| is_end_of(it)).collect_vec()[..]) {
             (own, _) if own.contains(&self.file) => self.address(Subject::Module(self.file)),
             (&[only], _) => self.address(Subject::Module(only)),
             ([], [only]) => Finding::Known(self.link.file_target(only)),
@@ -123,11 +113,9 @@ impl<'c> Citations<'c> {
             return self.address(key);
         }
         let holders = lookup::candidates(self.scope.code, &parts[..parts.len() - 1].join("."));
+        let mentions_member = |class: SymbolRef| has_word(index.module(class.file).slice(index[class].span), last);
         let has_member = |subject: &Subject| match *subject {
-            Subject::Symbol(class) => index
-                .classes_above(class)
-                .chain([class])
-                .any(|it| has_word(index.module(it.file).slice(index[it].span), last)),
+            Subject::Symbol(class) => index.classes_above(class).chain([class]).any(mentions_member),
             Subject::Module(file) => index.module(file).imports.iter().any(|it| it.bound_name() == Some(last)),
             Subject::Key { .. } | Subject::Feature { .. } => false,
         };
@@ -136,25 +124,17 @@ impl<'c> Citations<'c> {
                 || matches!(*it, Subject::Symbol(it) if index[it].kind == crate::model::SymbolKind::Class)
         };
         let is_ours = first == "crate" || lookup::candidates(self.scope.code, first).iter().any(is_scope);
-        let own_text = &index.module(self.file).text;
-        let is_imported = index
-            .files
-            .ids()
-            .flat_map(|file| &index.module(file).imports)
-            .any(|it| it.module.split(['.', ':']).next() == Some(first) || it.alias.as_deref() == Some(first));
-        let is_from_elsewhere = !is_ours
-            && (is_imported
-                || stdlib::contains(first)
-                || stdlib::is_builtin(first)
-                || is_standard_crate(first)
-                || crate::knowledge::rust::is_in_prelude(first));
+        let module = index.module(self.file);
+        let is_first = |variable: &Variable| variable.scope != MODULE_BLOCK && module.slice(variable.name) == first;
+        let mut imports = index.files.ids().flat_map(|file| &index.module(file).imports);
+        let is_imported =
+            imports.any(|it| it.module.split(['.', ':']).next() == Some(first) || it.alias.as_deref() == Some(first));
+        let is_standard =
+            [stdlib::contains, stdlib::is_builtin, is_standard_crate, is_in_prelude].iter().any(|has| has(first));
+        let is_from_elsewhere = !is_ours && (is_imported || is_standard);
         // An attribute of one of this module's variables, such as `x.shape`, whose type may be external.
-        let is_of_a_variable = holder.is_none()
-            && has_word(own_text, first)
-            && (!is_ours
-                || index.module(self.file).variables.iter().any(|it| {
-                    it.scope != crate::model::MODULE_BLOCK && index.module(self.file).slice(it.name) == first
-                }));
+        let is_of_a_variable =
+            holder.is_none() && has_word(&module.text, first) && (!is_ours || module.variables.iter().any(is_first));
         let is_plausible =
             is_of_a_variable && (self.is_in_any_source(last) || (!is_ours && first != "self" && !last.contains('_')));
         if holders.iter().any(has_member) || is_from_elsewhere || is_plausible || self.is_in_any_source(name) {

@@ -9,8 +9,7 @@ use crate::library::notes::text::{Note, PageText, Place};
 use crate::library::writing::writer::PageWriter;
 use crate::library::{Condition, Workspace};
 use crate::model::Diagnostic;
-use anyhow::{Result, anyhow, ensure};
-use rayon::prelude::*;
+use crate::prelude::*;
 
 pub enum Scope {
     /// Pages and a topic (empty for a general note). Each page gets a note unless it has an up-to-date one.
@@ -25,8 +24,8 @@ pub struct Limits {
     pub budget: usize,
 }
 
-#[derive(Default, serde::Serialize)]
-pub struct Account {
+#[derive(Default, Serialize)]
+pub struct NotesReport {
     pub written: Vec<String>,
     pub up_to_date: Vec<String>,
     /// Reports notes that were stored with a flag, or that could not be replaced.
@@ -53,7 +52,7 @@ fn plan<'w>(
     pages: &PageWriter,
     scope: &Scope,
     budget: usize,
-    account: &mut Account,
+    report: &mut NotesReport,
 ) -> Result<Vec<Job<'w>>> {
     let (mut jobs, index) = (Vec::new(), &pages.code.index);
     let is_wanted = |page: &String| !matches!(scope, Scope::Pages(pages, _) if !pages.contains(page));
@@ -71,31 +70,23 @@ fn plan<'w>(
         let facts = PageText::parse_generated(&facts.body).map_err(|problem| anyhow!(problem.message))?;
         let mut add = |place: Place, topic: &str, replaced: Option<&Note>| {
             let prompt = Prompt::new(&index[file], &facts, &place.heading, topic, budget);
-            jobs.push(Job {
-                page,
-                file,
-                place,
-                topic: topic.to_owned(),
-                replaced: replaced.map(|it| it.text.clone()),
-                prompt,
-            });
+            let replaced = replaced.map(|note| note.text.clone());
+            jobs.push(Job { page, file, place, topic: topic.to_owned(), replaced, prompt });
         };
-        let mut earlier: Vec<_> = text.notes.iter().filter_map(|note| Some((note, note.written()?))).collect();
+        let mut earlier: Vec<_> = text.notes.iter().filter_map(|note| Some((note, note.as_model_note()?))).collect();
         if let Scope::Pages(_, topic) = scope {
             earlier.retain(|(note, written)| written.topic == *topic && !note.place.heading.starts_with('`'));
             if earlier.is_empty() {
                 add(usual_place(&text), topic, None);
             } else if earlier.iter().all(|(_, written)| written.code == *code) {
-                account.up_to_date.push(path.clone());
+                report.up_to_date.push(path.clone());
             }
         }
         for (note, written) in earlier.into_iter().filter(|(_, written)| written.code != *code) {
             if written.is_edited || note.is_displaced {
                 let cause = if written.is_edited { "was edited by hand" } else { "stood under a heading that is gone" };
-                account.warnings.push(Diagnostic::new(
-                    &path,
-                    format!("an outdated model-written note {cause}, so it is kept; mend or delete it"),
-                ));
+                let message = format!("an outdated model-written note {cause}, so it is kept; edit or delete it");
+                report.warnings.push(Diagnostic::new(&path, message));
             } else {
                 add(note.place.clone(), &written.topic, Some(note));
             }
@@ -105,20 +96,16 @@ fn plan<'w>(
 }
 
 /// Writes the notes. The pages must be fresh, and `workspace` unlocked, since a writer may run libdoc itself.
-pub fn explain(workspace: &Workspace, writer: &Writer, scope: &Scope, limits: &Limits) -> Result<Account> {
-    let (mut account, code) = (Account::default(), workspace.codebase(|_| false));
+pub fn explain(workspace: &Workspace, writer: &Writer, scope: &Scope, limits: &Limits) -> Result<NotesReport> {
+    let (mut report, code) = (NotesReport::default(), workspace.codebase(|_| false));
     let pages = PageWriter::new(workspace, &code, workspace.stored.page_set());
-    let jobs = plan(workspace, &pages, scope, limits.budget, &mut account)?;
+    let jobs = plan(workspace, &pages, scope, limits.budget, &mut report)?;
     let Workspace { stored, inventory, renderer, progress, project, .. } = workspace;
     let (index, root) = (&code.index, &project.root);
     let write = |mut job: Job| -> Result<Vec<String>> {
         let attempt = |prompt: &Prompt| {
-            Ok::<_, anyhow::Error>(review(
-                &pages,
-                inventory,
-                job.file,
-                &writer.ask(renderer.render("prompt", prompt)?)?,
-            ))
+            let answer = writer.ask(renderer.render("prompt", prompt)?)?;
+            anyhow::Ok(review(&pages, inventory, job.file, &answer))
         };
         let mut reviewed = attempt(&job.prompt)?;
         if !reviewed.faults.is_empty() {
@@ -141,15 +128,13 @@ pub fn explain(workspace: &Workspace, writer: &Writer, scope: &Scope, limits: &L
     outcomes.sort_by(|a, b| a.0.cmp(&b.0));
     for (path, outcome) in outcomes {
         match outcome {
-            Err(error) => account.failed.push(Diagnostic::new(&path, format!("got no note: {error:#}"))),
+            Err(error) => report.failed.push(Diagnostic::new(&path, format!("got no note: {error:#}"))),
             Ok(faults) => {
-                account.warnings.extend(
-                    (!faults.is_empty())
-                        .then(|| Diagnostic::new(&path, format!("its note is flagged: {}", faults.join("; ")))),
-                );
-                account.written.push(path);
+                let flags = non_empty(faults.join("; ")).map(|faults| format!("its note is flagged: {faults}"));
+                report.warnings.extend(flags.map(|message| Diagnostic::new(&path, message)));
+                report.written.push(path);
             }
         }
     }
-    Ok(account)
+    Ok(report)
 }

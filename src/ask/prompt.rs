@@ -1,8 +1,10 @@
 //! Builds the prompt for a writer.
 
+use crate::index::SourceFile;
 use crate::library::notes::text::PageText;
 use crate::markdown::{code, fenced, without_links};
-use serde::Serialize;
+use crate::prelude::*;
+use crate::query::search;
 
 /// The most informative sections come first, since the end may be truncated.
 const SECTION_ORDER: [usize; 9] = [1, 2, 5, 6, 4, 3, 8, 7, 9];
@@ -29,39 +31,24 @@ fn cut(text: &str, budget: usize) -> &str {
 
 impl Prompt {
     /// The facts and the source share `budget` bytes, and either may use what the other leaves.
-    pub fn new(
-        source: &crate::index::SourceFile,
-        page: &PageText,
-        heading: &str,
-        topic: &str,
-        budget: usize,
-    ) -> Prompt {
-        let words = crate::query::search::words(topic);
+    pub fn new(source: &SourceFile, page: &PageText, heading: &str, topic: &str, budget: usize) -> Prompt {
+        let words = search::words(topic);
         let mut chunks: Vec<_> = page.chunks.iter().filter(|chunk| chunk.place.section > 0).collect();
         chunks.sort_by_cached_key(|chunk| {
             let is_asked_for = chunk.place.heading == heading
-                || crate::query::search::words(&chunk.place.heading)
-                    .iter()
-                    .any(|it| it.len() > 3 && words.contains(it));
+                || search::words(&chunk.place.heading).iter().any(|it| it.len() > 3 && words.contains(it));
             (chunk.place.section != 1, !is_asked_for, SECTION_ORDER.iter().position(|&it| it == chunk.place.section))
         });
         let facts: String = chunks.into_iter().map(|chunk| chunk.readable(without_links)).collect();
         let module = &source.module;
         // A licence says nothing about the code.
-        let first_code = module
-            .statements
-            .first()
-            .map(|it| it.span.start)
-            .into_iter()
-            .chain(module.symbols.first().map(|it| it.span.start))
-            .min()
-            .unwrap_or(0);
+        let first_statement = module.statements.first().map(|statement| statement.span.start);
+        let first_code =
+            chain(first_statement, module.symbols.first().map(|symbol| symbol.span.start)).min().unwrap_or(0);
         let (head, rest) = module.text.split_at(module.text.floor_char_boundary(first_code as usize));
-        let text = if !module.language.conventions().has_markdown_docs && crate::analyze::docstring::is_licence(head) {
-            rest
-        } else {
-            &module.text
-        };
+        let has_licence =
+            !module.language.conventions().has_markdown_docs && crate::analyze::docstring::is_licence(head);
+        let text = if has_licence { rest } else { &module.text };
         let facts = cut(&facts, budget.saturating_sub(text.len()).max(budget / 2));
         let shown = cut(text, budget - facts.len());
         Prompt {

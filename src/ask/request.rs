@@ -1,7 +1,9 @@
 //! Parses natural-language requests for pages. No model is involved: a request is a few fixed phrases and some paths.
 
+use crate::prelude::*;
+use crate::source::language_of;
 #[derive(Debug, Default, PartialEq)]
-pub struct Wish {
+pub struct ParsedRequest {
     /// Paths and globs, as written.
     pub targets: Vec<String>,
     /// The modules whose integration with the targets should be shown.
@@ -24,11 +26,8 @@ fn bare(word: &str) -> &str {
 
 fn is_path(word: &str) -> bool {
     let has_extension = [".py", ".pyi", ".rs", ".md"].iter().any(|it| word.ends_with(it));
-    let is_dotted_name = word.contains("::")
-        || (word.contains('.')
-            && word
-                .split('.')
-                .all(|part| part.len() > 1 && part.starts_with(|it: char| it.is_alphabetic() || it == '_')));
+    let is_dotted_name =
+        word.contains("::") || (word.contains('.') && word.split('.').all(|part| part.len() > 1 && starts_name(part)));
     word.contains(char::is_alphanumeric)
         && !word.contains("://")
         && word != "and/or"
@@ -55,9 +54,9 @@ fn paths_in(text: &str) -> Vec<String> {
 
 fn listed_paths(item: &str) -> Vec<String> {
     let (whole, words) = (bare(item), paths_in(item));
-    let is_one_path_with_spaces = crate::source::language_of(whole).is_some()
+    let is_one_path_with_spaces = language_of(whole).is_some()
         && !item.contains(" - ")
-        && words.iter().filter(|it| crate::source::language_of(it).is_some()).count() == 1;
+        && words.iter().filter(|it| language_of(it).is_some()).count() == 1;
     if is_one_path_with_spaces || words.is_empty() { vec![whole.to_owned()] } else { words }
 }
 
@@ -68,12 +67,12 @@ fn split_at_phrase<'t>(text: &'t str, phrases: &[&str]) -> Option<(&'t str, &'t 
     Some((&text[..at], &text[at + len..]))
 }
 
-pub fn parse(text: &str) -> Wish {
+pub fn parse(text: &str) -> ParsedRequest {
     let lines: Vec<&str> = text.lines().map(str::trim).collect();
     // In a pasted hook banner, skip the explanation above the request.
     let is_request = |line: &&str| split_at_phrase(line, &["documentation for"]).is_some();
     let first = lines.iter().position(is_request).filter(|_| text.contains("Documentation Update Needed")).unwrap_or(0);
-    let (mut wish, mut sentence) = (Wish::default(), String::from(" "));
+    let (mut parsed, mut sentence) = (ParsedRequest::default(), String::from(" "));
     let mut has_reached_topic = false;
     for line in lines[first..].iter().take_while(|line| first == 0 || !line.starts_with("=====")) {
         let is_bullet = |it: &str| {
@@ -83,7 +82,7 @@ pub fn parse(text: &str) -> Wish {
         match line.split_once(' ').filter(|(bullet, item)| {
             is_bullet(bullet) && !has_reached_topic && split_at_phrase(item, &TOPIC_PHRASES).is_none()
         }) {
-            Some((_, item)) => wish.targets.extend(listed_paths(item.trim())),
+            Some((_, item)) => parsed.targets.extend(listed_paths(item.trim())),
             None => {
                 sentence.extend([line, " "]);
                 has_reached_topic |= split_at_phrase(&format!(" {line} ").replace(':', " "), &TOPIC_PHRASES).is_some();
@@ -93,23 +92,21 @@ pub fn parse(text: &str) -> Wish {
     let sentence = sentence.replace("include:", "include").replace("including:", "including");
     let (subject, addition) = split_at_phrase(&sentence, &TOPIC_PHRASES).unwrap_or((&sentence, ""));
     let (subject, partners) = split_at_phrase(subject, &PARTNER_PHRASES).unwrap_or((subject, ""));
-    wish.targets.splice(0..0, paths_in(subject));
-    wish.partners = paths_in(partners);
+    parsed.targets.splice(0..0, paths_in(subject));
+    parsed.partners = paths_in(partners);
     let mut is_only_about_partners = false;
     if let Some((before, partners)) = split_at_phrase(addition, &PARTNER_PHRASES) {
-        let named: Vec<String> = paths_in(partners)
-            .into_iter()
-            .filter(|it| it.contains('/') || crate::source::language_of(it).is_some())
-            .collect();
+        let mut named = paths_in(partners);
+        named.retain(|word| word.contains('/') || language_of(word).is_some());
         let other_words =
             partners.split_whitespace().filter(|it| !is_path(bare(it)) && !matches!(bare(it), "and" | "with" | ""));
         is_only_about_partners =
             !named.is_empty() && before.split_whitespace().count() <= 3 && other_words.count() == 0;
-        wish.partners.extend(named);
+        parsed.partners.extend(named);
     }
-    wish.topic =
+    parsed.topic =
         Some(addition.trim().trim_end_matches('.').to_owned()).filter(|it| !it.is_empty() && !is_only_about_partners);
-    wish
+    parsed
 }
 
 #[cfg(test)]
@@ -128,7 +125,7 @@ mod tests {
             quote in prop::sample::select(vec!["", "`", "\""]),
         ) {
             let text: String = paths.iter().map(|path| format!("{separator}{quote}{path}{quote}")).collect();
-            prop_assert_eq!(parse(&format!("{opening}{text}")), Wish { targets: paths, ..Wish::default() });
+            prop_assert_eq!(parse(&format!("{opening}{text}")), ParsedRequest { targets: paths, ..ParsedRequest::default() });
         }
     }
 }

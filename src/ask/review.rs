@@ -10,9 +10,9 @@ use crate::markdown::{code, fenced, without_controls};
 use crate::model::Language;
 use crate::page::Linker;
 use crate::page::parts::{codes, listed};
+use crate::prelude::*;
 use crate::query::Scope;
 use crate::source::Inventory;
-use itertools::Itertools;
 use pulldown_cmark::{CodeBlockKind, Options, Parser};
 
 const SETTING_WORDS: [&str; 10] =
@@ -41,12 +41,8 @@ pub fn review(
 ) -> Reviewed {
     let link = Linker::new(catalog, &page_of(&codebase.index[file].path));
     let scope = Scope { code: codebase, pages: &catalog.pages, output: &catalog.output };
-    let mut reviewer = Reviewer {
-        citations: Citations { scope, link, inventory, file },
-        is_about_settings: false,
-        unknown: Vec::new(),
-        broken_blocks: Vec::new(),
-    };
+    let (citations, (unknown, broken_blocks)) = (Citations { scope, link, inventory, file }, Default::default());
+    let mut reviewer = Reviewer { citations, is_about_settings: false, unknown, broken_blocks };
     let answer = answer.replace("\r\n", "\n");
     let mut markdown =
         rewrite(Parser::new_ext(unwrapped(&without_controls(&answer)), Options::ENABLE_TABLES), &mut reviewer);
@@ -65,12 +61,8 @@ pub fn review(
 
 /// Models often put the whole answer in a `markdown` fence, or their reasoning before it.
 fn unwrapped(answer: &str) -> &str {
-    let answer = answer
-        .trim_start()
-        .strip_prefix("<think>")
-        .and_then(|it| it.split_once("</think>"))
-        .map_or(answer, |(_, rest)| rest)
-        .trim();
+    let after_reasoning = answer.trim_start().strip_prefix("<think>").and_then(|rest| rest.split_once("</think>"));
+    let answer = after_reasoning.map_or(answer, |(_, rest)| rest).trim();
     let inside =
         ["```markdown\n", "```md\n"].iter().find_map(|opening| answer.strip_prefix(opening)?.strip_suffix("```"));
     inside.unwrap_or(answer)
@@ -93,9 +85,7 @@ impl Dialect for Reviewer<'_> {
         let lower = words.to_lowercase();
         self.is_about_settings =
             lower.split(|it: char| !it.is_alphabetic()).any(|word| SETTING_WORDS.iter().any(|it| word.starts_with(it)));
-        for word in
-            words.split_whitespace().map(|word| word.trim_matches(|it: char| !it.is_alphanumeric() && it != '_'))
-        {
+        for word in words.split_whitespace().map(|word| word.trim_matches(|c| !is_name_char(c))) {
             if has_file_extension(word)
                 && !word.contains("://")
                 && (word.contains('/') || crate::source::language_of(word).is_some())
@@ -135,10 +125,8 @@ impl Dialect for Reviewer<'_> {
             _ => true,
         };
         if !parses {
-            self.broken_blocks.push(format!(
-                "the {tag} block that starts with {} does not parse",
-                code(text.lines().next().unwrap_or_default())
-            ));
+            let first = code(text.lines().next().unwrap_or_default());
+            self.broken_blocks.push(format!("the {tag} block that starts with {first} does not parse"));
         }
         if parses && !text.trim().is_empty() { fenced(&tag, text) } else { String::new() }
     }

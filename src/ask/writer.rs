@@ -1,6 +1,6 @@
 //! The user's command that turns a prompt into Markdown.
 
-use anyhow::{Context, Result, bail};
+use crate::prelude::*;
 use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -47,7 +47,7 @@ impl Writer {
     }
 
     pub fn ask(&self, prompt: String) -> Result<String> {
-        self.run(prompt).map_err(|error| anyhow::anyhow!("the writer `{}` {error:#}", self.command))
+        self.run(prompt).map_err(|error| anyhow!("the writer `{}` {error:#}", self.command))
     }
 
     fn run(&self, prompt: String) -> Result<String> {
@@ -78,16 +78,12 @@ impl Writer {
                 None => std::thread::sleep(Duration::from_millis(10)),
             }
         };
-        let answer = crate::analyze::decode_text(&answer).0;
+        let answer = crate::analyze::decode_text(&answer);
         let answer = anstream::adapter::strip_str(&answer).to_string();
         if !status.success() || answer.trim().is_empty() {
-            let said = last_words
-                .recv_timeout(Duration::from_millis(200))
-                .ok()
-                .filter(|it| !it.is_empty())
-                .map(|it| format!(": {it}"));
+            let said = prefixed(": ", last_words.recv_timeout(Duration::from_millis(200)).ok().and_then(non_empty));
             let what = if status.success() { "gave an empty answer".to_owned() } else { format!("failed ({status})") };
-            bail!("{what}{}; try it by hand with a prompt on its standard input", said.unwrap_or_default());
+            bail!("{what}{said}; try it by hand with a prompt on its standard input");
         }
         Ok(answer)
     }

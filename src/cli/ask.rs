@@ -1,10 +1,10 @@
-use super::outcomes::{PolicyArgs, conclude, warn_about_inputs, warn_about_orphans};
+use super::outcomes::{PolicyArgs, print_outcome, warn_about_inputs, warn_about_orphans};
 use super::{Context, Format, Status, prose};
 use crate::ask::explain::Scope;
 use crate::ask::{likely_command, request};
 use crate::library::generate::{Generation, Request};
+use crate::prelude::*;
 use crate::source::Selector;
-use anyhow::{Context as _, Result, bail};
 use std::io::{IsTerminal, Read};
 
 #[derive(clap::Args)]
@@ -26,35 +26,30 @@ fn read_request(words: &[String]) -> Result<String> {
     } else if !words.is_empty() && words != ["-"] {
         // Restore the quotes that the shell removed from a path with a space.
         let requoted = |word: &String| {
-            if words.len() > 1 && word.contains(' ') && std::path::Path::new(word).exists() {
-                format!("`./{word}`")
-            } else {
-                word.clone()
-            }
+            let is_path = words.len() > 1 && word.contains(' ') && std::path::Path::new(word).exists();
+            if is_path { format!("`./{word}`") } else { word.clone() }
         };
-        return Ok(words.iter().map(requoted).collect::<Vec<_>>().join(" "));
+        return Ok(words.iter().map(requoted).join(" "));
     }
     let mut bytes = Vec::new();
     std::io::stdin().read_to_end(&mut bytes).context("standard input cannot be read")?;
-    Ok(crate::analyze::decode_text(&bytes).0)
+    Ok(crate::analyze::decode_text(&bytes))
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let text = read_request(&args.words)?;
     if text.split_whitespace().next().is_some_and(|verb| ["delete", "remove"].contains(&&*verb.to_lowercase())) {
-        bail!("requests only write pages; delete the page's file, then run `libdoc update` to mend the links to it");
+        bail!("requests only write pages; delete the page's file, then run `libdoc update` to fix the links to it");
     }
-    let wish = request::parse(&text);
+    let parsed = request::parse(&text);
     let workspace = context.workspace(None)?;
 
-    if wish.targets.is_empty() {
-        bail!(
-            "the request names no file, and libdoc does not guess; you may mean: {}",
-            likely_command(&workspace.targets(), &text)
-        );
+    if parsed.targets.is_empty() {
+        let command = likely_command(&workspace.targets(), &text);
+        bail!("the request names no file, and libdoc does not guess; you may mean: {command}");
     }
     let [targets, with] =
-        [wish.targets, wish.partners].map(|paths| paths.into_iter().map(Selector::Abbreviated).collect());
+        [parsed.targets, parsed.partners].map(|paths| paths.into_iter().map(Selector::Abbreviated).collect());
     let request = Request { targets, with, policy: args.policy.policy(), ..Request::default() };
     let generation = Generation::new(&workspace, &request)?;
     warn_about_inputs(&context.console, &workspace, &generation.inputs);
@@ -62,8 +57,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let pages = generation.pages.into_iter().collect();
     warn_about_orphans(&context.console, &workspace);
     drop(workspace);
-    match wish.topic {
+    match parsed.topic {
         Some(topic) => prose::finish(context, &args.writer, None, &report, &Scope::Pages(pages, topic), args.format),
-        None => conclude(&context.console, &report, args.format, false),
+        None => print_outcome(&context.console, &report, args.format, false),
     }
 }

@@ -4,6 +4,7 @@ use crate::catalog::source_of;
 use crate::library::Workspace;
 use crate::library::staleness::check::Staleness;
 use crate::page::parts::counted;
+use crate::prelude::*;
 use crate::source::paths::shell_word;
 
 const RULE: &str = "======================================================================";
@@ -12,11 +13,7 @@ const MOST_REASONS: usize = 3;
 
 /// None if there is nothing to do. Paths are relative to the top of the work tree, where git runs hooks.
 pub fn banner(workspace: &Workspace, staleness: &Staleness, prefix: &str) -> Option<String> {
-    let libdoc = if prefix.is_empty() {
-        "libdoc".to_owned()
-    } else {
-        format!("libdoc -C {}", shell_word(prefix.trim_end_matches('/')))
-    };
+    let libdoc = format!("libdoc{}", prefixed(" -C ", prefix.strip_suffix('/').map(shell_word)));
     let stale: Vec<_> = staleness.stale.iter().filter_map(|stale| Some((source_of(&stale.page)?, stale))).collect();
     if stale.is_empty() {
         let count = staleness.stale.len() + staleness.orphans.len();
@@ -27,10 +24,7 @@ pub fn banner(workspace: &Workspace, staleness: &Staleness, prefix: &str) -> Opt
     let shown = &stale[..stale.len().min(MOST_ENTRIES)];
     let mut lines = vec![RULE.to_owned(), "📚 Documentation Update Needed".to_owned(), RULE.to_owned(), String::new()];
     for (source, stale) in shown {
-        lines.extend([
-            format!("  ✓ {prefix}{source}"),
-            format!("    → {prefix}{}", workspace.stored.path_of(&stale.page)),
-        ]);
+        lines.push(format!("  ✓ {prefix}{source}\n    → {prefix}{}", workspace.stored.path_of(&stale.page)));
         lines.extend(stale.reasons.iter().take(MOST_REASONS).map(|reason| format!("      {reason}")));
         lines.extend((stale.reasons.len() > MOST_REASONS).then(|| "      …".to_owned()));
         lines.push(String::new());

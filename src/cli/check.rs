@@ -5,7 +5,7 @@ use crate::library::Workspace;
 use crate::library::staleness::check::Staleness;
 use crate::library::staleness::dead_links;
 use crate::model::Diagnostic;
-use anyhow::Result;
+use crate::prelude::*;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum CheckFormat {
@@ -47,29 +47,18 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         }
         CheckFormat::Github => {
             let prefix = workspace.project.repo.as_ref().map_or("", |repo| &repo.prefix);
-            let findings = [
-                ("Stale documentation", stale_findings(&workspace, &staleness)),
-                ("Dead link", dead.clone()),
-                ("Docstring", drift.clone()),
-            ];
-            findings
-                .iter()
-                .flat_map(|(title, all)| all.iter().map(|finding| annotation(prefix, title, finding)))
-                .for_each(|line| console.result(line));
+            let stale = stale_findings(&workspace, &staleness);
+            for (title, findings) in [("Stale documentation", &stale), ("Dead link", &dead), ("Docstring", &drift)] {
+                findings.iter().for_each(|finding| console.result(annotation(prefix, title, finding)));
+            }
         }
     }
     Ok(Status::findings_if(!staleness.is_clean() || !dead.is_empty() || !drift.is_empty()))
 }
 
 fn docstring_drift(workspace: &Workspace, staleness: &Staleness) -> Vec<Diagnostic> {
-    let sources = staleness
-        .inputs
-        .codebase(workspace)
-        .index
-        .files
-        .list
-        .iter()
-        .filter(|source| !source.is_test && workspace.project.filter.includes(&source.path));
+    let all = &staleness.inputs.codebase(workspace).index.files.list;
+    let sources = all.iter().filter(|source| !source.is_test && workspace.project.filter.includes(&source.path));
     let findings = sources.flat_map(|source| {
         find_drift(&source.module).into_iter().map(|drift| {
             let (function, parameter) = (&source.module[drift.function].name, &drift.parameter);
@@ -87,16 +76,12 @@ fn docstring_drift(workspace: &Workspace, staleness: &Staleness) -> Vec<Diagnost
 fn stale_findings(workspace: &Workspace, staleness: &Staleness) -> Vec<Diagnostic> {
     let stale = staleness.stale.iter().map(|stale| {
         let page = workspace.stored.path_of(&stale.page);
-        Diagnostic::new(
-            source_of(&stale.page).unwrap_or(&page),
-            format!("{page} is stale: {}. Run `libdoc update`.", stale.reasons.join("; ")),
-        )
+        let message = format!("{page} is stale: {}. Run `libdoc update`.", stale.reasons.join("; "));
+        Diagnostic::new(source_of(&stale.page).unwrap_or(&page), message)
     });
     let orphans = staleness.orphans.iter().map(|it| {
-        Diagnostic::new(
-            &workspace.stored.path_of(&it.page),
-            format!("This page is orphaned: {}. Run `libdoc update`.", it.reason()),
-        )
+        let message = format!("This page is orphaned: {}. Run `libdoc update`.", it.reason());
+        Diagnostic::new(&workspace.stored.path_of(&it.page), message)
     });
     stale.chain(orphans).collect()
 }

@@ -1,7 +1,7 @@
 //! The command line, and the command that it names.
 
 use super::*;
-use anyhow::Result;
+use crate::prelude::*;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -85,11 +85,8 @@ pub fn run(command_line: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
             return if error.use_stderr() { 2 } else { 0 };
         }
     };
-    let context = Context {
-        directory: cli.directory.unwrap_or_else(|| ".".into()),
-        uses_cache: !cli.no_cache,
-        console: Console::new(cli.color, cli.quiet),
-    };
+    let console = Console::new(cli.color, cli.quiet);
+    let context = Context { directory: cli.directory.unwrap_or(".".into()), uses_cache: !cli.no_cache, console };
     let threads = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE).build();
     let result =
         threads.map_err(anyhow::Error::from).and_then(|threads| threads.install(|| dispatch(cli.command, &context)));

@@ -2,6 +2,7 @@
 
 use crate::library::Progress;
 use crate::markdown::{is_control, without_controls};
+use crate::prelude::*;
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::fmt::Display;
@@ -31,15 +32,9 @@ impl Console {
             clap::ColorChoice::Always => anstream::ColorChoice::Always,
             clap::ColorChoice::Never => anstream::ColorChoice::Never,
         };
-        let style = || {
-            ProgressStyle::with_template("{msg:>10} [{bar:40}] {pos}/{len}")
-                .ok()
-                .map(|style| style.progress_chars("=> "))
-        };
-        let bar = (!is_quiet && std::io::stderr().is_terminal())
-            .then(style)
-            .flatten()
-            .map(|style| ProgressBar::hidden().with_style(style));
+        let style = ProgressStyle::with_template("{msg:>10} [{bar:40}] {pos}/{len}").ok();
+        let style = style.filter(|_| !is_quiet && std::io::stderr().is_terminal());
+        let bar = style.map(|style| ProgressBar::hidden().with_style(style.progress_chars("=> ")));
         Console { color, is_quiet, bar, started: Instant::now(), counts: Default::default(), failure: OnceLock::new() }
     }
 
@@ -64,7 +59,7 @@ impl Console {
         }
     }
 
-    pub fn json(&self, value: &impl serde::Serialize) -> anyhow::Result<()> {
+    pub fn json(&self, value: &impl Serialize) -> Result<()> {
         let mut text = serde_json::to_string_pretty(value)?;
         // Escape the control characters that JSON allows but a terminal would act on.
         while let Some(control) = text.chars().find(|&c| is_control(c)) {
@@ -77,11 +72,8 @@ impl Console {
     fn message(&self, label: &str, color: AnsiColor, text: impl Display) {
         self.clear_progress();
         let style = Style::new().bold().fg_color(Some(color.into()));
-        let _ = writeln!(
-            anstream::AutoStream::new(std::io::stderr(), self.color),
-            "{style}{label}:{style:#} {}",
-            without_controls(&text.to_string())
-        );
+        let mut stream = anstream::AutoStream::new(std::io::stderr(), self.color);
+        let _ = writeln!(stream, "{style}{label}:{style:#} {}", without_controls(&text.to_string()));
     }
 
     pub fn note(&self, text: impl Display) {
@@ -99,9 +91,9 @@ impl Console {
     }
 
     /// Fails if some result could not be written.
-    pub fn finish(&self) -> anyhow::Result<()> {
+    pub fn finish(&self) -> Result<()> {
         self.clear_progress();
-        self.failure.get().map_or(Ok(()), |error| Err(anyhow::anyhow!("standard output cannot be written: {error}")))
+        self.failure.get().map_or(Ok(()), |error| Err(anyhow!("standard output cannot be written: {error}")))
     }
 }
 
@@ -117,11 +109,8 @@ impl Progress for Console {
     }
 
     fn finish_one(&self, what: &str) {
-        self.note(format_args!(
-            "[{}/{}] {what}",
-            self.counts[0].fetch_add(1, Relaxed) + 1,
-            self.counts[1].load(Relaxed)
-        ));
+        let (done, total) = (self.counts[0].fetch_add(1, Relaxed) + 1, self.counts[1].load(Relaxed));
+        self.note(format_args!("[{done}/{total}] {what}"));
     }
 
     fn advance(&self) {

@@ -2,8 +2,8 @@
 
 use super::console::Console;
 use crate::library::Workspace;
+use crate::prelude::*;
 use crate::source::Project;
-use anyhow::Result;
 use clap::ValueEnum;
 use std::path::{Path, PathBuf};
 

@@ -1,12 +1,10 @@
 use super::{Context, Status};
 use crate::diff::{Change, ChangeKind, config_changes, module_changes};
 use crate::facts::Interface;
-use crate::grouped;
 use crate::index::{Index, SourceFile};
 use crate::markdown::code;
-use anyhow::{Context as _, Result};
-use serde::Serialize;
-use std::collections::BTreeSet;
+use crate::prelude::*;
+use serde_json::json;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum DiffFormat {
@@ -48,14 +46,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         (workspace.inputs_at(&old)?.into_codebase(&workspace), workspace.inputs_at(&new)?.into_codebase(&workspace));
     let mut entries = api_entries(context, &before.index, &after.index);
     entries.retain(|entry| entry.change.is_public && workspace.project.filter.includes(&entry.path));
-    entries.extend(config_changes(&before, &after).into_iter().map(|(path, change)| Entry {
-        path,
-        area: "config",
-        change,
-    }));
+    let of_keys = config_changes(&before, &after).into_iter();
+    entries.extend(of_keys.map(|(path, change)| Entry { path, area: "config", change }));
     entries.sort_by_key(|entry| (!entry.change.breaking, entry.area == "api"));
     match args.format {
-        DiffFormat::Json => context.console.json(&serde_json::json!({"from": old, "to": new, "changes": entries}))?,
+        DiffFormat::Json => context.console.json(&json!({"from": old, "to": new, "changes": entries}))?,
         DiffFormat::Markdown => context.console.result(markdown(from, to, &entries)),
     }
     Ok(Status::Done)
@@ -68,31 +63,16 @@ fn api_entries(context: &Context, old: &Index, new: &Index) -> Vec<Entry> {
     let mut add = |path: &str, change: Change| entries.push(Entry { path: path.to_owned(), area: "api", change });
     let whole = |kind, breaking, description| Change { kind, breaking, symbol: None, description, is_public: true };
     for was in old.files.list.iter().filter(|file| !file.is_test) {
-        let is = new
-            .files
-            .find(&was.path)
-            .map(|file| &new[file])
-            .or_else(|| Some(added.remove(added.iter().position(|file| is_moved(was, file))?)));
-        let Some(is) = is else {
-            add(
-                &was.path,
-                whole(
-                    ChangeKind::Removed,
-                    !was.module.symbols.is_empty(),
-                    format!("removed module {}", code(&was.name)),
-                ),
-            );
+        let same_path = new.files.find(&was.path).map(|file| &new[file]);
+        let Some(is) = same_path.or_else(|| Some(added.remove(added.iter().position(|file| is_moved(was, file))?)))
+        else {
+            let description = format!("removed module {}", code(&was.name));
+            add(&was.path, whole(ChangeKind::Removed, !was.module.symbols.is_empty(), description));
             continue;
         };
         if is.path != was.path {
-            add(
-                &is.path,
-                whole(
-                    ChangeKind::Changed,
-                    is.name != was.name,
-                    format!("module {} moved here from {}", code(&was.name), code(&was.path)),
-                ),
-            );
+            let description = format!("module {} moved here from {}", code(&was.name), code(&was.path));
+            add(&is.path, whole(ChangeKind::Changed, is.name != was.name, description));
         }
         match was.module.problems.first().or(is.module.problems.first()) {
             _ if was.module.text_hash == is.module.text_hash => {}
@@ -111,12 +91,8 @@ fn api_entries(context: &Context, old: &Index, new: &Index) -> Vec<Entry> {
 /// Whether two files define mostly the same things.
 fn is_moved(old: &SourceFile, new: &SourceFile) -> bool {
     let [before, after] = [old, new].map(|file| {
-        file.module
-            .symbols
-            .iter()
-            .filter(|it| !it.is_local && it.name != "main")
-            .map(|it| &it.name)
-            .collect::<BTreeSet<_>>()
+        let symbols = file.module.symbols.iter().filter(|symbol| !symbol.is_local && symbol.name != "main");
+        symbols.map(|symbol| &symbol.name).collect::<BTreeSet<_>>()
     });
     !before.is_empty() && before.intersection(&after).count() * 3 >= before.len().max(after.len()) * 2
 }
@@ -130,12 +106,8 @@ fn markdown(from: &str, to: &str, entries: &[Entry]) -> String {
     };
     let mut lines = vec![format!("# Changes from {} to {}", code(from), code(to))];
     for section in ["Breaking changes", "Configuration", "Changed", "Added"] {
-        let files = grouped(
-            entries
-                .iter()
-                .filter(|entry| title(entry) == section)
-                .map(|entry| (&entry.path, &entry.change.description)),
-        );
+        let of_section = entries.iter().filter(|entry| title(entry) == section);
+        let files = grouped(of_section.map(|entry| (&entry.path, &entry.change.description)));
         lines.extend((!files.is_empty()).then(|| format!("\n## {section}\n")));
         for (path, descriptions) in files {
             lines.push(format!("- {}", code(path)));

@@ -1,12 +1,10 @@
 use super::outcomes::warn_about_inputs;
 use super::{Context, Status};
 use crate::facts::module_facts;
+use crate::prelude::*;
 use crate::query::dump;
 use crate::source::Selector;
-use anyhow::Result;
-use rayon::prelude::*;
 use serde_json::Value;
-use std::collections::BTreeSet;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,8 +27,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         |path: &str| if paths.is_empty() { workspace.project.filter.includes(path) } else { paths.contains(path) };
     let files: Vec<_> = code.index.files.ids().filter(|&file| is_wanted(&code.index[file].path)).collect();
     let modules: Vec<Value> = files.into_par_iter().map(|file| dump::module(&module_facts(code, file, &[]))).collect();
-    context
-        .console
-        .json(&Value::from_iter([("format", Value::from(dump::FORMAT)), ("modules", Value::from(modules))]))?;
+    let document = Value::from_iter([("format", Value::from(dump::FORMAT)), ("modules", Value::from(modules))]);
+    context.console.json(&document)?;
     Ok(Status::Done)
 }

@@ -1,9 +1,9 @@
-use super::outcomes::{PolicyArgs, conclude, warn_about_inputs, warn_about_orphans};
+use super::outcomes::{PolicyArgs, print_outcome, warn_about_inputs, warn_about_orphans};
 use super::{Context, Format, Status, prose};
 use crate::ask::explain::Scope;
 use crate::library::generate::{Generation, Request};
+use crate::prelude::*;
 use crate::source::Selector;
-use anyhow::{Context as _, Result};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -55,13 +55,9 @@ fn read_list(file: &Path, working_dir: &Path) -> Result<Vec<String>> {
         std::fs::File::open(working_dir.join(file)).and_then(|mut it| it.read_to_end(&mut bytes))
     };
     read.with_context(|| format!("{}: the list of targets cannot be read", file.display()))?;
-    Ok(crate::analyze::decode_text(&bytes)
-        .0
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty() && !line.starts_with("# "))
-        .map(str::to_owned)
-        .collect())
+    let text = crate::analyze::decode_text(&bytes);
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("# "));
+    Ok(lines.map(str::to_owned).collect())
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Status> {
@@ -71,7 +67,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         args.from_file.as_deref().map(|file| read_list(file, &context.directory)).transpose()?.unwrap_or_default();
     let workspace = context.workspace(args.out.as_deref())?;
     let request = Request {
-        targets: itertools::chain!(
+        targets: chain!(
             args.targets.into_iter().map(Selector::Typed),
             args.category.into_iter().map(Selector::Category),
             listed.into_iter().map(Selector::Listed)
@@ -98,7 +94,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     drop(workspace);
     let status = match args.explain {
         true => prose::finish(context, &args.writer, args.out.as_deref(), &report, &scope, args.format)?,
-        false => conclude(console, &report, args.format, false)?,
+        false => print_outcome(console, &report, args.format, false)?,
     };
     Ok(Status::findings_if(status == Status::Findings || (args.strict && warnings + report.warnings.len() > 0)))
 }

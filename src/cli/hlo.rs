@@ -1,15 +1,15 @@
-use super::outcomes::conclude;
+use super::console::Console;
+use super::outcomes::print_outcome;
 use super::{Context, Format, Status};
-use crate::grouped;
 use crate::jax::byte_size;
 use crate::jax::hlo::measurement::Measurement;
-use crate::jax::hlo::{Collective, HloModule, read_dump};
+use crate::jax::hlo::{Collective, HloModule, Input, read_dump};
 use crate::library::Workspace;
 use crate::library::generate::{Generation, Request};
 use crate::page::parts::counted;
+use crate::prelude::*;
 use crate::source::Selector;
-use anyhow::{Result, anyhow};
-use std::collections::BTreeSet;
+use serde_json::json;
 use std::path::PathBuf;
 
 const MOST_SHOWN: usize = 30;
@@ -32,30 +32,25 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         read_dump(&workspace.project.working_dir.join(&args.dump), &args.dump.to_string_lossy(), &index)?;
     warnings.iter().for_each(|warning| console.warning(warning));
     if args.format == Format::Json {
-        console.json(&serde_json::json!({"modules": modules}))?;
+        console.json(&json!({"modules": modules}))?;
     } else {
         let (shown, quiet): (Vec<_>, Vec<_>) =
             modules.iter().partition(|module| !module.collectives.is_empty() || modules.len() == 1);
         let others = (!quiet.is_empty()).then(|| format!("{} without collectives.", counted(quiet.len(), "module")));
-        console.result(shown.into_iter().map(describe).chain(others).collect::<Vec<_>>().join("\n\n"));
+        console.result(shown.into_iter().map(describe).chain(others).join("\n\n"));
     }
-    if args.attach {
-        attach(
-            &mut workspace,
-            modules.iter().map(|module| Measurement::of(module, &index)).collect(),
-            args.format,
-            context,
-        )
-    } else {
-        Ok(Status::Done)
+    if !args.attach {
+        return Ok(Status::Done);
     }
+    let measurements = modules.iter().map(|module| Measurement::of(module, &index)).collect();
+    attach(&mut workspace, measurements, args.format, console)
 }
 
 fn attach(
     workspace: &mut Workspace,
     mut measurements: Vec<Measurement>,
     format: Format,
-    context: &Context,
+    console: &Console,
 ) -> Result<Status> {
     // Among modules that share a name, keep the last one compiled that has collectives.
     measurements.sort_by_key(|it| !it.collectives.is_empty());
@@ -74,18 +69,16 @@ fn attach(
     }
     stored.measurements.sort_by_key(Measurement::file_name);
     if sources.is_empty() {
-        context
-            .console
-            .warning("nothing was attached: no collective of this dump comes from a source in this repository");
+        console.warning("nothing was attached: no collective of this dump comes from a source in this repository");
         return Ok(Status::Findings);
     }
     let request = Request { targets: sources.into_iter().map(Selector::Source).collect(), ..Request::default() };
     let report = Generation::new(workspace, &request)?.write()?;
     if format == Format::Text {
-        return conclude(&context.console, &report, format, false);
+        return print_outcome(console, &report, format, false);
     }
     let left: Vec<_> = report.left_alone().collect();
-    left.iter().for_each(|reason| context.console.error(reason));
+    left.iter().for_each(|reason| console.error(reason));
     Ok(Status::findings_if(!left.is_empty()))
 }
 
@@ -102,16 +95,14 @@ fn total<'c>(collectives: impl IntoIterator<Item = &'c Collective>) -> u64 {
 }
 
 fn describe(module: &HloModule) -> String {
-    let device = module.device.as_ref().map(|device| format!(" on {device}")).unwrap_or_default();
+    let device = prefixed(" on ", module.device.as_ref());
     let memory =
         module.memory_bytes.map(|bytes| format!(", {} of memory a device", byte_size(bytes))).unwrap_or_default();
     let mut lines =
         vec![format!("{}: {}{device}{memory}", module.name, counted(module.num_partitions as usize, "partition"))];
     let mut section = |title: String, items: Vec<String>| {
-        let more = items
-            .len()
-            .checked_sub(MOST_SHOWN + 1)
-            .map(|count| format!("… and {} more, which --format json lists", count + 1));
+        let hidden = items.len().saturating_sub(MOST_SHOWN);
+        let more = (hidden > 0).then(|| format!("… and {hidden} more, which --format json lists"));
         lines.extend((!items.is_empty()).then_some(format!("  {title}")));
         lines.extend(items.into_iter().take(MOST_SHOWN).chain(more).map(|item| format!("    {item}")));
     };
@@ -131,42 +122,23 @@ fn describe(module: &HloModule) -> String {
         };
         let origin = if it.explicit { "the program asked for it with" } else { "the compiler added it for" };
         let operation = it.operation.as_deref().unwrap_or("an unnamed operation");
-        format!(
-            "{} {} of {}{across}, {times}\n      {}: {origin} {operation}",
-            byte_size(it.bytes),
-            it.kind,
-            it.shape,
-            place(it)
-        )
+        let (size, place, Collective { kind, shape, .. }) = (byte_size(it.bytes), place(it), it);
+        format!("{size} {kind} of {shape}{across}, {times}\n      {place}: {origin} {operation}")
     };
     let at_least = if module.complete { "" } else { "at least " };
-    let title = format!(
-        "{}, {at_least}{} a device in all:",
-        counted(module.collectives.len(), "collective"),
-        byte_size(total(&module.collectives))
-    );
-    section(title, module.collectives.iter().map(collective).collect());
-    let mut by_line: Vec<(u64, String)> = grouped(module.collectives.iter().map(|it| (place(it), it)))
-        .into_iter()
-        .map(|(place, all)| (total(all), place))
-        .collect();
-    by_line.sort_by_key(|(bytes, _)| std::cmp::Reverse(*bytes));
+    let (count, size) = (counted(module.collectives.len(), "collective"), byte_size(total(&module.collectives)));
+    section(format!("{count}, {at_least}{size} a device in all:"), module.collectives.iter().map(collective).collect());
+    let by_line = grouped(module.collectives.iter().map(|collective| (place(collective), collective)));
+    let by_line = by_line.into_iter().map(|(place, all)| (total(all), place)).filter(|_| module.collectives.len() > 1);
+    let by_line = by_line.sorted_by_key(|(bytes, _)| Reverse(*bytes));
     section(
         "By line:".to_owned(),
-        by_line
-            .iter()
-            .filter(|_| module.collectives.len() > 1)
-            .map(|(bytes, place)| format!("{:>10}  {place}", byte_size(*bytes)))
-            .collect(),
+        by_line.map(|(bytes, place)| format!("{:>10}  {place}", byte_size(bytes))).collect(),
     );
-    section(
-        "Inputs, with their shapes on one device:".to_owned(),
-        module
-            .inputs
-            .iter()
-            .map(|it| format!("{} {}: {}", it.name, it.shape, it.sharding.as_deref().unwrap_or("no sharding stated")))
-            .collect(),
-    );
+    let input = |Input { name, shape, sharding }: &Input| {
+        format!("{name} {shape}: {}", sharding.as_deref().unwrap_or("no sharding stated"))
+    };
+    section("Inputs, with their shapes on one device:".to_owned(), module.inputs.iter().map(input).collect());
     lines.extend(module.collectives.is_empty().then(|| "  No collectives.".to_owned()));
     lines.join("\n")
 }

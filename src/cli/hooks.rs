@@ -4,10 +4,10 @@ use crate::git::Repo;
 use crate::git::hooks::Hooks;
 use crate::library::staleness::check::Staleness;
 use crate::library::{Policy, Workspace};
+use crate::prelude::*;
 use crate::settings;
 use crate::source::{Project, paths};
-use anyhow::{Context as _, Result};
-use std::collections::BTreeSet;
+use serde_json::json;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -36,11 +36,7 @@ enum Action {
 
 /// Finds the repository without reading any root's settings, since hooks belong to the whole work tree.
 fn repository(context: &Context) -> Result<Option<Repo>> {
-    let directory = context
-        .directory
-        .canonicalize()
-        .with_context(|| format!("{}: cannot enter this folder", context.directory.display()))?;
-    crate::git::work_tree_of(&directory).map_or(Ok(None), Repo::discover)
+    crate::git::work_tree_of(&paths::real_folder(&context.directory)?).map_or(Ok(None), Repo::discover)
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
@@ -66,14 +62,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
 
 /// Where the hooks will find libdoc.
 fn find_binary(repo: &Repo) -> Option<PathBuf> {
-    let name = std::env::var_os("LIBDOC_BIN")
-        .map(PathBuf::from)
-        .or_else(|| repo.config_path("libdoc.binary").ok()?)
-        .unwrap_or_else(|| "libdoc".into());
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    let mut candidates = std::env::split_paths(&folders)
-        .map(|folder| folder.join(&name))
-        .chain([repo.work_tree.join(&name)].into_iter().filter(|_| name.components().count() > 1));
+    let given = std::env::var_os("LIBDOC_BIN").map(PathBuf::from);
+    let name = given.or_else(|| repo.config_path("libdoc.binary").ok()?).unwrap_or("libdoc".into());
+    let (folders, top) =
+        (std::env::var_os("PATH").unwrap_or_default(), (name.components().count() > 1).then(|| repo.work_tree.clone()));
+    let mut candidates = std::env::split_paths(&folders).chain(top).map(|folder| folder.join(&name));
     candidates.find(|path| path.is_file() || path.with_extension(std::env::consts::EXE_EXTENSION).is_file())
 }
 
@@ -86,7 +79,7 @@ pub fn print_status(context: &Context, repo: &Repo, format: Format) -> Result<bo
     let binary = find_binary(repo);
     let will_run = binary.is_some() && statuses.iter().all(|status| status.problem.is_none());
     if format == Format::Json {
-        context.console.json(&serde_json::json!({"will_run": will_run, "hooks": statuses, "binary": binary, "auto_update": repo.config_flag("libdoc.autoUpdate")}))?;
+        context.console.json(&json!({"will_run": will_run, "hooks": statuses, "binary": binary, "auto_update": repo.config_flag("libdoc.autoUpdate")}))?;
         return Ok(will_run);
     }
     for status in &statuses {
@@ -96,9 +89,8 @@ pub fn print_status(context: &Context, repo: &Repo, format: Format) -> Result<bo
         }
     }
     if binary.is_none() {
-        context
-            .console
-            .warning("the hooks will not find libdoc; put it on the PATH, or set: git config libdoc.binary PATH");
+        let remedy = "put it on the PATH, or set: git config libdoc.binary PATH";
+        context.console.warning(format_args!("the hooks will not find libdoc; {remedy}"));
     } else if will_run {
         context.console.confirm("libdoc will run after each pull.");
     }
@@ -112,16 +104,11 @@ fn roots(context: &Context, repo: &Repo) -> Result<BTreeSet<PathBuf>> {
             it.ancestors().find(|folder| folder.join(settings::FILE_NAME).is_file()).map(Path::to_owned)
         });
     let tracked = repo.tracked()?;
-    let nested = tracked
-        .iter()
-        .filter(|entry| paths::file_name(&entry.path) == settings::FILE_NAME)
-        .map(|entry| repo.work_tree.join(paths::parent(&entry.path)));
-    let own = own.filter(|root| root.starts_with(&repo.work_tree));
-    Ok(nested
-        .filter(|root| !root.join(settings::FILE_NAME).metadata().is_err_and(|error| crate::store::is_absent(&error)))
-        .chain(own)
-        .chain([repo.work_tree.clone()])
-        .collect())
+    let files = tracked.iter().filter(|entry| paths::file_name(&entry.path) == settings::FILE_NAME);
+    let is_present =
+        |path: &str| !repo.work_tree.join(path).metadata().is_err_and(|error| crate::store::is_absent(&error));
+    let nested = files.filter(|file| is_present(&file.path)).map(|file| repo.work_tree.join(paths::parent(&file.path)));
+    Ok(chain!(nested, own.filter(|root| root.starts_with(&repo.work_tree)), [repo.work_tree.clone()]).collect())
 }
 
 fn notify(context: &Context, is_after_pull: bool, format: Format) -> Result<Status> {
@@ -139,7 +126,7 @@ fn notify(context: &Context, is_after_pull: bool, format: Format) -> Result<Stat
         }
     }
     if format == Format::Json {
-        context.console.json(&serde_json::json!({"roots": reports}))?;
+        context.console.json(&json!({"roots": reports}))?;
     }
     failure.map_or(Ok(Status::Done), Err)
 }

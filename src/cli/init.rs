@@ -1,7 +1,8 @@
 use super::{Context, Format, Status, hooks};
 use crate::git::hooks::Hooks;
+use crate::prelude::*;
 use crate::{settings, store};
-use anyhow::{Context as _, Result, bail};
+use serde_json::json;
 
 const SCRIPT_PATH: &str = "scripts/update-docs-from-pull.sh";
 const SCRIPT: &str = include_str!("../../scripts/update-docs-from-pull.sh");
@@ -29,9 +30,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     }
     project.repo.iter().try_for_each(|repo| Hooks::of(repo)?.install())?;
     if args.format == Format::Json {
-        context
-            .console
-            .json(&serde_json::json!({"written": written, "kept": kept, "hooks_installed": project.repo.is_some()}))?;
+        context.console.json(&json!({"written": written, "kept": kept, "hooks_installed": project.repo.is_some()}))?;
         return Ok(Status::Done);
     }
     written.iter().for_each(|name| context.console.confirm(format_args!("wrote {name}")));

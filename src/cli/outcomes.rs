@@ -4,7 +4,7 @@ use super::{Console, Format, Status};
 use crate::catalog::source_of;
 use crate::library::{Inputs, Outcome, Policy, Report, Workspace};
 use crate::page::parts::{capitalised, counted};
-use anyhow::Result;
+use crate::prelude::*;
 use serde_json::json;
 
 const MOST_LINES: usize = 20;
@@ -36,10 +36,8 @@ pub fn warn_about_inputs(console: &Console, workspace: &Workspace, inputs: &Inpu
     // These may be intentional, so they do not fail `--strict`.
     workspace.doubtful_conflicts().for_each(|warning| console.warning(warning));
     if inputs.untracked > 0 {
-        console.note(format_args!(
-            "{} left out; `git add` makes a file count",
-            counted(inputs.untracked, "untracked file")
-        ));
+        let files = counted(inputs.untracked, "untracked file");
+        console.note(format_args!("{files} left out; `git add` makes a file count"));
     }
     warnings.len()
 }
@@ -54,7 +52,7 @@ pub fn warn_about_orphans(console: &Console, workspace: &Workspace) {
 }
 
 /// Prints the report in `format`.
-pub fn conclude(console: &Console, report: &Report, format: Format, is_dry_run: bool) -> Result<Status> {
+pub fn print_outcome(console: &Console, report: &Report, format: Format, is_dry_run: bool) -> Result<Status> {
     let status = print_report(console, report, format == Format::Text, is_dry_run);
     if format == Format::Json {
         console.json(&report_json(report, is_dry_run))?;
@@ -85,19 +83,14 @@ pub fn print_report(console: &Console, report: &Report, lists_pages: bool, is_dr
         if is_dry_run { ["would write", "would move", "would remove"] } else { ["wrote", "moved", "removed"] };
     let mut lines: Vec<String> = moved.iter().map(|(from, to)| format!("{shift} {from} → {to}")).collect();
     lines.extend(removed.iter().map(|page| format!("{remove} {page}")));
-    lines.extend(
-        written.iter().filter(|_| is_dry_run || written.len() <= MOST_LINES).map(|page| format!("{write} {page}")),
-    );
-    let counts = [(write, written.len()), (shift, moved.len()), (remove, removed.len())]
-        .into_iter()
-        .filter(|(_, count)| *count > 0);
-    let others = [("already up to date", unchanged.len()), ("left alone", left.len())]
-        .into_iter()
-        .filter(|(_, count)| *count > 0);
-    let totals: Vec<String> = counts
-        .map(|(verb, count)| format!("{verb} {}", counted(count, "page")))
-        .chain(others.map(|(state, count)| format!("{} {state}", counted(count, "page"))))
-        .collect();
+    let listed = written.iter().filter(|_| is_dry_run || written.len() <= MOST_LINES);
+    lines.extend(listed.map(|page| format!("{write} {page}")));
+    let pages = |count: usize| (count > 0).then(|| counted(count, "page"));
+    let counts = [(write, written.len()), (shift, moved.len()), (remove, removed.len())];
+    let counts = counts.map(|(verb, count)| Some(format!("{verb} {}", pages(count)?)));
+    let others = [("already up to date", unchanged.len()), ("left alone", left.len())];
+    let others = others.map(|(state, count)| Some(format!("{} {state}", pages(count)?)));
+    let totals = chain(counts, others).flatten().collect_vec();
     if totals.is_empty() {
         lines.push("All pages are up to date.".to_owned());
     } else if lines.len() != 1 || totals.len() > 1 {

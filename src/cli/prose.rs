@@ -2,11 +2,11 @@
 
 use super::outcomes::{print_report, report_json};
 use super::{Context, Format, Status};
-use crate::ask::explain::{Account, Limits, Scope, explain};
+use crate::ask::explain::{Limits, NotesReport, Scope, explain};
 use crate::ask::writer::Writer;
 use crate::library::Report;
 use crate::page::parts::counted;
-use anyhow::Result;
+use crate::prelude::*;
 use std::path::Path;
 use std::time::Duration;
 
@@ -41,7 +41,7 @@ pub fn finish(
 ) -> Result<Status> {
     let console = &context.console;
     let mut status = print_report(console, report, format == Format::Text, false);
-    let mut account = Account::default();
+    let mut notes = NotesReport::default();
     match args.writer.clone().filter(|command| !command.trim().is_empty()) {
         None => {
             console.error(NO_WRITER);
@@ -50,30 +50,23 @@ pub fn finish(
         Some(command) => {
             let mut workspace = context.workspace(out)?;
             workspace.unlock();
-            let writer = Writer {
-                command,
-                working_dir: workspace.project.working_dir.clone(),
-                timeout: Duration::from_secs(args.timeout.into()),
-            };
-            account = explain(&workspace, &writer, scope, &Limits { jobs: args.jobs.into(), budget: args.budget })?;
-            account.warnings.iter().for_each(|warning| console.warning(warning));
-            account.failed.iter().for_each(|failure| console.error(failure));
+            let (working_dir, timeout) =
+                (workspace.project.working_dir.clone(), Duration::from_secs(args.timeout.into()));
+            let writer = Writer { command, working_dir, timeout };
+            notes = explain(&workspace, &writer, scope, &Limits { jobs: args.jobs.into(), budget: args.budget })?;
+            notes.warnings.iter().for_each(|warning| console.warning(warning));
+            notes.failed.iter().for_each(|failure| console.error(failure));
             if format == Format::Text {
-                let kept = Some(account.up_to_date.len())
-                    .filter(|&count| count > 0)
-                    .map(|count| format!("; {count} already up to date"));
-                console.confirm(format_args!(
-                    "Wrote {}{}.",
-                    counted(account.written.len(), "note"),
-                    kept.unwrap_or_default()
-                ));
+                let kept =
+                    optional(!notes.up_to_date.is_empty(), format!("; {} already up to date", notes.up_to_date.len()));
+                console.confirm(format_args!("Wrote {}{kept}.", counted(notes.written.len(), "note")));
             }
         }
     }
     if format == Format::Json {
         let mut json = report_json(report, false);
-        json["notes"] = serde_json::to_value(&account)?;
+        json["notes"] = serde_json::to_value(&notes)?;
         console.json(&json)?;
     }
-    Ok(if account.failed.is_empty() { status } else { Status::Findings })
+    Ok(if notes.failed.is_empty() { status } else { Status::Findings })
 }

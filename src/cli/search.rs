@@ -1,6 +1,6 @@
 use super::{Context, Format, Status};
+use crate::prelude::*;
 use crate::query::search::words;
-use anyhow::{Result, ensure};
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -28,9 +28,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
             json["page"] = json!(entry.page.as_ref().map(|page| workspace.stored.path_of(page)));
             json
         };
-        context
-            .console
-            .json(&json!({"results": shown.iter().map(result).collect::<Vec<_>>(), "total": found.len()}))?;
+        context.console.json(&json!({"results": shown.iter().map(result).collect_vec(), "total": found.len()}))?;
     } else if found.is_empty() {
         context.console.note(format_args!("nothing matches `{query}`"));
     } else {

@@ -1,10 +1,10 @@
 use super::{Context, Status};
 use crate::library::Policy;
 use crate::library::staleness::check::Staleness;
+use crate::prelude::*;
 use crate::site::Site;
-use crate::site::server::{self, Order, VERSION_ADDRESS};
+use crate::site::server::{self, FileRequest, VERSION_ADDRESS};
 use crate::source::Inventory;
-use anyhow::{Result, bail};
 use std::hash::{Hash, Hasher};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -20,20 +20,20 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
-    let (port, orders) = server::start(args.port)?;
+    let (port, requests) = server::start(args.port)?;
     let mut is_announced = false;
     loop {
-        let version = stamp(context);
+        let version = inputs_hash(context);
         let mut announce = || match std::mem::replace(&mut is_announced, true) {
             false => context.console.result(format_args!("Serving at http://127.0.0.1:{port}/ (Ctrl-C stops it)")),
             true => context.console.note("files changed; reloading"),
         };
-        match serve_site(context, &orders, &version, &mut announce) {
+        match serve_site(context, &requests, &version, &mut announce) {
             Err(error) if !is_announced => return Err(error),
             // The settings may be mid-edit. Open pages stay as they are until the error is fixed.
             Err(error) => {
                 context.console.error(format_args!("{error:#}"));
-                answer_until_changed(context, &orders, &version, &|address| {
+                answer_until_changed(context, &requests, &version, &|address| {
                     (address == VERSION_ADDRESS).then(String::new)
                 })?;
             }
@@ -43,18 +43,19 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
 }
 
 /// Shows the pages as `update` would leave them, and writes none.
-fn serve_site(context: &Context, orders: &Receiver<Order>, version: &str, announce: &mut dyn FnMut()) -> Result<()> {
+fn serve_site(
+    context: &Context,
+    requests: &Receiver<FileRequest>,
+    version: &str,
+    announce: &mut dyn FnMut(),
+) -> Result<()> {
     let mut workspace = context.workspace(None)?;
     let staleness = Staleness::find(&workspace, Policy::LeaveAlone)?;
     workspace.unlock();
-    let site = Site::new(
-        &workspace,
-        staleness.inputs.codebase(&workspace),
-        staleness.preview(&workspace),
-        Some(version.to_owned()),
-    )?;
+    let (code, pages) = (staleness.inputs.codebase(&workspace), staleness.preview(&workspace));
+    let site = Site::new(&workspace, code, pages, Some(version.to_owned()))?;
     announce();
-    answer_until_changed(context, orders, version, &|address| match address {
+    answer_until_changed(context, requests, version, &|address| match address {
         VERSION_ADDRESS => Some(version.to_owned()),
         _ => site.file(address)?.inspect_err(|error| context.console.error(error)).ok(),
     })
@@ -62,20 +63,20 @@ fn serve_site(context: &Context, orders: &Receiver<Order>, version: &str, announ
 
 fn answer_until_changed(
     context: &Context,
-    orders: &Receiver<Order>,
+    requests: &Receiver<FileRequest>,
     version: &str,
     file: &dyn Fn(&str) -> Option<String>,
 ) -> Result<()> {
     let mut next_look = Instant::now() + SHORTEST_PAUSE;
     loop {
-        match orders.recv_timeout(next_look.saturating_duration_since(Instant::now())) {
+        match requests.recv_timeout(next_look.saturating_duration_since(Instant::now())) {
             Ok((address, reply)) => drop(reply.send(file(&address))),
             Err(RecvTimeoutError::Disconnected) => bail!("the server stopped listening"),
             Err(RecvTimeoutError::Timeout) => {}
         }
         let now = Instant::now();
         if now >= next_look {
-            if stamp(context) != version {
+            if inputs_hash(context) != version {
                 return Ok(());
             }
             next_look = Instant::now() + SHORTEST_PAUSE.max(now.elapsed() * 20);
@@ -84,7 +85,7 @@ fn answer_until_changed(
 }
 
 /// A hash of the names, sizes and modification times of the site's inputs.
-fn stamp(context: &Context) -> String {
+fn inputs_hash(context: &Context) -> String {
     let mut hasher = std::hash::DefaultHasher::new();
     let hashed = context.project().and_then(|project| {
         let settings = &project.settings;
@@ -92,11 +93,7 @@ fn stamp(context: &Context) -> String {
         files.iter().for_each(|file| file.is_untracked.hash(&mut hasher));
         let folders = [&settings.output].into_iter().chain(&settings.templates).map(|it| project.root.join(it));
         let inside = folders.flat_map(|folder| walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten());
-        let named = files
-            .iter()
-            .map(|file| file.path.as_str())
-            .chain([crate::settings::FILE_NAME])
-            .chain(settings.profile_file());
+        let named = chain!(files.iter().map(|file| &*file.path), [crate::settings::FILE_NAME], settings.profile_file());
         for path in named.map(|path| project.root.join(path)).chain(inside.map(|it| it.path().to_owned())) {
             (path.metadata().ok().map(|it| (it.len(), it.modified().ok())), path).hash(&mut hasher);
         }

@@ -1,16 +1,16 @@
-use super::outcomes::{PolicyArgs, conclude};
+use super::outcomes::{PolicyArgs, print_outcome};
 use super::{Context, Format, Status};
 use crate::facts::Codebase;
 use crate::index::load::read_data_file;
 use crate::jax::byte_size;
-use crate::jax::sharding::lint::lint;
-use crate::jax::sharding::{NO_PROFILE, ShardingConfig, Verdict, resolve, spec_text};
+use crate::jax::sharding::lint::{Finding, lint};
+use crate::jax::sharding::{Axis, NO_PROFILE, Rule, ShardingConfig, Verdict, resolve, spec_text};
 use crate::library::Workspace;
 use crate::library::generate::{Generation, Request};
 use crate::page::parts::counted;
+use crate::prelude::*;
 use crate::settings::Profile;
 use crate::source::paths;
-use anyhow::{Context as _, Result, bail};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -92,9 +92,8 @@ impl ConfigArgs {
         let project = &workspace.project;
         let profiles = &project.settings.profiles;
         let base_in = |code: &Codebase| {
-            ShardingConfig::base_in(&code.index, &code.config, profiles)
-                .map(str::to_owned)
-                .with_context(|| no_mesh(profiles))
+            let base = ShardingConfig::base_in(&code.index, &code.config, profiles);
+            base.map(str::to_owned).with_context(|| no_mesh(profiles))
         };
         let path = match (&self.config, code) {
             (Some(file), _) => {
@@ -119,31 +118,25 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let (workspace, console) = (context.workspace(None)?, &context.console);
     match &args.action {
         Action::Report(policy) => {
-            let request = Request {
-                overviews: vec![crate::catalog::SHARDING_REPORT.to_owned()],
-                policy: policy.policy(),
-                ..Request::default()
-            };
+            let overviews = vec![crate::catalog::SHARDING_REPORT.to_owned()];
+            let request = Request { overviews, policy: policy.policy(), ..Request::default() };
             let generation = Generation::new(&workspace, &request)?;
             ConfigArgs { config: None, set: Vec::new() }
                 .load(&workspace, Some(generation.inputs.codebase(&workspace)))?;
-            conclude(console, &generation.write()?, args.format, false)
+            print_outcome(console, &generation.write()?, args.format, false)
         }
         Action::Mesh { config, devices, slices } => {
             let mesh = config.load(&workspace, None)?.mesh(*devices, *slices)?;
             if args.format == Format::Json {
                 // Formatted directly, because a JSON value would sort the axes.
-                let entries: Vec<String> =
-                    mesh.iter().map(|axis| format!("{}: {}", json!(axis.name), axis.size())).collect();
-                console.result(format_args!("{{\"shape\": {{{}}}}}", entries.join(", ")));
+                let entries = mesh.iter().map(|axis| format!("{}: {}", json!(axis.name), axis.size())).join(", ");
+                console.result(format_args!("{{\"shape\": {{{entries}}}}}"));
             } else {
                 let width = mesh.iter().map(|axis| axis.name.len()).max().unwrap_or(0);
-                let detail = |[within, between]: [u64; 2]| {
-                    if between > 1 { format!("  ({within} within a slice × {between} slices)") } else { String::new() }
-                };
-                mesh.iter().for_each(|axis| {
-                    console.result(format_args!("{:<width$}  {}{}", axis.name, axis.size(), detail(axis.sizes)))
-                });
+                for axis @ Axis { name, sizes: [within, between] } in &mesh {
+                    let detail = optional(*between > 1, format!("  ({within} within a slice × {between} slices)"));
+                    console.result(format_args!("{name:<width$}  {}{detail}", axis.size()));
+                }
             }
             Ok(Status::Done)
         }
@@ -151,19 +144,16 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         Action::Lint { config, allow } => {
             let code = workspace.codebase(|_| false);
             let mut findings = lint(&code.index, &config.load(&workspace, Some(&code))?);
-            findings.retain(|it| {
-                !allow.contains(&it.name) && !workspace.project.settings.sharding.allow.contains(&it.name)
-            });
+            findings
+                .retain(|finding| !chain(allow, &workspace.project.settings.sharding.allow).contains(&finding.name));
             if args.format == Format::Json {
                 console.json(&json!({"findings": findings}))?;
             } else {
-                findings.iter().for_each(|it| {
-                    console.result(format_args!("{}:{}: {}: {}", it.path, it.line, it.kind, it.message))
-                });
-                console.confirm(format_args!(
-                    "{}. Names in `sharding.allow` of libdoc.toml are passed over.",
-                    counted(findings.len(), "finding")
-                ));
+                for Finding { path, line, kind, message, .. } in &findings {
+                    console.result(format_args!("{path}:{line}: {kind}: {message}"));
+                }
+                let count = counted(findings.len(), "finding");
+                console.confirm(format_args!("{count}. Names in `sharding.allow` of libdoc.toml are passed over."));
             }
             Ok(Status::findings_if(!findings.is_empty()))
         }
@@ -174,33 +164,23 @@ fn explain(args: &ResolveArgs, config: &ShardingConfig, format: Format, context:
     let names: Vec<Option<&str>> =
         args.names.iter().map(|name| Some(name.as_str()).filter(|name| *name != "None")).collect();
     if !args.shape.is_empty() && args.shape.len() != names.len() {
-        bail!(
-            "--shape has {}, for {}; give one for each",
-            counted(args.shape.len(), "size"),
-            counted(names.len(), "name")
-        );
+        let (sizes, names) = (counted(args.shape.len(), "size"), counted(names.len(), "name"));
+        bail!("--shape has {sizes}, for {names}; give one for each");
     }
     let resolution = resolve(&names, &config.rules)?;
     let mut reasons = Vec::new();
     for (name, trials) in names.iter().zip(&resolution.trials).filter_map(|(name, trials)| Some(((*name)?, trials))) {
         for (position, verdict) in trials {
-            let rule = &config.rules[*position];
+            let Rule { axes, path, line, .. } = &config.rules[*position];
             let outcome = match verdict {
                 Verdict::Won => "wins".to_owned(),
                 Verdict::Blocked(axis, holder) => format!("is blocked: {} took `{axis}`", args.names[*holder]),
             };
-            reasons.push(format!(
-                "{name}: rule {} [{}] {outcome} ({}:{})",
-                position + 1,
-                rule.axes.join(", "),
-                rule.path,
-                rule.line
-            ));
+            reasons.push(format!("{name}: rule {} [{}] {outcome} ({path}:{line})", position + 1, axes.join(", ")));
         }
         if trials.is_empty() {
-            let advice = crate::spelling::closest(name, config.rules.iter().map(|rule| rule.name.as_str()))
-                .map(|it| format!("; did you mean `{it}`?"));
-            reasons.push(format!("{name}: has no rule, so it is not sharded{}", advice.unwrap_or_default()));
+            let advice = crate::spelling::did_you_mean(name, config.rules.iter().map(|rule| &*rule.name));
+            reasons.push(format!("{name}: has no rule, so it is not sharded{advice}"));
         }
     }
     let (mut spec, mut ways) = (resolution.spec, Vec::new());
@@ -229,10 +209,8 @@ fn explain(args: &ResolveArgs, config: &ShardingConfig, format: Format, context:
             format!("On each device: shape {shard:?}, {bytes} bytes ({}) of {}", byte_size(bytes), args.dtype)
         }));
         lines.extend(indivisible.iter().map(|&at| {
-            format!(
-                "Dimension {at} ({}) does not divide: {} is no multiple of {}",
-                args.names[at], args.shape[at], ways[at]
-            )
+            let (name, size, ways) = (&args.names[at], args.shape[at], ways[at]);
+            format!("Dimension {at} ({name}) does not divide: {size} is no multiple of {ways}")
         }));
         context.console.result(lines.join("\n"));
     }

@@ -1,7 +1,7 @@
 use super::{Context, Format, Status};
+use crate::prelude::*;
 use crate::query::{Answer, show};
 use crate::source::Selector;
-use anyhow::Result;
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -15,15 +15,10 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let workspace = context.workspace(None)?;
     // A path is relative to the working directory, and may name a page.
-    let as_path = workspace
-        .targets()
-        .select_one(&Selector::Typed(args.name.clone()))
-        .ok()
-        .filter(|_| args.name.contains('/') || args.name.ends_with(".py") || args.name.ends_with(".rs"));
-    let answer = workspace.query(
-        |path| as_path.as_deref() == Some(path),
-        |scope| show(scope, as_path.as_ref().unwrap_or(&args.name), |_| true),
-    );
+    let is_path = args.name.contains('/') || args.name.ends_with(".py") || args.name.ends_with(".rs");
+    let as_path = workspace.targets().select_one(&Selector::Typed(args.name.clone())).ok().filter(|_| is_path);
+    let name = as_path.as_ref().unwrap_or(&args.name);
+    let answer = workspace.query(|path| as_path.as_deref() == Some(path), |scope| show(scope, name, |_| true));
     match (&answer, args.format) {
         (Answer::One(found), Format::Json) => context.console.json(found)?,
         (Answer::Several(_, all), Format::Json) => context.console.json(&json!({"candidates": all}))?,

@@ -1,10 +1,11 @@
 use super::{Context, Format, Status};
 use crate::catalog::source_of;
 use crate::page::parts::counted;
+use crate::prelude::*;
 use crate::site::Site;
 use crate::site::publish::publish;
 use crate::source::paths;
-use anyhow::{Result, ensure};
+use serde_json::json;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -26,7 +27,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         project.settings.output
     );
     let folder = paths::real_path(&args.out.as_ref().map_or(usual, |out| project.working_dir.join(out)));
-    let inside = folder.strip_prefix(&project.root).ok().and_then(paths::to_slashes).filter(|it| !it.is_empty());
+    let inside = project.path_of(&folder).filter(|it| !it.is_empty());
     let shown = inside.unwrap_or_else(|| folder.display().to_string());
     let code = workspace.codebase(|_| false);
     let index = &code.index;
@@ -48,13 +49,12 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     if is_new && args.out.is_none() {
         crate::store::write_atomically(&folder.join(".gitignore"), b"*\n")?;
     }
+    let (index, pages) = (format!("{shown}/index.html"), site.page_count());
     match args.format {
-        Format::Json => context.console.json(
-            &serde_json::json!({"folder": shown, "index": format!("{shown}/index.html"), "pages": site.page_count()}),
-        )?,
-        Format::Text => context
-            .console
-            .confirm(format_args!("Wrote a site of {}. Open {shown}/index.html", counted(site.page_count(), "page"))),
+        Format::Json => context.console.json(&json!({"folder": shown, "index": index, "pages": pages}))?,
+        Format::Text => {
+            context.console.confirm(format_args!("Wrote a site of {}. Open {index}", counted(pages, "page")))
+        }
     }
     Ok(Status::Done)
 }

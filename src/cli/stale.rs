@@ -1,11 +1,11 @@
 use super::outcomes::warn_about_inputs;
 use super::{Context, Format, Status};
 use crate::catalog::source_of;
-use crate::library::staleness::check::Staleness;
+use crate::library::staleness::check::{Orphan, Stale, Staleness};
 use crate::library::staleness::todo_list;
 use crate::library::{Policy, Workspace};
 use crate::page::parts::counted;
-use anyhow::Result;
+use crate::prelude::*;
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -47,19 +47,16 @@ pub fn write_todo_list(context: &Context, workspace: &Workspace, staleness: &Sta
 
 pub fn to_json(workspace: &Workspace, staleness: &Staleness) -> serde_json::Value {
     let path = |page: &String| workspace.stored.path_of(page);
-    let stale: Vec<_> = staleness
-        .stale
-        .iter()
-        .map(|it| json!({"source": source_of(&it.page), "page": path(&it.page), "reasons": it.reasons}))
-        .collect();
-    let orphaned: Vec<_> = staleness
-        .orphans
-        .iter()
-        .map(|it| json!({"page": path(&it.page), "moved_to": it.moved_to.as_ref().map(path)}))
-        .collect();
-    let unverified: Vec<_> =
-        staleness.unverified.iter().map(|page| json!({"source": source_of(page), "page": path(page)})).collect();
-    json!({"stale": stale, "orphaned": orphaned, "unverified": unverified, "without_page": staleness.undocumented.len()})
+    let stale =
+        |stale: &Stale| json!({"source": source_of(&stale.page), "page": path(&stale.page), "reasons": stale.reasons});
+    let orphan = |orphan: &Orphan| json!({"page": path(&orphan.page), "moved_to": orphan.moved_to.as_ref().map(path)});
+    let unverified = |page: &String| json!({"source": source_of(page), "page": path(page)});
+    json!({
+        "stale": staleness.stale.iter().map(stale).collect_vec(),
+        "orphaned": staleness.orphans.iter().map(orphan).collect_vec(),
+        "unverified": staleness.unverified.iter().map(unverified).collect_vec(),
+        "without_page": staleness.undocumented.len(),
+    })
 }
 
 pub fn print_text(context: &Context, workspace: &Workspace, staleness: &Staleness) {
@@ -68,15 +65,12 @@ pub fn print_text(context: &Context, workspace: &Workspace, staleness: &Stalenes
         let source = source_of(&stale.page).map(|source| format!("{source} → ")).unwrap_or_default();
         console.result(format_args!("{source}{}\n    {}", stored.path_of(&stale.page), stale.reasons.join("\n    ")));
     }
-    staleness
-        .orphans
-        .iter()
-        .for_each(|orphan| console.result(format_args!("{}\n    {}", stored.path_of(&orphan.page), orphan.reason())));
+    for orphan in &staleness.orphans {
+        console.result(format_args!("{}\n    {}", stored.path_of(&orphan.page), orphan.reason()));
+    }
     for page in &staleness.unverified {
-        console.confirm(format_args!(
-            "{}\n    unverified: libdoc did not write it, and git's history cannot tell whether it is stale",
-            stored.path_of(page)
-        ));
+        let reason = "unverified: libdoc did not write it, and git's history cannot tell whether it is stale";
+        console.confirm(format_args!("{}\n    {reason}", stored.path_of(page)));
     }
     let count = staleness.stale.len() + staleness.orphans.len();
     match count {

@@ -2,8 +2,8 @@ use super::{Context, Format, Status, stale};
 use crate::catalog::{README, source_of};
 use crate::library::staleness::status::{Tally, suggestions, tally};
 use crate::page::parts::counted;
+use crate::prelude::*;
 use crate::source::paths::shell_word;
-use anyhow::Result;
 use serde_json::json;
 
 const MOST_SUGGESTIONS: usize = 10;
@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 fn in_words(tally: &Tally) -> String {
-    let unverified = if tally.unverified > 0 { format!(", {} unverified", tally.unverified) } else { String::new() };
+    let unverified = optional(tally.unverified > 0, format!(", {} unverified", tally.unverified));
     format!("{} fresh, {} stale, {} missing{unverified}", tally.fresh, tally.stale, tally.missing)
 }
 
@@ -44,11 +44,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     lines
         .extend(categories.iter().map(|(category, tally)| format!("  {:<width$}  {}", category.name, in_words(tally))));
     if !staleness.is_clean() {
-        let overviews = if stale_overviews > 0 {
-            format!(", {} among them", counted(stale_overviews, "overview"))
-        } else {
-            String::new()
-        };
+        let overviews = optional(stale_overviews > 0, format!(", {} among them", counted(stale_overviews, "overview")));
         lines.push(format!("\n{} to update{overviews}. Run: libdoc update", counted(staleness.outdated.len(), "page")));
     }
     if let Some(first) = next.first() {
@@ -60,9 +56,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     context.console.result(lines.join("\n"));
     if stored.page_set().foreign.contains(README) {
         let path = stored.path_of(README);
-        context
-            .console
-            .note(format_args!("{path} is your own, so there is no index; `generate --all --adopt` joins the two"));
+        let remedy = "`generate --all --adopt` joins the two";
+        context.console.note(format_args!("{path} is your own, so there is no index; {remedy}"));
     }
     Ok(Status::Done)
 }

@@ -1,10 +1,10 @@
-use super::outcomes::{PolicyArgs, conclude, warn_about_inputs};
+use super::outcomes::{PolicyArgs, print_outcome, warn_about_inputs};
 use super::{Context, Format, Status, prose, stale};
 use crate::ask::explain::Scope;
 use crate::library::staleness::check::Staleness;
 use crate::library::update::update;
-use crate::library::{Outcome, Policy, Report, Workspace};
-use anyhow::Result;
+use crate::library::{Policy, Report, Workspace};
+use crate::prelude::*;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,18 +35,13 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         drop(workspace);
         return prose::finish(context, &args.writer, None, &report, &Scope::Outdated, args.format);
     }
-    conclude(&context.console, &report, args.format, args.dry_run)
+    print_outcome(&context.console, &report, args.format, args.dry_run)
 }
 
 /// Updates the pages, then reduces the staleness and `docs-to-update.txt` to what is still stale.
 pub fn apply(context: &Context, workspace: &Workspace, staleness: &mut Staleness, policy: Policy) -> Report {
     let report = update(workspace, staleness, policy, false);
-    let is_left = |page: &str| {
-        report
-            .outcomes
-            .iter()
-            .any(|(_, outcome)| matches!(outcome, Outcome::LeftAlone(it) if it.path == workspace.stored.path_of(page)))
-    };
+    let is_left = |page: &str| report.left_alone().any(|reason| reason.path == workspace.stored.path_of(page));
     staleness.stale.retain(|stale| is_left(&stale.page));
     staleness.orphans.retain(|orphan| is_left(&orphan.page));
     stale::write_todo_list(context, workspace, staleness);

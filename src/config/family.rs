@@ -2,8 +2,7 @@
 
 use crate::index::{Field, FileId, Index, SymbolRef};
 use crate::model::{DataEntry, Diagnostic, ExprId};
-use itertools::Itertools;
-use std::collections::BTreeMap;
+use crate::prelude::*;
 
 /// An entry of one of [`Index::data_files`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -86,9 +85,7 @@ impl Config {
 
     /// The reads whose expressions have ids in `exprs`.
     pub fn reads_among(&self, file: FileId, exprs: (u32, u32)) -> &[Read] {
-        let all = self.reads_in_file(file);
-        let first = all.partition_point(|read| read.expr.0 < exprs.0);
-        &all[first..first + all[first..].partition_point(|read| read.expr.0 < exprs.1)]
+        slice_by_key(self.reads_in_file(file), exprs, |read| read.expr.0)
     }
 
     /// The key that `read` reads. None if it is never declared.
@@ -132,9 +129,8 @@ impl Index {
         let from_schema = || {
             let field = key.field.as_ref()?;
             let symbol = &self[field.symbol];
-            self.field_description(field)
-                .or(symbol.doc.clone())
-                .or_else(|| crate::analyze::attached_comment(self.module(field.symbol.file), symbol.span))
+            let comment = || crate::analyze::attached_comment(self.module(field.symbol.file), symbol.span);
+            self.field_description(field).or(symbol.doc.clone()).or_else(comment)
         };
         match entry.zip(comment.as_deref()) {
             Some((entry, text)) if !entry.is_comment_above || mentions_key(text, &entry.key) => comment,

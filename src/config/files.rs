@@ -4,6 +4,7 @@ use super::{EntryRef, Family};
 use crate::index::Index;
 use crate::knowledge::config::{BASE_NAMES, PARENT_KEYS, is_tool_file};
 use crate::model::{Data, DataFile};
+use crate::prelude::*;
 use crate::source::paths;
 
 /// Whether the path suggests a configuration file, so that a parse error in it deserves a warning.
@@ -29,11 +30,9 @@ pub fn parent_file<'d>(all: &[(String, DataFile)], path: &str, data: &'d DataFil
         Data::List(names) => names.iter().filter_map(Data::as_text).find(|name| *name != "_self_"),
         value => value.as_text().filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("none")),
     })?;
-    Some((
-        name,
-        parent_paths(path, name)
-            .find_map(|it| all.binary_search_by(|(known, _)| known.cmp(&it)).ok().filter(|_| it != path)),
-    ))
+    let position =
+        |parent: String| all.binary_search_by(|(known, _)| known.cmp(&parent)).ok().filter(|_| parent != path);
+    Some((name, parent_paths(path, name).find_map(position)))
 }
 
 pub fn find_families(index: &Index, given: &[String]) -> Vec<Family> {
@@ -42,8 +41,7 @@ pub fn find_families(index: &Index, given: &[String]) -> Vec<Family> {
     let parents: Vec<Option<usize>> = all.iter().map(|(path, data)| parent_file(all, path, data)?.1).collect();
     // In a cycle, the first file by path serves as the base.
     let base_of = |file: usize| {
-        let chain: Vec<usize> =
-            std::iter::successors(Some(file), |&it| parents[it].filter(|_| !is_given(it))).take(64).collect();
+        let chain: Vec<usize> = successors(Some(file), |&it| parents[it].filter(|_| !is_given(it))).take(64).collect();
         if chain.len() < 64 { chain[chain.len() - 1] } else { chain[32..].iter().copied().min().unwrap_or(file) }
     };
     let is_candidate = |&file: &usize| {
@@ -55,12 +53,8 @@ pub fn find_families(index: &Index, given: &[String]) -> Vec<Family> {
     candidates.iter().filter(|&&file| base_of(file) != file).for_each(|&file| children[base_of(file)].push(file));
     let mut bases: Vec<usize> = candidates.into_iter().filter(|&file| base_of(file) == file).collect();
     bases.sort_by_key(|&file| {
-        std::cmp::Reverse((
-            is_given(file),
-            !children[file].is_empty(),
-            BASE_NAMES.contains(&paths::stem(&all[file].0)),
-            all[file].1.entries.len(),
-        ))
+        let is_named_as_base = BASE_NAMES.contains(&paths::stem(&all[file].0));
+        Reverse((is_given(file), !children[file].is_empty(), is_named_as_base, all[file].1.entries.len()))
     });
     let mut families: Vec<Family> = Vec::new();
     for file in bases {
@@ -72,14 +66,10 @@ pub fn find_families(index: &Index, given: &[String]) -> Vec<Family> {
             families.push(Family { base: Some(file), is_given: is_given(file), ..Family::default() });
             families.len() - 1
         });
-        std::iter::once(&file)
-            .chain(&children[file])
-            .for_each(|&member| add_keys(index, member, &mut families[position]));
+        once(&file).chain(&children[file]).for_each(|&member| add_keys(index, member, &mut families[position]));
     }
-    families
-        .iter_mut()
-        .flat_map(|family| family.keys.values_mut())
-        .for_each(|key| key.overrides.sort_by_key(|at| at.file));
+    let keys = families.iter_mut().flat_map(|family| family.keys.values_mut());
+    keys.for_each(|key| key.overrides.sort_by_key(|at| at.file));
     families
 }
 
@@ -112,10 +102,8 @@ fn add_keys(index: &Index, file: usize, family: &mut Family) {
 fn hydra_groups(data: &DataFile) -> Vec<(&str, &str)> {
     let Some(Data::List(items)) = data.get("defaults").map(|entry| &entry.value) else { return Vec::new() };
     let choices = items.iter().filter_map(|item| if let Data::Map(choice) = item { choice.first() } else { None });
-    choices
-        .filter(|(group, _)| !group.contains([' ', '@']))
-        .filter_map(|(group, option)| Some((group.as_str(), option.as_text()?)))
-        .collect()
+    let plain = choices.filter(|(group, _)| !group.contains([' ', '@']));
+    plain.filter_map(|(group, option)| Some((group.as_str(), option.as_text()?))).collect()
 }
 
 fn add_entries(index: &Index, file: usize, prefix: &str, is_default: bool, family: &mut Family) {

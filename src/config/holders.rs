@@ -4,8 +4,8 @@ use super::steps::{Step, step};
 use crate::index::{FileId, Index, SymbolRef, Value};
 use crate::knowledge::config::{is_config_name, may_make_config};
 use crate::model::*;
+use crate::prelude::*;
 use crate::settings::ConfigSettings;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Holder<'i> {
@@ -25,8 +25,8 @@ pub struct Evidence<'i> {
     pub pooled: Option<FxHashSet<&'i str>>,
 }
 
-pub enum Passed<H> {
-    Holder(H),
+pub enum Passed<'i> {
+    Holder(Holder<'i>),
     /// An instance of this schema class.
     Config(SymbolRef),
     Other,
@@ -50,8 +50,8 @@ pub struct Access<'i> {
 
 #[derive(Default)]
 pub struct ConfigEvidence<'i> {
-    pub evidence: Vec<(Holder<'i>, Evidence<'i>)>,
-    pub assignments: Vec<(Holder<'i>, Passed<Holder<'i>>)>,
+    pub evidence: IndexMap<Holder<'i>, Evidence<'i>>,
+    pub assignments: Vec<(Holder<'i>, Passed<'i>)>,
 }
 
 pub struct EvidenceCollector<'i> {
@@ -68,20 +68,13 @@ pub fn is_named_as_config(settings: &ConfigSettings, name: &str) -> bool {
 
 /// Follows aliases such as `cfg = self.config`, up to a variable that is assigned anything else.
 fn unaliased(module: &Module, expr: ExprId) -> ExprId {
-    let next = |&name: &ExprId| {
-        module
-            .assigned_value(name)
-            .filter(|&value| matches!(module[value].kind, ExprKind::Name(_) | ExprKind::Attribute { .. }))
-    };
-    std::iter::successors(Some(expr), next).take(8).last().unwrap_or(expr)
+    let next = |&name: &ExprId| module.assigned_value(name).filter(|&value| module.last_name(value).is_some());
+    successors(Some(expr), next).take(8).last().unwrap_or(expr)
 }
 
 impl<'i> EvidenceCollector<'i> {
     fn schema_of(&self, file: FileId, expr: ExprId) -> Option<SymbolRef> {
-        self.index.meaning(file, expr).iter().find_map(|value| match value {
-            Value::Instance(class) => self.schemas.get(class).copied(),
-            _ => None,
-        })
+        self.index.meaning(file, expr).iter().filter_map(Value::instance_of).find(|class| self.schemas.contains(class))
     }
 
     /// A class with `__getattr__` or `__getitem__` may wrap a configuration.
@@ -124,8 +117,7 @@ impl<'i> EvidenceCollector<'i> {
     /// Collects the file's evidence about holders, and its accesses in source order.
     pub fn collect(&self, file: FileId) -> (ConfigEvidence<'i>, Vec<Access<'i>>) {
         let module = self.index.module(file);
-        let (mut evidence, mut accesses): (Vec<(Holder, Evidence)>, _) = (Vec::new(), Vec::new());
-        let mut positions = FxHashMap::default();
+        let (mut evidence, mut accesses) = (IndexMap::new(), Vec::new());
         for (expr, taken) in module.expr_ids().filter_map(|expr| Some((expr, step(module, expr)?))) {
             let Step { object, key, is_item, is_optional } = taken;
             if module.receiver_class(object).is_some() {
@@ -140,13 +132,11 @@ impl<'i> EvidenceCollector<'i> {
                 accesses.push(Access { expr, object, key, is_optional, is_target, is_member, outer, schema, holder });
             }
             let Some((holder, name)) = held else { continue };
-            let position = *positions.entry(holder).or_insert_with(|| {
-                let pooled =
-                    (is_named_as_config(self.settings, name) || self.may_wrap(file, object)).then(FxHashSet::default);
-                evidence.push((holder, Evidence { file, name, is_item, keys: FxHashSet::default(), pooled }));
-                evidence.len() - 1
+            let found = evidence.entry(holder).or_insert_with(|| {
+                let is_likely = is_named_as_config(self.settings, name) || self.may_wrap(file, object);
+                Evidence { file, name, is_item, keys: FxHashSet::default(), pooled: is_likely.then(FxHashSet::default) }
             });
-            evidence[position].1.keys.insert(key);
+            found.keys.insert(key);
         }
         pool_by_name(&mut evidence);
         (ConfigEvidence { evidence, assignments: self.assignments_in(file) }, accesses)
@@ -158,7 +148,7 @@ impl<'i> EvidenceCollector<'i> {
         })
     }
 
-    fn passed(&self, file: FileId, value: ExprId) -> Passed<Holder<'i>> {
+    fn passed(&self, file: FileId, value: ExprId) -> Passed<'i> {
         match (self.schema_of(file, value), self.holder(file, value)) {
             (Some(class), _) => Passed::Config(class),
             (_, Some((holder, _))) => Passed::Holder(holder),
@@ -168,21 +158,19 @@ impl<'i> EvidenceCollector<'i> {
     }
 
     /// The values that `file` passes to holders, as arguments or by assigning attributes.
-    fn assignments_in(&self, file: FileId) -> Vec<(Holder<'i>, Passed<Holder<'i>>)> {
+    fn assignments_in(&self, file: FileId) -> Vec<(Holder<'i>, Passed<'i>)> {
         let (index, module) = (self.index, self.index.module(file));
         let mut found = Vec::new();
         for call in &module.calls {
             for callee in index.callees(file, call) {
                 let bound = index.bound_args(file, call, callee);
                 let class = callee.callable().filter(|&it| bound.is_empty() && index[it].kind == SymbolKind::Class);
-                let fields = call
-                    .args
-                    .iter()
-                    .filter_map(|arg| Some((self.attribute_holder(class?, module.slice(arg.keyword?)), arg.value)));
-                let params = bound
-                    .into_iter()
-                    .map(|(function, param, value)| (Holder::Variable(function.file, param.variable), value));
-                found.extend(params.chain(fields).map(|(holder, value)| (holder, self.passed(file, value))));
+                let field =
+                    |arg: &Argument| Some((self.attribute_holder(class?, module.slice(arg.keyword?)), arg.value));
+                let params =
+                    bound.iter().map(|(callee, param, value)| (Holder::Variable(callee.file, param.variable), *value));
+                let given = params.chain(call.args.iter().filter_map(field));
+                found.extend(given.map(|(holder, value)| (holder, self.passed(file, value))));
             }
         }
         for write in &module.writes {
@@ -196,7 +184,7 @@ impl<'i> EvidenceCollector<'i> {
     }
 }
 
-fn pool_by_name(evidence: &mut [(Holder, Evidence)]) {
+fn pool_by_name(evidence: &mut IndexMap<Holder, Evidence>) {
     let candidates = evidence.iter().filter(|(_, it)| it.pooled.is_some());
     let mut pools: FxHashMap<_, _> = candidates.map(|(_, it)| ((it.name, it.is_item), FxHashSet::default())).collect();
     for (_, found) in &*evidence {

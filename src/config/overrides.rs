@@ -10,31 +10,23 @@ pub fn find_overrides(index: &Index, config: &mut Config) {
     });
     for file in loaders {
         let module = index.module(file);
-        let function_at = |expr: crate::model::ExprId| Some(SymbolRef { file, id: module.owner(module[expr].block)? });
-        let parsers = module
-            .calls
-            .iter()
-            .filter(|call| index.external(file, call.callee).is_some_and(|name| COMMAND_LINE_PARSERS.contains(&name)));
+        let function_at = |expr: crate::model::ExprId| Some(SymbolRef { file, id: module.owner_of(expr)? });
+        let is_parser = |name: &str| COMMAND_LINE_PARSERS.contains(&name);
+        let parsers = module.calls.iter().filter(|call| index.external(file, call.callee).is_some_and(is_parser));
         let command_line =
             parsers.filter_map(|call| Some(Override { function: function_at(call.expr)?, environment_prefix: None }));
         let environment =
             index.environment(file).into_iter().filter(|it| it.access == Access::Read).filter_map(|found| {
                 let (prefix, field) =
                     found.name.split_once('{').filter(|(prefix, field)| !prefix.is_empty() && !field.contains('{'))?;
-                field.ends_with(".upper()}").then_some(Override {
-                    function: function_at(found.expr)?,
-                    environment_prefix: Some(prefix.to_owned()),
-                })
+                let environment_prefix = Some(field.ends_with(".upper()}").then(|| prefix.to_owned())?);
+                Some(Override { function: function_at(found.expr)?, environment_prefix })
             });
         let found: Vec<Override> = command_line.take(1).chain(environment.take(1)).collect();
         // With a schema, the loader is the module that instantiates it. Without one, there must be only one base file.
         let only_file = config.families.iter().filter(|family| family.base.is_some() && family.is_read).count() == 1;
         let loaded = config.families.iter_mut().find(|family| match family.schema {
-            Some(schema) => index
-                .graph
-                .uses_in_file(file)
-                .iter()
-                .any(|it| it.target == schema && it.kind == crate::index::UseKind::Call),
+            Some(schema) => index.calls_of(schema).any(|call| call.file == file),
             None => only_file && family.is_read,
         });
         if let Some(family) = loaded.filter(|family| family.overrides.is_empty()) {

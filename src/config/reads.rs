@@ -5,9 +5,9 @@ use super::scopes::{Scope, ScopeSolver};
 use super::{Family, Read};
 use crate::index::{FileId, Index, SymbolRef};
 use crate::model::Language;
+use crate::prelude::*;
 use crate::settings::ConfigSettings;
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use std::iter::repeat;
 
 pub fn find_reads(index: &Index, settings: &ConfigSettings, families: &mut [Family]) -> Vec<Vec<Read>> {
     if families.is_empty() {
@@ -24,16 +24,11 @@ pub fn find_reads(index: &Index, settings: &ConfigSettings, families: &mut [Fami
     };
     let (all_evidence, accesses): (Vec<_>, Vec<_>) = files.par_iter().with_max_len(8).map(collect).unzip();
     let reader = Reader { scopes: solver.scopes(all_evidence), solver, families };
-    let (reads, writes): (Vec<_>, Vec<_>) = accesses.par_iter().map(|it| reader.reads_and_writes(it)).unzip();
-    for (file, write) in files
-        .into_iter()
-        .zip(writes)
-        .filter(|(file, _)| !index[*file].is_test)
-        .flat_map(|(file, all)| all.into_iter().map(move |it| (file, it)))
-    {
+    let (reads, writes): (Vec<_>, Vec<Vec<_>>) = accesses.par_iter().map(|it| reader.reads_and_writes(it)).unzip();
+    for (file, write) in index.files.ids_without_tests().flat_map(|file| repeat(file).zip(&writes[file.0 as usize])) {
         let (module, keys) = (index.module(file), &mut families[write.family].keys);
-        if let Some(id) = module.owner(module[write.expr].block).filter(|_| !keys.contains_key(&write.key)) {
-            keys.entry(write.key).or_default().computed_in.push((SymbolRef { file, id }, true));
+        if let Some(id) = module.owner_of(write.expr).filter(|_| !keys.contains_key(&write.key)) {
+            keys.entry(write.key.clone()).or_default().computed_in.push((SymbolRef { file, id }, true));
         }
     }
     reads

@@ -4,8 +4,7 @@ use super::{Family, Guard, Key};
 use crate::index::{Field, FieldDefault, FileId, Index, SymbolRef, Value};
 use crate::knowledge::config::{BOUND_KEYWORDS, bound_of_type, is_schema_name};
 use crate::model::*;
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use crate::prelude::*;
 
 /// Adds each schema to the family that it describes, or to a new one. Returns the names in `given` that match nothing.
 pub fn join_schemas<'g>(index: &Index, given: &'g [String], families: &mut Vec<Family>) -> Vec<&'g String> {
@@ -19,7 +18,7 @@ pub fn join_schemas<'g>(index: &Index, given: &'g [String], families: &mut Vec<F
     });
     let mut schemas: Vec<(SymbolRef, Vec<Field>)> =
         classes.map(|class| (class, index.fields(class))).filter(|(_, fields)| !fields.is_empty()).collect();
-    schemas.sort_by_key(|(class, fields)| std::cmp::Reverse((is_given(*class), fields.len())));
+    schemas.sort_by_key(|(class, fields)| Reverse((is_given(*class), fields.len())));
     let mut taken = FxHashSet::default();
     for family in families.iter_mut() {
         let top_keys = family.keys.iter().filter(|(name, key)| key.default.is_some() && !name.contains('.')).count();
@@ -33,7 +32,7 @@ pub fn join_schemas<'g>(index: &Index, given: &'g [String], families: &mut Vec<F
             !taken.contains(&class) && (is_given || (shared >= 2 && shared * 2 >= top_keys && shared * 3 >= fields))
         });
         if let Some((.., class)) =
-            fitting.max_by_key(|&(is_given, shared, fields, _)| (is_given, shared, std::cmp::Reverse(fields)))
+            fitting.max_by_key(|&(is_given, shared, fields, _)| (is_given, shared, Reverse(fields)))
         {
             adopt(index, class, family, &mut taken);
         }
@@ -62,13 +61,10 @@ fn add_fields(index: &Index, class: SymbolRef, prefix: &str, family: &mut Family
     for field in index.fields(class) {
         let name = format!("{prefix}{}", index[field.symbol].short_name());
         let module = index.module(field.symbol.file);
-        let annotation = index[field.symbol]
-            .annotation
-            .filter(|&it| !module.source(it).contains('[') || module.source(it).contains("Optional["));
-        let mut named = annotation
-            .into_iter()
-            .flat_map(|it| module.subtree(it))
-            .filter_map(|it| index.symbol(field.symbol.file, it));
+        let is_one_type = |written: &str| !written.contains('[') || written.contains("Optional[");
+        let annotation = index[field.symbol].annotation.filter(|&written| is_one_type(module.source(written)));
+        let parts = annotation.into_iter().flat_map(|written| module.subtree(written));
+        let mut named = parts.filter_map(|part| index.symbol(field.symbol.file, part));
         let nested = named.find(|&it| index.family(it).is_some_and(|family| family.can_be_schema));
         let nested = nested.filter(|&it| prefix.matches('.').count() < 4 && family.classes.len() < 1000 && it != class);
         let key = family.keys.entry(name.clone()).or_default();
@@ -78,12 +74,10 @@ fn add_fields(index: &Index, class: SymbolRef, prefix: &str, family: &mut Family
             add_fields(index, nested, &format!("{name}."), family);
         }
     }
-    for holder in index.classes_above(class) {
-        let module = index.module(holder.file);
-        for id in module.members(holder.id).filter(|&id| module[id].kind.is_function()) {
-            read_method(index, SymbolRef { id, ..holder }, prefix, family);
-        }
-    }
+    let members = index.classes_above(class).flat_map(|holder| index.files.members(holder));
+    members
+        .filter(|&member| index[member].kind.is_function())
+        .for_each(|method| read_method(index, method, prefix, family));
 }
 
 /// Records which keys a method of the schema reads, computes and validates.
@@ -111,14 +105,10 @@ fn read_method(index: &Index, method: SymbolRef, prefix: &str, family: &mut Fami
             key.is_read_by_schema = true;
         }
     }
-    let validated = decorators()
-        .filter(|(name, _)| matches!(*name, "field_validator" | "validator"))
-        .filter_map(|(_, it)| module.as_call(it));
-    let validated: Vec<String> = validated
-        .flat_map(|call| &call.args)
-        .filter(|arg| arg.keyword.is_none())
-        .filter_map(|arg| Some(format!("{prefix}{}", module.plain_text(arg.value)?)))
-        .collect();
+    let validators = decorators().filter(|(name, _)| matches!(*name, "field_validator" | "validator"));
+    let args = validators.filter_map(|(_, decorator)| module.as_call(decorator)).flat_map(|call| &call.args);
+    let names = args.filter(|arg| arg.keyword.is_none()).filter_map(|arg| module.plain_text(arg.value));
+    let validated = names.map(|name| format!("{prefix}{name}")).collect_vec();
     for raise in index.raises(method).into_iter().filter(|it| runs_on_load && it.nested_in.is_none()) {
         let Some(condition) = module.conjunction(&raise.conditions) else { continue };
         let Some(Condition::Holds(test) | Condition::Fails(test)) = raise.conditions.last() else { continue };
@@ -135,10 +125,8 @@ fn read_method(index: &Index, method: SymbolRef, prefix: &str, family: &mut Fami
 /// Whether `method` assigns the attribute `target` on every branch, without using its old value.
 fn is_always_assigned(index: &Index, method: SymbolRef, target: ExprId) -> bool {
     let module = index.module(method.file);
-    let same = module
-        .writes_in(method.id)
-        .iter()
-        .filter(|write| module.source(write.target) == module.source(target) && write.kind == WriteKind::Assign);
+    let assignments = module.writes_in(method.id).iter().filter(|write| write.kind == WriteKind::Assign);
+    let same = assignments.filter(|write| module.source(write.target) == module.source(target));
     let fresh = same.filter(|write| {
         write.value.is_none_or(|value| module.subtree(value).all(|it| module.source(it) != module.source(target)))
     });
@@ -188,10 +176,11 @@ impl Index {
             ExprKind::Index { object, key } => match module.last_name(object).unwrap_or_default() {
                 "Literal" => parts.extend(module.one_or_many(key).into_iter().map(|it| module.quote(it))),
                 "Union" => any_of(module.one_or_many(key))?,
-                "Optional" | "Annotated" => module
-                    .one_or_many(key)
-                    .into_iter()
-                    .try_for_each(|it| self.describe_type(file, it, depth + 1, parts))?,
+                "Optional" | "Annotated" => {
+                    for part in module.one_or_many(key) {
+                        self.describe_type(file, part, depth + 1, parts)?
+                    }
+                }
                 _ => {}
             },
             ExprKind::Call(call) => {
@@ -231,12 +220,10 @@ impl Index {
             ExprKind::Literal => {
                 crate::analyze::yaml::parse_value(module.source(expr)).ok().filter(|data| data.as_text().is_none())
             }
-            ExprKind::Sequence(items) => module
-                .items(items)
-                .iter()
-                .map(|&item| self.literal_data(file, item, depth + 1))
-                .collect::<Option<_>>()
-                .map(Data::List),
+            ExprKind::Sequence(items) => {
+                let items = module.items(items).iter().map(|&item| self.literal_data(file, item, depth + 1));
+                items.collect::<Option<_>>().map(Data::List)
+            }
             ExprKind::Attribute { object, .. } => match self.meaning(file, expr).first()? {
                 Value::Named(member) if self.symbol(file, object).is_some() => {
                     self.literal_data(member.file, self[*member].value?, depth + 1)

@@ -6,12 +6,11 @@
 use super::Family;
 use super::holders::{ConfigEvidence, Evidence, Holder, Passed, is_named_as_config};
 use crate::index::{Index, SymbolRef};
+use crate::prelude::*;
 use crate::settings::ConfigSettings;
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 
-/// A holder's index, and a value passed to that holder.
-type Assignment = (usize, Passed<usize>);
+/// A holder, and a value passed to it.
+type Assignment<'i> = (Holder<'i>, Passed<'i>);
 
 /// A family, and the prefix of the group within it.
 pub type Scope = (usize, String);
@@ -25,18 +24,17 @@ pub struct ScopeSolver<'i> {
     pub of_schemas: FxHashMap<SymbolRef, Scope>,
 }
 
-/// For each of `count` holders, whether every value passed to it, even indirectly, is known not to be a configuration.
-fn holders_of_other_things(assignments: &[Assignment], count: usize) -> Vec<bool> {
-    let mut others = vec![false; count];
-    for _ in 0..4 {
-        let mut verdicts = vec![None; count];
+/// The holders to which every value passed, even indirectly, is known not to be a configuration.
+fn holders_of_other_things<'i>(assignments: &[Assignment<'i>]) -> FxHashSet<Holder<'i>> {
+    (0..4).fold(FxHashSet::default(), |others, _| {
+        let mut verdicts = FxHashMap::default();
         for (holder, passed) in assignments {
-            let is_other = matches!(passed, Passed::Other) || matches!(passed, Passed::Holder(from) if others[*from]);
-            *verdicts[*holder].get_or_insert(true) &= is_other;
+            let is_other =
+                matches!(passed, Passed::Other) || matches!(passed, Passed::Holder(from) if others.contains(from));
+            *verdicts.entry(*holder).or_insert(true) &= is_other;
         }
-        others = verdicts.into_iter().map(|it| it == Some(true)).collect();
-    }
-    others
+        verdicts.into_iter().filter_map(|(holder, is_other)| is_other.then_some(holder)).collect()
+    })
 }
 
 impl<'i> ScopeSolver<'i> {
@@ -58,60 +56,37 @@ impl<'i> ScopeSolver<'i> {
 
     /// Combines the evidence of all files to decide which configuration each holder has.
     pub fn scopes(&self, all_evidence: Vec<ConfigEvidence<'i>>) -> FxHashMap<Holder<'i>, Scope> {
-        let mut numbers: FxHashMap<Holder, usize> = FxHashMap::default();
-        numbers.reserve(all_evidence.iter().map(|it| it.evidence.len()).sum::<usize>() * 2);
-        let mut number = |holder: Holder<'i>| {
-            let next = numbers.len();
-            *numbers.entry(holder).or_insert(next)
-        };
-        let (found, passed): (Vec<_>, Vec<_>) =
-            all_evidence.into_iter().map(|it| (it.evidence, it.assignments)).unzip();
-        let mut evidence: Vec<Evidence> = Vec::new();
-        for (holder, more) in found.into_iter().flatten() {
-            match evidence.get_mut(number(holder)) {
-                Some(known) => known.keys.extend(more.keys),
-                None => evidence.push(more),
+        let (mut evidence, mut assignments) = (FxHashMap::<Holder, Evidence>::default(), Vec::new());
+        for of_file in all_evidence {
+            assignments.extend(of_file.assignments);
+            for (holder, more) in of_file.evidence {
+                evidence.entry(holder).and_modify(|known| known.keys.extend(&more.keys)).or_insert(more);
             }
         }
-        let numbered = |(holder, passed): (Holder<'i>, Passed<Holder<'i>>)| {
-            let passed = match passed {
-                Passed::Holder(from) => Passed::Holder(number(from)),
-                Passed::Config(class) => Passed::Config(class),
-                Passed::Other => Passed::Other,
-                Passed::Unknown => Passed::Unknown,
-            };
-            (number(holder), passed)
-        };
-        let assignments: Vec<Assignment> = passed.into_iter().flatten().map(numbered).collect();
-        let by_keys =
-            |(holder, is_other): (usize, bool)| self.scope_by_keys(evidence.get(holder).filter(|_| !is_other)?);
-        let others = holders_of_other_things(&assignments, numbers.len());
-        let mut scopes: Vec<Option<Scope>> = others.into_par_iter().enumerate().map(by_keys).collect();
-        self.propagate(&mut scopes, &evidence, &assignments);
-        numbers.into_iter().filter_map(|(holder, number)| Some((holder, scopes[number].take()?))).collect()
-    }
-
-    /// Propagates configurations to the holders they are passed to. A match by type overrides a match by keys.
-    fn propagate(&self, scopes: &mut [Option<Scope>], evidence: &[Evidence], assignments: &[Assignment]) {
-        let mut is_typed = vec![false; scopes.len()];
+        let others = holders_of_other_things(&assignments);
+        let candidates = evidence.par_iter().filter(|(holder, _)| !others.contains(holder));
+        let mut scopes: FxHashMap<Holder, Scope> =
+            candidates.filter_map(|(&holder, found)| Some((holder, self.scope_by_keys(found)?))).collect();
+        // Configurations spread to the holders that they are passed to. A match by type overrides a match by keys.
+        let mut typed = FxHashSet::default();
         for _ in 0..16 {
             let mut has_grown = false;
-            for &(holder, ref passed) in assignments {
+            for &(holder, ref passed) in &assignments {
                 let (scope, comes_typed) = match *passed {
                     Passed::Config(class) => (self.of_schemas.get(&class), true),
-                    Passed::Holder(from) => (scopes[from].as_ref(), is_typed[from]),
+                    Passed::Holder(from) => (scopes.get(&from), typed.contains(&from)),
                     _ => continue,
                 };
                 let fits = |scope: &&Scope| {
-                    evidence.get(holder).is_none_or(|it| {
+                    evidence.get(&holder).is_none_or(|it| {
                         (it.keys.len() <= 1 && is_named_as_config(self.settings, it.name))
                             || self.declared(scope, &it.keys) * 2 >= it.keys.len()
                     })
                 };
-                let is_new = scopes[holder].is_none() || (comes_typed && !is_typed[holder]);
+                let is_new = !scopes.contains_key(&holder) || (comes_typed && !typed.contains(&holder));
                 if let Some(scope) = scope.filter(|_| is_new).filter(fits) {
-                    scopes[holder] = Some(scope.clone());
-                    is_typed[holder] |= comes_typed;
+                    scopes.insert(holder, scope.clone());
+                    typed.extend(comes_typed.then_some(holder));
                     has_grown = true;
                 }
             }
@@ -119,6 +94,7 @@ impl<'i> ScopeSolver<'i> {
                 break;
             }
         }
+        scopes
     }
 
     fn declared(&self, scope: &Scope, keys: &FxHashSet<&str>) -> usize {
@@ -135,19 +111,12 @@ impl<'i> ScopeSolver<'i> {
             self.families.iter().enumerate().filter(|(_, it)| it.base.is_some() || it.is_given || !has_files);
         let scored = candidates.map(|(position, family)| {
             let scope = (position, String::new());
-            let home = family.base.map_or_else(
-                || family.schema.map_or("", |it| &self.index[it.file].path),
-                |base| &self.index.data_files[base].0,
-            );
+            let of_schema = family.schema.map_or("", |class| &self.index[class.file].path);
+            let home = family.base.map_or(of_schema, |base| &self.index.data_files[base].0);
             let nearness = home.split('/').zip(path.split('/')).take_while(|(a, b)| a == b).count();
-            (
-                self.declared(&scope, &evidence.keys),
-                self.declared(&scope, pooled),
-                nearness,
-                std::cmp::Reverse(position),
-            )
+            (self.declared(&scope, &evidence.keys), self.declared(&scope, pooled), nearness, Reverse(position))
         });
-        let (own, in_pool, _, std::cmp::Reverse(family)) = scored.max()?;
+        let (own, in_pool, _, Reverse(family)) = scored.max()?;
         let (share, pool_share) = (own * 100 / evidence.keys.len(), in_pool * 100 / pooled.len());
         // Unrelated dictionaries often share a few keys, so they need a closer match.
         let fits = match evidence.is_item || self.families[family].base.is_none() {

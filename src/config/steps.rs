@@ -30,12 +30,8 @@ pub fn step(module: &Module, expr: ExprId) -> Option<Step<'_>> {
                 }
                 (ExprKind::Name(None), name @ ("getattr" | "hasattr")) => {
                     let is_optional = name == "hasattr" || call.args.len() > 2;
-                    Some(Step {
-                        object: module.arg(call, 0, "")?,
-                        key: text(module.arg(call, 1, ""))?,
-                        is_item: false,
-                        is_optional,
-                    })
+                    let (object, key) = (module.arg(call, 0, "")?, text(module.arg(call, 1, ""))?);
+                    Some(Step { object, key, is_item: false, is_optional })
                 }
                 _ => None,
             }

@@ -1,5 +1,4 @@
-use serde::Serialize;
-
+use crate::prelude::*;
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeKind {

@@ -4,8 +4,8 @@ use super::change::Change;
 use super::change::ChangeKind::*;
 use crate::facts::{Codebase, DefaultOrigin, KeyDefault, configurations};
 use crate::markdown::{code, short_code};
+use crate::prelude::*;
 use crate::source::paths;
-use std::collections::BTreeMap;
 
 /// Each change with the file that declares the key.
 pub fn config_changes(old: &Codebase, new: &Codebase) -> Vec<(String, Change)> {

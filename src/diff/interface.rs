@@ -5,7 +5,7 @@ use super::change::ChangeKind::*;
 use crate::facts::{Code, Declaration, Interface, Parameter};
 use crate::markdown::{code, short_code};
 use crate::model::{ParamKind, Receiver, SymbolKind, outer_name};
-use itertools::Itertools;
+use crate::prelude::*;
 
 pub fn module_changes(old: &Interface, new: &Interface) -> Vec<Change> {
     let (before, after, mut changes) = (&old.declarations, &new.declarations, Vec::new());
@@ -45,38 +45,26 @@ fn symbol_changes(was: &Declaration, is: &Declaration, are_types_checked: bool) 
     let mut compare = |breaks: bool, what: String, [before, after]: [String; 2]| {
         let bare = |text: &str| text.replace([' ', ','], "").replace('\'', "\"");
         let shown = |text: &str| if text.is_empty() { "none".to_owned() } else { short_code(text, 60) };
-        changes.extend(
-            (bare(&before) != bare(&after)).then(|| (breaks, format!("{what} {} → {}", shown(&before), shown(&after)))),
-        );
+        if bare(&before) != bare(&after) {
+            changes.push((breaks, format!("{what} {} → {}", shown(&before), shown(&after))));
+        }
     };
     let both = |part: &dyn Fn(&Declaration) -> String| [was, is].map(part);
     let text = |code: &Option<Code>| code.iter().map(|code| &code.one_line).join("");
     let nature = |symbol: &Declaration| {
-        format!(
-            "{}{}",
-            if symbol.is_async { "async " } else { "" },
-            if symbol.kind == SymbolKind::Constant { "variable" } else { symbol.noun() }
-        )
+        optional(symbol.is_async, "async ")
+            + if symbol.kind == SymbolKind::Constant { "variable" } else { symbol.noun() }
     };
     let needs_instance = was.receiver == Receiver::None && is.receiver == Receiver::Instance;
     let type_noun = if is.kind.is_function() { "return type" } else { "type" };
     compare(was.kind.is_definition() && is.kind.is_definition(), format!("kind of {name}"), both(&nature));
-    compare(
-        needs_instance,
-        format!("decorators of {name}"),
-        both(&|symbol| symbol.decorators.iter().map(|code| &code.one_line).join(", ")),
-    );
-    compare(
-        false,
-        format!("bases of {name}"),
-        both(&|symbol| symbol.bases.iter().map(|base| &base.code.one_line).join(", ")),
-    );
+    let decorators = both(&|symbol| symbol.decorators.iter().map(|code| &code.one_line).join(", "));
+    compare(needs_instance, format!("decorators of {name}"), decorators);
+    let bases = both(&|symbol| symbol.bases.iter().map(|base| &base.code.one_line).join(", "));
+    compare(false, format!("bases of {name}"), bases);
     compare(are_types_checked, format!("{type_noun} of {name}"), both(&|symbol| text(&symbol.annotation)));
-    compare(
-        was.is_public && !is.is_public,
-        format!("visibility of {name}"),
-        both(&|symbol| symbol.visibility.to_owned()),
-    );
+    let visibilities = both(&|symbol| symbol.visibility.to_owned());
+    compare(was.is_public && !is.is_public, format!("visibility of {name}"), visibilities);
     compare(false, format!("value of {name}"), both(&|symbol| text(&symbol.value)));
 
     let (old, new) = (was.explicit_parameters(), is.explicit_parameters());
@@ -89,16 +77,9 @@ fn symbol_changes(was: &Declaration, is: &Declaration, are_types_checked: bool) 
             moves.push((true, format!("removed parameter {param} from {name}")));
             continue;
         };
-        compare(
-            after.default.is_none(),
-            format!("default of {param} on {name}"),
-            [&before.default, &after.default].map(text),
-        );
-        compare(
-            are_types_checked,
-            format!("type of {param} on {name}"),
-            [&before.annotation, &after.annotation].map(text),
-        );
+        let (defaults, types) = ([&before.default, &after.default], [&before.annotation, &after.annotation]);
+        compare(after.default.is_none(), format!("default of {param} on {name}"), defaults.map(text));
+        compare(are_types_checked, format!("type of {param} on {name}"), types.map(text));
         let (breaks, change) = match (before.kind == after.kind, after.kind) {
             (false, ParamKind::KeywordOnly) => (true, "is now keyword-only"),
             (false, ParamKind::PositionalOnly) => (true, "is now positional-only"),
@@ -112,10 +93,8 @@ fn symbol_changes(was: &Declaration, is: &Declaration, are_types_checked: bool) 
     }
     let added = new.iter().filter(|after| !old.iter().any(|before| is_same(before, after)));
     let added = added.map(|param| {
-        (
-            param.default.is_none() && !param.kind.is_variadic(),
-            format!("new parameter {} on {name}", code(&param.starred_name())),
-        )
+        let is_required = param.default.is_none() && !param.kind.is_variadic();
+        (is_required, format!("new parameter {} on {name}", code(&param.starred_name())))
     });
     added.chain(moves).chain(changes).collect()
 }

@@ -3,13 +3,7 @@
 //! A tree stops at the edge of the module, so an edit elsewhere seldom changes it.
 
 use super::conditions::Conditions;
-use super::context::Context;
-use super::evidence::SymbolName;
-use crate::grouped;
-use crate::index::{SymbolRef, Use, UseKind, Value};
-use crate::model::*;
-use rustc_hash::FxHashSet;
-use serde::Serialize;
+use crate::facts::prelude::*;
 use std::collections::VecDeque;
 
 const MOST_TREES: usize = 3;
@@ -50,9 +44,8 @@ pub(super) fn call_trees<'c>(cx: &Context<'c>) -> Vec<CallTree<'c>> {
     let index = cx.index;
     let is_entry = |&function: &SymbolRef| {
         let (uses, name) = (index.graph.uses_of(function), index[function].short_name());
-        let is_used_here = uses
-            .iter()
-            .any(|usage| !cx.is_from_outside(usage) && usage.owner.is_some_and(|owner| owner != function.id));
+        let mut users_here = uses.iter().filter(|usage| !cx.is_from_outside(usage)).filter_map(|usage| usage.owner);
+        let is_used_here = users_here.any(|user| user != function.id);
         let is_used_elsewhere = uses.iter().any(|usage| usage.file != cx.file && !usage.is_in_test);
         !matches!(name, "__init__" | "__post_init__" | "setup")
             && index.deprecation(function).is_none()
@@ -61,9 +54,7 @@ pub(super) fn call_trees<'c>(cx: &Context<'c>) -> Vec<CallTree<'c>> {
     };
     let mut roots: Vec<SymbolRef> = cx.callables().filter(is_entry).collect();
     let is_key_symbol = |root: SymbolRef| cx.ranked.iter().take(5).any(|&top| top == index.top_level(root));
-    roots.sort_by_cached_key(|&root| {
-        (index[root].name != "main", !is_key_symbol(root), std::cmp::Reverse(reach(cx, root)))
-    });
+    roots.sort_by_cached_key(|&root| (index[root].name != "main", !is_key_symbol(root), Reverse(reach(cx, root))));
     let (mut expanded, mut trees) = (FxHashSet::default(), Vec::new());
     for root in roots.into_iter().take(4 * MOST_TREES) {
         if trees.len() < MOST_TREES && !expanded.contains(&root) && !callees(cx, root).is_empty() {
@@ -77,9 +68,8 @@ pub(super) fn call_trees<'c>(cx: &Context<'c>) -> Vec<CallTree<'c>> {
 fn reach(cx: &Context, root: SymbolRef) -> usize {
     let (mut seen, mut pending) = (FxHashSet::from_iter([root]), vec![root]);
     while let Some(function) = pending.pop().filter(|_| seen.len() < 100) {
-        pending.extend(
-            cx.index.called_or_passed(function).filter(|&callee| seen.insert(callee) && is_expandable(cx, callee)),
-        );
+        let callees = cx.index.called_or_passed(function);
+        pending.extend(callees.filter(|&callee| seen.insert(callee) && is_expandable(cx, callee)));
     }
     seen.len()
 }
@@ -100,13 +90,8 @@ fn callees<'c>(cx: &Context<'c>, function: SymbolRef) -> Vec<Vec<&'c Use>> {
 
 /// Breadth first, so that the budget of lines goes to the upper levels.
 fn grow<'c>(cx: &Context<'c>, root: SymbolRef, expanded: &mut FxHashSet<SymbolRef>, budget: usize) -> CallTree<'c> {
-    let node = |function, site| CallNode {
-        function: cx.name(function),
-        site,
-        children: Vec::new(),
-        omitted: 0,
-        is_cut: false,
-    };
+    let node =
+        |function, site| CallNode { function: cx.name(function), site, children: vec![], omitted: 0, is_cut: false };
     let (mut tree, mut lines) = (vec![node(root, CallSite::default())], 1);
     let mut pending = VecDeque::from([(0, root, 0)]);
     while let Some((parent, function, depth)) = pending.pop_front() {
@@ -143,12 +128,11 @@ fn call_site<'c>(cx: &Context<'c>, calls: &[&Use]) -> CallSite<'c> {
             || cx.index.meaning(cx.file, chosen).contains(&Value::Unknown)
     };
     let inner = module[module[calls[0].expr].block].symbol.filter(|&id| module[id].is_local);
+    let inner = inner.filter(|_| blocks().all(|block| module[block].symbol == inner));
     CallSite {
         is_passed: calls.iter().all(|call| call.kind == UseKind::Passed),
         has_other_targets: calls.iter().all(has_other_targets),
-        nested_in: inner
-            .filter(|_| blocks().all(|block| module[block].symbol == inner))
-            .map(|id| module[id].short_name()),
+        nested_in: inner.map(|id| module[id].short_name()),
         is_in_loop: blocks().all(|block| module.loop_depth(block) > 0),
         conditions: Conditions::new(module, &each[0][..if is_in_several_branches { 0 } else { shared }]),
         is_in_several_branches,

@@ -1,12 +1,8 @@
 //! A class, or a type or trait with its `impl` blocks. Each language fills the fields that it has.
 
-use super::context::Context;
 use super::docs::{Doc, Passage};
-use super::evidence::*;
 use super::function::{Expression, FunctionFacts};
-use super::outline::Heading;
-use crate::model::*;
-use serde::Serialize;
+use crate::facts::prelude::*;
 
 #[derive(Default, Serialize)]
 pub struct ClassFacts<'c> {
@@ -82,14 +78,12 @@ impl<'c> ClassFacts<'c> {
             code: module.quote(base.value),
             symbol: cx.index.symbol(cx.file, base.value).map(|base| cx.name(base)),
         };
+        let maker = class.value.filter(|_| class.kind != SymbolKind::Class);
         ClassFacts {
             definitions: heading.symbols.clone(),
             methods,
             bases: bases.map(base).collect(),
-            made_by: class
-                .value
-                .filter(|_| class.kind != SymbolKind::Class)
-                .map(|value| module.quote(module.without_call(value))),
+            made_by: maker.map(|value| module.quote(module.without_call(value))),
             ..ClassFacts::default()
         }
     }

@@ -1,8 +1,6 @@
 //! The branches that lead to some code.
 
-use crate::model::{BlockId, Condition, Language, Module, Term};
-use serde::Serialize;
-
+use crate::facts::prelude::*;
 #[derive(PartialEq, Eq, Hash, Serialize)]
 pub enum Branch {
     Test(Term),

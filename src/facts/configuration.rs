@@ -1,19 +1,13 @@
 //! What steers a module: configuration keys, features, flags, environment variables and constants.
 
-use super::context::Context;
 use super::declaration::Code;
 use super::docs::Doc;
-use super::evidence::*;
 use super::keys::{ConfigOrigin, KeyFacts, place_of_read};
 use super::sharding::{ShardedTensor, sharded_tensors};
 use crate::analyze::attached_comment;
-use crate::config::{Override, Read};
-use crate::grouped;
-use crate::index::{Access, EnvironmentUse, UseKind};
-use crate::model::*;
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
-use serde::Serialize;
+use crate::config::{Key, Override, Read};
+use crate::facts::prelude::*;
+use crate::index::{Access, EnvironmentUse};
 
 /// With more keys than this, they are ranked. Up to here they stay in source order.
 const MOST_UNRANKED_KEYS: usize = 14;
@@ -145,7 +139,7 @@ fn ranked_keys<'c>(cx: &Context<'c>) -> Vec<Vec<&'c Read>> {
     if keys.len() > MOST_UNRANKED_KEYS {
         let weights = branch_weights(cx);
         let weight = |read: &&Read| cx.module.ancestors(read.expr).filter_map(|expr| weights.get(&expr)).sum::<u32>();
-        keys.sort_by_cached_key(|reads| std::cmp::Reverse((reads.iter().map(weight).max(), reads.len())));
+        keys.sort_by_cached_key(|reads| Reverse((reads.iter().map(weight).max(), reads.len())));
     }
     keys
 }
@@ -153,12 +147,8 @@ fn ranked_keys<'c>(cx: &Context<'c>) -> Vec<Vec<&'c Read>> {
 /// For each test of an `if`, how much code depends on it, counting the functions of this module that it calls.
 fn branch_weights(cx: &Context) -> FxHashMap<ExprId, u32> {
     let module = cx.module;
-    let calls = cx
-        .index
-        .graph
-        .uses_in_file(cx.file)
-        .iter()
-        .filter(|call| call.kind == UseKind::Call && call.target.file == cx.file);
+    let uses = cx.index.graph.uses_in_file(cx.file).iter();
+    let calls = uses.filter(|usage| usage.kind == UseKind::Call && usage.target.file == cx.file);
     let calls = calls.map(|call| (module[call.expr].block, cx.index[call.target].size()));
     let mut weights = FxHashMap::default();
     for (block, weight) in module.statements.iter().map(|statement| (statement.block, 10)).chain(calls) {
@@ -175,9 +165,8 @@ fn branch_weights(cx: &Context) -> FxHashMap<ExprId, u32> {
 fn settable<'c>(cx: &Context<'c>, keys: &[Vec<&Read>]) -> Vec<&'c DataEntry> {
     let config = &cx.code.config;
     let entries = keys.iter().filter(|reads| reads[0].family == keys[0][0].family).filter_map(|reads| {
-        let key = config
-            .key(reads[0])
-            .filter(|key| !key.is_group && key.computed_in.iter().all(|(_, is_always)| !is_always))?;
+        let is_computed = |key: &Key| key.computed_in.iter().any(|(_, is_always)| *is_always);
+        let key = config.key(reads[0]).filter(|key| !key.is_group && !is_computed(key))?;
         let (_, entry) =
             cx.index.entry(key.default.filter(|at| Some(at.file) == config.families[reads[0].family].base)?);
         (entry.written.len() <= 70 && entry.key.chars().all(|c| c.is_alphanumeric() || "_.".contains(c)))

@@ -3,10 +3,9 @@
 use super::codebase::Codebase;
 use super::evidence::*;
 use super::outline::Outline;
-use crate::index::{EnvironmentUse, FileId, Index, SourceFile, SymbolRef, Use, UseKind};
+use crate::index::{EnvironmentUse, FileId, Index, SourceFile, SymbolRef, Use};
 use crate::model::*;
-use itertools::Itertools;
-use std::cmp::Reverse;
+use crate::prelude::*;
 
 pub struct Context<'c> {
     pub code: &'c Codebase,
@@ -35,20 +34,21 @@ impl<'c> Context<'c> {
         self.code.name(symbol)
     }
 
+    pub fn name_of(&self, id: SymbolId) -> SymbolName<'c> {
+        self.name(self.symbol(id))
+    }
+
     pub fn place(&self, offset: u32) -> Place<'c> {
         self.code.place(self.file, offset)
     }
 
     pub fn place_of(&self, expr: ExprId) -> Place<'c> {
-        self.place(self.module[expr].span.start)
+        self.place(self.module.start_of(expr))
     }
 
     pub fn quote(&self, text: &'c str, offset: u32) -> Quote<'c> {
-        Quote {
-            text,
-            place: self.place(offset),
-            subject: self.module.subject_at(offset).map(|id| &*self.module[id].name),
-        }
+        let subject = self.module.subject_at(offset).map(|id| &*self.module[id].name);
+        Quote { text, place: self.place(offset), subject }
     }
 
     /// Whether the code at `offset` belongs on the page. The unit tests inside a source do not.
@@ -74,12 +74,8 @@ impl<'c> Context<'c> {
 
     /// The calls of this module's symbols from other files, or from its unit tests.
     pub fn calls_from_outside(&self) -> impl Iterator<Item = &'c Use> {
-        let uses = self
-            .index
-            .symbols(self.file)
-            .filter(|&symbol| self.may_name(symbol))
-            .flat_map(|symbol| self.index.graph.uses_of(symbol));
-        uses.filter(|usage| usage.kind == UseKind::Call && self.is_from_outside(usage))
+        let symbols = self.index.symbols(self.file).filter(|&symbol| self.may_name(symbol));
+        symbols.flat_map(|symbol| self.index.calls_of(symbol)).filter(|call| self.is_from_outside(call))
     }
 
     pub fn is_from_outside(&self, usage: &Use) -> bool {
@@ -98,8 +94,7 @@ impl<'c> Context<'c> {
 fn rank_symbols(index: &Index, file: FileId, outline: &Outline) -> Vec<SymbolRef> {
     let (module, conventions) = (index.module(file), index.module(file).language.conventions());
     let rank = |symbol: SymbolRef| {
-        let members = module.members(symbol.id).map(|id| SymbolRef { file, id });
-        let parts = [symbol].into_iter().chain(members).chain(index.methods(symbol)).unique();
+        let parts = chain!([symbol], index.files.members(symbol), index.methods(symbol)).unique();
         let files = parts.flat_map(|part| index.graph.uses_of(part)).map(|usage| usage.file).dedup().unique();
         let (tests, users): (Vec<_>, Vec<_>) =
             files.filter(|&user| user != file).partition(|&user| index[user].is_test);

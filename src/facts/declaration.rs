@@ -2,10 +2,8 @@
 
 use super::conditions::Conditions;
 use crate::analyze;
-use crate::model::*;
-use serde::Serialize;
+use crate::facts::prelude::*;
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 #[derive(Serialize)]
 pub struct Code<'m> {
@@ -22,15 +20,13 @@ impl<'m> Code<'m> {
             && !module.language.conventions().has_braces
             && text_before(module, expr).ends_with('(')
             && !analyze::is_valid(module.language, &format!("_ = {text}"));
-        Code {
-            written: if needs_brackets { format!("({text})").into() } else { text.into() },
-            one_line: module.quote(expr),
-        }
+        let written = if needs_brackets { format!("({text})").into() } else { text.into() };
+        Code { written, one_line: module.quote(expr) }
     }
 }
 
 fn text_before(module: &Module, expr: ExprId) -> &str {
-    module.text[..module[expr].span.start as usize].trim_end()
+    module.text[..module.start_of(expr) as usize].trim_end()
 }
 
 #[derive(Serialize)]
@@ -160,10 +156,7 @@ impl<'m> Interface<'m> {
         let declarations =
             module.symbol_ids().filter(is_offered).map(|id| (&*module[id].name, Declaration::new(module, id)));
         let imports = module.imports.iter().filter(|import| import.block == MODULE_BLOCK);
-        Interface {
-            language: module.language,
-            declarations: declarations.collect(),
-            imported: imports.filter_map(Import::bound_name).collect(),
-        }
+        let imported = imports.filter_map(Import::bound_name).collect();
+        Interface { language: module.language, declarations: declarations.collect(), imported }
     }
 }

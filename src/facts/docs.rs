@@ -1,10 +1,7 @@
 //! Docstrings and doc comments, and where they disagree with a signature.
 
-use super::context::Context;
-use super::evidence::Target;
 use crate::analyze::{doc_summary, docstring};
-use crate::model::*;
-use serde::Serialize;
+use crate::facts::prelude::*;
 
 #[derive(Serialize)]
 pub struct Doc<'c> {
@@ -16,12 +13,8 @@ pub struct Doc<'c> {
 impl<'c> Doc<'c> {
     /// `text` documents `subject`, or else the module.
     pub(super) fn new(cx: &Context<'c>, subject: Option<SymbolId>, text: &str) -> Self {
-        let links = || {
-            cx.index
-                .doc_links(cx.file, subject)
-                .filter_map(|(path, value)| Some((path, cx.code.target(value)?)))
-                .collect()
-        };
+        let resolved = |(path, value)| Some((path, cx.code.target(value)?));
+        let links = || cx.index.doc_links(cx.file, subject).filter_map(resolved).collect();
         Doc { text: text.to_owned(), links: cx.module.language.conventions().has_markdown_docs.then(links) }
     }
 }

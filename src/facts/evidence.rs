@@ -1,7 +1,7 @@
 //! How a fact refers to a module, a symbol or a line.
 
 use crate::model::{Language, SymbolId, short_name};
-use serde::Serialize;
+use crate::prelude::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub struct ModuleName<'c> {

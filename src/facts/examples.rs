@@ -1,21 +1,13 @@
 //! Chooses real calls to show, and cuts each down to the statements that it needs.
 
-use super::context::Context;
-use super::evidence::*;
-use crate::index::{FileId, Index, SymbolRef, Use, Value};
-use crate::model::*;
-use crate::source::paths;
-use itertools::Itertools;
-use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet};
-
+use crate::facts::prelude::*;
 const CANDIDATES_A_SYMBOL: usize = 8;
 const MOST_SET_UP_STATEMENTS: usize = 5;
 const MOST_SET_UP_LINES: usize = 8;
 const MOST_LINES: usize = 60;
 
 #[derive(Serialize)]
-pub struct Example<'c> {
+pub struct CallExample<'c> {
     pub callee: SymbolName<'c>,
     pub place: Place<'c>,
     pub code: String,
@@ -26,7 +18,7 @@ pub struct Example<'c> {
 }
 
 /// A language's way to make an example of a call, with the help of a [`Slice`].
-pub type Slicer = for<'c> fn(&Context<'c>, &Use) -> Example<'c>;
+pub type Slicer = for<'c> fn(&Context<'c>, &Use) -> CallExample<'c>;
 
 /// The symbols whose calls may be shown, the most used first.
 pub fn subjects(cx: &Context) -> Vec<SymbolRef> {
@@ -36,7 +28,7 @@ pub fn subjects(cx: &Context) -> Vec<SymbolRef> {
 }
 
 /// A basic call, one of the same symbol with more arguments, and one from another package.
-pub fn choose<'c>(cx: &Context<'c>, subjects: &[SymbolRef], slicer: Slicer) -> [Option<Example<'c>>; 3] {
+pub fn choose<'c>(cx: &Context<'c>, subjects: &[SymbolRef], slicer: Slicer) -> [Option<CallExample<'c>>; 3] {
     let index = cx.index;
     let first = |is_wanted: &dyn Fn(&Use) -> bool| {
         subjects.iter().find_map(|&subject| best_call(cx, subject, slicer, is_wanted))
@@ -63,7 +55,7 @@ fn best_call<'c>(
     callee: SymbolRef,
     slicer: Slicer,
     is_wanted: &dyn Fn(&Use) -> bool,
-) -> Option<(&'c Use, Example<'c>)> {
+) -> Option<(&'c Use, CallExample<'c>)> {
     let index = cx.index;
     let calls = index.calls_of(callee).filter(|call| is_wanted(call) && index.expected_failure(call).is_none());
     let calls = calls.sorted_by_cached_key(|usage| {
@@ -77,7 +69,7 @@ fn best_call<'c>(
     let examples = calls.take(CANDIDATES_A_SYMBOL).map(|call| (call, slicer(cx, call)));
     let mut best =
         examples.filter(|(_, example)| example.code.lines().count() <= MOST_LINES).sorted_by_key(|(_, example)| {
-            let Example { code, is_runnable, unbound, .. } = example;
+            let CallExample { code, is_runnable, unbound, .. } = example;
             (!is_runnable, !code.contains(index[callee].short_name()), unbound.len().min(2), code.len() / 200)
         });
     best.find(|(_, example)| crate::analyze::is_valid(cx.module.language, &example.code))
@@ -141,9 +133,7 @@ impl<'c> Slice<'c> {
 
     /// The statement that assigns the call's result, if there is one.
     pub fn assignment(&self) -> Option<&'c Statement> {
-        self.module
-            .statement_at(self.module[self.call.expr].span.start)
-            .filter(|found| found.kind == StatementKind::Assignment)
+        self.module.statement_of(self.call.expr).filter(|found| found.kind == StatementKind::Assignment)
     }
 
     /// Whether the statement gives the result, and nothing else, to plain variables.
@@ -155,18 +145,13 @@ impl<'c> Slice<'c> {
     }
 
     /// The example that ends in `last`, or else in the bare call.
-    pub fn into_example(self, cx: &Context<'c>, last: Option<&Statement>, is_runnable: bool) -> Example<'c> {
+    pub fn into_example(self, cx: &Context<'c>, last: Option<&Statement>, is_runnable: bool) -> CallExample<'c> {
         let last = last.map_or(self.module[self.call.expr].span, |statement| statement.span);
         let gap = (!self.imports.is_empty()).then(String::new);
         let statements = self.set_up.values().chain([&last]).map(|&span| self.module.excerpt(span));
         let code = self.imports.into_iter().chain(gap).chain(statements).join("\n");
-        Example {
-            callee: cx.name(self.call.target),
-            place: cx.code.place_of(&self.call),
-            code,
-            is_runnable,
-            unbound: self.unbound,
-        }
+        let (callee, place) = (cx.name(self.call.target), cx.code.place_of(&self.call));
+        CallExample { callee, place, code, is_runnable, unbound: self.unbound }
     }
 
     fn include(&mut self, expr: ExprId, depth: usize) {
@@ -174,10 +159,8 @@ impl<'c> Slice<'c> {
         // An excerpt moves and drops lines, which would alter a string that runs over several.
         self.is_doubtful |=
             ["\"\"\"", "'''", "await ", "yield", "__file__"].iter().any(|sign| module.slice(span).contains(sign));
-        for name in module
-            .subtree(expr)
-            .filter(|&part| matches!(module[part].kind, ExprKind::Name(_)) && !module[part].is_target)
-        {
+        let is_read = |&part: &ExprId| matches!(module[part].kind, ExprKind::Name(_)) && !module[part].is_target;
+        for name in module.subtree(expr).filter(is_read) {
             // As the variable of a comprehension, or the parameter of a lambda.
             let is_bound_inside = |binding: &Binding| {
                 (span.start..=span.end).contains(&binding.at)
@@ -199,20 +182,19 @@ impl<'c> Slice<'c> {
         else {
             return None;
         };
-        let statement =
-            module.statement_at(module[value].span.start).filter(|found| found.kind == StatementKind::Assignment)?;
+        let statement = module.statement_of(value).filter(|found| found.kind == StatementKind::Assignment)?;
         if self.set_up.contains_key(&statement.span.start) {
             return Some(());
         }
         let is_fit = module[value].parent.is_none()
-            && !module.slice(Span { end: module[value].span.start, ..statement.span }).contains(['.', '['])
+            && !module.slice(Span { end: module.start_of(value), ..statement.span }).contains(['.', '['])
             && self.set_up.len() < MOST_SET_UP_STATEMENTS
             && depth < 3
             && module.excerpt(statement.span).lines().count() <= MOST_SET_UP_LINES
             // A value taken from `self` explains nothing about the call.
             && module.subtree(value).all(|part| module.receiver_class(part).is_none())
             && module.is_within(module[name].block, statement.block)
-            && statement.span.start <= module[name].span.start;
+            && statement.span.start <= module.start_of(name);
         is_fit.then(|| {
             self.set_up.insert(statement.span.start, statement.span);
             self.variables.extend(module.as_variable(name));

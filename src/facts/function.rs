@@ -1,16 +1,11 @@
 //! What a function or method returns, changes and calls.
 
 use super::conditions::Conditions;
-use super::context::Context;
 use super::docs::{self, Passage};
-use super::evidence::*;
-use super::outline::Heading;
 use super::parameters::{ParameterUse, other_keys, parameter_uses};
-use crate::index::{Access, Changed, SymbolRef, UseKind};
+use crate::facts::prelude::*;
+use crate::index::{Access, Changed};
 use crate::knowledge::effects::Effect;
-use crate::model::*;
-use itertools::Itertools;
-use serde::Serialize;
 
 #[derive(Default, Serialize)]
 pub struct FunctionFacts<'c> {
@@ -121,10 +116,10 @@ impl<'c> FunctionFacts<'c> {
                 (index.effect_of(cx.file, call)?, module.arg(call, 0, "").and_then(|arg| module.plain_text(arg)));
             Some(EffectCall { effect, callee: module.quote(call.callee), first_text, place: cx.place_of(call.expr) })
         };
-        let written = cx
-            .environment
-            .iter()
-            .filter(|found| found.access == Access::Write && module.owner(module[found.expr].block) == Some(main.id));
+        let written = cx.environment.iter().filter(|found| found.access == Access::Write);
+        let written =
+            written.filter(|found| module.owner_of(found.expr) == Some(main.id)).unique_by(|found| &found.name);
+        let raising = index.raises_through_callees(main).into_iter();
         FunctionFacts {
             main: main.id,
             definitions: heading.symbols.clone(),
@@ -135,16 +130,9 @@ impl<'c> FunctionFacts<'c> {
             forwards_to: forwards_to.map(|target| cx.name(target)),
             early_returns: early.iter().map(early_return).collect(),
             has_earlier_return: early.last().is_some_and(|(last, _)| up_to_last(last) > early.len()),
-            raising_callees: index
-                .raises_through_callees(main)
-                .into_iter()
-                .map(|(callee, types)| (cx.name(callee), types))
-                .collect(),
+            raising_callees: raising.map(|(callee, types)| (cx.name(callee), types)).collect(),
             changes: changes(cx, heading),
-            environment: written
-                .unique_by(|found| &found.name)
-                .map(|found| (found.name.clone(), cx.place_of(found.expr)))
-                .collect(),
+            environment: written.map(|found| (found.name.clone(), cx.place_of(found.expr))).collect(),
             effects: module.calls_in(main.id).iter().filter_map(effect_call).collect(),
             logs_through: called().find(|&callee| index.is_log_wrapper(callee)).map(|wrapper| cx.name(wrapper)),
             keys: other_keys(cx, main),

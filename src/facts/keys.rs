@@ -1,11 +1,7 @@
 //! Configuration keys: their defaults, valid values and readers.
 
-use super::codebase::Codebase;
-use super::evidence::*;
 use crate::config::{Family, Key, Read};
-use crate::index::FileId;
-use crate::model::Data;
-use serde::Serialize;
+use crate::facts::prelude::*;
 use std::borrow::Cow;
 
 #[derive(Serialize)]
@@ -42,11 +38,9 @@ pub enum DefaultOrigin {
 impl<'c> KeyFacts<'c> {
     pub fn new(code: &'c Codebase, key: &Key) -> Self {
         let index = &code.index;
+        let of_schema = || index.schema_default(key).map(Cow::Owned);
         let default = index.default_of(key).map(|default| KeyDefault {
-            value: default
-                .entry
-                .map(|entry| Cow::Borrowed(&entry.value))
-                .or_else(|| index.schema_default(key).map(Cow::Owned)),
+            value: default.entry.map_or_else(of_schema, |entry| Some(Cow::Borrowed(&entry.value))),
             origin: match (key.default, default.entry) {
                 (Some(_), _) => DefaultOrigin::BaseFile,
                 (_, None) => DefaultOrigin::Schema,
@@ -55,19 +49,14 @@ impl<'c> KeyFacts<'c> {
             written: default.written,
             path: default.path,
         });
+        let field = key.field.map(|field| field.symbol);
         KeyFacts {
             default,
-            field: key.field.map(|field| code.name(field.symbol)),
-            annotation: key
-                .field
-                .and_then(|field| Some(index.module(field.symbol.file).quote(index[field.symbol].annotation?))),
+            field: field.map(|field| code.name(field)),
+            annotation: field.and_then(|field| Some(index.module(field.file).quote(index[field].annotation?))),
             range: index.valid_range(key),
             description: index.description_of(key),
-            computed_in: key
-                .computed_in
-                .iter()
-                .map(|&(function, is_always)| (code.name(function), is_always))
-                .collect(),
+            computed_in: key.computed_in.iter().map(|&(function, always)| (code.name(function), always)).collect(),
             is_group: key.is_group,
         }
     }
@@ -126,19 +115,16 @@ impl<'c> KeyEntry<'c> {
     pub fn new(code: &'c Codebase, family: &Family, name: &'c str) -> Self {
         let (index, key) = (&code.index, &family.keys[name]);
         let overrides = key.overrides.iter().map(|&at| index.entry(at));
-        let differs = key
-            .default
-            .zip(index.schema_default(key))
-            .is_some_and(|(at, other)| !is_same(&index.entry(at).1.value, &other));
+        let overrides = overrides.map(|(path, entry)| KeyOverride { path, line: entry.line, written: &entry.written });
+        let both = key.default.zip(index.schema_default(key));
+        let differs = both.is_some_and(|(at, of_schema)| !is_same(&index.entry(at).1.value, &of_schema));
         KeyEntry {
             name,
             facts: KeyFacts::new(code, key),
             readers: code.module_names(family.readers_of(name).iter().copied()),
             is_read_by_schema: key.is_read_by_schema,
             is_unread: key.is_unread,
-            overrides: overrides
-                .map(|(path, entry)| KeyOverride { path, line: entry.line, written: &entry.written })
-                .collect(),
+            overrides: overrides.collect(),
             differing_default: key.field.filter(|_| differs).and_then(|field| index.field_default(&field)),
         }
     }
@@ -149,22 +135,18 @@ pub fn configurations<'c>(code: &'c Codebase) -> Vec<ConfigFacts<'c>> {
     let facts = |family: &'c Family| ConfigFacts {
         origin: ConfigOrigin::new(code, family),
         keys: family.keys.keys().map(|name| KeyEntry::new(code, family, name)).collect(),
-        undeclared: family
-            .undeclared()
-            .map(|(name, files)| (&**name, code.module_names(files.iter().copied())))
-            .collect(),
+        undeclared: family.undeclared().map(|(key, files)| (&**key, code.module_names(files.clone()))).collect(),
     };
     code.config.families.iter().filter(|family| family.is_read).map(facts).collect()
 }
 
 /// Every read of one key, tests included.
 pub fn reads_of_key<'c>(code: &'c Codebase, family: usize, name: &str) -> Vec<Place<'c>> {
-    let reads =
-        code.index.files.ids().flat_map(|file| code.config.reads_in_file(file).iter().map(move |read| (file, read)));
-    reads
-        .filter(|(_, read)| read.family == family && read.key == name)
-        .map(|(file, read)| place_of_read(code, file, read))
-        .collect()
+    let of_file = |file: FileId| {
+        let reads = code.config.reads_in_file(file).iter().filter(|read| read.family == family && read.key == name);
+        reads.map(move |read| place_of_read(code, file, read))
+    };
+    code.index.files.ids().flat_map(of_file).collect()
 }
 
 /// The line of the key's own name, which ends the expression.

@@ -1,11 +1,8 @@
 //! The only place where facts are chosen by language.
 
-use super::codebase::Codebase;
-use super::context::Context;
 use super::module::ModuleFacts;
 use super::{python, rust};
-use crate::index::FileId;
-use crate::model::Language;
+use crate::facts::prelude::*;
 
 pub use rust::feature_of_package;
 

@@ -27,6 +27,7 @@ mod pairing;
 mod parameters;
 mod patterns;
 mod performance;
+mod prelude;
 mod python;
 mod related;
 mod rust;
@@ -35,7 +36,9 @@ mod symbol;
 mod testing;
 mod usage;
 
-pub use crate::index::{About, Access, Changed, ExpectedFailure, Manner, TargetKind, Uncollected, UseKind};
+pub use crate::index::{
+    About, Access, Changed, ConsoleScript, ExpectedFailure, Manner, TargetKind, Uncollected, UseKind,
+};
 pub use call_tree::*;
 pub use class::*;
 pub use codebase::*;
@@ -44,7 +47,7 @@ pub use configuration::*;
 pub use declaration::*;
 pub use docs::*;
 pub use evidence::*;
-pub use examples::Example;
+pub use examples::CallExample;
 pub use function::*;
 pub use keys::*;
 pub use language::*;

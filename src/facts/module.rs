@@ -3,11 +3,8 @@
 use super::call_tree::{CallTree, call_trees};
 use super::class::ClassFacts;
 use super::configuration::Configuration;
-use super::context::Context;
 use super::docs::Doc;
-use super::evidence::ModuleName;
 use super::function::FunctionFacts;
-use super::outline::Heading;
 use super::overview::Overview;
 use super::pairing::Pairing;
 use super::patterns::Pattern;
@@ -16,10 +13,7 @@ use super::related::Related;
 use super::symbol::SymbolFacts;
 use super::testing::Testing;
 use super::usage::Usage;
-use crate::index::FileId;
-use crate::model::*;
-use serde::Serialize;
-use std::collections::BTreeMap;
+use crate::facts::prelude::*;
 
 #[derive(Serialize)]
 pub struct ModuleFacts<'c> {
@@ -71,6 +65,7 @@ impl<'c> ModuleFacts<'c> {
         let aliases = module.symbol_ids().filter(|&id| {
             module[id].kind == SymbolKind::TypeAlias && module[id].parent.is_none() && cx.may_name(cx.symbol(id))
         });
+        let with_doc = |id| (id, Doc::new(cx, Some(id), module[id].doc.as_deref().unwrap_or_default()));
         ModuleFacts {
             module: cx.code.module_name(cx.file),
             text_hash: &module.text_hash,
@@ -83,9 +78,7 @@ impl<'c> ModuleFacts<'c> {
             call_trees: call_trees(cx),
             patterns: L::patterns(cx),
             classes: cx.outline.classes.iter().map(class).collect(),
-            type_aliases: aliases
-                .map(|id| (id, Doc::new(cx, Some(id), module[id].doc.as_deref().unwrap_or_default())))
-                .collect(),
+            type_aliases: aliases.map(with_doc).collect(),
             functions: functions(&cx.outline.functions),
             configuration: L::configuration(cx),
             usage: L::usage(cx),

@@ -1,11 +1,10 @@
 //! Which symbols have a heading on a module's page, in which order, and under which anchor.
 
 use super::evidence::Entry;
-use crate::grouped;
 use crate::index::{FileId, Index, SymbolRef};
 use crate::markdown::Slugs;
 use crate::model::*;
-use rustc_hash::FxHashMap;
+use crate::prelude::*;
 
 /// The symbols under one heading: a definition with its overloads, accessors or `impl` blocks.
 pub struct Heading {

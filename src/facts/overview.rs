@@ -1,14 +1,10 @@
 //! What a module is for, what matters most in it, and how it is started.
 
-use super::context::Context;
 use super::docs::{self, Doc};
-use super::evidence::*;
 use crate::analyze::doc_summary;
-use crate::index::{ConsoleScript, SourceFile, SymbolRef, TargetKind};
-use crate::model::*;
+use crate::facts::prelude::*;
+use crate::index::{ConsoleScript, SourceFile, TargetKind};
 use crate::settings::PathFilter;
-use itertools::Itertools;
-use serde::Serialize;
 
 const MOST_KEY_SYMBOLS: usize = 5;
 
@@ -68,24 +64,16 @@ impl<'c> Overview<'c> {
         let top = || module.symbols.iter().filter(|symbol| symbol.parent.is_none());
         let definitions = top()
             .filter(|symbol| symbol.kind.is_definition() && !symbol.is_continuation() && cx.shows(symbol.span.start));
-        let symbols = cx
-            .ranked
-            .iter()
-            .map(|&symbol| &cx.index[symbol])
-            .chain(definitions)
-            .chain(top().filter(|symbol| !symbol.kind.is_definition()));
+        let ranked = cx.ranked.iter().map(|&symbol| &cx.index[symbol]);
+        let names = chain!(ranked, definitions, top().filter(|symbol| !symbol.kind.is_definition()))
+            .map(|symbol| &*symbol.name);
         let submodules =
             module.namespaces.iter().filter(|found| !module.is_test_at(found.at)).map(|found| &*found.name);
         Overview {
             doc: docs::module_doc(module).map(|text| Doc::new(cx, None, &text)),
             purpose: docs::purpose(module),
             key_symbols: cx.ranked.iter().take(MOST_KEY_SYMBOLS).map(with_summary).collect(),
-            defined: symbols
-                .map(|symbol| &*symbol.name)
-                .chain(submodules)
-                .filter(|name| *name != "__all__")
-                .unique()
-                .collect(),
+            defined: names.chain(submodules).filter(|name| *name != "__all__").unique().collect(),
             extended: extended_types(module),
             console_scripts: mentions.console_scripts.get(&cx.file).map_or(&[], Vec::as_slice),
             launchers: mentions.launchers.get(&cx.file).into_iter().flatten().map(String::as_str).collect(),
@@ -101,14 +89,13 @@ pub(super) fn extended_types(module: &Module) -> Vec<&str> {
 /// Whether the file defines, re-exports, does or says anything.
 pub fn is_worth_a_page(module: &Module) -> bool {
     let is_constant = |expr: ExprId| matches!(module[expr].kind, ExprKind::Text(_) | ExprKind::Literal);
+    let does_work =
+        |statement: &Statement| matches!(statement.kind, StatementKind::Expression(expr) if !is_constant(expr));
     !module.symbols.is_empty()
         || !module.namespaces.is_empty()
         || !module.problems.is_empty()
         || module.imports.iter().any(|import| import.module != "__future__")
-        || module
-            .statements
-            .iter()
-            .any(|statement| matches!(statement.kind, StatementKind::Expression(expr) if !is_constant(expr)))
+        || module.statements.iter().any(does_work)
         || docs::module_doc(module).is_some()
 }
 

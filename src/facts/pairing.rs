@@ -1,12 +1,6 @@
 //! How a module works together with one that was named with `--with`.
 
-use super::context::Context;
-use super::evidence::*;
-use crate::grouped;
-use crate::index::{FileId, Index, UseKind};
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
-use serde::Serialize;
+use crate::facts::prelude::*;
 use std::collections::VecDeque;
 
 #[derive(Serialize)]
@@ -65,7 +59,6 @@ fn import_chain(index: &Index, from: FileId, to: FileId) -> Option<Vec<FileId>> 
             }
         }
     }
-    let mut chain = std::iter::successors(Some(to), |file| importers.get(file).copied()).collect_vec();
-    chain.reverse();
-    (chain.len() > 1).then_some(chain)
+    let backwards = successors(Some(to), |file| importers.get(file).copied()).collect_vec();
+    (backwards.len() > 1).then(|| backwards.into_iter().rev().collect())
 }

@@ -1,13 +1,7 @@
 //! What a function does with each parameter, and what its callers pass.
 
-use super::context::Context;
-use super::evidence::SymbolName;
 use crate::config::Read;
-use crate::index::{SymbolRef, Value};
-use crate::model::*;
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
-use serde::Serialize;
+use crate::facts::prelude::*;
 
 #[derive(Serialize)]
 pub struct ParameterUse<'c> {
@@ -80,9 +74,7 @@ fn passed_arguments<'c>(cx: &Context<'c>, function: SymbolRef) -> FxHashMap<Vari
         let module = index.module(usage.file);
         for (param, value) in index.arguments(usage).filter(|(param, _)| param.annotation.is_none()) {
             passed.entry(param.variable).or_default().push(match *index.meaning(usage.file, value) {
-                _ if module[value].kind == ExprKind::Literal || module.plain_text(value).is_some() => {
-                    Some(Passed::Literal(module.quote(value)))
-                }
+                _ if module.is_constant(value) => Some(Passed::Literal(module.quote(value))),
                 [Value::Instance(class)] if !index[class].is_local => Some(Passed::Instance(cx.name(class))),
                 [Value::Symbol(symbol)] if !index[symbol].is_local => Some(Passed::Symbol(cx.name(symbol))),
                 _ => None,

@@ -1,9 +1,6 @@
 //! Design patterns, which each language recognises only by their exact shape.
 
-use super::evidence::*;
-use crate::model::SymbolId;
-use serde::Serialize;
-
+use crate::facts::prelude::*;
 #[derive(Serialize)]
 pub enum Pattern<'c> {
     Plays(Role, SymbolName<'c>),

@@ -1,14 +1,9 @@
 //! Where a module's code is heavy, and what it asks of libraries. All of it is read from the code; none is measured.
 
 use super::conditions::Conditions;
-use super::context::Context;
-use super::evidence::*;
-use crate::grouped;
-use crate::index::{Changed, SymbolRef, UseKind};
+use crate::facts::prelude::*;
+use crate::index::Changed;
 use crate::knowledge::performance::{self as known, Cost};
-use crate::model::*;
-use itertools::Itertools;
-use serde::Serialize;
 
 const MOST_FUNCTIONS: usize = 5;
 
@@ -73,35 +68,27 @@ impl<'c> Performance<'c> {
             name.ends_with(".cache") || size.is_some_and(|size| module.source(size) == "None")
         };
         let allocations = with_cost(Cost::Allocation).filter_map(|(.., expr)| Some(module.call_of(*expr)?.expr));
-        let allocations = grouped(
-            allocations.map(|call| ((module.quote(call), module.owner(module[call].block)), cx.place_of(call))),
-        );
-        let states_cost = |line: &&str| {
-            line.match_indices("O(").any(|(at, _)| !line[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_'))
-        };
-        let costly_lines = cx
-            .docs_and_comments()
-            .flat_map(|(at, text)| text.lines().filter(states_cost).map(move |line| cx.quote(line.trim(), at)));
+        let allocations =
+            grouped(allocations.map(|call| ((module.quote(call), module.owner_of(call)), cx.place_of(call))));
+        let states_cost = |line: &&str| line.match_indices("O(").any(|(at, _)| !line[..at].ends_with(is_name_char));
+        let costly_lines =
+            |(at, text): (u32, &'c str)| text.lines().filter(states_cost).map(move |line| cx.quote(line.trim(), at));
         let todos = module.remarks.iter().filter(|remark| remark.is_todo && known::is_about_performance(&remark.text));
-        let users = index.graph.dependents(cx.file).iter().copied();
+        let users = index.graph.dependents(cx.file).iter().copied().filter(|_| !is_benchmark(&cx.source.path));
+        let unbounded = with_cost(Cost::Cache).filter(is_unbounded);
         let keys = cx.code.config.keys_in_file(cx.file).map(|(_, name)| name);
         Performance {
             heaviest: heaviest(cx),
-            stated_costs: costly_lines.collect(),
+            stated_costs: cx.docs_and_comments().flat_map(costly_lines).collect(),
             costs: sites.iter().map(|(cost, name, expr)| (*cost, name.clone(), cx.place_of(*expr))).collect(),
             donations: module.calls.iter().filter_map(donation).collect(),
-            unbounded_caches: with_cost(Cost::Cache)
-                .filter(is_unbounded)
-                .map(|(.., expr)| cx.place_of(*expr))
-                .collect(),
+            unbounded_caches: unbounded.map(|(.., expr)| cx.place_of(*expr)).collect(),
             growing: growing_globals(cx),
             allocations: allocations.into_iter().map(|((call, _), places)| (call, places)).collect(),
             tuning_keys: keys.filter(|key| known::is_tuning_key(key)).unique().collect(),
             todos: todos.map(|todo| cx.quote(&todo.text, todo.at)).collect(),
             bottlenecks: bottlenecks(cx, &sites),
-            benchmarks: cx
-                .code
-                .module_names(users.filter(|&user| is_benchmark(&index[user].path) && !is_benchmark(&cx.source.path))),
+            benchmarks: cx.code.module_names(users.filter(|&user| is_benchmark(&index[user].path))),
         }
     }
 }
@@ -118,7 +105,7 @@ fn site(cx: &Context, expr: ExprId, cost_of_method: fn(&str) -> Option<Cost>) ->
     let (cost, name) = by_name.or_else(|| Some((cost_of_method(last)?, format!(".{last}()"))))?;
     let is_whole = !module[expr].parent.is_some_and(|parent| matches!(module[parent].kind, ExprKind::Attribute { .. }));
     let is_applied = module.call_of(expr).is_some() || !matches!(cost, Cost::Allocation | Cost::HostSync);
-    (is_whole && is_applied && cx.shows(module[expr].span.start)).then_some((cost, name, expr))
+    (is_whole && is_applied && cx.shows(module.start_of(expr))).then_some((cost, name, expr))
 }
 
 fn heaviest<'c>(cx: &Context<'c>) -> Vec<FunctionSize<'c>> {
@@ -130,20 +117,18 @@ fn heaviest<'c>(cx: &Context<'c>) -> Vec<FunctionSize<'c>> {
         let has_line_of_brace = module.language.conventions().has_braces
             && module.slice(symbol.span).trim_end_matches(['}', ' ']).ends_with('\n');
         let blocks = symbol.expr_ids().map(|expr| module[expr].block).dedup();
+        let mut calls = index.uses_in(function).iter().filter(|usage| usage.kind == UseKind::Call);
         FunctionSize {
             function: cx.name(function),
             lines: body.lines().filter(|line| !matches!(line.trim(), ":" | "{")).count()
                 - usize::from(has_line_of_brace),
             branches: symbol.branches,
             loop_depth: blocks.map(|block| module.loop_depth(block)).max().unwrap_or(0),
-            is_recursive: index
-                .uses_in(function)
-                .iter()
-                .any(|usage| usage.kind == UseKind::Call && usage.target == function),
+            is_recursive: calls.any(|call| call.target == function),
         }
     };
     let functions = cx.callables().filter(|&function| !index.body(function).is_empty());
-    let weight = |&function: &SymbolRef| std::cmp::Reverse(index[function].branches * 20 + index[function].size());
+    let weight = |&function: &SymbolRef| Reverse(index[function].branches * 20 + index[function].size());
     functions.sorted_by_key(weight).take(MOST_FUNCTIONS).map(size).collect()
 }
 
@@ -151,15 +136,15 @@ fn growing_globals<'c>(cx: &Context<'c>) -> Vec<(String, Place<'c>)> {
     let module = cx.module;
     let adds = |&expr: &ExprId| match module[expr].kind {
         ExprKind::Index { key, .. } => {
-            let statement = module.statement_at(module[expr].span.start);
+            let statement = module.statement_of(expr);
             module[expr].is_target
                 && module.plain_text(key).is_none()
                 && statement.is_some_and(|found| found.kind == StatementKind::Assignment)
         }
-        _ => matches!(
-            module[expr].parent.and_then(|method| module.last_name(method)),
-            Some("add" | "append" | "extend" | "setdefault")
-        ),
+        _ => {
+            let method = module[expr].parent.and_then(|method| module.last_name(method));
+            matches!(method, Some("add" | "append" | "extend" | "setdefault"))
+        }
     };
     let changes =
         cx.callables().flat_map(|function| cx.index.changes(function)).filter(|change| change.what == Changed::Global);
@@ -174,7 +159,7 @@ fn bottlenecks<'c>(cx: &Context<'c>, sites: &[Site]) -> Vec<(Bottleneck<'c>, Vec
     let io = module.calls.iter().filter(|call| {
         cx.index.effect_of(cx.file, call).is_some_and(|effect| effect.is_io())
             && is_in_loop(call.expr)
-            && cx.shows(module[call.expr].span.start)
+            && cx.shows(module.start_of(call.expr))
     });
     let all = waits
         .map(|(cost, name, expr)| (Some(*cost), name.clone(), *expr))
@@ -183,10 +168,8 @@ fn bottlenecks<'c>(cx: &Context<'c>, sites: &[Site]) -> Vec<(Bottleneck<'c>, Vec
         let block = module[expr].block;
         let nested_in = module[block].symbol.filter(|&id| module[id].is_local).map(|id| module[id].short_name());
         let conditions = Conditions::of_block(module, block);
-        (
-            (Bottleneck { cost, name, nested_in, is_in_loop: is_in_loop(expr), conditions }, module.owner(block)),
-            cx.place_of(expr),
-        )
+        let bottleneck = Bottleneck { cost, name, nested_in, is_in_loop: is_in_loop(expr), conditions };
+        ((bottleneck, module.owner(block)), cx.place_of(expr))
     }));
     by_function.into_iter().map(|((bottleneck, _), places)| (bottleneck, places)).collect()
 }

@@ -1,15 +1,8 @@
 //! The modules, documents, libraries and papers around a module.
 
-use super::codebase::Codebase;
-use super::context::Context;
-use super::evidence::*;
-use crate::grouped;
-use crate::index::{FileId, Location, SymbolRef};
+use crate::facts::prelude::*;
+use crate::index::Location;
 use crate::markdown::web_address;
-use crate::model::Import;
-use itertools::Itertools;
-use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet};
 
 const NO_REFERENCES: [&str; 6] = ["licenses/", "/LICENSE", "example.", "shields.io", "localhost", "127.0.0.1"];
 
@@ -77,10 +70,8 @@ impl<'c> Related<'c> {
         let dependencies = index.graph.dependencies(cx.file).iter().map(|(&file, found)| {
             let symbol = |name: &str| Some(SymbolRef { file, id: index[file].definition(None, name)? });
             let named = |name: &'c String| {
-                (
-                    name.as_str(),
-                    symbol(name).filter(|&symbol| index[symbol].kind.is_definition()).map(|symbol| cx.name(symbol)),
-                )
+                let definition = symbol(name).filter(|&symbol| index[symbol].kind.is_definition());
+                (name.as_str(), definition.map(|symbol| cx.name(symbol)))
             };
             Dependency {
                 module: code.module_name(file),
@@ -116,9 +107,6 @@ fn key_sharers<'c>(cx: &Context<'c>) -> Vec<(ModuleName<'c>, Vec<&'c str>)> {
             _ => None,
         }
     });
-    grouped(shared)
-        .into_iter()
-        .filter(|(_, keys)| keys.len() > 1)
-        .map(|(file, keys)| (cx.code.module_name(file), keys))
-        .collect()
+    let sharers = grouped(shared).into_iter().filter(|(_, keys)| keys.len() > 1);
+    sharers.map(|(file, keys)| (cx.code.module_name(file), keys)).collect()
 }

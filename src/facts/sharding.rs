@@ -1,17 +1,9 @@
 //! JAX sharding: the logical axes in a module, and the mesh, rules and placing functions of the whole repository.
 
-use super::codebase::Codebase;
-use super::evidence::*;
-use crate::grouped;
-use crate::index::{FileId, Index, SymbolRef, Use};
+use crate::facts::prelude::*;
 use crate::jax::sharding::sites::{self, Dimension, Site};
 use crate::jax::sharding::{Rule, ShardingConfig, resolve};
 use crate::knowledge::sharding::{ALIASES, Step};
-use crate::model::*;
-use itertools::Itertools;
-use serde::Serialize;
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 #[derive(Serialize)]
 pub struct ShardedTensor<'c> {
@@ -34,19 +26,16 @@ pub enum Spec {
 pub(super) fn sharded_tensors(code: &Codebase, file: FileId) -> Vec<ShardedTensor<'_>> {
     let (Some(config), module) = (&code.sharding, code.index.module(file)) else { return Vec::new() };
     let tensor = |site: Site| {
-        let (axes, names): (_, Vec<_>) = site
-            .dimensions
-            .iter()
-            .map(|dimension| match *dimension {
-                Dimension::Named(name) => (format!("'{name}'"), Some(Some(name))),
-                Dimension::Unnamed => ("None".to_owned(), Some(None)),
-                Dimension::Computed(expr) => (module.quote(expr), None),
-            })
-            .unzip();
+        let code_and_name = |dimension| match dimension {
+            Dimension::Named(name) => (format!("'{name}'"), Some(Some(name))),
+            Dimension::Unnamed => ("None".to_owned(), Some(None)),
+            Dimension::Computed(expr) => (module.quote(expr), None),
+        };
+        let (axes, names): (_, Vec<_>) = site.dimensions.into_iter().map(code_and_name).unzip();
         let spec = Option::<Vec<_>>::from_iter(names).map_or(Spec::ComputedName, |names| {
             resolve(&names, &config.rules).map_or(Spec::RepeatedName, |resolution| Spec::Known(resolution.spec))
         });
-        ShardedTensor { subject: site.subject, place: code.place(file, module[site.tuple].span.start), axes, spec }
+        ShardedTensor { subject: site.subject, place: code.place(file, module.start_of(site.tuple)), axes, spec }
     };
     sites::find(&code.index, file, config).into_iter().map(tensor).collect()
 }
@@ -92,12 +81,10 @@ impl<'c> ShardingFacts<'c> {
     /// None in a repository without a mesh. `aliases` are the user's other names for mesh axes.
     pub fn new(code: &'c Codebase, aliases: &'c BTreeMap<String, String>) -> Option<Self> {
         let (index, config) = (&code.index, code.sharding.as_ref()?);
+        let known_alias = |name: &str| ALIASES.iter().find(|(axis, _)| *axis == name).map(|(_, alias)| *alias);
         let axis = |name: &'c String| MeshAxis {
             name,
-            alias: aliases
-                .get(name)
-                .map(String::as_str)
-                .or(ALIASES.iter().find(|(axis, _)| axis == name).map(|(_, alias)| *alias)),
+            alias: aliases.get(name).map(String::as_str).or(known_alias(name)),
             sizes: [0, 1].map(|level| config.size_setting(level, name)),
         };
         let mut users: BTreeMap<&str, Vec<ModuleName>> = BTreeMap::new();
@@ -137,18 +124,14 @@ fn step_functions<'c>(code: &'c Codebase, functions: &[SymbolRef], step: Step) -
     let index = &code.index;
     let facts = |function: SymbolRef| {
         let module = index.module(function.file);
-        let calls = grouped(library_calls(index, function).filter(|(name, _)| step.is_made_by(name))).into_iter().map(
-            |(name, calls)| {
-                (name, module.conjunction(&module.conditions(module[calls[0].expr].block)).filter(|_| calls.len() == 1))
-            },
-        );
+        let calls = grouped(library_calls(index, function).filter(|(name, _)| step.is_made_by(name))).into_iter();
+        let condition = |call: &Call| module.conjunction(&module.conditions(module[call.expr].block));
+        let calls = calls.map(|(name, calls)| (name, condition(calls[0]).filter(|_| calls.len() == 1)));
         StepFunction { function: code.name(function), calls: calls.collect() }
     };
     let makers = functions.iter().copied().filter(|&function| makes_step(index, function, step));
-    makers
-        .sorted_by_cached_key(|&maker| (Reverse(callers(index, maker).count() / 4), index[maker].size()))
-        .map(facts)
-        .collect()
+    let rank = |&maker: &SymbolRef| (Reverse(callers(index, maker).count() / 4), index[maker].size());
+    makers.sorted_by_cached_key(rank).map(facts).collect()
 }
 
 /// The mesh axes that `function` filters out while it builds a sharding.
@@ -176,10 +159,7 @@ fn gather<'c>(code: &'c Codebase, config: &ShardingConfig, function: SymbolRef) 
     if !places(function) && !direct.iter().any(|&callee| places(callee) || only_forwards(callee)) {
         return None;
     }
-    let near = [function]
-        .into_iter()
-        .chain(direct.iter().copied())
-        .chain(direct.iter().flat_map(|&callee| index.called_or_passed(callee)));
+    let near = chain!([function], direct.clone(), direct.iter().flat_map(|&callee| index.called_or_passed(callee)));
     let (dropper, axes) =
         near.map(|other| (other, dropped_axes(index, config, other))).find(|(_, axes)| !axes.is_empty())?;
     Some(found(Some((code.name(dropper), axes))))

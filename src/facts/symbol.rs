@@ -1,15 +1,10 @@
 //! What holds for any symbol: its declaration, what it raises, and who uses and tests it.
 
-use super::codebase::Codebase;
 use super::conditions::Conditions;
 use super::declaration::Declaration;
-use super::evidence::*;
-use crate::grouped;
-use crate::index::{Manner, SymbolRef, Uncollected, Use, UseKind};
-use crate::model::SymbolKind;
+use crate::facts::prelude::*;
+use crate::index::{Manner, Uncollected};
 use crate::testing::Test;
-use itertools::Itertools;
-use serde::Serialize;
 
 #[derive(Serialize)]
 pub struct SymbolFacts<'c> {
@@ -100,10 +95,8 @@ impl<'c> SymbolFacts<'c> {
         let index = &code.index;
         let reference = |usage: &Use| {
             let module = index.module(usage.file);
-            let receiver = module[usage.expr]
-                .parent
-                .filter(|_| usage.kind == UseKind::Passed)
-                .and_then(|parent| module.as_call(parent));
+            let parent = module[usage.expr].parent.filter(|_| usage.kind == UseKind::Passed);
+            let receiver = parent.and_then(|parent| module.as_call(parent));
             Reference {
                 kind: usage.kind,
                 place: code.place_of(usage),
@@ -155,10 +148,8 @@ pub(super) fn raises(code: &Codebase, symbol: SymbolRef) -> Vec<Raise<'_>> {
 fn transforms(code: &Codebase, function: SymbolRef) -> Vec<Transform<'_>> {
     let uses = code.index.graph.uses_of(function).iter();
     let later = uses.filter(|usage| usage.kind == UseKind::Passed && !usage.is_in_test).flat_map(|passed| {
-        code.index
-            .transforms(passed)
-            .into_iter()
-            .filter(|found| (found.file, found.owner) != (passed.file, passed.owner))
+        let all = code.index.transforms(passed).into_iter();
+        all.filter(|found| (found.file, found.owner) != (passed.file, passed.owner))
     });
     let facts = later.unique().map(|found| Transform {
         module: code.module_name(found.file),
@@ -177,15 +168,9 @@ fn tested_by<'c>(code: &'c Codebase, symbol: SymbolRef) -> Vec<TestFile<'c>> {
         through: through.map(|helper| (code.name(helper), index[helper].kind)),
     };
     let tests = grouped(code.tests.reaching(symbol).map(|(test, through)| (test.file, name(test, through))));
-    let calls = index
-        .calls_of(symbol)
-        .filter(|call| call.is_in_test && !index[symbol.file].is_test && !tests.contains_key(&call.file));
-    let callers = grouped(
-        calls
-            .map(|call| (call.file, call.user()))
-            .unique()
-            .map(|(file, user)| (file, user.map(|user| &*index[user].name))),
-    );
+    let calls = index.calls_of(symbol).filter(|call| call.is_in_test && !index[symbol.file].is_test);
+    let users = calls.filter(|call| !tests.contains_key(&call.file)).map(|call| (call.file, call.user())).unique();
+    let callers = grouped(users.map(|(file, user)| (file, user.map(|user| &*index[user].name))));
     let file = |file, tests, callers| {
         let uncollected = code.tests.of_file(file).uncollected.as_ref().map(|(reason, _)| *reason);
         TestFile { module: code.module_name(file), uncollected, tests, callers }

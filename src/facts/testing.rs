@@ -1,15 +1,9 @@
 //! The tests that reach a module, how to run them, and what is known to be unfinished.
 
-use super::context::Context;
-use super::evidence::*;
 use super::symbol::{Raise, raises};
-use crate::grouped;
-use crate::index::{ExpectedFailure, FileId, SymbolRef, Uncollected, Use, UseKind};
-use crate::model::*;
+use crate::facts::prelude::*;
+use crate::index::{ExpectedFailure, Uncollected};
 use crate::testing::Test;
-use itertools::Itertools;
-use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet};
 
 const MOST_COMMANDS: usize = 6;
 const LONGEST_EXAMPLE: usize = 20;
@@ -97,23 +91,17 @@ impl<'c> Testing<'c> {
                 reached.symbols.insert(symbol);
             }
         }
-        let files =
-            by_file.iter().sorted_by_key(|(_, reached)| std::cmp::Reverse(reached.symbols.len().min(4))).collect_vec();
+        let files = by_file.iter().sorted_by_key(|(_, reached)| Reverse(reached.symbols.len().min(4))).collect_vec();
         let tests_of_first =
             |count: usize| files.iter().take(count).flat_map(|(_, reached)| reached.tests.iter().copied());
         let has_tests = |file: FileId| !code.tests.of_file(file).tests.is_empty();
+        let markers = |test: &'c Test| test.marks.iter().filter(|mark| !mark.is_skip).map(|mark| &*mark.name);
         let coverage = |&(&file, reached): &(&FileId, &Reached<'c>)| TestCoverage {
             module: code.module_name(file),
             unit_tests: cx.module.test_spans.first().filter(|_| file == cx.file).map(|span| cx.place(span.start)),
             has_tests: has_tests(file),
             reached: code.names(reached.symbols.iter().copied()),
-            markers: reached
-                .tests
-                .iter()
-                .flat_map(|test| &test.marks)
-                .filter(|mark| !mark.is_skip)
-                .map(|mark| &*mark.name)
-                .collect(),
+            markers: reached.tests.iter().copied().flat_map(markers).collect(),
             uncollected: &code.tests.of_file(file).uncollected,
         };
         let runnable = files.iter().filter(|(file, _)| has_tests(**file)).take(MOST_COMMANDS);
@@ -123,6 +111,7 @@ impl<'c> Testing<'c> {
             let (expected, text) = (index.expected_failure(call)?, index.module(call.file).quote(call.expr));
             Some(FailingCall { place: code.place_of(call), callee: cx.name(call.target), code: text, expected })
         };
+        let test_calls = cx.calls_from_outside().filter(|call| call.is_in_test);
         let todos = cx.module.remarks.iter().filter(|remark| remark.is_todo);
         Testing {
             own_tests: own.tests.iter().map(|test| &*test.name).collect(),
@@ -132,11 +121,7 @@ impl<'c> Testing<'c> {
             untested: if tests_of_first(usize::MAX).next().is_some() { untested(cx) } else { Vec::new() },
             commands: runs.flat_map(|(file, tests)| commands(cx, file, &tests)).unique().collect(),
             example: example(cx, tests_of_first(3)),
-            expected_failures: cx
-                .calls_from_outside()
-                .filter(|call| call.is_in_test)
-                .filter_map(failing_call)
-                .collect(),
+            expected_failures: test_calls.filter_map(failing_call).collect(),
             todos: todos.map(|todo| cx.quote(&todo.text, todo.at)).collect(),
             unfinished: unfinished(cx),
             skips: skips(cx, tests_of_first(usize::MAX)),
@@ -165,7 +150,7 @@ fn untested<'c>(cx: &Context<'c>) -> Vec<SymbolName<'c>> {
         cx.code.tests.reaching(part).next().is_some() || index.calls_of(part).any(|call| call.is_in_test)
     };
     let untested = cx.ranked.iter().copied().filter(|&top| {
-        let members = cx.module.members(top.id).map(|id| cx.symbol(id));
+        let members = index.files.members(top);
         index[top].is_public
             && !matches!(index[top].form(), Form::Trait | Form::Enum)
             && !members.chain([top]).chain(index.methods(top)).any(is_tested)
@@ -179,15 +164,14 @@ fn example<'c>(cx: &Context<'c>, tests: impl Iterator<Item = &'c Test>) -> Optio
     let calls_module = |&test: &SymbolRef| {
         index.uses_in(test).iter().any(|usage| usage.target.file == cx.file && usage.kind == UseKind::Call)
     };
-    tests.map(|test| test.function).filter(calls_module).sorted_by_key(|&test| index[test].size()).take(5).find_map(
-        |test| {
-            let text = index.module(test.file).excerpt(index[test].span);
-            let is_fit = text.lines().count() <= LONGEST_EXAMPLE
-                && (text.contains("assert") || text.contains("raises"))
-                && crate::analyze::is_valid(cx.module.language, &text);
-            is_fit.then(|| (cx.code.module_name(test.file), text))
-        },
-    )
+    let by_size = tests.map(|test| test.function).filter(calls_module).sorted_by_key(|&test| index[test].size());
+    by_size.take(5).find_map(|test| {
+        let text = index.module(test.file).excerpt(index[test].span);
+        let is_fit = text.lines().count() <= LONGEST_EXAMPLE
+            && (text.contains("assert") || text.contains("raises"))
+            && crate::analyze::is_valid(cx.module.language, &text);
+        is_fit.then(|| (cx.code.module_name(test.file), text))
+    })
 }
 
 fn unfinished<'c>(cx: &Context<'c>) -> Vec<(SymbolName<'c>, Raise<'c>)> {

@@ -1,15 +1,9 @@
 //! How a module is used, and what to beware of.
 
-use super::context::Context;
 use super::docs::{Drift, find_drift};
-use super::evidence::*;
-use super::examples::{self, Example, Slicer};
+use super::examples::{self, CallExample, Slicer};
 use super::symbol::Raise;
-use crate::grouped;
-use crate::index::SymbolRef;
-use crate::model::*;
-use itertools::Itertools;
-use serde::Serialize;
+use crate::facts::prelude::*;
 
 #[derive(Default, Serialize)]
 pub struct Usage<'c> {
@@ -17,7 +11,7 @@ pub struct Usage<'c> {
     /// Code from the documentation of a symbol, or else of the module.
     pub doc_example: Option<(Option<SymbolName<'c>>, String)>,
     /// A basic call, one with more arguments, and one from another package.
-    pub examples: [Option<Example<'c>>; 3],
+    pub examples: [Option<CallExample<'c>>; 3],
     /// `unsafe` functions and traits, each with whether its documentation has a Safety section.
     pub unsafe_functions: Vec<(SymbolName<'c>, bool)>,
     pub unsafe_traits: Vec<(SymbolName<'c>, bool)>,

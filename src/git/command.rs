@@ -1,7 +1,7 @@
 //! The `git` command, for repositories that git2 cannot open: reftable, SHA-256, sparse and split indexes.
 //! Settings are always read through it, as git2 knows neither `GIT_CONFIG_GLOBAL` nor every kind of `includeIf`.
 
-use anyhow::{Context, Result, bail};
+use crate::prelude::*;
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};

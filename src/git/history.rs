@@ -1,6 +1,7 @@
 //! Queries on history. Any of them may find nothing in a shallow or partial clone.
 
 use super::{Repo, command};
+use crate::prelude::*;
 use std::path::Path;
 
 fn blob_in(commit: &git2::Commit, path: &str) -> Option<git2::Oid> {
@@ -15,7 +16,7 @@ impl Repo {
 
     /// The committed versions of `path`, latest first.
     pub fn versions_of(&self, path: &str) -> impl Iterator<Item = Vec<u8>> {
-        std::iter::successors(self.last_change(path), move |later| self.last_change_up_to(&format!("{later}^"), path))
+        successors(self.last_change(path), move |later| self.last_change_up_to(&format!("{later}^"), path))
             .map_while(move |commit| self.file_at(&commit, path))
     }
 

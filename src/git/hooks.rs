@@ -5,9 +5,9 @@
 //! and called afterwards.
 
 use super::Repo;
+use crate::prelude::*;
 use crate::source::paths::real_path;
 use crate::store::{read_if_present, write_executable};
-use anyhow::{Context, Result, bail};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -27,7 +27,7 @@ const BY_HUSKY: &str = "sh -e ";
 const DISABLED: &str = ".disabled";
 
 /// Whether one hook will run.
-#[derive(serde::Serialize)]
+#[derive(Serialize)]
 pub struct HookStatus {
     pub name: &'static str,
     pub path: PathBuf,
@@ -49,9 +49,7 @@ fn call_of_moved(interpreter: &str, hook: &str) -> String {
 }
 
 fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
+    path.with_added_extension(suffix.trim_start_matches('.'))
 }
 
 fn without_block(text: &str) -> Option<String> {
@@ -102,15 +100,10 @@ impl Hooks {
         let in_main = git_file.and_then(|file| Some(real_path(&repo.common_dir.join(folder.strip_prefix(file).ok()?))));
         let (is_path_through_git_file, folder) = (in_main.is_some(), in_main.unwrap_or(folder));
         // husky regenerates `.husky/_`, and calls the hooks in `.husky` from there.
-        let husky_folder = folder
-            .parent()
-            .filter(|_| folder.ends_with("_") && (folder.join("h").exists() || folder.ends_with(".husky/_")));
-        Ok(Hooks {
-            is_husky: husky_folder.is_some(),
-            folder: husky_folder.unwrap_or(&folder).to_owned(),
-            support_folder,
-            is_path_through_git_file,
-        })
+        let is_generated = folder.ends_with("_") && (folder.join("h").exists() || folder.ends_with(".husky/_"));
+        let husky_folder = folder.parent().filter(|_| is_generated);
+        let (is_husky, folder) = (husky_folder.is_some(), husky_folder.unwrap_or(&folder).to_owned());
+        Ok(Hooks { is_husky, folder, support_folder, is_path_through_git_file })
     }
 
     /// The file to install into. pre-commit regenerates its hook, but runs `HOOK.legacy` first, so that is used.
@@ -201,16 +194,15 @@ impl Hooks {
     }
 
     pub fn status(&self) -> Vec<HookStatus> {
-        let is_disabled = [&self.folder, &self.support_folder]
-            .iter()
-            .any(|folder| folder.join(format!("post-merge{DISABLED}")).exists());
+        let switch = format!("post-merge{DISABLED}");
+        let is_disabled = self.folder.join(&switch).exists() || self.support_folder.join(&switch).exists();
         let status = |name: &'static str| {
             let path = self.slot(name);
             let installed = has_block(&path);
             let problem = if is_disabled {
                 Some("turned off by post-merge.disabled; rename that file back to post-merge".to_owned())
             } else if let Err(error) = read_if_present(&path) {
-                Some(format!("cannot be read ({error}); check its permissions"))
+                Some(crate::store::read_fault(&error))
             } else if self.is_path_through_git_file {
                 Some(
                     "core.hooksPath leads into .git, which is a file in this work tree, so git runs no hook here; \
@@ -218,10 +210,8 @@ impl Hooks {
                         .to_owned(),
                 )
             } else if !installed && has_block(&self.support_folder.join(name)) {
-                Some(format!(
-                    "core.hooksPath makes git look in {} instead; run `libdoc hooks install` again",
-                    self.folder.display()
-                ))
+                let folder = self.folder.display();
+                Some(format!("core.hooksPath makes git look in {folder} instead; run `libdoc hooks install` again"))
             } else if !installed || !self.support_folder.join(SUPPORT_FILES[0].0).exists() {
                 Some("not installed; run `libdoc hooks install`".to_owned())
             } else if self.is_husky && !self.folder.join("_").join(name).exists() {
@@ -260,9 +250,6 @@ fn uninstall_one(path: &Path, hook: &str) -> std::io::Result<()> {
         return rewrite(path, &rest);
     }
     fs::remove_file(path)?;
-    move_back(
-        &called
-            .map_or_else(|| with_suffix(path, MOVED_ASIDE), |name| path.with_file_name(format!("{name}{MOVED_ASIDE}"))),
-        path,
-    )
+    let original = called.map_or(path.to_owned(), |name| path.with_file_name(name));
+    move_back(&with_suffix(&original, MOVED_ASIDE), path)
 }

@@ -4,7 +4,7 @@ mod command;
 mod history;
 pub mod hooks;
 
-use anyhow::{Result, anyhow, bail};
+use crate::prelude::*;
 use std::path::{Path, PathBuf};
 
 /// A file in the index or in a commit.
@@ -58,7 +58,7 @@ fn folders_by_command(work_tree: &Path, is_foreign: bool) -> Result<[PathBuf; 2]
             shlex::try_quote(&top)?
         ),
         other => bail!(
-            "{top}: git cannot open this repository ({}); mend it, or remove `.git` to have the folder read without git",
+            "{top}: git cannot open this repository ({}); repair it, or remove `.git` to have the folder read without git",
             other.err().map(|error| format!("{error:#}")).unwrap_or_default()
         ),
     }
@@ -96,11 +96,8 @@ impl Repo {
         if let Some(index) = self.library.as_ref().and_then(|repo| repo.index().ok()) {
             let entries = index.iter().filter_map(|it| {
                 let is_sparse = it.flags_extended & git2::IndexEntryExtendedFlag::SKIP_WORKTREE.bits() != 0;
-                Some(Entry {
-                    is_sparse,
-                    stage: (it.flags >> 12 & 3) as u8,
-                    ..self.entry(&it.path, it.mode, || it.id.to_string())?
-                })
+                let entry = self.entry(&it.path, it.mode, || it.id.to_string())?;
+                Some(Entry { is_sparse, stage: (it.flags >> 12 & 3) as u8, ..entry })
             });
             return Ok(entries.collect());
         }
@@ -115,16 +112,12 @@ impl Repo {
 
     /// The id of the commit that `revision` names.
     pub fn commit_id(&self, revision: &str) -> Result<String> {
-        let by_library = self
-            .library
-            .as_ref()
-            .and_then(|repo| Some(repo.revparse_single(revision).ok()?.peel_to_commit().ok()?.id().to_string()));
+        let commit = self.library.as_ref().and_then(|repo| repo.revparse_single(revision).ok()?.peel_to_commit().ok());
         let peeled = format!("{revision}^{{commit}}");
         let by_command =
             || command::text(&self.work_tree, &["rev-parse", "--verify", "--quiet", "--end-of-options", &peeled]).ok();
-        by_library
-            .or_else(by_command)
-            .ok_or_else(|| anyhow!("`{revision}` is no commit in this repository; in a shallow clone, fetch it first"))
+        let id = commit.map(|commit| commit.id().to_string()).or_else(by_command);
+        id.with_context(|| format!("`{revision}` is no commit in this repository; in a shallow clone, fetch it first"))
     }
 
     /// The files under the root in a commit.
@@ -133,11 +126,8 @@ impl Repo {
         let by_library = self.library.as_ref().and_then(|repo| {
             let tree = repo.revparse_single(commit).ok()?.peel_to_tree().ok()?;
             let visit = |folder: &str, it: &git2::TreeEntry| {
-                entries.extend(self.entry(
-                    &[folder.as_bytes(), it.name_bytes()].concat(),
-                    it.filemode() as u32,
-                    || it.id().to_string(),
-                ));
+                let path = [folder.as_bytes(), it.name_bytes()].concat();
+                entries.extend(self.entry(&path, it.filemode() as u32, || it.id().to_string()));
                 git2::TreeWalkResult::Ok
             };
             tree.walk(git2::TreeWalkMode::PreOrder, visit).ok()

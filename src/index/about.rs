@@ -2,8 +2,9 @@
 
 use super::manifest::{lookup, parse_toml};
 use crate::model::Introduction;
+use crate::prelude::*;
 
-#[derive(serde::Serialize)]
+#[derive(Serialize)]
 pub struct About {
     name: Option<String>,
     /// A sentence or paragraph, and the file that holds it.

@@ -3,13 +3,18 @@
 use super::{FileId, Index, Manner, SymbolRef, UseKind};
 use crate::knowledge::effects::{Effect, effect_of};
 use crate::model::*;
-use itertools::Itertools;
+use crate::prelude::*;
 
 impl Index {
     /// Whether `method` only stands in for what subclasses define.
     pub fn is_abstract(&self, method: SymbolRef) -> bool {
         let module = self.module(method.file);
-        let only_raises = || matches!(self.body(method), [only @ Statement { kind: StatementKind::Raise(_), .. }] if Some(only.block) == self[method].body && module.slice(only.span).contains("NotImplementedError"));
+        let only_raises = || match self.body(method) {
+            [Statement { kind: StatementKind::Raise(_), block, span }] => {
+                Some(*block) == self[method].body && module.slice(*span).contains("NotImplementedError")
+            }
+            _ => false,
+        };
         self[method].kind == SymbolKind::Method
             && (self.has_decorator(method, |name| name == "abc.abstractmethod") || only_raises())
     }
@@ -23,27 +28,21 @@ impl Index {
         let only_warns = before.is_empty()
             || (before.len() == 1 && self.deprecation(symbol).is_some_and(|it| it.at == before[0].span.start));
         let params = self[symbol].explicit_params();
-        let hands_on_all = !params.is_empty()
-            && call.args.len() == params.len()
-            && params
-                .iter()
-                .all(|param| call.args.iter().any(|arg| module.as_variable(arg.value) == Some(param.variable)));
+        let is_given =
+            |param: &Param| call.args.iter().any(|arg| module.as_variable(arg.value) == Some(param.variable));
+        let passes_all = !params.is_empty() && call.args.len() == params.len() && params.iter().all(is_given);
         self.symbol(symbol.file, call.callee)
-            .filter(|&it| only_warns && hands_on_all && self[it].kind.is_function() && !self[it].is_local)
+            .filter(|&it| only_warns && passes_all && self[it].kind.is_function() && !self[it].is_local)
     }
 
     /// The callees whose exceptions `symbol` does not catch, each with the exception types.
     pub fn raises_through_callees(&self, symbol: SymbolRef) -> Vec<(SymbolRef, Vec<String>)> {
         let module = self.module(symbol.file);
         let mut found: Vec<(SymbolRef, Vec<String>)> = Vec::new();
-        let (mut named, mut tried) = (rustc_hash::FxHashSet::default(), rustc_hash::FxHashSet::default());
+        let (mut named, mut tried) = (FxHashSet::default(), FxHashSet::default());
         let calls = self.uses_in(symbol).iter().filter(|it| it.kind == UseKind::Call && it.target != symbol);
         for call in calls.filter(|it| tried.insert((it.target, module[it.expr].block))) {
-            let callee = if self[call.target].kind == SymbolKind::Class {
-                self.method(call.target, "__init__")
-            } else {
-                Some(call.target)
-            };
+            let callee = self.function_behind(call.target);
             let Some(callee) =
                 callee.filter(|&it| !self[it].is_generator && !self.is_abstract(it) && !named.contains(&it))
             else {

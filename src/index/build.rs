@@ -8,8 +8,8 @@ use super::python::pytest::settings::RunnerSettings;
 use super::python::{self, import_path};
 use super::{About, FileId, Files, Index, Mentions, manifest, rust};
 use crate::model::{Language, Module};
+use crate::prelude::*;
 use crate::settings::Settings;
-use rayon::prelude::*;
 
 impl Index {
     pub fn new(analyses: Analyses, settings: &Settings, folder_links: &[(String, String)], root_name: &str) -> Index {

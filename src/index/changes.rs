@@ -2,7 +2,7 @@
 
 use super::{Change, Changed, FileId, Index, SymbolRef};
 use crate::model::*;
-use itertools::Itertools;
+use crate::prelude::*;
 
 /// A language's rules for what counts as a change.
 pub struct Mutation {
@@ -20,19 +20,16 @@ impl Index {
         let written =
             module.writes_in(symbol.id).iter().filter(|write| write.value.is_some() || write.annotation.is_none());
         let mutated = module.calls_in(symbol.id).iter().filter_map(|call| {
-            let ExprKind::Attribute { object, name } = module[call.callee].kind else { return None };
-            let statement = module.statement_at(module[call.expr].span.start);
-            let mutates = (rules.is_mutator)(
-                module.slice(name),
-                statement.is_some_and(|found| found.kind == StatementKind::Expression(call.expr)),
-            );
+            let (object, method) = module.as_attribute(call.callee)?;
+            let is_statement =
+                module.statement_of(call.expr).is_some_and(|found| found.kind == StatementKind::Expression(call.expr));
+            let mutates = (rules.is_mutator)(method, is_statement);
             (mutates && self.callees(symbol.file, call).iter().all(|callee| callee.callable().is_none()))
                 .then_some((object, None))
         });
         let all = written.map(|write| (write.target, Some(write.kind))).chain(mutated);
-        all.filter_map(|(expr, write)| self.change(symbol, expr, write, rules))
-            .sorted_by_key(|change| change.expr)
-            .collect()
+        let changes = all.filter_map(|(expr, write)| self.change(symbol, expr, write, rules));
+        changes.sorted_by_key(|change| change.expr).collect()
     }
 
     /// `write` is None for the receiver of a mutating method.
@@ -47,7 +44,7 @@ impl Index {
         } else {
             let param = module.reaching(root).iter().find_map(|binding| match binding.source {
                 Source::Param { function, position } if function == symbol.id => {
-                    Some(&self[symbol].params[position as usize])
+                    module[function].params.get(position as usize)
                 }
                 _ => None,
             })?;

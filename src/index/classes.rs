@@ -3,11 +3,12 @@
 use super::{FileId, Index, SymbolRef, Use, UseKind, Value};
 use crate::knowledge::classes::{self, ClassFamily};
 use crate::model::*;
+use crate::prelude::*;
 
 impl Index {
     /// The class and those of its ancestors that lie in the repository.
     pub fn classes_above(&self, class: SymbolRef) -> impl DoubleEndedIterator<Item = SymbolRef> + '_ {
-        self.lineage(class).iter().filter_map(Value::callable)
+        self.mro(class).iter().filter_map(Value::callable)
     }
 
     /// Whether `symbol` is a variable that holds a class made by a call, such as `Point = namedtuple(…)`.
@@ -17,25 +18,27 @@ impl Index {
     }
 
     pub fn external_bases(&self, class: SymbolRef) -> impl Iterator<Item = &str> {
-        self.lineage(class).iter().filter_map(Value::external)
+        self.mro(class).iter().filter_map(Value::external)
     }
 
     pub fn subclasses(&self, class: SymbolRef) -> Vec<SymbolRef> {
         let bases = self.graph.uses_of(class).iter().filter(|found| found.kind == UseKind::Subclassed);
-        let mut found: Vec<_> = bases
-            .filter_map(|found| found.user())
-            .filter(|&user| user != class && self.classes_above(user).any(|it| it == class))
-            .collect();
-        found.dedup();
-        found
+        bases
+            .filter_map(Use::user)
+            .filter(|&user| user != class && self.classes_above(user).contains(&class))
+            .dedup()
+            .collect()
     }
 
     /// The method called `name` that `class` defines or inherits from the repository.
     pub fn method(&self, class: SymbolRef, name: &str) -> Option<SymbolRef> {
-        let defined = self
-            .classes_above(class)
-            .find_map(|it| Some(SymbolRef { id: self[it.file].definition(Some(it.id), name)?, ..it }));
+        let defined = self.classes_above(class).find_map(|holder| self.files.member(holder, name));
         defined.filter(|&method| self[method].kind.is_function())
+    }
+
+    /// The function that a call of `callee` runs: for a class, its `__init__`.
+    pub(super) fn function_behind(&self, callee: SymbolRef) -> Option<SymbolRef> {
+        if self[callee].kind == SymbolKind::Class { self.method(callee, "__init__") } else { Some(callee) }
     }
 
     /// The nearest class at or above `class` that defines or assigns the attribute `name`.
@@ -45,22 +48,11 @@ impl Index {
         })
     }
     /// The parameter of `callee` that each argument of `call` gives, where that is certain.
-    pub fn bound_args<'i>(
-        &'i self,
-        file: FileId,
-        call: &'i Call,
-        callee: &Value,
-    ) -> Vec<(SymbolRef, &'i Param, ExprId)> {
+    pub fn bound_args(&self, file: FileId, call: &Call, callee: &Value) -> Vec<(SymbolRef, &Param, ExprId)> {
         let Some(target) = callee.callable() else { return Vec::new() };
-        let is_class = self[target].kind == SymbolKind::Class;
-        let Some(function) = (if is_class { self.method(target, "__init__") } else { Some(target) }) else {
-            return Vec::new();
-        };
-        let params = if is_class || matches!(callee, Value::Bound(_)) {
-            self[function].explicit_params()
-        } else {
-            &self[function].params
-        };
+        let Some(function) = self.function_behind(target) else { return Vec::new() };
+        let has_receiver = function != target || matches!(callee, Value::Bound(_));
+        let params = if has_receiver { self[function].explicit_params() } else { &self[function].params };
         let module = self.module(file);
         let mut is_counted = !matches!(callee, Value::Partial(_));
         let bind = |(position, arg): (usize, &Argument)| {
@@ -94,15 +86,13 @@ impl Index {
 
     /// The methods that `class` or its `impl` blocks define.
     pub fn methods(&self, class: SymbolRef) -> Vec<SymbolRef> {
-        let holders = std::iter::once(class).chain(self.impls_of(class));
-        let members = holders.flat_map(|it| self.module(it.file).members(it.id).map(move |id| SymbolRef { id, ..it }));
+        let holders = once(class).chain(self.impls_of(class));
+        let members = holders.flat_map(|holder| self.files.members(holder));
         members.filter(|&it| self[it].kind.is_function() && !self[it].is_local).collect()
     }
 
     /// The framework that makes `class` what it is, by a decorator or a base.
     pub fn family(&self, class: SymbolRef) -> Option<&'static ClassFamily> {
-        let decorators =
-            self[class].decorators.iter().filter_map(|&decorator| self.decorator_name(class.file, decorator));
-        decorators.chain(self.external_bases(class)).find_map(classes::family_of)
+        self.decorator_names(class).chain(self.external_bases(class)).find_map(classes::family_of)
     }
 }

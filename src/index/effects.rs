@@ -1,7 +1,7 @@
 //! What code does besides returning, in the same terms for every language.
 
 use crate::model::*;
-use serde::Serialize;
+use crate::prelude::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub enum Changed {
@@ -25,6 +25,7 @@ pub struct Deprecation {
     pub text: Option<String>,
 }
 
+#[derive(Default)]
 pub struct Raise {
     pub at: u32,
     /// The exception type, as written.
@@ -33,7 +34,7 @@ pub struct Raise {
     pub class: Option<ExprId>,
     pub conditions: Vec<Condition>,
     pub message: Option<String>,
-    pub is_assert: bool,
+
     /// The statement re-raises what a handler caught.
     pub is_reraise: bool,
     /// The nested function that contains the statement.
@@ -45,9 +46,10 @@ pub struct Raise {
     pub unwrapped: Option<ExprId>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Manner {
+    #[default]
     Exception,
     Panic,
     Error,

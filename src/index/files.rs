@@ -6,8 +6,8 @@ use super::python::pytest::settings::RunnerSettings;
 use super::rust::Crates;
 use super::{FileId, SymbolRef};
 use crate::model::*;
+use crate::prelude::*;
 use crate::source::paths;
-use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
 #[derive(Default)]
@@ -80,11 +80,8 @@ impl SourceFile {
     }
 
     pub fn own_writes(&self, class: SymbolId, name: &str) -> impl Iterator<Item = &Write> {
-        let positions = self
-            .own_writes
-            .get_or_init(|| find_own_writes(&self.module))
-            .get(&class)
-            .and_then(|writes| writes.get(name));
+        let by_class = self.own_writes.get_or_init(|| find_own_writes(&self.module));
+        let positions = by_class.get(&class).and_then(|writes| writes.get(name));
         positions.into_iter().flatten().map(|&position| &self.module.writes[position as usize])
     }
 
@@ -113,16 +110,13 @@ impl Files {
     pub fn module_named(&self, folder: &str, dotted: &str) -> Option<FileId> {
         let (path, import) =
             (paths::join(folder, "conftest.py"), Import { module: dotted.to_owned(), ..Import::default() });
-        let (location, _) = self.layout.locate(&self.layout.importer(&path, false, false), &import);
-        if let Location::File(file) = location { Some(file) } else { None }
+        self.layout.locate(&self.layout.importer(&path, false, false), &import).0.file()
     }
 
     /// Whether `from file import *` brings `name`, provided that the file has it.
     pub fn may_export(&self, file: FileId, name: &str) -> bool {
-        self.module(file)
-            .exports
-            .as_ref()
-            .map_or(!name.starts_with('_'), |names| names.iter().any(|listed| listed == name))
+        let exports = self.module(file).exports.as_ref();
+        exports.map_or(!name.starts_with('_'), |names| names.iter().any(|listed| listed == name))
     }
 
     pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
@@ -131,6 +125,16 @@ impl Files {
 
     pub fn ids_without_tests(&self) -> impl Iterator<Item = FileId> {
         self.ids().filter(|&file| !self[file].is_test)
+    }
+
+    /// The last definition called `name` directly in `class`.
+    pub fn member(&self, class: SymbolRef, name: &str) -> Option<SymbolRef> {
+        Some(SymbolRef { id: self[class.file].definition(Some(class.id), name)?, ..class })
+    }
+
+    /// The symbols defined directly in `class`.
+    pub fn members(&self, class: SymbolRef) -> impl Iterator<Item = SymbolRef> {
+        self.module(class.file).members(class.id).map(move |id| SymbolRef { id, ..class })
     }
 
     pub fn module(&self, file: FileId) -> &Module {

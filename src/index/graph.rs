@@ -1,11 +1,10 @@
 //! Who uses which symbol, and which file depends on which.
 
-use super::{FileId, Files, Meanings, SymbolRef, Value};
+use super::{FileId, Files, Resolutions, SymbolRef, Value};
 use crate::model::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::prelude::*;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum UseKind {
     Call,
@@ -79,9 +78,7 @@ impl Graph {
 
     /// The uses whose expressions have ids in `exprs`.
     pub fn uses_among(&self, file: FileId, exprs: (u32, u32)) -> &[Use] {
-        let all = self.uses_in_file(file);
-        let first = all.partition_point(|it| it.expr.0 < exprs.0);
-        &all[first..first + all[first..].partition_point(|it| it.expr.0 < exprs.1)]
+        slice_by_key(self.uses_in_file(file), exprs, |usage| usage.expr.0)
     }
 
     pub fn dependencies(&self, file: FileId) -> &BTreeMap<FileId, Dependency> {
@@ -97,7 +94,7 @@ impl Graph {
 const INSPECTORS: [&str; 9] =
     ["isinstance", "issubclass", "super", "hasattr", "getattr", "setattr", "print", "cast", "type"];
 
-pub fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
+pub fn find_uses(files: &Files, file: FileId, meanings: &Resolutions) -> Vec<Use> {
     let module = files.module(file);
     let mut roles: FxHashMap<ExprId, UseKind> = FxHashMap::default();
     for symbol in &module.symbols {
@@ -112,43 +109,30 @@ pub fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
     }
     // The `size` of `@size.setter` goes on defining the property, and does not read it.
     let of_accessors = module.symbols.iter().filter(|it| it.is_accessor).flat_map(|it| &it.decorators);
-    let accessed: FxHashSet<ExprId> = of_accessors
-        .filter(|&&it| matches!(module.last_name(it), Some("setter" | "deleter")))
-        .map(|&it| module.chain_root(it))
-        .filter(|&it| module.as_variable(it).is_some_and(|variable| module[variable].scope != MODULE_BLOCK))
-        .collect();
+    let setters = of_accessors.filter(|&&decorator| matches!(module.last_name(decorator), Some("setter" | "deleter")));
+    let is_local =
+        |&name: &ExprId| module.as_variable(name).is_some_and(|variable| module[variable].scope != MODULE_BLOCK);
+    let accessed: FxHashSet<ExprId> = setters.map(|&decorator| module.chain_root(decorator)).filter(is_local).collect();
     let mut uses = Vec::new();
     for expr in module.expr_ids() {
         let mut add = |target: SymbolRef, kind: UseKind| {
             if !files[target].is_local {
-                let at = module[expr].span.start;
+                let at = module.start_of(expr);
                 let is_in_test = files[file].is_test || module.is_test_at(at);
                 uses.push(Use { target, file, expr, kind, owner: module.owner_at(at), is_in_test });
             }
         };
         match module[expr].kind {
             ExprKind::Call(call) => {
-                let callees = meanings.callees(call).iter();
-                let mut targets: Vec<_> = callees
-                    .filter_map(|it| if let Value::Named(named) = it { Some(*named) } else { it.callable() })
-                    .collect();
-                targets.sort_unstable();
-                targets.dedup();
-                for target in targets {
-                    add(
-                        target,
-                        if module.is_for_type_checkers(module[expr].block) { UseKind::Mention } else { UseKind::Call },
-                    );
-                }
+                let kind =
+                    if module.is_for_type_checkers(module[expr].block) { UseKind::Mention } else { UseKind::Call };
+                let targets = meanings.callees(call).iter().filter_map(|callee| callee.named().or(callee.callable()));
+                targets.sorted().dedup().for_each(|target| add(target, kind));
             }
             ExprKind::Name(None) if module.source(expr) == "Self" && module.language == Language::Rust => {}
             // Where fields are declared, assigning one is a use of it.
             ExprKind::Attribute { .. } if module[expr].is_target && module.language.conventions().is_checked => {
-                for value in meanings.of(expr) {
-                    if let Value::Named(field) = value {
-                        add(*field, UseKind::Mention);
-                    }
-                }
+                meanings.of(expr).iter().filter_map(Value::named).for_each(|field| add(field, UseKind::Mention));
             }
             ExprKind::Name(_) if accessed.contains(&expr) => {}
             ExprKind::Name(_) | ExprKind::Attribute { .. } if !module[expr].is_target => {
@@ -161,14 +145,8 @@ pub fn find_uses(files: &Files, file: FileId, meanings: &Meanings) -> Vec<Use> {
                         (Value::Named(named), _) if is_callee && files[*named].form() == Form::Variant => {}
                         (Value::Named(named), _) => add(*named, UseKind::Read),
                         (_, Some(target)) if !is_callee && module.receiver_class(expr).is_none() => {
-                            add(
-                                target,
-                                roles.get(&expr).copied().unwrap_or(if is_passed {
-                                    UseKind::Passed
-                                } else {
-                                    UseKind::Mention
-                                }),
-                            );
+                            let usual = if is_passed { UseKind::Passed } else { UseKind::Mention };
+                            add(target, roles.get(&expr).copied().unwrap_or(usual));
                         }
                         _ => {}
                     }

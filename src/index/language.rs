@@ -14,13 +14,10 @@ impl Index {
 
     /// What `symbol` changes outside itself, by assignment or by a method such as `append`.
     pub fn changes(&self, symbol: SymbolRef) -> Vec<Change> {
-        self.changes_by(
-            symbol,
-            match self.module(symbol.file).language {
-                Python => &python::behaviour::MUTATION,
-                Rust => &rust::behaviour::MUTATION,
-            },
-        )
+        match self.module(symbol.file).language {
+            Python => self.changes_by(symbol, &python::behaviour::MUTATION),
+            Rust => self.changes_by(symbol, &rust::behaviour::MUTATION),
+        }
     }
 
     pub fn environment(&self, file: FileId) -> Vec<EnvironmentUse> {

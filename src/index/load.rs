@@ -2,10 +2,10 @@
 
 use crate::analyze;
 use crate::model::{DataFile, Diagnostic, Introduction, Language, Mention, Module, Problem};
-use crate::source::{File, FileKind, Origin, Project};
-use crate::store::Cache;
-use rayon::prelude::*;
-use std::io::Read;
+use crate::prelude::*;
+use crate::source::{File, FileKind, Project};
+use crate::store::cache::{Cache, Digest};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 /// Far above any file that a person wrote, and low enough to keep a run quick.
@@ -16,7 +16,7 @@ const LARGEST_OTHER_FILE: u64 = 2 << 20;
 pub struct Content {
     pub file: File,
     pub bytes: Result<Vec<u8>, Unread>,
-    pub hash: blake3::Hash,
+    pub hash: Digest,
 }
 
 #[derive(Debug)]
@@ -38,7 +38,7 @@ impl Unread {
             Unread::TooLarge(limit) => {
                 format!("is larger than the limit of {} MiB; exclude it in libdoc.toml", limit >> 20)
             }
-            Unread::Disk(error) => format!("cannot be read ({error}); check its permissions"),
+            Unread::Disk(error) => crate::store::read_fault(error),
         })
     }
 }
@@ -57,24 +57,22 @@ impl Content {
 }
 
 pub fn read_all(project: &Project, files: Vec<&File>) -> Vec<Content> {
-    let ids: Vec<&str> = files
-        .iter()
-        .filter_map(|file| if let Origin::Blob(id) = &file.origin { Some(id.as_str()) } else { None })
-        .collect();
+    let ids = files.iter().filter_map(|file| file.blob.as_deref()).collect_vec();
     let mut blobs = project.repo.as_ref().map(|repo| repo.read_blobs(&ids)).unwrap_or_default().into_iter();
     let files: Vec<_> =
-        files.into_iter().map(|file| (file, (file.origin != Origin::Disk).then(|| blobs.next().flatten()))).collect();
+        files.into_iter().map(|file| (file, file.blob.as_ref().map(|_| blobs.next().flatten()))).collect();
     let root = &project.root;
     let read = |(file, blob): (&File, Option<Option<Vec<u8>>>)| {
         let limit = if file.is_source() { LARGEST_SOURCE } else { LARGEST_OTHER_FILE };
         let bytes = match blob {
-            Some(blob) => blob.ok_or(Unread::Unfetched).and_then(|bytes| within(limit, bytes)),
+            Some(Some(bytes)) if bytes.len() as u64 > limit => Err(Unread::TooLarge(limit)),
+            Some(blob) => blob.ok_or(Unread::Unfetched),
             None => read_file(&root.join(&file.path), limit),
         };
         let mut hasher = blake3::Hasher::new();
         let fault = bytes.as_ref().err().map(|it| it.problem().message).unwrap_or_default();
         hasher.update(format!("{:?}{fault}", file.kind).as_bytes()).update(bytes.as_deref().unwrap_or_default());
-        Content { file: file.clone(), bytes, hash: hasher.finalize() }
+        Content { file: file.clone(), bytes, hash: hasher.finalize().into() }
     };
     files.into_par_iter().map(read).collect()
 }
@@ -82,24 +80,17 @@ pub fn read_all(project: &Project, files: Vec<&File>) -> Vec<Content> {
 /// Reads one YAML file, be it in the inventory or not.
 pub fn read_data_file(path: &Path) -> DataFile {
     match read_file(path, LARGEST_OTHER_FILE) {
-        Ok(bytes) => analyze::yaml::analyze(&analyze::decode_text(&bytes).0),
+        Ok(bytes) => analyze::yaml::analyze(&analyze::decode_text(&bytes)),
         Err(fault) => DataFile::refused(fault.problem()),
     }
 }
 
 fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Unread> {
-    within(limit, read_up_to(path, limit + 1).map_err(Unread::Disk)?)
-}
-
-fn within(limit: u64, bytes: Vec<u8>) -> Result<Vec<u8>, Unread> {
-    if bytes.len() as u64 > limit { Err(Unread::TooLarge(limit)) } else { Ok(bytes) }
-}
-
-fn read_up_to(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
-    let file = std::fs::File::open(path)?;
-    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
-    file.take(limit).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    if path.metadata().map_err(Unread::Disk)?.len() > limit {
+        Err(Unread::TooLarge(limit))
+    } else {
+        std::fs::read(path).map_err(Unread::Disk)
+    }
 }
 
 /// Everything analysed, each list sorted by path.
@@ -126,14 +117,14 @@ enum Analysis {
 pub fn analyze_all(mut contents: Vec<Content>, cache: &Cache, on_progress: &(dyn Fn() + Sync)) -> Analyses {
     let is_readme = |path: &str| ["readme.md", "readme.rst"].iter().any(|name| path.eq_ignore_ascii_case(name));
     let readme = contents.iter().find(|content| is_readme(&content.file.path)).map(|content| {
-        let (text, _) = analyze::decode_text(content.bytes.as_deref().unwrap_or_default());
+        let text = analyze::decode_text(content.bytes.as_deref().unwrap_or_default());
         (content.file.path.clone(), analyze::introduction(&text))
     });
     let others = contents.iter().filter(|it| !it.file.is_source() && it.file.kind != FileKind::Yaml);
     let others = others.filter(|it| !matches!(it.bytes, Err(Unread::Unfetched)));
     let diagnostics = others.filter_map(|it| Some(it.bytes.as_ref().err()?.problem().in_file(&it.file.path))).collect();
     // Starting with the largest files keeps every thread busy to the end.
-    contents.sort_by_key(|content| std::cmp::Reverse(content.bytes.as_ref().map_or(0, Vec::len)));
+    contents.sort_by_key(|content| Reverse(content.bytes.as_ref().map_or(0, Vec::len)));
     let analyze_one = |content: Content| {
         let analysis = analyze_file(&content, cache);
         on_progress();
@@ -154,48 +145,30 @@ pub fn analyze_all(mut contents: Vec<Content>, cache: &Cache, on_progress: &(dyn
     all
 }
 
-fn analyze_file(content: &Content, cache: &Cache) -> Analysis {
-    let text = || analyze::decode_text(content.bytes.as_deref().unwrap_or_default()).0;
+fn analyze_file(content @ Content { hash, .. }: &Content, cache: &Cache) -> Analysis {
+    let text = || analyze::decode_text(content.bytes.as_deref().unwrap_or_default());
     match (content.file.kind, &content.bytes) {
         (FileKind::Source(language), Ok(bytes)) => {
-            Analysis::Module(Box::new(analyze_source(language, bytes, &content.hash, cache)))
+            let (text, problem) = analyze::decode_source(language, bytes);
+            let module = catch_unwind(AssertUnwindSafe(|| Module {
+                text: text.clone(),
+                ..cache.get_or(*hash, || analyze::analyze_text(language, text, problem))
+            }));
+            let failure = "libdoc failed on this file; please report it, and exclude the file meanwhile";
+            Analysis::Module(module.unwrap_or_else(|_| unread_module(language, Problem::whole_file(failure))).into())
         }
-        (FileKind::Source(language), Err(fault)) => {
-            Analysis::Module(Box::new(analyze::analyze_text(language, String::new(), Some(fault.problem()))))
-        }
+        (FileKind::Source(language), Err(fault)) => Analysis::Module(unread_module(language, fault.problem()).into()),
         (FileKind::Yaml, Err(fault)) => {
             Analysis::Data(DataFile { is_refused: !content.is_unfetched(), ..DataFile::refused(fault.problem()) })
         }
-        (FileKind::Yaml, Ok(_)) => Analysis::Data(cached(cache, &content.hash, || analyze::yaml::analyze(&text()))),
+        (FileKind::Yaml, Ok(_)) => Analysis::Data(cache.get_or(*hash, || analyze::yaml::analyze(&text()))),
         (FileKind::Document | FileKind::Script, _) => {
-            Analysis::Mentions(cached(cache, &content.hash, || analyze::find_mentions(&text())))
+            Analysis::Mentions(cache.get_or(*hash, || analyze::find_mentions(&text())))
         }
         (FileKind::Manifest, _) => Analysis::Text(text()),
     }
 }
 
-fn cached<T: serde::Serialize + serde::de::DeserializeOwned>(
-    cache: &Cache,
-    key: &blake3::Hash,
-    compute: impl FnOnce() -> T,
-) -> T {
-    cache.get(key).unwrap_or_else(|| {
-        let value = compute();
-        cache.put(key, &value);
-        value
-    })
-}
-
-fn analyze_source(language: Language, bytes: &[u8], key: &blake3::Hash, cache: &Cache) -> Module {
-    let (text, problem) = analyze::decode_source(language, bytes);
-    if let Some(module) = cache.get::<Module>(key) {
-        return Module { text, ..module };
-    }
-    let module = std::panic::catch_unwind(|| analyze::analyze_text(language, text, problem)).unwrap_or_else(|_| {
-        let problem =
-            Problem::whole_file("libdoc failed on this file; please report it, and exclude the file meanwhile");
-        analyze::analyze_text(language, String::new(), Some(problem))
-    });
-    cache.put(key, &module);
-    module
+fn unread_module(language: Language, problem: Problem) -> Module {
+    analyze::analyze_text(language, String::new(), Some(problem))
 }

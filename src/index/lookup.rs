@@ -1,7 +1,7 @@
 //! The index, and the look-ups that work alike in every language.
 
 use super::graph::Graph;
-use super::value::Meanings;
+use super::value::Resolutions;
 use super::{About, FileId, Files, Location, Mentions, SourceFile, SymbolRef, Use, UseKind, Value};
 use crate::model::*;
 
@@ -13,7 +13,7 @@ pub struct Index {
     pub about: About,
     /// About files that are neither source nor YAML.
     pub diagnostics: Vec<Diagnostic>,
-    pub(super) meanings: Vec<Meanings>,
+    pub(super) meanings: Vec<Resolutions>,
     pub(super) needed_roots: Vec<Vec<String>>,
 }
 
@@ -22,7 +22,7 @@ impl Index {
         self.files.module(file)
     }
 
-    pub(super) fn meanings_of(&self, file: FileId) -> &Meanings {
+    pub(super) fn meanings_of(&self, file: FileId) -> &Resolutions {
         &self.meanings[file.0 as usize]
     }
 
@@ -66,21 +66,19 @@ impl Index {
         }
     }
 
+    pub fn decorator_names(&self, symbol: SymbolRef) -> impl Iterator<Item = &str> {
+        self[symbol].decorators.iter().filter_map(move |&decorator| self.decorator_name(symbol.file, decorator))
+    }
+
     pub fn has_decorator(&self, symbol: SymbolRef, wanted: impl Fn(&str) -> bool) -> bool {
-        self[symbol]
-            .decorators
-            .iter()
-            .any(|&decorator| self.decorator_name(symbol.file, decorator).is_some_and(&wanted))
+        self.decorator_names(symbol).any(wanted)
     }
 
     /// Follows names, across files too, to the expression that was assigned, as far as that is certain.
     pub fn origin(&self, mut file: FileId, mut expr: ExprId) -> (FileId, ExprId) {
         for _ in 0..8 {
             expr = self.module(file).through_names(expr);
-            let mut named = self
-                .meaning(file, expr)
-                .iter()
-                .filter_map(|it| if let Value::Named(named) = it { Some(*named) } else { None });
+            let mut named = self.meaning(file, expr).iter().filter_map(Value::named);
             let constant = named.next().filter(|&it| named.next().is_none() && self[it].parent.is_none());
             match constant.and_then(|it| Some((it.file, self[it].value?))) {
                 Some(next) => (file, expr) = next,
@@ -97,8 +95,8 @@ impl Index {
     }
 
     /// The class and its ancestors, in the order in which they are searched.
-    pub fn lineage(&self, class: SymbolRef) -> &[Value] {
-        self.meanings_of(class.file).lineages.get(&class.id).map_or(&[], |lineage| lineage)
+    pub fn mro(&self, class: SymbolRef) -> &[Value] {
+        self.meanings_of(class.file).mros.get(&class.id).map_or(&[], |mro| mro)
     }
 
     /// The uses in the body of `symbol`, nested functions included. Its decorators and defaults run at definition.
@@ -113,10 +111,8 @@ impl Index {
     }
 
     pub fn called_or_passed(&self, function: SymbolRef) -> impl Iterator<Item = SymbolRef> {
-        self.uses_in(function)
-            .iter()
-            .filter(|usage| matches!(usage.kind, UseKind::Call | UseKind::Passed))
-            .map(|usage| usage.target)
+        let uses = self.uses_in(function).iter();
+        uses.filter(|usage| matches!(usage.kind, UseKind::Call | UseKind::Passed)).map(|usage| usage.target)
     }
 
     /// How many modules import `file`, tests aside.
@@ -127,9 +123,8 @@ impl Index {
     /// The simple statements of `symbol`, less its docstring.
     pub fn body(&self, symbol: SymbolRef) -> &[Statement] {
         let statements = self.module(symbol.file).statements_in(self[symbol].span);
-        statements
-            .get(usize::from(self[symbol].doc_span.is_some() && self[symbol].item.is_none())..)
-            .unwrap_or_default()
+        let has_docstring = self[symbol].doc_span.is_some() && self[symbol].item.is_none();
+        statements.get(usize::from(has_docstring)..).unwrap_or_default()
     }
 
     /// The line of a use: for a call, that of the called name.
@@ -152,16 +147,10 @@ impl Index {
         };
         let imported =
             (0..module.imports.len()).find(brings_it).map(|id| module.line_at(module.imports[id].span.start));
-        let declared = || {
-            self.files
-                .crates
-                .declaration(file)
-                .filter(|(parent, _)| *parent == user)
-                .map(|(_, at)| module.line_at(module.namespaces[at].at))
-        };
-        imported
-            .or_else(declared)
-            .or_else(|| Some(self.line_of(self.graph.uses_in_file(user).iter().find(|it| it.target.file == file)?)))
+        let declaration = self.files.crates.declaration(file).filter(|(parent, _)| *parent == user);
+        let declared = declaration.map(|(_, at)| module.line_at(module.namespaces[at].at));
+        let first_use = || self.graph.uses_in_file(user).iter().find(|usage| usage.target.file == file);
+        imported.or(declared).or_else(|| Some(self.line_of(first_use()?)))
     }
 
     /// The symbols of `file`, local ones aside.

@@ -1,8 +1,8 @@
 //! Reading the TOML and INI files in which a project's tools keep their settings.
 
-use crate::model::Diagnostic;
+use crate::model::{Diagnostic, Problem};
+use crate::prelude::*;
 use configparser::ini::{Ini, IniDefault};
-use std::collections::BTreeMap;
 use toml::Value;
 
 /// The value at a dotted `path`.
@@ -21,23 +21,18 @@ pub fn parse_toml(text: &str) -> Option<Value> {
 
 /// The diagnostic for a manifest that does not parse. `lost` names what the pages omit as a result.
 pub fn invalid(path: &str, text: &str, error: &toml::de::Error, lost: &str) -> Diagnostic {
-    Diagnostic {
-        path: path.to_owned(),
-        line: error.span().and_then(|span| Some(text.get(..span.start)?.matches('\n').count() as u32 + 1)),
-        message: format!(
-            "is not {} ({}); its {lost} are left off the pages until it is mended",
-            if error.span().is_some() { "valid TOML" } else { "a valid manifest" },
-            error.message().trim()
-        ),
-    }
+    let line = error.span().and_then(|span| Some(text.get(..span.start)?.matches('\n').count() as u32 + 1));
+    let expected = if error.span().is_some() { "valid TOML" } else { "a valid manifest" };
+    let cause = error.message().trim();
+    let message = format!("is not {expected} ({cause}); its {lost} are left off the pages until it is fixed");
+    Problem { line, message }.in_file(path)
 }
 
 /// Reports invalid TOML settings at the root only: nested files are often templates or deliberately invalid fixtures.
 pub fn invalid_python_settings(manifests: &[(String, String)]) -> impl Iterator<Item = Diagnostic> {
-    manifests
-        .iter()
-        .filter(|(path, _)| matches!(path.as_str(), "pyproject.toml" | "pytest.toml" | ".pytest.toml"))
-        .filter_map(|(path, text)| Some(invalid(path, text, &text.parse::<toml::Table>().err()?, "settings")))
+    let at_root =
+        manifests.iter().filter(|(path, _)| matches!(&**path, "pyproject.toml" | "pytest.toml" | ".pytest.toml"));
+    at_root.filter_map(|(path, text)| Some(invalid(path, text, &text.parse::<toml::Table>().err()?, "settings")))
 }
 
 /// The options of one section. As in Python, an indented line continues a value, and only whole lines are comments.

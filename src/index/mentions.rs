@@ -1,13 +1,13 @@
 //! References to a source from other files: documents that name it, and scripts that launch it.
 
+use super::manifest::{lookup, parse_toml};
 use super::{FileId, Files, Location};
 use crate::model::{MODULE_BLOCK, Mention, Source};
+use crate::prelude::*;
 use crate::source::paths;
-use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
 
 /// A command that installing the project provides.
-#[derive(serde::Serialize)]
+#[derive(Serialize)]
 pub struct ConsoleScript {
     pub command: String,
     pub function: String,
@@ -37,8 +37,7 @@ impl Names<'_> {
         let namesakes = self.by_file_name.get(paths::file_name(name))?;
         let beside = self.files.find(&paths::resolve(paths::parent(holder), name));
         // A URL or `$ROOT/…` ends with the path. Prose may give only a suffix, which counts if it is unique.
-        let ends_with =
-            |whole: &str, end: &str| whole.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
+        let ends_with = |whole: &str, end: &str| paths::without_end(whole, end).is_some();
         let is_whole =
             |path: &str| path == name || (ends_with(name, path) && (path.contains('/') || name.starts_with('$')));
         let whole =
@@ -58,7 +57,7 @@ fn defining_file<'f>(files: &'f Files, file: FileId, name: &'f str) -> (FileId, 
         let name = source.module[id].name.as_deref()?;
         files[from].variable(MODULE_BLOCK, name).map(|_| (from, name))
     };
-    std::iter::successors(Some((file, name)), imported_from).take(8).last().unwrap_or((file, name))
+    successors(Some((file, name)), imported_from).take(8).last().unwrap_or((file, name))
 }
 
 impl Mentions {
@@ -86,23 +85,15 @@ impl Mentions {
             }
         }
         for (path, text) in manifests.iter().filter(|(path, _)| paths::file_name(path) == "pyproject.toml") {
-            let manifest: toml::Table = text.parse().unwrap_or_default();
-            let poetry = manifest.get("tool").and_then(|tool| tool.get("poetry"));
-            for (command, entry) in manifest
-                .get("project")
-                .into_iter()
-                .chain(poetry)
-                .filter_map(|it| it.get("scripts")?.as_table())
-                .flatten()
+            let (manifest, tables) = (parse_toml(text), ["project.scripts", "tool.poetry.scripts"]);
+            for (command, entry) in
+                tables.iter().filter_map(|key| lookup(manifest.as_ref()?, key)?.as_table()).flatten()
             {
                 let Some((module, function)) = entry.as_str().and_then(|entry| entry.split_once(':')) else { continue };
                 if let Some(&file) = names.by_module_name.get(module) {
                     let (file, function) = defining_file(files, file, function.trim());
-                    let script = ConsoleScript {
-                        command: command.clone(),
-                        function: function.to_owned(),
-                        manifest: path.clone(),
-                    };
+                    let (command, manifest) = (command.clone(), path.clone());
+                    let script = ConsoleScript { command, function: function.to_owned(), manifest };
                     all.console_scripts.entry(file).or_default().push(script);
                 }
             }

@@ -1,7 +1,7 @@
 //! What a name can refer to.
 
 use crate::model::*;
-use rustc_hash::FxHashMap;
+use crate::prelude::*;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -53,33 +53,38 @@ impl Value {
     }
 
     pub fn external(&self) -> Option<&str> {
-        match self {
-            Value::External(name) => Some(name),
-            _ => None,
-        }
+        if let Value::External(name) = self { Some(name) } else { None }
+    }
+
+    pub fn instance_of(&self) -> Option<SymbolRef> {
+        if let Value::Instance(class) = *self { Some(class) } else { None }
+    }
+
+    pub fn named(&self) -> Option<SymbolRef> {
+        if let Value::Named(variable) = *self { Some(variable) } else { None }
     }
 }
 
 /// The resolved values of one file's expressions, calls and imports.
 #[derive(Default)]
-pub struct Meanings {
+pub struct Resolutions {
     pool: Vec<Values>,
     of_exprs: Vec<u32>,
     of_calls: Vec<u32>,
     of_imports: Vec<u32>,
     /// The method resolution order of each class.
-    pub lineages: std::collections::BTreeMap<SymbolId, Values>,
+    pub mros: BTreeMap<SymbolId, Values>,
     /// The target of each of [`Module::doc_links`].
     pub doc_links: Vec<Option<Value>>,
 }
 
-impl Meanings {
+impl Resolutions {
     /// Interns the values of each import, expression and call of a file.
     pub fn new(
         imports: impl Iterator<Item = Values>,
         exprs: impl Iterator<Item = Values>,
         calls: impl Iterator<Item = Values>,
-    ) -> Meanings {
+    ) -> Resolutions {
         let mut pool = vec![Values::new()];
         let mut positions: FxHashMap<Values, u32> = FxHashMap::default();
         let mut store = |values: Values| match values.is_empty() {
@@ -91,7 +96,7 @@ impl Meanings {
         };
         let of_imports = imports.map(&mut store).collect();
         let (of_exprs, of_calls) = (exprs.map(&mut store).collect(), calls.map(&mut store).collect());
-        Meanings { pool, of_imports, of_exprs, of_calls, ..Meanings::default() }
+        Resolutions { pool, of_imports, of_exprs, of_calls, ..Resolutions::default() }
     }
 
     pub fn of(&self, expr: ExprId) -> &[Value] {

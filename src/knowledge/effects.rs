@@ -1,9 +1,10 @@
 //! Calls with side effects.
 
 use super::{Table, is_listed};
+use crate::prelude::*;
 use std::sync::LazyLock;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub enum Effect {
     ChangesGlobalSettings,
     WritesFiles,

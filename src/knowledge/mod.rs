@@ -1,5 +1,6 @@
 //! Tables of what libraries mean, keyed by dotted name. Teaching libdoc a library is a change here and nowhere else.
 
+use crate::prelude::*;
 pub mod classes;
 pub mod config;
 pub mod effects;
@@ -16,11 +17,11 @@ fn is_listed(patterns: &str, name: &str) -> bool {
 }
 
 /// A look-up table of dotted names, built from rows of (value, packages, names).
-struct Table<T>(rustc_hash::FxHashMap<String, T>);
+struct Table<T>(FxHashMap<String, T>);
 
 impl<T: Copy> Table<T> {
     fn new(rows: &[(T, &str, &str)]) -> Table<T> {
-        let mut table = rustc_hash::FxHashMap::default();
+        let mut table = FxHashMap::default();
         for &(value, packages, names) in rows {
             for package in packages.split(' ') {
                 table.extend(

@@ -1,9 +1,10 @@
 //! What calls into JAX, Flax, NumPy, PyTorch and Rust's libraries mean for speed and memory.
 
 use super::Table;
+use crate::prelude::*;
 use std::sync::LazyLock;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub enum Cost {
     Allocation,
     Recomputation,
@@ -108,7 +109,7 @@ pub fn is_about_performance(text: &str) -> bool {
         "optimis",
         "hbm",
     ];
-    text.split(|it: char| !it.is_alphanumeric() && it != '_').map(str::to_ascii_lowercase).any(|word| {
+    text.split(|c| !is_name_char(c)).map(str::to_ascii_lowercase).any(|word| {
         matches!(word.as_str(), "perf" | "oom" | "ooms")
             || (STEMS.iter().any(|stem| word.starts_with(stem))
                 && !word.contains('_')

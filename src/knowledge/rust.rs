@@ -4,7 +4,7 @@ use super::is_listed;
 
 /// How a method's return type derives from its receiver's type.
 #[derive(Clone, Copy)]
-pub enum Gives {
+pub enum ReturnShape {
     Receiver,
     /// What an `Option`, a `Result` or a cell holds.
     Content,
@@ -65,8 +65,8 @@ pub fn is_sequence(name: &str) -> bool {
 }
 
 /// What `method` returns on one of the standard types above.
-pub fn result_of(method: &str) -> Option<Gives> {
-    use Gives::*;
+pub fn result_of(method: &str) -> Option<ReturnShape> {
+    use ReturnShape::*;
     let rows = [
         (
             Receiver,

@@ -1,6 +1,7 @@
 //! The JAX and Flax functions that shard arrays, and how code names logical axes.
 
 use super::is_listed;
+use crate::prelude::*;
 
 /// Mesh axes in the vocabulary of other frameworks.
 pub const ALIASES: [(&str, &str); 3] = [("data", "dp"), ("fsdp", "fsdp"), ("tensor", "tp")];
@@ -29,7 +30,7 @@ pub fn names_logical_axes(name: &str) -> bool {
 }
 
 /// A step on the way from configuration to placed array.
-#[derive(Clone, Copy, serde::Serialize)]
+#[derive(Clone, Copy, Serialize)]
 pub enum Step {
     Mesh,
     Spec,

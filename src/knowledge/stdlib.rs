@@ -1,7 +1,7 @@
 //! The standard modules and built-ins of Python 3.10 to 3.14.
 
 use super::is_listed;
-use rustc_hash::FxHashSet;
+use crate::prelude::*;
 use std::sync::LazyLock;
 
 const MODULES: &str = "\
@@ -85,5 +85,5 @@ pub fn is_exception_kind(raised: &str, caught: &str) -> bool {
         Some((parent, _)) => Some(*parent),
         None => (*name != "BaseException").then_some("Exception"),
     };
-    std::iter::successors(Some(canonical(raised)), parent).any(|name| name == canonical(caught))
+    successors(Some(canonical(raised)), parent).any(|name| name == canonical(caught))
 }

@@ -1,15 +1,14 @@
-//! `generate`: writes the pages asked for, and mends links to them in pages that were fresh.
+//! `generate`: writes the pages asked for, and updates the links to them in pages that were fresh.
 
 use crate::catalog::{PageSet, page_of, source_of};
 use crate::library::notes::compose::Fresh;
+use crate::library::notes::text::PageText;
 use crate::library::writing::cache::print_changed;
 use crate::library::writing::save::Saver;
 use crate::library::writing::writer::PageWriter;
 use crate::library::{Condition, Inputs, Outcome, Policy, Report, Stored, Workspace};
+use crate::prelude::*;
 use crate::source::{Selector, Target, paths};
-use anyhow::{Result, bail};
-use rayon::prelude::*;
-use std::collections::BTreeSet;
 
 /// What to generate, as the user named it.
 #[derive(Default)]
@@ -87,26 +86,16 @@ impl<'w> Generation<'w> {
     }
 
     fn paired(&self, page: &str) -> Vec<String> {
-        self.saver
-            .stored
-            .paired(page)
-            .into_iter()
-            .chain(self.with.iter().cloned())
-            .filter(|path| !self.without.contains(path))
-            .collect()
+        chain(self.saver.stored.paired(page), self.with.clone()).filter(|path| !self.without.contains(path)).collect()
     }
 
     fn pages_afterwards(&self) -> PageSet {
         let mut set = self.saver.stored.page_set();
-        for page in self
-            .pages
-            .iter()
-            .chain(&self.guides)
-            .filter(|page| !set.generated.contains(*page) && self.saver.may_replace(page))
-            .collect::<Vec<_>>()
-        {
-            set.foreign.remove(page);
-            set.generated.insert(page.clone());
+        for page in self.pages.union(&self.guides) {
+            if !set.generated.contains(page) && self.saver.may_replace(page) {
+                set.foreign.remove(page);
+                set.generated.insert(page.clone());
+            }
         }
         set
     }
@@ -127,14 +116,15 @@ impl<'w> Generation<'w> {
         let (saver, afterwards) = (&self.saver, self.pages_afterwards());
         saver.stored.remove_unfinished();
         let is_fetched = |page: &&String| !self.inputs.unfetched.iter().any(|path| source_of(page) == Some(path));
-        let orders =
+        let wanted =
             self.pages.iter().chain(&self.guides).filter(is_fetched).map(|page| (page, self.paired(page))).collect();
         let unreadable = &self.inputs.unreadable;
-        let save = |_: &PageWriter, page: &String, fresh: Fresh| match unreadable.obstacle(saver.stored, page, &fresh) {
-            Some(reason) => Report::of_page_kept(&saver.stored.path_of(page), &reason),
-            None => saver.save(page, &fresh, None),
-        };
-        let (reports, unchanged) = print_changed(self.workspace, &self.inputs, &afterwards, orders, save)?;
+        let save =
+            |_: &PageWriter, page: &String, fresh: Fresh| match unreadable.reason_to_keep(saver.stored, page, &fresh) {
+                Some(reason) => Report::of_page_kept(&saver.stored.path_of(page), &reason),
+                None => saver.save(page, &fresh, None),
+            };
+        let (reports, unchanged) = print_changed(self.workspace, &self.inputs, &afterwards, wanted, save)?;
         let mut report = reports.into_iter().fold(Report::default(), Report::merge);
         report.outcomes.extend(unchanged.into_iter().map(|page| (saver.stored.path_of(page), Outcome::Unchanged)));
         report.outcomes.retain(|(page, outcome)| {
@@ -142,22 +132,18 @@ impl<'w> Generation<'w> {
                 || !crate::catalog::is_guide(paths::below(&saver.stored.shown, page).unwrap_or(page))
         });
         report.outcomes.sort_by_cached_key(|(page, _)| (source_of(page).is_none(), page.clone()));
-        let report = self.mend_links(&afterwards)?.into_iter().fold(report, Report::merge);
-        super::staleness::todo_list::strike(self.workspace, &report);
+        let report = self.update_links(&afterwards)?.into_iter().fold(report, Report::merge);
+        super::staleness::todo_list::remove_fresh(self.workspace, &report);
         Ok(report)
     }
 
     /// Rewrites the other pages that were fresh and that the new pages make stale.
-    fn mend_links(&self, afterwards: &PageSet) -> Result<Vec<Report>> {
+    fn update_links(&self, afterwards: &PageSet) -> Result<Vec<Report>> {
         let (workspace, saver) = (self.workspace, &self.saver);
         let before = workspace.stored.page_set();
         let added: Vec<&String> = afterwards.generated.difference(&before.generated).collect();
-        let others: Vec<(&String, &Stored)> = workspace
-            .stored
-            .pages
-            .iter()
-            .filter(|(page, _)| !self.pages.contains(*page) && !self.guides.contains(*page))
-            .collect();
+        let is_other = |page: &String| !self.pages.contains(page) && !self.guides.contains(page);
+        let others = workspace.stored.pages.iter().filter(|(page, _)| is_other(page)).collect_vec();
         if added.is_empty() || others.is_empty() {
             return Ok(Vec::new());
         }
@@ -168,20 +154,8 @@ impl<'w> Generation<'w> {
         let earlier_index = added.iter().any(was_left_out).then(|| workspace.codebase(|_| false));
         let writer = self.writer();
         let earlier = PageWriter::new(workspace, earlier_index.as_ref().unwrap_or(writer.code), before.clone());
-        let names: Option<Vec<String>> = added
-            .iter()
-            .filter(|page| !crate::catalog::is_guide(page))
-            .map(|page| Some(crate::markdown::link_target(paths::file_name(source_of(page)?))))
-            .collect();
-        let names = names.filter(|names| earlier_index.is_none() && names.len() < 20);
-        let mend = |(page, stored): (&String, &Stored)| {
-            if !crate::catalog::is_guide(page)
-                && names.as_ref().is_some_and(|names| !names.iter().any(|name| stored.text().contains(name)))
-            {
-                return Ok(Report::default());
-            }
-            let Condition::Intact(super::notes::text::PageText { marker: Some(marker), .. }) = stored.condition()
-            else {
+        let relink = |(page, stored): (&String, &Stored)| {
+            let Condition::Intact(PageText { marker: Some(marker), .. }) = stored.condition() else {
                 return Ok(Report::default());
             };
             let Some(fresh) = writer.print(page, &marker.paired)?.filter(|fresh| fresh.marker != marker) else {
@@ -190,6 +164,6 @@ impl<'w> Generation<'w> {
             let was_fresh = earlier.print(page, &marker.paired)?.is_some_and(|old| old.marker == marker);
             Ok(if was_fresh { saver.save(page, &fresh, None) } else { Report::default() })
         };
-        others.into_par_iter().map(mend).collect()
+        others.into_par_iter().map(relink).collect()
     }
 }

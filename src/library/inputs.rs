@@ -10,14 +10,12 @@ use crate::facts::{Codebase, deserves_page, is_worth_a_page};
 use crate::index::load::{self, Content};
 use crate::index::{FileId, Index};
 use crate::model::Diagnostic;
+use crate::prelude::*;
 use crate::query::Scope;
 use crate::query::search::SearchIndex;
 use crate::source::{File, FileKind, Inventory};
-use crate::store::{self, Cache, Digest, digest_of};
-use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use crate::store::cache::{self, Cache, Digest, digest_of};
 use std::cell::{Cell, OnceCell};
-use std::collections::BTreeMap;
 
 #[derive(Serialize, Deserialize)]
 pub struct SourceSummary {
@@ -85,16 +83,8 @@ impl Workspace<'_> {
             is_unmerged.then(|| Diagnostic::new(&notes, "has a merge conflict; keep both sides, and `git add` it"));
         let unmatched =
             self.project.settings.unmatched_entries(self.inventory.sources().map(|file| file.path.as_str()));
-        self.inventory
-            .diagnostics
-            .iter()
-            .chain(&self.inventory.unlisted)
-            .chain(&inputs.summary(self).warnings)
-            .cloned()
-            .chain(self.linked_folders())
-            .chain(conflict)
-            .chain(unmatched)
-            .collect()
+        let of_files = chain!(&self.inventory.diagnostics, &self.inventory.unlisted, &inputs.summary(self).warnings);
+        chain!(of_files.cloned(), self.linked_folders(), conflict, unmatched).collect()
     }
 
     pub fn codebase(&self, also_counts: impl Fn(&str) -> bool) -> Codebase {
@@ -112,15 +102,11 @@ impl Workspace<'_> {
 
     fn read(&self, files: Vec<&File>, inventory: &Inventory) -> Inputs {
         let contents = load::read_all(&self.project, files);
-        let hashes: Vec<_> = contents.iter().map(|content| (&content.file.path, content.hash.as_bytes())).collect();
+        let hashes: Vec<_> = contents.iter().map(|content| (&content.file.path, content.hash)).collect();
         let unlisted = inventory.unlisted.iter().cloned().chain(self.linked_folders());
+        let root_name = self.project.root.file_name().map(|name| name.to_string_lossy());
         Inputs {
-            digest: digest_of(&(
-                &self.project.settings.text,
-                self.project.root.file_name(),
-                &inventory.folder_links,
-                hashes,
-            )),
+            digest: digest_of(&(&self.project.settings.text, root_name, &inventory.folder_links, hashes)),
             untracked: 0,
             unfetched: contents.iter().filter(|it| it.is_unfetched()).map(|it| it.file.path.clone()).collect(),
             unreadable: Unreadable(contents.iter().filter_map(Content::disk_fault).chain(unlisted).collect()),
@@ -135,18 +121,16 @@ impl Workspace<'_> {
 
 impl Inputs {
     fn build(&self, workspace: &Workspace) -> Codebase {
-        let (contents, progress, project) = (self.contents.take(), workspace.progress, &workspace.project);
-        let cache = Cache::open(workspace.cache_file("analyses"));
+        let (contents, Workspace { progress, project, .. }) = (self.contents.take(), workspace);
+        let (cache, keys) =
+            (Cache::open(workspace.cache_file("analyses")), contents.iter().map(|content| content.hash).collect());
         progress.begin("Reading", contents.len());
         let analyses = load::analyze_all(contents, &cache, &|| progress.advance());
-        let (root_name, settings, links) =
-            (project.root.file_name().unwrap_or_default().to_string_lossy(), &project.settings, &self.folder_links);
-        let is_work_tree = self.is_work_tree;
-        rayon::join(
-            || Codebase::new(Index::new(analyses, settings, links, &root_name), settings),
-            || is_work_tree.then(|| cache.save()),
-        )
-        .0
+        if self.is_work_tree {
+            cache.save(&keys);
+        }
+        let root_name = project.root.file_name().unwrap_or_default().to_string_lossy();
+        Codebase::new(Index::new(analyses, &project.settings, &self.folder_links, &root_name), &project.settings)
     }
 
     pub fn codebase(&self, workspace: &Workspace) -> &Codebase {
@@ -160,12 +144,7 @@ impl Inputs {
     pub fn summary(&self, workspace: &Workspace) -> &Summary {
         self.summary.get_or_init(|| {
             let file = workspace.cache_file("summary").filter(|_| self.is_work_tree);
-            let known = store::recall::<(Digest, Summary)>(file.clone()).filter(|(digest, _)| *digest == self.digest);
-            known.map(|(_, summary)| summary).unwrap_or_else(|| {
-                let summary = Summary::of(self.codebase(workspace), workspace);
-                store::remember(file, &(self.digest, &summary));
-                summary
-            })
+            cache::cached(file, self.digest, || Summary::of(self.codebase(workspace), workspace))
         })
     }
 }
@@ -183,30 +162,22 @@ impl Summary {
         let of_sources = index.files.list.iter().filter_map(|source| {
             let mut warning = source.module.problems.first()?.in_file(&source.path);
             let more = source.module.problems.len() - 1;
-            warning.message.extend((more > 0).then(|| format!(" (and {more} more)")));
-            warning.message.extend(
-                (!warning.message.contains(';'))
-                    .then_some("; only the rest of the file is documented until this is mended"),
+            warning.message += &optional(more > 0, format!(" (and {more} more)"));
+            warning.message += &optional(
+                !warning.message.contains(';'),
+                "; only the rest of the file is documented until this is fixed",
             );
             Some(warning)
         });
-        let overviews = [
+        let overviews = chain(
             config.families.iter().any(|family| family.is_read).then_some(CONFIG_REFERENCE),
             sharding.as_ref().map(|_| SHARDING_REPORT),
-        ]
-        .into_iter()
-        .flatten();
+        );
+        let of_others = chain!(&config.diagnostics, &index.diagnostics, &index.files.crates.diagnostics);
         Summary {
             sources: index.files.ids().map(source).collect(),
             overviews: overviews.map(str::to_owned).collect(),
-            warnings: config
-                .diagnostics
-                .iter()
-                .chain(&index.diagnostics)
-                .chain(&index.files.crates.diagnostics)
-                .cloned()
-                .chain(of_sources)
-                .collect(),
+            warnings: of_others.cloned().chain(of_sources).collect(),
         }
     }
 

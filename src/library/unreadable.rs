@@ -19,7 +19,7 @@ impl Unreadable {
     }
 
     /// Why a changed `page` must not be rewritten: it would lose what it says about something unreadable.
-    pub fn obstacle(&self, stored: &StoredPages, page: &str, fresh: &Fresh) -> Option<String> {
+    pub fn reason_to_keep(&self, stored: &StoredPages, page: &str, fresh: &Fresh) -> Option<String> {
         stored.pages.get(page).filter(|_| !self.0.is_empty())?.marker().filter(|marker| *marker != fresh.marker)?;
         first_relied_on(stored, page, &self.0).map(reason)
     }

@@ -3,7 +3,7 @@
 use crate::library::staleness::check::{Stale, Staleness};
 use crate::library::writing::save::Saver;
 use crate::library::{Policy, Report, Workspace};
-use rayon::prelude::*;
+use crate::prelude::*;
 
 pub fn update(workspace: &Workspace, staleness: &Staleness, policy: Policy, is_dry_run: bool) -> Report {
     let stored = &workspace.stored;
@@ -19,7 +19,7 @@ pub fn update(workspace: &Workspace, staleness: &Staleness, policy: Policy, is_d
     // Sequential, since orphans share the file of orphaned notes and may remove each other's folders.
     let orphans = staleness.orphans.iter().map(|orphan| match orphan.moved_to.as_ref().zip(orphan.fresh.as_ref()) {
         Some((page, fresh)) => saver.save(page, fresh, Some(&orphan.page)),
-        None => saver.retire(&orphan.page),
+        None => saver.remove_orphan(&orphan.page),
     });
     refreshed.into_iter().chain(orphans).fold(Report::default(), Report::merge)
 }

@@ -2,15 +2,16 @@
 
 use super::stored::pages::NOT_CHECKED_OUT;
 use super::{Stored, StoredPages};
+use crate::analyze::short_hash;
 use crate::catalog::source_of;
 use crate::model::Diagnostic;
+use crate::prelude::*;
 use crate::render::Renderer;
 use crate::source::{Inventory, Project, TargetFinder, paths};
 use crate::{settings, store};
-use anyhow::{Result, bail};
 use std::path::{Path, PathBuf};
 
-/// Hears how far a long step has come. Called from any thread.
+/// Receives the progress of a long step. Called from any thread.
 pub trait Progress: Sync {
     fn begin(&self, step: &'static str, total: usize);
     fn advance(&self);
@@ -50,7 +51,7 @@ impl<'p> Workspace<'p> {
         Ok(Workspace { renderer: Renderer::new(&project)?, project, inventory, stored, uses_cache, progress, lock })
     }
 
-    /// Lets other runs go on, for when this one has long to wait and nothing that it read will be written back.
+    /// Releases the lock before a long wait. Afterwards, the pages that were read must not be written back.
     pub fn unlock(&mut self) {
         self.lock = None;
     }
@@ -66,10 +67,7 @@ impl<'p> Workspace<'p> {
     /// In the git directory where there is one, since nothing that is cloned can put a file there.
     pub(super) fn cache_file(&self, name: &str) -> Option<PathBuf> {
         let file = match &self.project.repo {
-            Some(repo) => repo
-                .git_dir
-                .join("libdoc")
-                .join(format!("{name}-{}", crate::analyze::short_hash(repo.prefix.as_bytes()))),
+            Some(repo) => repo.git_dir.join(format!("libdoc/{name}-{}", short_hash(repo.prefix.as_bytes()))),
             None => Some(self.project.root.join(".libdoc-cache").join(name)).filter(|file| self.project.holds(file))?,
         };
         self.uses_cache.then_some(file)
@@ -80,14 +78,12 @@ impl<'p> Workspace<'p> {
         let has_sources =
             |folder: &&String| self.inventory.sources().any(|it| paths::below(folder, &it.path).is_some());
         self.stored.links.iter().filter(has_sources).map(|link| {
-            Diagnostic::new(
-                &self.stored.path_of(link),
-                "is a link, which libdoc does not follow; replace it with a folder",
-            )
+            let message = "is a link, which libdoc does not follow; replace it with a folder";
+            Diagnostic::new(&self.stored.path_of(link), message)
         })
     }
 
-    /// Conflicts that may be mended or meant, and that libdoc would not mend.
+    /// Merge conflicts that libdoc leaves alone, since they may be resolved already or only quoted.
     pub fn doubtful_conflicts(&self) -> impl Iterator<Item = Diagnostic> {
         let unmerged: Vec<&String> =
             self.inventory.tracked.iter().filter(|it| it.stage > 0).map(|it| &it.path).collect();

@@ -5,6 +5,7 @@
 use super::{code, fenced, inline};
 use crate::analyze::docstring::{indent_of, without_margin};
 use crate::analyze::python;
+use crate::prelude::*;
 
 enum Block {
     Paragraph(Vec<String>),
@@ -17,9 +18,8 @@ const DEEPEST_INDENTATION: usize = 6;
 
 fn bullet(line: &str) -> Option<(&str, &str)> {
     let (marker, rest) = line.trim_start().split_once(' ')?;
-    let is_number = marker
-        .strip_suffix(['.', ')'])
-        .is_some_and(|digits| (1..=3).contains(&digits.len()) && digits.bytes().all(|it| it.is_ascii_digit()));
+    let digits = marker.strip_suffix(['.', ')']).unwrap_or_default();
+    let is_number = (1..=3).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit());
     (is_number || matches!(marker, "-" | "*" | "•")).then(|| (marker, rest.trim_start()))
 }
 
@@ -52,26 +52,21 @@ fn is_drawn(line: &str) -> bool {
 }
 
 fn is_command(line: &str) -> bool {
-    ["$ ", "python ", "python3 ", "pytest ", "pip install ", "bash ", "export "]
-        .iter()
-        .any(|start| line.trim_start().starts_with(start))
+    let starts = ["$ ", "python ", "python3 ", "pytest ", "pip install ", "bash ", "export "];
+    starts.iter().any(|start| line.trim_start().starts_with(start))
 }
 
 fn reads_as_prose(lines: &[&str]) -> bool {
     let words: Vec<&str> = lines.iter().flat_map(|line| line.split_whitespace()).collect();
-    let plain = words
-        .iter()
-        .filter(|word| {
-            word.trim_matches(|it: char| ".,:;()'\"`".contains(it)).chars().all(|it| it.is_alphabetic() || it == '-')
-        })
-        .count();
+    let bare = words.iter().map(|word| word.trim_matches(|c| ".,:;()'\"`".contains(c)));
+    let plain = bare.filter(|word| word.chars().all(|c| c.is_alphabetic() || c == '-')).count();
     plain * 4 >= words.len() * 3
         && !lines.iter().any(|line| line.trim().contains("   ") || line.contains(" = ") || is_command(line))
 }
 
 /// A cheap filter, since parsing text that is not code is slow.
 fn starts_like_code(text: &str) -> bool {
-    let word = text.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default();
+    let word = text.split(|c| !is_name_char(c)).next().unwrap_or_default();
     matches!(word, "import" | "from" | "def" | "class" | "with" | "for" | "if")
         || text[word.len()..].trim_start_matches(' ').starts_with(['=', '(', '.', '@', '#'])
 }
@@ -97,31 +92,23 @@ fn code_at(lines: &[&str]) -> Option<(Block, usize)> {
         first.strip_prefix("```").map(|it| it.trim_start_matches('`').trim()).filter(|tag| is_language_tag(tag))
     {
         let fence = &first[..first.len() - first.trim_start_matches('`').len()];
-        let len = lines[1..]
-            .iter()
-            .take_while(|line| !(line.trim().starts_with(fence) && line.trim().bytes().all(|it| it == b'`')))
-            .count();
+        let closes = |line: &str| line.starts_with(fence) && line.chars().all(|c| c == '`');
+        let len = lines[1..].iter().take_while(|line| !closes(line.trim())).count();
         return Some((code_block(tag, &lines[1..=len]), (len + 2).min(lines.len())));
     }
-    if let Some(tag) = [".. code-block::", ".. code::", ".. sourcecode::"]
-        .iter()
-        .find_map(|it| first.strip_prefix(it))
-        .map(str::trim)
-        .filter(|tag| is_language_tag(tag))
-    {
+    let directive =
+        [".. code-block::", ".. code::", ".. sourcecode::"].iter().find_map(|start| first.strip_prefix(start));
+    if let Some(tag) = directive.map(str::trim).filter(|tag| is_language_tag(tag)) {
         let len = lines[1..].iter().take_while(|line| line.is_empty() || indent_of(line) > indent_of(lines[0])).count();
         return Some((code_block(tag, &lines[1..=len]), len + 1));
     }
     let len = if first.starts_with(">>>") {
         run(&|line| !line.is_empty() && !line.trim_start().starts_with("```"))
     } else if is_command(first) && (first.starts_with('$') || first.contains(['-', '/', '=', '\\'])) {
-        1 + lines
-            .windows(2)
-            .take_while(|pair| {
-                !pair[1].is_empty()
-                    && (pair[0].ends_with('\\') || is_command(pair[1]) || indent_of(pair[1]) > indent_of(lines[0]))
-            })
-            .count()
+        let continues = |above: &str, line: &str| {
+            above.ends_with('\\') || is_command(line) || indent_of(line) > indent_of(lines[0])
+        };
+        1 + lines.windows(2).take_while(|pair| !pair[1].is_empty() && continues(pair[0], pair[1])).count()
     } else {
         Some(run(&is_drawn)).filter(|&len| len > 1)?
     };
@@ -129,36 +116,9 @@ fn code_at(lines: &[&str]) -> Option<(Block, usize)> {
 }
 
 fn is_language_tag(tag: &str) -> bool {
-    matches!(
-        tag,
-        "" | "python"
-            | "py"
-            | "python3"
-            | "pycon"
-            | "text"
-            | "bash"
-            | "sh"
-            | "shell"
-            | "console"
-            | "json"
-            | "yaml"
-            | "toml"
-            | "ini"
-            | "html"
-            | "c"
-            | "cpp"
-            | "rust"
-            | "js"
-            | "javascript"
-            | "sql"
-            | "none"
-            | "jinja"
-            | "mermaid"
-            | "math"
-            | "diff"
-            | "xml"
-            | "markdown"
-    )
+    const TAGS: &str = "python py python3 pycon text bash sh shell console json yaml toml ini html c cpp rust js \
+        javascript sql none jinja mermaid math diff xml markdown";
+    tag.is_empty() || TAGS.split(' ').contains(&tag)
 }
 
 fn read(lines: &[&str], depth: usize, found: &mut Vec<Block>) {
@@ -225,7 +185,7 @@ fn read(lines: &[&str], depth: usize, found: &mut Vec<Block>) {
 
 fn parse(text: &str) -> Vec<Block> {
     let mut found = Vec::new();
-    read(&text.split('\n').map(str::trim_end).collect::<Vec<_>>(), 0, &mut found);
+    read(&text.split('\n').map(str::trim_end).collect_vec(), 0, &mut found);
     found
 }
 
@@ -237,20 +197,14 @@ fn joined(lines: &[String]) -> String {
         })
     };
     let has_run = lines.iter().filter(|line| is_labelled(line)).count() > 1;
-    lines
-        .chunk_by(|_, next| !(has_run && is_labelled(next)))
-        .map(|part| {
-            let text = part.join(" ");
-            inline(
-                text.strip_suffix(':').filter(|rest| rest.ends_with(':') && !text.starts_with("..")).unwrap_or(&text),
-            )
-        })
-        .collect::<Vec<_>>()
-        .join("<br>")
+    let parts = lines.chunk_by(|_, next| !(has_run && is_labelled(next))).map(|part| part.join(" "));
+    // A paragraph that introduces a literal block ends in `::`, which shows as one colon.
+    let shown =
+        |text: String| inline(&text[..text.len() - usize::from(text.ends_with("::") && !text.starts_with(".."))]);
+    parts.map(shown).join("<br>")
 }
 
-fn bold(title: &str) -> String {
-    let text = inline(title);
+pub(super) fn bold(text: String) -> String {
     if text.contains('*') || text.is_empty() { text } else { format!("**{text}**") }
 }
 
@@ -267,7 +221,7 @@ pub fn blocks(text: &str) -> String {
         lists.truncate(if is_item { DEEPEST_INDENTATION } else { 0 });
         markdown.push_str(&match block {
             Block::Paragraph(lines) => joined(&lines),
-            Block::Title(title) => bold(&title),
+            Block::Title(title) => bold(inline(&title)),
             Block::Code { tag, text } => fenced(&tag, &text),
             Block::Item { indent, marker, lines } => {
                 lists.retain(|(outer, _)| *outer < indent);
@@ -284,14 +238,11 @@ pub fn blocks(text: &str) -> String {
 pub fn cell_blocks(text: &str) -> String {
     let line = |block: Block| match block {
         Block::Paragraph(lines) => joined(&lines),
-        Block::Title(title) => bold(&title),
+        Block::Title(title) => bold(inline(&title)),
         Block::Item { marker, lines, .. } => format!("{marker} {}", joined(&lines)),
-        Block::Code { text, .. } => text
-            .lines()
-            .filter(|line| !line.trim().is_empty())
-            .map(|line| code(line.trim()))
-            .collect::<Vec<_>>()
-            .join("<br>"),
+        Block::Code { text, .. } => {
+            text.lines().filter(|line| !line.trim().is_empty()).map(|line| code(line.trim())).join("<br>")
+        }
     };
-    parse(text).into_iter().map(line).collect::<Vec<_>>().join("<br>")
+    parse(text).into_iter().map(line).join("<br>")
 }

@@ -1,6 +1,7 @@
 //! Inline Markdown: escaping and formatting within one line.
 
 use super::code;
+use crate::prelude::*;
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
 /// Escapes all Markdown syntax in `text`. Only web addresses become links.
@@ -37,11 +38,11 @@ pub fn inline(text: &str) -> String {
                 let plain = without_role(before);
                 before = plain.unwrap_or(before);
                 let underscores = text[range.end..].bytes().take(2).take_while(|&it| it == b'_').count();
+                let is_link =
+                    |title: &str, address: &str| web_address(address) == Some(address) && !title.contains("://");
                 // reStructuredText writes a link as `title <target>`, after a role or before an underscore.
                 match content.strip_suffix('>').and_then(|it| it.rsplit_once(" <")) {
-                    Some((title, address))
-                        if underscores > 0 && web_address(address) == Some(address) && !title.contains("://") =>
-                    {
+                    Some((title, address)) if underscores > 0 && is_link(title, address) => {
                         end += underscores;
                         format!("[{}]({address})", escape(title))
                     }
@@ -52,11 +53,8 @@ pub fn inline(text: &str) -> String {
             Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, title, .. })
                 if title.is_empty() && web_address(&dest_url) == Some(&dest_url) =>
             {
-                let Some(label) = written
-                    .strip_suffix(&format!("]({dest_url})"))
-                    .map(|it| &it[1..])
-                    .filter(|it| !it.contains(['[', ']']) && !it.contains("://"))
-                else {
+                let label = written.strip_suffix(&format!("]({dest_url})")).map(|rest| &rest[1..]);
+                let Some(label) = label.filter(|label| !label.contains(['[', ']']) && !label.contains("://")) else {
                     continue;
                 };
                 format!("[{}]({dest_url})", inline(label))
@@ -96,27 +94,8 @@ fn is_bold_phrase(written: &str) -> bool {
 /// Strips a trailing Sphinx role, such as `:class:`, from `text`.
 fn without_role(text: &str) -> Option<&str> {
     let before = text.strip_suffix(':')?.trim_end_matches(|it: char| it.is_ascii_lowercase()).strip_suffix(':')?;
-    let is_known = matches!(
-        &text[before.len() + 1..text.len() - 1],
-        "class"
-            | "func"
-            | "meth"
-            | "attr"
-            | "mod"
-            | "data"
-            | "exc"
-            | "obj"
-            | "const"
-            | "ref"
-            | "doc"
-            | "file"
-            | "envvar"
-            | "command"
-            | "option"
-            | "term"
-            | "code"
-            | "math"
-    );
+    const ROLES: &str = "class func meth attr mod data exc obj const ref doc file envvar command option term code math";
+    let is_known = ROLES.split(' ').contains(&&text[before.len() + 1..text.len() - 1]);
     is_known.then(|| before.strip_suffix(":py").unwrap_or(before))
 }
 
@@ -131,7 +110,7 @@ pub fn web_address(text: &str) -> Option<&str> {
 /// `__init__`, `*args` or `**kwargs` at the start of `text`, which read better as code than with backslashes.
 fn marked_name(text: &str) -> Option<&str> {
     let name = text.trim_start_matches('*');
-    let len = name.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(name.len());
+    let len = name.find(|c| !is_name_char(c)).unwrap_or(name.len());
     let stars = text.len() - name.len();
     let is_emphasis =
         name.split_once('*').is_some_and(|(phrase, _)| phrase.ends_with(|it: char| it.is_alphanumeric() || it == '.'));
@@ -144,13 +123,7 @@ fn push_plain(text: &str, markdown: &mut String) {
     let (mut at, mut previous) = (0, ' ');
     while let Some(character) = text[at..].chars().next() {
         let rest = &text[at..];
-        // Copy ordinary characters in bulk, except `h`, which may start a web address.
-        let ordinary = rest.bytes().take_while(|it| matches!(it, b'a'..=b'g' | b'i'..=b'z' | b' ')).count();
-        if ordinary > 0 {
-            markdown.push_str(&rest[..ordinary]);
-            (at, previous) = (at + ordinary, char::from(rest.as_bytes()[ordinary - 1]));
-            continue;
-        }
+
         if matches!(character, 'h' | '_' | '*') && !previous.is_alphanumeric() {
             let name = marked_name(rest)
                 .filter(|_| matches!(previous, ' ' | '(') && !markdown.ends_with('`'))

@@ -7,7 +7,7 @@ pub mod rewrite;
 pub use blocks::{blocks, cell_blocks};
 pub use inline::{escape, inline, web_address};
 
-use itertools::Itertools;
+use crate::prelude::*;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 const UNSAFE_IN_LINKS: &AsciiSet = &CONTROLS
@@ -102,7 +102,7 @@ pub fn slug(heading: &str) -> String {
 
 /// Gives each heading of one page its anchor.
 #[derive(Default)]
-pub struct Slugs(rustc_hash::FxHashMap<String, u32>);
+pub struct Slugs(FxHashMap<String, u32>);
 
 impl Slugs {
     pub fn next(&mut self, heading: &str) -> String {
@@ -144,10 +144,8 @@ impl Fences {
     pub fn is_code(&mut self, line: &str) -> bool {
         let text = line.trim_start_matches(' ');
         let mark = text.chars().next().filter(|it| "`~".contains(*it) && line.len() - text.len() < 4);
-        let fence = mark
-            .map(|mark| (mark, text.trim_start_matches(mark)))
-            .map(|(mark, rest)| (mark, text.len() - rest.len(), rest))
-            .filter(|(_, len, _)| *len >= 3);
+        let split = mark.map(|mark| (mark, text.trim_start_matches(mark)));
+        let fence = split.map(|(mark, rest)| (mark, text.len() - rest.len(), rest)).filter(|(_, len, _)| *len >= 3);
         match (self.open, fence) {
             (Some((open, width)), Some((mark, len, rest)))
                 if mark == open && len >= width && rest.trim().is_empty() =>

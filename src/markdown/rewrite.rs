@@ -26,8 +26,8 @@ pub trait Dialect {
 
 /// The language of a fence, if it is a plain word.
 pub fn fence_tag<'k>(kind: &'k CodeBlockKind) -> &'k str {
-    let tag =
-        if let CodeBlockKind::Fenced(info) = kind { info.split([' ', ',']).next().unwrap_or_default() } else { "" };
+    let CodeBlockKind::Fenced(info) = kind else { return "text" };
+    let tag = info.split([' ', ',']).next().unwrap_or_default();
     if !tag.is_empty() && tag.chars().all(|it| it.is_ascii_alphanumeric() || it == '+') { tag } else { "text" }
 }
 
@@ -74,9 +74,8 @@ pub fn rewrite<'e>(mut events: impl Iterator<Item = Event<'e>>, dialect: &mut dy
                 writer.bullet = None;
             }
             Event::End(TagEnd::Heading(_)) => {
-                let title = writer.inline(dialect);
-                writer
-                    .block(&if title.contains('*') || title.is_empty() { title } else { format!("**{title}**") }, true);
+                let title = super::blocks::bold(writer.inline(dialect));
+                writer.block(&title, true);
             }
             Event::End(TagEnd::TableCell) => {
                 let cell = writer.inline(dialect);
@@ -186,13 +185,8 @@ pub struct Plain;
 impl Dialect for Plain {
     fn address(&mut self, target: &str) -> Option<String> {
         let is_on_the_web = target.starts_with("https://") || target.starts_with("http://");
-        let safe = |it: char| {
-            if it.is_ascii() && (!it.is_ascii_graphic() || "()<>\"\\`|".contains(it)) {
-                format!("%{:02X}", it as u32)
-            } else {
-                it.to_string()
-            }
-        };
+        let is_unsafe = |c: char| c.is_ascii() && (!c.is_ascii_graphic() || "()<>\"\\`|".contains(c));
+        let safe = |c: char| if is_unsafe(c) { format!("%{:02X}", c as u32) } else { c.to_string() };
         is_on_the_web.then(|| target.chars().map(safe).collect())
     }
 

@@ -1,7 +1,7 @@
 //! The tools as an assistant sees them.
 
+use crate::prelude::*;
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
-use serde::Deserialize;
 use serde_json::json;
 
 /// A call, with its arguments checked.

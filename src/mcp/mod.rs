@@ -3,7 +3,8 @@
 mod catalogue;
 mod tools;
 
-use anyhow::{Context, Result};
+use crate::markdown::{shortened, without_controls};
+use crate::prelude::*;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -47,13 +48,10 @@ impl ServerHandler for Tools {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let content = |text: &str| vec![ContentBlock::text(crate::markdown::without_controls(text))];
+        let content = |text: &str| vec![ContentBlock::text(without_controls(text))];
         Ok(match self.call(&request.name, request.arguments.unwrap_or_default()) {
             Ok(text) => CallToolResult::success(content(&text)),
-            Err(error) => CallToolResult::error(content(&crate::markdown::shortened(
-                &format!("{error:#}"),
-                tools::LONGEST_ANSWER,
-            ))),
+            Err(error) => CallToolResult::error(content(&shortened(&format!("{error:#}"), tools::LONGEST_ANSWER))),
         }
         .into())
     }

@@ -7,12 +7,13 @@ use crate::ask::writer;
 use crate::catalog::{page_of, source_of};
 use crate::library::generate::{Generation, Request};
 use crate::library::notes::text::{Chunk, Note, PageText};
-use crate::library::staleness::check::Staleness;
+use crate::library::staleness::check::{Orphan, Staleness};
 use crate::library::{Outcome, Policy, Progress, Report, Workspace};
 use crate::markdown::without_links;
+use crate::model::short_name;
+use crate::prelude::*;
 use crate::query::{self, Answer, Subject};
 use crate::source::{Project, Selector};
-use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 use std::path::PathBuf;
 
@@ -40,12 +41,8 @@ fn bounded(text: &str, offset: usize) -> String {
     }
     let head = &rest[..rest.floor_char_boundary(LONGEST_ANSWER - 200)];
     let end = head.rfind('\n').map_or(head.len(), |at| at + 1);
-    format!(
-        "{}\n[Cut, with {} bytes to go. Ask for less, or call again with offset={}.]",
-        &head[..end],
-        rest.len() - end,
-        start + end
-    )
+    let (left, next) = (rest.len() - end, start + end);
+    format!("{}\n[Cut, with {left} bytes to go. Ask for less, or call again with offset={next}.]", &head[..end])
 }
 
 impl Tools {
@@ -103,12 +100,8 @@ impl Tools {
         let page = PageText::parse(&text).map_err(|problem| anyhow!(problem.message))?;
         let chunks = section.map_or(Ok(&page.chunks[..]), |heading| part_under(&page, &heading))?;
         let with_notes = |chunk: &Chunk| {
-            let notes = page
-                .notes
-                .iter()
-                .filter(|note| note.place == chunk.place)
-                .map(|note| format!("Note: {}\n\n", note.words()));
-            chunk.readable(without_links) + &notes.collect::<String>()
+            let notes = page.notes.iter().filter(|note| note.place == chunk.place);
+            chunk.readable(without_links) + &notes.map(|note| format!("Note: {}\n\n", note.words())).join("")
         };
         Ok(crate::render::tidy(&chunks.iter().map(with_notes).collect::<String>()))
     }
@@ -118,50 +111,42 @@ impl Tools {
         let staleness = Staleness::find(&workspace, Policy::LeaveAlone)?;
         let name = |page: &str| source_of(page).map_or_else(|| workspace.stored.path_of(page), str::to_owned);
         let stale = staleness.stale.iter().map(|it| format!("{}: {}", name(&it.page), it.reasons.join("; ")));
-        let orphans = staleness
-            .orphans
-            .iter()
-            .map(|it| format!("{}: {}; run `libdoc update`", workspace.stored.path_of(&it.page), it.reason()));
-        Ok(Some(stale.chain(orphans).collect::<Vec<_>>().join("\n"))
-            .filter(|it| !it.is_empty())
-            .unwrap_or_else(|| "No page is stale.".to_owned()))
+        let orphan = |orphan: &Orphan| {
+            format!("{}: {}; run `libdoc update`", workspace.stored.path_of(&orphan.page), orphan.reason())
+        };
+        let lines = stale.chain(staleness.orphans.iter().map(orphan)).join("\n");
+        Ok(non_empty(lines).unwrap_or("No page is stale.".to_owned()))
     }
 
     fn generate(&self, paths: &[String], with: &[String]) -> Result<String> {
         ensure!(!paths.is_empty(), "`paths` is empty; name a file, a folder or a glob");
         let workspace = self.workspace()?;
         let with = with.iter().map(|path| one_source(&workspace, path).map(Selector::Source)).collect::<Result<_>>()?;
-        let request =
-            Request { targets: paths.iter().cloned().map(Selector::Abbreviated).collect(), with, ..Request::default() };
+        let targets = paths.iter().cloned().map(Selector::Abbreviated).collect();
+        let request = Request { targets, with, ..Request::default() };
         let report = Generation::new(&workspace, &request)?.write()?;
         let lists = [("wrote", Outcome::Written), ("already up to date:", Outcome::Unchanged)];
         let lines = lists
             .iter()
             .flat_map(|(verb, outcome)| report.pages(outcome).into_iter().map(move |page| format!("{verb} {page}")));
-        let text =
-            lines.chain(report.warnings.iter().map(|it| format!("warning: {it}"))).collect::<Vec<_>>().join("\n");
+        let text = lines.chain(report.warnings.iter().map(|it| format!("warning: {it}"))).join("\n");
         all_written(&report).with_context(|| text.clone())?;
         Ok(text)
     }
 
     fn add_note(&self, path: &str, text: &str, heading: Option<&str>, accepts_flags: bool) -> Result<String> {
-        ensure!(
-            text.len() <= writer::LONGEST_ANSWER,
-            "the note is longer than {} KiB; shorten it",
-            writer::LONGEST_ANSWER >> 10
-        );
+        let limit = writer::LONGEST_ANSWER;
+        ensure!(text.len() <= limit, "the note is longer than {} KiB; shorten it", limit >> 10);
         let mut workspace = self.workspace()?;
         let source = &one_source(&workspace, path)?;
-        let generation = Generation::new(
-            &workspace,
-            &Request { targets: vec![Selector::Source(source.clone())], ..Request::default() },
-        )?;
+        let request = Request { targets: vec![Selector::Source(source.clone())], ..Request::default() };
+        let generation = Generation::new(&workspace, &request)?;
         let (index, writer) = (&generation.inputs.codebase(&workspace).index, generation.writer());
         let file = index.files.find(source).with_context(|| format!("{source}: cannot be read"))?;
         let reviewed = review(&writer, &workspace.inventory, file, text);
         ensure!(
             reviewed.faults.is_empty() || accepts_flags,
-            "Not stored: {}. Mend that and call again, or set accept_flags to store the note with a visible flag.",
+            "Not stored: {}. Fix that and call again, or set accept_flags to store the note with a visible flag.",
             reviewed.faults.join("; ")
         );
         ensure!(!reviewed.is_empty, "Not stored: the note is empty.");
@@ -175,10 +160,8 @@ impl Tools {
         drop(generation);
         workspace.unlock();
         let shown = workspace.stored.path_of(&page_of(source));
-        workspace
-            .stored
-            .put_note(&workspace.project.root, &page_of(source), note, None)
-            .map_err(|problem| anyhow!("{}", problem.in_file(&shown)))?;
+        let stored = workspace.stored.put_note(&workspace.project.root, &page_of(source), note, None);
+        stored.map_err(|problem| anyhow!("{}", problem.in_file(&shown)))?;
         Ok(format!("Added the note to {shown}."))
     }
 }
@@ -206,16 +189,10 @@ fn part_under<'p, 't>(page: &'p PageText<'t>, wanted: &str) -> Result<&'p [Chunk
     };
     let chunks = || page.chunks.iter();
     let found = chunks().position(|it| title(it) == wanted).or_else(|| chunks().position(is_section));
-    let found = found.or_else(|| {
-        chunks()
-            .position(|it| title(it).rsplit(['.', ':']).next().is_some_and(|last| last.eq_ignore_ascii_case(wanted)))
-    });
-    let Some(first) = found else {
-        bail!(
-            "the page has no heading `{wanted}`; its sections are {}",
-            chunks().filter(|it| level(it) == 2).map(title).collect::<Vec<_>>().join(", ")
-        );
-    };
+    let by_short_name = || chunks().position(|chunk| short_name(&title(chunk)).eq_ignore_ascii_case(wanted));
+    let sections = || chunks().filter(|chunk| level(chunk) == 2).map(title).join(", ");
+    let missing = || format!("the page has no heading `{wanted}`; its sections are {}", sections());
+    let first = found.or_else(by_short_name).with_context(missing)?;
     let inside = page.chunks[first + 1..].iter().take_while(|it| level(it) > level(&page.chunks[first])).count();
     Ok(&page.chunks[first..=first + inside])
 }

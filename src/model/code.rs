@@ -1,7 +1,7 @@
 //! Function bodies, in just enough detail to resolve names and to state conditions.
 
 use super::{BlockId, CallId, ExprId, ImportId, PartId, Span, SymbolId, TextId, VariableId};
-use serde::{Deserialize, Serialize};
+use crate::prelude::*;
 use smallvec::SmallVec;
 
 /// An expression. Operands precede their parent, so each subtree is a contiguous range of ids.
@@ -112,6 +112,12 @@ pub struct Argument {
     pub keyword: Option<Span>,
     pub is_spread: bool,
     pub value: ExprId,
+}
+
+impl Argument {
+    pub fn positional(value: ExprId) -> Argument {
+        Argument { keyword: None, is_spread: false, value }
+    }
 }
 
 /// A region of code that runs under one condition, loop, handler or definition.

@@ -1,11 +1,12 @@
 //! Files that are not code: configuration, and documents and scripts that name code.
 
 use super::Problem;
-use serde::{Deserialize, Serialize};
+use crate::prelude::*;
 
 /// A configuration value.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Data {
+    #[default]
     Null,
     Bool(bool),
     Int(i64),
@@ -17,10 +18,7 @@ pub enum Data {
 
 impl Data {
     pub fn as_text(&self) -> Option<&str> {
-        match self {
-            Data::Text(text) => Some(text),
-            _ => None,
-        }
+        if let Data::Text(text) = self { Some(text) } else { None }
     }
 
     pub fn as_number(&self) -> Option<f64> {
@@ -45,7 +43,7 @@ impl Data {
 }
 
 /// One key of a configuration file. A nested mapping gives an entry for itself and one for each key in it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct DataEntry {
     /// The dotted path through nested mappings.
     pub key: String,

@@ -1,4 +1,4 @@
-use serde::{Deserialize, Serialize};
+use crate::prelude::*;
 use std::fmt;
 
 /// An error in one file, without the file's path.
@@ -23,7 +23,7 @@ impl Problem {
 }
 
 /// Finds a copy-and-paste artefact at or just above the rejected `line`, which the parser's message would not name.
-pub fn pasting_fault(text: &str, line: usize) -> Option<(usize, &'static str)> {
+pub fn paste_artefact(text: &str, line: usize) -> Option<(usize, &'static str)> {
     let mut near = text.lines().zip(1..).take(line).skip(line.saturating_sub(2));
     near.find_map(|(text, number)| match text.split('#').next()? {
         code if code.starts_with("```") => Some((number, "a Markdown code fence")),

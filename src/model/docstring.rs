@@ -1,5 +1,4 @@
-use serde::Serialize;
-
+use crate::prelude::*;
 /// A docstring split into its parts. Google, NumPy and Sphinx styles all give this one shape.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Docstring {
@@ -42,8 +41,6 @@ pub struct DocEntry {
     pub name: String,
     pub type_text: Option<String>,
     pub text: String,
-    /// Marked as a keyword argument, so it may arrive through `**kwargs`.
-    pub is_keyword: bool,
 }
 
 impl DocEntry {

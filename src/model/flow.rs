@@ -1,7 +1,7 @@
 //! Which bindings of a name can give it its value at one place.
 
 use super::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::prelude::*;
 use smallvec::SmallVec;
 
 /// A name that is bound more often than this is looked at only near each use, to keep the work linear.
@@ -186,6 +186,6 @@ impl Module {
 
     /// Follows names to what was assigned to them, as far as that is certain.
     pub fn through_names(&self, expr: ExprId) -> ExprId {
-        std::iter::successors(Some(expr), |&name| self.assigned_value(name)).take(8).last().unwrap_or(expr)
+        successors(Some(expr), |&name| self.assigned_value(name)).take(8).last().unwrap_or(expr)
     }
 }

@@ -1,7 +1,6 @@
 //! Positions in a module's text and tables.
 
-use serde::{Deserialize, Serialize};
-
+use crate::prelude::*;
 /// A byte range of a module's text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Span {

@@ -1,7 +1,7 @@
 //! The parts of the model that only Rust needs: declared modules, traits and conditional compilation.
 
 use super::{BlockId, ExprId, PartId, Span, VariableId};
-use serde::{Deserialize, Serialize};
+use crate::prelude::*;
 
 /// Refines a symbol's kind into a Rust item kind.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,7 +1,6 @@
 //! The languages, and the conventions in which they differ.
 
-use serde::{Deserialize, Serialize};
-
+use crate::prelude::*;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Language {

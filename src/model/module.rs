@@ -1,5 +1,5 @@
 use super::*;
-use serde::{Deserialize, Serialize};
+use crate::prelude::*;
 
 /// One source file. Every table is in source order.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -104,8 +104,8 @@ impl Module {
         self.line_starts.partition_point(|&start| start <= offset).max(1) as u32
     }
 
-    pub fn line_of(&self, expr: ExprId) -> u32 {
-        self.line_at(self[expr].span.start)
+    pub fn start_of(&self, expr: ExprId) -> u32 {
+        self[expr].span.start
     }
 
     pub fn is_test_at(&self, offset: u32) -> bool {
@@ -130,13 +130,10 @@ impl Module {
     /// The entries of `{"key": value}` or `dict(key=value)` whose keys are literals.
     pub fn entries(&self, expr: ExprId) -> Vec<(&str, ExprId)> {
         match self[expr].kind {
-            ExprKind::Mapping(items) => self
-                .items(items)
-                .as_chunks()
-                .0
-                .iter()
-                .filter_map(|&[key, value]| Some((self.plain_text(key)?, value)))
-                .collect(),
+            ExprKind::Mapping(items) => {
+                let pairs = self.items(items).iter().tuples();
+                pairs.filter_map(|(&key, &value)| Some((self.plain_text(key)?, value))).collect()
+            }
             ExprKind::Call(call) if self.source(self[call].callee) == "dict" => {
                 self[call].args.iter().filter_map(|arg| Some((self.slice(arg.keyword?), arg.value))).collect()
             }
@@ -161,7 +158,7 @@ impl Module {
 
     /// `block` and those around it, innermost first.
     pub fn enclosing(&self, block: BlockId) -> impl Iterator<Item = BlockId> + '_ {
-        std::iter::successors(Some(block), |&id| self[id].parent)
+        successors(Some(block), |&id| self[id].parent)
     }
 
     /// The blocks around `block`, up to but excluding the body of its function or class.
@@ -183,12 +180,12 @@ impl Module {
 
     /// `expr` and the expressions around it, innermost first.
     pub fn ancestors(&self, expr: ExprId) -> impl Iterator<Item = ExprId> + '_ {
-        std::iter::successors(Some(expr), |&inner| self[inner].parent)
+        successors(Some(expr), |&inner| self[inner].parent)
     }
 
     /// `symbol` and the definitions around it, innermost first.
     pub fn nesting(&self, symbol: Option<SymbolId>) -> impl Iterator<Item = SymbolId> + '_ {
-        std::iter::successors(symbol, |&id| self[id].parent)
+        successors(symbol, |&id| self[id].parent)
     }
 
     /// The function's own `return` statements, with their values.
@@ -212,6 +209,10 @@ impl Module {
     /// The innermost symbol around `block` that has an entry on the page.
     pub fn owner(&self, block: BlockId) -> Option<SymbolId> {
         self.nesting(self[block].symbol).find(|&id| !self[id].is_local)
+    }
+
+    pub fn owner_of(&self, expr: ExprId) -> Option<SymbolId> {
+        self.owner(self[expr].block)
     }
 
     /// The innermost non-local function or class whose text, decorators included, holds `offset`.
@@ -247,17 +248,11 @@ impl Module {
     }
 
     pub fn as_call(&self, expr: ExprId) -> Option<&Call> {
-        match self[expr].kind {
-            ExprKind::Call(id) => Some(&self[id]),
-            _ => None,
-        }
+        if let ExprKind::Call(id) = self[expr].kind { Some(&self[id]) } else { None }
     }
 
     pub fn as_variable(&self, expr: ExprId) -> Option<VariableId> {
-        match self[expr].kind {
-            ExprKind::Name(variable) => variable,
-            _ => None,
-        }
+        if let ExprKind::Name(variable) = self[expr].kind { variable } else { None }
     }
 
     /// The call of which `expr` is the callee.
@@ -268,6 +263,16 @@ impl Module {
     /// The function that a decorator or call names: `a.b` in both `a.b` and `a.b(c)`.
     pub fn without_call(&self, expr: ExprId) -> ExprId {
         self.as_call(expr).map_or(expr, |call| call.callee)
+    }
+
+    /// `a` in both `a` and `a[b]`.
+    pub fn without_subscript(&self, expr: ExprId) -> ExprId {
+        if let ExprKind::Index { object, .. } = self[expr].kind { object } else { expr }
+    }
+
+    /// The object and the name in `object.name`.
+    pub fn as_attribute(&self, expr: ExprId) -> Option<(ExprId, &str)> {
+        if let ExprKind::Attribute { object, name } = self[expr].kind { Some((object, self.slice(name))) } else { None }
     }
 
     /// The last part of a name or attribute.
@@ -305,40 +310,27 @@ impl Module {
     }
 
     pub fn statements_in(&self, span: Span) -> &[Statement] {
-        let first = self.statements.partition_point(|statement| statement.span.start < span.start);
-        let len = self.statements[first..].partition_point(|statement| statement.span.start < span.end);
-        &self.statements[first..first + len]
+        slice_by_key(&self.statements, (span.start, span.end), |statement| statement.span.start)
     }
 
-    pub fn statement_at(&self, offset: u32) -> Option<&Statement> {
+    pub fn statement_of(&self, expr: ExprId) -> Option<&Statement> {
+        let offset = self.start_of(expr);
         let after = self.statements.partition_point(|statement| statement.span.start <= offset);
         self.statements[..after].last().filter(|statement| offset < statement.span.end)
     }
 
     pub fn writes_in(&self, symbol: SymbolId) -> &[Write] {
-        let (start, end) = self[symbol].exprs;
-        let first = self.writes.partition_point(|write| write.target.0 < start);
-        let len = self.writes[first..].partition_point(|write| write.target.0 < end);
-        &self.writes[first..first + len]
+        slice_by_key(&self.writes, self[symbol].exprs, |write| write.target.0)
     }
 
     pub fn calls_in(&self, symbol: SymbolId) -> &[Call] {
-        let (start, end) = self[symbol].exprs;
-        let first = self.calls.partition_point(|call| call.expr.0 < start);
-        let len = self.calls[first..].partition_point(|call| call.expr.0 < end);
-        &self.calls[first..first + len]
+        slice_by_key(&self.calls, self[symbol].exprs, |call| call.expr.0)
     }
 
     /// The comments that are not documentation.
     pub fn plain_comments(&self) -> impl Iterator<Item = Span> {
         let is_doc = |it: Span| ["///", "//!", "/**", "/*!"].iter().any(|mark| self.slice(it).starts_with(mark));
         self.comments.iter().copied().filter(move |&it| !is_doc(it))
-    }
-
-    pub fn comments_in(&self, span: Span) -> &[Span] {
-        let first = self.comments.partition_point(|comment| comment.start < span.start);
-        let len = self.comments[first..].partition_point(|comment| comment.start < span.end);
-        &self.comments[first..first + len]
     }
 
     /// If `variable` is a parameter, even one reassigned later: its function and position.
@@ -359,9 +351,6 @@ impl Module {
 
     /// The class and attribute name of an expression like `self.name`.
     pub fn own_attribute(&self, expr: ExprId) -> Option<(SymbolId, &str)> {
-        match self[expr].kind {
-            ExprKind::Attribute { object, name } => Some((self.receiver_class(object)?, self.slice(name))),
-            _ => None,
-        }
+        self.as_attribute(expr).and_then(|(object, name)| Some((self.receiver_class(object)?, name)))
     }
 }

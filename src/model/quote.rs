@@ -1,8 +1,7 @@
 //! Source text made fit to quote: comments and layout gone, so that editing them changes no other page.
 
 use super::*;
-use itertools::Itertools;
-use serde::Serialize;
+use crate::prelude::*;
 
 /// A branch on the way to some code: its test, and whether the test must hold.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,7 +44,7 @@ impl Module {
     pub fn without_comments(&self, span: Span) -> String {
         let mut text = String::with_capacity(span.range().len());
         let mut from = span.start;
-        for comment in self.comments_in(span) {
+        for comment in slice_by_key(&self.comments, (span.start, span.end), |comment| comment.start) {
             text.push_str(self.slice(Span { start: from, end: comment.start }).trim_end_matches([' ', '\t']));
             from = comment.end.min(span.end);
         }
@@ -85,31 +84,25 @@ impl Module {
 
     /// The code of `span`, moved to the left margin, without comments and blank lines.
     pub fn excerpt(&self, span: Span) -> String {
-        let text = self.dedented(span.start, &self.without_comments(span));
-        text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
-    }
-
-    /// `text`, which starts at `offset`, without the indentation of that line.
-    pub fn dedented(&self, offset: u32, text: &str) -> String {
-        let line = &self.text[offset as usize - self.column_at(offset)..];
-        let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
-        text.split('\n').map(|line| line.strip_prefix(indent).unwrap_or(line)).collect::<Vec<_>>().join("\n")
+        let first = &self.text[span.start as usize - self.column_at(span.start)..];
+        let (indent, text) =
+            (&first[..first.len() - first.trim_start_matches([' ', '\t']).len()], self.without_comments(span));
+        text.lines()
+            .map(|line| line.strip_prefix(indent).unwrap_or(line).trim_end())
+            .filter(|line| !line.is_empty())
+            .join("\n")
     }
 
     /// The branches between the start of a function and `block`, outermost first.
     pub fn conditions(&self, block: BlockId) -> Vec<Condition> {
-        let mut conditions: Vec<_> = self
-            .enclosing_in_body(block)
-            .filter_map(|kind| match *kind {
-                BlockKind::If(test) => Some(Condition::Holds(test)),
-                BlockKind::Else(test) => Some(Condition::Fails(test)),
-                BlockKind::Except(types) => Some(Condition::Handles(types)),
-                BlockKind::Case { subject, pattern } => Some(Condition::Matches { subject, pattern }),
-                _ => None,
-            })
-            .collect();
-        conditions.reverse();
-        conditions
+        let condition = |kind: &BlockKind| match *kind {
+            BlockKind::If(test) => Some(Condition::Holds(test)),
+            BlockKind::Else(test) => Some(Condition::Fails(test)),
+            BlockKind::Except(types) => Some(Condition::Handles(types)),
+            BlockKind::Case { subject, pattern } => Some(Condition::Matches { subject, pattern }),
+            _ => None,
+        };
+        self.enclosing_in_body(block).filter_map(condition).collect_vec().into_iter().rev().collect()
     }
 
     /// Whether a pattern only binds names.
@@ -160,12 +153,8 @@ impl Module {
         let after = self.slice(Span { start: symbol.header.end, ..symbol.span }).split(':').next();
         let closing = after.filter(|rest| symbol.item.is_none() && !rest.contains('#')).unwrap_or_default().trim_end();
         let header = self.excerpt(Span { end: symbol.header.end + closing.len() as u32, ..symbol.span });
-        let rules = symbol
-            .item
-            .iter()
-            .flat_map(|item| &item.rules)
-            .map(|&rule| format!("    {} => {{ /* … */ }};\n", self.one_line(rule)))
-            .join("");
+        let rules = symbol.item.iter().flat_map(|item| &item.rules);
+        let rules = rules.map(|&rule| format!("    {} => {{ /* … */ }};\n", self.one_line(rule))).join("");
         if rules.is_empty() { header } else { format!("{header} {{\n{rules}}}") }
     }
 
@@ -203,9 +192,19 @@ impl Module {
 
     /// The words of a message: a string, a sum of strings, or a string that is being formatted.
     pub fn message(&self, expr: ExprId) -> Option<String> {
-        let text = self.message_part(expr, 0)?;
-        let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        (!words.is_empty()).then_some(words)
+        non_empty(self.message_part(expr, 0)?.split_whitespace().join(" "))
+    }
+
+    /// The sum of two strings, with an unknown side as code in braces. None if both are unknown.
+    pub fn concatenated(&self, sides: [ExprId; 2], text_of: impl Fn(ExprId) -> Option<String>) -> Option<String> {
+        let texts = Some(sides.map(text_of)).filter(|texts| texts.iter().any(Option::is_some))?;
+        Some(
+            texts
+                .into_iter()
+                .zip(sides)
+                .map(|(text, side)| text.unwrap_or_else(|| format!("{{{}}}", self.quote(side))))
+                .join(""),
+        )
     }
 
     fn message_part(&self, expr: ExprId, depth: u32) -> Option<String> {
@@ -215,19 +214,10 @@ impl Module {
         match self[expr].kind {
             ExprKind::Text(id) => Some(self[id].value.clone()),
             ExprKind::Name(_) => self.message_part(self.assigned_value(expr)?, depth + 1),
-            ExprKind::Add(left, right) => {
-                let parts = [left, right].map(|side| self.message_part(side, depth + 1).ok_or(side));
-                let shown = |part: &Result<String, ExprId>| {
-                    part.clone().unwrap_or_else(|side| format!("{{{}}}", self.quote(side)))
-                };
-                parts.iter().any(Result::is_ok).then(|| parts.iter().map(shown).collect())
+            ExprKind::Add(left, right) => self.concatenated([left, right], |side| self.message_part(side, depth + 1)),
+            ExprKind::Call(id) if let Some((text, "format")) = self.as_attribute(self[id].callee) => {
+                self.message_part(text, depth + 1)
             }
-            ExprKind::Call(id) => match self[self[id].callee].kind {
-                ExprKind::Attribute { object, name } if self.slice(name) == "format" => {
-                    self.message_part(object, depth + 1)
-                }
-                _ => None,
-            },
             ExprKind::Other => {
                 let first = self.subtree(expr).find(|&id| self[id].parent == Some(expr))?;
                 let rest = self.slice(Span { start: self[first].span.end, end: self[expr].span.end });

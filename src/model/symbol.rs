@@ -1,5 +1,5 @@
 use super::{Argument, BlockId, ExprId, Form, Item, Span, SymbolId};
-use serde::{Deserialize, Serialize};
+use crate::prelude::*;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

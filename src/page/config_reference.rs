@@ -1,13 +1,7 @@
 //! The configuration reference: every key with its default, range, readers and overriding files.
 
 use super::keys;
-use super::links::{Linker, code_link};
-use super::parts::*;
-use crate::catalog::key_anchor;
-use crate::facts::{ConfigFacts, KeyEntry, KeyOverride, ModuleName};
-use crate::markdown::{code, short_code};
-use crate::source::paths;
-use serde::Serialize;
+use crate::page::prelude::*;
 
 #[derive(Serialize)]
 pub struct View {
@@ -40,44 +34,27 @@ fn family_view(link: &Linker, ConfigFacts { origin, keys, undeclared }: &ConfigF
     };
     let row = |key: &KeyEntry| {
         let name = optional(has_anchors, format!("<a id=\"{}\"></a>", key_anchor(key.name))) + &code(key.name);
-        let by_schema = origin
-            .schema
-            .filter(|_| key.is_read_by_schema)
-            .map(|schema| format!("The schema, {}. ", link.symbol(schema)));
+        let schema = origin.schema.filter(|_| key.is_read_by_schema);
+        let by_schema = schema.map(|schema| format!("The schema, {}. ", link.symbol(schema)));
         let read_by = by_schema.unwrap_or_default() + &readers(key.name, &key.readers);
         let [default, range, meaning] = keys::cells(link, &key.facts);
-        [
-            name,
-            default,
-            range,
-            meaning,
-            read_by.trim().to_owned(),
-            sentence_list(key.overrides.iter().map(setting), 2).unwrap_or_default(),
-        ]
+        let set_in = sentence_list(key.overrides.iter().map(setting), 2).unwrap_or_default();
+        [name, default, range, meaning, read_by.trim().to_owned(), set_in]
     };
     let disagreement = |key: &KeyEntry| {
-        Some([
-            code(key.name),
-            short_code(&key.facts.default.as_ref()?.written, 70),
-            short_code(key.differing_default.as_ref()?, 70),
-        ])
+        let (in_file, in_schema) = (&key.facts.default.as_ref()?.written, key.differing_default.as_ref()?);
+        Some([code(key.name), short_code(in_file, 70), short_code(in_schema, 70)])
     };
     let leaves = || keys.iter().filter(|key| !key.facts.is_group);
     let title = origin.base_file.map(str::to_owned).or_else(|| Some(link.qualified(origin.schema?)));
+    let undeclared = undeclared.iter().map(|(key, modules)| [code(key), readers(key, modules)]);
+    let titles = ["Key", "Default", "Valid values", "Meaning", "Read by", "Also set in"];
     FamilyView {
         title: code(&title.unwrap_or_default()),
         origin: format!("{}, declared by {}.", counted(leaves().count(), "key"), listed(keys::origins(link, origin))),
-        undeclared: Table::new(
-            ["Key", "Read by"],
-            undeclared.iter().map(|(key, modules)| [code(key), readers(key, modules)]),
-            15,
-        ),
+        undeclared: Table::new(["Key", "Read by"], undeclared, 15),
         disagreements: Table::new(["Key", "In the file", "In the schema"], keys.iter().filter_map(disagreement), 15),
         unread: sentence_list(keys.iter().filter(|key| key.is_unread).map(|key| code(key.name)), 20),
-        keys: Table::new(
-            ["Key", "Default", "Valid values", "Meaning", "Read by", "Also set in"],
-            leaves().map(row),
-            usize::MAX,
-        ),
+        keys: Table::new(titles, leaves().map(row), usize::MAX),
     }
 }

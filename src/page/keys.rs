@@ -1,10 +1,6 @@
 //! The table cells of a configuration key, on a module's page and in the reference.
 
-use super::links::Linker;
-use super::parts::listed;
-use crate::facts::{ConfigOrigin, DefaultOrigin, KeyFacts};
-use crate::markdown::{inline, short_code, shortened};
-
+use crate::page::prelude::*;
 /// The default, the valid values and the meaning.
 pub fn cells(link: &Linker, key: &KeyFacts) -> [String; 3] {
     let range = key.range.as_ref().or(key.annotation.as_ref()).map(|range| short_code(range, 200));
@@ -14,12 +10,8 @@ pub fn cells(link: &Linker, key: &KeyFacts) -> [String; 3] {
 
 fn default(link: &Linker, key: &KeyFacts) -> String {
     let is_computed = key.is_always_computed();
-    let functions = listed(
-        key.computed_in
-            .iter()
-            .filter(|(_, is_always)| *is_always == is_computed)
-            .map(|(function, _)| link.short(*function)),
-    );
+    let assigners = key.computed_in.iter().filter(|(_, is_always)| *is_always == is_computed);
+    let functions = listed(assigners.map(|(function, _)| link.short(*function)));
     let value = key.default.as_ref().map(|default| (short_code(&default.written, 70), default.origin, default.path));
     let default = match value {
         Some((value, DefaultOrigin::BaseFile, _)) if is_computed => {
@@ -35,10 +27,5 @@ fn default(link: &Linker, key: &KeyFacts) -> String {
 }
 
 pub fn origins(link: &Linker, origin: &ConfigOrigin) -> Vec<String> {
-    origin
-        .base_file
-        .map(|path| link.file(path))
-        .into_iter()
-        .chain(origin.schema.map(|schema| link.symbol(schema)))
-        .collect()
+    chain(origin.base_file.map(|path| link.file(path)), origin.schema.map(|schema| link.symbol(schema))).collect()
 }

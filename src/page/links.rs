@@ -5,9 +5,8 @@ use crate::catalog::{PageSet, README, anchor_of, page_of};
 use crate::facts::{ModuleName, Named, SymbolName, Target};
 use crate::jax::hlo::measurement::Measurement;
 use crate::markdown::{code, link_target, short_code};
+use crate::prelude::*;
 use crate::source::paths;
-use serde::Serialize;
-use std::collections::BTreeSet;
 
 /// All that a page depends on besides its own facts.
 #[derive(Serialize)]

@@ -10,6 +10,7 @@ mod links;
 mod module_page;
 pub mod parts;
 mod phrases;
+mod prelude;
 mod sections;
 mod sharding_report;
 mod view;

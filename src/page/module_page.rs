@@ -1,7 +1,7 @@
 //! The page of one module while it is being worded: its facts, and the links into its own source.
 
 use super::links::{Linker, code_link};
-use super::parts::{optional, sentence_list};
+use super::parts::sentence_list;
 use super::phrases::{Terms, terms, when};
 use crate::analyze::rust::doc;
 use crate::catalog::key_anchor;
@@ -9,11 +9,9 @@ use crate::facts::{Doc, Manner, ModuleFacts, Place, Quote, Raise};
 use crate::markdown::rewrite::{Dialect, Plain, fence_tag, rewrite};
 use crate::markdown::{blocks, cell_blocks, code, escape, fenced, inline, short_code, shortened};
 use crate::model::SymbolId;
-use itertools::Itertools;
+use crate::prelude::*;
 use pulldown_cmark::CodeBlockKind;
-use rustc_hash::FxHashMap;
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 pub struct Page<'c> {
     pub facts: &'c ModuleFacts<'c>,
@@ -26,13 +24,8 @@ pub struct Page<'c> {
 
 impl<'c> Page<'c> {
     pub fn new(facts: &'c ModuleFacts, link: Linker<'c>) -> Self {
-        Page {
-            facts,
-            link,
-            terms: terms(facts.module.language),
-            labels: RefCell::default(),
-            label_counts: RefCell::default(),
-        }
+        let (labels, label_counts) = Default::default();
+        Page { facts, link, terms: terms(facts.module.language), labels, label_counts }
     }
 
     /// Only the page of a test file shows test code.
@@ -105,11 +98,8 @@ impl<'c> Page<'c> {
         phrase.extend(raise.nested_in.map(|function| format!(" in its inner {}", code(function))));
         if let Some(value) = &raise.unwrapped {
             let states = if raise.manner == Manner::Error { "`None`" } else { "`None` or an `Err`" };
-            phrase += &format!(
-                " if {} is {states}{}",
-                short_code(value, 90),
-                optional(!raise.conditions.branches.is_empty(), ",")
-            );
+            let comma = optional(!raise.conditions.branches.is_empty(), ",");
+            phrase += &format!(" if {} is {states}{comma}", short_code(value, 90));
         }
         phrase += &when(&raise.conditions);
         phrase.extend(raise.follows_return.then_some(", unless an earlier `return`, `break` or `continue` is taken"));
@@ -127,9 +117,8 @@ impl<'c> Page<'c> {
     }
 
     fn doc_comment(&self, doc: &Doc, is_in_cell: bool) -> Option<String> {
-        doc.links
-            .is_some()
-            .then(|| rewrite(doc::events(&doc.text), &mut DocComment { link: &self.link, doc, is_in_cell }))
+        let mut dialect = DocComment { link: &self.link, doc, is_in_cell };
+        doc.links.is_some().then(|| rewrite(doc::events(&doc.text), &mut dialect))
     }
 
     pub fn link_definitions(&self) -> Vec<String> {
@@ -170,10 +159,9 @@ impl Dialect for DocComment<'_> {
     }
 
     fn code_block(&mut self, kind: &CodeBlockKind, text: &str) -> String {
-        let (tag, text) = if doc::is_rust_block(kind) {
-            ("rust", doc::visible_code(text))
-        } else {
-            (fence_tag(kind), text.to_owned())
+        let (tag, text) = match doc::is_rust_block(kind) {
+            true => ("rust", doc::visible_code(text)),
+            false => (fence_tag(kind), text.to_owned()),
         };
         if self.is_in_cell {
             text.lines().map(str::trim).filter(|line| !line.is_empty()).map(code).join("\n")

@@ -1,9 +1,7 @@
 //! The building blocks of views, and the wording of lists.
 
 use crate::markdown::{code, row};
-use itertools::Itertools;
-use serde::Serialize;
-use std::fmt::Display;
+use crate::prelude::*;
 
 /// Bullet points, each Markdown on one line.
 #[derive(Serialize)]
@@ -47,10 +45,8 @@ impl Table {
             row(cells.into_iter().zip(is_used).filter_map(|(cell, is_used)| is_used.then_some(cell)))
         };
         let rule = "---|".repeat(is_used.iter().filter(|&&it| it).count());
-        Some(Table {
-            head: format!("{}\n|{rule}", line(titles.map(str::to_owned))),
-            rows: List::new(rows.into_iter().map(line), limit)?,
-        })
+        let head = format!("{}\n|{rule}", line(titles.map(str::to_owned)));
+        Some(Table { head, rows: List::new(rows.into_iter().map(line), limit)? })
     }
 }
 
@@ -79,11 +75,10 @@ pub fn joined_with(items: impl IntoIterator<Item = String>, word: &str) -> Strin
 pub fn sentence_list(items: impl IntoIterator<Item = String>, limit: usize) -> Option<String> {
     Some(match List::new(items, limit)? {
         List { shown, folded_count: 0, .. } => listed(shown) + ".",
-        List { shown, folded, folded_count } => format!(
-            "{} <details><summary>and {folded_count} more</summary>{}.</details>",
-            shown.join(", "),
-            folded.join(", ")
-        ),
+        List { shown, folded, folded_count } => {
+            let (shown, folded) = (shown.join(", "), folded.join(", "));
+            format!("{shown} <details><summary>and {folded_count} more</summary>{folded}.</details>")
+        }
     })
 }
 
@@ -95,20 +90,6 @@ pub fn first_few(items: impl Iterator<Item = String>, limit: usize) -> String {
 /// Each name as a code span.
 pub fn codes<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> impl Iterator<Item = String> {
     names.into_iter().map(|name| code(name.as_ref()))
-}
-
-pub fn non_empty(text: String) -> Option<String> {
-    (!text.is_empty()).then_some(text)
-}
-
-/// `text` if it applies, or else nothing.
-pub fn optional(applies: bool, text: impl Into<String>) -> String {
-    if applies { text.into() } else { String::new() }
-}
-
-/// `text` after `prefix`, or else nothing.
-pub fn prefixed(prefix: &str, text: Option<impl Display>) -> String {
-    text.map(|text| format!("{prefix}{text}")).unwrap_or_default()
 }
 
 /// ` (text)`, or else nothing.

@@ -1,9 +1,10 @@
 //! Wording that several sections share and that needs no link.
 
-use super::parts::{listed, optional};
+use super::parts::listed;
 use crate::facts::{Branch, Conditions, Dependent};
 use crate::markdown::{code, inline, short_code, shortened};
 use crate::model::Language;
+use crate::prelude::*;
 
 const LONGEST_CONDITION: usize = 280;
 
@@ -59,10 +60,8 @@ pub fn when(conditions: &Conditions) -> String {
     let skipped =
         (branches.len().saturating_sub(8)..branches.len()).find(fits).unwrap_or(branches.len().saturating_sub(1));
     let omitted = optional(skipped > 0, format!("…{}", conditions.language.conventions().and));
-    let tests = conditions
-        .conjunction(skipped)
-        .map(|tests| format!(" when {}", short_code(&(omitted + &tests), 2 * LONGEST_CONDITION)));
-    situations.chain(tests).collect()
+    let tests = conditions.conjunction(skipped).map(|tests| short_code(&(omitted + &tests), 2 * LONGEST_CONDITION));
+    situations.collect::<String>() + &prefixed(" when ", tests)
 }
 
 /// "only under `cfg(…)`" and "inside `wrapper!`", for each gate.

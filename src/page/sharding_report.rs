@@ -1,13 +1,9 @@
 //! The sharding report: the mesh, the rules, and the functions that lead from them to a placed array.
 
-use super::links::Linker;
-use super::parts::*;
 use crate::facts::sharding::{Gather, MeshAxis, ShardingFacts, StepFunction};
 use crate::jax::sharding::Rule;
 use crate::knowledge::sharding::Step;
-use crate::markdown::{code, short_code};
-use itertools::Itertools;
-use serde::Serialize;
+use crate::page::prelude::*;
 
 #[derive(Serialize)]
 pub struct View {
@@ -28,9 +24,8 @@ struct StepView {
 
 pub fn view(link: &Linker, facts: &ShardingFacts) -> View {
     let axis_row = |axis: &MeshAxis| {
-        let [within, between] = axis
-            .sizes
-            .map(|size| size.map(|(key, value)| code(&format!("{key}: {}", value.to_json()))).unwrap_or_default());
+        let sizes = axis.sizes.map(|size| size.map(|(key, value)| code(&format!("{key}: {}", value.to_json()))));
+        let [within, between] = sizes.map(Option::unwrap_or_default);
         [code(axis.name), axis.alias.map(code).unwrap_or_default(), within, between]
     };
     let rule_row = |(at, rule): (usize, &Rule)| {
@@ -54,20 +49,13 @@ pub fn view(link: &Linker, facts: &ShardingFacts) -> View {
         },
         functions: List::new(functions.iter().map(|function| step_line(link, function)), 2),
     };
+    let (axes, rules) = (facts.axes.iter().map(axis_row), facts.rules.iter().enumerate().map(rule_row));
     View {
         config: link.file(facts.config_file),
-        axes: Table::new(
-            ["Mesh axis", "Elsewhere called", "Within a slice", "Between slices"],
-            facts.axes.iter().map(axis_row),
-            usize::MAX,
-        ),
+        axes: Table::new(["Mesh axis", "Elsewhere called", "Within a slice", "Between slices"], axes, usize::MAX),
         has_fsdp_axis: facts.axes.iter().any(|axis| axis.name == "fsdp"),
         steps: facts.steps.iter().map(step).collect(),
-        rules: Table::new(
-            ["Priority", "Logical name", "Mesh axes", "Used in"],
-            facts.rules.iter().enumerate().map(rule_row),
-            usize::MAX,
-        ),
+        rules: Table::new(["Priority", "Logical name", "Mesh axes", "Used in"], rules, usize::MAX),
         names_by_axis: List::whole(facts.axes.iter().map(names_on)),
         gathers: List::whole(facts.gathers.iter().map(|gather| gather_line(link, gather))),
     }
@@ -82,11 +70,8 @@ fn step_line(link: &Linker, StepFunction { function, calls }: &StepFunction) -> 
 
 fn gather_line(link: &Linker, Gather { function, drops, callers }: &Gather) -> String {
     let action = drops.as_ref().map_or("calls `jax.lax.all_gather`".to_owned(), |(dropper, axes)| {
-        format!(
-            "places arrays, and uses a sharding from which {} removes {}",
-            link.symbol(*dropper),
-            listed(codes(axes))
-        )
+        let (dropper, axes) = (link.symbol(*dropper), listed(codes(axes)));
+        format!("places arrays, and uses a sharding from which {dropper} removes {axes}")
     });
     format!("{} {action}.{}", link.symbol(*function), prefixed(" Called by ", sentence_list(link.symbols(callers), 4)))
 }

@@ -1,15 +1,11 @@
 //! From the facts of any page to its template and view.
 
-use super::links::{Catalog, Linker};
-use super::module_page::Page;
 use super::sections::*;
 use super::{config_reference, guides, sharding_report};
 use crate::facts::guides::{FolderFacts, HomeFacts, ModuleSummary};
 use crate::facts::sharding::ShardingFacts;
-use crate::facts::{About, ConfigFacts, ModuleFacts};
-use crate::markdown::{code, inline};
 use crate::model::Problem;
-use serde::Serialize;
+use crate::page::prelude::*;
 use serde_json::{Result, Value, to_value};
 
 #[derive(Serialize)]

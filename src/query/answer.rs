@@ -4,7 +4,7 @@ use super::describe::{Description, describe, located};
 use super::lookup;
 use super::search::SearchIndex;
 use super::subject::{Scope, Subject};
-use serde::Serialize;
+use crate::prelude::*;
 use std::fmt;
 
 const MOST_SIMILAR: usize = 5;
@@ -46,11 +46,10 @@ pub fn show(scope: Scope, name: &str, is_wanted: impl Fn(Subject) -> bool) -> An
         }
         _ => {
             let listed = found.iter().map(|&subject| {
-                let (at, own) = (subject.whereabouts(scope), subject.name(index));
+                let (at, own) = (subject.definition(scope), subject.name(index));
                 // Namesakes in one file, such as the `fmt` of two traits, differ only by their lines.
-                let has_twin = found
-                    .iter()
-                    .any(|&it| it != subject && it.name(index) == own && it.whereabouts(scope).path == at.path);
+                let mut namesakes = found.iter().filter(|&&other| other != subject && other.name(index) == own);
+                let has_twin = namesakes.any(|other| other.definition(scope).path == at.path);
                 let by_line = at.line.filter(|_| has_twin).map(|line| line.to_string());
                 let symbol = (!matches!(subject, Subject::Module(_))).then(|| by_line.as_deref().unwrap_or(own));
                 candidate(subject.kind(index), at.path, symbol, at.line)
@@ -66,11 +65,7 @@ impl fmt::Display for Answer {
             Answer::One(found) => return found.fmt(f),
             Answer::Several(name, all) => write!(f, "`{name}` is ambiguous. Ask for one of these:").map(|()| all)?,
             Answer::Unknown(name, similar) => {
-                write!(
-                    f,
-                    "No symbol, module or key is named `{name}`.{}",
-                    if similar.is_empty() { "" } else { " Similar:" }
-                )?;
+                write!(f, "No symbol, module or key is named `{name}`.{}", optional(!similar.is_empty(), " Similar:"))?;
                 similar
             }
         };

@@ -4,8 +4,7 @@ use super::subject::{Scope, Subject, named_symbols};
 use crate::facts::{self, Codebase, KeyEntry, SymbolFacts, UseKind};
 use crate::index::{FileId, SymbolRef};
 use crate::markdown::shortened;
-use itertools::Itertools;
-use serde::Serialize;
+use crate::prelude::*;
 use std::fmt;
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
@@ -47,7 +46,7 @@ impl Place {
 }
 
 pub fn describe<'i>(scope: Scope<'i>, subject: Subject<'i>) -> Description {
-    let (code, at) = (scope.code, subject.whereabouts(scope));
+    let (code, at) = (scope.code, subject.definition(scope));
     let details = match subject {
         Subject::Module(file) => of_module(code, file),
         Subject::Symbol(symbol) => of_symbol(SymbolFacts::new(code, symbol)),
@@ -56,19 +55,10 @@ pub fn describe<'i>(scope: Scope<'i>, subject: Subject<'i>) -> Description {
         }
         Subject::Feature { package, name } => {
             let feature = facts::feature_of_package(code, &code.index.files.crates.packages[package], name);
-            Description {
-                signature: Some(format!(
-                    "{name} = {:?}\n# {} by default",
-                    feature.enables,
-                    if feature.is_default { "on" } else { "off" }
-                )),
-                callers: feature
-                    .gates
-                    .iter()
-                    .map(|gate| Place::of(&gate.place, Some(gate.condition.to_owned())))
-                    .collect(),
-                ..Description::default()
-            }
+            let state = if feature.is_default { "on" } else { "off" };
+            let signature = Some(format!("{name} = {:?}\n# {state} by default", feature.enables));
+            let gates = feature.gates.iter().map(|gate| Place::of(&gate.place, Some(gate.condition.to_owned())));
+            Description { signature, callers: gates.collect(), ..Description::default() }
         }
     };
     Description {
@@ -112,27 +102,13 @@ fn of_symbol(SymbolFacts { declaration, references, methods, raises, .. }: Symbo
     });
     let (callers, references) = uses.unique().partition(|place| place.detail.is_none());
     let raise = |facts::Raise { place, type_name, conditions, .. }: &facts::Raise| {
-        Place::new(
-            place.module.path,
-            place.line,
-            Some(type_name),
-            conditions.conjunction(0).map(|tests| format!("when {tests}")),
-        )
+        let detail = conditions.conjunction(0).map(|tests| format!("when {tests}"));
+        Place::new(place.module.path, place.line, Some(type_name), detail)
     };
-    Description {
-        signature: Some(shortened(
-            &declaration.signature,
-            if declaration.kind.is_definition() { usize::MAX } else { 600 },
-        )),
-        members: methods
-            .iter()
-            .map(|(method, line)| Place::new(method.module.path, *line, Some(method.name), None))
-            .collect(),
-        raises: raises.iter().map(raise).collect(),
-        callers,
-        references,
-        ..Description::default()
-    }
+    let limit = if declaration.kind.is_definition() { usize::MAX } else { 600 };
+    let (signature, raises) = (Some(shortened(&declaration.signature, limit)), raises.iter().map(raise).collect());
+    let members = methods.iter().map(|(method, line)| Place::new(method.module.path, *line, Some(method.name), None));
+    Description { signature, members: members.collect(), raises, callers, references, ..Description::default() }
 }
 
 fn of_key(KeyEntry { name, facts, overrides, .. }: KeyEntry, reads: Vec<facts::Place>) -> Description {
@@ -142,20 +118,10 @@ fn of_key(KeyEntry { name, facts, overrides, .. }: KeyEntry, reads: Vec<facts::P
     lines.extend(facts.computed_in.iter().map(|&(function, is_always)| {
         format!("# {} in {}", if is_always { "computed" } else { "may be replaced" }, function.name)
     }));
-    Description {
-        signature: Some(lines.join("\n")),
-        callers: reads
-            .iter()
-            .sorted_by_key(|read| read.module.is_test)
-            .map(|read| Place::of(read, None))
-            .unique()
-            .collect(),
-        overrides: overrides
-            .iter()
-            .map(|set| Place::new(set.path, set.line, None, Some(set.written.to_owned())))
-            .collect(),
-        ..Description::default()
-    }
+    let reads = reads.iter().sorted_by_key(|read| read.module.is_test).map(|read| Place::of(read, None));
+    let overrides = overrides.iter().map(|set| Place::new(set.path, set.line, None, Some(set.written.to_owned())));
+    let (callers, overrides) = (reads.unique().collect(), overrides.collect());
+    Description { signature: Some(lines.join("\n")), callers, overrides, ..Description::default() }
 }
 
 /// `path:line`, as editors and terminals follow it.

@@ -1,9 +1,8 @@
 //! The facts of a module in the JSON of `libdoc dump`, whose form is promised.
 
 use crate::facts::*;
-use crate::grouped;
 use crate::model::{Form, Language, SymbolKind};
-use itertools::Itertools;
+use crate::prelude::*;
 use serde_json::{Value, json};
 
 pub const FORMAT: u32 = 1;
@@ -43,15 +42,16 @@ pub fn module(facts: &ModuleFacts) -> Value {
             json["tests"] = importing_tests.chain(reaching).sorted().dedup().collect();
             json["config"] =
                 configuration.features.iter().filter(|feature| !feature.gates.is_empty()).map(feature).collect();
-            json["targets"] = list(
-                &facts.overview.targets,
-                |target| json!({"package": target.package, "kind": target.kind.word(), "name": target.name, "required_features": target.required_features, "doctest": target.has_doctests, "features": target.features}),
-            );
+            json["targets"] = list(&facts.overview.targets, target);
             symbols.partition(|symbol| symbol.declaration.kind != SymbolKind::Attribute)
         }
     };
     (json["symbols"], json["variables"]) = (list(definitions, definition), list(variables, variable));
     json
+}
+
+fn target(CargoTarget { package, kind, name, required_features, has_doctests, features, .. }: &CargoTarget) -> Value {
+    json!({"package": package, "kind": kind.word(), "name": name, "required_features": required_features, "doctest": has_doctests, "features": features})
 }
 
 fn written<'c>(code: &'c Option<Code>) -> Option<&'c str> {
@@ -81,27 +81,23 @@ fn feature(FeatureFacts { name, manifest, is_declared, is_default, gates, .. }: 
 
 fn uses(symbol: &SymbolFacts, are_calls: bool) -> Value {
     let uses = symbol.references.iter().filter(|usage| (usage.kind == UseKind::Call) == are_calls);
-    list(
-        uses.unique_by(|usage| (usage.place.owner_key(), usage.name_line, usage.kind)),
-        |Reference { place, name_line, kind, .. }| {
-            let mut entry =
-                json!({"path": place.module.path, "symbol": place.owner.map(|owner| owner.name), "line": name_line});
-            if !are_calls {
-                entry["kind"] = json!(kind);
-            }
-            entry
-        },
-    )
+    let uses = uses.unique_by(|usage| (usage.place.owner_key(), usage.name_line, usage.kind));
+    list(uses, |Reference { place, name_line, kind, .. }| {
+        let mut entry =
+            json!({"path": place.module.path, "symbol": place.owner.map(|owner| owner.name), "line": name_line});
+        if !are_calls {
+            entry["kind"] = json!(kind);
+        }
+        entry
+    })
 }
 
 fn definition(symbol @ SymbolFacts { declaration, .. }: &SymbolFacts) -> Value {
     let base = |Base { code, is_spread, .. }: &Base| {
         format!("{}{}", if *is_spread && !code.written.starts_with('*') { "*" } else { "" }, code.written).into()
     };
-    let tests = symbol
-        .tested_by
-        .iter()
-        .flat_map(|file| file.tests.iter().map(|test| format!("{}::{}", file.module.path, test.id)));
+    let files = symbol.tested_by.iter();
+    let tests = files.flat_map(|file| file.tests.iter().map(|test| format!("{}::{}", file.module.path, test.id)));
     let mut json = json!({
         "name": declaration.name,
         "kind": declaration.noun().replace(' ', "_"),

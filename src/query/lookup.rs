@@ -3,7 +3,8 @@
 use super::subject::{Subject, named_symbols};
 use crate::facts::Codebase;
 use crate::index::{FileId, Index, SymbolRef};
-use crate::model::SymbolKind;
+use crate::model::{Import, SymbolKind};
+use crate::prelude::*;
 use crate::source::{language_of, paths};
 
 pub fn ends_with_parts(whole: &str, end: &str, separator: char) -> bool {
@@ -31,9 +32,9 @@ pub fn candidates<'i>(code @ Codebase { index, .. }: &'i Codebase, written: &str
     if let Some((path, name)) = in_file {
         let name = dotted(name.trim_start_matches(':'));
         let symbols = files_named(index, path).into_iter().flat_map(|file| named_symbols(code, file));
-        let matching: Vec<_> = symbols
-            .filter(|&it| ends_with_parts(&dotted(&index[it].name), &name, '.') || index[it].line.to_string() == name)
-            .collect();
+        let is_named = |symbol: SymbolRef| ends_with_parts(&dotted(&index[symbol].name), &name, '.');
+        let matching =
+            symbols.filter(|&symbol| is_named(symbol) || index[symbol].line.to_string() == name).collect_vec();
         let is_exact = |it: &SymbolRef| dotted(&index[*it].name) == name;
         let has_exact = matching.iter().any(is_exact);
         return matching.into_iter().filter(|it| !has_exact || is_exact(it)).map(Subject::Symbol).collect();
@@ -56,12 +57,8 @@ pub fn candidates<'i>(code @ Codebase { index, .. }: &'i Codebase, written: &str
                 let own = dotted(&index[it].name);
                 ends_with_parts(&format!("{module}.{own}"), &name, '.') || is_reexported_as(index, it, &name)
             };
-            found.extend(
-                named_symbols(code, file)
-                    .filter(|&it| index[it].short_name() == last)
-                    .filter(is_meant)
-                    .map(Subject::Symbol),
-            );
+            let namesakes = named_symbols(code, file).filter(|&symbol| index[symbol].short_name() == last);
+            found.extend(namesakes.filter(is_meant).map(Subject::Symbol));
         }
     }
     if found.is_empty() {
@@ -83,17 +80,14 @@ fn inherited(code @ Codebase { index, .. }: &Codebase, name: &str) -> Option<Sym
 fn is_reexported_as(index: &Index, symbol: SymbolRef, name: &str) -> bool {
     let own = index[symbol].name.replace("::", ".");
     let top = own.split('.').next().unwrap_or_default();
-    name.strip_suffix(&own).and_then(|rest| rest.strip_suffix('.')).is_some_and(|holder| {
-        index.graph.dependents(symbol.file).iter().any(|&user| {
-            index[user].name.replace("::", ".") == holder
-                && index.module(user).imports.iter().any(|it| {
-                    it.alias.is_none()
-                        && it.name.as_deref().is_some_and(|name| {
-                            name == top || (name == "*" && index[index.top_level(symbol)].is_public)
-                        })
-                })
-        })
-    })
+    let holder = name.strip_suffix(&own).and_then(|rest| rest.strip_suffix('.'));
+    let brings_it = |import: &Import| {
+        import.alias.is_none()
+            && (import.name.as_deref() == Some(top)
+                || (import.is_wildcard() && index[index.top_level(symbol)].is_public))
+    };
+    let mut users = index.graph.dependents(symbol.file).iter().map(|&user| &index[user]);
+    users.any(|user| Some(&*user.name.replace("::", ".")) == holder && user.module.imports.iter().any(brings_it))
 }
 
 /// Keeps the candidates that a person most likely means: tests and plain variables count only if there is nothing else.

@@ -4,9 +4,7 @@ use super::subject::{Scope, Subject, named_symbols};
 use crate::catalog::source_of;
 use crate::facts::Codebase;
 use crate::markdown::{shortened, slug};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use serde::Serialize;
+use crate::prelude::*;
 
 /// Where a word stands in an entry. The position in [`FIELD_WEIGHTS`].
 #[derive(Clone, Copy)]
@@ -95,7 +93,7 @@ fn weight(Codebase { index, config, .. }: &Codebase, subject: Subject) -> f64 {
 }
 
 fn of_subject<'i>(scope: Scope<'i>, subject: Subject<'i>) -> Indexed {
-    let (code, index, at) = (scope.code, &scope.code.index, subject.whereabouts(scope));
+    let (code, index, at) = (scope.code, &scope.code.index, subject.definition(scope));
     let (name, doc) = (subject.name(index), subject.doc(code).unwrap_or_default());
     let language = crate::source::language_of(at.path).unwrap_or_default();
     let entry = Entry {
@@ -133,7 +131,7 @@ fn of_note(NoteText { page, heading, words, is_by_model, is_displaced }: NoteTex
         line: None,
         page: Some(page.to_owned()),
         anchor: Some(slug(&heading)).filter(|anchor| !anchor.is_empty() && !is_displaced),
-        summary: shortened(&said.split_whitespace().collect::<Vec<_>>().join(" "), 140),
+        summary: shortened(&said.split_whitespace().join(" "), 140),
         name: Default::default(),
         weight: 1.1,
     };
@@ -153,9 +151,8 @@ impl SearchIndex {
             for (words, field) in fields.into_iter().zip([Field::Name, Field::Place, Field::Text]) {
                 for word in words.into_iter().filter(|word| !word.is_empty()) {
                     let postings = built.postings.entry(word).or_default();
-                    postings.extend(
-                        postings.last().is_none_or(|last| last / 4 != position).then_some(position * 4 + field as u32),
-                    );
+                    let is_first = postings.last().is_none_or(|last| last / 4 != position);
+                    postings.extend(is_first.then_some(position * 4 + field as u32));
                 }
             }
         }

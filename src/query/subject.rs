@@ -3,6 +3,7 @@
 use crate::catalog::{CONFIG_REFERENCE, PageSet, anchor_of, key_anchor, page_of};
 use crate::facts::Codebase;
 use crate::index::{FileId, Index, SymbolRef};
+use crate::prelude::*;
 
 /// What questions are asked of.
 #[derive(Clone, Copy)]
@@ -29,7 +30,7 @@ pub enum Subject<'i> {
 }
 
 /// Where a subject is defined, and where it is documented.
-pub struct Whereabouts<'i> {
+pub struct Definition<'i> {
     pub path: &'i str,
     pub line: Option<u32>,
     /// Within the output folder, if it exists.
@@ -45,9 +46,9 @@ impl<'i> Subject<'i> {
         let features = packages.flat_map(|(package, found)| {
             found.features.keys().filter(|name| *name != "default").map(move |name| Subject::Feature { package, name })
         });
-        families
-            .flat_map(|(family, found)| found.keys.keys().map(move |name| Subject::Key { family, name }))
-            .chain(features)
+        let keys =
+            families.flat_map(|(family, found)| found.keys.keys().map(move |name| Subject::Key { family, name }));
+        keys.chain(features)
     }
 
     pub fn kind(self, index: &Index) -> &'static str {
@@ -98,19 +99,16 @@ impl<'i> Subject<'i> {
                 let key = &config.families[family].keys[name];
                 let in_file = |at| Some(index.entry(at)).map(|(path, entry)| (path, Some(entry.line)));
                 let in_schema = || key.field.map(|field| Subject::Symbol(field.symbol).declaration(code));
-                key.default
-                    .and_then(in_file)
-                    .or_else(in_schema)
-                    .or_else(|| in_file(*key.overrides.first()?))
-                    .unwrap_or_default()
+                let in_override = || in_file(*key.overrides.first()?);
+                key.default.and_then(in_file).or_else(in_schema).or_else(in_override).unwrap_or_default()
             }
         }
     }
 
-    pub fn whereabouts(self, Scope { code, pages, .. }: Scope<'i>) -> Whereabouts<'i> {
+    pub fn definition(self, Scope { code, pages, .. }: Scope<'i>) -> Definition<'i> {
         let (index, config) = (&code.index, &code.config);
         let (path, line) = self.declaration(code);
-        let on_page = |page: String, anchor: Option<String>| Whereabouts {
+        let on_page = |page: String, anchor: Option<String>| Definition {
             path,
             line,
             anchor: anchor.filter(|_| pages.generated.contains(&page)),
@@ -121,10 +119,8 @@ impl<'i> Subject<'i> {
             Subject::Symbol(symbol) => on_page(page_of(path), Some(anchor_of(code.name(symbol).entry).to_owned())),
             Subject::Feature { package, .. } => {
                 let roots = index.files.crates.packages[package].targets.iter().map(|target| page_of(&target.path));
-                on_page(
-                    roots.into_iter().find(|page| pages.contains(page)).unwrap_or_default(),
-                    Some("cargo-features".to_owned()),
-                )
+                let page = roots.into_iter().find(|page| pages.contains(page));
+                on_page(page.unwrap_or_default(), Some("cargo-features".to_owned()))
             }
             Subject::Key { family, name } => {
                 let (families, key) = (&config.families, &config.families[family].keys[name]);
@@ -147,10 +143,7 @@ pub fn named_symbols(Codebase { index, config, .. }: &Codebase, file: FileId) ->
         let key = |family: &crate::config::Family| family.keys.get(index[symbol].short_name())?.field;
         config.families.iter().any(|it| it.is_read && key(it).is_some_and(|field| field.symbol == symbol))
     };
-    let mut symbols: Vec<SymbolRef> =
-        index.symbols(file).filter(|&it| !index[it].is_continuation() && !is_key(it)).collect();
-    let mut seen = rustc_hash::FxHashSet::default();
-    symbols.reverse();
-    symbols.retain(|&it| seen.insert((&index[it].name, index[it].parent)));
-    symbols.into_iter().rev()
+    let symbols =
+        index.symbols(file).filter(|&symbol| !index[symbol].is_continuation() && !is_key(symbol)).collect_vec();
+    symbols.into_iter().rev().unique_by(|&symbol| (&index[symbol].name, index[symbol].parent)).sorted()
 }

@@ -1,14 +1,11 @@
 //! Views to Markdown, through Handlebars templates.
 
 use crate::markdown::{Fences, without_controls};
+use crate::prelude::*;
 use crate::settings;
-use crate::source::Project;
+use crate::source::{Project, paths};
 use crate::spelling::closest;
-use anyhow::{Context as _, Result, anyhow, bail};
 use handlebars::{Context, Handlebars};
-use itertools::Itertools;
-use serde::Serialize;
-use std::collections::BTreeMap;
 
 macro_rules! templates {
     ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../templates/", $name, ".hbs")))),*] };
@@ -54,13 +51,8 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(project: &Project) -> Result<Renderer> {
-        let overrides = project
-            .settings
-            .templates
-            .as_deref()
-            .map(|folder| read_overrides(project, folder))
-            .transpose()?
-            .unwrap_or_default();
+        let folder = project.settings.templates.as_deref();
+        let overrides = folder.map_or(Ok(Overrides::new()), |folder| read_overrides(project, folder))?;
         let mut hasher = blake3::Hasher::new();
         hasher.update(&WORDING_REVISION.to_le_bytes());
         // The prompt is on no page.
@@ -83,12 +75,8 @@ impl Renderer {
         let context = Context::from(view);
         let text = self.registry.render_with_context(template, &context).map_err(|error| {
             let name = error.template_name.as_deref().unwrap_or(template);
-            let path = self
-                .overridden
-                .iter()
-                .find(|path| crate::source::paths::stem(path) == name)
-                .map_or(name, String::as_str);
-            let line = error.line_no.map(|line| format!(":{line}")).unwrap_or_default();
+            let path = self.overridden.iter().find(|path| paths::stem(path) == name).map_or(name, String::as_str);
+            let line = prefixed(":", error.line_no);
             anyhow!("{path}{line}: {}; docs/pages.md lists the variables of each template", error.reason())
         })?;
         Ok(tidy(&without_controls(&text)))
@@ -121,11 +109,8 @@ fn compile(overrides: &Overrides) -> Result<Handlebars<'static>> {
 }
 
 fn read_overrides(project: &Project, folder: &str) -> Result<Overrides> {
-    let entries = project
-        .root
-        .join(folder)
-        .read_dir()
-        .with_context(|| format!("{}: the `templates` folder `{folder}` cannot be read", settings::FILE_NAME))?;
+    let unreadable = || format!("{}: the `templates` folder `{folder}` cannot be read", settings::FILE_NAME);
+    let entries = project.root.join(folder).read_dir().with_context(unreadable)?;
     let mut overrides = BTreeMap::new();
     for entry in entries {
         let entry = entry?;
@@ -134,19 +119,14 @@ fn read_overrides(project: &Project, folder: &str) -> Result<Overrides> {
         let path = format!("{folder}/{file_name}");
         let names = || BUILT_IN.iter().map(|(name, _)| *name);
         if names().all(|known| known != name) {
-            let advice = closest(name, names()).map_or_else(
-                || format!("the templates are {}", names().collect::<Vec<_>>().join(", ")),
-                |it| format!("did you mean {it}.hbs?"),
-            );
+            let advice = closest(name, names()).map(|known| format!("did you mean {known}.hbs?"));
+            let advice = advice.unwrap_or_else(|| format!("the templates are {}", names().join(", ")));
             bail!("{path}: replaces no template; {advice}");
         } else if !project.holds(&entry.path()) {
             bail!("{path}: is a link that leads out of the root; replace it with a file");
         }
-        let text = crate::analyze::decode_text(
-            &std::fs::read(entry.path()).with_context(|| format!("{path}: cannot be read"))?,
-        )
-        .0;
-        overrides.insert(name.to_owned(), (path, text));
+        let bytes = std::fs::read(entry.path()).with_context(|| format!("{path}: cannot be read"))?;
+        overrides.insert(name.to_owned(), (path, crate::analyze::decode_text(&bytes)));
     }
     refuse_cycles(&overrides)?;
     Ok(overrides)
@@ -155,11 +135,7 @@ fn read_overrides(project: &Project, folder: &str) -> Result<Overrides> {
 /// Handlebars would recurse until the stack ends.
 fn refuse_cycles(overrides: &Overrides) -> Result<()> {
     let included = |name: &str| -> Vec<&'static str> {
-        let text = overrides
-            .get(name)
-            .map(|(_, text)| text.as_str())
-            .or(BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text))
-            .unwrap_or_default();
+        let text = templates(overrides).find(|(known, ..)| *known == name).map(|(.., text)| text).unwrap_or_default();
         let tags = text.split("{{").skip(1).filter_map(|tag| tag.trim_start_matches(['~', '#', ' ']).strip_prefix('>'));
         let names: Vec<&str> = tags
             .filter_map(|tag| tag.split(|it: char| !it.is_alphanumeric() && it != '-').find(|word| !word.is_empty()))

@@ -2,8 +2,8 @@
 
 use super::profile::{BUILT_IN, Profile};
 use super::schema::{FILE_NAME, Settings};
+use crate::prelude::*;
 use crate::spelling::closest;
-use anyhow::{Context, Result, anyhow, bail};
 use std::path::Path;
 
 impl Settings {
@@ -12,20 +12,13 @@ impl Settings {
         let (named, mut profiles) = (settings.profile.as_deref(), Vec::new());
         let mut texts: Vec<(&str, &str)> =
             BUILT_IN.into_iter().filter(|(name, _)| named.is_none_or(|named| named == *name)).collect();
-        let own = settings
-            .profile_file()
-            .map(|path| {
-                let text = read_text(root, &inside_root("profile", path)?)?;
-                anyhow::Ok((
-                    path,
-                    text.with_context(|| {
-                        format!(
-                            "{FILE_NAME}: `profile` names `{path}`, which does not exist; create it or correct the path"
-                        )
-                    })?,
-                ))
-            })
-            .transpose()?;
+        let read_own = |path| {
+            let missing = || {
+                format!("{FILE_NAME}: `profile` names `{path}`, which does not exist; create it or correct the path")
+            };
+            anyhow::Ok((path, read_text(root, &inside_root("profile", path)?)?.with_context(missing)?))
+        };
+        let own = settings.profile_file().map(read_own).transpose()?;
         texts.extend(own.iter().map(|(path, text)| (*path, text.as_str())));
         if let Some(name) = named.filter(|name| texts.is_empty() && *name != "none") {
             let known = BUILT_IN.map(|(name, _)| name).join("\", \"");
@@ -90,20 +83,15 @@ fn check_version(required: &str) -> Result<()> {
 }
 
 fn explain(path: &str, text: &str, error: &toml::de::Error) -> anyhow::Error {
-    let line = error
-        .span()
-        .map_or(1, |span| text.as_bytes()[..span.start.min(text.len())].iter().filter(|&&it| it == b'\n').count() + 1);
-    if let Some((line, fault)) = crate::model::pasting_fault(text, line) {
+    let line = 1 + text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|&byte| byte == b'\n').count();
+    if let Some((line, fault)) = crate::model::paste_artefact(text, line) {
         return anyhow!("{path}:{line}: not valid TOML: {fault}; remove it");
     }
     let message =
         error.message().trim().replace("unknown field", "unknown key").replace("unknown variant", "unknown value");
     let mut quoted = message.split('`').skip(1).step_by(2);
-    let suggestion = quoted
-        .next()
-        .filter(|_| message.starts_with("unknown"))
-        .and_then(|wrong| Some((wrong, closest(wrong, quoted)?)));
-    match suggestion {
+    let wrong = quoted.next().filter(|_| message.starts_with("unknown"));
+    match wrong.and_then(|wrong| Some((wrong, closest(wrong, quoted)?))) {
         Some((wrong, right)) => {
             let what = message.split('`').next().unwrap_or_default();
             anyhow!("{path}:{line}: {what}`{wrong}`; did you mean `{right}`?")

@@ -3,8 +3,8 @@
 use super::patterns::path_patterns;
 use super::schema::{FILE_NAME, Group, Settings};
 use crate::model::Diagnostic;
+use crate::prelude::*;
 use crate::spelling::closest;
-use anyhow::{Result, anyhow, bail};
 
 impl Settings {
     fn groups(&self) -> impl Iterator<Item = (&'static str, &Group)> {
@@ -19,23 +19,16 @@ impl Settings {
                 if group.name.trim().is_empty() {
                     bail!("{FILE_NAME}: an entry of `{key}` has an empty `name`; give it one");
                 }
-                group.patterns = group
-                    .modules
-                    .iter()
-                    .map(|it| path_patterns(key, std::slice::from_ref(it)))
-                    .collect::<Result<_>>()?;
+                group.patterns = group.modules.chunks(1).map(|entry| path_patterns(key, entry)).try_collect()?;
             }
         }
-        if let Some(stage) = self.reading_order.iter().find(|stage| stage.priority.is_some()) {
+        if let Some(Group { name, .. }) = self.reading_order.iter().find(|stage| stage.priority.is_some()) {
             bail!(
-                "{FILE_NAME}: `{}` in `reading-order` has a `priority`; stages are read as written, so remove it",
-                stage.name
+                "{FILE_NAME}: `{name}` in `reading-order` has a `priority`; stages are read as written, so remove it"
             );
         }
-        for (at, category) in self.categories.iter().enumerate() {
-            if self.categories[..at].iter().any(|earlier| is_same_name(&earlier.name, &category.name)) {
-                bail!("{FILE_NAME}: two categories are named `{}`; join or rename them", category.name);
-            }
+        if let Some(category) = self.categories.iter().duplicates_by(|category| letters(&category.name)).next() {
+            bail!("{FILE_NAME}: two categories are named `{}`; join or rename them", category.name);
         }
         self.categories.sort_by_key(|category| category.priority.unwrap_or(u32::MAX));
         Ok(())
@@ -43,13 +36,13 @@ impl Settings {
 
     pub fn category(&self, name: &str) -> Result<&Group> {
         let names = || self.categories.iter().map(|category| category.name.as_str());
-        self.categories.iter().find(|category| is_same_name(&category.name, name)).ok_or_else(|| {
+        self.categories.iter().find(|category| letters(&category.name) == letters(name)).ok_or_else(|| {
             let advice = match closest(name, names()) {
                 _ if self.categories.is_empty() => {
                     "add a `[[categories]]` table with a `name` and `modules`".to_owned()
                 }
                 Some(likely) => format!("did you mean `{likely}`?"),
-                None => format!("there are: {}", names().collect::<Vec<_>>().join(", ")),
+                None => format!("there are: {}", names().join(", ")),
             };
             anyhow!("{FILE_NAME}: has no category `{name}`; {advice}")
         })
@@ -71,8 +64,7 @@ impl Settings {
     }
 }
 
-/// Case and punctuation aside, so that `core-training` finds "Core training".
-fn is_same_name(a: &str, b: &str) -> bool {
-    let letters = |name: &str| name.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
-    letters(a) == letters(b)
+/// A name without case and punctuation, so that `core-training` finds "Core training".
+fn letters(name: &str) -> String {
+    name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }

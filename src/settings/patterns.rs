@@ -1,7 +1,7 @@
 //! Path patterns, as in `.gitignore`.
 
 use super::schema::{FILE_NAME, Settings};
-use anyhow::{Result, anyhow};
+use crate::prelude::*;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 impl Settings {

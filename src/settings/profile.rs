@@ -1,8 +1,7 @@
 //! A profile: the conventions of one family of projects, as settings.
 
 use crate::model::DataFile;
-use serde::Deserialize;
-use std::collections::BTreeMap;
+use crate::prelude::*;
 
 /// By name.
 pub const BUILT_IN: [(&str, &str); 1] = [("maxtext", include_str!("../../profiles/maxtext.toml"))];

@@ -1,21 +1,22 @@
 //! The keys of `libdoc.toml`.
 
 use super::profile::Profile;
+use crate::prelude::*;
 use globset::GlobSet;
-use serde::Deserialize;
 
 pub const FILE_NAME: &str = "libdoc.toml";
 
 /// What `libdoc init` writes.
 pub const STARTER: &str = include_str!("starter.toml");
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
     pub required_version: Option<String>,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
     pub roots: Vec<String>,
+    #[serde(default = "default_output")]
     pub output: String,
     pub templates: Option<String>,
     pub coverage: Coverage,
@@ -33,30 +34,14 @@ pub struct Settings {
     pub text: String,
 }
 
-impl Default for Settings {
-    fn default() -> Self {
-        Settings {
-            required_version: None,
-            include: Vec::new(),
-            exclude: Vec::new(),
-            roots: Vec::new(),
-            output: "Library".to_owned(),
-            templates: None,
-            coverage: Coverage::Existing,
-            profile: None,
-            profiles: Vec::new(),
-            config: ConfigSettings::default(),
-            sharding: ShardingSettings::default(),
-            categories: Vec::new(),
-            reading_order: Vec::new(),
-            text: String::new(),
-        }
-    }
+fn default_output() -> String {
+    "Library".to_owned()
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Coverage {
+    #[default]
     Existing,
     All,
 }
@@ -80,7 +65,7 @@ pub struct ShardingSettings {
     /// Names that `sharding lint` passes over.
     pub allow: Vec<String>,
     /// Mesh axes in another vocabulary.
-    pub aliases: std::collections::BTreeMap<String, String>,
+    pub aliases: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -34,9 +34,7 @@ pub fn href(from: &str, to: &str, anchor: Option<&str>) -> String {
 }
 
 fn is_on_the_web(target: &str) -> bool {
-    ["https://", "http://", "mailto:"]
-        .iter()
-        .any(|scheme| target.get(..scheme.len()).is_some_and(|it| it.eq_ignore_ascii_case(scheme)))
+    ["https://", "http://", "mailto:"].iter().any(|scheme| target.to_ascii_lowercase().starts_with(scheme))
 }
 
 impl Site<'_> {

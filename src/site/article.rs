@@ -4,7 +4,7 @@ use super::highlight::{CodeLink, highlight};
 use super::{Site, diagram, escape};
 use crate::library::notes::text::{NOTE_CLOSING, NOTE_OPENING};
 use crate::markdown::{Slugs, without_controls};
-use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd, html};
+use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd, html};
 
 const HARMLESS_TAGS: [&str; 12] =
     ["details", "summary", "br", "sub", "sup", "kbd", "b", "i", "em", "strong", "code", "hr"];
@@ -60,11 +60,7 @@ pub fn render(site: &Site, page: &str, markdown: &str, additions: &dyn Additions
             }
             Event::Start(Tag::CodeBlock(kind)) => {
                 let text = plain_text(events.by_ref().take_while(|it| *it != Event::End(TagEnd::CodeBlock)));
-                let tag = if let CodeBlockKind::Fenced(info) = &kind {
-                    info.split([' ', ',']).next().unwrap_or_default()
-                } else {
-                    ""
-                };
+                let tag = crate::markdown::rewrite::fence_tag(&kind);
                 let subject = headings.last().filter(|_| std::mem::take(&mut awaits_signature));
                 let drawn =
                     (tag == "mermaid").then(|| diagram::mermaid(&text, &|target| site.rewrite_link(page, target)));
@@ -72,10 +68,8 @@ pub fn render(site: &Site, page: &str, markdown: &str, additions: &dyn Additions
                     let code = text.trim_end_matches('\n');
                     let links = subject.map(|heading| additions.signature_links(heading, code)).unwrap_or_default();
                     let class = if subject.is_some() { "code signature" } else { "code" };
-                    format!(
-                        "<div class=\"{class}\"><pre><code>{}</code></pre></div>\n",
-                        highlight(tag, code, &links).join("\n")
-                    )
+                    let html = highlight(tag, code, &links).join("\n");
+                    format!("<div class=\"{class}\"><pre><code>{html}</code></pre></div>\n")
                 }))
             }
             Event::Start(Tag::Link { link_type, dest_url, .. }) => {
@@ -94,20 +88,15 @@ pub fn render(site: &Site, page: &str, markdown: &str, additions: &dyn Additions
                 });
                 let text = escape(&plain_text(inner));
                 // A remote image becomes a link, so that the site loads nothing from the network.
-                raw(
-                    match (
-                        site.embed_image(page, &dest_url),
-                        site.rewrite_link(page, &dest_url).filter(|_| kept_links.is_empty()),
-                    ) {
-                        (Some(data), _) => format!("<img src=\"{data}\" alt=\"{text}\">"),
-                        (_, Some(href)) => format!(
-                            "<a href=\"{}\">{}</a>",
-                            escape(&href),
-                            if text.is_empty() { "image" } else { &text }
-                        ),
-                        _ => text,
-                    },
-                )
+                let href =
+                    site.rewrite_link(page, &dest_url).filter(|_| kept_links.is_empty()).map(|href| escape(&href));
+                raw(match (site.embed_image(page, &dest_url), href) {
+                    (Some(data), _) => format!("<img src=\"{data}\" alt=\"{text}\">"),
+                    (_, Some(href)) => {
+                        format!("<a href=\"{href}\">{}</a>", if text.is_empty() { "image" } else { &text })
+                    }
+                    _ => text,
+                })
             }
             Event::Start(Tag::HtmlBlock) => {
                 raw(harmless(&plain_text(events.by_ref().take_while(|it| *it != Event::End(TagEnd::HtmlBlock)))))

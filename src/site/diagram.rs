@@ -2,6 +2,7 @@
 
 use super::addresses::data_address;
 use super::escape;
+use crate::prelude::*;
 use dagre::graph::{Graph, GraphOptions};
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, RankDir};
 use std::fmt::Write;
@@ -34,7 +35,7 @@ impl Flowchart {
         lines.next().filter(|first| *first == "flowchart LR")?;
         for line in lines {
             let id = |name: &str| name.strip_prefix('n')?.parse().ok().filter(|&id: &usize| id < chart.nodes.len());
-            match line.split(' ').collect::<Vec<_>>()[..] {
+            match line.split(' ').collect_vec()[..] {
                 [from, sign @ ("-->" | "<-->"), to] if from != to => {
                     chart.arrows.push((id(from)?, id(to)?, sign == "<-->"))
                 }
@@ -84,12 +85,10 @@ impl Flowchart {
             points = [&leaving, between.get(1..between.len() - 1).unwrap_or_default(), &arriving].concat();
             points.iter().for_each(|(x, y)| (width, height) = (width.max(x + MARGIN), height.max(y + MARGIN)));
             let back = if is_mutual { " marker-start=\"url(#arrow)\"" } else { "" };
-            write!(
-                shapes,
-                "<path class=\"edge\" data-ends=\"{from} {to}\" d=\"{}\" marker-end=\"url(#arrow)\"{back}/>",
-                curve(&points)?
-            )
-            .ok()?;
+            let path = curve(&points)?;
+            shapes += &format!(
+                "<path class=\"edge\" data-ends=\"{from} {to}\" d=\"{path}\" marker-end=\"url(#arrow)\"{back}/>"
+            );
         }
         for (id, node) in self.nodes.iter().enumerate() {
             let (x, y, box_width) = frame(id)?;
@@ -101,12 +100,8 @@ impl Flowchart {
                 y - NODE_HEIGHT / 2.0,
                 escape(&node.label)
             );
-            shapes.push_str(
-                &node
-                    .href
-                    .as_ref()
-                    .map_or_else(|| shape.clone(), |href| format!("<a href=\"{}\">{shape}</a>", escape(href))),
-            );
+            let linked = node.href.as_ref().map(|href| format!("<a href=\"{}\">{shape}</a>", escape(href)));
+            shapes += &linked.unwrap_or(shape);
         }
         Some(format!(
             "<figure class=\"diagram\"><svg viewBox=\"0 0 {width:.0} {height:.0}\" style=\"width:{width:.0}px;min-width:{:.0}px\" role=\"group\" aria-label=\"{}\"><marker id=\"arrow\" viewBox=\"0 0 10 10\" refX=\"9\" refY=\"5\" markerWidth=\"8\" markerHeight=\"8\" markerUnits=\"userSpaceOnUse\" orient=\"auto-start-reverse\"><path d=\"M0 0L10 5L0 10z\"/></marker>{shapes}</svg></figure>",
@@ -143,9 +138,8 @@ pub fn mermaid(source: &str, rewrite_link: &dyn Fn(&str) -> Option<String>) -> O
     if source.len() > LONGEST_SOURCE {
         return None;
     }
-    Flowchart::parse(source, rewrite_link)
-        .and_then(|chart| chart.draw("Dependencies"))
-        .or_else(|| written_by_hand(source))
+    let own = Flowchart::parse(source, rewrite_link).and_then(|chart| chart.draw("Dependencies"));
+    own.or_else(|| written_by_hand(source))
 }
 
 /// Renders a diagram from a note as an `<img>`, in which nothing can run or load.

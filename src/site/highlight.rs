@@ -1,6 +1,5 @@
 //! Highlights code as HTML, one string per line.
 
-use super::push_escaped;
 use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -76,17 +75,14 @@ pub fn highlight(tag: &str, code: &str, links: &[CodeLink]) -> Vec<String> {
         while at < end {
             while links.next_if(|(range, _)| range.start < at).is_some() {}
             let link = links.next_if(|(range, _)| range.start == at && !range.is_empty());
-            let stop = link.map_or_else(
-                || links.peek().map_or(end, |(range, _)| range.start.clamp(at + 1, end)),
-                |(range, _)| range.end,
-            );
-            let stop = code.ceil_char_boundary(stop);
+            let next_link = links.peek().map_or(end, |(range, _)| range.start.clamp(at + 1, end));
+            let stop = code.ceil_char_boundary(link.map_or(next_link, |(range, _)| range.end));
             for (position, part) in code[at..stop].split('\n').enumerate() {
                 lines.extend((position > 0).then(String::new));
                 let Some(line) = lines.last_mut().filter(|_| !part.is_empty()) else { continue };
                 line.extend(link.into_iter().flat_map(|(_, href)| ["<a href=\"", href, "\">"]));
                 line.extend(class.into_iter().flat_map(|class| ["<span class=", class, ">"]));
-                push_escaped(line, &crate::markdown::without_controls(part));
+                html_escape::encode_double_quoted_attribute_to_string(crate::markdown::without_controls(part), line);
                 line.extend(class.map(|_| "</span>").into_iter().chain(link.map(|_| "</a>")));
             }
             at = stop;

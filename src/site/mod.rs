@@ -15,14 +15,13 @@ use crate::library::Workspace;
 use crate::library::notes::model_notes::searchable;
 use crate::library::writing::writer::PageWriter;
 use crate::page::Catalog;
+use crate::prelude::*;
 use crate::query::Scope;
 use crate::query::search::SearchIndex;
 use crate::source::paths;
 use addresses::{ASSETS, page_address, source_address};
-use anyhow::{Result, ensure};
 use percent_encoding::percent_decode_str;
 use serde_json::json;
-use std::collections::{BTreeMap, BTreeSet};
 
 const STATIC_FILES: [(&str, &str); 4] = [
     ("style.css", include_str!("assets/style.css")),
@@ -81,7 +80,7 @@ impl<'w> Site<'w> {
         let mut set = PageSet { foreign: workspace.stored.page_set().foreign, ..PageSet::default() };
         set.generated = pages.keys().chain(&guides).filter(|page| !set.foreign.contains(*page)).cloned().collect();
         let writer = PageWriter::new(workspace, code, set);
-        for guide in guides.into_iter().filter(|guide| !pages.contains_key(guide)).collect::<Vec<_>>() {
+        for guide in guides.into_iter().filter(|guide| !pages.contains_key(guide)).collect_vec() {
             pages.extend(writer.print(&guide, &[])?.map(|fresh| (guide, fresh.body)));
         }
         pages.extend(workspace.stored.other_documents());
@@ -121,10 +120,8 @@ impl<'w> Site<'w> {
     /// The search index as a script rather than JSON, since a `file:` page cannot use `fetch`.
     fn search_script(&self) -> String {
         let pages = self.pages.iter().map(|(page, text)| (page, text.as_str()));
-        let SearchIndex { entries, postings } = SearchIndex::new(
-            Scope { code: self.code, pages: &self.catalog.pages, output: &self.output },
-            searchable(pages),
-        );
+        let scope = Scope { code: self.code, pages: &self.catalog.pages, output: &self.output };
+        let SearchIndex { entries, postings } = SearchIndex::new(scope, searchable(pages));
         let entry = |it: &crate::query::search::Entry| {
             let (address, anchor) = match &it.page {
                 Some(page) => (page_address(page), it.anchor.clone()),
@@ -134,7 +131,7 @@ impl<'w> Site<'w> {
             json!([it.kind, it.symbol, it.path, href, it.summary, it.name.0, it.name.1, it.weight])
         };
         let postings: BTreeMap<_, _> = postings.into_iter().collect();
-        let data = json!({"entries": entries.iter().map(entry).collect::<Vec<_>>(), "words": postings.keys().collect::<Vec<_>>(), "postings": postings.values().collect::<Vec<_>>()});
+        let data = json!({"entries": entries.iter().map(entry).collect_vec(), "words": postings.keys().collect_vec(), "postings": postings.values().collect_vec()});
         format!("window.libdocIndex = {data};\n")
     }
 }
@@ -166,23 +163,5 @@ fn read_attachments(workspace: &Workspace, pages: &BTreeMap<String, String>) -> 
 }
 
 fn escape(text: &str) -> String {
-    let mut html = String::with_capacity(text.len());
-    push_escaped(&mut html, text);
-    html
-}
-
-fn push_escaped(html: &mut String, text: &str) {
-    let mut done = 0;
-    for (at, byte) in text.bytes().enumerate() {
-        let entity = match byte {
-            b'&' => "&amp;",
-            b'<' => "&lt;",
-            b'>' => "&gt;",
-            b'"' => "&quot;",
-            _ => continue,
-        };
-        html.extend([&text[done..at], entity]);
-        done = at + 1;
-    }
-    html.push_str(&text[done..]);
+    html_escape::encode_double_quoted_attribute(text).into_owned()
 }

@@ -4,9 +4,9 @@ use super::addresses::{href, page_address};
 use super::article::Heading;
 use super::escape;
 use crate::catalog::README;
+use crate::prelude::*;
 use crate::source::paths;
 use pulldown_cmark::HeadingLevel;
-use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
 struct Folder {
@@ -34,10 +34,10 @@ impl Tree {
     }
 
     /// The page that a folder links to: its guide, or else its first page.
-    fn face(&self, path: &str) -> Option<String> {
+    fn landing_page(&self, path: &str) -> Option<String> {
         let folder = self.0.get(path)?;
         let guide = folder.has_guide.then(|| paths::join(path, README));
-        guide.or_else(|| folder.pages.first().cloned()).or_else(|| self.face(folder.folders.first()?))
+        guide.or_else(|| folder.pages.first().cloned()).or_else(|| self.landing_page(folder.folders.first()?))
     }
 
     /// Expands only the folders that contain `page`: the whole tree on every page would make the site's size quadratic.
@@ -59,7 +59,7 @@ impl Tree {
                 folder.folders.len() == 1 && folder.pages.iter().all(|it| crate::catalog::source_of(it).is_none());
             let is_open = paths::below(inner, current).is_some() || is_only_child;
             html.push_str(if is_open { "<li class=\"folder open\">" } else { "<li class=\"folder\">" });
-            html.push_str(&link(&self.face(inner).unwrap_or_default(), paths::file_name(inner)));
+            html.push_str(&link(&self.landing_page(inner).unwrap_or_default(), paths::file_name(inner)));
             if is_open {
                 self.push_folder(html, inner, from, current);
             }
@@ -76,14 +76,12 @@ impl Tree {
     pub fn trail(&self, from: &str, path: &str) -> String {
         let step = |folder: &str| {
             let label = if folder.is_empty() { "Index".to_owned() } else { escape(paths::file_name(folder)) };
-            match self.face(folder) {
+            match self.landing_page(folder) {
                 Some(page) => format!("<a href=\"{}\">{label}</a>", href(from, &page_address(&page), None)),
                 None => format!("<span>{label}</span>"),
             }
         };
-        let mut steps: Vec<String> = paths::ancestors(path).map(step).collect();
-        steps.reverse();
-        steps.concat()
+        paths::ancestors(path).collect_vec().into_iter().rev().map(step).collect()
     }
 }
 
@@ -97,11 +95,8 @@ pub fn outline(headings: &[Heading]) -> String {
         };
         let label = if depth == 3 { heading.text.rsplit(['.', ':']).next()? } else { &heading.text };
         let class = if heading.is_code { " name" } else { "" };
-        Some(format!(
-            "<li class=\"depth{depth}{class}\"><a href=\"#{}\">{}</a></li>",
-            escape(&heading.anchor),
-            escape(label)
-        ))
+        let (anchor, label) = (escape(&heading.anchor), escape(label));
+        Some(format!("<li class=\"depth{depth}{class}\"><a href=\"#{anchor}\">{label}</a></li>"))
     };
     headings.iter().filter_map(item).collect()
 }

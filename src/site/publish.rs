@@ -2,11 +2,9 @@
 
 use super::Site;
 use crate::library::Progress;
+use crate::prelude::*;
 use crate::source::paths;
 use crate::store::write_atomically;
-use anyhow::{Context, Result, bail};
-use rayon::prelude::*;
-use std::collections::BTreeSet;
 use std::path::Path;
 
 const LIST: &str = ".libdoc-site";
@@ -27,14 +25,11 @@ pub fn publish(site: &Site, folder: &Path, shown: &str, progress: &dyn Progress)
     let earlier: BTreeSet<&str> = listed.lines().filter(is_of_a_site).collect();
     let wanted: BTreeSet<&str> = site.addresses().map(String::as_str).collect();
     for address in &wanted {
+        let path = format!("{shown}/{address}");
         if !is_plain_path(folder, address) {
-            bail!(
-                "{shown}/{address}: is a link or lies behind one; remove the link, or name another folder with --out"
-            );
+            bail!("{path}: is a link or lies behind one; remove the link, or name another folder with --out");
         } else if !earlier.contains(address) && folder.join(address).exists() {
-            bail!(
-                "{shown}/{address}: was not written by libdoc, and is left alone; move it, or name another folder with --out"
-            );
+            bail!("{path}: was not written by libdoc, and is left alone; move it, or name another folder with --out");
         }
     }
     let write = |address: &str, content: &str| {
@@ -54,9 +49,7 @@ pub fn publish(site: &Site, folder: &Path, shown: &str, progress: &dyn Progress)
     })?;
     for address in earlier.difference(&wanted).filter(|address| is_plain_path(folder, address)) {
         let _ = std::fs::remove_file(folder.join(address));
-        let _ = paths::ancestors(address)
-            .filter(|it| !it.is_empty())
-            .try_for_each(|it| std::fs::remove_dir(folder.join(it)));
+        crate::store::remove_empty_folders(folder, Path::new(address));
     }
     write(LIST, &as_list(&mut wanted.iter()))
 }

@@ -1,6 +1,6 @@
 //! An HTTP server on loopback. It never touches the disk, and forwards each request to the thread that has the site.
 
-use anyhow::{Context, Result};
+use crate::prelude::*;
 use axum::extract::{Request, State};
 use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -13,17 +13,17 @@ use tokio::sync::oneshot;
 pub const VERSION_ADDRESS: &str = "libdoc-version";
 
 /// A request: an address, and the channel for the reply.
-pub type Order = (String, oneshot::Sender<Option<String>>);
+pub type FileRequest = (String, oneshot::Sender<Option<String>>);
 
 /// Listens in the background, and returns the port and the requests.
-pub fn start(port: u16) -> Result<(u16, mpsc::Receiver<Order>)> {
+pub fn start(port: u16) -> Result<(u16, mpsc::Receiver<FileRequest>)> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .with_context(|| format!("port {port} cannot be used; choose another with --port, or 0 for any free one"))?;
     listener.set_nonblocking(true)?;
     let port = listener.local_addr()?.port();
-    let (orders, received) = mpsc::channel();
+    let (requests, received) = mpsc::channel();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let app = axum::Router::new().fallback(respond).with_state(orders);
+    let app = axum::Router::new().fallback(respond).with_state(requests);
     std::thread::spawn(move || {
         runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(listener)?, app).await })
     });
@@ -36,7 +36,7 @@ fn is_own_host(host: &str) -> bool {
     ["localhost", "127.0.0.1", "[::1]"].iter().any(|own| name.eq_ignore_ascii_case(own))
 }
 
-async fn respond(State(orders): State<mpsc::Sender<Order>>, request: Request) -> Response {
+async fn respond(State(requests): State<mpsc::Sender<FileRequest>>, request: Request) -> Response {
     let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok());
     if !host.is_some_and(is_own_host) {
         return (StatusCode::FORBIDDEN, "libdoc answers only as localhost or 127.0.0.1.\n").into_response();
@@ -54,7 +54,7 @@ async fn respond(State(orders): State<mpsc::Sender<Order>>, request: Request) ->
         _ => "text/plain; charset=utf-8",
     };
     let (reply, answer) = oneshot::channel();
-    let _ = orders.send((address, reply));
+    let _ = requests.send((address, reply));
     let headers = [
         (header::CONTENT_TYPE, media_type),
         (header::CACHE_CONTROL, "no-store"),

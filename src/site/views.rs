@@ -9,10 +9,8 @@ use crate::catalog::{page_of, source_of};
 use crate::index::{FileId, SymbolRef, Use};
 use crate::model::ExprKind;
 use crate::page::Linker;
+use crate::prelude::*;
 use crate::source::paths;
-use anyhow::Result;
-use rustc_hash::FxHashMap;
-use serde::Serialize;
 use std::fmt::Write;
 
 const MOST_NEIGHBOURS: usize = 8;
@@ -93,7 +91,7 @@ impl Additions for ModulePage<'_> {
                 targets.extend(name.map(|span| (index.module(symbol.file).slice(span), found.target)));
             }
         }
-        let words = code.split(|it: char| !it.is_alphanumeric() && it != '_').filter_map(|word| {
+        let words = code.split(|c| !is_name_char(c)).filter_map(|word| {
             let start = word.as_ptr() as usize - code.as_ptr() as usize;
             let (before, after) = (code[..start].trim_end(), &code[start + word.len()..]);
             let is_parameter =
@@ -115,7 +113,7 @@ impl Additions for ModulePage<'_> {
             index.graph.dependents(file).iter().copied().filter(|&it| !index[it].is_test).collect();
         let imported = index.graph.dependencies(file).keys().copied().collect();
         for (mut files, list, is_incoming) in [(importers, "#imported-by", true), (imported, "#depends-on", false)] {
-            files.sort_by_key(|&it| std::cmp::Reverse(index.graph.dependents(it).len()));
+            files.sort_by_key(|&it| Reverse(index.graph.dependents(it).len()));
             let more = if files.len() > MOST_NEIGHBOURS { files.split_off(MOST_NEIGHBOURS - 1).len() } else { 0 };
             let named = files
                 .into_iter()
@@ -137,7 +135,7 @@ impl Additions for ModulePage<'_> {
 pub fn source(site: &Site, path: &str, address: &str) -> Result<String> {
     let index = &site.code.index;
     let file = index.files.find(path);
-    let attached = site.attachments.get(path).map(|bytes| crate::analyze::decode_text(bytes).0).unwrap_or_default();
+    let attached = site.attachments.get(path).map(|bytes| crate::analyze::decode_text(bytes)).unwrap_or_default();
     let text = file.map_or(attached.as_str(), |file| &index.module(file).text);
     let uses = file.into_iter().flat_map(|file| index.graph.uses_in_file(file));
     let mut links: Vec<CodeLink> =
@@ -146,11 +144,8 @@ pub fn source(site: &Site, path: &str, address: &str) -> Result<String> {
     let page = page_of(path);
     let mut body = format!("<h1><code>{}</code></h1>\n", escape(paths::file_name(path)));
     if site.pages.contains_key(&page) {
-        writeln!(
-            body,
-            "<p><a href=\"{}\">Documentation of this file</a></p>",
-            href(address, &page_address(&page), None)
-        )?;
+        let href = href(address, &page_address(&page), None);
+        writeln!(body, "<p><a href=\"{href}\">Documentation of this file</a></p>")?;
     }
     body.push_str("<div class=\"code listing\"><pre><code>");
     for (line, number) in highlight(path.rsplit('.').next().unwrap_or_default(), text, &links).iter().zip(1..) {
@@ -163,14 +158,8 @@ pub fn source(site: &Site, path: &str, address: &str) -> Result<String> {
         let target = href(address, &source_address(path), Some(&format!("L{}", index[it].line)));
         format!("<li class=\"depth{depth} name\"><a href=\"{target}\">{}</a></li>", escape(index[it].short_name()))
     };
-    let trail = site.tree.trail(address, path);
-    let frame = Frame {
-        title: format!("{path} (source)"),
-        is_source: true,
-        trail,
-        body,
-        outline: symbols.map(item).collect(),
-        ..Frame::default()
-    };
+    let (title, trail, outline) =
+        (format!("{path} (source)"), site.tree.trail(address, path), symbols.map(item).collect());
+    let frame = Frame { title, is_source: true, trail, body, outline, ..Frame::default() };
     framed(site, address, &page, frame)
 }

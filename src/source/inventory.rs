@@ -4,12 +4,21 @@ use super::skipped::is_skipped;
 use super::{Project, paths};
 use crate::git::{Entry, Repo};
 use crate::model::{Diagnostic, Language};
+use crate::prelude::*;
 use crate::store::is_absent;
-use anyhow::Result;
 use ignore::gitignore::Gitignore;
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeMap;
 use walkdir::WalkDir;
+
+const MANIFESTS: [&str; 8] = [
+    "pyproject.toml",
+    "pytest.ini",
+    ".pytest.ini",
+    "pytest.toml",
+    ".pytest.toml",
+    "tox.ini",
+    "setup.cfg",
+    "Cargo.toml",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FileKind {
@@ -35,34 +44,29 @@ pub fn is_manifest(path: &str) -> bool {
 
 fn kind_of(path: &str) -> Option<FileKind> {
     let name = paths::file_name(path);
-    Some(match (name, name.rsplit_once('.')?.1) {
-        (
-            "pyproject.toml" | "pytest.ini" | ".pytest.ini" | "pytest.toml" | ".pytest.toml" | "tox.ini" | "setup.cfg"
-            | "Cargo.toml",
-            _,
-        ) => FileKind::Manifest,
-        (_, "yml" | "yaml") => FileKind::Yaml,
-        (_, "md" | "rst") => FileKind::Document,
-        (_, "sh" | "bash") => FileKind::Script,
+    Some(match name.rsplit_once('.')?.1 {
+        _ if MANIFESTS.contains(&name) => FileKind::Manifest,
+        "yml" | "yaml" => FileKind::Yaml,
+        "md" | "rst" => FileKind::Document,
+        "sh" | "bash" => FileKind::Script,
         _ => FileKind::Source(language_of(path)?),
     })
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Origin {
-    Disk,
-    Blob(String),
 }
 
 #[derive(Clone, Debug)]
 pub struct File {
     pub path: String,
     pub kind: FileKind,
-    pub origin: Origin,
+    /// The git object to read, for a file that is not in the work tree.
+    pub blob: Option<String>,
     pub is_untracked: bool,
 }
 
 impl File {
+    fn new(path: &str, blob: Option<String>) -> Option<File> {
+        Some(File { path: path.to_owned(), kind: kind_of(path)?, blob, is_untracked: false })
+    }
+
     pub fn is_source(&self) -> bool {
         matches!(self.kind, FileKind::Source(_))
     }
@@ -95,7 +99,7 @@ impl Inventory {
         let behind_faults = tracked.iter().filter(|entry| !entry.is_sparse && inventory.is_unlisted(&entry.path));
         for file in select(project, output, behind_faults, |path| known.contains(path)) {
             if !project.root.join(&file.path).symlink_metadata().is_err_and(|error| is_absent(&error)) {
-                found.insert(file.path.clone(), File { origin: Origin::Disk, ..file });
+                found.insert(file.path.clone(), File { blob: None, ..file });
             }
         }
         if found.values().any(|file| file.is_source() && known.contains(file.path.as_str())) {
@@ -124,13 +128,9 @@ impl Inventory {
             Ok(found) => found.is_file() && self.is_unlisted(path),
             Err(error) => !is_absent(&error),
         };
-        let unreached: Vec<File> = sources
-            .filter(|path| self.get(path).is_none() && !project.filter.excludes(path) && may_be_there(path))
-            .filter_map(|path| {
-                Some(File { path: path.to_owned(), kind: kind_of(path)?, origin: Origin::Disk, is_untracked: false })
-            })
-            .collect();
-        self.files.extend(unreached);
+        let unreached =
+            sources.filter(|path| self.get(path).is_none() && !project.filter.excludes(path) && may_be_there(path));
+        self.files.extend(unreached.filter_map(|path| File::new(path, None)).collect_vec());
         self.files.sort_by(|a, b| a.path.cmp(&b.path));
     }
 
@@ -189,13 +189,13 @@ impl Inventory {
             } else if is_hidden {
             } else if entry.file_type().is_symlink() {
                 let target = entry.path().canonicalize().ok().filter(|target| target.is_dir());
-                let target = target.and_then(|target| paths::to_slashes(target.strip_prefix(&project.root).ok()?));
+                let target = target.and_then(|target| project.path_of(&target));
                 self.folder_links.extend(target.map(|target| (path, target)));
             } else if exact.is_none() {
                 let message = "its name is not UTF-8 or holds a control character; rename it to have it read";
                 self.diagnostics.extend(language_of(&path).map(|_| Diagnostic::new(&path, message)));
             } else if let Some(kind) = kind.filter(|_| entry.file_type().is_file()) {
-                found.insert(path.clone(), File { path, kind, origin: Origin::Disk, is_untracked: false });
+                found.insert(path.clone(), File { path, kind, blob: None, is_untracked: false });
             }
         }
         found
@@ -229,20 +229,12 @@ fn select<'e>(
     exists: impl Fn(&str) -> bool,
 ) -> Vec<File> {
     let mut skipped: FxHashMap<&str, bool> = FxHashMap::default();
-    let mut files = Vec::new();
-    for entry in entries.filter(|entry| !entry.is_link && !entry.path.contains(char::is_control)) {
-        let Some(kind) = kind_of(&entry.path).filter(|_| !project.filter.excludes(&entry.path)) else { continue };
-        let mut folders = paths::ancestors(&entry.path).filter(|folder| !folder.is_empty());
-        if !folders
-            .any(|folder| *skipped.entry(folder).or_insert_with(|| folder == output || is_skipped(folder, &exists)))
-        {
-            files.push(File {
-                path: entry.path.clone(),
-                kind,
-                origin: Origin::Blob(entry.blob.clone()),
-                is_untracked: false,
-            });
-        }
-    }
-    files
+    let mut is_hidden =
+        |folder| *skipped.entry(folder).or_insert_with(|| folder == output || is_skipped(folder, &exists));
+    let plain = entries.filter(|entry| !entry.is_link && !entry.path.contains(char::is_control));
+    let shown = plain.filter(|entry| {
+        !project.filter.excludes(&entry.path)
+            && !paths::ancestors(&entry.path).any(|folder| !folder.is_empty() && is_hidden(folder))
+    });
+    shown.filter_map(|entry| File::new(&entry.path, Some(entry.blob.clone()))).collect()
 }

@@ -6,7 +6,7 @@ mod project;
 mod skipped;
 mod targets;
 
-pub use inventory::{File, FileKind, Inventory, Origin, is_manifest, language_of, listing_fault};
+pub use inventory::{File, FileKind, Inventory, is_manifest, language_of, listing_fault};
 pub use project::Project;
 pub use skipped::PROJECT_FILES;
 pub use targets::{Selector, Target, TargetFinder};

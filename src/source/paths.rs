@@ -1,5 +1,6 @@
 //! Paths as libdoc keeps them: relative to the root, with `/`, and empty for the root itself.
 
+use crate::prelude::*;
 use relative_path::RelativePath;
 use std::path::{Component, Path, PathBuf};
 
@@ -23,7 +24,7 @@ pub fn join(folder: &str, name: &str) -> String {
 
 /// The folders above `path`, nearest first, ending with the root.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent(path))).skip(1)
+    successors(Some(path), |path| (!path.is_empty()).then(|| parent(path))).skip(1)
 }
 
 /// The rest of `path` if it lies under `folder`.
@@ -46,7 +47,7 @@ pub fn resolve(folder: &str, relative: &str) -> String {
 pub fn relative(folder: &str, path: &str) -> String {
     let split = |path| str::split(path, '/').filter(|part| !part.is_empty());
     let shared = split(folder).zip(split(path)).take_while(|(a, b)| a == b).count();
-    split(folder).skip(shared).map(|_| "..").chain(split(path).skip(shared)).collect::<Vec<_>>().join("/")
+    split(folder).skip(shared).map(|_| "..").chain(split(path).skip(shared)).join("/")
 }
 
 pub fn to_slashes(path: &Path) -> Option<String> {
@@ -85,4 +86,8 @@ pub fn is_named_as_test(path: &str) -> bool {
     let is_named_so =
         stem.starts_with("test_") || stem.ends_with("_test") || stem.ends_with("_tests") || stem == "conftest";
     is_named_so || is_test_folder(parent(path))
+}
+
+pub fn real_folder(folder: &Path) -> Result<PathBuf> {
+    folder.canonicalize().with_context(|| format!("{}: cannot enter this folder", folder.display()))
 }

@@ -2,8 +2,8 @@
 
 use super::paths;
 use crate::git::Repo;
+use crate::prelude::*;
 use crate::settings::{self, PathFilter, Settings};
-use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 
 /// A root with its settings and repository.
@@ -16,26 +16,27 @@ pub struct Project {
 }
 
 impl Project {
+    /// The path from the root of an absolute path. None if it is outside the root.
+    pub fn path_of(&self, absolute: &Path) -> Option<String> {
+        paths::to_slashes(absolute.strip_prefix(&self.root).ok()?)
+    }
+
     /// A path from the root, as the user would type it in the working directory.
     pub fn as_typed(&self, path: &str) -> String {
-        let here = self.working_dir.strip_prefix(&self.root).ok().and_then(paths::to_slashes).unwrap_or_default();
-        paths::relative(&here, path)
+        paths::relative(&self.path_of(&self.working_dir).unwrap_or_default(), path)
     }
 
     /// Opens the nearest root at or above `working_dir`.
     pub fn open(working_dir: &Path) -> Result<Project> {
-        let working_dir = working_dir
-            .canonicalize()
-            .with_context(|| format!("{}: cannot enter this folder", working_dir.display()))?;
+        let working_dir = paths::real_folder(working_dir)?;
         let root = working_dir.ancestors().find(|folder| is_root(folder)).unwrap_or(&working_dir).to_owned();
         let settings = Settings::load(&root)?;
         Ok(Project { filter: settings.filter()?, repo: Repo::discover(&root)?, root, working_dir, settings })
     }
 
     pub fn git(&self) -> Result<&Repo> {
-        self.repo
-            .as_ref()
-            .with_context(|| format!("{}: is not in a git repository, which this command needs", self.root.display()))
+        let root = self.root.display();
+        self.repo.as_ref().with_context(|| format!("{root}: is not in a git repository, which this command needs"))
     }
 
     /// Whether `path`, or its nearest existing ancestor, is inside the root once symbolic links are resolved.

@@ -1,10 +1,9 @@
 //! Resolves the targets that the user typed to sources.
 
 use super::{File, Inventory, Project, language_of, paths};
+use crate::prelude::*;
 use crate::spelling::closest;
-use anyhow::{Result, anyhow, bail};
 use globset::GlobBuilder;
-use itertools::Itertools;
 
 /// A way to name sources, with the text that the user gave.
 #[derive(Clone)]
@@ -26,6 +25,10 @@ pub struct Target {
     pub is_named: bool,
 }
 
+fn named(path: &str) -> Vec<Target> {
+    vec![Target { path: path.to_owned(), is_named: true }]
+}
+
 pub struct TargetFinder<'p> {
     pub project: &'p Project,
     pub inventory: &'p Inventory,
@@ -40,9 +43,9 @@ impl TargetFinder<'_> {
             Selector::Listed(line) => self.find_listed(line),
             Selector::Abbreviated(written) => self.find_abbreviated(written),
             Selector::Category(name) => {
-                self.project.settings.category(name).map(|category| self.sweep(|source| category.holds(source)))
+                self.project.settings.category(name).map(|category| self.matching(|source| category.holds(source)))
             }
-            Selector::Source(path) => Ok(vec![Target { path: path.clone(), is_named: true }]),
+            Selector::Source(path) => Ok(named(path)),
         }
     }
 
@@ -66,22 +69,19 @@ impl TargetFinder<'_> {
     /// Resolves a file, folder, glob, dotted module name or page path.
     fn find(&self, written: &str) -> Result<Vec<Target>> {
         let real = paths::real_path(&self.project.working_dir.join(written));
-        let Some(path) = real.strip_prefix(&self.project.root).ok().and_then(paths::to_slashes) else {
+        let Some(path) = self.project.path_of(&real) else {
             bail!("{written}: lies outside the root, {}; run libdoc there with -C", self.project.root.display());
         };
-        let path = match paths::below(self.output, &path) {
-            Some(page) => page.strip_suffix(".md").unwrap_or(page),
-            None => &path,
-        };
+        let path = paths::below(self.output, &path).map_or(&*path, |page| page.strip_suffix(".md").unwrap_or(page));
         if self.is_source(path) {
-            return Ok(vec![Target { path: path.to_owned(), is_named: true }]);
+            return Ok(named(path));
         }
-        let mut found = self.sweep(|source| paths::below(path, source).is_some());
+        let mut found = self.matching(|source| paths::below(path, source).is_some());
         if found.is_empty() && written.contains(['*', '?', '[', '{']) {
             let glob = GlobBuilder::new(path).literal_separator(true).build();
             let glob =
                 glob.map_err(|error| anyhow!("{written}: is not a valid glob: {}", error.kind()))?.compile_matcher();
-            found = self.sweep(|source| {
+            found = self.matching(|source| {
                 glob.is_match(source)
                     || paths::ancestors(source).any(|folder| !folder.is_empty() && glob.is_match(folder))
             });
@@ -102,30 +102,20 @@ impl TargetFinder<'_> {
         self.find(line).or_else(|error| {
             let from_top = self.project.repo.as_ref().and_then(|repo| line.strip_prefix(&repo.prefix));
             let path = from_top.into_iter().chain([line]).find(|path| self.is_source(path)).ok_or(error)?;
-            Ok(vec![Target { path: path.to_owned(), is_named: true }])
+            Ok(named(path))
         })
     }
 
     /// Resolves a target as [`Self::find_listed`] does or, failing that, as a path suffix such as `layers/moe.py`.
     fn find_abbreviated(&self, written: &str) -> Result<Vec<Target>> {
-        let error = match self.find_listed(written) {
-            Ok(found) => return Ok(found),
-            Err(error) => error,
-        };
-        let from_root = self.project.root.join("**").join(written.trim_start_matches("./"));
-        let Some(found) = from_root
-            .to_str()
-            .filter(|_| !written.starts_with(['/', '.']) || written.starts_with("./"))
-            .and_then(|glob| self.find(glob).ok())
-        else {
-            return Err(error);
-        };
+        let Err(error) = self.find_listed(written) else { return self.find_listed(written) };
+        let is_suffix = !written.starts_with(['/', '.']) || written.starts_with("./");
+        let glob = self.project.root.join("**").join(written.trim_start_matches("./"));
+        let found = glob.to_str().filter(|_| is_suffix).and_then(|glob| self.find(glob).ok()).ok_or(error)?;
         match language_of(written).filter(|_| !written.contains(['*', '?', '[', '{'])) {
             Some(_) if found.len() > 1 => {
-                bail!(
-                    "{written}: could be any of {}; give more of the path",
-                    found.iter().map(|it| &*it.path).collect::<Vec<_>>().join(", ")
-                )
+                let paths = found.iter().map(|target| &target.path).join(", ");
+                bail!("{written}: could be any of {paths}; give more of the path")
             }
             file => Ok(found.into_iter().map(|target| Target { is_named: file.is_some(), ..target }).collect()),
         }
@@ -136,12 +126,9 @@ impl TargetFinder<'_> {
     }
 
     /// The sources that `matches` accepts. Untracked files count only if no match is tracked, as in a new package.
-    fn sweep(&self, matches: impl Fn(&str) -> bool) -> Vec<Target> {
-        let files: Vec<&File> = self
-            .inventory
-            .sources()
-            .filter(|file| matches(&file.path) && self.project.filter.includes(&file.path))
-            .collect();
+    fn matching(&self, matches: impl Fn(&str) -> bool) -> Vec<Target> {
+        let is_match = |file: &&File| matches(&file.path) && self.project.filter.includes(&file.path);
+        let files = self.inventory.sources().filter(is_match).collect_vec();
         let is_all_new = files.iter().all(|file| file.is_untracked);
         let files = files.into_iter().filter(|file| is_all_new || !file.is_untracked);
         files.map(|file| Target { path: file.path.clone(), is_named: false }).collect()
@@ -150,29 +137,20 @@ impl TargetFinder<'_> {
     /// The module or package whose path ends in the dotted `name`, the one nearest the root if several do.
     fn module_named(&self, name: &str) -> Result<Vec<Target>> {
         let tail = name.replace('.', "/");
-        let starts_at_import_root = |path: &str| {
-            let Some(above) = path.strip_suffix(&tail).filter(|above| above.is_empty() || above.ends_with('/')) else {
-                return false;
-            };
-            above.is_empty() || self.inventory.get(&format!("{above}__init__.py")).is_none()
-        };
-        let mut matches: Vec<&str> = Vec::new();
-        for file in self.inventory.sources() {
-            let is_match = file.path.strip_suffix(".py").is_some_and(starts_at_import_root);
-            matches.extend(
-                is_match
-                    .then_some(file.path.as_str())
-                    .or_else(|| paths::ancestors(&file.path).find(|it| starts_at_import_root(it))),
-            );
-        }
-        matches.sort_by_key(|path| (path.matches('/').count(), *path));
-        matches.dedup();
+        let is_import_root =
+            |folder: &str| folder.is_empty() || self.inventory.get(&format!("{folder}/__init__.py")).is_none();
+        let is_match = |path: &str| paths::without_end(path, &tail).is_some_and(is_import_root);
+        let matches = self.inventory.sources().filter_map(|File { path, .. }| match path.strip_suffix(".py") {
+            Some(module) if is_match(module) => Some(path.as_str()),
+            _ => paths::ancestors(path).find(|folder| is_match(folder)),
+        });
+        let matches = matches.sorted_by_key(|path| (path.matches('/').count(), *path)).dedup().collect_vec();
         match matches[..] {
             [first, second, ..] if first.matches('/').count() == second.matches('/').count() => {
                 bail!("{name}: could be any of {}; give the path", matches.join(", "))
             }
-            [file, ..] if self.is_source(file) => Ok(vec![Target { path: file.to_owned(), is_named: true }]),
-            [folder, ..] => Ok(self.sweep(|source| paths::below(folder, source).is_some())),
+            [file, ..] if self.is_source(file) => Ok(named(file)),
+            [folder, ..] => Ok(self.matching(|source| paths::below(folder, source).is_some())),
             [] => Ok(Vec::new()),
         }
     }
@@ -190,7 +168,7 @@ impl TargetFinder<'_> {
         if matches.len() > 1 {
             bail!("{name}: could be any of {}; give the path", matches.join(", "));
         }
-        Ok(matches.into_iter().map(|path| Target { path: path.to_owned(), is_named: true }).collect())
+        Ok(matches.into_iter().flat_map(named).collect())
     }
 
     fn why_not(&self, written: &str, path: &str) -> String {
@@ -205,21 +183,20 @@ impl TargetFinder<'_> {
             return "is not a source file; libdoc documents .py, .pyi and .rs files".to_owned();
         }
         let cause = if written.contains(['*', '?']) { "matches no source" } else { "no such file, folder or module" };
-        match self.likely(written, path).as_slice() {
+        match self.suggestions(written, path).as_slice() {
             [] => format!("{cause}; paths are relative to the working directory"),
             likely => format!("{cause}; did you mean {}?", likely.join(" or ")),
         }
     }
 
     /// The sources or folders that were probably meant, as the user would type them.
-    fn likely(&self, written: &str, path: &str) -> Vec<String> {
+    fn suggestions(&self, written: &str, path: &str) -> Vec<String> {
         let is_dotted = !written.contains('/') && language_of(written).is_none();
         let wanted = if is_dotted { written.replace('.', "/") } else { path.to_owned() };
         let all = self.inventory.sources().flat_map(|file| paths::ancestors(&file.path).chain([file.path.as_str()]));
-        let mut all: Vec<&str> =
-            all.filter(|it| !it.is_empty() && (language_of(path).is_none() || language_of(it).is_some())).collect();
-        all.sort_unstable();
-        all.dedup();
+        let all =
+            all.filter(|other| !other.is_empty() && (language_of(path).is_none() || language_of(other).is_some()));
+        let mut all = all.sorted().dedup().collect_vec();
         let Some(stem) = closest(paths::stem(&wanted), all.iter().map(|it| paths::stem(it))) else { return Vec::new() };
         all.retain(|it| paths::stem(it) == stem);
         let nearness = |it: &str| strsim::sorensen_dice(&wanted.to_lowercase(), &it.to_lowercase());

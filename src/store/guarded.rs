@@ -1,6 +1,7 @@
 //! Replaces or removes a file only if it still holds what was read, since an editor may save it at any moment.
 
-use super::{is_absent, temporary_beside};
+use super::files::{is_absent, temporary_beside};
+use crate::prelude::*;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
@@ -26,7 +27,7 @@ pub fn remove_if(path: &Path, expected: &[u8]) -> io::Result<bool> {
     std::fs::rename(path, &old)?;
     let is_same = holds(&old, expected).unwrap_or(false);
     if !is_same {
-        rescue(old, std::iter::once(path.to_owned()).chain(backup_names(path)))?;
+        rescue(old, once(path.to_owned()).chain(backup_names(path)))?;
     }
     Ok(is_same)
 }

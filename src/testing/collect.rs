@@ -3,33 +3,34 @@
 use super::marks::{mark, mark_expressions, module_skip};
 use super::test::{Test, TestModule};
 use crate::index::python::pytest::fixtures::is_fixture;
-use crate::index::python::pytest::names::held_by;
+use crate::index::python::pytest::names::module_members;
 use crate::index::python::pytest::settings::Settings;
 use crate::index::{FileId, Index, SymbolRef, Uncollected};
 use crate::knowledge::stdlib;
 use crate::model::*;
+use crate::prelude::*;
 use crate::source::paths;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn collect(index: &Index, file: FileId) -> TestModule {
     let (source, runner) = (&index[file], &index.files.runner);
     let settings = runner.of(&source.path);
     let mut collector =
-        Collector { index, settings, file, alias: None, switches: FxHashMap::default(), tests: Vec::new() };
+        Collector { index, settings, file, alias: None, test_flags: FxHashMap::default(), tests: Vec::new() };
     let is_conftest = paths::stem(&source.path) == "conftest";
     let uncollected = runner.uncollected(&source.path).filter(|_| !is_conftest);
     if source.path.ends_with(".py")
         && !is_conftest
         && (source.is_test || uncollected.is_none())
-        && switch_in(index, file, None) != Some(false)
+        && test_flag_in(index, file, None) != Some(false)
     {
         let takes_imported =
             settings.options.list("collect_imported_tests", &[]).iter().all(|word| !word.eq_ignore_ascii_case("false"));
-        for held in
-            held_by(&index.files, file).into_iter().filter(|held| takes_imported || held.definition.file == file)
+        for member in module_members(&index.files, file)
+            .into_iter()
+            .filter(|member| takes_imported || member.definition.file == file)
         {
-            collector.alias = (held.name != index[held.definition].name).then_some(held.name);
-            collector.add(held.name, held.definition, None);
+            collector.alias = (member.name != index[member.definition].name).then_some(member.name);
+            collector.add(member.name, member.definition, None);
         }
     }
     let mut tests = collector.tests;
@@ -68,13 +69,13 @@ struct Collector<'i> {
     /// The name under which the file holds the current function or outermost class, if it is not its own.
     alias: Option<&'i str>,
     /// The `__test__` settings of each file, filled in on demand.
-    switches: FxHashMap<FileId, FxHashMap<&'i str, bool>>,
+    test_flags: FxHashMap<FileId, FxHashMap<&'i str, bool>>,
     tests: Vec<Test>,
 }
 
 impl Collector<'_> {
-    fn switch_on(&mut self, symbol: SymbolRef) -> Option<bool> {
-        let of_file = self.switches.entry(symbol.file).or_insert_with(|| switches(self.index.module(symbol.file)));
+    fn test_flag_of(&mut self, symbol: SymbolRef) -> Option<bool> {
+        let of_file = self.test_flags.entry(symbol.file).or_insert_with(|| test_flags(self.index.module(symbol.file)));
         of_file.get(self.index[symbol].name.as_str()).copied()
     }
 
@@ -88,7 +89,9 @@ impl Collector<'_> {
                 Some(class) if is_test_case(index, class) => name.starts_with("test"),
                 _ => self.settings.is_test_function(name),
             };
-            if self.switch_on(symbol).unwrap_or(is_named_so) && !is_fixture(index.module(symbol.file), &index[symbol]) {
+            if self.test_flag_of(symbol).unwrap_or(is_named_so)
+                && !is_fixture(index.module(symbol.file), &index[symbol])
+            {
                 self.push(class, symbol);
             }
         }
@@ -97,8 +100,9 @@ impl Collector<'_> {
     fn add_class(&mut self, name: &str, class: SymbolRef) {
         let (index, before) = (self.index, self.tests.len());
         let is_unittest = is_test_case(index, class);
-        let switch =
-            index.classes_above(class).find_map(|it| self.switch_on(it).or(switch_in(index, it.file, Some(it.id))));
+        let switch = index
+            .classes_above(class)
+            .find_map(|it| self.test_flag_of(it).or(test_flag_in(index, it.file, Some(it.id))));
         if !switch.unwrap_or(is_unittest || self.settings.is_test_class(name)) {
             return;
         }
@@ -129,14 +133,13 @@ impl Collector<'_> {
 
 /// What `class` defines or inherits, without what is overridden.
 fn effective_members(index: &Index, class: SymbolRef) -> Vec<SymbolRef> {
-    let mut seen = FxHashSet::default();
-    let of_class = |it: SymbolRef| {
-        let members = index.module(it.file).members(it.id).map(move |id| SymbolRef { id, ..it });
-        members.filter(move |member| {
-            index[it.file].definition(Some(it.id), index[*member].short_name()) == Some(member.id)
-        })
+    let of_class = |holder: SymbolRef| {
+        index
+            .files
+            .members(holder)
+            .filter(move |&member| index.files.member(holder, index[member].short_name()) == Some(member))
     };
-    index.classes_above(class).flat_map(of_class).filter(|&it| seen.insert(index[it].short_name())).collect()
+    index.classes_above(class).flat_map(of_class).unique_by(|&member| index[member].short_name()).collect()
 }
 
 /// `@abstractmethod` takes effect only under `ABCMeta`.
@@ -149,17 +152,17 @@ fn is_abstract(index: &Index, class: SymbolRef, members: &[SymbolRef]) -> bool {
 }
 
 /// The value of `__test__ = …` in the body of a module or class.
-fn switch_in(index: &Index, file: FileId, class: Option<SymbolId>) -> Option<bool> {
+fn test_flag_in(index: &Index, file: FileId, class: Option<SymbolId>) -> Option<bool> {
     let module = index.module(file);
     truth(module, module[index[file].definition(class, "__test__")?].value?)
 }
 
 /// Each `name.__test__ = …` at the top of a module.
-fn switches(module: &Module) -> FxHashMap<&str, bool> {
+fn test_flags(module: &Module) -> FxHashMap<&str, bool> {
     let at_top = module.writes.iter().filter(|write| module[write.target].block == MODULE_BLOCK);
-    at_top
-        .filter_map(|it| Some((module.source(it.target).strip_suffix(".__test__")?, truth(module, it.value?)?)))
-        .collect()
+    let flag =
+        |write: &Write| Some((module.source(write.target).strip_suffix(".__test__")?, truth(module, write.value?)?));
+    at_top.filter_map(flag).collect()
 }
 
 fn truth(module: &Module, value: ExprId) -> Option<bool> {

@@ -3,17 +3,18 @@
 use super::test::{Mark, Test};
 use crate::index::{FileId, Index, SymbolRef, Value};
 use crate::model::*;
+use crate::prelude::*;
 
 /// The test's class and those around it, each followed by its ancestors.
 pub fn classes_around(index: &Index, test: &Test) -> Vec<SymbolRef> {
-    let nested = std::iter::successors(test.class, |&it| index[it].parent.map(|id| SymbolRef { id, ..it }));
+    let nested = successors(test.class, |&it| index[it].parent.map(|id| SymbolRef { id, ..it }));
     nested.flat_map(|class| index.classes_above(class)).collect()
 }
 
 /// The decorators and `pytestmark`s that apply to `test`, with aliases resolved.
 pub fn mark_expressions(index: &Index, test: &Test) -> Vec<(FileId, ExprId)> {
     let classes = classes_around(index, test);
-    let decorated = std::iter::once(&test.function).chain(&classes);
+    let decorated = once(&test.function).chain(&classes);
     let decorators = decorated.flat_map(|&it| index[it].decorators.iter().map(move |&expr| (it.file, expr)));
     let scopes = classes.iter().map(|class| (class.file, Some(class.id))).chain([(test.file, None)]);
     let lists = scopes.filter_map(|(file, class)| {
@@ -35,13 +36,8 @@ pub fn mark(index: &Index, file: FileId, expr: ExprId) -> Option<Mark> {
         return None;
     }
     let reason = module.as_call(expr).and_then(|call| {
-        module.message(
-            module.keyword_arg(call, "reason").or(call
-                .args
-                .iter()
-                .rfind(|it| it.keyword.is_none())
-                .map(|it| it.value))?,
-        )
+        let last = call.args.iter().rfind(|arg| arg.keyword.is_none()).map(|arg| arg.value);
+        module.message(module.keyword_arg(call, "reason").or(last)?)
     });
     Some(Mark { name: name.to_owned(), is_skip, is_conditional: name != "skip", reason })
 }

@@ -6,7 +6,7 @@ use super::test::Test;
 use crate::index::python::pytest::fixtures;
 use crate::index::{Fixture, Index, SymbolRef, UseKind};
 use crate::model::*;
-use rustc_hash::FxHashSet;
+use crate::prelude::*;
 
 const PYTEST_METHODS: [&str; 4] = ["setup_method", "setup_class", "teardown_method", "teardown_class"];
 const UNITTEST_METHODS: [&str; 7] =
@@ -136,9 +136,8 @@ pub fn has_setup(index: &Index, class: SymbolRef) -> bool {
 /// For each of `tests`, which share a file and a class: the symbols that it reaches, with the test code that uses each.
 pub fn reached_by(index: &Index, tests: &[Test]) -> Vec<Vec<(SymbolRef, SymbolRef)>> {
     let has_fixtures = index.module(tests[0].file).language == Language::Python;
-    let visible: Vec<&Fixture> = fixtures::visible(&index.files, tests[0].file, classes_around(index, &tests[0]))
-        .filter(|_| has_fixtures)
-        .collect();
+    let fixtures = fixtures::visible(&index.files, tests[0].file, classes_around(index, &tests[0]));
+    let visible = fixtures.filter(|_| has_fixtures).collect_vec();
     let around = setup_and_teardown(index, &tests[0]);
     tests.iter().map(|test| Walk::new(index, test, &visible, &around).reached()).collect()
 }

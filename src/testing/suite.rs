@@ -2,10 +2,9 @@
 
 use super::test::{Mark, Test, TestModule};
 use super::{collect, reach};
-use crate::grouped;
 use crate::index::{FileId, Index, SymbolRef};
 use crate::model::{Language, TEST_ATTRIBUTES};
-use indexmap::IndexMap;
+use crate::prelude::*;
 
 pub struct Tests {
     by_file: Vec<TestModule>,

@@ -2,6 +2,7 @@
 
 use super::{continued, dedent, indent_of, is_blank};
 use crate::model::DocEntry;
+use crate::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Names {
@@ -11,8 +12,7 @@ pub enum Names {
 
 fn is_name(text: &str) -> bool {
     let name = text.trim_start_matches(['*', '\\']);
-    name.starts_with(|first: char| first.is_alphabetic() || first == '_')
-        && name.chars().all(|it| it.is_alphanumeric() || "_.".contains(it))
+    starts_name(name) && name.chars().all(|it| it.is_alphanumeric() || "_.".contains(it))
 }
 
 fn split_names(text: &str) -> Option<Vec<&str>> {
@@ -39,10 +39,8 @@ fn google_head(line: &str) -> Option<Head<'_>> {
     let mut depth = 0;
     let (at, separator) = line.char_indices().find_map(|(at, character)| {
         depth += i32::from("([".contains(character)) - i32::from(")]".contains(character));
-        [":", " -- ", " - "]
-            .into_iter()
-            .find(|separator| depth == 0 && line[at..].starts_with(separator))
-            .map(|it| (at, it))
+        let separator = [":", " -- ", " - "].into_iter().find(|separator| line[at..].starts_with(separator))?;
+        (depth == 0).then_some((at, separator))
     })?;
     let (head, text) = (line[..at].trim_end(), &line[at + separator.len()..]);
     let (names, type_text) = match head.split_once('(') {
@@ -64,10 +62,9 @@ pub fn google(lines: &[&str], known: &[&str], names: Names) -> (String, Vec<DocE
         let indent = indent_of(line);
         let is_new = !starts.iter().any(|(_, earlier)| earlier.names == head.names);
         let is_bullet = line.trim_start().starts_with("- ");
-        let is_word = head
-            .names
-            .iter()
-            .all(|name| name.starts_with(char::is_uppercase) && name.chars().skip(1).all(char::is_lowercase));
+        let is_capitalised =
+            |name: &&str| name.starts_with(char::is_uppercase) && name.chars().skip(1).all(char::is_lowercase);
+        let is_word = head.names.iter().all(is_capitalised);
         let starts_entry = match names {
             Names::Exceptions => {
                 indent <= entry_indent && head.names.iter().all(|name| name.contains(char::is_uppercase))
@@ -136,7 +133,6 @@ fn collect(lines: &[&str], starts: Vec<(usize, Head)>) -> (String, Vec<DocEntry>
             name: (*name).to_owned(),
             type_text: head.type_text.map(str::to_owned),
             text: text.clone(),
-            is_keyword: false,
         }));
     }
     (dedent(&lines[..starts.first().map_or(lines.len(), |(at, _)| *at)]), entries)

@@ -13,7 +13,6 @@ use crate::model::{DocEntry, Docstring, Prose};
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
     Params,
-    Keywords,
     Attributes,
     Returns,
     Yields,
@@ -21,12 +20,22 @@ enum Section {
     Prose,
 }
 
+impl Section {
+    fn entries(self, parsed: &mut Docstring) -> &mut Vec<DocEntry> {
+        match self {
+            Section::Params | Section::Prose => &mut parsed.params,
+            Section::Attributes => &mut parsed.attributes,
+            Section::Returns => &mut parsed.returns,
+            Section::Yields => &mut parsed.yields,
+            Section::Raises => &mut parsed.raises,
+        }
+    }
+}
+
 fn section_named(title: &str) -> Option<Section> {
     Some(match title.to_ascii_lowercase().as_str() {
         "args" | "arg" | "arguments" | "parameters" | "params" | "parameter" => Section::Params,
-        "keyword args" | "keyword arguments" | "keyword parameters" | "kwargs" | "other parameters" => {
-            Section::Keywords
-        }
+        "keyword args" | "keyword arguments" | "keyword parameters" | "kwargs" | "other parameters" => Section::Params,
         "attributes" | "attribute" | "fields" => Section::Attributes,
         "returns" | "return" => Section::Returns,
         "yields" | "yield" => Section::Yields,
@@ -71,31 +80,19 @@ struct Header<'d> {
 
 fn header<'d>(lines: &[&'d str], at: usize) -> Option<Header<'d>> {
     let line = lines[at].trim();
-    let is_underlined = lines
-        .get(at + 1)
-        .map(|next| next.trim())
-        .is_some_and(|next| next.len() >= 3 && next.bytes().all(|it| it == b'-' || it == b'='));
+    let below = lines.get(at + 1).map_or("", |next| next.trim());
+    let is_underlined = below.len() >= 3 && below.chars().all(|c| c == '-' || c == '=');
     if is_underlined && line.starts_with(char::is_alphabetic) && line.len() < 40 {
         let title = line.trim_end_matches(':');
-        return Some(Header {
-            title,
-            section: section_named(title).unwrap_or(Section::Prose),
-            is_underlined,
-            rest: "",
-        });
+        let section = section_named(title).unwrap_or(Section::Prose);
+        return Some(Header { title, section, is_underlined, rest: "" });
     }
     let (title, rest) = line.split_once(':')?;
-    let section = section_named(title.trim_end())?;
-    let rest = rest.trim();
+    let (title, rest) = (title.trim_end(), rest.trim());
+    let section = section_named(title)?;
     // `returns: …` and `params: …` in lower case are the names of parameters.
-    let is_header =
-        if rest.is_empty() { true } else { section != Section::Prose && title.starts_with(char::is_uppercase) };
-    (is_header && !rest.starts_with(':')).then_some(Header {
-        title: title.trim_end(),
-        section,
-        is_underlined: false,
-        rest,
-    })
+    let is_header = rest.is_empty() || (section != Section::Prose && title.starts_with(char::is_uppercase));
+    (is_header && !rest.starts_with(':')).then_some(Header { title, section, is_underlined: false, rest })
 }
 
 /// Parses `doc`. `known` lists the real parameters or attributes, which disambiguate unclear indentation.
@@ -193,15 +190,8 @@ fn read_section(parsed: &mut Docstring, header: &Header, body: &[&str], known: &
     if !leftover.is_empty() || found.is_empty() {
         push_prose(parsed, Some(header.title), leftover);
     }
-    let is_keyword = header.section == Section::Keywords;
-    let list = match header.section {
-        Section::Params | Section::Keywords | Section::Prose => &mut parsed.params,
-        Section::Attributes => &mut parsed.attributes,
-        Section::Returns => &mut parsed.returns,
-        Section::Yields => &mut parsed.yields,
-        Section::Raises => &mut parsed.raises,
-    };
-    list.extend(found.into_iter().map(|entry| DocEntry { is_keyword, ..entry }));
+
+    header.section.entries(parsed).extend(found);
 }
 
 #[cfg(test)]

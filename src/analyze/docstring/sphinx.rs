@@ -1,20 +1,10 @@
 //! Field lists such as `:param name: text`.
 
-use super::{continued, header, indent_of, is_blank};
+use super::{Section, continued, header, indent_of, is_blank};
 use crate::model::{DocEntry, Docstring};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Subject {
-    Param,
-    Keyword,
-    Attribute,
-    Returns,
-    Yields,
-    Raises,
-}
-
 pub struct Field<'d> {
-    subject: Subject,
+    subject: Section,
     /// Whether it gives the subject's type rather than its description.
     is_type: bool,
     argument: &'d str,
@@ -26,19 +16,19 @@ pub fn field(line: &str) -> Option<Field<'_>> {
     let (head, text) = line.split_once(": ").or_else(|| line.split_once(':'))?;
     let (tag, argument) = head.split_once(' ').unwrap_or((head, ""));
     let (subject, is_type) = match tag {
-        "param" | "parameter" | "arg" | "argument" => (Subject::Param, false),
-        "key" | "keyword" | "kwarg" => (Subject::Keyword, false),
-        "type" => (Subject::Param, true),
-        "var" | "ivar" | "cvar" => (Subject::Attribute, false),
-        "vartype" => (Subject::Attribute, true),
-        "return" | "returns" => (Subject::Returns, false),
-        "rtype" => (Subject::Returns, true),
-        "yield" | "yields" => (Subject::Yields, false),
-        "ytype" => (Subject::Yields, true),
-        "raise" | "raises" | "except" | "exception" => (Subject::Raises, false),
+        "param" | "parameter" | "arg" | "argument" | "key" | "keyword" | "kwarg" => (Section::Params, false),
+
+        "type" => (Section::Params, true),
+        "var" | "ivar" | "cvar" => (Section::Attributes, false),
+        "vartype" => (Section::Attributes, true),
+        "return" | "returns" => (Section::Returns, false),
+        "rtype" => (Section::Returns, true),
+        "yield" | "yields" => (Section::Yields, false),
+        "ytype" => (Section::Yields, true),
+        "raise" | "raises" | "except" | "exception" => (Section::Raises, false),
         _ => return None,
     };
-    let needs_name = matches!(subject, Subject::Param | Subject::Keyword | Subject::Attribute);
+    let needs_name = matches!(subject, Section::Params | Section::Attributes);
     (!text.starts_with('`') || line.contains(": `"))
         .then_some(Field { subject, is_type, argument: argument.trim(), text })
         .filter(|it| !needs_name || !it.argument.is_empty())
@@ -59,13 +49,8 @@ pub fn field_end(lines: &[&str], start: usize) -> usize {
 
 pub fn read_field(parsed: &mut Docstring, field: &Field, rest: &[&str]) {
     let text = continued(field.text, rest);
-    let (list, splits_type) = match field.subject {
-        Subject::Param | Subject::Keyword => (&mut parsed.params, true),
-        Subject::Attribute => (&mut parsed.attributes, true),
-        Subject::Returns => (&mut parsed.returns, false),
-        Subject::Yields => (&mut parsed.yields, false),
-        Subject::Raises => (&mut parsed.raises, false),
-    };
+    let (list, splits_type) =
+        (field.subject.entries(parsed), matches!(field.subject, Section::Params | Section::Attributes));
     let (type_text, name) = match field.argument.rsplit_once(' ').filter(|_| splits_type && !field.is_type) {
         Some((type_text, name)) => (Some(type_text.to_owned()), name),
         None => (None, field.argument),
@@ -81,11 +66,6 @@ pub fn read_field(parsed: &mut Docstring, field: &Field, rest: &[&str]) {
             entry.type_text = entry.type_text.take().or(type_text);
             entry.text.push_str(&text);
         }
-        None => list.push(DocEntry {
-            name: name.to_owned(),
-            type_text,
-            text,
-            is_keyword: field.subject == Subject::Keyword,
-        }),
+        None => list.push(DocEntry { name: name.to_owned(), type_text, text }),
     }
 }

@@ -1,4 +1,5 @@
 use super::{header, is_blank, sphinx};
+use crate::prelude::*;
 
 const LICENCE_PHRASES: [&str; 12] = [
     "licensed under",
@@ -48,7 +49,7 @@ pub fn summary(doc: &str) -> Option<String> {
                 && ![">>>", "```", ".. ", "- ", "* "].iter().any(|it| line.starts_with(it))
         };
         let prose = (0..len).take_while(is_prose).map(|at| paragraph[at].trim_start_matches(['#', ' ']));
-        let text = prose.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
+        let text = prose.flat_map(str::split_whitespace).join(" ");
         if text.contains(char::is_alphanumeric) {
             return Some(first_sentence(&text).to_owned());
         } else if !words.is_empty() {

@@ -78,8 +78,7 @@ impl Lowering<'_, '_> {
         let name = if left.kind() == Kind::GenericType { left.first()? } else { left };
         let value = self.optional_expr(node.field(Field::Right));
         let target = self.expr(name);
-        self.module[target].is_target = true;
-        self.module.writes.push(Write { target, value, annotation: None, kind: WriteKind::Assign, doc: None });
+        self.module.add_write(target, value, None, WriteKind::Assign);
         let symbol = self.add_symbol(name.span(), SymbolKind::TypeAlias, node.span(), node.span().start);
         self.module[symbol].value = value;
         self.bind(name.span(), node.span().end, Some(symbol), Source::Value { value, annotation: None });

@@ -1,7 +1,7 @@
 //! `__all__`, and which symbols are public.
 
 use crate::model::{ExprId, ExprKind, MODULE_BLOCK, Module, SymbolId};
-use rustc_hash::FxHashSet;
+use crate::prelude::*;
 
 pub fn mark_exports(module: &mut Module) {
     module.exports = declared_exports(module);
@@ -28,31 +28,21 @@ fn declared_exports(module: &Module) -> Option<Vec<String>> {
     let is_all = |expr: ExprId| {
         module.source(expr) == "__all__" && module.as_variable(expr).is_some_and(|id| module[id].scope == MODULE_BLOCK)
     };
-    let mut parts: Vec<(ExprId, &str)> = Vec::new();
-    for write in module.writes.iter().filter(|write| is_all(write.target)) {
-        parts.extend(write.value.map(|value| (value, "extend")));
-    }
-    if parts.is_empty() {
-        return None;
-    }
-    for call in &module.calls {
-        if let ExprKind::Attribute { object, name } = module[call.callee].kind
-            && is_all(object)
-        {
-            parts.extend(call.args.first().map(|arg| (arg.value, module.slice(name))));
-        }
-    }
-    parts.sort_unstable();
+    let writes = module.writes.iter().filter(|write| is_all(write.target));
+    let assigned = writes.filter_map(|write| Some((write.value?, "extend"))).collect_vec();
+    assigned.first()?;
+    let called = module.calls.iter().filter_map(|call| {
+        let (_, method) = module.as_attribute(call.callee).filter(|(object, _)| is_all(*object))?;
+        Some((call.args.first()?.value, method))
+    });
     let mut names: Vec<String> = Vec::new();
-    for (expr, operation) in parts {
+    for (expr, operation) in called.chain(assigned).sorted() {
         match operation {
             "remove" => names.retain(|name| Some(name.as_str()) != module.plain_text(expr)),
             _ => collect_names(module, expr, 0, &mut names)?,
         }
     }
-    let mut seen = FxHashSet::default();
-    names.retain(|name| seen.insert(name.clone()));
-    Some(names)
+    Some(names.into_iter().unique().collect())
 }
 
 fn collect_names(module: &Module, expr: ExprId, depth: u32, names: &mut Vec<String>) -> Option<()> {
@@ -60,9 +50,7 @@ fn collect_names(module: &Module, expr: ExprId, depth: u32, names: &mut Vec<Stri
         _ if depth > 64 || names.len() > 100_000 => return None,
         ExprKind::Text(_) => names.push(module.plain_text(expr)?.to_owned()),
         ExprKind::Sequence(items) => {
-            for &item in module.items(items) {
-                collect_names(module, item, depth + 1, names)?;
-            }
+            module.items(items).iter().try_for_each(|&item| collect_names(module, item, depth + 1, names))?
         }
         ExprKind::Add(left, right) => {
             collect_names(module, left, depth + 1, names)?;

@@ -2,6 +2,7 @@ use super::lower::{Lowering, ScopeKind};
 use super::strings::literal_value;
 use super::syntax::{Field, Kind, Node};
 use crate::model::*;
+use crate::prelude::*;
 
 impl Lowering<'_, '_> {
     pub fn optional_expr(&mut self, node: Option<Node>) -> Option<ExprId> {
@@ -80,28 +81,20 @@ impl Lowering<'_, '_> {
                 if let (Kind::Yield, Some(function)) = (other, self.current_symbol()) {
                     self.module[function].is_generator = true;
                 }
-                for child in children {
-                    self.expr(child);
-                }
+                children.for_each(|child| _ = self.expr(child));
                 ExprKind::Other
             }
         })
     }
 
     fn operands<'s>(&mut self, nodes: impl Iterator<Item = Node<'s>>) -> Operands {
-        let items: smallvec::SmallVec<[ExprId; 8]> = nodes.map(|node| self.expr(node)).collect();
-        self.store_operands(&items)
-    }
-
-    pub fn store_operands(&mut self, items: &[ExprId]) -> Operands {
-        let start = self.module.operands.len() as u32;
-        self.module.operands.extend_from_slice(items);
-        Operands { start, len: items.len() as u32 }
+        let items = nodes.map(|node| self.expr(node)).collect();
+        self.module.add_operands(items)
     }
 
     /// Lowers comma-separated expressions that have no parent node. Two or more become a sequence.
     pub fn one_or_sequence<'s>(&mut self, nodes: impl Iterator<Item = Node<'s>>) -> Option<ExprId> {
-        let nodes: smallvec::SmallVec<[Node; 4]> = nodes.collect();
+        let nodes: Vec<Node> = nodes.collect();
         match nodes.as_slice() {
             [] => None,
             [only] => Some(self.expr(*only)),
@@ -143,15 +136,13 @@ impl Lowering<'_, '_> {
     }
 
     fn string(&mut self, node: Node) -> ExprKind {
-        let parts = std::iter::once(node).chain(node.children());
+        let parts = once(node).chain(node.children());
         for field in parts.flat_map(Node::children).filter(|part| part.kind() == Kind::Interpolation) {
             for part in field.children() {
                 self.expr(part);
             }
         }
-        let Some(text) = literal_value(self.source(node)) else { return ExprKind::Literal };
-        self.module.texts.push(text);
-        ExprKind::Text(TextId(self.module.texts.len() as u32 - 1))
+        literal_value(self.source(node)).map_or(ExprKind::Literal, |text| self.module.add_text(text))
     }
 
     fn call(&mut self, node: Node) -> Option<ExprKind> {
@@ -160,29 +151,18 @@ impl Lowering<'_, '_> {
         let list = node.field(Field::Arguments)?;
         let args = match list.kind() {
             Kind::ArgumentList => self.arguments(list),
-            _ => vec![Argument { keyword: None, is_spread: false, value: self.expr(list) }],
+            _ => vec![Argument::positional(self.expr(list))],
         };
+        let is_own_package = |expr: ExprId| matches!(self.slice(self.module[expr].span), "__name__" | "__package__");
         if matches!(self.source(function), "importlib.import_module" | "import_module" | "__import__")
             && let Some(name) = args.first().and_then(|arg| self.module.plain_text(arg.value))
             && let dotted = name.trim_start_matches('.')
-            && dotted.starts_with(|first: char| first.is_alphabetic() || first == '_')
-            && (dotted == name
-                || args.get(1).is_some_and(|it| {
-                    matches!(&self.text[self.module[it.value].span.range()], "__name__" | "__package__")
-                }))
+            && starts_name(dotted)
+            && (dotted == name || args.get(1).is_some_and(|arg| is_own_package(arg.value)))
         {
             let (module, span, block) = (dotted.to_owned(), node.span(), self.block);
             let level = (name.len() - dotted.len()) as u32;
-            self.module.imports.push(Import {
-                module,
-                level,
-                name: None,
-                alias: None,
-                is_dynamic: true,
-                is_exported: false,
-                span,
-                block,
-            });
+            self.module.imports.push(Import { module, level, is_dynamic: true, span, block, ..Import::default() });
         }
         self.module.calls.push(Call { expr: ExprId::default(), callee, args });
         Some(ExprKind::Call(CallId(self.module.calls.len() as u32 - 1)))
@@ -197,9 +177,7 @@ impl Lowering<'_, '_> {
             };
             Some(Argument { keyword, is_spread, value: self.expr(value) })
         };
-        let mut arguments = Vec::with_capacity(list.children().count());
-        arguments.extend(list.children().filter_map(argument));
-        arguments
+        list.children().filter_map(argument).collect()
     }
 
     fn comprehension(&mut self, node: Node) -> Option<ExprKind> {

@@ -126,11 +126,7 @@ impl Lexer<'_> {
                 b'\\' if !(has_fields && next == Some(b'{')) => at + 2,
                 b'{' if has_fields && next == Some(b'{') => at + 2,
                 b'{' if has_fields => self.format_field(at + 1, nesting + 1),
-                _ if has_fields => at + 1,
-                _ => {
-                    let stop = if quote.len() == 1 { b'\n' } else { mark };
-                    memchr::memchr3(mark, b'\\', stop, &self.text[at + 1..]).map_or(self.text.len(), |it| at + 1 + it)
-                }
+                _ => at + 1,
             };
         }
         (TokenKind::String, self.text.len())

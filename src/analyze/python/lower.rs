@@ -2,7 +2,7 @@
 
 use super::syntax::{Node, Syntax};
 use crate::model::*;
-use rustc_hash::FxHashMap;
+use crate::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum ScopeKind {
@@ -33,20 +33,11 @@ pub(super) struct Lowering<'t, 'm> {
 
 pub(super) fn lower(text: &str, syntax: &Syntax, module: &mut Module) {
     let scope = Scope { kind: ScopeKind::Module, parent: 0, block: MODULE_BLOCK, names: FxHashMap::default() };
-    let mut lowering = Lowering {
-        text,
-        module,
-        block: MODULE_BLOCK,
-        scope: 0,
-        scopes: vec![scope],
-        names: Vec::new(),
-        orphans: Vec::new(),
-    };
+    let (names, orphans) = Default::default();
+    let mut lowering = Lowering { text, module, block: MODULE_BLOCK, scope: 0, scopes: vec![scope], names, orphans };
     lowering.module_body(syntax.root());
     lowering.look_up_names();
-    for variable in module.variables.iter_mut() {
-        variable.bindings.sort_by_key(|binding| binding.at);
-    }
+    module.variables.iter_mut().for_each(|variable| variable.bindings.sort_by_key(|binding| binding.at));
     module.writes.sort_by_key(|write| write.target);
 }
 
@@ -75,9 +66,7 @@ impl<'t> Lowering<'t, '_> {
 
     /// Opens a block inside the current one. The caller restores `self.block`.
     pub fn open_block(&mut self, kind: BlockKind) -> BlockId {
-        let block = Block { parent: Some(self.block), symbol: self.current_symbol(), kind };
-        self.module.blocks.push(block);
-        self.block = BlockId(self.module.blocks.len() as u32 - 1);
+        self.block = self.module.add_block(self.block, kind);
         self.block
     }
 
@@ -102,10 +91,7 @@ impl<'t> Lowering<'t, '_> {
     fn variable_in(&mut self, scope: usize, name: Span) -> VariableId {
         let text = self.slice(name);
         let Scope { names, block, .. } = &mut self.scopes[scope];
-        *names.entry(text).or_insert_with(|| {
-            self.module.variables.push(Variable { name, scope: *block, bindings: Default::default() });
-            VariableId(self.module.variables.len() as u32 - 1)
-        })
+        *names.entry(text).or_insert_with(|| self.module.add_variable(name, *block))
     }
 
     pub fn bind(&mut self, name: Span, at: u32, symbol: Option<SymbolId>, source: Source) -> VariableId {
@@ -132,7 +118,7 @@ impl<'t> Lowering<'t, '_> {
 
     pub fn declare_nonlocal(&mut self, name: Span) {
         let text = self.slice(name);
-        let outer = std::iter::successors(Some(self.scope), |&scope| (scope != 0).then(|| self.scopes[scope].parent));
+        let outer = successors(Some(self.scope), |&scope| (scope != 0).then(|| self.scopes[scope].parent));
         let functions: Vec<_> = outer.skip(1).filter(|&scope| self.scopes[scope].kind == ScopeKind::Function).collect();
         let holder = functions.iter().find(|&&scope| self.scopes[scope].names.contains_key(text)).or(functions.first());
         if let Some(&holder) = holder {

@@ -5,11 +5,11 @@ mod exports;
 mod expressions;
 mod lexer;
 mod lower;
-mod mend;
 mod recover;
 mod statements;
 mod strings;
 mod syntax;
+mod workarounds;
 
 use crate::model::{Module, Problem};
 use recover::{Fault, SYNTAX_ERROR};
@@ -59,17 +59,17 @@ fn parse(text: &str, recovers: bool) -> Option<(Syntax, Vec<Fault>)> {
         return Some((syntax, Vec::new()));
     }
     let lexed = lexer::lex(bytes);
-    let mut mended = mend::mend(bytes, &lexed);
-    let mut syntax = if mended == bytes { syntax } else { Syntax::parse(&mended)? };
+    let mut patched = workarounds::apply(bytes, &lexed);
+    let mut syntax = if patched == bytes { syntax } else { Syntax::parse(&patched)? };
     let mut faults = Vec::new();
     if syntax.first_error.is_some() && recovers {
-        faults = recover::blank_bad_lines(&mut mended, &lexed);
-        syntax = Syntax::parse(&mended)?;
+        faults = recover::blank_bad_lines(&mut patched, &lexed);
+        syntax = Syntax::parse(&patched)?;
     }
     if faults.is_empty() {
         faults = syntax
             .first_error
-            .map_or_else(|| recover::overlooked_faults(&syntax, &mended), |at| vec![(at, SYNTAX_ERROR)]);
+            .map_or_else(|| recover::overlooked_faults(&syntax, &patched), |at| vec![(at, SYNTAX_ERROR)]);
     }
     faults.sort_unstable();
     syntax.comments = lexed.comments;

@@ -3,8 +3,8 @@
 //! tree-sitter's own recovery can turn methods into functions, and a page must not say that.
 
 use super::lexer::{Lexed, Token, TokenKind, is_word_byte, skip};
-use super::mend::is_clause;
 use super::syntax::{Field, Kind, Node, Syntax, parse_tree};
+use super::workarounds::is_clause;
 
 /// A byte offset and an error message.
 pub type Fault = (u32, &'static str);

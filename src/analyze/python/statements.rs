@@ -1,6 +1,7 @@
 use super::lower::{Lowering, ScopeKind};
 use super::syntax::{Field, Kind, Node};
 use crate::model::*;
+use crate::prelude::*;
 
 impl Lowering<'_, '_> {
     pub fn module_body(&mut self, root: Node) {
@@ -102,8 +103,7 @@ impl Lowering<'_, '_> {
             return node.children().for_each(|child| self.delete(child));
         }
         let target = self.expr(node);
-        self.module[target].is_target = true;
-        self.module.writes.push(Write { target, value: None, annotation: None, kind: WriteKind::Delete, doc: None });
+        self.module.add_write(target, None, None, WriteKind::Delete);
     }
 
     /// Lowers `a = b = value`, and returns the value.
@@ -118,11 +118,10 @@ impl Lowering<'_, '_> {
         };
         if node.kind() == Kind::AugmentedAssignment {
             let target = self.expr(left);
-            self.module[target].is_target = true;
             if left.kind() == Kind::Identifier {
                 self.bind(left.span(), statement.end, None, Source::Unknown);
             }
-            self.module.writes.push(Write { target, value, annotation, kind: WriteKind::Update, doc: None });
+            self.module.add_write(target, value, annotation, WriteKind::Update);
         } else {
             self.assign_in(left, statement.end, Source::Value { value, annotation }, Some(statement));
         }
@@ -159,14 +158,13 @@ impl Lowering<'_, '_> {
             Kind::Parenthesized => target.children().for_each(|inner| self.assign_in(inner, at, source, statement)),
             kind => {
                 let expr = self.expr(target);
-                self.module[expr].is_target = true;
                 if kind == Kind::Identifier {
                     let defines =
                         statement.filter(|_| matches!(self.scope_kind(), ScopeKind::Module | ScopeKind::Class));
                     let symbol = defines.map(|span| self.variable_symbol(target.span(), span, value, annotation));
                     self.bind(target.span(), at, symbol, source);
                 }
-                self.module.writes.push(Write { target: expr, value, annotation, kind: WriteKind::Assign, doc: None });
+                self.module.add_write(expr, value, annotation, WriteKind::Assign);
             }
         }
     }
@@ -184,7 +182,8 @@ impl Lowering<'_, '_> {
     }
 
     fn import(&mut self, node: Node) {
-        let dotted = |name: Node| name.children().map(|part| self.source(part)).collect::<Vec<_>>().join(".");
+        let text = self.text;
+        let dotted = |name: Node| name.children().map(|part| &text[part.span().range()]).join(".");
         let (from, level) = match node.field(Field::ModuleName) {
             _ if node.kind() == Kind::Import => (None, 0),
             None => (Some("__future__".to_owned()), 0),
@@ -194,7 +193,7 @@ impl Lowering<'_, '_> {
                 (Some(relative.child(Kind::DottedName).map(dotted).unwrap_or_default()), dots as u32)
             }
         };
-        let mut found = Vec::new();
+
         for item in node.children().filter(|item| item.role() != Field::ModuleName) {
             let (name, bound, alias) = match (item.kind(), item.first()) {
                 (Kind::Wildcard, _) => ("*".to_owned(), None, None),
@@ -208,33 +207,19 @@ impl Lowering<'_, '_> {
                 Some(from) => (from.clone(), Some(name)),
                 None => (name, None),
             };
-            found.push((
-                bound,
-                Import {
-                    module,
-                    level,
-                    name,
-                    alias,
-                    is_dynamic: false,
-                    is_exported: false,
-                    span: item.span(),
-                    block: self.block,
-                },
-            ));
-        }
-        for (bound, import) in found {
+            let id = ImportId(self.module.imports.len() as u32);
             if let Some(bound) = bound {
-                let id = ImportId(self.module.imports.len() as u32);
                 self.bind(bound.span(), node.span().end, None, Source::Import(id));
             }
-            self.module.imports.push(import);
+            let (span, block) = (item.span(), self.block);
+            self.module.imports.push(Import { module, level, name, alias, span, block, ..Import::default() });
         }
     }
 
     fn if_statement(&mut self, node: Node) {
         let outer = self.block;
         let clauses = node.children().filter(|clause| matches!(clause.kind(), Kind::Elif | Kind::Else));
-        for clause in std::iter::once(node).chain(clauses) {
+        for clause in once(node).chain(clauses) {
             let Some(condition) = clause.field(Field::Condition) else {
                 self.suite(clause.field(Field::Body));
                 continue;

@@ -1,7 +1,9 @@
 //! The values of string literals, as Python computes them.
 
 use super::lexer::string_end;
+use crate::analyze::docstring::indent_of;
 use crate::model::Text;
+use crate::prelude::*;
 
 /// The value of one or more adjacent literals. None for bytes.
 pub fn literal_value(source: &str) -> Option<Text> {
@@ -87,25 +89,18 @@ fn escape(text: &str) -> Option<(Option<char>, usize)> {
 pub fn clean_doc(value: &str) -> String {
     let expanded = expand_tabs(value);
     let lines: Vec<&str> = expanded.split('\n').collect();
-    let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
-    let margin = lines[1..].iter().filter(|line| indent(line) < line.len()).map(|line| indent(line)).min().unwrap_or(0);
-    let mut cleaned = lines[0].trim_start_matches(' ').to_owned();
-    for line in &lines[1..] {
-        cleaned.push('\n');
-        cleaned.push_str(line.get(margin..).unwrap_or_default());
-    }
-    cleaned.trim_matches('\n').to_owned()
+    let margin =
+        lines[1..].iter().filter(|line| indent_of(line) < line.len()).map(|line| indent_of(line)).min().unwrap_or(0);
+    let rest = lines[1..].iter().map(|line| line.get(margin..).unwrap_or_default());
+    once(lines[0].trim_start_matches(' ')).chain(rest).join("\n").trim_matches('\n').to_owned()
 }
 
-fn expand_tabs(value: &str) -> std::borrow::Cow<'_, str> {
-    if !value.contains('\t') {
-        return value.into();
-    }
+fn expand_tabs(value: &str) -> String {
     let (mut expanded, mut column) = (String::new(), 0);
     for character in value.chars() {
         let width = if character == '\t' { 8 - column % 8 } else { 1 };
         expanded.extend(std::iter::repeat_n(if character == '\t' { ' ' } else { character }, width));
         column = if matches!(character, '\n' | '\r') { 0 } else { column + width };
     }
-    expanded.into()
+    expanded
 }

@@ -1,6 +1,7 @@
 //! Copies a tree-sitter tree into a flat array in one cursor walk, which makes navigation cheap during lowering.
 
 use crate::model::Span;
+use crate::prelude::*;
 use std::cell::RefCell;
 use std::sync::LazyLock;
 use tree_sitter::{Language, Parser};
@@ -74,19 +75,13 @@ static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     Grammar { language, kinds, fields }
 });
 
-thread_local! {
-    static PARSER: RefCell<Option<Parser>> = const { RefCell::new(None) };
-}
+thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
 
 /// Parses with this thread's parser.
 pub fn parse_tree(text: &[u8]) -> Option<tree_sitter::Tree> {
     PARSER.with_borrow_mut(|parser| {
-        if parser.is_none() {
-            let mut fresh = Parser::new();
-            fresh.set_language(&GRAMMAR.language).ok()?;
-            *parser = Some(fresh);
-        }
-        parser.as_mut()?.parse(text, None)
+        parser.set_language(&GRAMMAR.language).ok()?;
+        parser.parse(text, None)
     })
 }
 
@@ -213,7 +208,7 @@ impl<'s> Node<'s> {
     pub fn children(self) -> impl Iterator<Item = Node<'s>> + use<'s> {
         let end = self.entry().end;
         let at = move |index: u32| (index < end).then_some(Node { syntax: self.syntax, index });
-        std::iter::successors(at(self.index + 1), move |child| at(child.entry().end))
+        successors(at(self.index + 1), move |child| at(child.entry().end))
     }
 
     pub fn first(self) -> Option<Node<'s>> {

@@ -1,6 +1,7 @@
 //! Doc comments: their text, their first sentence, and the paths that they link to.
 
 use crate::analyze::docstring::{first_sentence, indent_of, is_licence};
+use crate::prelude::*;
 use pulldown_cmark::{BrokenLink, CodeBlockKind, CowStr, Event, Options, Parser, Tag, TagEnd};
 
 /// The text of the `doc` attributes, without their common indentation.
@@ -17,26 +18,16 @@ pub(super) fn text_of(attributes: &[syn::Attribute]) -> Option<String> {
         lines.extend(value.split('\n').map(unstarred));
     }
     let margin = lines.iter().filter(|line| !line.is_empty()).map(|line| indent_of(line)).min()?;
-    Some(
-        lines
-            .iter()
-            .map(|line| line.get(margin..).unwrap_or_default())
-            .collect::<Vec<_>>()
-            .join("\n")
-            .trim_matches('\n')
-            .to_owned(),
-    )
+    let text = lines.iter().map(|line| line.get(margin..).unwrap_or_default()).join("\n");
+    Some(text.trim_matches('\n').to_owned())
 }
 
 /// The path in a link's target, such as `a::B` in ``[`struct@a::B`]`` or `[a::B()]`.
 pub fn linked_path(target: &str) -> Option<&str> {
     let path = target.trim_matches('`').rsplit('@').next()?.split(['#', '<']).next()?;
     let path = path.trim_end_matches("()").trim_end_matches('!').trim_start_matches('&');
-    let is_name = |part: &str| {
-        part.starts_with(|it: char| it.is_alphabetic() || it == '_')
-            && part.chars().all(|it| it.is_alphanumeric() || it == '_')
-    };
-    path.split("::").all(is_name).then_some(path)
+
+    path.split("::").all(is_identifier).then_some(path)
 }
 
 /// Parses Markdown as rustdoc does: `[Name]` is a link even without a definition.
@@ -48,12 +39,9 @@ pub fn events(doc: &str) -> impl Iterator<Item = Event<'_>> {
 }
 
 pub(super) fn linked_paths(doc: &str) -> Vec<String> {
-    let path = |event| {
-        if let Event::Start(Tag::Link { dest_url, .. }) = event {
-            linked_path(&dest_url).map(str::to_owned)
-        } else {
-            None
-        }
+    let path = |event| match event {
+        Event::Start(Tag::Link { dest_url, .. }) => linked_path(&dest_url).map(str::to_owned),
+        _ => None,
     };
     if doc.contains('[') { events(doc).filter_map(path).collect() } else { Vec::new() }
 }
@@ -97,12 +85,8 @@ pub fn is_rust_block(kind: &CodeBlockKind) -> bool {
 /// An example without the lines that rustdoc hides.
 pub fn visible_code(code: &str) -> String {
     let is_hidden = |line: &&str| line.trim() == "#" || line.trim_start().starts_with("# ");
-    let lines: Vec<String> = code
-        .lines()
-        .filter(|line| !is_hidden(line))
-        .map(|line| if line.trim_start().starts_with("##") { line.replacen('#', "", 1) } else { line.to_owned() })
-        .collect();
-    lines.join("\n").trim_matches('\n').to_owned()
+    let unescaped = |line: &str| line.replacen('#', "", usize::from(line.trim_start().starts_with("##")));
+    code.lines().filter(|line| !is_hidden(line)).map(unescaped).join("\n").trim_matches('\n').to_owned()
 }
 
 pub struct Example {

@@ -2,6 +2,7 @@
 
 use super::lower::{Lowering, between, span};
 use crate::model::*;
+use crate::prelude::*;
 use syn::{BinOp, Expr as E, Stmt};
 
 impl Lowering<'_, '_> {
@@ -16,7 +17,7 @@ impl Lowering<'_, '_> {
         self.in_scope(|this| {
             let mut result = None;
             for (statement, following) in block.stmts.iter().zip((0..block.stmts.len()).rev()) {
-                let first = this.mark();
+                let first = this.next_id();
                 result = match statement {
                     Stmt::Item(item) => {
                         this.item(item);
@@ -30,7 +31,7 @@ impl Lowering<'_, '_> {
                         this.expression_statement(attributes_of(expr), end.as_ref(), |this| this.expr(expr))
                     }
                     Stmt::Macro(it) => {
-                        this.expression_statement(&it.attrs, it.semi_token.as_ref(), |this| this.invocation(&it.mac))
+                        this.expression_statement(&it.attrs, it.semi_token.as_ref(), |this| this.macro_call(&it.mac))
                     }
                 };
                 if result.is_none() || following > 0 {
@@ -60,18 +61,15 @@ impl Lowering<'_, '_> {
     }
 
     fn declaration(&mut self, local: &syn::Local) -> Span {
-        let (first, whole) = (self.mark(), between(span(&local.let_token), span(&local.semi_token)));
+        let (first, whole) = (self.next_id(), between(span(&local.let_token), span(&local.semi_token)));
         let (pattern, annotation) = match &local.pat {
             syn::Pat::Type(typed) => (&*typed.pat, Some(self.written_type(&typed.ty))),
             pattern => (pattern, None),
         };
         let value = local.init.as_ref().map(|init| self.expr(&init.expr));
         if let Some((subject, (_, otherwise))) = value.zip(local.init.as_ref().and_then(|init| init.diverge.as_ref())) {
-            let test = self.push(
-                first,
-                between(whole, self.span_of(subject)),
-                ExprKind::Matches { subject, pattern: span(pattern) },
-            );
+            let kind = ExprKind::Matches { subject, pattern: span(pattern) };
+            let test = self.push(first, between(whole, self.span_of(subject)), kind);
             self.count_branch();
             self.in_block(BlockKind::Else(test), |this| this.expr(otherwise));
         }
@@ -89,7 +87,7 @@ impl Lowering<'_, '_> {
     }
 
     fn braced(&mut self, start: Option<Span>, block: &syn::Block) -> ExprId {
-        let (first, braces) = (self.mark(), span(&block.brace_token.span.join()));
+        let (first, braces) = (self.next_id(), span(&block.brace_token.span.join()));
         let kind = self.statements(block).map_or(ExprKind::Other, ExprKind::Through);
         self.push(first, between(start.unwrap_or(braces), braces), kind)
     }
@@ -99,28 +97,24 @@ impl Lowering<'_, '_> {
         args: impl IntoIterator<Item = &'e E>,
         mut lower: impl FnMut(&mut Self, &E) -> ExprId,
     ) -> Vec<Argument> {
-        args.into_iter().map(|arg| Argument { keyword: None, is_spread: false, value: lower(self, arg) }).collect()
+        args.into_iter().map(|arg| Argument::positional(lower(self, arg))).collect()
     }
 
     fn closure(&mut self, closure: &syn::ExprClosure, handed: Part) -> ExprId {
-        let first = self.mark();
+        let first = self.next_id();
         let body = self.in_block(BlockKind::Lambda, |this| {
             let of = this.part(if closure.inputs.len() == 1 { handed } else { Part::Unknown });
             closure.inputs.iter().for_each(|input| this.pattern(input, of));
             this.return_type(&closure.output);
             this.expr(&closure.body)
         });
-        let start = closure
-            .asyncness
-            .as_ref()
-            .map(span)
-            .or(closure.capture.as_ref().map(span))
-            .unwrap_or(span(&closure.inputs_begin));
+        let keyword = closure.asyncness.as_ref().map(span).or(closure.capture.as_ref().map(span));
+        let start = keyword.unwrap_or(span(&closure.inputs_begin));
         self.push(first, between(start, self.span_of(body)), ExprKind::Lambda(body))
     }
 
     fn method_call(&mut self, call: &syn::ExprMethodCall) -> ExprId {
-        let (first, receiver, method) = (self.mark(), self.expr(&call.receiver), span(&call.method));
+        let (first, receiver, method) = (self.next_id(), self.expr(&call.receiver), span(&call.method));
         let start = self.span_of(receiver);
         let callee = self.push(first, between(start, method), ExprKind::Attribute { object: receiver, name: method });
         call.turbofish.iter().for_each(|list| drop(self.angled_args(list)));
@@ -131,7 +125,7 @@ impl Lowering<'_, '_> {
         self.call(first, between(start, span(&call.paren_token.span.close())), callee, args)
     }
 
-    fn branches(&mut self, it: &syn::ExprIf) -> (Span, ExprKind) {
+    fn if_expression(&mut self, it: &syn::ExprIf) -> (Span, ExprKind) {
         self.count_branch();
         let (test, then) = self.in_scope(|this| {
             let test = this.expr(&it.cond);
@@ -140,10 +134,10 @@ impl Lowering<'_, '_> {
         let otherwise =
             it.else_branch.as_ref().map(|(_, other)| self.in_block(BlockKind::Else(test), |this| this.expr(other)));
         let whole = between(span(&it.if_token), self.span_of(otherwise.unwrap_or(then)));
-        (whole, ExprKind::OneOf(self.operands([then].into_iter().chain(otherwise).collect())))
+        (whole, ExprKind::OneOf(self.module.add_operands([then].into_iter().chain(otherwise).collect())))
     }
 
-    fn arms(&mut self, it: &syn::ExprMatch) -> (Span, ExprKind) {
+    fn match_expression(&mut self, it: &syn::ExprMatch) -> (Span, ExprKind) {
         let subject = self.expr(&it.expr);
         let of = self.part(Part::Whole(subject));
         let mut values = Vec::new();
@@ -163,10 +157,13 @@ impl Lowering<'_, '_> {
                 this.span_of(value)
             });
         }
-        (between(span(&it.match_token), span(&it.brace_token.span.close())), ExprKind::OneOf(self.operands(values)))
+        (
+            between(span(&it.match_token), span(&it.brace_token.span.close())),
+            ExprKind::OneOf(self.module.add_operands(values)),
+        )
     }
 
-    fn repeated(&mut self, keyword: Span, body: &syn::Block, head: impl FnOnce(&mut Self)) -> (Span, ExprKind) {
+    fn loop_expression(&mut self, keyword: Span, body: &syn::Block, head: impl FnOnce(&mut Self)) -> (Span, ExprKind) {
         self.count_branch();
         let body = self.in_block(BlockKind::Loop, |this| {
             head(this);
@@ -176,8 +173,7 @@ impl Lowering<'_, '_> {
     }
 
     fn assignment(&mut self, target: ExprId, value: ExprId, kind: WriteKind) -> ExprKind {
-        self.module[target].is_target = true;
-        self.module.writes.push(Write { target, value: Some(value), annotation: None, kind, doc: None });
+        self.module.add_write(target, Some(value), None, kind);
         ExprKind::Other
     }
 
@@ -197,18 +193,23 @@ impl Lowering<'_, '_> {
     }
 
     /// Lowers a prefix expression: `sign`, then `operand`.
-    fn after(&mut self, sign: Span, operand: &E, kind: impl FnOnce(ExprId) -> ExprKind) -> (Span, ExprKind) {
+    fn unary(&mut self, sign: Span, operand: &E, kind: impl FnOnce(ExprId) -> ExprKind) -> (Span, ExprKind) {
         let inner = self.expr(operand);
         (between(sign, self.span_of(inner)), kind(inner))
     }
 
     /// Lowers a postfix expression: `operand`, then a suffix that ends at `end`.
-    fn before(&mut self, operand: &E, end: Span, kind: impl FnOnce(&mut Self, ExprId) -> ExprKind) -> (Span, ExprKind) {
+    fn postfix(
+        &mut self,
+        operand: &E,
+        end: Span,
+        kind: impl FnOnce(&mut Self, ExprId) -> ExprKind,
+    ) -> (Span, ExprKind) {
         let inner = self.expr(operand);
         (between(self.span_of(inner), end), kind(self, inner))
     }
 
-    fn leaving(
+    fn exit_expression(
         &mut self,
         keyword: Span,
         value: Option<&E>,
@@ -223,11 +224,11 @@ impl Lowering<'_, '_> {
     }
 
     pub fn expr(&mut self, expr: &E) -> ExprId {
-        let first = self.mark();
+        let first = self.next_id();
         let (whole, kind) = match expr {
             E::Path(it) => return self.path(it.qself.as_ref(), &it.path, true).0,
             E::MethodCall(it) => return self.method_call(it),
-            E::Macro(it) => return self.invocation(&it.mac),
+            E::Macro(it) => return self.macro_call(&it.mac),
             E::Closure(it) => return self.closure(it, Part::Unknown),
             E::Block(it) => return self.braced(None, &it.block),
             E::Const(it) => return self.braced(Some(span(&it.const_token)), &it.block),
@@ -239,82 +240,71 @@ impl Lowering<'_, '_> {
             }
             E::Call(it) => {
                 let (callee, args) = (self.expr(&it.func), self.arguments(&it.args, Self::expr));
-                return self.call(
-                    first,
-                    between(self.span_of(callee), span(&it.paren_token.span.close())),
-                    callee,
-                    args,
-                );
+                let whole = between(self.span_of(callee), span(&it.paren_token.span.close()));
+                return self.call(first, whole, callee, args);
             }
             E::Struct(it) => return self.struct_literal(it),
             E::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => {
-                self.module.texts.push(Text { value: text.value(), is_formatted: false });
-                (span(text), ExprKind::Text(TextId(self.module.texts.len() as u32 - 1)))
+                (span(text), self.module.add_text(Text { value: text.value(), is_formatted: false }))
             }
             E::Lit(it) => (span(&it.lit), ExprKind::Literal),
-            E::If(it) => self.branches(it),
-            E::Match(it) => self.arms(it),
+            E::If(it) => self.if_expression(it),
+            E::Match(it) => self.match_expression(it),
             E::Binary(it) => self.operation(it),
             E::Assign(it) => {
                 let (target, value) = (self.expr(&it.left), self.expr(&it.right));
                 (between(self.span_of(target), self.span_of(value)), self.assignment(target, value, WriteKind::Assign))
             }
             E::Let(it) => {
-                let (whole, kind) = self.after(span(&it.let_token), &it.expr, |subject| ExprKind::Matches {
-                    subject,
-                    pattern: span(&it.pat),
-                });
-                let of = self.part(if let ExprKind::Matches { subject, .. } = kind {
-                    Part::Whole(subject)
-                } else {
-                    Part::Unknown
-                });
+                let subject = self.expr(&it.expr);
+                let of = self.part(Part::Whole(subject));
                 self.pattern(&it.pat, of);
-                (whole, kind)
+                (
+                    between(span(&it.let_token), self.span_of(subject)),
+                    ExprKind::Matches { subject, pattern: span(&it.pat) },
+                )
             }
-            E::Loop(it) => self.repeated(span(&it.loop_token), &it.body, |_| {}),
-            E::While(it) => self.repeated(span(&it.while_token), &it.body, |this| {
-                this.expr(&it.cond);
-            }),
+            E::Loop(it) => self.loop_expression(span(&it.loop_token), &it.body, |_| {}),
+            E::While(it) => self.loop_expression(span(&it.while_token), &it.body, |this| _ = this.expr(&it.cond)),
             E::ForLoop(it) => {
                 let items = Part::Whole(self.expr(&it.expr));
                 let each = Part::Each(self.part(items));
                 let each = self.part(each);
-                self.repeated(span(&it.for_token), &it.body, |this| this.pattern(&it.pat, each))
+                self.loop_expression(span(&it.for_token), &it.body, |this| this.pattern(&it.pat, each))
             }
             E::Async(it) => {
                 let body = self.in_block(BlockKind::Lambda, |this| this.braced(None, &it.block));
                 (between(span(&it.async_token), self.span_of(body)), ExprKind::Other)
             }
-            E::Return(it) => self.leaving(span(&it.return_token), it.expr.as_deref(), StatementKind::Return),
-            E::Break(it) => self.leaving(span(&it.break_token), it.expr.as_deref(), |_| StatementKind::Jump),
-            E::Continue(it) => self.leaving(span(&it.continue_token), None, |_| StatementKind::Jump),
-            E::Reference(it) => self.after(span(&it.and_token), &it.expr, ExprKind::Through),
-            E::RawAddr(it) => self.after(span(&it.and_token), &it.expr, |_| ExprKind::Other),
-            E::Unary(it) => self.after(span(&it.op), &it.expr, |inner| match it.op {
+            E::Return(it) => self.exit_expression(span(&it.return_token), it.expr.as_deref(), StatementKind::Return),
+            E::Break(it) => self.exit_expression(span(&it.break_token), it.expr.as_deref(), |_| StatementKind::Jump),
+            E::Continue(it) => self.exit_expression(span(&it.continue_token), None, |_| StatementKind::Jump),
+            E::Reference(it) => self.unary(span(&it.and_token), &it.expr, ExprKind::Through),
+            E::RawAddr(it) => self.unary(span(&it.and_token), &it.expr, |_| ExprKind::Other),
+            E::Unary(it) => self.unary(span(&it.op), &it.expr, |inner| match it.op {
                 syn::UnOp::Not(_) => ExprKind::Not(inner),
                 syn::UnOp::Deref(_) => ExprKind::Through(inner),
                 _ => ExprKind::Other,
             }),
-            E::Try(it) => self.before(&it.expr, span(&it.question_token), |_, inner| ExprKind::Try(inner)),
-            E::Await(it) => self.before(&it.base, span(&it.await_token), |_, inner| ExprKind::Await(inner)),
-            E::Field(it) => self
-                .before(&it.base, span(&it.member), |_, object| ExprKind::Attribute { object, name: span(&it.member) }),
-            E::Index(it) => self.before(&it.expr, span(&it.bracket_token.span.close()), |this, object| {
+            E::Try(it) => self.postfix(&it.expr, span(&it.question_token), |_, inner| ExprKind::Try(inner)),
+            E::Await(it) => self.postfix(&it.base, span(&it.await_token), |_, inner| ExprKind::Await(inner)),
+            E::Field(it) => self.postfix(&it.base, span(&it.member), |_, object| ExprKind::Attribute {
+                object,
+                name: span(&it.member),
+            }),
+            E::Index(it) => self.postfix(&it.expr, span(&it.bracket_token.span.close()), |this, object| {
                 ExprKind::Index { object, key: this.expr(&it.index) }
             }),
-            E::Cast(it) => self.before(&it.expr, span(&it.ty), |this, _| ExprKind::Through(this.written_type(&it.ty))),
+            E::Cast(it) => self.postfix(&it.expr, span(&it.ty), |this, _| ExprKind::Through(this.written_type(&it.ty))),
             E::Paren(it) => (span(&it.paren_token.span.join()), ExprKind::Through(self.expr(&it.expr))),
             E::Tuple(it) => {
                 let items = it.elems.iter().map(|item| self.expr(item)).collect();
-                (span(&it.paren_token.span.join()), ExprKind::Sequence(self.operands(items)))
+                (span(&it.paren_token.span.join()), ExprKind::Sequence(self.module.add_operands(items)))
             }
             E::Array(it) => {
                 let items: Vec<ExprId> = it.elems.iter().map(|item| self.expr(item)).collect();
-                (
-                    span(&it.bracket_token.span.join()),
-                    items.first().map_or(ExprKind::Other, |&item| ExprKind::Comprehension(item)),
-                )
+                let kind = items.first().copied().map_or(ExprKind::Other, ExprKind::Comprehension);
+                (span(&it.bracket_token.span.join()), kind)
             }
             E::Repeat(it) => {
                 let (item, _) = (self.expr(&it.expr), self.expr(&it.len));
@@ -332,17 +322,13 @@ impl Lowering<'_, '_> {
 
     /// Lowers a struct literal as a call of the type, with a keyword argument for each field.
     fn struct_literal(&mut self, it: &syn::ExprStruct) -> ExprId {
-        let first = self.mark();
+        let first = self.next_id();
         let (callee, _) = self.path(it.qself.as_ref(), &it.path, false);
-        let mut args: Vec<Argument> = it
-            .fields
-            .iter()
-            .map(|field| Argument {
-                keyword: Some(span(&field.member)),
-                is_spread: false,
-                value: self.expr(&field.expr),
-            })
-            .collect();
+        let field = |field: &syn::FieldValue| Argument {
+            keyword: Some(span(&field.member)),
+            ..Argument::positional(self.expr(&field.expr))
+        };
+        let mut args = it.fields.iter().map(field).collect_vec();
         args.extend(it.rest.as_ref().map(|rest| Argument { keyword: None, is_spread: true, value: self.expr(rest) }));
         self.call(first, between(self.span_of(callee), span(&it.brace_token.span.close())), callee, args)
     }

@@ -3,6 +3,7 @@
 use super::lower::{Lowering, between, span};
 use super::{doc, macros};
 use crate::model::*;
+use crate::prelude::*;
 use syn::{Attribute, Visibility};
 
 /// The parts common to all definitions.
@@ -43,6 +44,10 @@ fn function_head<'s>(
     Head { attributes, visibility, span: whole, keyword, name, generics: Some(&signature.generics) }
 }
 
+fn outer_attributes<'s>(head: &Head<'s>) -> impl Iterator<Item = &'s Attribute> {
+    head.attributes.iter().filter(|attribute| matches!(attribute.style, syn::AttrStyle::Outer))
+}
+
 pub fn is_written(visibility: &Visibility) -> bool {
     !matches!(visibility, Visibility::Inherited)
 }
@@ -51,24 +56,21 @@ impl Lowering<'_, '_> {
     /// Adds a symbol, and runs `fill` to lower its contents.
     fn define(&mut self, head: &Head, kind: SymbolKind, form: Form, fill: impl FnOnce(&mut Self, SymbolId)) {
         self.gated(head.attributes, |this| {
-            let (id, first) = (SymbolId(this.module.symbols.len() as u32), this.mark());
+            let (id, first) = (SymbolId(this.module.symbols.len() as u32), this.next_id());
             let symbol = this.symbol(head, kind, form);
             let whole = symbol.span;
             this.module.symbols.push(symbol);
             if form != Form::Impl {
                 this.bind_item(head.name, id);
             }
-            let shown = head
-                .attributes
-                .iter()
-                .filter(|it| !it.path().is_ident("doc") && matches!(it.style, syn::AttrStyle::Outer));
+            let shown = outer_attributes(head).filter(|attribute| !attribute.path().is_ident("doc"));
             this.module[id].decorators = shown.map(|it| this.leaf(span(&it.meta), ExprKind::Other)).collect();
             this.in_scope(|this| {
                 let type_params = head.generics.map(|generics| this.generics(generics)).unwrap_or_default();
                 this.edit(id, |item| item.type_params = type_params);
                 fill(this, id);
             });
-            this.module[id].exprs = (first, this.mark());
+            this.module[id].exprs = (first, this.next_id());
             this.detach(first);
             whole
         });
@@ -79,11 +81,7 @@ impl Lowering<'_, '_> {
         let outer = parent.map(|id| &self.module[id]);
         let visibility = head.visibility.filter(|it| is_written(it)).map(span);
         let header = between(visibility.unwrap_or(head.span), head.span);
-        let (docs, others): (Vec<_>, Vec<_>) = head
-            .attributes
-            .iter()
-            .filter(|it| matches!(it.style, syn::AttrStyle::Outer))
-            .partition(|it| it.path().is_ident("doc"));
+        let (docs, others): (Vec<_>, Vec<_>) = outer_attributes(head).partition(|it| it.path().is_ident("doc"));
         let around = outer.map_or_else(|| self.prefix.clone(), |outer| format!("{}::", outer.name));
         let is_public = match head.visibility {
             Some(written) => matches!(written, Visibility::Public(_)),
@@ -138,40 +136,29 @@ impl Lowering<'_, '_> {
     ) {
         let is_member = self.module[self.block].symbol.is_some_and(|it| self.module[it].kind == SymbolKind::Class);
         let head = function_head(attributes, visibility, signature, body);
-        self.define(
-            &head,
-            if is_member { SymbolKind::Method } else { SymbolKind::Function },
-            Form::Plain,
-            |this, id| {
-                let typed = |input: &syn::FnArg| {
-                    if let syn::FnArg::Typed(it) = input { Some(this.written_type(&it.ty)) } else { None }
-                };
-                let annotations: Vec<Option<ExprId>> = signature.inputs.iter().map(typed).collect();
-                this.module[id].annotation = this.return_type(&signature.output);
-                this.module[id].is_async = signature.asyncness.is_some();
-                this.edit(id, |item| item.is_unsafe = matches!(signature.safety, syn::Safety::Unsafe(_)));
-                this.in_body(
-                    id,
-                    body.map_or(head.span.end, |body| span(&body.brace_token.span.open()).start),
-                    |this| {
-                        for ((input, annotation), position) in signature.inputs.iter().zip(annotations).zip(0..) {
-                            let param = this.param(input, annotation, id, position);
-                            this.module[id].params.push(param);
-                        }
-                        let result = body.and_then(|body| this.statements(body));
-                        this.edit(id, |item| item.result = result);
-                        if let Some(last) = this
-                            .module
-                            .statements
-                            .last_mut()
-                            .filter(|it| Some(it.kind) == result.map(StatementKind::Expression))
-                        {
-                            last.kind = StatementKind::Return(result);
-                        }
-                    },
-                );
-            },
-        );
+        let kind = if is_member { SymbolKind::Method } else { SymbolKind::Function };
+        self.define(&head, kind, Form::Plain, |this, id| {
+            let typed = |input: &syn::FnArg| {
+                if let syn::FnArg::Typed(it) = input { Some(this.written_type(&it.ty)) } else { None }
+            };
+            let annotations: Vec<Option<ExprId>> = signature.inputs.iter().map(typed).collect();
+            this.module[id].annotation = this.return_type(&signature.output);
+            this.module[id].is_async = signature.asyncness.is_some();
+            this.edit(id, |item| item.is_unsafe = matches!(signature.safety, syn::Safety::Unsafe(_)));
+            let opening = body.map_or(head.span.end, |body| span(&body.brace_token.span.open()).start);
+            this.in_body(id, opening, |this| {
+                for ((input, annotation), position) in signature.inputs.iter().zip(annotations).zip(0..) {
+                    let param = this.param(input, annotation, id, position);
+                    this.module[id].params.push(param);
+                }
+                let result = body.and_then(|body| this.statements(body));
+                this.edit(id, |item| item.result = result);
+                let is_result = |last: &&mut Statement| Some(last.kind) == result.map(StatementKind::Expression);
+                if let Some(last) = this.module.statements.last_mut().filter(is_result) {
+                    last.kind = StatementKind::Return(result);
+                }
+            });
+        });
     }
 
     fn param(&mut self, input: &syn::FnArg, annotation: Option<ExprId>, function: SymbolId, position: u32) -> Param {
@@ -193,13 +180,21 @@ impl Lowering<'_, '_> {
         Param { name: self.one_line(name), kind: ParamKind::Positional, annotation, default: None, variable }
     }
 
-    /// Defines a constant, a static or a type alias.
-    fn valued(&mut self, head: &Head, kind: SymbolKind, form: Form, ty: Option<&syn::Type>, value: Option<&syn::Expr>) {
-        self.define(head, kind, form, |this, id| {
-            this.module[id].annotation = ty.map(|ty| this.written_type(ty));
-            let header = this.module[id].header;
-            // A body block makes the items declared inside the value local.
-            this.in_body(id, header.end, |this| this.module[id].value = value.map(|value| this.expr(value)));
+    /// Defines a constant or a static.
+    fn constant(&mut self, head: &Head, form: Form, ty: &syn::Type, value: Option<&syn::Expr>) {
+        let kind = if form == Form::Static { SymbolKind::Variable } else { SymbolKind::Constant };
+        self.define(head, kind, form, |this, id| this.type_and_value(id, Some(ty), value));
+    }
+
+    fn type_alias(&mut self, head: &Head, ty: Option<&syn::Type>) {
+        self.define(head, SymbolKind::TypeAlias, Form::Plain, |this, id| this.type_and_value(id, ty, None));
+    }
+
+    fn type_and_value(&mut self, id: SymbolId, ty: Option<&syn::Type>, value: Option<&syn::Expr>) {
+        self.module[id].annotation = ty.map(|ty| self.written_type(ty));
+        // A body block makes the items declared inside the value local.
+        self.in_body(id, self.module[id].header.end, |this| {
+            this.module[id].value = value.map(|value| this.expr(value))
         });
     }
 
@@ -208,14 +203,8 @@ impl Lowering<'_, '_> {
             let ty = span(&field.ty);
             let name = field.ident.as_ref().map_or(Span { end: ty.start, ..ty }, span);
             let visibility = Some(&field.vis).filter(|_| !are_of_variant);
-            let head = Head {
-                attributes: &field.attrs,
-                visibility,
-                span: between(name, ty),
-                keyword: name,
-                name,
-                generics: None,
-            };
+            let (attributes, span) = (&field.attrs, between(name, ty));
+            let head = Head { attributes, visibility, span, keyword: name, name, generics: None };
             self.define(&head, SymbolKind::Attribute, Form::Field, |this, id| {
                 this.module[id].name.extend(field.ident.is_none().then(|| u32::to_string(&position)));
                 this.module[id].annotation = Some(this.written_type(&field.ty));
@@ -223,7 +212,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn structure(&mut self, it: &syn::ItemStruct) {
+    fn struct_definition(&mut self, it: &syn::ItemStruct) {
         let braces = if let syn::Fields::Named(fields) = &it.fields {
             Some(span(&fields.brace_token.span.join()))
         } else {
@@ -245,13 +234,12 @@ impl Lowering<'_, '_> {
         });
     }
 
-    fn contract(&mut self, it: &syn::ItemTrait) {
+    fn trait_definition(&mut self, it: &syn::ItemTrait) {
         let mut head = head!(it, Some(&it.vis), trait_token, it.brace_token.span.close(), Some(&it.generics));
         head.span.start = it.unsafety.as_ref().map_or(head.span, span).start;
         self.define(&head, SymbolKind::Class, Form::Trait, |this, id| {
             let bases = this.traits(&it.supertraits);
-            this.module[id].bases =
-                bases.into_iter().map(|value| Argument { keyword: None, is_spread: false, value }).collect();
+            this.module[id].bases = bases.into_iter().map(Argument::positional).collect();
             this.edit(id, |item| item.is_unsafe = it.unsafety.is_some());
             this.in_body(id, span(&it.brace_token.span.open()).start, |this| {
                 for member in &it.items {
@@ -259,22 +247,12 @@ impl Lowering<'_, '_> {
                         syn::TraitItem::Fn(it) => this.function(&it.attrs, None, &it.sig, it.default.as_ref()),
                         syn::TraitItem::Const(it) => {
                             let value = it.default.as_ref().map(|(_, value)| value);
-                            this.valued(
-                                &head!(it, None, const_token, it.semi_token, None),
-                                SymbolKind::Constant,
-                                Form::Plain,
-                                Some(&it.ty),
-                                value,
-                            );
+                            let head = head!(it, None, const_token, it.semi_token, None);
+                            this.constant(&head, Form::Plain, &it.ty, value);
                         }
                         syn::TraitItem::Type(it) => {
-                            this.valued(
-                                &head!(it, None, type_token, it.semi_token, Some(&it.generics)),
-                                SymbolKind::TypeAlias,
-                                Form::Plain,
-                                None,
-                                None,
-                            );
+                            let head = head!(it, None, type_token, it.semi_token, Some(&it.generics));
+                            this.type_alias(&head, None);
                         }
                         _ => {}
                     }
@@ -283,7 +261,7 @@ impl Lowering<'_, '_> {
         });
     }
 
-    fn implementation(&mut self, it: &syn::ItemImpl) {
+    fn impl_block(&mut self, it: &syn::ItemImpl) {
         let mut named = &*it.self_ty;
         while let syn::Type::Reference(syn::TypeReference { elem, .. })
         | syn::Type::Paren(syn::TypeParen { elem, .. }) = named
@@ -303,13 +281,10 @@ impl Lowering<'_, '_> {
         let head =
             Head { attributes: &it.attrs, visibility: None, span: whole, keyword, name, generics: Some(&it.generics) };
         self.define(&head, SymbolKind::Class, Form::Impl, |this, id| {
-            this.module[id].name = this.module[id].name.split_whitespace().collect::<Vec<_>>().join(" ");
-            let base = it
-                .trait_
-                .as_ref()
-                .filter(|_| it.modifiers.polarity.is_none())
-                .map(|(path, _)| this.path_type(None, path, span(path)));
-            this.module[id].bases.extend(base.map(|value| Argument { keyword: None, is_spread: false, value }));
+            this.module[id].name = this.module[id].name.split_whitespace().join(" ");
+            let implemented = it.trait_.as_ref().filter(|_| it.modifiers.polarity.is_none());
+            let base = implemented.map(|(path, _)| this.path_type(None, path, span(path)));
+            this.module[id].bases.extend(base.map(Argument::positional));
             this.module[id].annotation = Some(this.written_type(&it.self_ty));
             this.edit(id, |item| item.is_unsafe = it.unsafety.is_some());
             let own = |visibility| Some(visibility).filter(|_| it.trait_.is_none());
@@ -319,11 +294,11 @@ impl Lowering<'_, '_> {
                         syn::ImplItem::Fn(it) => this.function(&it.attrs, own(&it.vis), &it.sig, Some(&it.block)),
                         syn::ImplItem::Const(it) => {
                             let head = head!(it, own(&it.vis), const_token, it.semi_token, None);
-                            this.valued(&head, SymbolKind::Constant, Form::Plain, Some(&it.ty), Some(&it.expr));
+                            this.constant(&head, Form::Plain, &it.ty, Some(&it.expr));
                         }
                         syn::ImplItem::Type(it) => {
                             let head = head!(it, own(&it.vis), type_token, it.semi_token, Some(&it.generics));
-                            this.valued(&head, SymbolKind::TypeAlias, Form::Plain, Some(&it.ty), None);
+                            this.type_alias(&head, Some(&it.ty));
                         }
                         _ => {}
                     }
@@ -342,7 +317,7 @@ impl Lowering<'_, '_> {
                 }
                 syn::ForeignItem::Static(it) => {
                     let head = head!(it, Some(&it.vis), static_token, it.semi_token, None);
-                    self.valued(&head, SymbolKind::Variable, Form::Static, Some(&it.ty), None);
+                    self.constant(&head, Form::Static, &it.ty, None);
                 }
                 _ => {}
             }
@@ -352,14 +327,8 @@ impl Lowering<'_, '_> {
 
     fn macro_definition(&mut self, it: &syn::ItemMacro, name: &syn::Ident) {
         let (keyword, body) = (span(&it.mac.path), span(&it.mac.delimiter.span().join()));
-        let head = Head {
-            attributes: &it.attrs,
-            visibility: None,
-            span: between(keyword, body),
-            keyword,
-            name: span(name),
-            generics: None,
-        };
+        let (name, whole) = (span(name), between(keyword, body));
+        let head = Head { attributes: &it.attrs, visibility: None, span: whole, keyword, name, generics: None };
         self.define(&head, SymbolKind::Function, Form::Macro, |this, id| {
             this.module[id].is_public = it.attrs.iter().any(|it| it.path().is_ident("macro_export"));
             this.edit(id, |item| item.rules = macros::rules(it.mac.tokens.clone()));
@@ -371,9 +340,9 @@ impl Lowering<'_, '_> {
         use syn::Item as I;
         match item {
             I::Fn(it) => self.function(&it.attrs, Some(&it.vis), &it.sig, Some(&it.block)),
-            I::Struct(it) => self.structure(it),
-            I::Trait(it) => self.contract(it),
-            I::Impl(it) => self.implementation(it),
+            I::Struct(it) => self.struct_definition(it),
+            I::Trait(it) => self.trait_definition(it),
+            I::Impl(it) => self.impl_block(it),
             I::Enum(it) => {
                 let head = head!(it, Some(&it.vis), enum_token, it.brace_token.span.close(), Some(&it.generics));
                 self.define(&head, SymbolKind::Class, Form::Enum, |this, id| {
@@ -384,41 +353,22 @@ impl Lowering<'_, '_> {
             }
             I::Union(it) => {
                 let braces = &it.fields.brace_token.span;
-                self.define(
-                    &head!(it, Some(&it.vis), union_token, braces.close(), Some(&it.generics)),
-                    SymbolKind::Class,
-                    Form::Union,
-                    |this, id| {
-                        this.in_body(id, span(&braces.open()).start, |this| this.fields(&it.fields.named, false));
-                    },
-                );
+                let head = head!(it, Some(&it.vis), union_token, braces.close(), Some(&it.generics));
+                self.define(&head, SymbolKind::Class, Form::Union, |this, id| {
+                    this.in_body(id, span(&braces.open()).start, |this| this.fields(&it.fields.named, false));
+                });
             }
             I::Const(it) => {
-                self.valued(
-                    &head!(it, Some(&it.vis), const_token, it.semi_token, None),
-                    SymbolKind::Constant,
-                    Form::Plain,
-                    Some(&it.ty),
-                    Some(&it.expr),
-                );
+                let head = head!(it, Some(&it.vis), const_token, it.semi_token, None);
+                self.constant(&head, Form::Plain, &it.ty, Some(&it.expr));
             }
             I::Static(it) => {
-                self.valued(
-                    &head!(it, Some(&it.vis), static_token, it.semi_token, None),
-                    SymbolKind::Variable,
-                    Form::Static,
-                    Some(&it.ty),
-                    Some(&it.expr),
-                );
+                let head = head!(it, Some(&it.vis), static_token, it.semi_token, None);
+                self.constant(&head, Form::Static, &it.ty, Some(&it.expr));
             }
             I::Type(it) => {
-                self.valued(
-                    &head!(it, Some(&it.vis), type_token, it.semi_token, Some(&it.generics)),
-                    SymbolKind::TypeAlias,
-                    Form::Plain,
-                    Some(&it.ty),
-                    None,
-                );
+                let head = head!(it, Some(&it.vis), type_token, it.semi_token, Some(&it.generics));
+                self.type_alias(&head, Some(&it.ty));
             }
             I::Macro(it) => match &it.ident {
                 Some(name) => self.macro_definition(it, name),

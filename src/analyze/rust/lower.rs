@@ -4,7 +4,7 @@
 
 use super::doc;
 use crate::model::*;
-use rustc_hash::FxHashMap;
+use crate::prelude::*;
 use syn::spanned::Spanned;
 
 pub(super) struct Lowering<'t, 'm> {
@@ -24,17 +24,9 @@ pub(super) struct Lowering<'t, 'm> {
 
 pub(super) fn lower(text: &str, attributes: &[syn::Attribute], items: &[syn::Item], module: &mut Module) {
     module.doc = doc::text_of(attributes);
-    let mut lowering = Lowering {
-        text,
-        module,
-        block: MODULE_BLOCK,
-        prefix: String::new(),
-        gates: Vec::new(),
-        locals: FxHashMap::default(),
-        bound: Vec::new(),
-        items: FxHashMap::default(),
-        orphans: Vec::new(),
-    };
+    let (prefix, gates, locals, bound, defined, orphans) = Default::default();
+    let block = MODULE_BLOCK;
+    let mut lowering = Lowering { text, module, block, prefix, gates, locals, bound, items: defined, orphans };
     lowering.gated(attributes, |this| {
         items.iter().for_each(|item| this.item(item));
         Span::new(0, text.len())
@@ -43,7 +35,7 @@ pub(super) fn lower(text: &str, attributes: &[syn::Attribute], items: &[syn::Ite
     module.writes.sort_by_key(|write| write.target);
     module.gates.sort_by_key(|gate| gate.span.start);
     module.unsafe_blocks.sort_by_key(|span| span.start);
-    module.test_spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+    module.test_spans.sort_by_key(|span| (span.start, Reverse(span.end)));
     module.test_spans.dedup_by(|inner, outer| outer.contains(*inner));
     let docs = module.symbol_ids().map(|id| (Some(id), &module[id].doc)).chain([(None, &module.doc)]);
     let links =
@@ -90,13 +82,8 @@ impl<'t> Lowering<'t, '_> {
     }
 
     pub fn one_line(&self, span: Span) -> String {
-        self.slice(span)
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .replace("( ", "(")
-            .replace(", )", ")")
-            .replace(" )", ")")
+        let joined = self.slice(span).split_whitespace().join(" ");
+        joined.replace("( ", "(").replace(", )", ")").replace(" )", ")")
     }
 
     /// Runs `work`, which returns the span of what it lowered, under the `cfg` attributes among `attributes`.
@@ -125,9 +112,7 @@ impl<'t> Lowering<'t, '_> {
     /// Runs `work` in a new block, and forgets the names that it binds.
     pub fn in_block<T>(&mut self, kind: BlockKind, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.block;
-        let symbol = self.module[outer].symbol;
-        self.module.blocks.push(Block { parent: Some(outer), symbol, kind });
-        self.block = BlockId(self.module.blocks.len() as u32 - 1);
+        self.block = self.module.add_block(outer, kind);
         let result = self.in_scope(work);
         self.block = outer;
         result
@@ -145,8 +130,8 @@ impl<'t> Lowering<'t, '_> {
     /// Always makes a new variable, since a `let` shadows an earlier one.
     pub fn bind(&mut self, name: Span, source: Source) -> VariableId {
         let binding = Binding { at: name.end, block: self.block, symbol: None, source };
-        self.module.variables.push(Variable { name, scope: self.block, bindings: [binding].into() });
-        let (id, text) = (VariableId(self.module.variables.len() as u32 - 1), self.slice(name));
+        let (id, text) = (self.module.add_variable(name, self.block), self.slice(name));
+        self.module[id].bindings.push(binding);
         self.locals.entry(text).or_default().push(id);
         self.bound.push(text);
         id
@@ -154,10 +139,8 @@ impl<'t> Lowering<'t, '_> {
 
     /// Records an item under its name. Resolving it is left to the index, which knows the other files.
     pub fn bind_item(&mut self, name: Span, symbol: SymbolId) {
-        let variable = *self.items.entry((self.block, self.slice(name))).or_insert_with(|| {
-            self.module.variables.push(Variable { name, scope: self.block, bindings: Default::default() });
-            VariableId(self.module.variables.len() as u32 - 1)
-        });
+        let known = self.items.entry((self.block, self.slice(name)));
+        let variable = *known.or_insert_with(|| self.module.add_variable(name, self.block));
         let binding = Binding { at: name.end, block: self.block, symbol: Some(symbol), source: Source::Definition };
         self.module[variable].bindings.push(binding);
     }
@@ -167,13 +150,13 @@ impl<'t> Lowering<'t, '_> {
     }
 
     /// The id that the next expression will get.
-    pub fn mark(&self) -> u32 {
+    pub fn next_id(&self) -> u32 {
         self.module.exprs.len() as u32
     }
 
     /// Adds an expression, and makes it the parent of every parentless expression from index `first` on.
     pub fn push(&mut self, first: u32, span: Span, kind: ExprKind) -> ExprId {
-        let id = ExprId(self.mark());
+        let id = ExprId(self.next_id());
         while let Some(child) = self.orphans.pop_if(|child| child.0 >= first) {
             self.module[child].parent = Some(id);
         }
@@ -183,18 +166,12 @@ impl<'t> Lowering<'t, '_> {
     }
 
     pub fn leaf(&mut self, span: Span, kind: ExprKind) -> ExprId {
-        self.push(self.mark(), span, kind)
+        self.push(self.next_id(), span, kind)
     }
 
     /// Leaves the expressions from `first` on without a parent, so that they do not become the block's operands.
     pub fn detach(&mut self, first: u32) {
         while self.orphans.pop_if(|it| it.0 >= first).is_some() {}
-    }
-
-    pub fn operands(&mut self, exprs: Vec<ExprId>) -> Operands {
-        let operands = Operands { start: self.module.operands.len() as u32, len: exprs.len() as u32 };
-        self.module.operands.extend(exprs);
-        operands
     }
 
     pub fn span_of(&self, expr: ExprId) -> Span {

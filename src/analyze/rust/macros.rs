@@ -43,8 +43,8 @@ pub(super) fn rules(body: TokenStream) -> Vec<Span> {
 }
 
 impl Lowering<'_, '_> {
-    pub fn invocation(&mut self, mac: &syn::Macro) -> ExprId {
-        let first = self.mark();
+    pub fn macro_call(&mut self, mac: &syn::Macro) -> ExprId {
+        let first = self.next_id();
         let (callee, _) = self.path(None, &mac.path, false);
         let whole = between(self.span_of(callee), span(&mac.delimiter.span().close()));
         let name = mac.path.segments.last().map_or("", |last| self.slice(span(&last.ident)));
@@ -66,7 +66,7 @@ impl Lowering<'_, '_> {
                 values.push(self.expr(if let syn::Expr::Assign(named) = &argument { &named.right } else { &argument }));
             }
         }
-        let args = values.into_iter().map(|value| Argument { keyword: None, is_spread: false, value }).collect();
+        let args = values.into_iter().map(Argument::positional).collect();
         self.call(first, whole, callee, args)
     }
 
@@ -76,12 +76,9 @@ impl Lowering<'_, '_> {
         let name = mac.path.segments.last().map_or("", |last| self.slice(span(&last.ident)));
         let bodies: Vec<TokenStream> = match name {
             "cfg_if" | "cfg_select" => {
-                let braced = |token| {
-                    if let TokenTree::Group(it) = token {
-                        (it.delimiter() == Delimiter::Brace).then(|| it.stream())
-                    } else {
-                        None
-                    }
+                let braced = |token| match token {
+                    TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => Some(group.stream()),
+                    _ => None,
                 };
                 mac.tokens.clone().into_iter().filter_map(braced).collect()
             }
@@ -90,8 +87,8 @@ impl Lowering<'_, '_> {
         let items: Vec<syn::Item> =
             bodies.into_iter().filter_map(|body| syn::parse2::<syn::File>(body).ok()).flat_map(|it| it.items).collect();
         if items.is_empty() {
-            let first = self.mark();
-            let invoked = self.invocation(mac);
+            let first = self.next_id();
+            let invoked = self.macro_call(mac);
             self.statement(whole, StatementKind::Expression(invoked));
             self.detach(first);
         } else {

@@ -50,27 +50,13 @@ impl Lowering<'_, '_> {
             syn::UseTree::Glob(_) => ("*".to_owned(), None),
         };
         let (name, above) = above.split_last().filter(|_| name == "self").map_or((&name, above), |split| split);
-        self.module.imports.push(Import {
-            module: above.join("::"),
-            name: Some(name.clone()),
-            alias,
-            span: span(tree),
-            ..shared.clone()
-        });
+        let (module, name) = (above.join("::"), Some(name.clone()));
+        self.module.imports.push(Import { module, name, alias, span: span(tree), ..shared.clone() });
     }
 
     fn import(&self, visibility: &Visibility, starts_at_crate: bool, span: Span) -> Import {
         let (level, is_exported) = (u32::from(starts_at_crate), is_written(visibility));
-        Import {
-            module: String::new(),
-            level,
-            name: None,
-            alias: None,
-            is_dynamic: false,
-            is_exported,
-            span,
-            block: self.block,
-        }
+        Import { level, is_exported, span, block: self.block, ..Import::default() }
     }
 
     pub fn use_declaration(&mut self, it: &syn::ItemUse) {

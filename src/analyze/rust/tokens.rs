@@ -2,6 +2,7 @@
 
 use super::nesting::{DEEPEST_NESTING, Level};
 use crate::model::{Problem, Span};
+use crate::prelude::*;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// The tokens of `text`, and its comments.
@@ -10,7 +11,7 @@ pub fn lex(text: &str) -> Result<(TokenStream, Vec<Span>), Problem> {
     let blanked = has_shebang.then(|| format!("//{}", &text[2..]));
     let text = blanked.as_deref().unwrap_or(text);
     let stream: TokenStream = text.parse().map_err(|error: proc_macro2::LexError| {
-        let message = "an unmatched bracket or quote, or a stray character; nothing is documented until it is mended";
+        let message = "an unmatched bracket or quote, or a stray character; nothing is documented until it is fixed";
         Problem::at(error.span().start().line.max(1) as u32, message)
     })?;
     let (mut levels, mut comments, mut scanned) = (vec![(stream.clone().into_iter(), Level::default())], Vec::new(), 0);

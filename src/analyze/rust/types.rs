@@ -37,22 +37,19 @@ impl Lowering<'_, '_> {
         path: &syn::Path,
         sees_locals: bool,
     ) -> (ExprId, Vec<ExprId>) {
-        let first = self.mark();
+        let first = self.next_id();
         let start = qualifier.map(|it| span(&it.lt_token)).or(path.leading_colon.as_ref().map(span));
         // In `<T as Trait>::f`, the trait's path says which `f` it is.
-        let mut object = qualifier
-            .map(|it| (self.written_type(&it.ty), it.position))
-            .filter(|(_, position)| *position == 0)
-            .map(|(ty, _)| ty);
+        let mut object =
+            qualifier.and_then(|qualifier| Some(self.written_type(&qualifier.ty)).filter(|_| qualifier.position == 0));
         let mut args = Vec::new();
         for segment in &path.segments {
             let name = span(&segment.ident);
             object = Some(match object {
-                Some(object) => self.push(
-                    first,
-                    between(start.unwrap_or(self.span_of(object)), name),
-                    ExprKind::Attribute { object, name },
-                ),
+                Some(object) => {
+                    let whole = between(start.unwrap_or(self.span_of(object)), name);
+                    self.push(first, whole, ExprKind::Attribute { object, name })
+                }
                 None => {
                     let is_generic =
                         |it: &VariableId| matches!(self.module[*it].bindings[0].source, Source::Generic(_));
@@ -67,9 +64,9 @@ impl Lowering<'_, '_> {
     }
 
     pub fn path_type(&mut self, qualifier: Option<&syn::QSelf>, path: &syn::Path, whole: Span) -> ExprId {
-        let first = self.mark();
+        let first = self.next_id();
         let (path, args) = self.path(qualifier, path, false);
-        let args = self.operands(args);
+        let args = self.module.add_operands(args);
         self.push(first, whole, ExprKind::Type { path, args })
     }
 
@@ -84,7 +81,7 @@ impl Lowering<'_, '_> {
     }
 
     pub fn written_type(&mut self, ty: &Type) -> ExprId {
-        let (first, whole) = (self.mark(), span(ty));
+        let (first, whole) = (self.next_id(), span(ty));
         let kind = match ty {
             Type::Path(it) => return self.path_type(it.qself.as_ref(), &it.path, whole),
             Type::Reference(syn::TypeReference { elem, .. })
@@ -95,12 +92,12 @@ impl Lowering<'_, '_> {
             }
             Type::Tuple(it) => {
                 let items = it.elems.iter().map(|item| self.written_type(item)).collect();
-                ExprKind::Sequence(self.operands(items))
+                ExprKind::Sequence(self.module.add_operands(items))
             }
             Type::ImplTrait(syn::TypeImplTrait { bounds, .. })
             | Type::TraitObject(syn::TypeTraitObject { bounds, .. }) => {
                 let traits = self.traits(bounds);
-                ExprKind::Bounds(self.operands(traits))
+                ExprKind::Bounds(self.module.add_operands(traits))
             }
             Type::Ptr(it) => {
                 self.written_type(&it.elem);
@@ -119,7 +116,7 @@ impl Lowering<'_, '_> {
     /// Binds the type parameters, each with its bounds, those of the `where` clause included.
     pub fn generics(&mut self, generics: &syn::Generics) -> Vec<VariableId> {
         let names: Vec<Span> = generics.type_params().map(|param| span(&param.ident)).collect();
-        let unbounded = self.operands(Vec::new());
+        let unbounded = self.module.add_operands(Vec::new());
         let mut variables = Vec::new();
         for &name in &names {
             let bounds = self.leaf(name, ExprKind::Bounds(unbounded));
@@ -132,7 +129,7 @@ impl Lowering<'_, '_> {
             let of_it: Vec<_> =
                 predicates.iter().filter(|it| self.slice(span(&it.bounded_ty)) == self.slice(name)).collect();
             let traits = self.traits(param.bounds.iter().chain(of_it.into_iter().flat_map(|it| &it.bounds)));
-            self.module[bounds].kind = ExprKind::Bounds(self.operands(traits));
+            self.module[bounds].kind = ExprKind::Bounds(self.module.add_operands(traits));
         }
         variables.into_iter().map(|(variable, _)| variable).collect()
     }

@@ -3,12 +3,10 @@
 use super::listing::{FolderFacts, Listing, ModuleSummary};
 use super::packages::{PackageFacts, packages};
 use super::reading::{ReadingStep, learning_path, programs};
-use crate::facts::evidence::ModuleName;
 use crate::facts::language::run_command;
-use crate::index::{About, FileId};
+use crate::facts::prelude::*;
+use crate::index::About;
 use crate::settings::{Group, Settings};
-use itertools::Itertools;
-use serde::Serialize;
 
 /// How many entry points are ranked. The rest follow by path, so that their ranks change no page.
 pub const MAIN_ENTRY_POINTS: usize = 6;
@@ -44,12 +42,8 @@ impl<'c> HomeFacts<'c> {
         let group = |group: &'c Group| {
             let members = listing.files.iter().filter_map(|&file| Some((group.position_of(&index[file].path)?, file)));
             let modules = members.sorted().map(|(_, file)| listing.summary(file)).collect();
-            GroupFacts {
-                name: &group.name,
-                description: group.description.as_deref(),
-                priority: group.priority,
-                modules,
-            }
+            let Group { name, description, priority, .. } = group;
+            GroupFacts { name, description: description.as_deref(), priority: *priority, modules }
         };
         let entry_point = |file: FileId| {
             let installed =
@@ -59,12 +53,10 @@ impl<'c> HomeFacts<'c> {
         let mut programs = programs(listing);
         let learning_path = learning_path(listing, &programs);
         programs.get_mut(MAIN_ENTRY_POINTS..).into_iter().for_each(<[FileId]>::sort_unstable);
+        let top_folder = listing.files.first().and_then(|&file| index[file].path.split('/').next());
         HomeFacts {
             about: &index.about,
-            top_purpose: listing
-                .files
-                .first()
-                .and_then(|&file| listing.folder_purpose(index[file].path.split('/').next()?)),
+            top_purpose: top_folder.and_then(|folder| listing.folder_purpose(folder)),
             modules: code.module_names(listing.without_tests()),
             reading_order: settings.reading_order.iter().map(group).collect(),
             categories: settings.categories.iter().map(group).collect(),

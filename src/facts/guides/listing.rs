@@ -1,13 +1,8 @@
 //! One line's worth about each module and folder.
 
-use crate::facts::codebase::Codebase;
 use crate::facts::docs::purpose;
-use crate::facts::evidence::ModuleName;
 use crate::facts::overview::extended_types;
-use crate::index::FileId;
-use crate::source::paths;
-use itertools::Itertools;
-use serde::Serialize;
+use crate::facts::prelude::*;
 
 /// The modules that the guides list: those that have a page or deserve one.
 pub struct Listing<'c> {
@@ -44,13 +39,11 @@ impl<'c> Listing<'c> {
         let defined = top.filter(|symbol| {
             !module.is_test_at(symbol.span.start) && !symbol.is_continuation() && symbol.name != "__all__"
         });
-        let defined = defined
-            .sorted_by_key(|symbol| (!symbol.is_public, !symbol.kind.is_definition()))
-            .map(|symbol| &*symbol.name);
+        let defined = defined.sorted_by_key(|symbol| (!symbol.is_public, !symbol.kind.is_definition()));
         ModuleSummary {
             module: self.code.module_name(file),
             purpose,
-            defined: defined.unique().take(4).collect(),
+            defined: defined.map(|symbol| &*symbol.name).unique().take(4).collect(),
             extended: extended_types(module),
         }
     }
@@ -71,10 +64,7 @@ impl<'c> Listing<'c> {
     pub(super) fn folder_purpose(&self, folder: &str) -> Option<String> {
         let inside = ["__init__.py", "mod.rs", "lib.rs", "main.rs", "src/lib.rs"].map(|name| paths::join(folder, name));
         let index = &self.code.index;
-        inside
-            .into_iter()
-            .chain([format!("{folder}.rs")])
-            .find_map(|path| purpose(index.module(index.files.find(&path)?)))
+        chain(inside, [format!("{folder}.rs")]).find_map(|path| purpose(index.module(index.files.find(&path)?)))
     }
 
     pub(super) fn without_tests(&self) -> impl Iterator<Item = FileId> {

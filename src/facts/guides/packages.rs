@@ -1,13 +1,7 @@
 //! The repository's packages, and how they depend on each other.
 
 use super::listing::Listing;
-use crate::facts::evidence::ModuleName;
-use crate::grouped;
-use crate::index::FileId;
-use crate::source::paths;
-use itertools::Itertools;
-use serde::Serialize;
-use std::collections::BTreeMap;
+use crate::facts::prelude::*;
 
 /// A folder with the modules below it that no other package has. In a project that is one package: a single module.
 #[derive(Serialize)]
@@ -26,10 +20,8 @@ pub(super) fn packages<'c>(listing: &Listing<'c>) -> Vec<PackageFacts<'c>> {
     let (index, files) = (&listing.code.index, listing.without_tests().collect_vec());
     let sizes = files.iter().flat_map(|&file| paths::ancestors(&index[file].path)).counts();
     let folder_of = |path: &'c str| {
-        paths::ancestors(path)
-            .take_while(|folder| sizes[folder] * 3 <= files.len())
-            .last()
-            .unwrap_or(paths::parent(path))
+        let small = paths::ancestors(path).take_while(|folder| sizes[folder] * 3 <= files.len());
+        small.last().unwrap_or(paths::parent(path))
     };
     let by = |key: &dyn Fn(&'c str) -> &'c str| grouped(files.iter().map(|&file| (key(&index[file].path), file)));
     let is_folder = by(&folder_of).values().filter(|files| files.len() > 1).count() > 1;
@@ -38,18 +30,12 @@ pub(super) fn packages<'c>(listing: &Listing<'c>) -> Vec<PackageFacts<'c>> {
     let homes: BTreeMap<FileId, usize> =
         groups.values().enumerate().flat_map(|(at, files)| files.iter().map(move |&file| (file, at))).collect();
     let package = |(at, (path, mut files)): (usize, (&'c str, Vec<FileId>))| {
-        let used = files
-            .iter()
-            .flat_map(|&file| index.graph.dependencies(file).keys().filter_map(|used| homes.get(used)).unique());
-        let uses = used.copied().filter(|&other| other != at).counts().into_iter().collect();
-        files.sort_by_key(|&file| std::cmp::Reverse(index.module(file).exprs.len().max(1).ilog2()));
-        PackageFacts {
-            path,
-            is_folder,
-            purpose: listing.folder_purpose(path),
-            modules: listing.code.module_names(files),
-            uses,
-        }
+        let used_by =
+            |&file: &FileId| index.graph.dependencies(file).keys().filter_map(|used| homes.get(used)).unique();
+        let uses = files.iter().flat_map(used_by).copied().filter(|&other| other != at).counts().into_iter().collect();
+        files.sort_by_key(|&file| Reverse(index.module(file).exprs.len().max(1).ilog2()));
+        let (purpose, modules) = (listing.folder_purpose(path), listing.code.module_names(files));
+        PackageFacts { path, is_folder, purpose, modules, uses }
     };
     groups.into_iter().enumerate().map(package).collect()
 }

@@ -2,12 +2,8 @@
 
 use super::listing::{Listing, ModuleSummary};
 use crate::facts::language::run_command;
+use crate::facts::prelude::*;
 use crate::facts::related::Dependent;
-use crate::index::{FileId, Index};
-use crate::source::paths;
-use serde::Serialize;
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 /// How many modules are read from each start, the start included.
 const STEPS_FROM_STARTS: [usize; 2] = [8, 4];
@@ -39,7 +35,7 @@ fn magnitude(count: usize) -> u32 {
 
 /// The magnitude of the number of files that `start` imports, directly or not.
 fn reach(index: &Index, start: FileId) -> u32 {
-    let (mut seen, mut pending) = (rustc_hash::FxHashSet::from_iter([start]), vec![start]);
+    let (mut seen, mut pending) = (FxHashSet::from_iter([start]), vec![start]);
     while let Some(file) = pending.pop() {
         pending.extend(index.graph.dependencies(file).keys().filter(|&&next| seen.insert(next)));
     }
@@ -56,10 +52,8 @@ fn is_auxiliary(index: &Index, file: FileId) -> bool {
 pub(super) fn programs(listing: &Listing) -> Vec<FileId> {
     let (index, mentions) = (&listing.code.index, &listing.code.index.mentions);
     let is_installed = |file: &FileId| mentions.console_scripts.contains_key(file);
-    let mut programs: Vec<FileId> = listing
-        .without_tests()
-        .filter(|file| is_installed(file) || run_command(listing.code, *file).is_some())
-        .collect();
+    let is_program = |file: &FileId| is_installed(file) || run_command(listing.code, *file).is_some();
+    let mut programs = listing.without_tests().filter(is_program).collect_vec();
     programs.sort_by_cached_key(|file| {
         let named =
             [&mentions.launchers, &mentions.documents].iter().map(|by| by.get(file).map_or(0, BTreeSet::len)).sum();
@@ -109,9 +103,8 @@ pub(super) fn learning_path<'c>(listing: &Listing<'c>, programs: &[FileId]) -> V
         }
         steps.push((start, reason));
         while steps.len() < first + length {
-            let imports = steps[first..]
-                .iter()
-                .flat_map(|(from, _)| index.graph.dependencies(*from).keys().map(move |to| (*from, *to)));
+            let read = steps[first..].iter().map(|(file, _)| *file);
+            let imports = read.flat_map(|from| index.graph.dependencies(from).keys().map(move |to| (from, *to)));
             let unread = imports.filter(|(_, to)| {
                 listing.files.binary_search(to).is_ok()
                     && !index[*to].is_test

@@ -3,17 +3,11 @@
 use crate::analyze::python::clean_doc;
 use crate::analyze::{attached_comment, docstring};
 use crate::facts::class::{Attribute, ClassFacts};
-use crate::facts::context::Context;
 use crate::facts::docs::passages;
-use crate::facts::evidence::SymbolName;
 use crate::facts::function::Expression;
-use crate::grouped;
-use crate::index::{Changed, Field, SymbolRef};
+use crate::facts::prelude::*;
+use crate::index::{Changed, Field};
 use crate::knowledge::classes::family_of;
-use crate::model::*;
-use indexmap::IndexMap;
-use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What the class's code and docstring say about one attribute.
 #[derive(Default)]
@@ -49,26 +43,18 @@ pub fn complete<'c>(cx: &Context<'c>, class: SymbolRef, shared: ClassFacts<'c>) 
     for entry in doc.attributes.drain(..).chain(of_fields) {
         attributes.entry(entry.bare_name().to_owned()).or_default().entries.push(entry);
     }
+    let attributes = attributes.into_iter().map(|(name, sources)| attribute(cx, class, name, sources, &parameters));
     ClassFacts {
         prose: passages(std::mem::take(&mut doc.prose)),
         doc,
         constructor: constructor(cx, class, &fields).filter(|_| init.is_none()),
-        attributes: attributes
-            .into_iter()
-            .map(|(name, sources)| attribute(cx, class, name, sources, &parameters))
-            .collect(),
+        attributes: attributes.collect(),
         ancestors: ancestors(cx, class),
         ..shared
     }
 }
 
-fn attribute<'c>(
-    cx: &Context<'c>,
-    class: SymbolRef,
-    name: String,
-    sources: Sources,
-    init_parameters: &[&str],
-) -> Attribute<'c> {
+fn attribute<'c>(cx: &Context<'c>, class: SymbolRef, name: String, sources: Sources, params: &[&str]) -> Attribute<'c> {
     let (index, module) = (cx.index, cx.module);
     let Sources { declared, field, changes, entries } = sources;
     let (declared, writes) = (declared.map(|id| &module[id]), cx.source.own_writes(class.id, &name).collect_vec());
@@ -85,28 +71,22 @@ fn attribute<'c>(
     descriptions.extend(declared.and_then(|symbol| symbol.doc.clone()).or_else(below_write));
     descriptions.extend(field.and_then(|field| index.field_description(field)));
     if descriptions.is_empty() {
-        let first_write = || Some(module.statement_at(module[writes.first()?.target].span.start)?.span);
-        descriptions.extend(
-            declared.map(|symbol| symbol.span).or_else(first_write).and_then(|span| attached_comment(module, span)),
-        );
+        let first_write = || Some(module.statement_of(writes.first()?.target)?.span);
+        let span = declared.map(|symbol| symbol.span).or_else(first_write);
+        descriptions.extend(span.and_then(|span| attached_comment(module, span)));
     }
+    let types = entries.into_iter().filter_map(|entry| entry.type_text);
+    let setter = |(method, assigns): (SymbolId, Vec<bool>)| (cx.name_of(method), assigns.contains(&true));
     Attribute {
-        documented_types: entries
-            .into_iter()
-            .filter_map(|entry| entry.type_text)
-            .filter(|text| Some(text) != annotation.as_ref())
-            .collect(),
+        documented_types: types.filter(|text| Some(text) != annotation.as_ref()).collect(),
         annotation,
         field_default: field.and_then(|field| index.field_default(field)),
         values: values.into_iter().map(|value| Some(Expression::new(module, value?))).unique().collect(),
         descriptions,
         is_only_documented: changes.is_empty() && index.declaring_class(class, &name).is_none(),
-        is_init_parameter: init_parameters.contains(&&*name)
+        is_init_parameter: params.contains(&&*name)
             && changes.iter().all(|&(method, _)| module[method].short_name() == "__init__"),
-        setters: grouped(changes)
-            .into_iter()
-            .map(|(method, assigns)| (cx.name(cx.symbol(method)), assigns.contains(&true)))
-            .collect(),
+        setters: grouped(changes).into_iter().map(setter).collect(),
         name,
     }
 }
@@ -138,12 +118,8 @@ fn constructor(cx: &Context, class: SymbolRef, fields: &[Field]) -> Option<Vec<S
     let (by_keyword, positional): (Vec<&Field>, Vec<&Field>) =
         fields.iter().filter(|field| field.is_in_constructor).partition(|field| field.is_keyword_only);
     let star = (!by_keyword.is_empty()).then(|| Some("*".to_owned()));
-    [Some("self".to_owned())]
-        .into_iter()
-        .chain(positional.into_iter().map(param))
-        .chain(star)
-        .chain(by_keyword.into_iter().map(param))
-        .collect()
+    let (first, last) = (positional.into_iter().map(param), by_keyword.into_iter().map(param));
+    chain!([Some("self".to_owned())], first, star, last).collect()
 }
 
 fn ancestors<'c>(cx: &Context<'c>, class: SymbolRef) -> Vec<(SymbolName<'c>, Vec<SymbolName<'c>>)> {

@@ -1,12 +1,10 @@
 //! The shortest command lines that a Python program accepts.
 
 use super::commands::run_command;
-use crate::facts::context::Context;
+use crate::facts::prelude::*;
 use crate::facts::usage::{Arguments, CommandLine};
 use crate::index::flags::{self, Flag};
-use crate::model::*;
 use crate::source::paths::shell_word;
-use itertools::Itertools;
 
 const MOST_VALUES: usize = 8;
 
@@ -33,14 +31,11 @@ pub fn shortest<'c>(cx: &Context<'c>) -> Option<CommandLine<'c>> {
         _ => Arguments::None,
     };
     all.extend(all.is_empty().then(|| vec!["--help".to_owned()]));
-    let guard = module
-        .main_block
-        .and_then(|block| if let BlockKind::If(test) = module[block].kind { Some(cx.place_of(test)) } else { None });
-    Some(CommandLine {
-        lines: all.iter().map(|words| std::iter::once(&start).chain(words).join(" ")).collect(),
-        arguments,
-        guard,
-    })
+    let guard = match module.main_block.map(|block| &module[block].kind) {
+        Some(BlockKind::If(test)) => Some(cx.place_of(*test)),
+        _ => None,
+    };
+    Some(CommandLine { lines: all.iter().map(|words| once(&start).chain(words).join(" ")).collect(), arguments, guard })
 }
 
 /// Each command on the way to `path` takes its own flags, before the name of the next.
@@ -63,11 +58,8 @@ fn words(cx: &Context, flag: &Flag) -> Vec<String> {
         let (file, list) = cx.index.origin(cx.file, choices);
         let (module, first) = (cx.index.module(file), *cx.index.module(file).one_or_many(list).first()?);
         let number = Some(module.source(first)).filter(|text| text.parse::<u64>().is_ok());
-        cx.index
-            .constant_text(file, first)
-            .or(number)
-            .filter(|text| !text.is_empty() && !text.starts_with('-'))
-            .map(shell_word)
+        let text = cx.index.constant_text(file, first).or(number);
+        text.filter(|text| !text.is_empty() && !text.starts_with('-')).map(shell_word)
     });
     let value = first_choice.unwrap_or_else(|| name.trim_start_matches('-').replace('-', "_").to_uppercase());
     if flag.is_greedy {

@@ -1,13 +1,11 @@
 //! The commands that run a Python file's program or tests, from the root, once the project there is installed.
 
-use crate::facts::codebase::Codebase;
+use crate::facts::prelude::*;
 use crate::facts::testing::TestCommand;
-use crate::index::{FileId, Index, Location, Uncollected};
+use crate::index::{Location, Uncollected};
 use crate::knowledge::stdlib;
-use crate::model::*;
 use crate::source::paths::{self, shell_word};
 use crate::testing::Test;
-use itertools::Itertools;
 
 /// `PYTHONPATH=… ` for those of `needed` that are not `given`, or nothing.
 fn python_path<'r>(index: &Index, needed: impl Iterator<Item = &'r str>, given: &[&str]) -> String {
@@ -73,9 +71,8 @@ pub fn run_command(index: &Index, file: FileId) -> Option<String> {
     // A relative import fails in a file that is started by its path.
     let needs_package =
         module.imports.iter().any(|import| import.level > 0 && module.conditions(import.block).is_empty());
-    match python_dash_m(index, file)
-        .filter(|_| name.contains('.') && (needs_package || (is_plain && is_in_package && !imports_siblings)))
-    {
+    let runs_as_module = name.contains('.') && (needs_package || (is_plain && is_in_package && !imports_siblings));
+    match python_dash_m(index, file).filter(|_| runs_as_module) {
         Some(start) => Some(format!("{start} {}", shell_word(name.strip_suffix(".__main__").unwrap_or(&name)))),
         None if needs_package => None,
         None => {
@@ -125,9 +122,8 @@ fn selectors(index: &Index, tests: &[&Test]) -> Vec<String> {
 
 /// `start` with each of `names` joined to it by `separator`, or alone if there are none.
 fn arguments(start: &str, separator: &str, names: &[String]) -> String {
-    let each: Vec<String> =
-        names.iter().map(|it| shell_word(&[start, separator, &it.replace("::", separator)].concat())).collect();
-    if each.is_empty() { shell_word(start) } else { each.join(" ") }
+    let mut each = names.iter().map(|name| shell_word(&[start, separator, &name.replace("::", separator)].concat()));
+    non_empty(each.join(" ")).unwrap_or_else(|| shell_word(start))
 }
 
 /// Always through `python -m`, which puts the root on the import path as a bare `pytest` does not.
@@ -158,10 +154,8 @@ fn by_django(index: &Index, file: FileId, tests: &[&Test], names: &[String]) -> 
     let is_of_django = |base: &str| base.starts_with("django.") || base.starts_with("rest_framework.");
     tests.iter().filter_map(|test| test.class).find(|&class| index.external_bases(class).any(is_of_django))?;
     let options = &files.runner.of(path).options;
-    if options.get("DJANGO_SETTINGS_MODULE").is_some()
-        || !options.added("--ds").is_empty()
-        || files.runner.conftests(path).next().is_some()
-    {
+    let has_settings = options.get("DJANGO_SETTINGS_MODULE").is_some() || !options.added("--ds").is_empty();
+    if has_settings || files.runner.conftests(path).next().is_some() {
         return None;
     }
     let script = &files[paths::ancestors(path).find_map(|folder| files.find(&paths::join(folder, "manage.py")))?].path;

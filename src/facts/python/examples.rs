@@ -1,13 +1,10 @@
 //! Examples in Python: the imports that they need, whether they run, and doctests.
 
-use crate::facts::context::Context;
-use crate::facts::evidence::SymbolName;
-use crate::facts::examples::{Example, FileRole, Slice};
-use crate::index::{Location, SymbolRef, Use, Value};
-use crate::model::*;
-use crate::source::paths;
+use crate::facts::examples::{CallExample, FileRole, Slice};
+use crate::facts::prelude::*;
+use crate::index::Location;
 
-pub fn slice<'c>(cx: &Context<'c>, call: &Use) -> Example<'c> {
+pub fn slice<'c>(cx: &Context<'c>, call: &Use) -> CallExample<'c> {
     let slice = Slice::new(cx.index, call, bind);
     let is_runnable = slice.unbound.is_empty() && !slice.is_doubtful && stands_alone(&slice) == Some(true);
     let last = slice.assignment().filter(|statement| slice.assigns_to_names(statement));
@@ -17,7 +14,7 @@ pub fn slice<'c>(cx: &Context<'c>, call: &Use) -> Example<'c> {
 /// Binds built-in names, imported ones, and the top-level definitions of a module that can be imported.
 fn bind(slice: &mut Slice, name: ExprId, _: Span) -> Option<bool> {
     let (module, source) = (slice.module, &slice.index[slice.call.file]);
-    let is_plain = |part: &str| part != "__main__" && part.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let is_plain = |part: &str| part != "__main__" && part.chars().all(is_name_char);
     let is_importable = |binding: &Binding| {
         binding.symbol.is_some_and(|id| module[id].parent.is_none())
             && module.conditions(binding.block).is_empty()
@@ -41,12 +38,12 @@ fn bind(slice: &mut Slice, name: ExprId, _: Span) -> Option<bool> {
 fn add_import(slice: &mut Slice, id: ImportId) -> bool {
     let (index, file, import) = (slice.index, slice.call.file, &slice.module[id]);
     let (location, _) = &index[file].imported[id.0 as usize];
+    let modules = index
+        .import_meaning(file, id)
+        .iter()
+        .filter_map(|value| if let Value::Module(file) = *value { Some(file) } else { None });
     slice.is_doubtful |= !slice.module.conditions(import.block).is_empty()
-        || matches!(location, Location::File(file) if index[*file].is_test)
-        || index
-            .import_meaning(file, id)
-            .iter()
-            .any(|value| matches!(value, Value::Module(file) if index[*file].is_test));
+        || chain(location.file(), modules).any(|file| index[file].is_test);
     let from = match location {
         Location::Missing => return false,
         Location::File(file) if import.level > 0 => index[*file].name.clone(),
@@ -55,20 +52,16 @@ fn add_import(slice: &mut Slice, id: ImportId) -> bool {
         }
         _ => import.module.clone(),
     };
-    let alias = import.alias.as_ref().map(|alias| format!(" as {alias}")).unwrap_or_default();
-    slice.imports.insert(
-        import
-            .name
-            .as_ref()
-            .map_or_else(|| format!("import {from}{alias}"), |name| format!("from {from} import {name}{alias}")),
-    );
+    let alias = prefixed(" as ", import.alias.as_ref());
+    let line = import.name.as_ref().map_or(format!("import {from}"), |name| format!("from {from} import {name}"));
+    slice.imports.insert(line + &alias);
     true
 }
 
 /// Whether the call would behave the same with only the slice before it. None if it is in no function.
 fn stands_alone(slice: &Slice) -> Option<bool> {
     let (index, module, Use { file, expr, .. }) = (slice.index, slice.module, slice.call);
-    let statement = module.statement_at(module[expr].span.start)?;
+    let statement = module.statement_of(expr)?;
     let function = Some(&module[slice.function()?]).filter(|found| found.kind.is_function() && !found.is_local)?;
     let is_unconditional = module.enclosing_in_body(module[expr].block).next().is_none();
     // Decorators patch and skip, and fixtures and `setUp` set up state that the call may need.
@@ -100,13 +93,9 @@ fn stands_alone(slice: &Slice) -> Option<bool> {
 /// The statements of the first doctest, without prompts and output.
 pub fn doctest<'c>(cx: &Context<'c>) -> Option<(Option<SymbolName<'c>>, String)> {
     let of_symbols = cx.ranked.iter().map(|&symbol| (&cx.index[symbol].doc, Some(symbol)));
-    std::iter::once((&cx.module.doc, None)).chain(of_symbols).find_map(|(doc, symbol)| {
-        let lines = doc
-            .as_ref()?
-            .lines()
-            .map(str::trim_start)
-            .skip_while(|line| !line.starts_with(">>>"))
-            .take_while(|line| !line.is_empty());
+    once((&cx.module.doc, None)).chain(of_symbols).find_map(|(doc, symbol)| {
+        let rest = doc.as_ref()?.lines().map(str::trim_start).skip_while(|line| !line.starts_with(">>>"));
+        let lines = rest.take_while(|line| !line.is_empty());
         let statements: Vec<&str> =
             lines.filter_map(|line| line.strip_prefix(">>> ").or(line.strip_prefix("... "))).collect();
         let code = statements.join("\n");

@@ -10,10 +10,8 @@ pub use commands::run_command;
 
 use super::class::ClassFacts;
 use super::configuration::{Configuration, Flag};
-use super::context::Context;
 use super::function::{Expression, FunctionFacts, early_returns};
 use super::module::LanguageFacts;
-use super::outline::Heading;
 use super::overview::Overview;
 use super::patterns::Pattern;
 use super::performance::Performance;
@@ -21,13 +19,13 @@ use super::related::Related;
 use super::symbol::raises;
 use super::testing::Testing;
 use super::usage::{MutableDefault, Usage};
-use crate::index::{Location, SymbolRef};
+use crate::facts::prelude::*;
+use crate::index::Location;
 use crate::knowledge::{performance, stdlib};
-use crate::model::*;
-use itertools::Itertools;
-use std::collections::{BTreeMap, BTreeSet};
 
 const MOST_GUARDS: usize = 3;
+
+const ENTRY_METHODS: [&str; 3] = ["__init__", "__post_init__", "__call__"];
 
 pub struct Python;
 
@@ -68,13 +66,10 @@ impl LanguageFacts for Python {
 
     fn usage<'c>(cx: &Context<'c>) -> Usage<'c> {
         let entered_by = |&top: &SymbolRef| match cx.index[top].kind {
-            SymbolKind::Class => ["__init__", "__post_init__", "__call__"]
-                .iter()
-                .filter_map(|name| cx.source.definition(Some(top.id), name))
-                .collect(),
-            _ => vec![top.id],
+            SymbolKind::Class => ENTRY_METHODS.iter().filter_map(|name| cx.index.files.member(top, name)).collect(),
+            _ => vec![top],
         };
-        let entries = cx.ranked.iter().take(5).flat_map(entered_by).map(|id| cx.symbol(id));
+        let entries = cx.ranked.iter().take(5).flat_map(entered_by);
         let raises = entries
             .flat_map(|function| raises(cx.code, function).into_iter().map(move |raise| (cx.name(function), raise)));
         let guards = raises.filter(|(_, raise)| raise.message.is_some() && !raise.conditions.branches.is_empty());
@@ -98,12 +93,8 @@ impl LanguageFacts for Python {
     fn related<'c>(cx: &Context<'c>) -> Related<'c> {
         let (module, path) = (cx.module, &cx.source.path);
         let imports = |wanted: Location| {
-            module
-                .imports
-                .iter()
-                .zip(&cx.source.imported)
-                .filter(move |(_, (location, _))| *location == wanted)
-                .map(|(import, _)| import)
+            let located = module.imports.iter().zip(&cx.source.imported);
+            located.filter(move |(_, (location, _))| *location == wanted).map(|(import, _)| import)
         };
         let packages = imports(Location::External).filter_map(|import| import.module.split('.').next());
         let (standard_modules, others): (BTreeSet<_>, _) = packages.partition(|package| stdlib::contains(package));
@@ -134,12 +125,8 @@ fn mutable_defaults<'c>(cx: &Context<'c>) -> Vec<MutableDefault<'c>> {
         cx.callables().flat_map(|function| cx.index[function].params.iter().map(move |param| (function, param)));
     let found = parameters.filter_map(|(function, param)| {
         let default = param.default.filter(|&default| is_mutable(cx.module.source(default)))?;
-        Some(MutableDefault {
-            function: cx.name(function),
-            parameter: &param.name,
-            value: cx.module.quote(default),
-            place: cx.place_of(default),
-        })
+        let (value, place) = (cx.module.quote(default), cx.place_of(default));
+        Some(MutableDefault { function: cx.name(function), parameter: &param.name, value, place })
     });
     found.collect()
 }

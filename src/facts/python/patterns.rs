@@ -1,12 +1,8 @@
 //! Design patterns in Python.
 
-use crate::facts::context::Context;
-use crate::facts::evidence::Named;
 use crate::facts::patterns::{Pattern, Role};
-use crate::index::{SymbolRef, Value};
+use crate::facts::prelude::*;
 use crate::knowledge::classes::{custom_derivative, makes_context_manager};
-use crate::model::*;
-use itertools::Itertools;
 
 pub fn find<'c>(cx: &Context<'c>) -> Vec<Pattern<'c>> {
     let (index, mut found) = (cx.index, Vec::new());
@@ -15,10 +11,8 @@ pub fn find<'c>(cx: &Context<'c>) -> Vec<Pattern<'c>> {
         if kind == SymbolKind::Class {
             let is_manager =
                 ["__enter__", "__exit__"].iter().all(|name| cx.source.definition(Some(symbol.id), name).is_some());
-            let is_abstract = cx
-                .module
-                .members(symbol.id)
-                .any(|id| index.has_decorator(cx.symbol(id), |name| name == "abc.abstractmethod"));
+            let mut decorators = index.files.members(symbol).flat_map(|member| index.decorator_names(member));
+            let is_abstract = decorators.any(|name| name == "abc.abstractmethod");
             let roles = [
                 index.family(symbol).map(|family| Role::Family(family.noun)),
                 is_manager.then_some(Role::ContextManager),
@@ -46,9 +40,8 @@ fn products(cx: &Context, function: SymbolRef) -> Option<Vec<SymbolRef>> {
     let values =
         module.returns(function.id).filter_map(|(_, value)| value).filter(|&value| module.source(value) != "None");
     let class_of = |value: ExprId| {
-        index
-            .symbol(cx.file, module.as_call(value)?.callee)
-            .filter(|&class| !index[class].kind.is_function() && !index[class].is_local)
+        let class = index.symbol(cx.file, module.as_call(value)?.callee)?;
+        (!index[class].kind.is_function() && !index[class].is_local).then_some(class)
     };
     values.map(class_of).unique().collect::<Option<Vec<_>>>().filter(|classes| classes.len() > 1)
 }
@@ -71,7 +64,7 @@ fn registry<'c>(cx: &Context<'c>, write: &Write) -> Option<Pattern<'c>> {
     let is_its_return = |found: &Statement| matches!(found.kind, StatementKind::Return(Some(value)) if module.as_variable(value) == Some(stored));
     let is_returned = cx.index.body(cx.symbol(module.as_param(stored)?.0)).iter().any(is_its_return);
     let is_global = module[module.as_variable(object)?].scope == MODULE_BLOCK;
-    let decorator = cx.name(cx.symbol(module.owner(module[object].block).filter(|_| is_returned && is_global)?));
+    let decorator = cx.name(cx.symbol(module.owner_of(object).filter(|_| is_returned && is_global)?));
     Some(Pattern::Registry { variable: module.source(object), place: cx.place_of(object), decorator })
 }
 
@@ -81,11 +74,7 @@ fn derivative<'c>(cx: &Context<'c>, call: &Call) -> Option<Pattern<'c>> {
     let ExprKind::Attribute { object, name } = module[call.callee].kind else { return None };
     let makers: Vec<&str> =
         match index.meaning(cx.file, object).last().filter(|_| module.slice(name).starts_with("def"))? {
-            Value::Symbol(function) => index[*function]
-                .decorators
-                .iter()
-                .filter_map(|&expr| index.decorator_name(function.file, expr))
-                .collect(),
+            Value::Symbol(function) => index.decorator_names(*function).collect(),
             Value::Made(maker) => vec![maker],
             _ => return None,
         };
@@ -95,10 +84,6 @@ fn derivative<'c>(cx: &Context<'c>, call: &Call) -> Option<Pattern<'c>> {
         let symbol = index.symbol(cx.file, arg.value).filter(|&rule| !index[rule].is_local);
         Named { code: module.quote(arg.value), symbol: symbol.map(|rule| cx.name(rule)) }
     };
-    Some(Pattern::Derivative {
-        kind,
-        function: module.quote(object),
-        place: cx.place_of(call.expr),
-        rules: call.args.iter().map(rule).collect(),
-    })
+    let rules = call.args.iter().map(rule).collect();
+    Some(Pattern::Derivative { kind, function: module.quote(object), place: cx.place_of(call.expr), rules })
 }

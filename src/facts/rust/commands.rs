@@ -2,14 +2,12 @@
 
 use super::examples::docs_with_code;
 use crate::analyze::rust::doc;
-use crate::facts::context::Context;
+use crate::facts::prelude::*;
 use crate::facts::testing::TestCommand;
-use crate::grouped;
+use crate::index::TargetKind;
 use crate::index::rust::cargo::Selector;
-use crate::index::{FileId, Index, TargetKind};
 use crate::source::paths::{self, shell_word};
 use crate::testing::Test;
-use itertools::Itertools;
 
 #[derive(Clone, Copy, PartialEq)]
 enum CargoAction {
@@ -46,14 +44,14 @@ fn cargo_words(index: &Index, action: CargoAction, file: FileId, gates: &[&Strin
 
 fn command_line(words: &[String]) -> String {
     let is_option = |word: &str| word.starts_with('-') && word.chars().all(|it| it == '-' || it.is_ascii_lowercase());
-    words.iter().map(|word| if is_option(word) { word.clone() } else { shell_word(word) }).collect::<Vec<_>>().join(" ")
+    words.iter().map(|word| if is_option(word) { word.clone() } else { shell_word(word) }).join(" ")
 }
 
 /// How to run the program whose top is `file`.
 pub fn run_command(index: &Index, file: FileId) -> Option<String> {
     index.files.crates.target(file).filter(|(_, target)| target.path == index[file].path)?;
     let main = index[file].definition(None, "main").into_iter().flat_map(|id| index.module(file)[id].gates());
-    cargo_words(index, CargoAction::Run, file, &main.collect::<Vec<_>>()).map(|words| command_line(&words))
+    cargo_words(index, CargoAction::Run, file, &main.collect_vec()).map(|words| command_line(&words))
 }
 
 /// The commands that run `tests`, which stand in `file`; with none, all of that file. Tests that need contrary features

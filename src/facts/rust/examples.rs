@@ -1,16 +1,12 @@
 //! Examples in Rust: calls with the `use` lines that they need, and code in doc comments.
 
 use crate::analyze::rust::{doc, is_valid};
-use crate::facts::context::Context;
-use crate::facts::evidence::SymbolName;
-use crate::facts::examples::{Example, Slice};
-use crate::index::{SymbolRef, Use};
-use crate::model::*;
-use itertools::Itertools;
+use crate::facts::examples::{CallExample, Slice};
+use crate::facts::prelude::*;
 
 const LONGEST_EXAMPLE: usize = 40;
 
-pub fn slice<'c>(cx: &Context<'c>, call: &Use) -> Example<'c> {
+pub fn slice<'c>(cx: &Context<'c>, call: &Use) -> CallExample<'c> {
     let slice = Slice::new(cx.index, call, bind);
     let is_short =
         |statement: &Statement| statement.span.range().len() < slice.module[call.expr].span.range().len() + 60;
@@ -37,7 +33,7 @@ fn use_line(module: &Module, name: ExprId) -> Option<String> {
             && !import.module.is_empty()
             && module.is_within(module[name].block, import.block)
     })?;
-    let alias = import.alias.as_ref().map(|alias| format!(" as {alias}")).unwrap_or_default();
+    let alias = prefixed(" as ", import.alias.as_ref());
     Some(format!("use {}::{}{alias};", import.module, import.name.as_ref()?))
 }
 

@@ -1,10 +1,8 @@
 //! Cargo features, and the code that they gate.
 
-use crate::facts::codebase::Codebase;
 use crate::facts::configuration::{FeatureFacts, FeatureGate};
-use crate::facts::context::Context;
-use crate::grouped;
-use crate::index::{FileId, Package};
+use crate::facts::prelude::*;
+use crate::index::Package;
 
 /// The features that the file's gates name, and for the root of a crate also all the others.
 pub fn of_module<'c>(cx: &Context<'c>) -> Vec<FeatureFacts<'c>> {
@@ -29,10 +27,9 @@ pub fn of_module<'c>(cx: &Context<'c>) -> Vec<FeatureFacts<'c>> {
 /// One feature, with its gates in every file of the package.
 pub fn feature_of_package<'c>(code: &'c Codebase, package: &'c Package, name: &'c str) -> FeatureFacts<'c> {
     let files = &code.index.files;
-    let own = files
-        .ids()
-        .filter(|&file| files.crates.target(file).is_some_and(|(owner, _)| owner.manifest == package.manifest));
-    let gates = own.flat_map(|file| gates_in(code, file)).filter(|(named, _)| *named == name);
+    let is_own =
+        |&file: &FileId| files.crates.target(file).is_some_and(|(owner, _)| owner.manifest == package.manifest);
+    let gates = files.ids().filter(is_own).flat_map(|file| gates_in(code, file)).filter(|(named, _)| *named == name);
     feature(package, name, gates.map(|(_, gate)| gate).collect())
 }
 
@@ -57,10 +54,7 @@ fn gates_in(code: &Codebase, file: FileId) -> impl Iterator<Item = (&str, Featur
     module.gates.iter().flat_map(move |gate| {
         let (condition, at) = (gate.condition.as_str(), gate.span.start);
         let declared = module.namespaces.iter().find(|found| found.at == at).map(|found| format!("mod {}", found.name));
-        let item = module
-            .symbols
-            .get(module.symbols.partition_point(|symbol| symbol.span.start < at))
-            .filter(|symbol| symbol.span.start == at);
+        let item = slice_by_key(&module.symbols, (at, at + 1), |symbol| symbol.span.start).first();
         let subject = declared.or_else(|| Some(item.or(module.owner_at(at).map(|id| &module[id]))?.name.clone()));
         let place = code.place(file, at);
         features_in(condition).map(move |name| {

@@ -2,16 +2,11 @@
 
 use crate::analyze::rust::doc::summary;
 use crate::facts::class::{ClassFacts, Member, Method};
-use crate::facts::context::Context;
 use crate::facts::docs::{Doc, Passage};
-use crate::facts::evidence::Named;
 use crate::facts::function::TraitRole;
-use crate::facts::outline::Heading;
 use crate::facts::patterns::Role;
-use crate::grouped;
-use crate::index::{Changed, SymbolRef, Use};
-use crate::model::*;
-use itertools::Itertools;
+use crate::facts::prelude::*;
+use crate::index::Changed;
 
 pub fn complete<'c>(cx: &Context<'c>, heading: &Heading, mut facts: ClassFacts<'c>) -> ClassFacts<'c> {
     let (index, module, first) = (cx.index, cx.module, cx.symbol(heading.symbols[0]));
@@ -29,6 +24,7 @@ pub fn complete<'c>(cx: &Context<'c>, heading: &Heading, mut facts: ClassFacts<'
     }
     let shown = |symbols: Vec<SymbolRef>| symbols.into_iter().filter(|&symbol| cx.may_name(symbol));
     let trait_of = |block: SymbolRef| Some(trait_name(cx, block, index[block].bases.first()?));
+    let implemented = |block: SymbolRef| Some((trait_of(block)?, cx.code.module_name(block.file)));
     let implementor = |block: SymbolRef| {
         let code = index[block].annotation.map(|written| index.module(block.file).quote(written));
         Named { code: code.unwrap_or_default(), symbol: Some(cx.name(block)) }
@@ -40,9 +36,7 @@ pub fn complete<'c>(cx: &Context<'c>, heading: &Heading, mut facts: ClassFacts<'
     };
     ClassFacts {
         supertraits: index[first].bases.iter().map(|base| trait_name(cx, first, base)).collect(),
-        traits: shown(index.impls_of(first))
-            .filter_map(|block| Some((trait_of(block)?, cx.code.module_name(block.file))))
-            .collect(),
+        traits: shown(index.impls_of(first)).filter_map(implemented).collect(),
         implementors: shown(index.implementors(first)).map(implementor).collect(),
         methods_elsewhere: shown(index.methods(first)).filter(|method| method.file != cx.file).map(method).collect(),
         ..facts
@@ -63,10 +57,8 @@ fn members<'c>(cx: &Context<'c>, heading: &Heading, facts: &ClassFacts) -> Vec<M
     }));
     let member = |id: SymbolId| {
         let symbol = &module[id];
-        let others = index
-            .changers_of(cx.symbol(id))
-            .filter(|usage| cx.source.is_test || !usage.is_in_test)
-            .filter_map(Use::user);
+        let mutations = index.mutations_of(cx.symbol(id)).filter(|usage| cx.source.is_test || !usage.is_in_test);
+        let others = mutations.filter_map(Use::user);
         let changed_by = changers.get(symbol.short_name()).into_iter().flatten().copied().chain(others).unique();
         let is_own = |changer: SymbolRef| {
             changer.file == cx.file && index[changer].parent.is_some_and(|block| heading.symbols.contains(&block))
@@ -85,30 +77,18 @@ fn members<'c>(cx: &Context<'c>, heading: &Heading, facts: &ClassFacts) -> Vec<M
 
 pub fn trait_role<'c>(cx: &Context<'c>, method: SymbolRef) -> Option<TraitRole<'c>> {
     let (index, holder) = (cx.index, cx.symbol(cx.index[method].parent?));
-    let namesake =
-        |other: SymbolRef| {
-            Some(cx.name(SymbolRef {
-                id: index[other.file].definition(Some(other.id), index[method].short_name())?,
-                ..other
-            }))
-        };
+    let namesake = |other: SymbolRef| Some(cx.name(index.files.member(other, index[method].short_name())?));
     match index[holder].form() {
         Form::Impl if !index[holder].bases.is_empty() => {
             let declared = index.own_traits(holder).find_map(namesake);
-            Some(
-                declared
-                    .map_or_else(|| TraitRole::PartOf(cx.module.one_line(index[holder].header)), TraitRole::Implements),
-            )
+            let part_of = || TraitRole::PartOf(cx.module.one_line(index[holder].header));
+            Some(declared.map_or_else(part_of, TraitRole::Implements))
         }
-        Form::Trait => Some(TraitRole::Declares {
-            has_body: cx.module.slice(index[method].span).ends_with('}'),
-            implementations: index
-                .implementors(holder)
-                .into_iter()
-                .filter(|&block| cx.may_name(block))
-                .filter_map(namesake)
-                .collect(),
-        }),
+        Form::Trait => {
+            let blocks = index.implementors(holder).into_iter().filter(|&block| cx.may_name(block));
+            let has_body = cx.module.slice(index[method].span).ends_with('}');
+            Some(TraitRole::Declares { has_body, implementations: blocks.filter_map(namesake).collect() })
+        }
         _ => None,
     }
 }
@@ -122,11 +102,8 @@ pub fn failing_callees(cx: &Context, function: SymbolRef) -> Vec<SymbolRef> {
         !is_in_closure && outer.is_some_and(|outer| matches!(module[outer].kind, ExprKind::Try(_)))
     };
     let returns_result = index[function].annotation.is_some_and(|written| module.source(written).contains("Result"));
-    let tried = index
-        .uses_in(function)
-        .iter()
-        .filter(|usage| returns_result && index[usage.target].kind.is_function() && is_tried(usage.expr));
-    tried.map(|usage| usage.target).unique().collect()
+    let tried = index.uses_in(function).iter().filter(|usage| returns_result && is_tried(usage.expr));
+    tried.map(|usage| usage.target).filter(|&callee| index[callee].kind.is_function()).unique().collect()
 }
 
 pub fn roles(cx: &Context, heading: &Heading, methods: &[Heading]) -> Vec<Role> {
@@ -150,9 +127,5 @@ pub fn roles(cx: &Context, heading: &Heading, methods: &[Heading]) -> Vec<Role> 
             _ => None,
         }
     });
-    [is_newtype.then_some(Role::Newtype), is_builder.then_some(Role::Builder)]
-        .into_iter()
-        .flatten()
-        .chain(by_trait)
-        .collect()
+    chain!(is_newtype.then_some(Role::Newtype), is_builder.then_some(Role::Builder), by_trait).collect()
 }

@@ -10,22 +10,19 @@ pub use features::feature_of_package;
 
 use super::class::ClassFacts;
 use super::configuration::Configuration;
-use super::context::Context;
 use super::docs::{Doc, Passage};
 use super::function::FunctionFacts;
 use super::module::LanguageFacts;
-use super::outline::Heading;
 use super::overview::{CargoTarget, Overview, Submodule};
 use super::patterns::Pattern;
 use super::performance::Performance;
 use super::related::Related;
 use super::testing::Testing;
-use super::usage::Usage;
+use super::usage::{Arguments, CommandLine, Usage};
 use crate::analyze::rust::doc;
-use crate::index::{Manner, SymbolRef, Value};
+use crate::facts::prelude::*;
+use crate::index::Manner;
 use crate::knowledge::rust::{is_in_prelude, is_standard_crate};
-use crate::model::*;
-use itertools::Itertools;
 
 pub struct Rust;
 
@@ -51,32 +48,21 @@ impl LanguageFacts for Rust {
                 let child = crates.children.get(&(cx.file, position)).and_then(|files| files.first().copied());
                 let summary =
                     found.doc.as_deref().or_else(|| index.module(child?).doc.as_deref()).and_then(doc::summary);
-                Submodule {
-                    name: &found.name,
-                    place: cx.place(found.at),
-                    file: child.map(|file| cx.code.module_name(file)),
-                    gates: &found.gates,
-                    summary,
-                }
+                let file = child.map(|file| cx.code.module_name(file));
+                Submodule { name: &found.name, place: cx.place(found.at), file, gates: &found.gates, summary }
             });
         let exported =
             module.imports.iter().zip(0..).filter(|(import, _)| import.is_exported && cx.shows(import.span.start));
         let reexports = exported.map(|(import, id)| {
-            let name = if import.is_wildcard() {
-                format!("{}::*", import.module)
-            } else {
-                import.bound_name().unwrap_or_default().to_owned()
-            };
+            let name = import.bound_name().unwrap_or_default();
+            let name = optional(import.is_wildcard(), format!("{}::", import.module)) + name;
             (name, index.import_meaning(cx.file, ImportId(id)).first().and_then(|value| cx.code.target(value)))
         });
+        let placement = crates.placements.get(&cx.file).filter(|_| placed.is_none());
         Overview {
             command: run_command(index, cx.file),
             targets: targets.collect(),
-            gates: crates
-                .placements
-                .get(&cx.file)
-                .filter(|_| placed.is_none())
-                .map_or(&[], |placement| &placement.gates),
+            gates: placement.map_or(&[], |placement| &placement.gates),
             submodules: submodules.collect(),
             reexports: reexports.collect(),
             ..Overview::new(cx)
@@ -85,9 +71,8 @@ impl LanguageFacts for Rust {
 
     fn patterns<'c>(cx: &Context<'c>) -> Vec<Pattern<'c>> {
         let patterns = cx.outline.classes.iter().flat_map(|(heading, methods)| {
-            items::roles(cx, heading, methods)
-                .into_iter()
-                .map(|role| Pattern::Plays(role, cx.name(cx.symbol(heading.symbols[0]))))
+            let name = cx.name_of(heading.symbols[0]);
+            items::roles(cx, heading, methods).into_iter().map(move |role| Pattern::Plays(role, name))
         });
         patterns.collect()
     }
@@ -98,11 +83,8 @@ impl LanguageFacts for Rust {
 
     fn function<'c>(cx: &Context<'c>, heading: &Heading) -> FunctionFacts<'c> {
         let main = cx.symbol(heading.main);
-        let prose = cx.index[main].doc.iter().map(|text| Passage {
-            title: None,
-            block: None,
-            doc: Doc::new(cx, Some(main.id), text),
-        });
+        let doc = cx.index[main].doc.iter().map(|text| Doc::new(cx, Some(main.id), text));
+        let prose = doc.map(|doc| Passage { title: None, block: None, doc });
         FunctionFacts {
             prose: prose.collect(),
             trait_role: items::trait_role(cx, main),
@@ -135,17 +117,19 @@ impl LanguageFacts for Rust {
         let mut subjects = super::examples::subjects(cx);
         // A struct literal shows less of how to use a type than a call does.
         subjects.sort_by_key(|&symbol| (!index[symbol].is_public, !index[symbol].kind.is_function()));
+        let command_line = run_command(index, cx.file).map(|line| CommandLine {
+            lines: vec![line],
+            arguments: Arguments::None,
+            guard: None,
+        });
+        let blocks = module.unsafe_blocks.iter().filter(|span| cx.shows(span.start));
         Usage {
+            command_line,
             doc_example: examples::doc_example(cx),
             unsafe_functions: marked(|symbol| symbol.kind.is_function()).map(with_contract).collect(),
             unsafe_traits: marked(|symbol| symbol.form() == Form::Trait).map(with_contract).collect(),
             unsafe_impls: headers.map(|header| (module.one_line(header), cx.place(header.start))).collect(),
-            unsafe_blocks: module
-                .unsafe_blocks
-                .iter()
-                .filter(|span| cx.shows(span.start))
-                .map(|span| cx.place(span.start))
-                .collect(),
+            unsafe_blocks: blocks.map(|span| cx.place(span.start)).collect(),
             panics: panics.filter(|(_, ways)| !ways.is_empty()).collect(),
             ..Usage::new(cx, &subjects, examples::slice)
         }
@@ -166,18 +150,13 @@ impl LanguageFacts for Rust {
         let imports = module.imports.iter().zip(0..).filter(|(import, _)| cx.shows(import.span.start));
         let imported =
             imports.flat_map(|(_, id)| index.import_meaning(cx.file, ImportId(id))).filter_map(Value::external);
-        let written = module
-            .expr_ids()
-            .filter(|&expr| cx.shows(module[expr].span.start))
-            .filter_map(|expr| index.external(cx.file, expr));
+        let shown = module.expr_ids().filter(|&expr| cx.shows(module.start_of(expr)));
+        let written = shown.filter_map(|expr| index.external(cx.file, expr));
         let mut related = Related::new(cx);
         for (name, second) in imported.chain(written).filter_map(|path| path.split("::").next_tuple()) {
             if name.starts_with(char::is_lowercase) && !is_in_prelude(name) {
-                let used = if is_standard_crate(name) {
-                    &mut related.standard_modules
-                } else {
-                    related.libraries.entry(name).or_default()
-                };
+                let Related { standard_modules, libraries, .. } = &mut related;
+                let used = if is_standard_crate(name) { standard_modules } else { libraries.entry(name).or_default() };
                 used.insert(second.trim_end_matches('!'));
             }
         }

@@ -19,7 +19,7 @@ fn of_global(index: &Index, file: FileId, expr: ExprId, is_write: bool) -> Optio
     if !index.meaning(file, root).iter().any(|value| matches!(value, Value::Module(_) | Value::External(_))) {
         return Some((Changed::Global, root));
     }
-    let named = if let ExprKind::Index { object, .. } = module[expr].kind { object } else { expr };
+    let named = module.without_subscript(expr);
     let external = index.external(file, named);
     let is_known_state = external.is_none_or(|name| name.starts_with("sys.")) && named != root;
     (external != Some("os.environ") && (is_write || is_known_state)).then_some((Changed::Foreign, named))
@@ -27,9 +27,8 @@ fn of_global(index: &Index, file: FileId, expr: ExprId, is_write: bool) -> Optio
 
 /// The exception of a `with assertRaises(…)` or `pytest.raises(…)` around `expr`.
 pub fn expected_exception(module: &Module, expr: ExprId) -> Option<ExpectedFailure> {
-    let managers = module
-        .enclosing_in_body(module[expr].block)
-        .filter_map(|kind| if let BlockKind::With(managers) = kind { Some(managers) } else { None });
+    let blocks = module.enclosing_in_body(module[expr].block);
+    let managers = blocks.filter_map(|kind| if let BlockKind::With(managers) = kind { Some(managers) } else { None });
     let mut calls = managers.flatten().filter_map(|&manager| module.as_call(manager));
     let expecting = calls.find(|call| {
         module.last_name(call.callee).is_some_and(|name| name == "raises" || name.starts_with("assertRaises"))
@@ -46,37 +45,26 @@ impl Index {
             module.last_name(module.without_call(it)).is_some_and(|name| name.eq_ignore_ascii_case("deprecated"))
         };
         if let Some(&marker) = self[symbol].decorators.iter().find(is_marker) {
-            return Some(Deprecation {
-                at: module[marker].span.start,
-                text: module.as_call(marker).and_then(first_text),
-            });
+            let text = module.as_call(marker).and_then(first_text);
+            return Some(Deprecation { at: module.start_of(marker), text });
         }
         // A warning under a condition deprecates an argument or a setting, not the function.
         let announced =
             self.body(symbol).iter().filter(|it| Some(it.block) == self[symbol].body).find_map(|statement| {
                 let StatementKind::Expression(expr) = statement.kind else { return None };
-                let call = module
-                    .as_call(expr)
-                    .filter(|call| effects::is_announcement(module.last_name(call.callee).unwrap_or_default()))?;
-                let text = first_text(call);
-                let has_category = call
-                    .args
-                    .iter()
-                    .any(|arg| module.last_name(arg.value).is_some_and(|it| it.ends_with("DeprecationWarning")));
+                let call = module.as_call(expr)?;
+                module.last_name(call.callee).filter(|name| effects::is_announcement(name))?;
+                let (text, mut names) =
+                    (first_text(call), call.args.iter().filter_map(|arg| module.last_name(arg.value)));
+                let has_category = names.any(|name| name.ends_with("DeprecationWarning"));
                 (has_category || text.as_ref().is_some_and(|it| it.to_lowercase().contains("deprecated")))
                     .then_some(Deprecation { at: statement.span.start, text })
             });
         announced.or_else(|| {
-            let mut lines = self[symbol]
-                .doc
-                .as_ref()?
-                .lines()
-                .map(|line| line.trim_end().trim_start_matches(['[', '(', '*']).to_lowercase());
-            let says_so = lines.any(|line| {
-                ["deprecated:", "deprecated.", "deprecated,", "deprecated]", ".. deprecated::"]
-                    .iter()
-                    .any(|it| line.starts_with(it))
-            });
+            let markers = ["deprecated:", "deprecated.", "deprecated,", "deprecated]", ".. deprecated::"];
+            let doc = self[symbol].doc.as_ref()?.to_lowercase();
+            let mut lines = doc.lines().map(|line| line.trim_start_matches(['[', '(', '*']));
+            let says_so = lines.any(|line| markers.iter().any(|marker| line.starts_with(marker)));
             says_so.then_some(Deprecation { at: self[symbol].doc_span?.start, text: None })
         })
     }

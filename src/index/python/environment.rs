@@ -2,6 +2,7 @@
 
 use crate::index::{Access, EnvironmentUse, FileId, Index};
 use crate::model::*;
+use crate::prelude::*;
 
 impl Index {
     pub(in crate::index) fn python_environment(&self, file: FileId) -> Vec<EnvironmentUse> {
@@ -19,11 +20,7 @@ impl Index {
             };
             match module[expr].kind {
                 ExprKind::Index { object, key } if is_environ(object) => {
-                    let write = module
-                        .writes
-                        .binary_search_by_key(&expr, |write| write.target)
-                        .ok()
-                        .map(|at| &module.writes[at]);
+                    let write = slice_by_key(&module.writes, (expr.0, expr.0 + 1), |write| write.target.0).first();
                     if write.is_none_or(|write| write.kind == WriteKind::Update) {
                         add(Some(key), Access::Read, None, module.conditions(module[expr].block).is_empty());
                     }
@@ -45,12 +42,10 @@ impl Index {
                         "os.unsetenv" | "os.environ.pop" => add(name, Access::Write, None, false),
                         "os.environ.update" => {
                             if let Some(ExprKind::Mapping(entries)) =
-                                name.map(|it| module[module.through_names(it)].kind)
+                                name.map(|name| module[module.through_names(name)].kind)
                             {
-                                module
-                                    .items(entries)
-                                    .chunks_exact(2)
-                                    .for_each(|entry| add(Some(entry[0]), Access::Write, Some(entry[1]), false));
+                                let pairs = module.items(entries).iter().tuples();
+                                pairs.for_each(|(&key, &value)| add(Some(key), Access::Write, Some(value), false));
                             }
                         }
                         _ => {}
@@ -70,13 +65,7 @@ impl Index {
             _ if depth > 6 => None,
             ExprKind::Text(text) => Some(module[text].value.clone()),
             ExprKind::Add(left, right) => {
-                let parts = [left, right].map(|side| {
-                    self.name_pattern(file, side, depth + 1).ok_or_else(|| format!("{{{}}}", module.quote(side)))
-                });
-                parts
-                    .iter()
-                    .any(Result::is_ok)
-                    .then(|| parts.into_iter().map(|part| part.unwrap_or_else(|unknown| unknown)).collect())
+                module.concatenated([left, right], |side| self.name_pattern(file, side, depth + 1))
             }
             ExprKind::Call(call) => {
                 let function = self.symbol(file, module[call].callee)?;

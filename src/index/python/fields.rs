@@ -3,6 +3,7 @@
 use crate::index::{Index, SymbolRef};
 use crate::knowledge::classes::{self, ClassFamily};
 use crate::model::*;
+use crate::prelude::*;
 
 #[derive(Clone, Copy)]
 pub struct Field {
@@ -26,41 +27,32 @@ pub enum FieldDefault {
 impl Index {
     /// The fields of `class`, inherited ones first.
     pub fn fields(&self, class: SymbolRef) -> Vec<Field> {
-        let mut fields: Vec<Option<Field>> = Vec::new();
-        let mut positions = rustc_hash::FxHashMap::default();
+        let mut fields = IndexMap::new();
         let with_fields = |holder: SymbolRef| Some((holder, self.family(holder).filter(|family| family.has_fields)?));
         let Some((last, last_family)) = self.classes_above(class).find_map(with_fields) else { return Vec::new() };
         // attrs and dataclasses do not see each other's fields.
         let holders = self.classes_above(class).rev().filter_map(with_fields);
         for (holder, family) in holders.filter(|(_, family)| family.is_attrs() == last_family.is_attrs()) {
             for field in self.own_fields(holder, family) {
-                let position = positions.entry(self[field.symbol].short_name()).or_insert(fields.len());
                 // A field that is declared again keeps its place, except in attrs.
-                if *position < fields.len() && family.is_attrs() {
-                    fields[*position] = None;
-                    *position = fields.len();
+                if family.is_attrs() {
+                    fields.shift_remove(self[field.symbol].short_name());
                 }
-                fields.resize(fields.len().max(*position + 1), None);
-                fields[*position] = Some(field);
+                fields.insert(self[field.symbol].short_name(), field);
             }
         }
         // Only the classic attrs decorator makes inherited fields keyword-only too.
         let are_keyword_only =
             self.has_decorator(last, classes::is_classic_attrs) && self.class_option(last, "kw_only") == Some("True");
-        fields
-            .into_iter()
-            .flatten()
-            .map(|it| Field { is_keyword_only: it.is_keyword_only || are_keyword_only, ..it })
-            .collect()
+        fields.values_mut().for_each(|field| field.is_keyword_only |= are_keyword_only);
+        fields.into_values().collect()
     }
 
     /// A keyword argument of one of the class's decorators, as written.
     pub fn class_option(&self, class: SymbolRef, keyword: &str) -> Option<&str> {
         let module = self.module(class.file);
-        self[class]
-            .decorators
-            .iter()
-            .find_map(|&it| Some(module.source(module.keyword_arg(module.as_call(it)?, keyword)?)))
+        let mut calls = self[class].decorators.iter().filter_map(|&decorator| module.as_call(decorator));
+        calls.find_map(|call| Some(module.source(module.keyword_arg(call, keyword)?)))
     }
 
     fn own_fields(&self, holder: SymbolRef, family: &ClassFamily) -> Vec<Field> {

@@ -2,7 +2,7 @@
 
 use crate::index::graph::Graph;
 use crate::index::{FileId, Files, Location};
-use std::collections::BTreeMap;
+use crate::prelude::*;
 
 /// For each file, the sorted import roots that it needs, directly or through its imports.
 pub fn needed_roots(files: &Files, graph: &Graph) -> Vec<Vec<String>> {

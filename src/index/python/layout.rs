@@ -5,9 +5,8 @@ use super::pytest::settings::RunnerSettings;
 use crate::index::FileId;
 use crate::knowledge::stdlib;
 use crate::model::{Import, Language, Module};
+use crate::prelude::*;
 use crate::source::{PROJECT_FILES, paths};
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeSet;
 
 /// What decides the import path of one file.
 pub struct Importer<'p> {
@@ -30,6 +29,13 @@ pub enum Location {
     Missing,
 }
 
+impl Location {
+    pub fn file(&self) -> Option<FileId> {
+        if let Location::File(file) = *self { Some(file) } else { None }
+    }
+}
+
+#[derive(Default)]
 pub struct Layout {
     files: FxHashMap<String, FileId>,
     folders: FxHashSet<String>,
@@ -71,22 +77,17 @@ impl Layout {
         let python = || input.modules.iter().zip(0..).filter(|((_, module), _)| module.language == Language::Python);
         let all_paths = || python().map(|((path, _), _)| path.as_str());
         let imports = python().flat_map(|((_, module), _)| &module.imports).filter(|import| import.level == 0);
+        let inits = all_paths().filter(|path| paths::stem(path) == "__init__");
         let mut layout = Layout {
             files: python().map(|((path, _), id)| (path.clone(), FileId(id))).collect(),
             folders: all_paths().flat_map(paths::ancestors).map(str::to_owned).collect(),
-            packages: all_paths()
-                .filter(|it| paths::stem(it) == "__init__")
-                .map(|it| paths::parent(it).to_owned())
-                .collect(),
+            packages: inits.map(|path| paths::parent(path).to_owned()).collect(),
             links: input.folder_links.iter().cloned().collect(),
             given_roots: input.given_roots.to_vec(),
             test_roots: input.runner.python_paths().collect(),
-            installed_roots: BTreeSet::new(),
-            renamed: Vec::new(),
-            project_roots: BTreeSet::new(),
-            roots_by_name: FxHashMap::default(),
+
             imported_names: imports.map(|it| first_part(&it.module)).map(str::to_owned).collect(),
-            root_package: None,
+            ..Layout::default()
         };
         if layout.is_package("")
             && layout.imported_names.contains(input.root_name)
@@ -132,7 +133,7 @@ impl Layout {
             }
             self.project_roots.extend(project.roots);
         }
-        self.renamed.sort_by_key(|(_, folder)| std::cmp::Reverse(folder.len()));
+        self.renamed.sort_by_key(|(_, folder)| Reverse(folder.len()));
         // Modules are named relative to a `pythonpath` folder, unless that folder is itself part of imported names.
         for (scope, root) in &self.test_roots {
             let outermost = paths::below(scope, root).and_then(|rest| rest.split('/').next()).unwrap_or_default();
@@ -171,10 +172,8 @@ impl Layout {
 
     /// The outermost package that contains `path`, below a project root.
     fn top_package<'p>(&self, path: &'p str) -> Option<&'p str> {
-        paths::ancestors(path)
-            .take_while(|folder| !self.project_roots.contains(*folder))
-            .filter(|folder| self.is_package(folder))
-            .last()
+        let below_root = paths::ancestors(path).take_while(|folder| !self.project_roots.contains(*folder));
+        below_root.filter(|folder| self.is_package(folder)).last()
     }
 
     fn module_file(&self, stem: &str) -> Option<FileId> {
@@ -254,10 +253,9 @@ impl Layout {
     }
 
     /// The locations of the module that `import` names, and of its top-level package.
-    pub fn locate(&self, habits: &Importer, import: &Import) -> (Location, Location) {
-        let importer = habits.path;
+    pub fn locate(&self, importer: &Importer, import: &Import) -> (Location, Location) {
         if import.level > 0 {
-            let base = paths::ancestors(importer).nth(import.level as usize - 1);
+            let base = paths::ancestors(importer.path).nth(import.level as usize - 1);
             return (base.map_or(Location::Missing, |base| self.descend(base, &import.module)), Location::Missing);
         }
         let top = first_part(&import.module);
@@ -265,10 +263,12 @@ impl Layout {
             return (self.descend("", import.module[top.len()..].trim_start_matches('.')), self.descend("", ""));
         }
         let mut outcome = Location::External;
-        for root in self.search_path(habits, top) {
+        for root in self.search_path(importer, top) {
             let (whole, first) = (self.descend(root, &import.module), self.child(root, top));
             let is_found = match &whole {
-                Location::File(file) => self.files.get(importer) != Some(file) || paths::stem(importer) == "__init__",
+                Location::File(file) => {
+                    self.files.get(importer.path) != Some(file) || paths::stem(importer.path) == "__init__"
+                }
                 // Any folder could be a namespace package, so it counts only if it has the imported name.
                 Location::Folder(folder) => {
                     import.name.as_ref().is_some_and(|name| self.child(folder, name) != Location::Missing)
@@ -285,12 +285,12 @@ impl Layout {
     }
 
     /// The folders in which to look for `top`, most likely first.
-    fn search_path<'a>(&'a self, habits: &Importer<'a>, top: &str) -> Vec<&'a str> {
-        let Importer { path: importer, is_loose, is_in_imported_namespace, .. } = *habits;
-        let folder = paths::parent(importer);
+    fn search_path<'a>(&'a self, importer: &Importer<'a>, top: &str) -> Vec<&'a str> {
+        let Importer { path: from, is_loose, is_in_imported_namespace, .. } = *importer;
+        let folder = paths::parent(from);
         let is_standard = stdlib::contains(top);
         let holders = self.roots_by_name.get(top).into_iter().flatten().map(String::as_str);
-        let (mut near, far): (Vec<&str>, Vec<&str>) = holders.partition(|root| paths::below(root, importer).is_some());
+        let (mut near, far): (Vec<&str>, Vec<&str>) = holders.partition(|root| paths::below(root, from).is_some());
         near.reverse();
         near.retain(|root| !is_standard || !self.is_package(root));
         let mut path = Vec::new();
@@ -299,27 +299,25 @@ impl Layout {
         path.extend(self.given_roots.iter().map(String::as_str));
         path.extend(near);
         if !is_standard {
-            let in_scope = self.test_roots.iter().filter(|(scope, _)| paths::below(scope, importer).is_some());
+            let in_scope = self.test_roots.iter().filter(|(scope, _)| paths::below(scope, from).is_some());
             path.extend(in_scope.map(|(_, root)| root.as_str()));
-            if paths::is_named_as_test(importer) {
+            if paths::is_named_as_test(from) {
                 let has_conftest =
                     |it: &&str| !self.is_package(it) && self.files.contains_key(&paths::join(it, "conftest.py"));
-                path.extend(paths::ancestors(importer).filter(has_conftest));
+                path.extend(paths::ancestors(from).filter(has_conftest));
             }
-            // If several other projects have this name, use only the one nearest to the importer.
+            // If several other projects have this name, use only the one nearest to the from.
             let nearness = |root: &str| {
-                (
-                    paths::ancestors(root).find(|it| paths::below(it, importer).is_some()).map_or(0, str::len),
-                    self.project_roots.contains(root),
-                )
+                let shared = paths::ancestors(root).find(|folder| paths::below(folder, from).is_some());
+                (shared.map_or(0, str::len), self.project_roots.contains(root))
             };
             let best = far.iter().map(|root| nearness(root)).max();
             let far: Vec<&str> =
                 far.into_iter().filter(|root| Some(nearness(root)) == best && !paths::is_test_folder(root)).collect();
             let are_namespaces = far.iter().all(|root| matches!(self.child(root, top), Location::Folder(_)));
             path.extend(far.iter().filter(|_| far.len() == 1 || are_namespaces));
-            path.extend((is_loose || habits.is_script).then_some(folder));
-            path.extend(paths::ancestors(importer).filter(|_| habits.extends_import_path));
+            path.extend((is_loose || importer.is_script).then_some(folder));
+            path.extend(paths::ancestors(from).filter(|_| importer.extends_import_path));
         }
         path
     }

@@ -1,6 +1,6 @@
 //! The names that a module exports lazily through `__getattr__`.
 
-use super::layout::{Importer, Layout, Location};
+use super::layout::{Importer, Layout};
 use crate::model::*;
 
 pub enum Lazy {
@@ -14,10 +14,8 @@ pub enum Lazy {
 
 /// Whether the module defines `__getattr__` or replaces itself in `sys.modules`.
 pub fn is_lazy(module: &Module) -> bool {
-    module
-        .variables
-        .iter()
-        .any(|variable| variable.scope == MODULE_BLOCK && module.slice(variable.name) == "__getattr__")
+    let is_hook = |variable: &Variable| variable.scope == MODULE_BLOCK && module.slice(variable.name) == "__getattr__";
+    module.variables.iter().any(is_hook)
         || module.writes.iter().any(|write| module.source(write.target) == "sys.modules[__name__]")
 }
 
@@ -33,7 +31,7 @@ pub fn exports(module: &Module, layout: &Layout, importer: &Importer) -> Vec<(St
         // A name without leading dots is often relative to the package.
         [dots.max(1), dots].into_iter().find_map(|level| {
             let import = Import { module: dotted.to_owned(), level, ..Import::default() };
-            if let (Location::File(file), _) = layout.locate(importer, &import) { Some(file) } else { None }
+            layout.locate(importer, &import).0.file()
         })
     };
     let mut offer = |name: &str, from: &str, attribute: &str| {

@@ -1,9 +1,9 @@
 //! Finds a Python project's code from its packaging metadata.
 
 use crate::index::manifest::{ini_section, lookup, parse_toml, strings};
-use crate::model::Module;
+use crate::model::{ExprId, Module};
+use crate::prelude::*;
 use crate::source::paths;
-use std::collections::{BTreeMap, BTreeSet};
 use toml::Value;
 
 /// Keys of `pyproject.toml` that name folders which hold top-level packages.
@@ -55,10 +55,8 @@ type Places = Vec<(String, String)>;
 
 fn of_pyproject(document: &Value) -> Option<Places> {
     ["project", "build-system", "tool.poetry", "tool.setuptools"].into_iter().find_map(|key| lookup(document, key))?;
-    if ["tool.poetry.package-mode", "tool.uv.package"]
-        .iter()
-        .any(|key| lookup(document, key) == Some(&Value::Boolean(false)))
-    {
+    let is_off = |key: &str| lookup(document, key) == Some(&Value::Boolean(false));
+    if is_off("tool.poetry.package-mode") || is_off("tool.uv.package") {
         return None;
     }
     let values = |keys: &'static [&str]| keys.iter().filter_map(|key| lookup(document, key));
@@ -74,21 +72,15 @@ fn of_pyproject(document: &Value) -> Option<Places> {
     let of_poetry = values(&["tool.poetry.packages"]).filter_map(Value::as_array).flatten();
     let text = |table, key| Value::get(table, key).and_then(Value::as_str).unwrap_or_default();
     places.extend(of_poetry.map(|it| (text(it, "to"), text(it, "from"))));
-    Some(
-        places
-            .into_iter()
-            .map(|(name, folder)| (name.trim_matches('/').replace('/', "."), folder.to_owned()))
-            .collect(),
-    )
+    let dotted = |name: &str| name.trim_matches('/').replace('/', ".");
+    Some(places.into_iter().map(|(name, folder)| (dotted(name), folder.to_owned())).collect())
 }
 
 fn of_setup_cfg(text: &str) -> Option<Places> {
     let options = ini_section(text, "options").or_else(|| ini_section(text, "metadata"))?;
     let entries = options.get("package_dir").into_iter().flat_map(|it| it.split(['\n', ',']));
-    let mut places: Places = entries
-        .filter_map(|it| it.split_once('='))
-        .map(|(name, it)| (name.trim().to_owned(), it.trim().to_owned()))
-        .collect();
+    let pairs = entries.filter_map(|entry| entry.split_once('='));
+    let mut places: Places = pairs.map(|(name, it)| (name.trim().to_owned(), it.trim().to_owned())).collect();
     let found_in = ini_section(text, "options.packages.find").and_then(|mut it| it.remove("where"));
     places.extend(found_in.map(|folder| (String::new(), folder.trim().to_owned())));
     Some(places)
@@ -98,13 +90,9 @@ fn of_setup_py(module: &Module) -> Option<Places> {
     let setup = module.calls.iter().find(|call| module.last_name(call.callee) == Some("setup"))?;
     let spread =
         setup.args.iter().filter(|arg| arg.is_spread).flat_map(|arg| module.entries(module.through_names(arg.value)));
-    let table = module
-        .keyword_arg(setup, "package_dir")
-        .or_else(|| spread.into_iter().find(|(key, _)| *key == "package_dir").map(|it| it.1));
-    let entries = table.into_iter().flat_map(|it| module.entries(module.through_names(it)));
-    Some(
-        entries
-            .filter_map(|(name, it)| Some((name.to_owned(), module.plain_text(module.through_names(it))?.to_owned())))
-            .collect(),
-    )
+    let in_spread = spread.into_iter().find(|(key, _)| *key == "package_dir").map(|(_, table)| table);
+    let table = module.keyword_arg(setup, "package_dir").or(in_spread);
+    let entries = table.into_iter().flat_map(|table| module.entries(module.through_names(table)));
+    let text = |value: ExprId| Some(module.plain_text(module.through_names(value))?.to_owned());
+    Some(entries.filter_map(|(name, folder)| Some((name.to_owned(), text(folder)?))).collect())
 }

@@ -1,6 +1,6 @@
 //! What a function raises and does not catch.
 
-use crate::index::{FileId, Index, Manner, Raise, SymbolRef, Value};
+use crate::index::{FileId, Index, Raise, SymbolRef, Value};
 use crate::knowledge::stdlib;
 use crate::model::*;
 
@@ -10,11 +10,8 @@ impl Index {
         let module = self.module(symbol.file);
 
         let statements = module.statements_in(self[symbol].span);
-        let own = statements
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| matches!(it.kind, StatementKind::Raise(_) | StatementKind::Assert { .. }));
-        let own = own.filter(|(_, it)| module.owner(it.block) == Some(symbol.id));
+        let own =
+            statements.iter().enumerate().filter(|(_, statement)| module.owner(statement.block) == Some(symbol.id));
         let raises = own.filter_map(|(position, statement)| {
             let mut raise = self.raise(symbol.file, statement)?;
             raise.nested_in = module[statement.block].symbol.filter(|&id| id != symbol.id);
@@ -27,46 +24,31 @@ impl Index {
     }
 
     fn raise(&self, file: FileId, statement: &Statement) -> Option<Raise> {
-        let module = self.module(file);
-        let mut raise = Raise {
-            at: statement.span.start,
-            type_name: "AssertionError".to_owned(),
-            class: None,
-            conditions: module.conditions(statement.block),
-            message: None,
-            is_assert: false,
-            is_reraise: false,
-            nested_in: None,
-            follows_return: false,
-            manner: Manner::Exception,
-            unwrapped: None,
-        };
+        let (module, is_raise) =
+            (self.module(file), matches!(statement.kind, StatementKind::Raise(_) | StatementKind::Assert { .. }));
+        let conditions = is_raise.then(|| module.conditions(statement.block))?;
+        let mut raise = Raise { at: statement.span.start, conditions, ..Raise::default() };
         match statement.kind {
             StatementKind::Assert { test, message } => {
-                raise
-                    .conditions
-                    .extend((!matches!(module.source(test), "False" | "0")).then_some(Condition::Fails(test)));
-                (raise.is_assert, raise.message) = (true, message.and_then(|it| module.message(it)));
+                let can_hold = !matches!(module.source(test), "False" | "0");
+                raise.conditions.extend(can_hold.then_some(Condition::Fails(test)));
+                raise.type_name = "AssertionError".to_owned();
+                raise.message = message.and_then(|message| module.message(message));
             }
             StatementKind::Raise(Some(raised)) if !is_reraise(module, statement) => {
                 let mut raised = module.through_names(raised);
-                if let Some(ExprKind::Attribute { object, name }) =
-                    module.as_call(raised).map(|call| module[call.callee].kind)
-                    && module.slice(name) == "with_traceback"
+                if let Some((object, "with_traceback")) =
+                    module.as_call(raised).and_then(|call| module.as_attribute(call.callee))
                 {
                     raised = module.through_names(object);
                 }
                 let class = module.without_call(raised);
-                let is_named_as_class = module
-                    .last_name(class)
-                    .is_some_and(|name| name.trim_start_matches('_').starts_with(char::is_uppercase));
+                let name = module.last_name(class).unwrap_or_default();
+                let is_named_as_class = name.trim_start_matches('_').starts_with(char::is_uppercase);
+                let is_builtin_class = |name: &str| stdlib::is_builtin(name) && name.starts_with(char::is_uppercase);
                 raise.type_name = match self.meaning(file, raised) {
                     [Value::Instance(made)] if !is_named_as_class => self[*made].name.clone(),
-                    [Value::Made(made)]
-                        if !is_named_as_class && stdlib::is_builtin(made) && made.starts_with(char::is_uppercase) =>
-                    {
-                        made.to_string()
-                    }
+                    [Value::Made(made)] if !is_named_as_class && is_builtin_class(made) => made.to_string(),
                     _ if !is_named_as_class && class != raised && self.external(file, class).is_none() => {
                         format!("{}(…)", module.quote(class))
                     }
@@ -96,47 +78,39 @@ impl Index {
             let module = self.module(file);
             module.one_or_many(types).iter().any(|&caught| self.is_kind_of(raised_in, raise, file, caught))
         };
-        module.enclosing_in_body(block).any(|kind| match kind {
-            BlockKind::Try(handlers) => {
-                handlers.iter().find(|handler| handler.types.is_none_or(catches)).is_some_and(|handler| {
-                    let after = module.statements.partition_point(|it| {
-                        it.span.start < handler.types.map_or(0, |types| module[types].span.start)
-                    });
-                    let inside = |it: &&Statement| module.is_within(it.block, handler.block);
-                    !module.statements[after..]
-                        .iter()
-                        .skip_while(|it| !inside(it))
-                        .take_while(inside)
-                        .any(|it| is_reraise(module, it))
-                })
-            }
-            BlockKind::With(managers) => managers
+        let reraises = |handler: &Handler| {
+            let start = handler.types.map_or(0, |types| module.start_of(types));
+            let is_inside = |statement: &&Statement| module.is_within(statement.block, handler.block);
+            let later = module
+                .statements_in(Span { start, end: u32::MAX })
                 .iter()
-                .filter_map(|&manager| module.caught_by_manager(manager))
-                .flatten()
-                .any(|arg| catches(arg.value)),
+                .skip_while(|statement| !is_inside(statement));
+            later.take_while(is_inside).any(|statement| is_reraise(module, statement))
+        };
+        let suppresses =
+            |&manager: &ExprId| module.caught_by_manager(manager).into_iter().flatten().any(|arg| catches(arg.value));
+        module.enclosing_in_body(block).any(|kind| match kind {
+            BlockKind::Try(handlers) => handlers
+                .iter()
+                .find(|handler| handler.types.is_none_or(catches))
+                .is_some_and(|handler| !reraises(handler)),
+            BlockKind::With(managers) => managers.iter().any(suppresses),
             _ => false,
         })
     }
 
     fn is_kind_of(&self, raised_in: FileId, raise: &Raise, file: FileId, caught: ExprId) -> bool {
-        let class = raise
-            .class
-            .and_then(|class| self.symbol(raised_in, class))
-            .filter(|&it| self[it].kind == SymbolKind::Class);
+        let class = raise.class.and_then(|class| self.symbol(raised_in, class));
+        let class = class.filter(|&class| self[class].kind == SymbolKind::Class);
         if let Some(caught) = self.symbol(file, caught) {
             return class.is_some_and(|class| self.classes_above(class).any(|it| it == caught));
         }
         let Some(caught) = self.external(file, caught) else {
             return self.module(file).source(caught) == raise.type_name;
         };
-        match class {
-            Some(class) => self.external_bases(class).any(|base| stdlib::is_exception_kind(base, caught)),
-            None => stdlib::is_exception_kind(
-                raise.class.and_then(|it| self.external(raised_in, it)).unwrap_or(&raise.type_name),
-                caught,
-            ),
-        }
+        let external = raise.class.and_then(|class| self.external(raised_in, class)).unwrap_or(&raise.type_name);
+        let is_caught = |name: &str| stdlib::is_exception_kind(name, caught);
+        class.map_or_else(|| is_caught(external), |class| self.external_bases(class).any(is_caught))
     }
 }
 
@@ -158,17 +132,16 @@ fn note_earlier_returns(module: &Module, statement: &Statement, earlier: &[State
     });
     // For a conditional `raise`, only the exits inside the same block matter.
     let exits = exits.filter(|exit| raise.conditions.is_empty() || module.is_within(exit.block, statement.block));
-    let guards: Vec<Option<Condition>> = exits
-        .map(|exit| match module[exit.block] {
-            Block { kind: BlockKind::If(test), parent, .. } if parent == Some(statement.block) => {
-                Some(Condition::Fails(test))
-            }
-            _ => None,
-        })
-        .collect();
-    match guards.iter().copied().collect::<Option<Vec<_>>>().filter(|guards| guards.len() <= 3) {
+    let guards = exits.map(|exit| match module[exit.block] {
+        Block { kind: BlockKind::If(test), parent, .. } if parent == Some(statement.block) => {
+            Some(Condition::Fails(test))
+        }
+        _ => None,
+    });
+    match guards.collect::<Option<Vec<_>>>().filter(|guards| guards.len() <= 3) {
         Some(guards) => {
-            let own_test = raise.conditions.len() - usize::from(raise.is_assert && !raise.conditions.is_empty());
+            let is_assert = matches!(statement.kind, StatementKind::Assert { .. });
+            let own_test = raise.conditions.len().saturating_sub(usize::from(is_assert));
             raise.conditions.splice(own_test..own_test, guards);
         }
         None => raise.follows_return = true,

@@ -3,6 +3,7 @@
 use crate::index::{FileId, Index, SymbolRef, Use};
 use crate::knowledge::performance;
 use crate::model::*;
+use crate::prelude::*;
 
 /// A call that transforms the function.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,16 +33,14 @@ impl Index {
             let Some(holder) = pending.pop() else { break };
             self.follow(holder, &mut pending, &mut found);
         }
-        found.sort();
-        found.dedup();
-        found
+        found.into_iter().sorted().dedup().collect()
     }
 
     fn follow(&self, mut holder: Holder, pending: &mut Vec<Holder>, found: &mut Vec<Transform>) {
         let (file, expr) = (holder.file, holder.expr);
         let module = self.module(file);
         let Some(parent) = module[expr].parent else {
-            match module.statement_at(module[expr].span.start).map(|statement| statement.kind) {
+            match module.statement_of(expr).map(|statement| statement.kind) {
                 Some(StatementKind::Return(_)) => {
                     pending.extend(holder.callers.pop().map(|(file, expr)| Holder { file, expr, ..holder }))
                 }
@@ -62,11 +61,7 @@ impl Index {
                         pending.push(Holder { expr: parent, ..holder })
                     }
                     Some(name) if performance::is_transformation(name) => {
-                        found.push(Transform {
-                            name: name.to_owned(),
-                            file,
-                            owner: module.owner(module[parent].block),
-                        });
+                        found.push(Transform { name: name.to_owned(), file, owner: module.owner_of(parent) });
                     }
                     _ => {
                         holder.callers.push((file, parent));
@@ -75,16 +70,10 @@ impl Index {
                         for (function, param, _) in
                             bound.filter(|(.., value)| *value == expr && holder.callers.len() < 6)
                         {
-                            pending.extend(
-                                self.reads(function, |it| {
-                                    self.module(function.file).as_variable(it) == Some(param.variable)
-                                })
-                                .map(|expr| Holder {
-                                    file: function.file,
-                                    expr,
-                                    ..holder.clone()
-                                }),
-                            );
+                            let file = function.file;
+                            let reads = self
+                                .reads(function, |name| self.module(file).as_variable(name) == Some(param.variable));
+                            pending.extend(reads.map(|expr| Holder { file, expr, ..holder.clone() }));
                         }
                     }
                 }

@@ -4,7 +4,7 @@ use crate::index::changes::Mutation;
 use crate::index::{Access, Deprecation, EnvironmentUse, ExpectedFailure, FileId, Index};
 use crate::knowledge::rust::is_mutator;
 use crate::model::*;
-use itertools::Itertools;
+use crate::prelude::*;
 
 pub const MUTATION: Mutation = Mutation {
     // A builder's `insert` may return a new value.
@@ -16,9 +16,8 @@ pub const MUTATION: Mutation = Mutation {
 pub fn deprecation(module: &Module, id: SymbolId) -> Option<Deprecation> {
     let arguments = module.attribute(id, "deprecated")?;
     let note = arguments.split_once("note").map(|(_, rest)| rest).or(arguments.strip_prefix('='));
-    let text = note
-        .and_then(|note| note.split('"').nth(1))
-        .map(|text| text.split_whitespace().filter(|word| *word != "\\").join(" "));
+    let quoted = note.and_then(|note| note.split('"').nth(1));
+    let text = quoted.map(|text| text.split_whitespace().filter(|word| *word != "\\").join(" "));
     Some(Deprecation { at: module[id].span.start, text })
 }
 

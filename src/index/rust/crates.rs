@@ -3,12 +3,12 @@
 use super::cargo::{self, Package, Target, TargetKind};
 use crate::index::FileId;
 use crate::model::{BlockId, Diagnostic, Language, Module, Namespace};
+use crate::prelude::*;
 use crate::source::paths;
-use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
+use std::iter::repeat;
 
 /// A module: a whole file, or the body of an inline one.
-pub type Space = (FileId, BlockId);
+pub type ModuleRef = (FileId, BlockId);
 
 #[derive(Clone, Debug)]
 pub struct Placement {
@@ -17,7 +17,7 @@ pub struct Placement {
     /// Positions in [`Crates::packages`] and in that package's targets.
     pub target: Option<(usize, usize)>,
     /// The module that declares it, and the position of the declaration in that file.
-    pub parent: Option<(Space, usize)>,
+    pub parent: Option<(ModuleRef, usize)>,
     /// The module path, starting with the crate's name.
     pub name: String,
     pub is_test: bool,
@@ -42,24 +42,15 @@ struct Walk<'m> {
 
 impl Crates {
     pub fn new(modules: &[(String, Module)], manifests: &[(String, String)]) -> Crates {
-        let files = || {
-            modules
-                .iter()
-                .zip(0..)
-                .filter(|((_, module), _)| module.language == Language::Rust)
-                .map(|((path, _), id)| (path.as_str(), FileId(id)))
-        };
+        let rust = modules.iter().zip(0..).filter(|((_, module), _)| module.language == Language::Rust);
+        let files = || rust.clone().map(|((path, _), id)| (path.as_str(), FileId(id)));
         let mut walk = Walk { modules, ids: files().collect(), crates: Crates::default() };
         let sources: Vec<&str> = files().map(|(path, _)| path).collect();
         let mut packages = cargo::read_packages(manifests, &sources, &mut walk.crates.diagnostics);
-        let targets = packages
-            .iter()
-            .enumerate()
-            .flat_map(|(package, it)| it.targets.iter().enumerate().map(move |(at, target)| ((package, at), target)));
-        let mut targets: Vec<_> = targets.collect();
+        let targets =
+            packages.iter().zip(0..).flat_map(|(package, number)| repeat(number).zip(0..).zip(&package.targets));
         // A file that two crates load is documented as part of the more important one.
-        targets.sort_by_key(|(_, target)| target.kind as usize);
-        for (position, target) in targets {
+        for (position, target) in targets.sorted_by_key(|(_, target)| target.kind as usize) {
             walk.start(walk.ids[target.path.as_str()], &target.name, Some(position), target.kind == TargetKind::Test);
         }
         // Place the files that no manifest reaches. Parents go first, so that they can claim their children.
@@ -76,10 +67,9 @@ impl Crates {
             walk.start(file, name, None, false);
         }
         for (file, placement) in &walk.crates.placements {
-            placement
-                .target
-                .iter()
-                .for_each(|(package, _)| packages[*package].conditions.add(&modules[file.0 as usize].1));
+            if let Some((package, _)) = placement.target {
+                packages[package].conditions.add(&modules[file.0 as usize].1);
+            }
         }
         Crates { packages, ..walk.crates }
     }

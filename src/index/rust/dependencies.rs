@@ -1,10 +1,10 @@
 //! Which files a Rust file depends on.
 
 use crate::index::graph::Dependency;
-use crate::index::{FileId, Files, Meanings, SourceFile, Use, Value};
+use crate::index::{FileId, Files, Resolutions, SourceFile, Use, Value};
 use crate::model::*;
+use crate::prelude::*;
 use crate::source::paths;
-use std::collections::BTreeMap;
 
 pub fn source_file(path: String, module: Module, placement: &super::crates::Placement) -> SourceFile {
     let is_all_test = !module.text.is_empty()
@@ -14,7 +14,7 @@ pub fn source_file(path: String, module: Module, placement: &super::crates::Plac
 }
 
 /// The files of the modules that it declares, of what it imports, and of what it uses. Unit tests do not count.
-pub fn find(files: &Files, file: FileId, meanings: &Meanings, uses: &[Use]) -> BTreeMap<FileId, Dependency> {
+pub fn find(files: &Files, file: FileId, meanings: &Resolutions, uses: &[Use]) -> BTreeMap<FileId, Dependency> {
     let module = files.module(file);
     let counts = |at: u32| files[file].is_test || !module.is_test_at(at);
     let mut found: BTreeMap<FileId, Dependency> = BTreeMap::new();
@@ -22,12 +22,11 @@ pub fn find(files: &Files, file: FileId, meanings: &Meanings, uses: &[Use]) -> B
         let inside = files.module(target);
         let top = inside.nesting(symbol).last();
         // A file that only has an `impl` block for a type offers the method, not the type.
-        let is_visitor = |&id: &SymbolId| {
+        let is_of_foreign_type = |&id: &SymbolId| {
             inside[id].form() == Form::Impl && files[target].definition(None, inside[id].short_name()).is_none()
         };
-        let top = top.filter(|id| !is_visitor(id)).or(symbol).map(|id| &inside[id].name);
-        let names = &mut found.entry(target).or_default().names;
-        names.extend(top.filter(|name| !names.contains(*name)).cloned());
+        let top = top.filter(|id| !is_of_foreign_type(id)).or(symbol).map(|id| &inside[id].name);
+        found.entry(target).or_default().names.extend(top.cloned());
     };
     for (at, _) in module.namespaces.iter().enumerate().filter(|(_, it)| counts(it.at)) {
         files.crates.children.get(&(file, at)).into_iter().flatten().for_each(|&child| add(child, None));
@@ -41,7 +40,7 @@ pub fn find(files: &Files, file: FileId, meanings: &Meanings, uses: &[Use]) -> B
             }
         }
     }
-    uses.iter().filter(|it| counts(module[it.expr].span.start)).for_each(|it| add(it.target.file, Some(it.target.id)));
+    uses.iter().filter(|it| counts(module.start_of(it.expr))).for_each(|it| add(it.target.file, Some(it.target.id)));
     found.remove(&file);
     found
 }

@@ -2,21 +2,19 @@
 
 use crate::index::{Index, Manner, Raise, SymbolRef};
 use crate::model::*;
+use crate::prelude::*;
 
 impl Index {
     /// The explicit panics in `function`, and the errors that it creates and returns.
     pub(in crate::index) fn rust_failures(&self, function: SymbolRef) -> Vec<Raise> {
         let module = self.module(function.file);
+        let is_test = module.is_test_at(self[function].span.start);
         let own = module
             .calls_in(function.id)
             .iter()
-            .filter(|call| module[module[call.expr].block].symbol == Some(function.id))
-            .filter(|call| {
-                module.is_test_at(module[call.expr].span.start) == module.is_test_at(self[function].span.start)
-            });
-        let mut found: Vec<Raise> = own.filter_map(|call| self.failure(function, call)).collect();
-        found.sort_by_key(|raise| raise.at);
-        found
+            .filter(|call| module[module[call.expr].block].symbol == Some(function.id));
+        let own = own.filter(|call| module.is_test_at(module.start_of(call.expr)) == is_test);
+        own.filter_map(|call| self.failure(function, call)).sorted_by_key(|raise| raise.at).collect()
     }
 
     fn failure(&self, function: SymbolRef, call: &Call) -> Option<Raise> {
@@ -25,17 +23,16 @@ impl Index {
         let arg = |position: usize| module.arg(call, position, "");
         let is_foreign = self.callees(function.file, call).iter().all(|it| it.external().is_some());
         let is_in_closure = module.enclosing_in_body(block).any(|kind| *kind == BlockKind::Lambda);
-        let receiver =
-            if let ExprKind::Attribute { object, .. } = module[call.callee].kind { Some(object) } else { None };
+        let receiver = module.as_attribute(call.callee).map(|(object, _)| object);
         let compared = |are_equal: bool| Some(Condition::Compared { left: arg(0)?, right: arg(1)?, are_equal });
         let error_name = |error: ExprId| {
-            let error = error_proper(module, error);
+            let error = error_origin(module, error);
             if let Some(name) = module.as_call(error).and_then(|call| module.macro_name(call)) {
                 return if name == "format" { "String".to_owned() } else { format!("{name}!") };
             } else if module.source(error) == "None" {
                 return "Err(None)".to_owned();
             }
-            let first = module.subtree(error).filter(|&it| module[it].span.start == module[error].span.start);
+            let first = module.subtree(error).filter(|&it| module.start_of(it) == module.start_of(error));
             let path =
                 first.filter(|&it| module.last_name(it).is_some() && !module.source(it).contains(['.', '('])).last();
             path.map_or("Err".to_owned(), |it| module.quote(it))
@@ -60,21 +57,17 @@ impl Index {
                 _ if is_in_closure => return None,
                 (true, "bail") => (Manner::Error, "bail!".to_owned(), None, arg(0)),
                 (true, "ensure") => (Manner::Error, "ensure!".to_owned(), arg(0).map(Condition::Fails), arg(1)),
-                (false, "Err") if is_returned(module, function.id, call.expr) => {
-                    (Manner::Error, error_name(arg(0)?), None, arg(0))
-                }
-                (false, "ok_or" | "ok_or_else") if is_returned(module, function.id, call.expr) => {
+                (false, "Err" | "ok_or" | "ok_or_else") if is_returned(module, function.id, call.expr) => {
                     (Manner::Error, error_name(arg(0)?), None, arg(0))
                 }
                 _ => return None,
             };
         let first_text =
-            |it: ExprId| module.subtree(error_proper(module, it)).find(|&part| module.plain_text(part).is_some());
-        let earlier =
-            module.statements_in(Span { start: self[function].header.end, end: module[call.expr].span.start });
+            |it: ExprId| module.subtree(error_origin(module, it)).find(|&part| module.plain_text(part).is_some());
+        let earlier = module.statements_in(Span { start: self[function].header.end, end: module.start_of(call.expr) });
         let conditions: Vec<Condition> = module.conditions(block).into_iter().chain(condition).collect();
         let is_exit =
-            |it: &Statement| matches!(it.kind, StatementKind::Return(_)) && it.span.end <= module[call.expr].span.start;
+            |it: &Statement| matches!(it.kind, StatementKind::Return(_)) && it.span.end <= module.start_of(call.expr);
         let unwrapped = receiver.filter(|_| module.macro_name(call).is_none());
         if manner == Manner::Panic && unwrapped.is_some_and(|it| is_known_to_be_filled(module, it, &conditions)) {
             return None;
@@ -82,15 +75,13 @@ impl Index {
         Some(Raise {
             at: module[call.callee].span.end - 1,
             type_name,
-            class: None,
+
             follows_return: conditions.is_empty() && unwrapped.is_none() && earlier.iter().any(is_exit),
             conditions,
             message: said.and_then(first_text).and_then(|it| module.message(it)),
-            is_assert: false,
-            is_reraise: false,
-            nested_in: None,
             manner,
             unwrapped,
+            ..Raise::default()
         })
     }
 }
@@ -111,7 +102,7 @@ fn is_returned(module: &Module, function: SymbolId, expr: ExprId) -> bool {
 }
 
 /// The expression that creates an error, looking through variables, closures, wrappers and `with_*` methods.
-fn error_proper(module: &Module, mut error: ExprId) -> ExprId {
+fn error_origin(module: &Module, mut error: ExprId) -> ExprId {
     for _ in 0..8 {
         let call = module.as_call(error);
         error = match (module[error].kind, call.map(|call| (call, module[call.callee].kind))) {
@@ -138,8 +129,10 @@ fn is_known_to_be_filled(module: &Module, value: ExprId, conditions: &[Condition
     let value = module.quote(value);
     let value = value.trim_end_matches(".as_ref()").trim_end_matches(".as_mut()");
     let is_check = |term: &str| matches!(term.strip_prefix(value), Some(".is_some()" | ".is_ok()"));
-    let holding = conditions
+    let test_of = |condition| if let &Condition::Holds(test) = condition { Some(module.quote(test)) } else { None };
+    conditions
         .iter()
-        .filter_map(|it| if let Condition::Holds(test) = it { Some(module.quote(*test)) } else { None });
-    holding.filter(|test| !test.contains("||")).any(|test| test.split(" && ").any(is_check))
+        .filter_map(test_of)
+        .filter(|test| !test.contains("||"))
+        .any(|test| test.split(" && ").any(is_check))
 }

@@ -2,14 +2,13 @@
 
 use crate::index::{FileId, Index, SymbolRef, Use, Value};
 use crate::model::*;
+use crate::prelude::*;
 
 impl Index {
     /// The repository type that an `impl` block is for.
     pub fn implemented_type(&self, block: SymbolRef) -> Option<SymbolRef> {
-        match self.meaning(block.file, self[block].annotation.filter(|_| self[block].form() == Form::Impl)?) {
-            [Value::Instance(own)] => Some(*own),
-            _ => None,
-        }
+        let written = self[block].annotation.filter(|_| self[block].form() == Form::Impl)?;
+        self.meaning(block.file, written).first()?.instance_of()
     }
 
     /// The repository trait that a base of an `impl` block or trait names.
@@ -29,36 +28,26 @@ impl Index {
     pub fn doc_links(&self, file: FileId, subject: Option<SymbolId>) -> impl Iterator<Item = (&str, &Value)> {
         let (links, order) = (&self.module(file).doc_links, |id: Option<SymbolId>| id.map_or(u32::MAX, |id| id.0));
         let first = links.partition_point(|(id, _)| order(*id) < order(subject));
-        let own = links[first..]
-            .iter()
-            .zip(&self.meanings_of(file).doc_links[first..])
-            .take_while(move |((id, _), _)| *id == subject);
+        let later = links[first..].iter().zip(&self.meanings_of(file).doc_links[first..]);
+        let own = later.take_while(move |((id, _), _)| *id == subject);
         own.filter_map(|((_, path), target)| Some((&**path, target.as_ref()?)))
     }
 
-    fn blocks_naming(&self, named: SymbolRef) -> Vec<SymbolRef> {
-        let mut blocks: Vec<_> = self
-            .graph
-            .uses_of(named)
-            .iter()
-            .filter_map(|it| it.user())
-            .filter(|&it| self[it].form() == Form::Impl)
-            .collect();
-        blocks.dedup();
-        blocks
+    fn blocks_naming(&self, named: SymbolRef) -> impl Iterator<Item = SymbolRef> {
+        self.graph.uses_of(named).iter().filter_map(Use::user).filter(|&user| self[user].form() == Form::Impl).dedup()
     }
 
     /// The `impl` blocks of a type, in any file.
     pub fn impls_of(&self, own: SymbolRef) -> Vec<SymbolRef> {
-        self.blocks_naming(own).into_iter().filter(|&it| self.implemented_type(it) == Some(own)).collect()
+        self.blocks_naming(own).filter(|&it| self.implemented_type(it) == Some(own)).collect()
     }
 
     pub fn implementors(&self, own_trait: SymbolRef) -> Vec<SymbolRef> {
-        self.blocks_naming(own_trait).into_iter().filter(|&it| self.own_traits(it).any(|it| it == own_trait)).collect()
+        self.blocks_naming(own_trait).filter(|&it| self.own_traits(it).any(|it| it == own_trait)).collect()
     }
 
     /// The functions that assign `field` or a part of it, borrow it mutably, or call a method such as `push` on it.
-    pub fn changers_of(&self, field: SymbolRef) -> impl Iterator<Item = &Use> {
+    pub fn mutations_of(&self, field: SymbolRef) -> impl Iterator<Item = &Use> {
         self.graph.uses_of(field).iter().filter(|found| {
             let (module, mut place) = (self.module(found.file), found.expr);
             while let Some(parent) = module[place].parent.filter(|_| !module[place].is_target) {

@@ -1,6 +1,7 @@
 //! `replica_groups`, in each of its three notations.
 
 use super::shapes::bracketed_len;
+use crate::prelude::*;
 
 const MOST_DEVICES: u64 = 1 << 20;
 
@@ -9,10 +10,8 @@ fn numbers(text: &str) -> Option<Vec<u64>> {
 }
 
 fn product(shape: &[u64]) -> Option<u64> {
-    shape
-        .iter()
-        .try_fold(1u64, |total, &size| total.checked_mul(size))
-        .filter(|total| (1..=MOST_DEVICES).contains(total))
+    let total = shape.iter().try_fold(1u64, |total, &size| total.checked_mul(size));
+    total.filter(|total| (1..=MOST_DEVICES).contains(total))
 }
 
 /// The content of the brackets at the start of `text`, and what follows them.
@@ -36,7 +35,7 @@ fn counted(text: &str) -> Option<Vec<u64>> {
     let shape = numbers(shape)?;
     let order = match rest.strip_prefix('T') {
         Some(order) => numbers(bracketed(order)?.0)?.into_iter().map(|axis| axis as usize).collect(),
-        None => (0..shape.len()).collect::<Vec<_>>(),
+        None => (0..shape.len()).collect_vec(),
     };
     transposed(&shape, &order)
 }
@@ -55,12 +54,10 @@ pub fn expand(text: &str, devices: u64) -> Option<Vec<Vec<u64>>> {
     match rest.strip_prefix("<=") {
         Some(order) => cut(&counted(order)?, *numbers(inside)?.last()?),
         None if inside.is_empty() => Some(vec![(0..product(&[devices])?).collect()]),
-        None => inside
-            .split('}')
-            .map(|group| group.trim_start_matches([',', ' ', '{']))
-            .filter(|group| !group.is_empty())
-            .map(numbers)
-            .collect(),
+        None => {
+            let groups = inside.split('}').map(|group| group.trim_start_matches([',', ' ', '{']));
+            groups.filter(|group| !group.is_empty()).map(numbers).collect()
+        }
     }
 }
 
@@ -72,10 +69,10 @@ fn over_mesh(text: &str) -> Option<Vec<Vec<u64>>> {
         let (ids, after) = bracketed(ids)?;
         (device_ids, rest) = (Some(if ids.starts_with('[') { counted(ids)? } else { numbers(ids)? }), after);
     }
-    let axes: Vec<(&str, u64)> = axes
+    let axes = axes
         .split(',')
-        .map(|axis| axis.rsplit_once('=').and_then(|(name, size)| Some((name.trim(), size.parse().ok()?))))
-        .collect::<Option<_>>()?;
+        .map(|axis| axis.rsplit_once('=').and_then(|(name, size)| Some((name.trim(), size.parse().ok()?))));
+    let axes: Vec<(&str, u64)> = axes.collect::<Option<_>>()?;
     // Each listed axis as a range of factors: a sub-axis `(2)4` spans from 2 to 8.
     let listed = bracketed(rest.trim_start())?.0.split(',').filter(|it| !it.is_empty()).map(|item| {
         let (name, part) =
@@ -88,23 +85,15 @@ fn over_mesh(text: &str) -> Option<Vec<Vec<u64>>> {
     let listed: Vec<(usize, u64, u64)> = listed.collect::<Option<_>>()?;
     let mut pieces = Vec::new();
     for (axis, &(_, size)) in axes.iter().enumerate() {
-        let mut bounds: Vec<u64> =
-            listed.iter().filter(|it| it.0 == axis).flat_map(|it| [it.1, it.2]).chain([1, size]).collect();
-        bounds.sort_unstable();
-        bounds.dedup();
-        for pair in bounds.windows(2) {
-            pieces.push(
-                (pair[0] > 0 && pair[1] <= size && pair[1].is_multiple_of(pair[0]))
-                    .then_some((axis, pair[0], pair[1]))?,
-            );
+        let bounds = listed.iter().filter(|(other, ..)| *other == axis).flat_map(|&(_, from, to)| [from, to]);
+        for (from, to) in bounds.chain([1, size]).sorted().dedup().tuple_windows() {
+            pieces.push((from > 0 && to <= size && to.is_multiple_of(from)).then_some((axis, from, to))?);
         }
     }
     let shape: Vec<u64> = pieces.iter().map(|(_, from, to)| to / from).collect();
-    let last: Vec<usize> = listed
-        .iter()
-        .filter(|it| it.1 != it.2)
-        .map(|it| pieces.iter().position(|piece| piece == it))
-        .collect::<Option<_>>()?;
+    let spanned = listed.iter().filter(|(_, from, to)| from != to);
+    let last: Vec<usize> =
+        spanned.map(|range| pieces.iter().position(|piece| piece == range)).collect::<Option<_>>()?;
     let order: Vec<usize> =
         (0..pieces.len()).filter(|piece| !last.contains(piece)).chain(last.iter().copied()).collect();
     let devices = transposed(&shape, &order)?

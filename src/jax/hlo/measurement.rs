@@ -3,7 +3,7 @@
 use super::HloModule;
 use crate::index::Index;
 use crate::model::Problem;
-use serde::{Deserialize, Serialize};
+use crate::prelude::*;
 
 pub const FOLDER: &str = "measurements";
 const FORMAT: u32 = 1;
@@ -56,10 +56,9 @@ impl Measurement {
                 explicit: found.explicit,
             };
             let identity = |it: &Measured| (it.line, it.bytes, it.group_size, it.explicit, it.executions_known);
-            match collectives
-                .iter_mut()
-                .find(|old| identity(old) == identity(&new) && old.path == new.path && old.kind == new.kind)
-            {
+            let is_same =
+                |old: &&mut Measured| identity(old) == identity(&new) && old.path == new.path && old.kind == new.kind;
+            match collectives.iter_mut().find(is_same) {
                 Some(old) => old.executions = old.executions.saturating_add(new.executions),
                 None => collectives.push(new),
             }
@@ -91,7 +90,7 @@ impl Measurement {
             .module
             .chars()
             .take(100)
-            .map(|it| if it.is_ascii_alphanumeric() || it == '_' { it } else { '-' })
+            .map(|c| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' })
             .collect();
         format!("{FOLDER}/{name}.json")
     }

@@ -10,8 +10,7 @@ pub use parse::parse;
 
 use crate::index::{FileId, Index};
 use crate::model::Diagnostic;
-use anyhow::{Context, Result, bail};
-use serde::Serialize;
+use crate::prelude::*;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
@@ -79,36 +78,29 @@ pub fn read_dump(dump: &Path, shown: &str, index: &Index) -> Result<(Vec<HloModu
     let mut files = vec![dump.to_owned()];
     if dump.is_dir() {
         let entries = walkdir::WalkDir::new(dump).max_depth(2).sort_by_file_name().into_iter().flatten();
-        files = entries
-            .map(walkdir::DirEntry::into_path)
-            .filter(|path| path.to_string_lossy().ends_with(OPTIMISED))
-            .collect();
+        let paths = entries.map(walkdir::DirEntry::into_path);
+        files = paths.filter(|path| path.to_string_lossy().ends_with(OPTIMISED)).collect();
     }
     if files.is_empty() {
         bail!("{shown}: holds no *{OPTIMISED}; run the program with XLA_FLAGS=--xla_dump_to={shown}");
     }
     let (mut modules, mut warnings) = (Vec::new(), Vec::new());
     for file in files {
-        let name = if file == dump {
-            shown.to_owned()
-        } else {
-            Path::new(shown).join(file.strip_prefix(dump).unwrap_or(&file)).display().to_string()
-        };
+        let inside = file.strip_prefix(dump).ok().filter(|_| file != dump);
+        let name = inside.map_or(shown.to_owned(), |inside| Path::new(shown).join(inside).display().to_string());
         let opened = std::fs::File::open(&file).map(|it| BufReader::with_capacity(1 << 20, it));
         let (mut module, problems) =
             opened.and_then(parse::parse).with_context(|| format!("{name}: cannot be read"))?;
         if module.name.is_empty() && file == dump {
             bail!("{name}: has no `HloModule` line; name a dump folder, or a *{OPTIMISED} in it");
         } else if name.ends_with("before_optimizations.txt") {
-            warnings.push(Diagnostic::new(
-                &name,
-                format!("lacks the collectives that the compiler adds; name the *{OPTIMISED}"),
-            ));
+            let message = format!("lacks the collectives that the compiler adds; name the *{OPTIMISED}");
+            warnings.push(Diagnostic::new(&name, message));
         }
         warnings.extend(problems.iter().map(|problem| problem.in_file(&name)));
         read_companions(&file, &mut module);
         module.collectives.iter_mut().for_each(|collective| place(collective, index));
-        module.collectives.sort_by_key(|collective| std::cmp::Reverse(collective.traffic()));
+        module.collectives.sort_by_key(|collective| Reverse(collective.traffic()));
         modules.push(module);
     }
     Ok((modules, warnings))
@@ -151,20 +143,15 @@ fn find_source(index: &Index, path: &str) -> Option<FileId> {
         let needed = index[file].name.split('.').count().max(1 + usize::from(is_installed(path)));
         (shared >= needed).then_some((shared, file))
     });
-    let mut matches: Vec<_> = matches.collect();
-    matches.sort_unstable();
-    let (longest, file) = matches.pop()?;
-    matches.last().is_none_or(|(next, _)| *next < longest).then_some(file)
+    matches.max_set_by_key(|(shared, _)| *shared).into_iter().exactly_one().ok().map(|(_, file)| file)
 }
 
 /// Takes the innermost frame in the repository; else the innermost outside installed packages; else the innermost.
 fn place(collective: &mut Collective, index: &Index) {
     let frames = std::mem::take(&mut collective.frames);
     let in_repository = frames.iter().find_map(|frame| Some((frame, find_source(index, &frame.0)?)));
-    let frame = in_repository
-        .map(|(frame, _)| frame)
-        .or(frames.iter().find(|(path, _)| !is_installed(path)))
-        .or(frames.first());
+    let not_installed = frames.iter().find(|(path, _)| !is_installed(path));
+    let frame = in_repository.map(|(frame, _)| frame).or(not_installed).or(frames.first());
     (collective.source_file, collective.source_line) = frame.cloned().unzip();
     if let Some(((_, line), file)) = in_repository {
         let module = index.module(file);

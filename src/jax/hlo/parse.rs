@@ -2,7 +2,7 @@
 
 use super::{Collective, HloModule, Input, groups, shapes};
 use crate::model::Problem;
-use rustc_hash::FxHashMap;
+use crate::prelude::*;
 use std::io::{BufRead, Read};
 
 const KINDS: [&str; 7] = [
@@ -59,10 +59,8 @@ struct Parser {
 
 /// The text after `key`, up to the end of that value.
 fn value<'t>(text: &'t str, key: &str) -> Option<&'t str> {
-    let rest = text
-        .match_indices(key)
-        .find(|(at, _)| text[..*at].ends_with([' ', '{', ',']))
-        .map(|(at, _)| &text[at + key.len()..])?;
+    let (at, _) = text.match_indices(key).find(|(at, _)| text[..*at].ends_with([' ', '{', ',']))?;
+    let rest = &text[at + key.len()..];
     match rest.strip_prefix('"') {
         Some(quoted) => Some(quoted.split_once('"')?.0),
         None if rest.starts_with('{') => Some(&rest[..shapes::bracketed_len(rest)?]),
@@ -77,13 +75,8 @@ fn number<T: std::str::FromStr>(text: &str, key: &str) -> Option<T> {
 /// The last component of an `op_name`. A collective that the compiler combined has several, as in `f/(a/x:b/y)`.
 fn operations(path: &str) -> Vec<&str> {
     let paths = path.split('[').next().unwrap_or(path).split([':', ';']);
-    let mut names: Vec<&str> = paths
-        .filter_map(|path| path.trim_end_matches(')').rsplit(['/', '(']).next())
-        .filter(|name| !name.is_empty())
-        .collect();
-    names.sort_unstable();
-    names.dedup();
-    names
+    let names = paths.filter_map(|path| path.trim_end_matches(')').rsplit(['/', '(']).next());
+    names.filter(|name| !name.is_empty()).sorted().dedup().collect()
 }
 
 /// The name, shape and opcode of an instruction, and what follows the opcode.
@@ -97,11 +90,8 @@ fn split_instruction(line: &str) -> Option<[&str; 4]> {
 }
 
 pub fn parse(mut reader: impl BufRead) -> std::io::Result<(HloModule, Vec<Problem>)> {
-    let mut parser = Parser {
-        replicas: 1,
-        module: HloModule { num_partitions: 1, complete: true, ..HloModule::default() },
-        ..Parser::default()
-    };
+    let module = HloModule { num_partitions: 1, complete: true, ..HloModule::default() };
+    let mut parser = Parser { replicas: 1, module, ..Parser::default() };
     let mut bytes = Vec::new();
     while reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes)? > 0 {
         if !bytes.ends_with(b"\n") {
@@ -204,12 +194,9 @@ impl Parser {
                 self.add_call(value(rest, "condition=")?, count.map(|count| count.saturating_add(1)));
             }
             "conditional" => {
-                let branches = ["branch_computations=", "true_computation=", "false_computation="]
-                    .into_iter()
-                    .filter_map(|key| value(rest, key));
-                for branch in branches.flat_map(|names| names.split(',')) {
-                    self.add_call(branch, None);
-                }
+                let keys = ["branch_computations=", "true_computation=", "false_computation="];
+                let branches = keys.into_iter().filter_map(|key| value(rest, key)).flat_map(|names| names.split(','));
+                branches.for_each(|branch| _ = self.add_call(branch, None));
             }
             "call" | "call-start" | "fusion" | "fusion-start" | "async-start" if !self.by_name.is_empty() => {
                 let callee = self.add_call(value(rest, "calls=").or(value(rest, "to_apply="))?, Some(1));
@@ -221,11 +208,8 @@ impl Parser {
             }
             "parameter" if self.open.as_ref().is_some_and(|(_, is_entry)| *is_entry) => {
                 let sharding = value(rest, "sharding=").map(shapes::sharding_in_words);
-                self.module.inputs.push(Input {
-                    name: value(rest, "op_name=").unwrap_or(name).replace('\\', ""),
-                    shape: shapes::plain(shape),
-                    sharding,
-                });
+                let name = value(rest, "op_name=").unwrap_or(name).replace('\\', "");
+                self.module.inputs.push(Input { name, shape: shapes::plain(shape), sharding });
             }
             _ if ["all-", "collective-", "send", "recv"].iter().any(|it| opcode.starts_with(it))
                 && !opcode.ends_with("-done")
@@ -256,7 +240,7 @@ impl Parser {
             bytes: shapes::bytes(shape).filter(|_| is_whole)?,
             groups,
             explicit: operations.iter().any(|name| EXPLICIT.iter().any(|explicit| name.starts_with(explicit))),
-            operation: Some(operations.join(", ")).filter(|names| !names.is_empty()),
+            operation: non_empty(operations.join(", ")),
             frames,
             ..Collective::default()
         });
@@ -267,9 +251,8 @@ impl Parser {
     /// The stack of a frame. Some XLA versions print parent ids plus 1, which makes frame 1 its own parent.
     fn stack(&self, innermost: u32) -> Vec<(String, u32)> {
         let shift = self.frames.get(&1).map_or(0, |(_, parent)| *parent);
-        let ids = std::iter::successors(Some(innermost), |id| {
-            self.frames.get(id)?.1.checked_sub(shift).filter(|parent| parent < id)
-        });
+        let ids =
+            successors(Some(innermost), |id| self.frames.get(id)?.1.checked_sub(shift).filter(|parent| parent < id));
         let locations = ids.filter_map(|id| self.locations.get(&self.frames.get(&id)?.0));
         locations.filter_map(|(file, line)| Some((self.file_names.get(file)?.clone(), *line))).collect()
     }
@@ -280,10 +263,8 @@ impl Parser {
             let (count, is_known) = runs[position].unwrap_or((1, self.entry == Some(position)));
             for &(callee, times) in &computation.calls {
                 let (total, was_known) = runs[callee].unwrap_or((0, true));
-                runs[callee] = Some((
-                    total.saturating_add(count.saturating_mul(times.unwrap_or(1))),
-                    was_known && is_known && times.is_some(),
-                ));
+                let total = total.saturating_add(count.saturating_mul(times.unwrap_or(1)));
+                runs[callee] = Some((total, was_known && is_known && times.is_some()));
             }
             for &collective in &computation.collectives {
                 let collective = &mut self.module.collectives[collective];

@@ -1,5 +1,6 @@
 //! Shapes and shardings, as HLO text writes them.
 
+use crate::prelude::*;
 /// The length of the bracketed text at the start of `text`.
 pub fn bracketed_len(text: &str) -> Option<usize> {
     let mut depth = 0;
@@ -37,19 +38,11 @@ pub fn plain(shape: &str) -> String {
 /// The shape's size in bytes. None if an element type or a dimension is not recognised.
 pub fn bytes(shape: &str) -> Option<u64> {
     let mut sizes = arrays(shape).map(|(element, dimensions)| {
-        let digits = || {
-            element
-                .strip_prefix("bf")
-                .or(element.strip_prefix(['f', 's', 'u', 'c']))?
-                .split('e')
-                .next()?
-                .parse::<u64>()
-                .ok()
-        };
-        let bits = match element {
+        let width = element.strip_prefix("bf").or(element.strip_prefix(['f', 's', 'u', 'c']));
+        let bits: u64 = match element {
             "pred" => 8,
             "token" => 0,
-            _ => digits()?,
+            _ => width?.split('e').next()?.parse().ok()?,
         };
         let mut extents =
             dimensions.split(',').filter(|it| !it.is_empty()).map(|it| it.trim_start_matches("<=").parse::<u64>().ok());
@@ -66,26 +59,18 @@ pub fn sharding_in_words(sharding: &str) -> String {
             return dimensions.trim_end_matches('}').to_owned();
         };
         let axes = dimensions.split('}').map(|axes| axes.trim_start_matches([',', ' ', '{']).replace('\'', ""));
-        let splits: Vec<String> = axes
-            .enumerate()
-            .filter(|(_, axes)| !axes.is_empty())
-            .map(|(axis, axes)| format!("axis {axis} sharded over {axes}"))
-            .collect();
-        return if splits.is_empty() { "replicated".to_owned() } else { splits.join(", ") };
+        let sharded = axes.enumerate().filter(|(_, axes)| !axes.is_empty());
+        let splits = sharded.map(|(axis, axes)| format!("axis {axis} sharded over {axes}")).join(", ");
+        return non_empty(splits).unwrap_or("replicated".to_owned());
     }
-    let tiles = sharding
-        .strip_prefix("{devices=[")
-        .and_then(|rest| rest.split_once(']'))
-        .filter(|_| !sharding.contains("last_tile_dims"));
-    let Some((tiles, _)) = tiles else { return sharding.trim_matches(['{', '}']).to_owned() };
+    let tiles = sharding.strip_prefix("{devices=[").filter(|_| !sharding.contains("last_tile_dims"));
+    let Some((tiles, _)) = tiles.and_then(|rest| rest.split_once(']')) else {
+        return sharding.trim_matches(['{', '}']).to_owned();
+    };
     let mut tiles: Vec<&str> = tiles.split(',').collect();
-    let copies = tiles
-        .pop_if(|_| sharding.contains("last_tile_dim_replicate"))
-        .map(|count| format!("each piece on {count} devices"));
-    let splits = tiles
-        .iter()
-        .enumerate()
-        .filter(|(_, ways)| **ways != "1")
-        .map(|(axis, ways)| format!("axis {axis} sharded {ways} ways"));
-    splits.chain(copies).collect::<Vec<_>>().join(", ")
+    let copies = tiles.pop_if(|_| sharding.contains("last_tile_dim_replicate"));
+    let copies = copies.map(|count| format!("each piece on {count} devices"));
+    let splits = tiles.iter().enumerate().filter(|(_, ways)| **ways != "1");
+    let splits = splits.map(|(axis, ways)| format!("axis {axis} sharded {ways} ways"));
+    splits.chain(copies).join(", ")
 }

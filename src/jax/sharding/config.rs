@@ -5,11 +5,10 @@ use crate::config::{Config, parent_paths};
 use crate::index::Index;
 use crate::knowledge::config::PARENT_KEYS;
 use crate::model::{Data, DataEntry, DataFile};
+use crate::prelude::*;
 use crate::settings::{MeshConventions, Overlay, Pipeline, Profile};
 use crate::source::paths;
-use crate::spelling::closest;
-use anyhow::{Context, Result, anyhow, bail};
-use std::collections::BTreeMap;
+use crate::spelling::did_you_mean;
 
 const COMMAND_LINE: &str = "--set";
 pub const NO_PROFILE: &str =
@@ -52,21 +51,12 @@ impl ShardingConfig {
     /// `settings` are the `KEY=VALUE` pairs of the command line.
     pub fn load(path: &str, settings: &[String], read: Reader, profiles: &[Profile]) -> Result<ShardingConfig> {
         let chain = read_chain(path, read)?;
-        let given = DataFile {
-            entries: settings.iter().map(|setting| parse_setting(setting)).collect::<Result<_>>()?,
-            ..DataFile::default()
-        };
+        let entries = settings.iter().map(|setting| parse_setting(setting)).try_collect()?;
+        let given = DataFile { entries, ..DataFile::default() };
         let candidates = profiles.iter().filter_map(|profile| Some((profile, profile.sharding.as_ref()?)));
-        let (_, keys) = candidates
-            .min_by_key(|(profile, _)| !profile.applies_to(chain.iter().map(|(_, data)| data)))
-            .context(NO_PROFILE)?;
-        let mut config = ShardingConfig {
-            path: path.to_owned(),
-            mesh_axes: Vec::new(),
-            rules: Vec::new(),
-            conventions: keys.clone(),
-            values: BTreeMap::new(),
-        };
+        let best = candidates.min_by_key(|(profile, _)| !profile.applies_to(chain.iter().map(|(_, data)| data)));
+        let ((_, keys), (mesh_axes, rules, values)) = (best.context(NO_PROFILE)?, Default::default());
+        let mut config = ShardingConfig { path: path.to_owned(), mesh_axes, rules, conventions: keys.clone(), values };
         chain.iter().rev().try_for_each(|layer| config.apply(layer, true))?;
         config.apply_overlay(&chain, &given, read)?;
         let axes = |config: &ShardingConfig| config.values.get(&keys.mesh_axes_key).and_then(names).unwrap_or_default();
@@ -76,9 +66,8 @@ impl ShardingConfig {
         if let Some(entry) =
             given.entries.iter().find(|entry| !config.values.contains_key(&entry.key) && !known.contains(&entry.key))
         {
-            let advice = closest(&entry.key, config.values.keys().map(String::as_str))
-                .map(|key| format!("; did you mean `{key}`?"));
-            bail!("{COMMAND_LINE}: {path} has no key `{}`{}", entry.key, advice.unwrap_or_default());
+            let advice = did_you_mean(&entry.key, config.values.keys().map(String::as_str));
+            bail!("{COMMAND_LINE}: {path} has no key `{}`{advice}", entry.key);
         }
         config.apply(&(COMMAND_LINE.to_owned(), given), false)?;
         config.mesh_axes = axes(&config);
@@ -132,13 +121,8 @@ impl ShardingConfig {
         self.values.extend(data.entries.iter().map(|entry| (entry.key.clone(), entry.value.clone())));
         let Some(entry) = data.get(&self.conventions.rules_key) else { return Ok(()) };
         let rules = parse_rules(path, entry)?;
-        let replaces_all = is_inherited
-            || self
-                .conventions
-                .replace_rules_key
-                .as_ref()
-                .and_then(|key| data.get(key))
-                .is_some_and(|it| it.value == Data::Bool(true));
+        let switch = self.conventions.replace_rules_key.as_ref().and_then(|key| data.get(key));
+        let replaces_all = is_inherited || switch.is_some_and(|entry| entry.value == Data::Bool(true));
         self.rules.retain(|old| !replaces_all && rules.iter().all(|new| new.name != old.name));
         self.rules.extend(rules);
         Ok(())
@@ -154,11 +138,9 @@ impl ShardingConfig {
             self.mesh_axes.swap(before, own);
         }
         for (name, axes) in &pipeline.rules {
-            self.rules
-                .iter_mut()
-                .find(|rule| rule.name == *name)
-                .into_iter()
-                .for_each(|rule| rule.axes.clone_from(axes));
+            if let Some(rule) = self.rules.iter_mut().find(|rule| rule.name == *name) {
+                rule.axes.clone_from(axes);
+            }
         }
     }
 
@@ -172,10 +154,8 @@ fn read_chain(path: &str, read: Reader) -> Result<Vec<Layer>> {
     let mut chain = vec![(path.to_owned(), read(path).with_context(|| format!("{path}: no such configuration file"))?)];
     loop {
         let (path, data) = &chain[chain.len() - 1];
-        let name = PARENT_KEYS
-            .iter()
-            .find_map(|key| data.get(key)?.value.as_text())
-            .filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("none"));
+        let name = PARENT_KEYS.iter().find_map(|key| data.get(key)?.value.as_text());
+        let name = name.filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("none"));
         let Some(name) = name else { return Ok(chain) };
         let parent = parent_paths(path, name).find_map(|it| Some((read(&it)?, it)));
         let (data, parent) = parent.with_context(|| {
@@ -195,15 +175,7 @@ fn parse_setting(setting: &str) -> Result<DataEntry> {
         setting.split_once('=').with_context(|| format!("{COMMAND_LINE} {setting}: write it as KEY=VALUE"))?;
     let value = crate::analyze::yaml::parse_value(written)
         .map_err(|problem| anyhow!("{COMMAND_LINE} {setting}: {}", problem.message))?;
-    Ok(DataEntry {
-        key: key.to_owned(),
-        value,
-        written: written.to_owned(),
-        line: 1,
-        item_lines: Vec::new(),
-        comment: None,
-        is_comment_above: false,
-    })
+    Ok(DataEntry { key: key.to_owned(), value, written: written.to_owned(), line: 1, ..DataEntry::default() })
 }
 
 /// One name, a list of names, or none.
@@ -224,14 +196,9 @@ fn parse_rules(path: &str, entry: &DataEntry) -> Result<Vec<Rule>> {
     let rule = |(position, item): (usize, &Data)| {
         let line = entry.item_lines.get(position).copied().unwrap_or(entry.line);
         let parts = if let Data::List(parts) = item { &parts[..] } else { &[] };
-        let rule = if let [Data::Text(name), axes] = parts {
-            names(axes).map(|axes| Rule { name: name.clone(), axes, path: path.to_owned(), line })
-        } else {
-            None
-        };
-        rule.with_context(|| {
-            format!("{path}:{line}: a rule must be a name and its mesh axes, as in ['embed', ['fsdp']]")
-        })
+        let fault = || anyhow!("{path}:{line}: a rule must be a name and its mesh axes, as in ['embed', ['fsdp']]");
+        let [Data::Text(name), axes] = parts else { return Err(fault()) };
+        Ok(Rule { name: name.clone(), axes: names(axes).ok_or_else(fault)?, path: path.to_owned(), line })
     };
     items.iter().enumerate().map(rule).collect()
 }

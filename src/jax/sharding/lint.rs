@@ -2,7 +2,7 @@
 
 use super::{ShardingConfig, sites};
 use crate::index::Index;
-use serde::Serialize;
+use crate::prelude::*;
 
 #[derive(Serialize)]
 pub struct Finding {
@@ -22,10 +22,8 @@ pub fn lint(index: &Index, config: &ShardingConfig) -> Vec<Finding> {
             findings.push(Finding { kind, name: name.to_owned(), path: rule.path.clone(), line: rule.line, message })
         };
         // Whenever the earlier rule is blocked, one that needs all its axes is blocked too.
-        if let Some(earlier) = config.rules[..position]
-            .iter()
-            .find(|it| it.name == rule.name && it.axes.iter().all(|axis| rule.axes.contains(axis)))
-        {
+        let mut namesakes = config.rules[..position].iter().filter(|earlier| earlier.name == rule.name);
+        if let Some(earlier) = namesakes.find(|earlier| earlier.axes.iter().all(|axis| rule.axes.contains(axis))) {
             let message = format!(
                 "this rule for `{}` can never apply: the one at line {} comes first and needs no other axis",
                 rule.name, earlier.line
@@ -33,11 +31,8 @@ pub fn lint(index: &Index, config: &ShardingConfig) -> Vec<Finding> {
             add("unreachable-rule", &rule.name, message);
         }
         for axis in rule.axes.iter().filter(|axis| !config.mesh_axes.contains(axis)) {
-            add(
-                "unknown-axis",
-                axis,
-                format!("the rule for `{}` names `{axis}`, which is not an axis of the mesh", rule.name),
-            );
+            let message = format!("the rule for `{}` names `{axis}`, which is not an axis of the mesh", rule.name);
+            add("unknown-axis", axis, message);
         }
     }
     for file in index.files.ids_without_tests() {
@@ -46,7 +41,7 @@ pub fn lint(index: &Index, config: &ShardingConfig) -> Vec<Finding> {
                 kind: "no-rule",
                 name: name.to_owned(),
                 path: index[file].path.clone(),
-                line: index.module(file).line_of(site.tuple),
+                line: index.module(file).line_at(index.module(file).start_of(site.tuple)),
                 message: format!("`{name}` has no rule, so that dimension is never sharded"),
             }));
         }

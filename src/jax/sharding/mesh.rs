@@ -1,5 +1,6 @@
 use super::ShardingConfig;
-use anyhow::{Result, bail};
+use crate::prelude::*;
+use itertools::izip;
 
 pub struct Axis {
     pub name: String,
@@ -21,12 +22,8 @@ impl ShardingConfig {
         }
         let within = self.fill(0, devices / slices, "devices in a slice")?;
         let between = self.fill(1, slices, "slices")?;
-        Ok(self
-            .mesh_axes
-            .iter()
-            .zip(within.into_iter().zip(between))
-            .map(|(name, sizes)| Axis { name: name.clone(), sizes: sizes.into() })
-            .collect())
+        let axes = izip!(&self.mesh_axes, within, between);
+        Ok(axes.map(|(name, within, between)| Axis { name: name.clone(), sizes: [within, between] }).collect())
     }
 
     fn fill(&self, level: usize, total: u64, unit: &str) -> Result<Vec<u64>> {
@@ -35,7 +32,7 @@ impl ShardingConfig {
             let chosen = self.mesh_axes.iter().zip(&sizes).filter(|(_, size)| wanted(**size));
             chosen
                 .filter_map(|(axis, size)| Some(format!("{}={size}", self.size_setting(level, axis)?.0)))
-                .collect::<Vec<_>>()
+                .collect_vec()
         };
         let (open, fixed) = (keys(|size| size == -1), keys(|size| size > 1));
         let product = sizes.iter().fold(1u64, |product, size| product.saturating_mul(size.unsigned_abs()));
@@ -44,24 +41,16 @@ impl ShardingConfig {
         } else {
             format!("{} = {product}", fixed.join(" × "))
         };
-        match &open[..] {
-            [] if product != total => bail!(
-                "{}: impossible mesh: {arithmetic}, but the number of {unit} is {total}; change a size, or set one to -1",
-                self.path
+        let fault = match &open[..] {
+            [] if product != total => {
+                format!("{arithmetic}, but the number of {unit} is {total}; change a size, or set one to -1")
+            }
+            [rest] if !total.is_multiple_of(product) => format!(
+                "{arithmetic}, and {total} ({unit}) / {product} leaves no whole number for {rest}; change a size"
             ),
-            [rest] if !total.is_multiple_of(product) => {
-                bail!(
-                    "{}: impossible mesh: {arithmetic}, and {total} ({unit}) / {product} leaves no whole number for {rest}; change a size",
-                    self.path
-                )
-            }
-            [_, _, ..] => {
-                bail!("{}: impossible mesh: {} each ask for what is left; keep one -1", self.path, open.join(" and "))
-            }
-            _ => Ok(sizes
-                .into_iter()
-                .map(|size| if size == -1 { total / product } else { size.unsigned_abs() })
-                .collect()),
-        }
+            [_, _, ..] => format!("{} each ask for what is left; keep one -1", open.join(" and ")),
+            _ => return Ok(sizes.into_iter().map(|size| u64::try_from(size).unwrap_or(total / product)).collect()),
+        };
+        bail!("{}: impossible mesh: {fault}", self.path)
     }
 }

@@ -7,4 +7,5 @@ mod rules;
 pub mod sites;
 
 pub use config::{NO_PROFILE, ShardingConfig};
+pub use mesh::Axis;
 pub use rules::{Rule, Verdict, resolve, spec_text};

@@ -1,8 +1,7 @@
 //! Logical names to a `PartitionSpec`, as `flax.linen.logical_to_mesh_axes` does it.
 
-use anyhow::{Result, bail};
-
-#[derive(Clone, Debug, serde::Serialize)]
+use crate::prelude::*;
+#[derive(Clone, Debug, Serialize)]
 pub struct Rule {
     pub name: String,
     pub axes: Vec<String>,
@@ -54,5 +53,5 @@ pub fn spec_text(spec: &[Vec<String>]) -> String {
         [only] => format!("'{only}'"),
         many => format!("('{}')", many.join("', '")),
     };
-    format!("P({})", spec.iter().map(dimension).collect::<Vec<_>>().join(", "))
+    format!("P({})", spec.iter().map(dimension).join(", "))
 }

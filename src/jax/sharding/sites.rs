@@ -7,7 +7,7 @@ use super::ShardingConfig;
 use crate::index::{FileId, Index};
 use crate::knowledge::sharding::{is_about_axes, names_logical_axes, takes_logical_axes};
 use crate::model::*;
-use rustc_hash::FxHashMap;
+use crate::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dimension<'i> {
@@ -63,15 +63,12 @@ fn receivers(index: &Index, file: FileId, suffixes: &[String]) -> Receivers {
         }
     };
     for write in module.writes.iter().filter(|write| module.last_name(write.target).is_some_and(is_about_axes)) {
-        write.value.into_iter().for_each(|value| {
-            add(value, module.last_name(write.target).is_some_and(is_logical), &|| module.quote(write.target))
-        });
+        let Some(value) = write.value else { continue };
+        add(value, module.last_name(write.target).is_some_and(is_logical), &|| module.quote(write.target));
     }
     for param in module.symbols.iter().flat_map(|symbol| &symbol.params).filter(|param| is_about_axes(&param.name)) {
-        param
-            .default
-            .into_iter()
-            .for_each(|default| add(default, is_logical(&param.name), &|| format!("{}=", param.name)));
+        let Some(default) = param.default else { continue };
+        add(default, is_logical(&param.name), &|| format!("{}=", param.name));
     }
     for call in &module.calls {
         let is_certain = index.external(file, call.callee).is_some_and(takes_logical_axes);
@@ -88,12 +85,8 @@ fn receivers(index: &Index, file: FileId, suffixes: &[String]) -> Receivers {
                 None if is_named_so => {
                     let first =
                         Some(call.args[0].value).filter(|&it| position > 0 && module.last_name(it) != Some("mesh"));
-                    add(arg.value, is_certain && position < 2, &|| {
-                        first
-                            .map(|it| module.quote(it))
-                            .or_else(|| receiver(module, call))
-                            .unwrap_or_else(|| format!("{callee}(…)"))
-                    });
+                    let subject = || first.map(|first| module.quote(first)).or_else(|| receiver(module, call));
+                    add(arg.value, is_certain && position < 2, &|| subject().unwrap_or_else(|| format!("{callee}(…)")));
                 }
                 _ => {}
             }
@@ -110,17 +103,11 @@ pub fn find<'i>(index: &'i Index, file: FileId, config: &ShardingConfig) -> Vec<
         None if module.source(item) == "None" => Dimension::Unnamed,
         None => Dimension::Computed(item),
     };
-    let sites = receivers(index, file, &config.conventions.logical_axes_suffixes).into_iter().filter_map(
-        |(tuple, (subject, is_certain))| {
-            let ExprKind::Sequence(items) = module[tuple].kind else { return None };
-            let site = Site { tuple, subject, dimensions: module.items(items).iter().map(dimension).collect() };
-            let has_logical_name = site
-                .names()
-                .any(|name| is_certain || (config.has_rule(name) && !config.mesh_axes.iter().any(|axis| axis == name)));
-            has_logical_name.then_some(site)
-        },
-    );
-    let mut sites: Vec<Site> = sites.collect();
-    sites.sort_by_key(|site| site.tuple);
-    sites
+    let site = |(tuple, (subject, is_certain)): (ExprId, (String, bool))| {
+        let site = Site { tuple, subject, dimensions: module.one_or_many(tuple).iter().map(dimension).collect() };
+        let is_logical = |name: &str| config.has_rule(name) && !config.mesh_axes.iter().any(|axis| axis == name);
+        Some(site).filter(|site| site.names().any(|name| is_certain || is_logical(name)))
+    };
+    let receivers = receivers(index, file, &config.conventions.logical_axes_suffixes);
+    receivers.into_iter().filter_map(site).sorted_by_key(|site| site.tuple).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::text::{Chunk, Line, Note, PageText, Place, heading_of};
 use crate::markdown::Fences;
+use crate::prelude::*;
 use similar::{Algorithm, DiffTag};
 use std::ops::Range;
 
@@ -12,10 +13,8 @@ fn note<'l>(place: &Place, after: &str, lines: impl Iterator<Item = &'l Line<'l>
         (false, Some((level @ (1 | 2), _))) => format!("{}{}", "#".repeat(3 - level), line.written),
         _ => line.written.to_owned(),
     };
-    let words = lines.map(demoted).collect::<Vec<_>>().join("\n");
-    Some(words.trim_matches('\n'))
-        .filter(|words| !words.trim().is_empty())
-        .map(|words| Note::new(place.clone(), after, words))
+    let words = lines.map(demoted).join("\n");
+    (!words.trim().is_empty()).then(|| Note::new(place.clone(), after, words.trim_matches('\n')))
 }
 
 /// Turns all the text of a page without a marker into notes, split at the sections it shares with `fresh`.
@@ -84,7 +83,7 @@ impl<'p> Units<'p> {
 /// `page` or a `generated` version. Without an original, text that no version has there counts as added.
 pub fn adopt_edits(page: &PageText, generated: &[PageText]) -> Vec<Note> {
     let original = |hash: &String| {
-        let versions = std::iter::once(page).chain(generated);
+        let versions = once(page).chain(generated);
         versions.flat_map(|it| it.sections().zip(&it.hashes)).find(|(_, it)| *it == hash).map(|(section, _)| section)
     };
     let originals: Vec<Option<&[Chunk]>> = page.marker.iter().flat_map(|marker| &marker.text).map(original).collect();

@@ -32,18 +32,14 @@ fn with_notes(fresh: &Fresh, notes: &[Note], line_end: &str) -> Composed {
     let Some(page) =
         Some(&fresh.body).filter(|_| !notes.is_empty()).and_then(|body| PageText::parse_generated(body).ok())
     else {
-        composed.text.push_str(&if line_end == "\n" {
-            std::borrow::Cow::from(&fresh.body)
-        } else {
-            fresh.body.replace('\n', line_end).into()
-        });
+        composed.text.push_str(&fresh.body.replace('\n', line_end));
         notes.iter().for_each(|note| composed.text.extend([line_end, &note.text, line_end]));
         return composed;
     };
     // For each note: its chunk, the line before which it goes, and the text.
     let mut insertions: Vec<(usize, usize, String)> = Vec::new();
     for note in notes {
-        let is_outdated = note.written().is_some_and(|written| written.code != fresh.marker.code);
+        let is_outdated = note.as_model_note().is_some_and(|written| written.code != fresh.marker.code);
         let shown = if is_outdated { [OUTDATED, line_end, line_end, &note.text].concat() } else { note.text.clone() };
         insertions.push(match find_chunk(&page.chunks, &note.place) {
             Some(at) => (at, line_after(&page.chunks[at], if note.is_displaced { "" } else { &note.after }), shown),
@@ -74,10 +70,8 @@ fn with_notes(fresh: &Fresh, notes: &[Note], line_end: &str) -> Composed {
 
 fn find_chunk(chunks: &[Chunk], place: &Place) -> Option<usize> {
     let is_same = |chunk: &Chunk| chunk.place.heading == place.heading;
-    chunks
-        .iter()
-        .position(|chunk| is_same(chunk) && chunk.place.repeat == place.repeat)
-        .or_else(|| chunks.iter().rposition(is_same))
+    let exact = chunks.iter().position(|chunk| is_same(chunk) && chunk.place.repeat == place.repeat);
+    exact.or_else(|| chunks.iter().rposition(is_same))
 }
 
 /// The start of the block that follows the line `after`, if that line is still there; else the end of the chunk.

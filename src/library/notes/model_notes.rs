@@ -4,11 +4,12 @@ use super::marker::{decoded, encoded};
 use super::text::{Note, PageText, Place};
 use crate::analyze::short_hash;
 use crate::markdown::escape;
+use crate::prelude::*;
 use crate::query::search::NoteText;
 
 const OPENING: &str = "<!-- libdoc:written ";
 
-pub struct Written {
+pub struct ModelNote {
     /// The module's code hash when the note was written.
     pub code: String,
     /// Empty for a general explanation.
@@ -18,17 +19,13 @@ pub struct Written {
 }
 
 fn fingerprint(note: &Note) -> String {
-    short_hash(note.words().split_whitespace().collect::<Vec<_>>().join(" ").as_bytes())
+    short_hash(note.words().split_whitespace().join(" ").as_bytes())
 }
 
 impl Note {
     /// `markdown` must hold no heading and no marker.
     pub fn by_model(place: Place, code: &str, topic: &str, markdown: &str) -> Note {
-        let subject = if topic.is_empty() {
-            String::new()
-        } else {
-            format!(", on request: {}", escape(topic.trim_end_matches('.')))
-        };
+        let subject = optional(!topic.is_empty(), format!(", on request: {}", escape(topic.trim_end_matches('.'))));
         let words = format!(
             "**Model-written**{subject}. Its names were checked against the code; its claims were not.\n\n{markdown}"
         );
@@ -36,10 +33,10 @@ impl Note {
         Note::new(place, "", &format!("{OPENING}code={code} text={text} topic={} -->\n{words}", encoded(topic)))
     }
 
-    pub fn written(&self) -> Option<Written> {
+    pub fn as_model_note(&self) -> Option<ModelNote> {
         let fields = self.text.lines().nth(1)?.trim().strip_prefix(OPENING)?;
         let field = |name: &str| fields.split(' ').find_map(|it| it.strip_prefix(name)?.strip_prefix('='));
-        Some(Written {
+        Some(ModelNote {
             code: field("code")?.to_owned(),
             topic: decoded(field("topic")?),
             is_edited: field("text")? != fingerprint(self),
@@ -49,9 +46,8 @@ impl Note {
 
 /// The notes on `pages`, each given with its text, for the search index.
 pub fn searchable<'p>(pages: impl Iterator<Item = (&'p String, &'p str)>) -> Vec<NoteText<'p>> {
-    let parsed = pages
-        .filter(|(_, text)| text.contains("libdoc:note"))
-        .filter_map(|(page, text)| Some((page, PageText::parse(text).ok()?.notes)));
+    let with_notes = pages.filter(|(_, text)| text.contains("libdoc:note"));
+    let parsed = with_notes.filter_map(|(page, text)| Some((page, PageText::parse(text).ok()?.notes)));
     let searchable = |page: &'p str, note: Note| NoteText {
         page,
         words: note.words(),

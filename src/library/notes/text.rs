@@ -1,11 +1,10 @@
 //! Splits a page's text into what libdoc wrote and the notes that people wrote.
 
-use super::marker::{self, Marker};
+use super::marker::Marker;
 use crate::markdown::Fences;
 use crate::model::Problem;
+use crate::prelude::*;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
-use rustc_hash::FxHashMap;
-use std::cmp::Reverse;
 use std::ops::Range;
 
 pub const NOTE_OPENING: &str = "<!-- libdoc:note -->";
@@ -83,7 +82,7 @@ impl Note {
     /// The note's text without its marker lines.
     pub fn words(&self) -> String {
         let is_marker = |line: &&str| line.trim_start().starts_with("<!--") && line.contains("libdoc:");
-        self.text.lines().filter(|line| !is_marker(line)).collect::<Vec<_>>().join("\n")
+        self.text.lines().filter(|line| !is_marker(line)).join("\n")
     }
 }
 
@@ -109,9 +108,8 @@ fn fenced_blocks(text: &str) -> Vec<Range<usize>> {
 
 /// Ignores blank lines, since inserting a note adds some.
 fn hash_of(section: &[Chunk]) -> String {
-    let lines = || section.iter().flat_map(|chunk| &chunk.lines).filter(|line| !line.text.is_empty());
-    let mut text = String::with_capacity(lines().map(|line| line.text.len() + 1).sum());
-    lines().for_each(|line| text.extend([line.text, "\n"]));
+    let lines = section.iter().flat_map(|chunk| &chunk.lines).filter(|line| !line.text.is_empty());
+    let text: String = lines.flat_map(|line| [line.text, "\n"]).collect();
     blake3::hash(text.as_bytes()).to_hex()[..8].to_owned()
 }
 
@@ -159,39 +157,32 @@ impl<'t> PageText<'t> {
                 (NOTE_OPENING, None) => open_note = Some((start, number)),
                 (NOTE_OPENING, Some(_)) => break,
                 (NOTE_CLOSING, None) => {
-                    return Err(Problem::at(
-                        number,
-                        format!("a note closes here that never opened; add `{NOTE_OPENING}` above it"),
-                    ));
+                    let message = format!("a note closes here that never opened; add `{NOTE_OPENING}` above it");
+                    return Err(Problem::at(number, message));
                 }
                 (NOTE_CLOSING, Some((from, _))) => {
-                    let after = chunk
-                        .lines
-                        .iter()
-                        .rev()
-                        .map(|it| it.text)
-                        .find(|it| !it.is_empty())
-                        .unwrap_or_default()
-                        .to_owned();
-                    let place = displaced_from.map_or_else(
-                        || chunk.place.clone(),
-                        |heading| Place { heading: heading.to_owned(), repeat: 0, ..chunk.place },
-                    );
+                    let after =
+                        chunk.lines.iter().rfind(|line| !line.text.is_empty()).map_or("", |line| line.text).to_owned();
+                    let lost = displaced_from.take().map(|heading| Place {
+                        heading: heading.to_owned(),
+                        repeat: 0,
+                        ..chunk.place
+                    });
+                    let (text, is_displaced) = (text[from..start + line.len()].to_owned(), lost.is_some());
                     page.notes.push(Note {
-                        place,
+                        place: lost.unwrap_or_else(|| chunk.place.clone()),
                         after,
-                        text: text[from..start + line.len()].to_owned(),
-                        is_displaced: displaced_from.take().is_some(),
+                        text,
+                        is_displaced,
                     });
                     open_note = None;
                 }
                 (_, Some(_)) => {}
                 (comment, None)
                     if page.marker.is_none()
-                        && comment.starts_with(marker::OPENING)
-                        && Marker::parse(comment).is_some() =>
+                        && let Some(marker) = Marker::parse(comment) =>
                 {
-                    page.marker = Marker::parse(comment)
+                    page.marker = Some(marker)
                 }
                 (OUTDATED, None) => {}
                 (remark, None) if remark.starts_with(DISPLACED.0) && remark.ends_with(DISPLACED.1) => {
@@ -202,11 +193,8 @@ impl<'t> PageText<'t> {
                         heading_of(line).filter(|&(level, _)| !is_code && (level > 1 || !page.chunks.is_empty()))
                     {
                         let repeat = *repeats.entry(heading).and_modify(|count| *count += 1).or_default();
-                        let place = Place {
-                            section: chunk.place.section + usize::from(level == 2),
-                            heading: heading.to_owned(),
-                            repeat,
-                        };
+                        let section = chunk.place.section + usize::from(level == 2);
+                        let place = Place { section, heading: heading.to_owned(), repeat };
                         page.chunks.push(std::mem::replace(&mut chunk, Chunk { place, lines: Vec::new() }));
                     }
                     displaced_from = displaced_from.filter(|_| line.is_empty());
@@ -215,10 +203,9 @@ impl<'t> PageText<'t> {
             }
         }
         if let Some((_, number)) = open_note {
-            return Err(Problem::at(
-                number,
-                format!("this note is never closed; end it, and any code fence in it, with a line `{NOTE_CLOSING}`"),
-            ));
+            let message =
+                format!("this note is never closed; end it, and any code fence in it, with a line `{NOTE_CLOSING}`");
+            return Err(Problem::at(number, message));
         }
         page.chunks.push(chunk);
         page.hashes = page.sections().map(hash_of).collect();

@@ -10,10 +10,10 @@ use crate::library::writing::cache::print_changed;
 use crate::library::writing::save::Saver;
 use crate::library::writing::writer::PageWriter;
 use crate::library::{Condition, Inputs, Policy, Stored, Workspace};
+use crate::model::Problem;
+use crate::prelude::*;
 use crate::settings;
 use crate::source::paths;
-use anyhow::Result;
-use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Stale {
     /// The path within the output folder.
@@ -63,18 +63,15 @@ enum Verdict {
 impl Staleness {
     /// `policy` is the one with which the pages are about to be updated.
     pub fn find(workspace: &Workspace, policy: Policy) -> Result<Staleness> {
-        let heirs = moves::untracked_heirs(workspace);
-        let (inputs, stored) = (workspace.inputs(|path| heirs.contains(path)), &workspace.stored);
-        let Plan { orphaned, moved, waiting, new, undocumented, afterwards } = Plan::new(workspace, &inputs, policy);
-        let paired = |page: &str| {
-            stored
-                .paired(page)
-                .into_iter()
-                .map(|path| moved.get(&page_of(&path)).and_then(|to| source_of(to)).map_or(path, str::to_owned))
-                .collect::<Vec<_>>()
-        };
+        let renamed_files = moves::untracked_renames(workspace);
+        let (inputs, stored) = (workspace.inputs(|path| renamed_files.contains(path)), &workspace.stored);
+        let Plan { orphaned, moved, blocked_moves, new, undocumented, afterwards } =
+            Plan::new(workspace, &inputs, policy);
+        let renamed =
+            |path: String| moved.get(&page_of(&path)).and_then(|to| source_of(to)).map_or(path, str::to_owned);
+        let paired = |page: &str| stored.paired(page).into_iter().map(renamed).collect_vec();
         let foreign: BTreeMap<&String, Verdict> =
-            afterwards.foreign.iter().map(|page| (page, judge_foreign(workspace, &inputs, page))).collect();
+            afterwards.foreign.iter().map(|page| (page, check_foreign(workspace, &inputs, page))).collect();
         let is_compared = |page: &&String| match foreign.get(page) {
             Some(verdict) => matches!(verdict, Verdict::Stale(_)),
             None => {
@@ -85,20 +82,24 @@ impl Staleness {
                     && !matches!(stored.pages.get(*page), Some(Stored::NotCheckedOut))
             }
         };
-        let orders = stored.pages.keys().chain(&new).filter(is_compared).map(|page| (page, paired(page))).collect();
+        let wanted = stored.pages.keys().chain(&new).filter(is_compared).map(|page| (page, paired(page))).collect();
         let (is_complete, unreadable) = (inputs.unfetched.is_empty(), &inputs.unreadable);
-        let judge = |writer: &PageWriter, page: &String, fresh: Fresh| match foreign.get(page) {
+        let compare = |writer: &PageWriter, page: &String, fresh: Fresh| match foreign.get(page) {
             Some(Verdict::Stale(reasons)) => {
                 Some(Stale { page: page.clone(), reasons: reasons.clone(), fresh: Some(fresh) })
             }
-            _ => match unreadable.obstacle(stored, page, &fresh) {
+            _ => match unreadable.reason_to_keep(stored, page, &fresh) {
                 Some(reason) => Some(Stale { page: page.clone(), reasons: vec![reason], fresh: None }),
                 None => examine(writer.code, page, stored.pages.get(page), fresh, is_complete),
             },
         };
         let mut stale: Vec<Stale> =
-            print_changed(workspace, &inputs, &afterwards, orders, judge)?.0.into_iter().flatten().collect();
-        stale.extend(waiting.into_iter().map(|(page, reason)| Stale { page, reasons: vec![reason], fresh: None }));
+            print_changed(workspace, &inputs, &afterwards, wanted, compare)?.0.into_iter().flatten().collect();
+        stale.extend(blocked_moves.into_iter().map(|(page, reason)| Stale {
+            page,
+            reasons: vec![reason],
+            fresh: None,
+        }));
         stale.retain(|it| !moved.values().any(|to| *to == it.page));
         // While a source no longer parses, existing guides stay as they are, so that they keep what they say about it.
         if stale.iter().any(|it| it.fresh.is_none()) {
@@ -108,20 +109,15 @@ impl Staleness {
         let writer =
             (!moved.is_empty()).then(|| PageWriter::new(workspace, inputs.codebase(workspace), afterwards.clone()));
         let orphan = |page: &String| {
-            let fresh = moved
-                .get(page)
-                .zip(writer.as_ref())
-                .map(|(to, writer)| writer.print(to, &paired(page)))
-                .transpose()?
-                .flatten();
+            let fresh = match moved.get(page).zip(writer.as_ref()) {
+                Some((to, writer)) => writer.print(to, &paired(page))?,
+                None => None,
+            };
             Ok(Orphan { page: page.to_owned(), moved_to: moved.get(page).cloned(), fresh })
         };
         let orphans = orphaned.iter().map(orphan).collect::<Result<_>>()?;
-        let unverified = foreign
-            .iter()
-            .filter(|(_, verdict)| matches!(verdict, Verdict::Unverified))
-            .map(|(page, _)| (*page).clone())
-            .collect();
+        let unverified = foreign.iter().filter(|(_, verdict)| matches!(verdict, Verdict::Unverified));
+        let unverified = unverified.map(|(&page, _)| page.clone()).collect();
 
         let outdated = stale.iter().map(|it| it.page.clone()).chain(orphaned).collect();
         drop(writer);
@@ -133,7 +129,7 @@ impl Staleness {
         let repo = workspace.project.git()?;
         let commit = repo.commit_id(revision)?;
         let has_changed = |path: &str| {
-            let text = |bytes: Option<Vec<u8>>| bytes.map(|bytes| crate::analyze::decode_text(&bytes).0);
+            let text = |bytes: Option<Vec<u8>>| bytes.map(|bytes| crate::analyze::decode_text(&bytes));
             text(repo.file_at(&commit, path)) != text(std::fs::read(workspace.project.root.join(path)).ok())
         };
         if (self.stale.is_empty() && self.orphans.is_empty())
@@ -145,10 +141,8 @@ impl Staleness {
             return Ok(());
         }
         let then = workspace.inputs_at(&commit)?.into_codebase(workspace);
-        let (earlier, now) = (
-            PageWriter::new(workspace, &then, self.afterwards.clone()),
-            PageWriter::new(workspace, self.inputs.codebase(workspace), self.afterwards.clone()),
-        );
+        let [earlier, now] = [&then, self.inputs.codebase(workspace)]
+            .map(|code| PageWriter::new(workspace, code, self.afterwards.clone()));
         let was_committed = |page: &str| repo.file_at(&commit, &workspace.stored.path_of(page)).is_some();
         let mut is_recent = Vec::new();
         for Stale { page, .. } in &self.stale {
@@ -206,8 +200,8 @@ fn examine(code: &Codebase, page: &str, stored: Option<&Stored>, fresh: Fresh, i
             source_of(page).and_then(|source| code.index.files.find(source)).map(|file| code.index.module(file));
         let problem = module.and_then(|module| module.problems.first());
         let reason = problem.map(|it| {
-            let line = it.line.map(|line| format!(" at line {line}")).unwrap_or_default();
-            let remedy = source_of(page).filter(|_| !it.message.contains(';')).map(|source| format!("; mend {source}"));
+            let line = prefixed(" at line ", it.line);
+            let remedy = source_of(page).filter(|_| !it.message.contains(';')).map(|source| format!("; fix {source}"));
             format!("the source no longer parses: {}{line}{}", it.message, remedy.unwrap_or_default())
         });
         return Some(Stale { page: page.to_owned(), reasons: reason.into_iter().collect(), fresh: None });
@@ -223,34 +217,30 @@ fn examine(code: &Codebase, page: &str, stored: Option<&Stored>, fresh: Fresh, i
         }
         Some(Condition::Intact(old)) => reasons::explain(code, page, &old, &fresh),
         Some(Condition::Edited(_)) => {
-            let source_changed = (!is_own_source_same).then(|| "its source changed".to_owned());
-            ["the page was edited outside a note; `libdoc update --adopt` keeps that text".to_owned()]
-                .into_iter()
-                .chain(source_changed)
-                .collect()
+            let edited = "the page was edited outside a note; `libdoc update --adopt` keeps that text";
+            once(edited).chain((!is_own_source_same).then_some("its source changed")).map(str::to_owned).collect()
         }
         Some(Condition::Conflicted(_)) => vec!["the page has a merge conflict".to_owned()],
-        Some(Condition::Broken(problem)) => vec![problem.line.map_or_else(
-            || format!("the page {}", problem.message),
-            |line| format!("line {line} of the page: {}", problem.message),
-        )],
+        Some(Condition::Broken(Problem { line: None, message })) => vec![format!("the page {message}")],
+        Some(Condition::Broken(Problem { line: Some(line), message })) => {
+            vec![format!("line {line} of the page: {message}")]
+        }
         Some(Condition::Foreign(_) | Condition::NotCheckedOut) => vec!["the page was not written by libdoc".to_owned()],
     };
     Some(Stale { page: page.to_owned(), reasons, fresh: Some(fresh) })
 }
 
 /// A page without a marker is stale if its source changed after the page's last commit.
-fn judge_foreign(workspace: &Workspace, inputs: &Inputs, page: &str) -> Verdict {
+fn check_foreign(workspace: &Workspace, inputs: &Inputs, page: &str) -> Verdict {
     let Some(file) = source_of(page).and_then(|source| inputs.codebase(workspace).index.files.find(source)) else {
         return if source_of(page).is_some() { Verdict::Unverified } else { Verdict::Fresh };
     };
     let (source, path) = (&inputs.codebase(workspace).index[file], workspace.stored.path_of(page));
     let earlier = workspace.project.repo.as_ref().and_then(|repo| {
         let commit = repo.last_change(&path)?;
-        let committed = crate::analyze::decode_text(&repo.file_at(&commit, &path)?).0;
+        let committed = crate::analyze::decode_text(&repo.file_at(&commit, &path)?);
         // Uncommitted edits may be bringing the page up to date, so it is then unverified.
-        let is_as_committed =
-            committed == crate::analyze::decode_text(workspace.stored.pages[page].text().as_bytes()).0;
+        let is_as_committed = committed == crate::analyze::decode_text(workspace.stored.pages[page].text().as_bytes());
         repo.file_at(&commit, &source.path).filter(|_| is_as_committed)
     });
     match earlier.map(|bytes| crate::analyze::analyze_source(source.module.language, &bytes)) {

@@ -2,15 +2,12 @@
 
 use crate::library::Workspace;
 use crate::markdown::Slugs;
-use crate::model::Diagnostic;
+use crate::model::{Diagnostic, Problem};
+use crate::prelude::*;
 use crate::source::paths;
-use crate::store::{self, Digest, digest_of};
+use crate::store::cache::{self, digest_of};
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
 #[derive(Default)]
 struct Scan {
@@ -37,13 +34,8 @@ fn scan(text: &str) -> Scan {
             }
             Event::Start(Tag::Link { dest_url, link_type, .. } | Tag::Image { dest_url, link_type, .. }) => {
                 let has_scheme = dest_url.split(['/', '#', '?']).next().is_some_and(|first| first.contains(':'));
-                if link_type != LinkType::Email
-                    && !is_by_model
-                    && !has_scheme
-                    && !dest_url.starts_with('/')
-                    && !scan.links.contains_key(&*dest_url)
-                {
-                    scan.links.insert(dest_url.into_string(), range.start);
+                if link_type != LinkType::Email && !is_by_model && !has_scheme && !dest_url.starts_with('/') {
+                    scan.links.entry(dest_url.into_string()).or_insert(range.start);
                 }
             }
             _ => {}
@@ -61,7 +53,7 @@ struct Links {
     outward: BTreeMap<String, Vec<Diagnostic>>,
 }
 
-fn sort_out(pages: &[(String, &str)]) -> Links {
+fn classify_links(pages: &[(String, &str)]) -> Links {
     let scans: FxHashMap<&str, Scan> = pages.par_iter().map(|(path, text)| (path.as_str(), scan(text))).collect();
     let of_page = |(path, text): &(String, &str)| {
         let mut links: Vec<_> = scans[path.as_str()].links.iter().collect();
@@ -79,10 +71,8 @@ fn sort_out(pages: &[(String, &str)]) -> Links {
                 None => continue,
             };
             counted = (offset, counted.1 + text[counted.0..offset].matches('\n').count() as u32);
-            found.push((
-                outward,
-                Diagnostic { path: path.clone(), line: Some(counted.1), message: format!("dead link to {target}") },
-            ));
+            let message = format!("dead link to {target}");
+            found.push((outward, Problem::at(counted.1, message).in_file(path)));
         }
         found
     };
@@ -98,14 +88,8 @@ pub fn find(workspace: &Workspace, is_checked: impl Fn(&str) -> bool) -> Vec<Dia
     let (stored, file) = (&workspace.stored, workspace.cache_file("links"));
     let generated = stored.pages.iter().filter(|(_, stored)| stored.marker().is_some());
     let pages: Vec<(String, &str)> = generated.map(|(name, page)| (stored.path_of(name), page.text())).collect();
-    let digest =
-        digest_of(&pages.par_iter().map(|(path, text)| (path, blake3::hash(text.as_bytes()))).collect::<Vec<_>>());
-    let known = store::recall::<(Digest, Links)>(file.clone()).filter(|(known, _)| *known == digest);
-    let Links { mut dead, outward } = known.map(|(_, links)| links).unwrap_or_else(|| {
-        let links = sort_out(&pages);
-        store::remember(file, &(digest, &links));
-        links
-    });
+    let hashes: Vec<_> = pages.par_iter().map(|(path, text)| (path, digest_of(text))).collect();
+    let Links { mut dead, outward } = cache::cached(file, digest_of(&hashes), || classify_links(&pages));
     let sparse: FxHashSet<&str> =
         workspace.inventory.tracked.iter().filter(|it| it.is_sparse).map(|it| it.path.as_str()).collect();
     // libdoc looks at nothing outside the root.

@@ -7,13 +7,12 @@ use crate::git::Repo;
 use crate::index::{FileId, Index};
 use crate::library::notes::text::PageText;
 use crate::library::{Stored, Workspace};
+use crate::prelude::*;
 use crate::source::{language_of, paths};
-use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 
 /// The untracked files that documented sources were renamed to, as after `mv` without `git add`.
-pub fn untracked_heirs(workspace: &Workspace) -> FxHashSet<String> {
+pub fn untracked_renames(workspace: &Workspace) -> FxHashSet<String> {
     let is_gone = |page: &str| source_of(page).is_some_and(|source| workspace.inventory.get(source).is_none());
     let pages = workspace.stored.pages.iter().filter(|(page, stored)| is_gone(page) && stored.marker().is_some());
     let orphans: Vec<&str> = pages.map(|(page, _)| page.as_str()).collect();
@@ -69,9 +68,9 @@ struct Search<'o> {
 impl<'o> Search<'o> {
     fn run(&mut self, matcher: impl Fn(&Orphan<'o>, &[FileId]) -> Option<FileId>) {
         self.pending.retain(|orphan| {
-            let Some(heir) = matcher(orphan, &self.free) else { return true };
-            self.free.retain(|&file| file != heir);
-            self.moves.insert(orphan.page.to_owned(), page_of(&orphan.index[heir].path));
+            let Some(moved_to) = matcher(orphan, &self.free) else { return true };
+            self.free.retain(|&file| file != moved_to);
+            self.moves.insert(orphan.page.to_owned(), page_of(&orphan.index[moved_to].path));
             false
         });
     }
@@ -102,7 +101,7 @@ impl Orphan<'_> {
     }
 
     /// Whether git shows that `file` did not exist in the last revision that contained the source.
-    fn is_newcomer(&self, file: FileId) -> bool {
+    fn is_new_file(&self, file: FileId) -> bool {
         self.history().is_some() && self.earlier_hash(&self.index[file].path).is_none()
     }
 
@@ -142,9 +141,10 @@ impl Orphan<'_> {
     /// The file in the same place below a folder that has moved as a whole.
     fn by_folder(&self, folders: &BTreeMap<String, String>, free: &[FileId]) -> Option<FileId> {
         paths::ancestors(self.source).find_map(|old| {
-            let heir = self.index.files.find(&paths::join(folders.get(old)?, paths::below(old, self.source)?))?;
+            let moved_to = self.index.files.find(&paths::join(folders.get(old)?, paths::below(old, self.source)?))?;
             let is_emptied = self.index.files.list.iter().all(|it| paths::below(old, &it.path).is_none());
-            (is_emptied && free.contains(&heir) && self.earlier_hash(&self.index[heir].path).is_none()).then_some(heir)
+            (is_emptied && free.contains(&moved_to) && self.earlier_hash(&self.index[moved_to].path).is_none())
+                .then_some(moved_to)
         })
     }
 
@@ -158,30 +158,23 @@ impl Orphan<'_> {
         let (index, source) = (self.index, self.source);
         let page = PageText::parse(self.stored.text()).ok()?;
         let headings = page.chunks.iter().filter(|chunk| matches!(chunk.place.section, 3 | 4));
-        let old: FxHashSet<&str> = headings
-            .filter_map(|chunk| chunk.place.heading.strip_prefix('`')?.strip_suffix('`'))
-            .filter(|name| *name != "main")
-            .collect();
+        let names = headings.filter_map(|chunk| chunk.place.heading.strip_prefix('`')?.strip_suffix('`'));
+        let old: FxHashSet<&str> = names.filter(|name| *name != "main").collect();
         let score = |file: FileId| {
-            let new: FxHashSet<&str> = index
-                .symbols(file)
-                .filter(|&it| index[it].kind.is_definition())
-                .map(|it| index[it].name.as_str())
-                .collect();
+            let definitions = index.symbols(file).filter(|&symbol| index[symbol].kind.is_definition());
+            let new: FxHashSet<&str> = definitions.map(|symbol| &*index[symbol].name).collect();
             let shared = old.intersection(&new).count();
             let has_same_name = paths::file_name(&index[file].path) == paths::file_name(source);
             // One shared name is weak evidence, and an untracked file may be a scratch file.
             let path = &index[file].path;
             let is_untracked = self.workspace.inventory.get(path).is_some_and(|it| it.is_untracked);
-            let is_same_in_place = old == new && paths::parent(path) == paths::parent(source) && self.is_newcomer(file);
+            let is_same_in_place = old == new && paths::parent(path) == paths::parent(source) && self.is_new_file(file);
             let needed = if (has_same_name && (!is_untracked || old == new)) || is_same_in_place { 1 } else { 2 };
             let is_enough = shared >= needed && shared * 2 >= old.len() && shared * 2 >= new.len();
-            let is_free = || !self.workspace.has_page(&index[file].path) || self.is_newcomer(file);
+            let is_free = || !self.workspace.has_page(&index[file].path) || self.is_new_file(file);
             (is_enough && is_free()).then_some(((shared, has_same_name), file))
         };
-        let mut scored: Vec<_> = free.iter().copied().filter_map(score).collect();
-        scored.sort_unstable();
-        let (best, file) = scored.pop()?;
-        scored.last().is_none_or(|(next, _)| *next < best).then_some(file)
+        let best = free.iter().copied().filter_map(score).max_set_by_key(|(score, _)| *score);
+        best.into_iter().exactly_one().ok().map(|(_, file)| file)
     }
 }

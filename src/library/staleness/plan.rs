@@ -5,9 +5,9 @@ use crate::library::staleness::moves;
 use crate::library::unreadable::{first_relied_on, reason};
 use crate::library::writing::save::Saver;
 use crate::library::{Inputs, Policy, Workspace};
+use crate::prelude::*;
 use crate::settings::Coverage;
 use crate::source::paths;
-use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Plan {
     /// Generated pages whose subject is gone.
@@ -15,7 +15,7 @@ pub struct Plan {
     /// The new page for each orphaned page whose source moved.
     pub moved: BTreeMap<String, String>,
     /// Pages whose source moved but is unreadable at its new path, each with the reason.
-    pub waiting: Vec<(String, String)>,
+    pub blocked_moves: Vec<(String, String)>,
     /// Pages to be written for the first time.
     pub new: Vec<String>,
     /// Sources that `--all` covers and that have no page.
@@ -46,15 +46,12 @@ impl Plan {
         };
         let orphans = stored.pages.iter().filter(|(page, stored)| !has_subject(page) && stored.marker().is_some());
         let mut orphaned: Vec<&str> = orphans.map(|(page, _)| page.as_str()).collect();
-        let mut moved = if orphaned.is_empty() {
-            BTreeMap::new()
-        } else {
-            moves::find_moves(workspace, &inputs.codebase(workspace).index, &orphaned)
-        };
+        let find_moves = || moves::find_moves(workspace, &inputs.codebase(workspace).index, &orphaned);
+        let mut moved = if orphaned.is_empty() { BTreeMap::new() } else { find_moves() };
         let blocked =
             moved.iter().filter_map(|(from, to)| Some((from.clone(), reason(inputs.unreadable.source_of(to)?))));
-        let waiting: Vec<(String, String)> = blocked.collect();
-        for (page, _) in &waiting {
+        let blocked_moves: Vec<(String, String)> = blocked.collect();
+        for (page, _) in &blocked_moves {
             moved.remove(page);
             orphaned.retain(|it| it != page);
         }
@@ -66,13 +63,11 @@ impl Plan {
         let mut afterwards = stored.page_set();
         for page in &orphaned {
             afterwards.generated.remove(*page);
-            let heir = moved.get(*page).filter(|to| saver.may_replace(page) && saver.may_replace(to));
-            afterwards.generated.extend(heir.cloned());
+            let moved_to = moved.get(*page).filter(|to| saver.may_replace(page) && saver.may_replace(to));
+            afterwards.generated.extend(moved_to.cloned());
         }
-        let mut new: Vec<String> = summary
-            .deserved_pages()
-            .filter(|page| !stored.pages.contains_key(page) && !moved.values().any(|to| to == page))
-            .collect();
+        let is_new = |page: &String| !stored.pages.contains_key(page) && !moved.values().contains(page);
+        let mut new = summary.deserved_pages().filter(is_new).collect_vec();
         let undocumented = new.iter().filter_map(|page| source_of(page)).map(str::to_owned).collect();
         new.retain(|page| covers_all && inputs.unreadable.source_of(page).is_none());
         afterwards.generated.extend(new.iter().cloned());
@@ -82,24 +77,19 @@ impl Plan {
             afterwards.generated.extend(afterwards.foreign.extract_if(.., is_taken_over));
         }
         let orphaned = orphaned.into_iter().map(str::to_owned).collect();
-        let mut plan = Plan { orphaned, moved, waiting, new, undocumented, afterwards };
-        plan.settle_guides(workspace, inputs, &saver, covers_all);
+        let mut plan = Plan { orphaned, moved, blocked_moves, new, undocumented, afterwards };
+        plan.plan_guides(workspace, inputs, &saver, covers_all);
         plan.move_guides(workspace);
         plan
     }
 
     /// Adds a folder's guide with its first page, and removes it with the last.
-    fn settle_guides(&mut self, workspace: &Workspace, inputs: &Inputs, saver: &Saver, covers_all: bool) {
+    fn plan_guides(&mut self, workspace: &Workspace, inputs: &Inputs, saver: &Saver, covers_all: bool) {
         let (stored, pages) = (&workspace.stored.pages, &mut self.afterwards);
         let of_sources = |page: &&String| source_of(page).is_some();
-        let needed: BTreeSet<String> = pages
-            .generated
-            .iter()
-            .chain(&pages.foreign)
-            .chain(self.orphaned.iter().filter(|page| !saver.may_replace(page)))
-            .filter(of_sources)
-            .flat_map(|page| guides_above(page))
-            .collect();
+        let kept_orphans = self.orphaned.iter().filter(|page| !saver.may_replace(page));
+        let remaining = chain!(&pages.generated, &pages.foreign, kept_orphans).filter(of_sources);
+        let needed: BTreeSet<String> = remaining.flat_map(|page| guides_above(page)).collect();
         let arriving =
             pages.generated.iter().filter(of_sources).filter(|page| covers_all || !stored.contains_key(*page));
         let arriving: BTreeSet<String> =

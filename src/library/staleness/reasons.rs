@@ -9,16 +9,24 @@ use crate::library::notes::text::{Chunk, PageText};
 use crate::markdown::{shortened, without_links};
 use crate::model::{Language, Module};
 use crate::page::parts::abridged;
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
+use crate::prelude::*;
 
 const MOST_REASONS: usize = 12;
+const KEY_COLUMNS: [(&str, &str); 5] = [
+    ("Default", "default"),
+    ("Valid values", "valid values"),
+    ("Meaning", "comment"),
+    ("Read by", "readers"),
+    ("Also set in", "overrides"),
+];
 const COMMENTS_ONLY: &str = "comments only (or blank lines)";
 
+fn described_changes(old: &Module, new: &Module) -> Vec<String> {
+    module_changes(&Interface::new(old), &Interface::new(new)).into_iter().map(|change| change.description).collect()
+}
+
 pub fn explain_foreign(old: &Module, new: &Module) -> Vec<String> {
-    let changes =
-        module_changes(&Interface::new(old), &Interface::new(new)).into_iter().map(|change| change.description);
+    let changes = described_changes(old, new).into_iter();
     let comments = (old.code_hash == new.code_hash).then(|| COMMENTS_ONLY.to_owned());
     let origin = "its source changed after this page, which libdoc did not write, was last committed".to_owned();
     capped(changes.chain(comments).chain([origin]).collect())
@@ -79,14 +87,13 @@ fn signature_changes(language: Language, old: &PageText, new: &PageText) -> Vec<
         let lines = signature(chunk);
         let Some(earlier) = before.get(name).map(|chunk| signature(chunk)) else {
             let is_function = lines.iter().any(|line| {
-                line.starts_with("def ") || line.starts_with("async def ") || line.split(' ').any(|word| word == "fn")
+                line.starts_with("def ") || line.starts_with("async def ") || line.split(' ').contains(&"fn")
             });
-            let noun = if !is_function {
-                if language == Language::Rust { "item" } else { "class" }
-            } else if name.contains(['.', ':']) {
-                "method"
-            } else {
-                "function"
+            let noun = match language {
+                _ if is_function && name.contains(['.', ':']) => "method",
+                _ if is_function => "function",
+                Language::Python => "class",
+                Language::Rust => "item",
             };
             reasons.extend(is_outermost(name).then(|| format!("new {noun} `{name}`")));
             continue;
@@ -96,19 +103,12 @@ fn signature_changes(language: Language, old: &PageText, new: &PageText) -> Vec<
                 Language::Python => analyze_source(language, stub(name, &lines).as_bytes()),
                 Language::Rust => analyze_source(language, rust_stub(name, &lines).as_bytes()),
             });
-            let changes: Vec<String> = module_changes(&Interface::new(&was), &Interface::new(&is))
-                .into_iter()
-                .map(|change| change.description)
-                .collect();
+            let changes = described_changes(&was, &is);
             reasons.extend(if changes.is_empty() { vec![format!("signature of `{name}` changed")] } else { changes });
         }
     }
-    reasons.extend(
-        before
-            .keys()
-            .filter(|name| !after.contains_key(*name) && is_outermost(name))
-            .map(|name| format!("removed `{name}`")),
-    );
+    let removed = before.keys().filter(|name| !after.contains_key(*name) && is_outermost(name));
+    reasons.extend(removed.map(|name| format!("removed `{name}`")));
     reasons
 }
 
@@ -138,10 +138,8 @@ fn key_rows<'t>(page: &PageText<'t>) -> BTreeMap<&'t str, FxHashMap<&'t str, &'t
         if line.starts_with("| Key |") {
             titles = line;
         } else if let Some((_, rest)) = line.strip_prefix("| <a id=\"key-").and_then(|rest| rest.split_once("</a>")) {
-            rows.insert(
-                cells(rest).next().unwrap_or_default().trim_matches('`'),
-                cells(titles).zip(cells(line)).collect(),
-            );
+            let key = cells(rest).next().unwrap_or_default().trim_matches('`');
+            rows.insert(key, cells(titles).zip(cells(line)).collect());
         }
     }
     rows
@@ -155,23 +153,13 @@ fn key_changes(code: &Codebase, old: &PageText, new: &PageText, has_new_code: bo
             reasons.push(if has_new_code { format!("now reads the key `{key}`") } else { format!("new key `{key}`") });
             continue;
         };
-        let declared = code
-            .config
-            .families
-            .iter()
-            .filter(|family| family.is_read)
-            .find_map(|family| code.index.default_of(family.keys.get(*key)?));
+        let mut families = code.config.families.iter().filter(|family| family.is_read);
+        let declared = families.find_map(|family| code.index.default_of(family.keys.get(*key)?));
         let origin = declared.map(|default| format!("{}: ", default.path)).unwrap_or_default();
         let cells = |title: &str| {
             [earlier, row].map(|row| without_links(row.get(title).copied().unwrap_or_default()).replace('`', ""))
         };
-        for (title, what) in [
-            ("Default", "default"),
-            ("Valid values", "valid values"),
-            ("Meaning", "comment"),
-            ("Read by", "readers"),
-            ("Also set in", "overrides"),
-        ] {
+        for (title, what) in KEY_COLUMNS {
             match cells(title) {
                 [was, is] if was.trim() == is.trim() => {}
                 [was, is] if title == "Default" => {
@@ -229,11 +217,8 @@ fn fact_changes(old: &PageText, new: &PageText) -> Vec<String> {
         }
     }
     let [was, is] = [old, new].map(|page| {
-        page.chunks
-            .iter()
-            .find(|chunk| chunk.place.heading == "Imported by")
-            .map(|chunk| linked(chunk, "- "))
-            .unwrap_or_default()
+        let importers = page.chunks.iter().find(|chunk| chunk.place.heading == "Imported by");
+        importers.map(|chunk| linked(chunk, "- ")).unwrap_or_default()
     });
     compare(was, is, "importer", "");
     reasons.extend((!retested.is_empty()).then(|| format!("tests of {} changed", abridged(retested, 3))));
@@ -249,13 +234,8 @@ fn changed_parts(old: &PageText, new: &PageText) -> Vec<String> {
     };
     let differing = |shown: fn(&str) -> String| {
         let (before, after) = (lines(old, shown), lines(new, shown));
-        after
-            .keys()
-            .chain(before.keys())
-            .filter(|place| before.get(*place) != after.get(*place))
-            .map(|(_, heading)| heading.clone())
-            .unique()
-            .collect_vec()
+        let changed = after.keys().chain(before.keys()).filter(|place| before.get(*place) != after.get(*place));
+        changed.map(|(_, heading)| heading.clone()).unique().collect_vec()
     };
     match differing(without_links) {
         headings if !headings.is_empty() => {

@@ -4,9 +4,8 @@ use crate::catalog::source_of;
 use crate::library::Workspace;
 use crate::library::staleness::check::Staleness;
 use crate::page::parts::counted;
+use crate::prelude::*;
 use crate::settings::Group;
-use serde::Serialize;
-use std::cmp::Reverse;
 
 /// Counts of sources by the state of their page. Overviews are not counted.
 #[derive(Default, Serialize)]
@@ -46,20 +45,16 @@ pub fn suggestions(workspace: &Workspace, staleness: &Staleness) -> Vec<Suggesti
         let importers = index.importer_count(file);
         let launchers = index.mentions.launchers.get(&file).map_or(0, |scripts| scripts.len());
         let named = |category: &Group| format!("in the category \"{}\"", category.name);
-        let reasons = categories.get(category).map(named).into_iter();
-        let reasons: Vec<String> = reasons
-            .chain((importers > 0).then(|| format!("imported by {}", counted(importers, "module"))))
-            .chain((launchers > 0).then(|| format!("launched by {}", counted(launchers, "script"))))
-            .collect();
-        let reason = if reasons.is_empty() {
-            counted(index.module(file).text.lines().count(), "line")
-        } else {
-            reasons.join(", ")
-        };
+        let mut reasons = chain!(
+            categories.get(category).map(named),
+            (importers > 0).then(|| format!("imported by {}", counted(importers, "module"))),
+            (launchers > 0).then(|| format!("launched by {}", counted(launchers, "script")))
+        );
+        let reason =
+            non_empty(reasons.join(", ")).unwrap_or_else(|| counted(index.module(file).text.lines().count(), "line"));
         let order = (category, Reverse(importers + launchers), Reverse(index.module(file).exprs.len()));
         Some((order, Suggestion { source: source.clone(), reason }))
     };
-    let mut ranked: Vec<_> = staleness.undocumented.iter().filter_map(rank).collect();
-    ranked.sort_by_key(|(order, _)| *order);
-    ranked.into_iter().map(|(_, suggestion)| suggestion).collect()
+    let ranked = staleness.undocumented.iter().filter_map(rank).sorted_by_key(|(order, _)| *order);
+    ranked.map(|(_, suggestion)| suggestion).collect()
 }

@@ -1,9 +1,9 @@
 //! `docs-to-update.txt` in the git directory: the sources with stale pages, relative to the top of the work tree.
 
 use crate::library::{Outcome, Report, Workspace};
+use crate::prelude::*;
 use crate::settings;
 use crate::source::{Project, paths};
-use std::collections::BTreeSet;
 
 const FILE_NAME: &str = "docs-to-update.txt";
 
@@ -28,7 +28,7 @@ pub fn rewrite<'s>(project: &Project, sources: impl Iterator<Item = &'s str>) ->
 }
 
 /// Removes the sources whose pages are now fresh. Errors are ignored, since the next `stale` rewrites the list.
-pub fn strike(workspace: &Workspace, report: &Report) {
+pub fn remove_fresh(workspace: &Workspace, report: &Report) {
     let (project, stored) = (&workspace.project, &workspace.stored);
     let Some(repo) = project.repo.as_ref().filter(|_| stored.shown == project.settings.output) else { return };
     let fresh: BTreeSet<&String> =

@@ -5,6 +5,7 @@ use crate::library::notes::text::{Note, heading_of};
 use crate::library::stored::pages::{NOT_CHECKED_OUT, ORPHANED_NOTES, changed_meanwhile};
 use crate::markdown::code;
 use crate::model::Problem;
+use crate::prelude::*;
 
 const HEAD: &str = "# Orphaned notes\n\nThe sources of these notes are gone. Move each to a page, or delete it.\n";
 
@@ -16,8 +17,7 @@ pub fn append(stored: &StoredPages, page: &str, notes: &[Note]) -> Result<(), Pr
     } else if stored.are_orphaned_notes_sparse {
         return Err(refusal(NOT_CHECKED_OUT));
     }
-    let old = crate::store::read_if_present(&path)
-        .map_err(|error| refusal(&format!("cannot be read ({error}); check its permissions")))?;
+    let old = crate::store::read_if_present(&path).map_err(|error| refusal(&crate::store::read_fault(&error)))?;
     let mut section = format!("\n## {}\n", code(page.strip_suffix(".md").unwrap_or(page)));
     for note in notes {
         let heading = Some(&note.place.heading).filter(|it| !it.is_empty() && heading_of(it).is_none());

@@ -40,7 +40,7 @@ impl Stored {
             Ok(Some(Err(_))) => "is not UTF-8; save it as UTF-8".to_owned(),
             Ok(None) => "is a link or a special file; remove it to have a page written here".to_owned(),
             Err(error) if store::is_absent(&error) => return None,
-            Err(error) => format!("cannot be read ({error}); check its permissions"),
+            Err(error) => store::read_fault(&error),
         };
         Some(Stored::Unreadable(Problem::whole_file(message)))
     }
@@ -79,9 +79,9 @@ impl Stored {
     pub fn condition(&self) -> Condition<'_> {
         let marker = self.marker();
         if let Some(format) = marker.as_ref().map(|marker| marker.format).filter(|&format| format > FORMAT) {
-            return Condition::Broken(Problem::whole_file(format!(
-                "has page format {format}, and this libdoc knows only up to {FORMAT}; upgrade libdoc"
-            )));
+            let message =
+                format!("has page format {format}, and this libdoc knows only up to {FORMAT}; upgrade libdoc");
+            return Condition::Broken(Problem::whole_file(message));
         }
         let text = match self {
             Stored::Text(text) => text,

@@ -7,11 +7,9 @@ use crate::library::notes::compose::{Fresh, compose};
 use crate::library::notes::text::{NOTE_OPENING, Note};
 use crate::library::{Condition, Stored};
 use crate::model::Problem;
+use crate::prelude::*;
 use crate::source::{Project, listing_fault, paths};
 use crate::store;
-use anyhow::{Result, bail};
-use rayon::prelude::*;
-use std::collections::BTreeMap;
 use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 use std::path::{Path, PathBuf};
 
@@ -22,6 +20,7 @@ fn is_measurement(name: &str) -> bool {
     paths::parent(name) == measurement::FOLDER && name.ends_with(".json")
 }
 
+#[derive(Default)]
 pub struct StoredPages {
     pub folder: PathBuf,
     /// The folder as shown to the user: relative to the root if inside it.
@@ -41,36 +40,19 @@ pub struct StoredPages {
 impl StoredPages {
     /// The folder that `out` names, or else the one in the settings.
     pub fn locate(project: &Project, out: Option<&Path>) -> Result<StoredPages> {
-        let folder = out.map_or_else(
-            || project.root.join(&project.settings.output),
-            |out| paths::real_path(&project.working_dir.join(out)),
-        );
+        let output = &project.settings.output;
+        let folder = out.map_or(project.root.join(output), |out| project.working_dir.join(out));
         if out.is_none() && !project.holds(&folder) {
-            bail!(
-                "{}: is a link that leads out of the root; replace it with a folder, or name one with --out",
-                project.settings.output
-            );
+            bail!("{output}: is a link that leads out of the root; replace it with a folder, or name one with --out");
         }
         let folder = paths::real_path(&folder);
-        let shown = folder
-            .strip_prefix(&project.root)
-            .ok()
-            .and_then(paths::to_slashes)
-            .unwrap_or_else(|| folder.display().to_string());
+        let shown = project.path_of(&folder).unwrap_or_else(|| folder.display().to_string());
         if folder.exists() && !folder.is_dir() {
             bail!("{shown}: is a file, and pages need a folder; move it, or set `output` in libdoc.toml");
         } else if shown.is_empty() {
             bail!("the root itself cannot hold the pages; name a folder of their own");
         }
-        Ok(StoredPages {
-            folder,
-            shown,
-            pages: BTreeMap::new(),
-            measurements: Vec::new(),
-            links: Vec::new(),
-            unfinished: Vec::new(),
-            are_orphaned_notes_sparse: false,
-        })
+        Ok(StoredPages { folder, shown, ..StoredPages::default() })
     }
 
     /// Reads the pages and the measurements. A folder that cannot be listed stops the run, since its pages would look
@@ -94,11 +76,8 @@ impl StoredPages {
             } else if store::is_unfinished(paths::file_name(&name)) {
                 self.unfinished.push(name);
             } else if is_measurement(&name) && entry.file_type().is_file() {
-                let bytes = std::fs::read(entry.path());
-                self.add_measurement(
-                    &name,
-                    bytes.map_err(|error| format!("cannot be read ({error}); check its permissions")),
-                )?;
+                let bytes = std::fs::read(entry.path()).map_err(|error| store::read_fault(&error));
+                self.add_measurement(&name, bytes)?;
             }
         }
         let read = |page: String| Stored::read(&self.folder.join(&page)).map(|stored| (page, stored));
@@ -155,7 +134,7 @@ impl StoredPages {
         files.filter_map(|file| {
             let name = paths::to_slashes(file.path().strip_prefix(&self.folder).ok()?)?;
             let is_other = name.ends_with(".md") && !self.pages.contains_key(&name);
-            Some((name, crate::analyze::decode_text(&is_other.then(|| std::fs::read(file.path()).ok())??).0))
+            Some((name, crate::analyze::decode_text(&is_other.then(|| std::fs::read(file.path()).ok())??)))
         })
     }
 
@@ -236,9 +215,7 @@ impl StoredPages {
         let is_removed = store::remove_if(&self.folder.join(page), expected.as_bytes()).map_err(|error| {
             Problem::whole_file(format!("cannot be removed ({error}); check the folder's permissions"))
         })?;
-        let _ = paths::ancestors(page)
-            .filter(|folder| !folder.is_empty())
-            .try_for_each(|folder| std::fs::remove_dir(self.folder.join(folder)));
+        store::remove_empty_folders(&self.folder, Path::new(page));
         Ok(is_removed)
     }
 }

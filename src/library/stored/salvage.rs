@@ -6,7 +6,7 @@ use crate::library::notes::text::{Note, PageText};
 use crate::library::stored::pages::NOT_CHECKED_OUT;
 use crate::library::{Condition, Stored};
 use crate::model::Problem;
-use rustc_hash::FxHashSet;
+use crate::prelude::*;
 
 /// What to do with text outside notes that libdoc did not write.
 #[derive(Clone, Copy, Default, PartialEq)]

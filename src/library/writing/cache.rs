@@ -3,13 +3,10 @@
 use super::writer::PageWriter;
 use crate::catalog::PageSet;
 use crate::library::notes::compose::Fresh;
-use crate::library::{Condition, Inputs, Workspace};
-use crate::store::{self, Digest, digest_of};
-use anyhow::Result;
-use itertools::{Either, Itertools};
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use crate::library::{Condition, Inputs, Stored, Workspace};
+use crate::prelude::*;
+use crate::store::cache::{self, Digest, digest_of};
+use itertools::Either;
 
 /// Hashes of what a page was last made from, and of the result.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -32,15 +29,13 @@ pub fn print_changed<'p, T: Send>(
     act: impl Fn(&PageWriter, &'p String, Fresh) -> T + Sync,
 ) -> Result<(Vec<T>, Vec<&'p String>)> {
     let (Workspace { stored, renderer, progress, project, .. }, file) = (workspace, workspace.cache_file("pages"));
-    let mut records: BTreeMap<String, Record> = store::recall(file.clone()).unwrap_or_default();
-    let shared = digest_of(&(
-        inputs.digest,
-        renderer.templates_hash,
-        hash(&(&stored.measurements, pages))?,
-        &stored.folder,
-        &project.root,
-    ));
-    let is_on_disk = |page: &String, record: &Record| matches!(stored.pages.get(page).map(|page| page.condition()), Some(Condition::Intact(text)) if digest_of(&text.marker) == record.marker);
+    let mut records: BTreeMap<String, Record> = cache::load(file.as_deref()).unwrap_or_default();
+    let places = [&stored.folder, &project.root].map(|path| path.to_string_lossy());
+    let shared = digest_of(&(inputs.digest, renderer.templates_hash, &stored.measurements, pages, places));
+    let is_on_disk = |page: &String, record: &Record| match stored.pages.get(page).map(Stored::condition) {
+        Some(Condition::Intact(text)) => digest_of(&text.marker) == record.marker,
+        _ => false,
+    };
     let (mut unchanged, doubtful): (Vec<_>, Vec<_>) = wanted.into_par_iter().partition_map(|(page, paired)| {
         let inputs = digest_of(&(shared, &paired));
         match records.get(page).copied().filter(|record| is_on_disk(page, record)) {
@@ -52,21 +47,18 @@ pub fn print_changed<'p, T: Send>(
         return Ok((Vec::new(), unchanged));
     }
     let writer = PageWriter::new(workspace, inputs.codebase(workspace), pages.clone());
-    let context = hash(&(renderer.templates_hash, &writer.catalog))?;
+    let context = digest_of(&(renderer.templates_hash, &writer.catalog));
     progress.begin("Printing", doubtful.len());
     let print = |(page, paired, inputs, old): (&'p String, Vec<String>, Digest, Option<Record>)| {
         progress.advance();
         let Some(page_facts) = writer.facts(page, &paired) else { return Ok(None) };
-        let facts = hash(&(context, &page_facts))?;
+        let facts = blake3::hash(&postcard::to_stdvec(&(context, &page_facts))?).into();
         if let Some(old) = old.filter(|old| old.facts == facts) {
             return Ok(Some((page, Record { inputs, ..old }, None)));
         }
         let fresh = writer.render(page, &page_facts)?;
-        Ok(Some((
-            page,
-            Record { inputs, facts, marker: digest_of(&Some(&fresh.marker)) },
-            Some(act(&writer, page, fresh)),
-        )))
+        let record = Record { inputs, facts, marker: digest_of(&Some(&fresh.marker)) };
+        Ok(Some((page, record, Some(act(&writer, page, fresh)))))
     };
     let printed: Vec<_> = doubtful.into_par_iter().with_max_len(1).map(print).collect::<Result<_>>()?;
     let mut results = Vec::new();
@@ -76,10 +68,6 @@ pub fn print_changed<'p, T: Send>(
         results.extend(result);
     }
     records.retain(|page, _| pages.contains(page));
-    store::remember(file, &records);
+    cache::save(file.as_deref(), &records);
     Ok((results, unchanged))
-}
-
-fn hash(value: &impl Serialize) -> Result<Digest> {
-    Ok(digest_of(&postcard::to_stdvec(value)?))
 }

@@ -7,8 +7,8 @@ use crate::library::stored::pages::{ORPHANED_NOTES, changed_meanwhile};
 use crate::library::stored::salvage::{Salvage, add_unseen, salvage};
 use crate::library::{Condition, Outcome, Policy, Report, Stored, StoredPages, Workspace};
 use crate::model::{Diagnostic, Problem};
+use crate::prelude::*;
 use crate::source::paths;
-use rustc_hash::FxHashMap;
 
 /// How many times to reread a page that changes during a run.
 const MOST_RETRIES: usize = 3;
@@ -60,7 +60,7 @@ impl<'w> Saver<'w> {
         self.reported(page, |warnings| {
             let Some(from) = moved_from else { return self.write(page, fresh, &[], None, warnings) };
             // If a note is saved on the old page during the move, a retry carries it over.
-            self.until_settled(from, warnings, |old, policy, warnings| {
+            self.retry_on_change(from, warnings, |old, policy, warnings| {
                 let Some(old) = old else { return Ok(Some(())) };
                 let inherited = self.take_from(from, Some(old), policy, Some(fresh), warnings)?.notes;
                 self.write(page, fresh, &inherited, Some(old), warnings)?;
@@ -71,9 +71,9 @@ impl<'w> Saver<'w> {
     }
 
     /// Removes a page whose source is gone, after moving its notes to the file of orphaned notes.
-    pub fn retire(&self, page: &str) -> Report {
+    pub fn remove_orphan(&self, page: &str) -> Report {
         self.reported(page, |warnings| {
-            self.until_settled(page, warnings, |old, policy, warnings| {
+            self.retry_on_change(page, warnings, |old, policy, warnings| {
                 let Some(old) = old else { return Ok(Some(Outcome::Removed)) };
                 let notes = self.take_from(page, Some(old), policy, None, warnings)?.notes;
                 if !notes.is_empty() {
@@ -98,7 +98,7 @@ impl<'w> Saver<'w> {
         predecessor: Option<&Stored>,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Outcome, Diagnostic> {
-        self.until_settled(page, warnings, |old, policy, warnings| {
+        self.retry_on_change(page, warnings, |old, policy, warnings| {
             let is_fresh = |old: &Stored| matches!(old.condition(), Condition::Intact(it) if it.marker.as_ref() == Some(&fresh.marker));
             if inherited.is_empty() && old.is_some_and(is_fresh) {
                 return Ok(Some(Outcome::Unchanged));
@@ -126,7 +126,7 @@ impl<'w> Saver<'w> {
 
     /// Runs `work` on the page as this run read it. If `work` returns None because the file has changed, rereads it and
     /// retries. `--adopt` and `--force` apply only to the first attempt, since the user has not seen the newer text.
-    fn until_settled<T>(
+    fn retry_on_change<T>(
         &self,
         page: &str,
         warnings: &mut Vec<Diagnostic>,

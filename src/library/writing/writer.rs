@@ -10,11 +10,10 @@ use crate::library::notes::compose::Fresh;
 use crate::library::notes::marker::{FORMAT, Marker};
 use crate::library::notes::text::PageText;
 use crate::page::{Catalog, PageFacts};
+use crate::prelude::*;
 use crate::render::Renderer;
 use crate::settings::Settings;
 use crate::source::paths;
-use anyhow::{Context, Result};
-use itertools::Itertools;
 
 pub struct PageWriter<'w> {
     pub code: &'w Codebase,

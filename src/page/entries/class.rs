@@ -2,15 +2,8 @@
 
 use super::docs::{self, entry_cells, section};
 use super::{function, users};
-use crate::facts::*;
-use crate::grouped;
-use crate::markdown::{cell_blocks, code, inline, short_code};
 use crate::model::Form;
-use crate::page::module_page::{Page, introduced, labelled};
-use crate::page::parts::*;
-use crate::page::phrases::gate_phrase;
-use itertools::{Itertools, chain};
-use serde::Serialize;
+use crate::page::prelude::*;
 
 #[derive(Serialize)]
 pub struct View {
@@ -29,22 +22,18 @@ pub fn view(page: &Page, class: &ClassFacts) -> View {
         *is_parameter && value == name && types.is_empty() && meaning.is_empty()
     });
     let points = if symbol.declaration.form == Form::Impl {
-        let defined = class
-            .defined_as
-            .map(|own| format!("**Defined** in {}: {}.", link.module(own.module), link.symbol_as(own.name, own)));
-        chain(defined, labelled("Implements", link.symbols(&class.traits_added), 8)).collect()
+        let defined =
+            |own: SymbolName| format!("**Defined** in {}: {}.", link.module(own.module), link.symbol_as(own.name, own));
+        chain(class.defined_as.map(defined), labelled("Implements", link.symbols(&class.traits_added), 8)).collect()
     } else {
+        let stored = stored.into_iter().map(|(_, [name, ..])| name);
         let points = chain!(
             docs::defined_when(symbol),
             docs::deprecation(page, symbol),
             ancestry(page, class, symbol),
             traits(page, class),
             methods_elsewhere(page, class),
-            introduced(
-                "**Stores** these arguments of `__init__` as attributes:",
-                stored.into_iter().map(|(_, [name, ..])| name),
-                15
-            ),
+            introduced("**Stores** these arguments of `__init__` as attributes:", stored, 15),
             section("Returns", &doc.returns),
             section("Yields", &doc.yields),
             section("Documented to raise", &doc.raises),
@@ -82,29 +71,23 @@ fn attribute_row(page: &Page, attribute: &Attribute) -> [String; 5] {
     };
     let assigned =
         attribute.values.iter().map(|value| value.as_ref().map(abbreviated)).all_equal_value().ok().flatten();
-    let setters = attribute
-        .setters
-        .iter()
-        .map(|&(method, assigns)| page.link.short(method) + &optional(!assigns, " (changes it)"));
+    let setter =
+        |&(method, assigns): &(SymbolName, bool)| page.link.short(method) + &optional(!assigns, " (changes it)");
+    let absent = attribute.is_only_documented.then(|| "nothing here: only the docstring names it".to_owned());
     [
         code(&attribute.name),
         annotation.chain(attribute.documented_types.iter().map(|text| cell_blocks(text))).join("<br>"),
         attribute.field_default.as_ref().map(|default| short_code(default, 80)).or(assigned).unwrap_or_default(),
         attribute.descriptions.iter().map(|text| cell_blocks(text)).join("<br>"),
-        setters
-            .chain(attribute.is_only_documented.then(|| "nothing here: only the docstring names it".to_owned()))
-            .join(", "),
+        attribute.setters.iter().map(setter).chain(absent).join(", "),
     ]
 }
 
 fn ancestry(page: &Page, class: &ClassFacts, symbol: &SymbolFacts) -> impl Iterator<Item = String> {
     let link = &page.link;
     let inherited = class.ancestors.iter().filter_map(|(base, methods)| {
-        introduced(
-            &format!("**Inherits** from {}:", link.symbol(*base)),
-            methods.iter().map(|&method| link.short(method)),
-            6,
-        )
+        let methods = methods.iter().map(|&method| link.short(method));
+        introduced(&format!("**Inherits** from {}:", link.symbol(*base)), methods, 6)
     });
     let others = class.ancestors.iter().filter(|(_, methods)| methods.is_empty()).map(|(base, _)| link.symbol(*base));
     let subclasses = symbol.subclasses.iter().filter(|subclass| page.facts.module.is_test || !subclass.module.is_test);
@@ -133,18 +116,11 @@ fn traits(page: &Page, class: &ClassFacts) -> impl Iterator<Item = String> {
 fn methods_elsewhere(page: &Page, class: &ClassFacts) -> impl Iterator<Item = String> {
     let lines = class.methods_elsewhere.iter().map(|Method { name, trait_name, summary }| {
         let of_trait = bracketed(trait_name.as_ref().map(|name| format!("of {}", short_code(name, 60))));
-        (
-            name.module,
-            format!(
-                "\n  - {}{of_trait}{}",
-                page.link.symbol_as(name.name, *name),
-                prefixed(": ", summary.as_deref().map(inline))
-            ),
-        )
+        let summary = prefixed(": ", summary.as_deref().map(inline));
+        (name.module, format!("\n  - {}{of_trait}{summary}", page.link.symbol_as(name.name, *name)))
     });
-    grouped(lines)
-        .into_iter()
-        .map(|(module, lines)| format!("**Methods in** {}:{}", page.link.module(module), lines.concat()))
+    let by_module = grouped(lines).into_iter();
+    by_module.map(|(module, lines)| format!("**Methods in** {}:{}", page.link.module(module), lines.concat()))
 }
 
 fn members(page: &Page, form: Form, members: &[Member]) -> Option<Table> {

@@ -1,20 +1,13 @@
 //! The parts of an entry that come from its documentation and declaration.
 
-use crate::facts::{Passage, SymbolFacts};
-use crate::markdown::{cell_blocks, code, escape, short_code};
 use crate::model::DocEntry;
-use crate::page::module_page::Page;
-use crate::page::parts::{non_empty, prefixed};
-use crate::page::phrases::{gate_phrase, when};
-use itertools::Itertools;
+use crate::page::prelude::*;
 
 pub fn prose(page: &Page, passages: &[Passage]) -> String {
     let passage = |Passage { title, block, doc }: &Passage| {
         let title = title.iter().map(|title| format!("**{}**", escape(title)));
-        title
-            .chain(block.iter().map(|header| format!("On {}:", short_code(header, 120))))
-            .chain([page.doc_blocks(doc)])
-            .join("\n\n")
+        let block = block.iter().map(|header| format!("On {}:", short_code(header, 120)));
+        chain!(title, block, [page.doc_blocks(doc)]).join("\n\n")
     };
     passages.iter().map(passage).join("\n\n")
 }

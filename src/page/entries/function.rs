@@ -2,16 +2,9 @@
 
 use super::docs::{self, entry_text, section};
 use super::{parameters, users};
-use crate::facts::*;
-use crate::grouped;
 use crate::knowledge::effects::Effect;
-use crate::markdown::{blocks, code, short_code, shortened};
 use crate::model::DocEntry;
-use crate::page::module_page::{Page, labelled};
-use crate::page::parts::*;
-use crate::page::phrases::when;
-use itertools::Itertools;
-use serde::Serialize;
+use crate::page::prelude::*;
 
 const MOST_RAISES_SHOWN: usize = 6;
 
@@ -30,13 +23,11 @@ pub struct View {
 pub fn view(page: &Page, function: &FunctionFacts) -> View {
     let (link, symbol, doc) = (&page.link, &page.facts[function.main], &function.doc);
     let definitions = || function.definitions.iter().map(|&id| &page.facts[id]);
-    let raising = function
-        .raising_callees
-        .iter()
-        .map(|(callee, types)| format!("{} ({})", link.symbol(*callee), codes(types).join(", ")));
+    let callees = function.raising_callees.iter();
+    let raising = callees.map(|(callee, types)| format!("{} ({})", link.symbol(*callee), codes(types).join(", ")));
     let mismatch =
         |entry| format!("**Docstring mismatch:** it describes a parameter that does not exist, {}", entry_text(entry));
-    let points = itertools::chain!(
+    let points = chain!(
         docs::defined_when(symbol),
         function.trait_role.as_ref().map(|role| trait_role(page, role)),
         docs::deprecation(page, symbol),
@@ -117,12 +108,8 @@ fn raises(page: &Page, raises: &[&Raise]) -> Vec<String> {
         let phrases = raises.iter().filter(|raise| raise.manner == manner).map(|raise| page.raise(raise));
         let Some(List { shown, folded, folded_count: count }) = List::new(phrases, MOST_RAISES_SHOWN) else { continue };
         points.extend(shown.iter().map(|phrase| format!("**{label}** {word}{phrase}")));
-        points.extend((count > 0).then(|| {
-            format!(
-                "**{label}** also <details><summary>in {count} more places</summary>{}</details>",
-                folded.join("<br>")
-            )
-        }));
+        let rest = format!("<details><summary>in {count} more places</summary>{}</details>", folded.join("<br>"));
+        points.extend((count > 0).then(|| format!("**{label}** also {rest}")));
     }
     points
 }

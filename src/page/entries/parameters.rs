@@ -1,11 +1,7 @@
 //! The table of a function's parameters.
 
 use super::docs::entry_cells;
-use crate::facts::{FunctionFacts, Parameter, ParameterUse, Passed};
-use crate::markdown::{cell_blocks, code, short_code};
-use crate::page::module_page::Page;
-use crate::page::parts::*;
-use itertools::Itertools;
+use crate::page::prelude::*;
 
 const MOST_ARGUMENTS: usize = 4;
 
@@ -23,15 +19,10 @@ pub fn table(page: &Page, function: &FunctionFacts) -> Option<Table> {
         let annotation = parameter.annotation.as_ref().map(|annotation| &annotation.one_line);
         let other_types =
             entries.iter().filter_map(|entry| entry.type_text.as_ref()).filter(|&text| Some(text) != annotation);
-        let types = annotation
-            .map(|text| short_code(text, 60))
-            .into_iter()
-            .chain(other_types.map(|text| cell_blocks(text)))
-            .join("<br>");
-        let default = parameter
-            .default
-            .as_ref()
-            .map_or(optional(!parameter.kind.is_variadic(), "required"), |value| short_code(&value.one_line, 60));
+        let types =
+            chain(annotation.map(|text| short_code(text, 60)), other_types.map(|text| cell_blocks(text))).join("<br>");
+        let required = optional(!parameter.kind.is_variadic(), "required");
+        let default = parameter.default.as_ref().map_or(required, |value| short_code(&value.one_line, 60));
         (!meaning.is_empty() || !entries.is_empty())
             .then(|| [code(&parameter.starred_name()), types, default, meaning.join("<br>")])
     };
@@ -53,7 +44,6 @@ fn observed_use(page: &Page, ParameterUse { members, arguments, .. }: &Parameter
         Passed::Symbol(symbol) => page.link.symbol(*symbol),
     };
     let values = arguments.iter().map(value).unique().collect_vec();
-    (1..=MOST_ARGUMENTS)
-        .contains(&values.len())
-        .then(|| format!("Where callers give it, it is {}.", joined_with(values, "or")))
+    let are_few = (1..=MOST_ARGUMENTS).contains(&values.len());
+    are_few.then(|| format!("Where callers give it, it is {}.", joined_with(values, "or")))
 }

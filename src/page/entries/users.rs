@@ -1,13 +1,7 @@
 //! Who uses a symbol, and which tests reach it.
 
-use crate::facts::*;
-use crate::grouped;
-use crate::markdown::{code, short_code};
 use crate::model::SymbolKind;
-use crate::page::module_page::{Page, labelled, name_or_module_level};
-use crate::page::parts::*;
-use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use crate::page::prelude::*;
 
 pub fn points(page: &Page, symbol: &SymbolFacts) -> Vec<String> {
     let (mut points, mut listed_users) = (Vec::new(), FxHashSet::default());
@@ -25,31 +19,22 @@ pub fn points(page: &Page, symbol: &SymbolFacts) -> Vec<String> {
             symbol.references.iter().filter(|usage| usage.kind == kind && page.shows(&usage.place) && is_new(usage));
         let users = grouped(uses.map(|usage| (usage.place.owner_key(), usage)));
         let phrase = |uses: &Vec<&Reference>| {
-            let receivers = uses
-                .iter()
-                .filter_map(|usage| usage.passed_to.as_ref())
-                .unique()
-                .map(|receiver| short_code(receiver, 60));
+            let receivers = uses.iter().filter_map(|usage| usage.passed_to.as_ref()).unique();
+            let receivers = receivers.map(|receiver| short_code(receiver, 60));
             page.user(&uses[0].place) + &optional(kind == UseKind::Passed, format!(" (to {})", listed(receivers)))
         };
         points.extend(labelled(label, users.values().map(phrase).unique(), 5));
         listed_users.extend(users.into_keys());
     }
-    points.extend(labelled(
-        "Ends up in",
-        symbol.transforms.iter().map(|transform| transform_phrase(page, transform)),
-        3,
-    ));
+    let transforms = symbol.transforms.iter().map(|transform| transform_phrase(page, transform));
+    points.extend(labelled("Ends up in", transforms, 3));
     points.extend(tested_by(page, &symbol.tested_by).filter(|_| !symbol.is_abstract));
     points
 }
 
 pub fn transform_phrase(page: &Page, Transform { name, module, function }: &Transform) -> String {
-    format!(
-        "{} in {}",
-        code(name),
-        function.map_or_else(|| page.link.module(*module), |function| page.link.symbol(function))
-    )
+    let place = function.map_or_else(|| page.link.module(*module), |function| page.link.symbol(function));
+    format!("{} in {place}", code(name))
 }
 
 fn tested_by(page: &Page, files: &[TestFile]) -> Option<String> {
@@ -60,20 +45,12 @@ fn tested_by(page: &Page, files: &[TestFile]) -> Option<String> {
     };
     let remarks = grouped(files.iter().filter_map(remark).map(|remark| (remark, ())));
     let remarks = non_empty(listed(remarks.iter().map(|(remark, files)| format!("{} {remark}", files.len()))));
-    let count = format!(
-        "{}{}: ",
-        counted(files.len(), "file"),
-        bracketed(remarks.map(|remarks| remarks + " by pytest's settings"))
-    );
+    let count = counted(files.len(), "file") + &bracketed(remarks.map(|text| text + " by pytest's settings")) + ": ";
     let phrase = |file: &TestFile| {
         let callers =
             || format!("test code in {}", abridged(file.callers.iter().copied().map(name_or_module_level), 3));
-        format!(
-            "{} ({}{})",
-            page.link.module(file.module),
-            non_empty(test_names(&file.tests)).unwrap_or_else(callers),
-            prefixed("; ", remark(file))
-        )
+        let tests = non_empty(test_names(&file.tests)).unwrap_or_else(callers);
+        format!("{} ({tests}{})", page.link.module(file.module), prefixed("; ", remark(file)))
     };
     Some(format!("**Tested by** {}{}", optional(files.len() > 3, count), sentence_list(files.iter().map(phrase), 2)?))
 }
@@ -85,11 +62,8 @@ fn test_names(tests: &[TestName]) -> String {
             Some(classes) => format!("tests of {}", abridged(codes(classes).unique(), 4)),
             None => abridged(tests.iter().map(|test| code(test.function)).unique(), 4),
         };
-        names
-            + &prefixed(
-                " through ",
-                through.filter(|(_, kind)| *kind != SymbolKind::Class).map(|(helper, _)| code(helper.short())),
-            )
+        let helper = through.filter(|(_, kind)| *kind != SymbolKind::Class).map(|(helper, _)| code(helper.short()));
+        names + &prefixed(" through ", helper)
     });
     groups.join("; ")
 }

@@ -1,14 +1,7 @@
 //! The `README.md` of a folder: its modules and subfolders, one line each.
 
-use crate::catalog::README;
 use crate::facts::guides::{FolderFacts, ModuleSummary};
-use crate::markdown::code;
-use crate::page::links::Linker;
-use crate::page::parts::*;
-use crate::page::phrases::brief;
-use crate::source::paths;
-use itertools::Itertools;
-use serde::Serialize;
+use crate::page::prelude::*;
 
 #[derive(Serialize)]
 pub struct View {
@@ -26,9 +19,8 @@ pub struct Contents {
 }
 
 pub fn folder(link: &Linker, facts: &FolderFacts) -> View {
-    let above = paths::ancestors(&facts.path)
-        .filter(|folder| !folder.is_empty())
-        .map(|folder| link.folder(paths::file_name(folder), folder));
+    let folders = paths::ancestors(&facts.path).filter(|folder| !folder.is_empty());
+    let above = folders.map(|folder| link.folder(paths::file_name(folder), folder));
     let index = link.catalog.pages.contains(README).then(|| format!("[Index]({})", link.page_target(README)));
     View {
         path: code(&format!("{}/", facts.path)),
@@ -44,10 +36,8 @@ pub fn contents(link: &Linker, facts: &FolderFacts) -> Contents {
             + &prefixed(": ", purpose.as_deref().map(brief))
     };
     let module = |summary: &ModuleSummary| module_line(link, paths::file_name(summary.module.path), summary);
-    Contents {
-        folders: List::whole(facts.folders.iter().map(folder)),
-        modules: List::whole(facts.modules.iter().map(module)),
-    }
+    let folders = List::whole(facts.folders.iter().map(folder));
+    Contents { folders, modules: List::whole(facts.modules.iter().map(module)) }
 }
 
 pub fn module_line(link: &Linker, label: &str, summary: &ModuleSummary) -> String {

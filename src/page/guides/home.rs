@@ -2,14 +2,8 @@
 
 use super::folder::{Contents, contents, describe, module_line};
 use super::packages;
-use crate::catalog::{CONFIG_REFERENCE, LLMS, SHARDING_REPORT};
 use crate::facts::guides::{GroupFacts, HomeFacts, MAIN_ENTRY_POINTS, ModuleSummary, ReadingStep, Reason};
-use crate::markdown::{code, inline};
-use crate::page::links::Linker;
-use crate::page::parts::*;
-use crate::page::phrases::{brief, import_verb};
-use itertools::Itertools;
-use serde::Serialize;
+use crate::page::prelude::*;
 
 const REFERENCES: [(&str, &str); 3] =
     [(CONFIG_REFERENCE, "Configuration reference"), (SHARDING_REPORT, "Sharding"), (LLMS, LLMS)];
@@ -39,13 +33,9 @@ struct GroupView {
 
 pub fn home(link: &Linker, facts: &HomeFacts) -> View {
     let references = REFERENCES.into_iter().filter(|(page, _)| link.catalog.pages.contains(page));
-    let group = |group: &GroupFacts, title: String| GroupView {
-        title,
-        description: group.description.map(inline),
-        modules: List::new(
-            group.modules.iter().map(|summary| module_line(link, link.label(summary.module.path), summary)),
-            12,
-        ),
+    let group = |group: &GroupFacts, title: String| {
+        let modules = group.modules.iter().map(|summary| module_line(link, link.label(summary.module.path), summary));
+        GroupView { title, description: group.description.map(inline), modules: List::new(modules, 12) }
     };
     let stage = |(stage, number): (&GroupFacts, usize)| group(stage, format!("Stage {number}: {}", inline(stage.name)));
     let category = |category: &GroupFacts| {
@@ -59,24 +49,16 @@ pub fn home(link: &Linker, facts: &HomeFacts) -> View {
     let (total, documented) =
         (facts.modules.len(), facts.modules.iter().filter(|&&module| link.has_page(module)).count());
     let percent = (100 * documented).checked_div(total).unwrap_or(100);
+    let entry_points = facts.entry_points.iter().map(entry_point);
     View {
         title: inline(facts.about.title()),
         description: description.or_else(|| facts.top_purpose.as_deref().map(brief)),
         coverage: format!("**Documented:** {documented} of {} ({percent}%), tests aside.", counted(total, "module")),
         references: non_empty(references.map(|(page, title)| format!("[{title}]({page})")).join(" · ")),
         reading_order: facts.reading_order.iter().zip(1..).map(stage).collect(),
-        learning_path: facts
-            .learning_path
-            .iter()
-            .zip(1..)
-            .map(|(step, number)| reading_step(link, step, number))
-            .collect(),
+        learning_path: facts.learning_path.iter().zip(1..).map(|(step, at)| reading_step(link, step, at)).collect(),
         packages: packages::view(link, &facts.packages),
-        entry_points: Table::new(
-            ["Module", "Command", "Purpose"],
-            facts.entry_points.iter().map(entry_point),
-            MAIN_ENTRY_POINTS,
-        ),
+        entry_points: Table::new(["Module", "Command", "Purpose"], entry_points, MAIN_ENTRY_POINTS),
         categories: facts.categories.iter().map(category).collect(),
         contents: contents(link, &facts.contents),
     }
@@ -85,11 +67,8 @@ pub fn home(link: &Linker, facts: &HomeFacts) -> View {
 fn reading_step(link: &Linker, ReadingStep { summary, reason }: &ReadingStep, number: usize) -> String {
     let reason = match reason {
         Reason::Program { command, is_launched } => {
-            format!(
-                "An entry point{}: {}",
-                optional(*is_launched, ", which the repository's scripts launch"),
-                code(command)
-            )
+            let launched = optional(*is_launched, ", which the repository's scripts launch");
+            format!("An entry point{launched}: {}", code(command))
         }
         Reason::TopOfPackage => format!("The top of {}, which its users import", code(summary.module.name)),
         Reason::NotImported => "No other module imports it, so reading can start here".to_owned(),

@@ -1,15 +1,8 @@
 //! `llms.txt`: every page with one line, in the form that llmstxt.org proposes.
 
 use super::folder::describe;
-use crate::catalog::{CONFIG_REFERENCE, README, SHARDING_REPORT};
-use crate::facts::About;
 use crate::facts::guides::ModuleSummary;
-use crate::grouped;
-use crate::markdown::{escape, inline};
-use crate::page::links::Linker;
-use crate::page::parts::prefixed;
-use crate::source::paths;
-use serde::Serialize;
+use crate::page::prelude::*;
 
 const OVERVIEWS: [(&str, &str, &str); 3] = [
     (README, "Index", "Packages, entry points and a reading order."),
@@ -38,12 +31,10 @@ pub fn llms(link: &Linker, about: &About, modules: &[ModuleSummary]) -> View {
         let folder = if path.contains('/') { escape(paths::parent(path)) } else { "Top level".to_owned() };
         (folder, format!("[{}]({target}){}", escape(path), prefixed(": ", describe(summary))))
     });
+    let sections = grouped(overviews.chain(modules)).into_iter().map(|(title, links)| Section { title, links });
     View {
         title: inline(about.title()),
         description: about.description.as_ref().map(|(text, _)| inline(text)),
-        sections: grouped(overviews.chain(modules))
-            .into_iter()
-            .map(|(title, links)| Section { title, links })
-            .collect(),
+        sections: sections.collect(),
     }
 }

@@ -1,15 +1,7 @@
 //! The table of the repository's packages, and a diagram of how they depend on each other.
 
-use crate::catalog::README;
 use crate::facts::guides::PackageFacts;
-use crate::markdown::fenced;
-use crate::page::links::Linker;
-use crate::page::parts::*;
-use crate::page::phrases::brief;
-use crate::source::paths;
-use itertools::Itertools;
-use serde::Serialize;
-use std::cmp::Reverse;
+use crate::page::prelude::*;
 
 const MOST_NODES: usize = 12;
 const MOST_ARROWS_A_NODE: usize = 2;
@@ -24,13 +16,9 @@ pub struct View {
 pub fn view(link: &Linker, all: &[PackageFacts]) -> View {
     let row = |PackageFacts { path, purpose, modules, uses, .. }: &PackageFacts| {
         let largest = || format!("Holds {}.", first_few(modules.iter().map(|&module| link.module(module)), 3));
-        [
-            link.folder(&folder_label(path), path),
-            modules.len().to_string(),
-            purpose.as_deref().map_or_else(largest, brief),
-            sentence_list(uses.keys().map(|&other| link.folder(label(all, other), all[other].path)), 4)
-                .unwrap_or_default(),
-        ]
+        let uses = sentence_list(uses.keys().map(|&other| link.folder(label(all, other), all[other].path)), 4);
+        let purpose = purpose.as_deref().map_or_else(largest, brief);
+        [link.folder(&folder_label(path), path), modules.len().to_string(), purpose, uses.unwrap_or_default()]
     };
     let by_size =
         all.iter().filter(|package| package.is_folder).sorted_by_key(|package| Reverse(package.modules.len().ilog2()));
@@ -64,19 +52,14 @@ fn drawn_nodes(all: &[PackageFacts]) -> Vec<usize> {
         }
     }
     let connected = (0..all.len()).filter(|&at| weights[at] > 0);
-    connected
-        .sorted_by_key(|&at| Reverse(usize::ilog2(weights[at]) + all[at].modules.len().ilog2()))
-        .take(MOST_NODES)
-        .sorted()
-        .collect()
+    let by_weight = connected.sorted_by_key(|&at| Reverse(usize::ilog2(weights[at]) + all[at].modules.len().ilog2()));
+    by_weight.take(MOST_NODES).sorted().collect()
 }
 
 fn diagram(link: &Linker, all: &[PackageFacts], nodes: &[usize]) -> Option<String> {
     let arrows_from = |(from, &at): (usize, &usize)| {
-        let used = all[at]
-            .uses
-            .iter()
-            .filter_map(|(other, count)| Some((Reverse(count.ilog2()), nodes.binary_search(other).ok()?)));
+        let uses = all[at].uses.iter();
+        let used = uses.filter_map(|(other, count)| Some((Reverse(count.ilog2()), nodes.binary_search(other).ok()?)));
         used.sorted().take(MOST_ARROWS_A_NODE).map(move |(_, to)| (from, to))
     };
     let arrows = nodes.iter().enumerate().flat_map(arrows_from).sorted().collect_vec();
@@ -88,10 +71,9 @@ fn diagram(link: &Linker, all: &[PackageFacts], nodes: &[usize]) -> Option<Strin
     }));
     for (id, package) in nodes.iter().map(|&at| &all[at]).enumerate() {
         let guide = Some(paths::join(package.path, README)).filter(|page| link.catalog.pages.contains(page));
-        let target = if package.is_folder {
-            guide.map(|page| link.page_target(&page))
-        } else {
-            Some(link.module_target(package.modules[0], None))
+        let target = match package.is_folder {
+            true => guide.map(|page| link.page_target(&page)),
+            false => Some(link.module_target(package.modules[0], None)),
         };
         lines.extend(target.map(|target| format!("  click n{id} \"{target}\"")));
     }

@@ -1,16 +1,8 @@
 //! Section 2: the module's parts, how calls flow through them, and what it depends on.
 
 use super::call_tree;
-use crate::facts::*;
-use crate::grouped;
-use crate::markdown::{code, fenced, inline};
 use crate::model::Form;
-use crate::page::links::code_link;
-use crate::page::module_page::{Page, introduced, labelled};
-use crate::page::parts::*;
-use crate::page::phrases::gate_phrase;
-use itertools::{Itertools, chain};
-use serde::Serialize;
+use crate::page::prelude::*;
 
 #[derive(Serialize)]
 pub struct View {
@@ -32,14 +24,12 @@ pub fn view(page: &Page) -> View {
     };
     let components = List::new(components(page), 12);
     let patterns = grouped(facts.patterns.iter().map(|found| pattern(page, found)));
+    let patterns = patterns.into_iter().filter_map(|(name, items)| labelled(&format!("{name}:"), items, 6));
+    let trees = non_empty(facts.call_trees.iter().map(|tree| call_tree::draw(link, tree)).join("\n\n"));
     View {
         components,
-        call_trees: non_empty(facts.call_trees.iter().map(|tree| call_tree::draw(link, tree)).join("\n\n"))
-            .map(|trees| fenced("text", &trees)),
-        patterns: List::new(
-            patterns.into_iter().filter_map(|(name, items)| labelled(&format!("{name}:"), items, 6)),
-            8,
-        ),
+        call_trees: trees.map(|trees| fenced("text", &trees)),
+        patterns: List::new(patterns, 8),
         dependencies: List::new(facts.related.dependencies.iter().map(dependency), 10),
     }
 }
@@ -96,11 +86,10 @@ fn pattern(page: &Page, pattern: &Pattern) -> (String, String) {
             let detail = format!("maps {} to functions or classes", counted(*keys, "key"));
             ("registry", page.at_definition(&code(page.facts[*variable].name.name), *variable), Some(detail))
         }
-        Pattern::Registry { variable, place, decorator } => (
-            "registry",
-            page.at(&code(variable), "registry", place),
-            Some(format!("filled by {}", link.symbol(*decorator))),
-        ),
+        Pattern::Registry { variable, place, decorator } => {
+            let detail = format!("filled by {}", link.symbol(*decorator));
+            ("registry", page.at(&code(variable), "registry", place), Some(detail))
+        }
         Pattern::Derivative { kind, function, place, rules } => {
             let rules = listed(rules.iter().map(|rule| link.named(rule)));
             (&*code(kind), page.at(&code(function), kind, place), Some(format!("with {rules}")))

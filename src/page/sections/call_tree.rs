@@ -1,10 +1,6 @@
 //! A call tree as text.
 
-use crate::facts::{Branch, CallNode, CallSite};
-use crate::markdown::shortened;
-use crate::page::links::Linker;
-use itertools::{Itertools, chain};
-
+use crate::page::prelude::*;
 pub fn draw(link: &Linker, tree: &[CallNode]) -> String {
     lines(link, tree, &tree[0]).join("\n")
 }

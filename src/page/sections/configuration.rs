@@ -1,18 +1,10 @@
 //! Section 5: configuration keys, sharded tensors, features, flags, environment variables and constants.
 
-use crate::catalog::{CONFIG_REFERENCE, key_anchor};
 use crate::facts::sharding::{ShardedTensor, Spec};
-use crate::facts::*;
-use crate::grouped;
 use crate::jax::sharding::spec_text;
-use crate::markdown::{code, fenced, inline, short_code};
 use crate::model::Data;
 use crate::page::keys;
-use crate::page::module_page::{Page, name_or_module_level};
-use crate::page::parts::{Example, *};
-use crate::page::phrases::{gate_phrase, when};
-use itertools::Itertools;
-use serde::Serialize;
+use crate::page::prelude::*;
 
 #[derive(Serialize)]
 pub struct View {
@@ -40,41 +32,30 @@ pub fn view(page: &Page) -> View {
     let validator = |(function, condition): &(SymbolName, &str)| {
         format!("{} rejects {}.", link.short(*function), short_code(condition, 240))
     };
+    let keys = facts.keys.iter().map(|key| key_row(page, key));
+    let flags = facts.flags.iter().map(|flag| flag_row(page, flag));
+    let constants = facts.constants.iter().map(|constant| constant_row(page, constant));
     View {
         features_origin: manifest.map(|manifest| format!("Declared in {manifest}, and switched on with `--features`.")),
         features,
         keys_origin: keys_origin(page, facts),
-        keys: Table::new(
-            ["Key", "Default", "Valid values", "Meaning", "Read in"],
-            facts.keys.iter().map(|key| key_row(page, key)),
-            12,
-        ),
+        keys: Table::new(["Key", "Default", "Valid values", "Meaning", "Read in"], keys, 12),
         validators: List::new(facts.validators.iter().map(validator), 3),
         override_example: override_example(page, facts),
         other_overrides: other_overrides(page, facts),
         sharded: sharded(page, &facts.sharded),
         rules_origin: facts.rules_file.map(|path| link.file(path)),
-        flags: Table::new(
-            ["Flag", "Subcommand", "Default", "Choices", "Meaning"],
-            facts.flags.iter().map(|flag| flag_row(page, flag)),
-            15,
-        ),
+        flags: Table::new(["Flag", "Subcommand", "Default", "Choices", "Meaning"], flags, 15),
         environment: environment(page, &facts.environment),
         exports: sentence_list(codes(facts.exports.unwrap_or_default()), 20),
-        constants: Table::new(
-            ["Name", "Type", "Value", "Meaning", "Used by"],
-            facts.constants.iter().map(|found| constant_row(page, found)),
-            15,
-        ),
+        constants: Table::new(["Name", "Type", "Value", "Meaning", "Used by"], constants, 15),
     }
 }
 
 fn keys_origin(page: &Page, facts: &Configuration) -> Option<String> {
     let origins = non_empty(listed(facts.origins.iter().flat_map(|origin| keys::origins(&page.link, origin))))?;
-    let reference = format!(
-        " The [configuration reference]({}) lists overrides and other readers.",
-        page.link.page_target(CONFIG_REFERENCE)
-    );
+    let target = page.link.page_target(CONFIG_REFERENCE);
+    let reference = format!(" The [configuration reference]({target}) lists overrides and other readers.");
     let reference = optional(page.link.catalog.pages.generated.contains(CONFIG_REFERENCE), reference);
     Some(format!("{}, declared by {origins}.{reference}", counted(facts.keys.len(), "key")))
 }
@@ -82,13 +63,8 @@ fn keys_origin(page: &Page, facts: &Configuration) -> Option<String> {
 fn key_row(page: &Page, KeyReads { name, declared, reads }: &KeyReads) -> [String; 5] {
     let [default, range, meaning] =
         declared.as_ref().map_or(["not declared", "", ""].map(str::to_owned), |key| keys::cells(&page.link, key));
-    [
-        format!("<a id=\"{}\"></a>{}", key_anchor(name), code(name)),
-        default,
-        range,
-        meaning,
-        abridged(page.places(name, reads), 4),
-    ]
+    let key = format!("<a id=\"{}\"></a>{}", key_anchor(name), code(name));
+    [key, default, range, meaning, abridged(page.places(name, reads), 4)]
 }
 
 fn override_example(page: &Page, facts: &Configuration) -> Option<Example> {
@@ -97,16 +73,13 @@ fn override_example(page: &Page, facts: &Configuration) -> Option<Example> {
     for entry in facts.settable.iter().sorted_by_key(|entry| &entry.key) {
         let parts = entry.key.split('.').collect_vec();
         let shared = open.iter().zip(&parts[..parts.len() - 1]).take_while(|(a, b)| a == b).count();
-        lines.extend(
-            parts.iter().enumerate().skip(shared).map(|(depth, part)| format!("{}{part}:", "  ".repeat(depth))),
-        );
+        let new_parts = parts.iter().enumerate().skip(shared);
+        lines.extend(new_parts.map(|(depth, part)| format!("{}{part}:", "  ".repeat(depth))));
         lines.last_mut()?.extend([" ", &entry.written]);
         open = parts;
     }
-    Some(Example {
-        caption: format!("As {} sets them:", page.link.file(base)),
-        code: fenced("yaml", &lines.join("\n")),
-    })
+    let caption = format!("As {} sets them:", page.link.file(base));
+    Some(Example { caption, code: fenced("yaml", &lines.join("\n")) })
 }
 
 fn other_overrides(page: &Page, facts: &Configuration) -> Option<List> {
@@ -136,12 +109,8 @@ fn sharded(page: &Page, tensors: &[ShardedTensor]) -> Option<Table> {
 
 fn features(page: &Page, features: &[FeatureFacts]) -> Option<Table> {
     let row = |feature: &FeatureFacts| {
-        let gates = feature
-            .gates
-            .iter()
-            .filter(|gate| page.shows(&gate.place))
-            .unique_by(|gate| (&gate.subject, gate.is_negated));
-        let gates = gates.map(|gate| {
+        let shown = feature.gates.iter().filter(|gate| page.shows(&gate.place));
+        let gates = shown.unique_by(|gate| (&gate.subject, gate.is_negated)).map(|gate| {
             page.at(&name_or_module_level(gate.subject.as_deref()), feature.name, &gate.place)
                 + &optional(gate.is_negated, " (with `not`)")
         });
@@ -153,22 +122,11 @@ fn features(page: &Page, features: &[FeatureFacts]) -> Option<Table> {
             (_, true) => "off",
             _ => "not declared",
         };
-        Some((
-            feature.name.to_owned(),
-            [
-                code(feature.name),
-                default.to_owned(),
-                codes(feature.enables).join(", "),
-                inline(feature.comment),
-                places,
-            ],
-        ))
+        let enables = codes(feature.enables).join(", ");
+        Some([code(feature.name), default.to_owned(), enables, inline(feature.comment), places])
     };
-    Table::new(
-        ["Feature", "Default", "Enables", "Meaning", "Tested for in"],
-        features.iter().filter_map(row).sorted().map(|(_, row)| row),
-        15,
-    )
+    let rows = features.iter().sorted_by_key(|feature| feature.name).filter_map(row);
+    Table::new(["Feature", "Default", "Enables", "Meaning", "Tested for in"], rows, 15)
 }
 
 fn flag_row(page: &Page, flag: &Flag) -> [String; 5] {

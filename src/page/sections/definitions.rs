@@ -1,10 +1,8 @@
 //! Sections 3 and 4: every class and function.
 
-use crate::facts::Doc;
 use crate::model::{Language, SymbolId};
 use crate::page::entries::{class, function};
-use crate::page::module_page::Page;
-use serde::Serialize;
+use crate::page::prelude::*;
 
 #[derive(Serialize)]
 pub struct ClassesView {

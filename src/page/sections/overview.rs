@@ -1,13 +1,6 @@
 //! Section 1: what the module is for, what matters most in it, and who uses it.
 
-use crate::facts::{Dependent, Overview, SymbolName, TargetKind};
-use crate::markdown::{code, inline};
-use crate::page::module_page::{Page, labelled};
-use crate::page::parts::*;
-use crate::page::phrases::{brief, gate_phrase, import_verb};
-use itertools::{Itertools, chain};
-use serde::Serialize;
-
+use crate::page::prelude::*;
 const MOST_USERS: usize = 5;
 const LONGEST_UNFOLDED_DOC: usize = 12;
 
@@ -40,12 +33,8 @@ pub fn view(page: &Page) -> View {
 
 fn derived_purpose(page: &Page) -> String {
     let (Overview { defined, extended, .. }, doc) = (&page.facts.overview, page.terms.docstring);
-    let imports = page
-        .facts
-        .related
-        .imports
-        .iter()
-        .map(|(import, _)| import.bound_name().filter(|name| *name != "*").unwrap_or(&import.module));
+    let imports = page.facts.related.imports.iter().map(|(import, _)| import);
+    let imports = imports.map(|import| import.bound_name().filter(|name| *name != "*").unwrap_or(&import.module));
     match abridged(codes(imports).unique(), 5) {
         _ if !defined.is_empty() => format!("No {doc}. Defines {}.", abridged(codes(defined), 3)),
         _ if !extended.is_empty() => format!("No {doc}. Holds `impl` blocks for {}.", abridged(codes(extended), 3)),
@@ -86,16 +75,12 @@ fn placement(page: &Page) -> Option<String> {
 
 fn entry_points(page: &Page) -> impl Iterator<Item = String> {
     let Overview { command, console_scripts, launchers, .. } = &page.facts.overview;
+    let script = |ConsoleScript { command, function, manifest }: &ConsoleScript| {
+        format!("**Command** {} runs its {}, by {}.", code(command), code(function), page.link.file(manifest))
+    };
     chain!(
         command.iter().map(|command| format!("**Entry point:** {}.", code(command))),
-        console_scripts.iter().map(|script| {
-            format!(
-                "**Command** {} runs its {}, by {}.",
-                code(&script.command),
-                code(&script.function),
-                page.link.file(&script.manifest)
-            )
-        }),
+        console_scripts.iter().map(script),
         labelled("Launched by", launchers.iter().map(|path| page.link.file(path)), 2),
     )
 }
@@ -103,16 +88,13 @@ fn entry_points(page: &Page) -> impl Iterator<Item = String> {
 fn users(page: &Page) -> impl Iterator<Item = String> {
     let (tests, mut users): (Vec<_>, Vec<_>) =
         page.facts.related.dependents.iter().partition(|user| user.module.is_test);
-    users.sort_by_key(|user| std::cmp::Reverse(user.names.len().min(3)));
+    users.sort_by_key(|user| Reverse(user.names.len().min(3)));
     let line = |user: &Dependent| match user.names.is_empty() {
         true => format!("{} {} it.", page.link.module(user.module), import_verb(user)),
         false => format!("{} uses {}.", page.link.module(user.module), abridged(codes(user.names), 3)),
     };
     let rest =
         listed(nonzero_counts([(users.len().saturating_sub(MOST_USERS), "more module"), (tests.len(), "test file")]));
-    users
-        .into_iter()
-        .take(MOST_USERS)
-        .map(line)
-        .chain(non_empty(rest).map(|rest| format!("{rest}: see [section 9](#9-related-modules--references).")))
+    let rest = non_empty(rest).map(|rest| format!("{rest}: see [section 9](#9-related-modules--references)."));
+    users.into_iter().take(MOST_USERS).map(line).chain(rest)
 }

@@ -1,14 +1,6 @@
 //! Section 9: the modules, documents, libraries and papers around this module.
 
-use crate::facts::{Dependent, Quote, Related};
-use crate::grouped;
-use crate::markdown::code;
-use crate::page::module_page::{Page, introduced};
-use crate::page::parts::*;
-use crate::source::paths;
-use itertools::{Itertools, chain};
-use serde::Serialize;
-
+use crate::page::prelude::*;
 #[derive(Serialize)]
 pub struct View {
     dependencies: Option<String>,
@@ -23,32 +15,23 @@ pub struct View {
 pub fn view(page: &Page) -> View {
     let (facts, link) = (&page.facts.related, &page.link);
     let twin = facts.stub_or_source.map(|other| {
-        format!(
-            "{} {}.",
-            if other.path.ends_with(".pyi") { "Its type stub is" } else { "It is the type stub of" },
-            link.module(other)
-        )
+        let relation = if other.path.ends_with(".pyi") { "Its type stub is" } else { "It is the type stub of" };
+        format!("{relation} {}.", link.module(other))
     });
-    let libraries = facts
-        .libraries
-        .iter()
-        .map(|(name, used)| format!("**{}**{}", code(name), prefixed(": ", sentence_list(codes(used), 8))));
+    let libraries = facts.libraries.iter();
+    let libraries =
+        libraries.map(|(name, used)| format!("**{}**{}", code(name), prefixed(": ", sentence_list(codes(used), 8))));
     let standard =
         non_empty(listed(codes(&facts.standard_modules))).map(|modules| format!("Standard library: {modules}."));
+    let dependencies = facts.dependencies.iter().map(|dependency| link.module_by_path(dependency.module));
+    let unresolved = facts.unresolved.iter().map(|(name, place)| page.at(&code(name), "import", place));
+    let documents = facts.documents.iter().map(|path| link.file(path));
     View {
-        dependencies: sentence_list(
-            facts.dependencies.iter().map(|dependency| link.module_by_path(dependency.module)),
-            20,
-        ),
-        unresolved: non_empty(listed(
-            facts.unresolved.iter().map(|(name, place)| page.at(&code(name), "import", place)),
-        )),
+        dependencies: sentence_list(dependencies, 20),
+        unresolved: non_empty(listed(unresolved)),
         dependent_count: facts.dependents.len(),
         dependents: dependents(page, facts),
-        cross_references: List::whole(chain(
-            twin,
-            introduced("Named in", facts.documents.iter().map(|path| link.file(path)), 5),
-        )),
+        cross_references: List::whole(chain(twin, introduced("Named in", documents, 5))),
         external: List::new(libraries.chain(standard), 12),
         concepts: concepts(page, facts),
     }
@@ -62,32 +45,19 @@ fn dependents(page: &Page, facts: &Related) -> Option<List> {
     };
     let folders = grouped(facts.dependents.iter().map(|user| (paths::parent(user.module.path), user))).into_iter();
     let folders = folders.sorted_by_key(|(_, users)| users[0].module.is_test);
-    List::new(
-        folders.filter_map(|(folder, users)| {
-            introduced(&(code(&folder_label(folder)) + ":"), users.into_iter().map(link), 12)
-        }),
-        8,
-    )
+    let line = |(folder, users): (_, Vec<_>)| {
+        introduced(&(code(&folder_label(folder)) + ":"), users.into_iter().map(link), 12)
+    };
+    List::new(folders.filter_map(line), 8)
 }
 
 fn concepts(page: &Page, facts: &Related) -> Option<List> {
-    let sharers = facts
-        .key_sharers
-        .iter()
-        .map(|(module, keys)| format!("{} ({})", page.link.module(*module), abridged(page.keys(keys), 3)));
+    let sharer =
+        |(module, keys): &(_, Vec<_>)| format!("{} ({})", page.link.module(*module), abridged(page.keys(keys), 3));
+    let sharers = introduced("Shares keys that no third module reads with", facts.key_sharers.iter().map(sharer), 3);
     let citation = |quote: &Quote| {
-        format!(
-            "<{}>, cited {} {}.",
-            quote.text,
-            if quote.subject.is_some() { "in" } else { "at" },
-            page.subject("link", quote)
-        )
+        let preposition = if quote.subject.is_some() { "in" } else { "at" };
+        format!("<{}>, cited {preposition} {}.", quote.text, page.subject("link", quote))
     };
-    List::new(
-        chain(
-            introduced("Shares keys that no third module reads with", sharers, 3),
-            facts.citations.iter().map(citation),
-        ),
-        6,
-    )
+    List::new(chain(sharers, facts.citations.iter().map(citation)), 6)
 }

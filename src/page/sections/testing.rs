@@ -1,12 +1,6 @@
 //! Section 8: the tests that reach the module, how to run them, and what is known to be unfinished.
 
-use crate::facts::{ExpectedFailure, FailingCall, Skip, TestCoverage, Testing, Uncollected};
-use crate::markdown::{code, fenced, short_code};
-use crate::page::module_page::{Page, ending_in, introduced};
-use crate::page::parts::*;
-use itertools::{Itertools, chain};
-use serde::Serialize;
-
+use crate::page::prelude::*;
 #[derive(Serialize)]
 pub struct View {
     test_files: Option<Table>,
@@ -23,17 +17,12 @@ pub fn view(page: &Page) -> View {
     let (facts, link) = (&page.facts.testing, &page.link);
     let indirect =
         facts.indirect.iter().map(|&(file, caller)| format!("{} (through {})", link.module(file), link.symbol(caller)));
-    let commands = facts
-        .commands
-        .iter()
-        .map(|command| command.line.clone() + &optional(command.is_skipped, "  # skipped at present"))
-        .join("\n");
+    let command =
+        |command: &TestCommand| command.line.clone() + &optional(command.is_skipped, "  # skipped at present");
+    let commands = facts.commands.iter().map(command).join("\n");
+    let files = facts.files.iter().map(|file| file_row(page, file));
     View {
-        test_files: Table::new(
-            ["Test file", "Reaches", "Markers", "Remark"],
-            facts.files.iter().map(|file| file_row(page, file)),
-            6,
-        ),
+        test_files: Table::new(["Test file", "Reaches", "Markers", "Remark"], files, 6),
         indirect: sentence_list(indirect, 3),
         untested: sentence_list(link.symbols(&facts.untested), 6),
         commands: non_empty(commands).map(|lines| fenced("sh", &lines)),
@@ -63,30 +52,25 @@ fn file_row(page: &Page, file: &TestCoverage) -> [String; 4] {
             Uncollected::OutsideTestPaths => format!("not collected: outside the `testpaths` of {settings}"),
         }
     });
-    let name = file
-        .unit_tests
-        .map_or_else(|| page.link.module_by_path(file.module), |place| page.at("its own unit tests", "tests", &place));
+    let unit_tests = file.unit_tests.map(|place| page.at("its own unit tests", "tests", &place));
+    let name = unit_tests.unwrap_or_else(|| page.link.module_by_path(file.module));
     [name, reaches, codes(&file.markers).join(", "), remark.unwrap_or_default()]
 }
 
 fn edge_cases(page: &Page, facts: &Testing) -> impl Iterator<Item = String> {
     let expectation = |call: &FailingCall| match (page.user(&call.place), &call.expected) {
-        (test, ExpectedFailure::Panic(message)) => format!(
-            "{test} calls {} and expects a panic{}",
-            page.link.symbol(call.callee),
-            ending_in(message.as_deref())
-        ),
+        (test, ExpectedFailure::Panic(message)) => {
+            let ending = ending_in(message.as_deref());
+            format!("{test} calls {} and expects a panic{ending}", page.link.symbol(call.callee))
+        }
         (test, ExpectedFailure::Exception(name)) => {
             format!("{test} expects {} around {}.", code(name), short_code(&call.code, 100))
         }
     };
     let leaving = page.facts.callables().filter(|function| !function.early_returns.is_empty());
     let leaving = leaving.map(|function| page.link.symbol(page.facts[function.main].name));
-    facts.expected_failures.iter().map(expectation).unique().chain(introduced(
-        "Early returns, with their conditions, stand under",
-        leaving,
-        6,
-    ))
+    let early_returns = introduced("Early returns, with their conditions, stand under", leaving, 6);
+    facts.expected_failures.iter().map(expectation).unique().chain(early_returns)
 }
 
 fn known_issues(page: &Page, facts: &Testing) -> impl Iterator<Item = String> {
@@ -94,14 +78,9 @@ fn known_issues(page: &Page, facts: &Testing) -> impl Iterator<Item = String> {
         let verb = if *is_conditional { "may skip" } else { "skips" };
         format!("{} {verb} {}{}", page.link.module(*module), abridged(codes(tests), 3), ending_in(*reason))
     };
-    chain!(
-        facts.todos.iter().map(|todo| page.quote("todo", todo)),
-        facts.unfinished.iter().map(|(function, raise)| format!(
-            "{} {} {}",
-            page.link.symbol(*function),
-            page.terms.raises,
-            page.raise(raise)
-        )),
-        facts.skips.iter().map(skip),
-    )
+    let unfinished = |(function, raise): &(SymbolName, Raise)| {
+        format!("{} {} {}", page.link.symbol(*function), page.terms.raises, page.raise(raise))
+    };
+    let todos = facts.todos.iter().map(|todo| page.quote("todo", todo));
+    chain!(todos, facts.unfinished.iter().map(unfinished), facts.skips.iter().map(skip))
 }

@@ -1,15 +1,6 @@
 //! Section 6: real calls, and what to beware of.
 
-use crate::facts::{
-    self, Advice, Arguments, CommandLine, Connection, MutableDefault, Pairing, SymbolName, Usage, UseKind,
-};
-use crate::grouped;
-use crate::markdown::{code, fenced, inline, short_code};
-use crate::page::module_page::{Page, introduced, labelled};
-use crate::page::parts::*;
-use itertools::{Itertools, chain};
-use serde::Serialize;
-
+use crate::page::prelude::*;
 const MOST_SUBCOMMANDS: usize = 8;
 
 #[derive(Serialize)]
@@ -35,10 +26,8 @@ pub fn view(page: &Page) -> View {
     let [basic, advanced, integration] = facts.examples.each_ref().map(|found| Some(example(page, found.as_ref()?)));
     let from_docs = facts.doc_example.as_ref().map(|(symbol, source)| {
         let origin = symbol.map_or("the module".to_owned(), |symbol| page.link.symbol(symbol));
-        Example {
-            caption: format!("**Excerpt** from the {} of {origin}.", page.terms.documentation),
-            code: page.fenced(source),
-        }
+        let caption = format!("**Excerpt** from the {} of {origin}.", page.terms.documentation);
+        Example { caption, code: page.fenced(source) }
     });
     View {
         command_line,
@@ -61,13 +50,11 @@ fn command_line(page: &Page, CommandLine { lines, arguments, guard }: &CommandLi
         Arguments::None => "",
     };
     let program = guard.map_or("program".to_owned(), |guard| page.at("program", "main", &guard));
-    Example {
-        caption: format!("As a {program}{detail}:"),
-        code: fenced("sh", &lines.iter().take(MOST_SUBCOMMANDS).join("\n")),
-    }
+    let code = fenced("sh", &lines.iter().take(MOST_SUBCOMMANDS).join("\n"));
+    Example { caption: format!("As a {program}{detail}:"), code }
 }
 
-fn example(page: &Page, example: &facts::Example) -> Example {
+fn example(page: &Page, example: &CallExample) -> Example {
     let mark = if example.is_runnable { "Runnable" } else { "Excerpt" };
     let needs = prefixed(", which provides ", non_empty(abridged(codes(&example.unbound), 4)));
     let caption =
@@ -102,49 +89,42 @@ fn safety(page: &Page, facts: &Usage) -> impl Iterator<Item = String> {
         page.link.symbol(symbol) + &optional(!is_documented, " (no Safety section)")
     };
     let blocks = facts.unsafe_impls.iter().map(|(header, place)| page.at(&code(header), "unsafe", place));
-    let panics = facts
-        .panics
-        .iter()
-        .map(|(function, ways)| format!("{} ({})", page.link.symbol(*function), codes(ways).join(", ")));
+    let panic =
+        |(function, ways): &(_, Vec<_>)| format!("{} ({})", page.link.symbol(*function), codes(ways).join(", "));
     chain!(
         labelled("`unsafe` to call:", facts.unsafe_functions.iter().map(with_contract), 8),
         labelled("`unsafe` to implement:", facts.unsafe_traits.iter().map(with_contract), 8),
         labelled("Promises that the compiler does not check:", blocks, 8),
         labelled("`unsafe` blocks in:", page.places("unsafe", &facts.unsafe_blocks), 8),
-        labelled("Can panic:", panics, 8),
+        labelled("Can panic:", facts.panics.iter().map(panic), 8),
     )
 }
 
 fn pitfalls(page: &Page, facts: &Usage) -> Vec<String> {
     let link = &page.link;
-    let deprecated = page
-        .facts
-        .symbols
-        .values()
-        .filter(|symbol| symbol.declaration.kind.is_definition() && symbol.deprecation.is_some());
+    let definitions = page.facts.symbols.values().filter(|symbol| symbol.declaration.kind.is_definition());
+    let deprecated = definitions.filter(|symbol| symbol.deprecation.is_some());
     let mutable_default = |MutableDefault { function, parameter, value, place }: &MutableDefault| {
         let default = page.at(&short_code(&format!("{parameter}={value}"), 60), parameter, place);
         format!("{} has the mutable default {default}, which all its calls share.", link.symbol(*function))
     };
     let drift = |is_absent: bool| {
         let found = facts.drift.iter().filter(|drift| drift.is_absent == is_absent);
-        grouped(found.map(|drift| (drift.function, code(&drift.parameter))))
-            .into_iter()
-            .map(|(id, names)| (link.symbol(page.facts[id].name), names))
+        let by_function = grouped(found.map(|drift| (drift.function, code(&drift.parameter)))).into_iter();
+        by_function.map(move |(id, names)| match (link.symbol(page.facts[id].name), is_absent) {
+            (function, true) => {
+                format!("The docstring of {function} describes {}, which it does not take.", listed(names))
+            }
+            (function, false) => format!("The docstring of {function} leaves {} undocumented.", abridged(names, 8)),
+        })
     };
     let lines = chain!(
         labelled("Deprecated:", deprecated.map(|symbol| link.symbol(symbol.name)), 10),
         facts.mutable_defaults.iter().map(mutable_default),
         introduced("Reads keys that the configuration does not declare:", page.keys(&facts.undeclared_keys), 6),
-        drift(true).map(|(function, names)| format!(
-            "The docstring of {function} describes {}, which it does not take.",
-            listed(names)
-        )),
+        drift(true),
         facts.guards.iter().map(|(function, raise)| format!("{} raises {}", link.symbol(*function), page.raise(raise))),
-        drift(false).map(|(function, names)| format!(
-            "The docstring of {function} leaves {} undocumented.",
-            abridged(names, 8)
-        )),
+        drift(false),
     );
     lines.collect()
 }

@@ -2,6 +2,7 @@
 
 use super::{Code, CommandLine, Flag};
 use crate::model::*;
+use crate::prelude::*;
 
 const MODULES: [&str; 4] =
     ["absl.flags.", "absl.app.flags.", "ml_collections.config_flags.", "ml_collections.config_flags.config_flags."];
@@ -15,11 +16,9 @@ fn function_of<'i>(code: Code<'i>, call: &Call) -> Option<&'i str> {
 pub(super) fn add(code: Code, line: &mut CommandLine) {
     let module = code.module;
     let calls = || module.calls.iter().filter_map(|call| Some((call, function_of(code, call)?)));
-    let marked: Vec<ExprId> = calls()
-        .filter(|(_, function)| matches!(*function, "mark_flag_as_required" | "mark_flags_as_required"))
-        .filter_map(|(call, _)| call.args.first())
-        .flat_map(|arg| module.one_or_many(module.through_names(arg.value)))
-        .collect();
+    let listed = |call: &Call| call.args.first().map(|arg| module.one_or_many(module.through_names(arg.value)));
+    let marks = calls().filter(|(_, function)| matches!(*function, "mark_flag_as_required" | "mark_flags_as_required"));
+    let marked = marks.filter_map(|(call, _)| listed(call)).flatten().collect_vec();
     for (call, function) in calls() {
         let flag = match function {
             "DEFINE_alias" => alias(code, call, &line.flags),
@@ -35,9 +34,7 @@ pub(super) fn add(code: Code, line: &mut CommandLine) {
     line.is_uncertain |= marked.iter().any(|&mark| position(&line.flags, mark).is_none());
     let groups =
         calls().filter(|(call, function)| function.ends_with("_as_mutual_exclusive") && code.is_true(call, "required"));
-    for first in groups
-        .filter_map(|(call, _)| module.one_or_many(module.through_names(call.args.first()?.value)).first().copied())
-    {
+    for first in groups.filter_map(|(call, _)| listed(call)?.first().copied()) {
         match position(&line.flags, first) {
             Some(at) => line.flags[at].stands_for_group = true,
             None => line.is_uncertain = true,
@@ -49,11 +46,7 @@ pub(super) fn add(code: Code, line: &mut CommandLine) {
 fn defined(code: Code, call: &Call, kind: &str, marked: &[ExprId]) -> Option<Flag> {
     let module = code.module;
     // The general forms take a parser, and `DEFINE_multi` also a serialiser, before the name.
-    let first = match kind {
-        "" => 1,
-        "_multi" => 2,
-        _ => 0,
-    };
+    let first = ["", "_multi"].iter().position(|general| *general == kind).map_or(0, |at| at + 1);
     let name = code.text(module.arg(call, first, "name")?)?;
     let has_choices = kind.contains("enum");
     let default = module.arg(call, first + 1, "default").map(|it| module.quote(it));

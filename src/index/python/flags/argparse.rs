@@ -3,8 +3,8 @@
 use super::{Code, CommandLine, CommandPath, Flag};
 use crate::index::SymbolRef;
 use crate::model::*;
+use crate::prelude::*;
 use crate::source::paths;
-use rustc_hash::FxHashMap;
 
 /// How far to follow a parser through groups, subparsers, parents and helper functions.
 const DEEPEST_CHAIN: usize = 8;
@@ -38,19 +38,14 @@ pub(super) fn add(code: Code, line: &mut CommandLine) {
         let made = code.module.through_names(receiver);
         let commands = known.entry(made).or_insert_with(|| parsers.commands(made, 0));
         let set_later = |name: &str| {
-            let same_parser = defaults.iter().rev().filter(|(_, others)| others == commands);
-            let found = same_parser
-                .filter_map(|(setter, _)| Some((setter.expr, code.module.keyword_arg(setter, name)?)))
-                .next();
-            found
-                .filter(|(setter, _)| *setter > call.expr || code.option(call, "default").is_none())
-                .map(|(_, value)| value)
+            let mut same_parser = defaults.iter().rev().filter(|(_, others)| others == commands);
+            let (setter, value) =
+                same_parser.find_map(|(setter, _)| Some((setter.expr, code.module.keyword_arg(setter, name)?)))?;
+            (setter > call.expr || code.option(call, "default").is_none()).then_some(value)
         };
         let Some(flag) = flag(code, call, &set_later) else { continue };
-        let group = code
-            .module
-            .as_call(made)
-            .filter(|it| code.module.last_name(it.callee) == Some("add_mutually_exclusive_group"));
+        let is_group = |maker: &&Call| code.module.last_name(maker.callee) == Some("add_mutually_exclusive_group");
+        let group = code.module.as_call(made).filter(is_group);
         let stands_for_group = group.is_some_and(|it| code.is_true(it, "required")) && !groups.contains(&made);
         groups.extend(stands_for_group.then_some(made));
         // Other libraries also have an `add_argument`, with a single argument.
@@ -93,19 +88,17 @@ fn flag(code: Code, call: &Call, set_later: &dyn Fn(&str) -> Option<ExprId>) -> 
         "type" => code.option(call, name),
         "choices" => {
             let items = module.one_or_many(module.through_names(module.keyword_arg(call, name)?));
-            Some(items.into_iter().map(|it| shown(code, it)).collect::<Vec<_>>().join(", "))
+            Some(items.into_iter().map(|it| shown(code, it)).join(", "))
         }
         _ => module.keyword_arg(call, name).map(|it| shown(code, it)),
     };
+    let default_text = default.map(|value| module.quote(value)).or(implied.map(str::to_owned));
     Some(Flag {
         names: written.iter().map(|&it| it.to_owned()).chain(negations).collect(),
         expr: call.expr,
         is_required: if is_positional { !is_optional } else { code.is_true(call, "required") },
         values: if has_negation || WITHOUT_VALUE.contains(&action) { 0 } else { nargs.parse().unwrap_or(1) },
-        default: default
-            .map(|it| module.quote(it))
-            .or(implied.map(str::to_owned))
-            .filter(|it| !it.ends_with("SUPPRESS")),
+        default: default_text.filter(|it| !it.ends_with("SUPPRESS")),
         is_greedy: !is_positional && (is_optional || nargs.contains('+') || nargs.ends_with("ONE_OR_MORE")),
         choices: module.keyword_arg(call, "choices"),
         help: module.keyword_arg(call, "help").and_then(|it| module.message(it)).map(|help| expanded(&help, field)),
@@ -172,7 +165,7 @@ impl Parsers<'_> {
                 let parents = module.keyword_arg(heir, "parents").into_iter().flat_map(|it| module.one_or_many(it));
                 parents.into_iter().any(|it| module.through_names(it) == made)
             };
-            match module.calls.iter().filter(inherits_it).collect::<Vec<_>>() {
+            match module.calls.iter().filter(inherits_it).collect_vec() {
                 heirs if heirs.is_empty() => self.own_commands(call, depth),
                 heirs => heirs.into_iter().flat_map(|heir| self.commands(heir.expr, depth + 1)).collect(),
             }
@@ -187,10 +180,8 @@ impl Parsers<'_> {
                 .flat_map(|(.., it)| self.commands(it, depth + 1))
                 .collect()
         } else {
-            let writes = module
-                .own_attribute(made)
-                .into_iter()
-                .flat_map(|(class, name)| code.index[code.file].own_writes(class, name));
+            let attribute = module.own_attribute(made).into_iter();
+            let writes = attribute.flat_map(|(class, name)| code.index[code.file].own_writes(class, name));
             writes.filter_map(|write| write.value).take(1).flat_map(|it| self.commands(it, depth + 1)).collect()
         };
         commands.dedup();
@@ -199,7 +190,7 @@ impl Parsers<'_> {
 
     /// The commands of the parser or group that `call` creates.
     fn own_commands(&self, call: &Call, depth: usize) -> Vec<CommandPath> {
-        match self.code.method(call) {
+        match self.code.module.as_attribute(call.callee) {
             Some((subparsers, "add_parser")) => {
                 let name = self.code.module.arg(call, 0, "name").and_then(|it| self.code.text(it));
                 let above = self.commands(subparsers, depth + 1).into_iter();

@@ -3,6 +3,7 @@
 use super::{Code, CommandLine, CommandPath, Flag};
 use crate::index::SymbolRef;
 use crate::model::*;
+use crate::prelude::*;
 
 const MODULES: [&str; 5] = ["click.decorators.", "click.", "rich_click.", "asyncclick.", "cloup."];
 const DEEPEST_GROUP: usize = 8;
@@ -27,7 +28,7 @@ pub(super) fn add(code: Code, line: &mut CommandLine) {
         let uses = code.index.graph.uses_in_file(code.file).iter();
         uses.filter(|found| found.target == SymbolRef { file: code.file, id: it.function }).any(|found| {
             found.kind == crate::index::UseKind::Call
-                && module.as_call(found.expr).is_some_and(|call| code.method(call).is_none())
+                && module.as_call(found.expr).is_some_and(|call| module.as_attribute(call.callee).is_none())
         })
     };
     let tops: Vec<&Command> = commands.iter().filter(|it| it.group.is_none()).collect();
@@ -37,16 +38,12 @@ pub(super) fn add(code: Code, line: &mut CommandLine) {
             commands.iter().find(|other| it.group == Some(SymbolRef { file: code.file, id: other.function }))
         };
         let own = commands.iter().find(|it| it.function == command.function);
-        let mut chain: Vec<&Command> = std::iter::successors(own, above).take(DEEPEST_GROUP).collect();
+        let mut chain: Vec<&Command> = successors(own, above).take(DEEPEST_GROUP).collect();
         (chain.pop()?.function == program?.function).then(|| chain.iter().rev().map(|it| it.name.clone()).collect())
     };
     let needs_subcommand = |it: &Command| {
-        it.is_group
-            && !module[it.function]
-                .decorators
-                .iter()
-                .filter_map(|&it| module.as_call(it))
-                .any(|call| code.is_true(call, "invoke_without_command"))
+        let mut calls = module[it.function].decorators.iter().filter_map(|&decorator| module.as_call(decorator));
+        it.is_group && !calls.any(|call| code.is_true(call, "invoke_without_command"))
     };
     line.groups.extend(commands.iter().filter(|it| needs_subcommand(it)).filter_map(path_of));
     let makes_group = |call: &Call| matches!(function_of(code, call.callee), Some("Group" | "CommandCollection"));
@@ -86,20 +83,15 @@ fn command(code: Code, function: SymbolId) -> Option<Command> {
             (group, name) = (code.index.symbol(code.file, receiver), module.arg(call, 1, "name").or(name));
         }
     }
-    let name = match name {
-        Some(given) => code.text(given)?.to_owned(),
-        None => default_name(module[function].short_name()),
-    };
+    let by_default = || Some(default_name(module[function].short_name()));
+    let name = name.map_or_else(by_default, |given| Some(code.text(given)?.to_owned()))?;
     Some(Command { function, name, is_group: kind == "group", group })
 }
 
 /// The name that click 8.2 and later derive from a function's name.
 fn default_name(function: &str) -> String {
     let name = function.to_lowercase().replace('_', "-");
-    name.rsplit_once('-')
-        .filter(|(_, end)| matches!(*end, "command" | "cmd" | "group" | "grp"))
-        .map_or(&*name, |it| it.0)
-        .to_owned()
+    ["-command", "-cmd", "-group", "-grp"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name).to_owned()
 }
 
 fn flag(code: Code, call: &Call, is_argument: bool) -> Option<Flag> {

@@ -6,6 +6,7 @@ mod click;
 
 use crate::index::{FileId, Index, UseKind};
 use crate::model::*;
+use crate::prelude::*;
 
 /// The names that lead from a program to one of its subcommands. Empty for the program itself.
 pub type CommandPath = Vec<String>;
@@ -42,7 +43,7 @@ pub struct CommandLine {
 impl Index {
     /// Whether `file` calls a function in another file that requires flags.
     pub fn requires_flags_elsewhere(&self, file: FileId) -> bool {
-        let (module, mut lines) = (self.module(file), rustc_hash::FxHashMap::default());
+        let (module, mut lines) = (self.module(file), FxHashMap::default());
         let uses = self.graph.uses_in_file(file).iter();
         uses.filter(|it| it.kind == UseKind::Call && it.target.file != file).any(|call| {
             let (callee, other) = (&self[call.target], self.module(call.target.file));
@@ -117,12 +118,7 @@ impl<'i> Code<'i> {
 
     /// The calls of a method of this name, each with its receiver.
     fn method_calls(self, method: &'static str) -> impl Iterator<Item = (&'i Call, ExprId)> {
-        self.module.calls.iter().filter_map(move |call| Some((call, self.method(call).filter(|it| it.1 == method)?.0)))
-    }
-
-    /// The receiver and the name of the method that `call` calls.
-    fn method(self, call: &Call) -> Option<(ExprId, &'i str)> {
-        let ExprKind::Attribute { object, name } = self.module[call.callee].kind else { return None };
-        Some((object, self.module.slice(name)))
+        let all = self.module.calls.iter().filter_map(move |call| Some((call, self.module.as_attribute(call.callee)?)));
+        all.filter_map(move |(call, (receiver, name))| (name == method).then_some((call, receiver)))
     }
 }

@@ -1,11 +1,11 @@
 //! pytest's fixtures: which ones a test can see, and which it requests.
 
-use super::names::held_by;
+use super::names::module_members;
 use super::options::listed_strings;
 use crate::index::{FileId, Files, Fixture, SymbolRef};
 use crate::model::*;
+use crate::prelude::*;
 use crate::source::paths;
-use rayon::prelude::*;
 
 fn decorator(module: &Module, symbol: &Symbol) -> Option<ExprId> {
     let imported_name = |name: ExprId| match module[module.as_variable(name)?].bindings.first()?.source {
@@ -41,8 +41,8 @@ fn provided_by(files: &Files, file: FileId, seen: &mut Vec<FileId>) -> Vec<Fixtu
         return Vec::new();
     }
     seen.push(file);
-    let held = held_by(files, file).into_iter().filter_map(|it| fixture(files, it.name, it.definition));
-    let mut fixtures: Vec<Fixture> = held.collect();
+    let members = module_members(files, file).into_iter().filter_map(|it| fixture(files, it.name, it.definition));
+    let mut fixtures: Vec<Fixture> = members.collect();
     for name in listed_strings(files.module(file), "pytest_plugins").iter().flatten().flat_map(|it| it.split(',')).rev()
     {
         let plugin = files.module_named(paths::parent(&files[file].path), name);
@@ -53,12 +53,8 @@ fn provided_by(files: &Files, file: FileId, seen: &mut Vec<FileId>) -> Vec<Fixtu
 
 /// Sets each file's fixtures. Those of a plugin loaded by the settings are stored with the plugin's file.
 pub fn add_fixtures(files: &mut Files) {
-    let plugins = files
-        .runner
-        .plugins
-        .iter()
-        .filter_map(|(folder, name)| Some((folder.clone(), files.module_named(folder, name)?)));
-    files.plugins = plugins.collect();
+    let locate = |(folder, name): &(String, String)| Some((folder.clone(), files.module_named(folder, name)?));
+    files.plugins = files.runner.plugins.iter().filter_map(locate).collect();
     let of_file = |file: FileId| {
         let (source, module) = (&files[file], files.module(file));
         let is_loaded = source.is_test || files.plugins.iter().any(|(_, plugin)| *plugin == file);
@@ -80,7 +76,7 @@ pub fn visible(files: &Files, file: FileId, classes: Vec<SymbolRef>) -> impl Ite
     let conftests = files.runner.conftests(path).filter_map(|it| files.find(it)).filter(move |&it| it != file);
     let plugins =
         files.plugins.iter().filter(move |(folder, _)| paths::below(folder, path).is_some()).map(|(_, it)| *it);
-    let modules = std::iter::once(file).chain(conftests).chain(plugins).map(|file| (file, None));
+    let modules = once(file).chain(conftests).chain(plugins).map(|file| (file, None));
     let scopes = classes.into_iter().map(|class| (class.file, Some(class.id))).chain(modules);
     scopes.flat_map(move |(file, class)| files[file].fixtures.iter().filter(move |it| it.class == class))
 }
@@ -124,9 +120,4 @@ pub fn asks_for_fixture(files: &Files, function: SymbolRef, param: &Param) -> bo
     (is_fixture(&source.module, symbol) || is_test())
         && fixture_params(&source.module, symbol).any(|it| it.variable == param.variable)
         && symbol.decorators.iter().all(|&it| !parametrized_names(&source.module, it).contains(&param.name.as_str()))
-}
-
-/// The fixture that fills the parameter `name` of `function`, looked up from the function's own file.
-pub fn fixture_for(files: &Files, function: SymbolRef, classes: Vec<SymbolRef>, name: &str) -> Option<SymbolRef> {
-    chosen(visible(files, function.file, classes), name, function).map(|it| it.function)
 }

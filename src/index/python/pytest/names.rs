@@ -1,46 +1,47 @@
 //! The functions and classes in a loaded module's namespace, where pytest looks for tests and fixtures.
 
-use crate::index::{FileId, Files, Location, SymbolRef};
+use crate::index::{FileId, Files, SymbolRef};
 use crate::model::*;
+use crate::prelude::*;
 
 /// How many imports and aliases to follow in a row.
 const LONGEST_CHAIN: usize = 8;
 
-pub struct Held<'f> {
+pub struct ModuleMember<'f> {
     pub name: &'f str,
-    
+
     pub definition: SymbolRef,
 }
 
 /// What `file` defines or imports.
-pub fn held_by(files: &Files, file: FileId) -> Vec<Held<'_>> {
-    let mut held = Vec::new();
-    add_held(files, file, &|_| true, &mut vec![file], &mut held);
+pub fn module_members(files: &Files, file: FileId) -> Vec<ModuleMember<'_>> {
+    let mut members = Vec::new();
+    add_members(files, file, &|_| true, &mut vec![file], &mut members);
     let module = files.module(file);
     let deleted =
         module.writes.iter().filter(|it| it.kind == WriteKind::Delete && module[it.target].block == MODULE_BLOCK);
-    let mut seen: rustc_hash::FxHashSet<&str> = deleted.map(|it| module.source(it.target)).collect();
-    held.retain(|it| seen.insert(it.name));
-    held
+    let mut seen: FxHashSet<&str> = deleted.map(|it| module.source(it.target)).collect();
+    members.retain(|it| seen.insert(it.name));
+    members
 }
 
-fn add_held<'f>(
+fn add_members<'f>(
     files: &'f Files,
     file: FileId,
     is_wanted: &dyn Fn(&str) -> bool,
     seen: &mut Vec<FileId>,
-    held: &mut Vec<Held<'f>>,
+    members: &mut Vec<ModuleMember<'f>>,
 ) {
     let module = files.module(file);
     for id in (0..module.variables.len() as u32).map(VariableId).filter(|&id| module[id].scope == MODULE_BLOCK) {
         let name = module.slice(module[id].name);
         let definition = is_wanted(name).then(|| definition_of(files, file, id, 0)).flatten();
-        held.extend(definition.map(|definition| Held { name,  definition }));
+        members.extend(definition.map(|definition| ModuleMember { name, definition }));
     }
     for &from in files[file].wildcards.iter().rev() {
         if !seen.contains(&from) {
             seen.push(from);
-            add_held(files, from, &|name| is_wanted(name) && files.may_export(from, name), seen, held);
+            add_members(files, from, &|name| is_wanted(name) && files.may_export(from, name), seen, members);
         }
     }
 }
@@ -55,12 +56,8 @@ fn definition_of(files: &Files, file: FileId, variable: VariableId, depth: usize
         Source::Definition => Some(SymbolRef { file, id: binding.symbol? }),
         Source::Value { value: Some(value), .. } => definition_of(files, file, module.as_variable(value)?, depth + 1),
         Source::Import(id) => {
-            let (&(Location::File(from), _), name) =
-                (&files[file].imported[id.0 as usize], module[id].name.as_deref()?)
-            else {
-                return None;
-            };
-            definition_named(files, from, name, depth + 1)
+            let from = files[file].imported[id.0 as usize].0.file()?;
+            definition_named(files, from, module[id].name.as_deref()?, depth + 1)
         }
         _ => None,
     }

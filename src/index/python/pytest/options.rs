@@ -2,7 +2,7 @@
 
 use crate::index::manifest::{ini_section, lookup, parse_toml, strings};
 use crate::model::*;
-use std::collections::BTreeMap;
+use crate::prelude::*;
 
 /// pytest's settings files in order of precedence, each with its section.
 pub const SETTINGS_FILES: [(&str, &str); 7] = [
@@ -73,13 +73,9 @@ pub fn listed_strings(module: &Module, name: &str) -> Option<Vec<String>> {
     let is_list = |expr: ExprId| module.source(expr) == name && module[expr].block == MODULE_BLOCK;
     let assigned: Vec<ExprId> =
         module.writes.iter().filter(|write| is_list(write.target)).filter_map(|write| write.value).collect();
-    let added = module.calls.iter().filter_map(|call| match module[call.callee].kind {
-        ExprKind::Attribute { object, name }
-            if is_list(object) && matches!(module.slice(name), "append" | "extend") =>
-        {
-            module.arg(call, 0, "")
-        }
-        _ => None,
+    let added = module.calls.iter().filter_map(|call| {
+        let (object, method) = module.as_attribute(call.callee)?;
+        module.arg(call, 0, "").filter(|_| is_list(object) && matches!(method, "append" | "extend"))
     });
     let items = assigned.iter().copied().chain(added).flat_map(|it| module.one_or_many(module.through_names(it)));
     (!assigned.is_empty()).then(|| items.filter_map(|it| module.plain_text(it)).map(str::to_owned).collect())

@@ -4,14 +4,15 @@ use super::options::{Options, SETTINGS_FILES, listed_strings};
 use super::patterns::{PathPatterns, below, fnmatch, globs};
 use crate::index::manifest::{lookup, parse_toml};
 use crate::model::*;
+use crate::prelude::*;
 use crate::source::paths;
 use globset::GlobSet;
-use std::collections::BTreeMap;
+use std::iter::repeat;
 
 const NOT_ENTERED: [&str; 9] = ["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}"];
 
 /// Why a bare `pytest` does not collect a test file.
-#[derive(Clone, Copy, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 pub enum Uncollected {
     Ignored,
     NameDoesNotMatch,
@@ -29,7 +30,7 @@ pub struct Settings {
     test_paths: Option<GlobSet>,
     files: PathPatterns,
     /// The patterns in `files` that are specific to tests, unlike `*.py`.
-    pub(super) telling_files: PathPatterns,
+    pub(super) test_only_files: PathPatterns,
     not_entered: PathPatterns,
     ignored: GlobSet,
     classes: GlobSet,
@@ -63,13 +64,10 @@ impl RunnerSettings {
                 }
             }
         }
-        by_folder.sort_by_key(|settings| std::cmp::Reverse(settings.folder().len()));
-        let mut plugins = Vec::new();
-        for settings in &by_folder {
-            plugins.extend(
-                settings.options.added("-p").into_iter().map(|it| (settings.folder().to_owned(), it.to_owned())),
-            );
-        }
+        by_folder.sort_by_key(|settings| Reverse(settings.folder().len()));
+        let named_plugins =
+            by_folder.iter().flat_map(|settings| repeat(settings.folder()).zip(settings.options.added("-p")));
+        let mut plugins = named_plugins.map(|(folder, name)| (folder.to_owned(), name.to_owned())).collect_vec();
         for (path, text) in named("pyproject.toml").filter(|(_, text)| text.contains("pytest11")) {
             let document = parse_toml(text);
             let keys = ["project.entry-points.pytest11", "tool.poetry.plugins.pytest11"];
@@ -111,7 +109,7 @@ impl RunnerSettings {
     pub fn uncollected(&self, path: &str) -> Option<(Uncollected, &str)> {
         let settings = self.of(path);
         // Collection starts at a `testpaths` entry, which is collected whatever its name.
-        let way = || std::iter::once(path).chain(paths::ancestors(path));
+        let way = || once(path).chain(paths::ancestors(path));
         let start =
             settings.test_paths.as_ref().map_or(Some(settings.folder()), |set| way().find(|it| set.is_match(it)));
         for step in way().take_while(|it| it.len() > start.unwrap_or(settings.folder()).len()) {
@@ -157,7 +155,7 @@ impl Settings {
             paths::ancestors(path).chain([path.as_str()]).any(|it| test_paths.is_match(it))
         };
         let files = options.list("python_files", &["test_*.py", "*_test.py"]);
-        let is_telling = |pattern: &&str| {
+        let is_test_only = |pattern: &&str| {
             let stem = paths::stem(pattern);
             pattern.contains("test") || (stem.contains(char::is_alphanumeric) && stem != "__init__")
         };
@@ -166,7 +164,7 @@ impl Settings {
         Settings {
             file: file.to_owned(),
             test_paths: (!test_paths.is_empty() && modules.iter().any(exists)).then_some(test_paths),
-            telling_files: PathPatterns::new(files.iter().copied().filter(is_telling).collect()),
+            test_only_files: PathPatterns::new(files.iter().copied().filter(is_test_only).collect()),
             files: PathPatterns::new(files),
             not_entered: PathPatterns::new(options.list("norecursedirs", &NOT_ENTERED)),
             ignored: fnmatch(ignored.map(|it| below(folder, &it))),

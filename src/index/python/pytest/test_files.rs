@@ -14,13 +14,13 @@ impl RunnerSettings {
         let settings = self.of(path);
         let definitions =
             || module.symbol_ids().filter(|&id| module[id].parent.is_none() && module[id].kind.is_definition());
+        let is_test_method =
+            |id: SymbolId| module[id].kind.is_function() && module[id].short_name().starts_with("test");
         // Bases are not resolved yet, so match them by name.
         let is_test_case = |id: SymbolId| {
             let mut names = module[id].bases.iter().filter_map(|base| module.last_name(base.value));
             names.any(|name| ["TestCase", "Test", "Tests", "TestBase"].iter().any(|end| name.ends_with(end)))
-                && module
-                    .members(id)
-                    .any(|it| module[it].kind.is_function() && module[it].short_name().starts_with("test"))
+                && module.members(id).any(is_test_method)
         };
         let is_test = |id: SymbolId| match module[id].kind {
             SymbolKind::Class => {
@@ -35,7 +35,7 @@ impl RunnerSettings {
         let is_for_tests = |id| is_test(id) || !module[id].is_public || is_fixture(module, &module[id]);
         (is_found_by_unittest && definitions().any(is_test_case))
             || (self.uncollected(path).is_none()
-                && (settings.telling_files.is_match(path)
+                && (settings.test_only_files.is_match(path)
                     || (definitions().any(is_test) && definitions().all(is_for_tests))))
     }
 }

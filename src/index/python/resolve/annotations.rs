@@ -71,10 +71,7 @@ impl<'f> Resolver<'f> {
             _ => return self.instances(types),
         };
         let inner = self.annotation(file, first.unwrap_or(key));
-        inner
-            .into_iter()
-            .filter_map(|it| if let Value::Instance(class) = it { Some(wrap(class)) } else { None })
-            .collect()
+        inner.into_iter().filter_map(|value| value.instance_of().map(wrap)).collect()
     }
 
     /// A forward reference: `"Node"`, `"tree.Node | None"` or `"Optional[Node]"`.

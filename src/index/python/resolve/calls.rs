@@ -1,6 +1,7 @@
 //! Resolves what a call runs and what it returns.
 
 use super::*;
+use crate::prelude::*;
 
 impl<'f> Resolver<'f> {
     fn call_of_instance(&mut self, class: SymbolRef) -> Values {
@@ -9,7 +10,7 @@ impl<'f> Resolver<'f> {
             return own;
         }
         let handed_to =
-            self.lineage(class).iter().find_map(|it| crate::knowledge::classes::method_behind_call(it.external()?));
+            self.mro(class).iter().find_map(|it| crate::knowledge::classes::method_behind_call(it.external()?));
         let mut methods = handed_to.map(|name| self.class_member(class, name, true, 0)).unwrap_or_default();
         methods.retain(|it| it.callable().is_some());
         methods
@@ -25,14 +26,11 @@ impl<'f> Resolver<'f> {
         callees.retain(|value| value.callable().is_some() || value.external().is_some());
         if callees.is_empty() {
             // After `step = jit(f)`, the callee is known only as the variable `step`.
-            let is_variable = |value: &Value| matches!(value, Value::Named(it) if !self.files[*it].kind.is_definition() && self.files[*it].parent.is_none());
-            for variable in written.into_iter().filter(is_variable) {
-                let name =
-                    |it: &Value| if let Value::Named(it) = it { Some((it.file, &self.files[*it].name)) } else { None };
-                if callees.iter().all(|known| name(known) != name(&variable)) {
-                    callees.push(variable);
-                }
-            }
+            let is_variable =
+                |&named: &SymbolRef| !self.files[named].kind.is_definition() && self.files[named].parent.is_none();
+            let variables = written.iter().filter_map(Value::named).filter(is_variable);
+            callees
+                .extend(variables.unique_by(|&variable| (variable.file, &self.files[variable].name)).map(Value::Named));
         }
         callees
     }
@@ -77,9 +75,9 @@ impl<'f> Resolver<'f> {
                 class.map(|id| Value::Super(SymbolRef { file, id })).into_iter().collect()
             }
             "super" => first_values(self).filter_map(|it| it.callable().map(Value::Super)).collect(),
-            "type" if call.args.len() == 1 => first_values(self)
-                .filter_map(|it| if let Value::Instance(class) = it { Some(Value::Symbol(class)) } else { None })
-                .collect(),
+            "type" if call.args.len() == 1 => {
+                first_values(self).filter_map(|value| value.instance_of().map(Value::Symbol)).collect()
+            }
             "typing.cast" => first.map(|annotation| self.annotation(file, annotation)).unwrap_or_default(),
             "copy.copy" | "copy.deepcopy" | "dataclasses.replace" | "staticmethod" | "classmethod" => {
                 first_values(self).collect()
@@ -103,9 +101,8 @@ impl<'f> Resolver<'f> {
             let is_class = self.files[function].receiver == Receiver::Class;
             module.receiver_class(if is_class { module.without_call(value) } else { value }).is_some()
         };
-        let says_self = self.files[function]
-            .annotation
-            .is_some_and(|it| module.source(it).trim_matches(['"', '\'']).rsplit('.').next() == Some("Self"));
+        let written = self.files[function].annotation.map_or("", |annotation| module.source(annotation));
+        let says_self = short_name(written.trim_matches(['"', '\''])) == "Self";
         says_self || (returns.peek().is_some() && returns.all(is_receiver))
     }
 
@@ -120,9 +117,7 @@ impl<'f> Resolver<'f> {
             };
             let annotation = symbol.annotation.and_then(|annotation| match module[annotation].kind {
                 _ if position.is_none() => Some(annotation),
-                ExprKind::Index { object, key }
-                    if module.last_name(object).is_some_and(|it| it.eq_ignore_ascii_case("tuple")) =>
-                {
+                ExprKind::Index { object, key } if matches!(module.last_name(object), Some("tuple" | "Tuple")) => {
                     item(key)
                 }
                 _ => None,
@@ -150,13 +145,10 @@ impl<'f> Resolver<'f> {
             return self.returned(function, None);
         }
         let module = self.files.module(function.file);
+        let is_yield = |code: &str| code.starts_with("yield ") && !code.starts_with("yield from");
         let yielded =
             module.statements_in(module[function.id].span).iter().find_map(|statement| match statement.kind {
-                StatementKind::Expression(it)
-                    if module.source(it).starts_with("yield ") && !module.source(it).starts_with("yield from") =>
-                {
-                    Some(ExprId(it.0 - 1))
-                }
+                StatementKind::Expression(expr) if is_yield(module.source(expr)) => Some(ExprId(expr.0 - 1)),
                 _ => None,
             });
         yielded.map(|value| self.flowing(function.file, value)).unwrap_or_default()
@@ -178,12 +170,8 @@ impl<'f> Resolver<'f> {
     }
 
     pub(super) fn entered(&mut self, file: FileId, manager: ExprId) -> Values {
-        if let Some(generator) = self
-            .called_functions(file, manager)
-            .iter()
-            .filter_map(Value::callable)
-            .find(|&it| self.files[it].is_generator)
-        {
+        let called = self.called_functions(file, manager);
+        if let Some(generator) = called.iter().filter_map(Value::callable).find(|&id| self.files[id].is_generator) {
             return self.provided(generator);
         }
         let managers = self.flowing(file, manager);

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::index::python::lazy::{self, Lazy};
+use crate::prelude::*;
 
 /// Longer chains of external calls match no table in `knowledge`.
 const LONGEST_EXTERNAL_NAME: usize = 120;
@@ -18,12 +19,9 @@ impl<'f> Resolver<'f> {
             Value::Instance(class) => self.class_member(class, name, true, 0),
             Value::Symbol(class) => self.class_member(class, name, false, 0),
             Value::Super(class) => self.class_member(class, name, true, 1),
-            Value::External(path) if path.len() < LONGEST_EXTERNAL_NAME => {
-                smallvec![Value::External([&path, ".", name].concat().into())]
-            }
-            Value::Made(path) if path.len() < LONGEST_EXTERNAL_NAME => {
-                smallvec![Value::External([&path, "().", name].concat().into())]
-            }
+            Value::External(path) | Value::Made(path) if path.len() >= LONGEST_EXTERNAL_NAME => Values::new(),
+            Value::External(path) => smallvec![Value::External([&path, ".", name].concat().into())],
+            Value::Made(path) => smallvec![Value::External([&path, "().", name].concat().into())],
             _ => Values::new(),
         }
     }
@@ -79,12 +77,10 @@ impl<'f> Resolver<'f> {
         }
         self.answer(Question::ClassMember { class, name, on_instance, skip }, |this| {
             let mut external = None;
-            for ancestor in this.lineage(class).iter().skip(skip) {
+            for ancestor in this.mro(class).iter().skip(skip) {
                 match ancestor {
-                    Value::Symbol(holder) => {
-                        if let Some(values) = this.declared_member(*holder, name, on_instance) {
-                            return values;
-                        }
+                    Value::Symbol(holder) if let Some(values) = this.declared_member(*holder, name, on_instance) => {
+                        return values;
                     }
                     Value::External(base) if EMPTY_BASES.contains(&&**base) => {}
                     // An external base is likely to define special methods, and would then come first.
@@ -104,11 +100,8 @@ impl<'f> Resolver<'f> {
         if let Some(id) = source.definition(Some(class.id), name).filter(|&id| module[id].kind == SymbolKind::Property)
         {
             let getter = SymbolRef { id, ..class };
-            let mut values: Values = smallvec![Value::Named(getter)];
-            if on_instance {
-                add(&mut values, self.returned(getter, None));
-            }
-            return Some(values);
+            let returned = if on_instance { self.returned(getter, None) } else { Values::new() };
+            return Some(once(Value::Named(getter)).chain(returned).unique().take(MOST_VALUES).collect());
         }
         let mut values = variable.map(|it| self.bindings(class.file, module.final_bindings(it))).unwrap_or_default();
         for value in &mut values {
@@ -133,14 +126,13 @@ impl<'f> Resolver<'f> {
     }
 
     /// The class and its ancestors in Python's method resolution order, each a `Symbol` or an `External`.
-    pub(super) fn lineage(&mut self, class: SymbolRef) -> Values {
-        let known = self.answer(Question::Lineage(class), |this| {
+    pub(super) fn mro(&mut self, class: SymbolRef) -> Values {
+        let known = self.answer(Question::Mro(class), |this| {
             let module = this.files.module(class.file);
             let lines = module[class.id].bases.iter().filter(|base| base.keyword.is_none()).map(|base| {
-                let written =
-                    if let ExprKind::Index { object, .. } = module[base.value].kind { object } else { base.value };
+                let written = module.without_subscript(base.value);
                 match this.flowing(class.file, written).into_iter().next() {
-                    Some(Value::Symbol(base)) if base != class => this.lineage(base),
+                    Some(Value::Symbol(base)) if base != class => this.mro(base),
                     Some(Value::External(name) | Value::Made(name)) => smallvec![Value::External(name)],
                     _ => smallvec![Value::External(module.quote(written).into())],
                 }

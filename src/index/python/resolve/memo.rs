@@ -4,7 +4,7 @@
 //! for this way into the cycle, so it is dropped once the cycle's first question is answered. Cycles are found as in
 //! Tarjan's algorithm for strongly connected components.
 
-use rustc_hash::FxHashMap;
+use crate::prelude::*;
 use std::hash::Hash;
 
 const NO_CYCLE: usize = usize::MAX;

@@ -8,8 +8,9 @@ mod memo;
 
 use super::layout::Location;
 use super::pytest::fixtures;
-use crate::index::{FileId, Files, Meanings, SymbolRef, Value, Values};
+use crate::index::{FileId, Files, Resolutions, SymbolRef, Value, Values};
 use crate::model::*;
+use crate::prelude::*;
 use memo::Memo;
 use smallvec::smallvec;
 
@@ -24,7 +25,7 @@ enum Question<'f> {
     ClassMember { class: SymbolRef, name: &'f str, on_instance: bool, skip: usize },
     Returned(SymbolRef, Option<u32>),
     Annotation(FileId, ExprId),
-    Lineage(SymbolRef),
+    Mro(SymbolRef),
 }
 
 /// Each file gets a resolver of its own, so no answer depends on the order in which threads take the files.
@@ -33,16 +34,15 @@ struct Resolver<'f> {
     memo: Memo<Question<'f>, Values>,
 }
 
-pub fn resolve_file(files: &Files, file: FileId) -> Meanings {
+pub fn resolve_file(files: &Files, file: FileId) -> Resolutions {
     let module = files.module(file);
-    let resolver = std::cell::RefCell::new(Resolver { files, memo: Memo::new(DEEPEST_CHAIN) });
-    let mut meanings = Meanings::new(
-        (0..module.imports.len() as u32).map(|id| resolver.borrow_mut().import(file, ImportId(id))),
-        module.expr_ids().map(|expr| resolver.borrow_mut().expr(file, expr)),
-        module.calls.iter().map(|call| resolver.borrow_mut().callees(file, call)),
-    );
+    let mut resolver = Resolver { files, memo: Memo::new(DEEPEST_CHAIN) };
+    let imports = (0..module.imports.len() as u32).map(|id| resolver.import(file, ImportId(id))).collect_vec();
+    let exprs = module.expr_ids().map(|expr| resolver.expr(file, expr)).collect_vec();
+    let calls = module.calls.iter().map(|call| resolver.callees(file, call));
+    let mut meanings = Resolutions::new(imports.into_iter(), exprs.into_iter(), calls);
     for id in module.symbol_ids().filter(|&id| module[id].kind == SymbolKind::Class) {
-        meanings.lineages.insert(id, resolver.borrow_mut().lineage(SymbolRef { file, id }));
+        meanings.mros.insert(id, resolver.mro(SymbolRef { file, id }));
     }
     meanings
 }
@@ -76,23 +76,15 @@ pub fn is_made_class(module: &Module, symbol: &Symbol, values: &[Value]) -> bool
 
 impl<'f> Resolver<'f> {
     fn answer(&mut self, question: Question<'f>, work: impl FnOnce(&mut Self) -> Values) -> Values {
-        match self.memo.begin(question) {
-            Ok(known) => known,
-            Err(frame) => {
-                let values = work(self);
-                self.memo.finish(frame, values)
-            }
-        }
+        self.memo.begin(question).unwrap_or_else(|frame| {
+            let values = work(self);
+            self.memo.finish(frame, values)
+        })
     }
 
     fn each(&mut self, values: Values, mut step: impl FnMut(&mut Self, Value) -> Values) -> Values {
-        if let [only] = &values[..] {
-            return step(self, only.clone());
-        }
         let mut results = Values::new();
-        for value in values {
-            add(&mut results, step(self, value));
-        }
+        values.into_iter().for_each(|value| add(&mut results, step(self, value)));
         results
     }
 
@@ -146,10 +138,7 @@ impl<'f> Resolver<'f> {
     }
 
     fn collection(&mut self, file: FileId, items: &[ExprId]) -> Values {
-        let mut classes = items.iter().map(|&item| match self.flowing(file, item)[..] {
-            [Value::Instance(class)] => Some(class),
-            _ => None,
-        });
+        let mut classes = items.iter().map(|&item| self.flowing(file, item).iter().exactly_one().ok()?.instance_of());
         let shared = classes.next().flatten().filter(|&first| classes.all(|class| class == Some(first)));
         smallvec![shared.map_or(Value::Data, Value::Items)]
     }
@@ -238,10 +227,14 @@ impl<'f> Resolver<'f> {
             (_, _, Some(annotation)) => self.annotation(function.file, annotation),
             _ if !fixtures::asks_for_fixture(self.files, function, param) => Values::new(),
             _ => {
-                let lineage = symbol.parent.map(|id| self.lineage(SymbolRef { id, ..function }));
-                let classes = lineage.iter().flat_map(|it| it.iter()).filter_map(Value::callable);
-                let fixture = fixtures::fixture_for(self.files, function, classes.collect(), &param.name);
-                fixture.map(|fixture| self.provided(fixture)).unwrap_or_default()
+                let mro = symbol.parent.map(|id| self.mro(SymbolRef { id, ..function }));
+                let classes = mro.iter().flat_map(|it| it.iter()).filter_map(Value::callable);
+                let fixture = fixtures::chosen(
+                    fixtures::visible(self.files, function.file, classes.collect()),
+                    &param.name,
+                    function,
+                );
+                fixture.map(|fixture| self.provided(fixture.function)).unwrap_or_default()
             }
         }
     }

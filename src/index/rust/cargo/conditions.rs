@@ -2,8 +2,9 @@
 
 use super::{Package, TargetKind};
 use crate::model::*;
+use crate::prelude::*;
 use cfg_expr::{Expression, Predicate};
-use std::collections::{BTreeMap, BTreeSet};
+use std::slice::from_ref;
 
 /// Limits the search, which tries every subset of the features that the conditions name.
 const MOST_NAMED_FEATURES: usize = 10;
@@ -45,12 +46,11 @@ impl Package {
     /// The fewest Cargo options that enable the `required` features and satisfy all `gates`. None if no set of
     /// features does.
     pub fn feature_options(&self, required: &[String], gates: &[&String], is_test_build: bool) -> Option<Vec<String>> {
-        let expanded: Vec<&String> = gates
-            .iter()
-            .flat_map(|&gate| self.conditions.of_macros.get(gate).map_or(std::slice::from_ref(gate), Vec::as_slice))
-            .collect();
+        let of_macros = &self.conditions.of_macros;
+        let expanded = gates.iter().flat_map(|&gate| of_macros.get(gate).map_or(from_ref(gate), Vec::as_slice));
         let search = |required: &[String], more: &[String]| {
-            let conditions = expanded.iter().copied().chain(more).filter_map(|it| Expression::parse(it).ok()).collect();
+            let parse = |gate: &String| Expression::parse(gate).ok();
+            let conditions = expanded.clone().map(parse).chain(more.iter().map(parse)).flatten().collect();
             Search { package: self, conditions, is_test_build }.options(required)
         };
         // Tests often use features that no gate names. A crate that has `full` is tested with that.
@@ -83,34 +83,24 @@ impl Search<'_> {
         }
         let mut options = Vec::from_iter((!has_defaults).then(|| "--no-default-features".to_owned()));
         if !features.is_empty() {
-            options.extend(["--features".to_owned(), Vec::from_iter(BTreeSet::from_iter(features)).join(",")]);
+            options.extend(["--features".to_owned(), features.iter().sorted().dedup().join(",")]);
         }
         Some(options)
     }
 
     /// The smallest feature set that works. Prefers one with the defaults, then one that works on every platform.
     fn fewest_features<'s>(&'s self, required: &'s [String]) -> Option<Vec<&'s str>> {
-        let (mut seen, mut named) = (BTreeSet::new(), Vec::new());
-        for predicate in self.conditions.iter().flat_map(Expression::predicates) {
-            if let Predicate::Feature(name) = predicate
-                && self.package.features.contains_key(name)
-                && seen.insert(name)
-            {
-                named.push(name);
-            }
-        }
-        named.truncate(MOST_NAMED_FEATURES);
-        let mut subsets: Vec<u32> = (0..1 << named.len()).collect();
-        subsets.sort_by_key(|subset| subset.count_ones());
+        let name_of = |predicate| if let Predicate::Feature(name) = predicate { Some(name) } else { None };
+        let named = self.conditions.iter().flat_map(Expression::predicates).filter_map(name_of).unique();
+        let named =
+            named.filter(|name| self.package.features.contains_key(*name)).take(MOST_NAMED_FEATURES).collect_vec();
+        let subsets = (0..1u32 << named.len()).sorted_by_key(|subset| subset.count_ones()).collect_vec();
         [&["default"][..], &[]].into_iter().find_map(|start| {
             let choices = subsets.iter().map(|subset| {
                 let chosen = named.iter().enumerate().filter(|(at, _)| subset >> at & 1 == 1).map(|(_, name)| *name);
-                start.iter().copied().chain(required.iter().map(String::as_str)).chain(chosen).collect::<Vec<_>>()
+                start.iter().copied().chain(required.iter().map(String::as_str)).chain(chosen).collect_vec()
             });
-            choices
-                .clone()
-                .find(|it| self.holds(it) == Some(true))
-                .or_else(|| choices.clone().find(|it| self.holds(it).is_none()))
+            [Some(true), None].iter().find_map(|verdict| choices.clone().find(|choice| self.holds(choice) == *verdict))
         })
     }
 

@@ -1,7 +1,7 @@
 //! A package's features.
 
 use super::{Manifest, Package};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::prelude::*;
 
 #[derive(Debug)]
 pub struct Feature {
@@ -12,10 +12,8 @@ pub struct Feature {
 pub(super) fn declared(manifest: &Manifest) -> BTreeMap<String, Feature> {
     let mut comments = comments(manifest.text);
     let feature = |(name, enables): (&String, &Vec<String>)| {
-        (
-            name.clone(),
-            Feature { enables: enables.clone(), comment: comments.remove(name.as_str()).unwrap_or_default() },
-        )
+        let comment = comments.remove(name.as_str()).unwrap_or_default();
+        (name.clone(), Feature { enables: enables.clone(), comment })
     };
     let mut all: BTreeMap<String, Feature> = manifest.tables.features.iter().map(feature).collect();
     // An optional dependency is a feature too, unless some feature names it with `dep:`.

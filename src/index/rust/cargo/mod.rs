@@ -12,9 +12,9 @@ pub use workspace::Selector;
 
 use crate::index::manifest::invalid;
 use crate::model::Diagnostic;
+use crate::prelude::*;
 use crate::source::paths;
 use cargo_toml::Dependency;
-use std::collections::BTreeMap;
 use toml::{Table, Value};
 use workspace::Workspaces;
 
@@ -56,10 +56,8 @@ fn spell_with_hyphens(table: &mut Table, depth: usize) {
             table.insert(key.replace('_', "-"), value);
         }
     }
-    let holders = table
-        .iter_mut()
-        .filter(|(key, _)| depth == 1 || (depth == 2 && matches!(key.as_str(), "lib" | "example" | "target")));
-    for (_, holder) in holders {
+    let may_hold = |key: &str| depth == 1 || (depth == 2 && matches!(key, "lib" | "example" | "target"));
+    for (_, holder) in table.iter_mut().filter(|(key, _)| may_hold(key)) {
         match holder {
             Value::Table(inner) => spell_with_hyphens(inner, depth - 1),
             Value::Array(items) => {

@@ -1,11 +1,12 @@
 //! The targets that a package declares, and those that Cargo discovers by path.
 
 use super::Manifest;
+use crate::prelude::*;
 use crate::source::paths;
 use cargo_toml::Product;
 use toml::Value;
 
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum TargetKind {
     Lib,
     Bin,

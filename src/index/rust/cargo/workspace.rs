@@ -1,10 +1,10 @@
 //! Which workspace a package is in, and what it inherits: settings, dependencies and patches.
 
 use super::Manifest;
+use crate::prelude::*;
 use crate::source::paths;
 use cargo_toml::Dependency;
 use globset::GlobBuilder;
-use std::collections::{BTreeMap, BTreeSet};
 
 /// How a command that is run at the root picks a package.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,7 +45,7 @@ impl<'m> Workspaces<'m> {
     pub fn new(manifests: &'m Manifests<'m>) -> Self {
         let mut workspaces = Workspaces { manifests, members: BTreeSet::new() };
         let mut pending: Vec<&Manifest> =
-            manifests.values().filter(|it| workspaces.top_of(it).is_some_and(|top| lists(top, it))).collect();
+            manifests.values().filter(|it| workspaces.workspace_root(it).is_some_and(|top| lists(top, it))).collect();
         // A member's path dependencies are members too.
         while let Some(member) = pending.pop() {
             if workspaces.members.insert(member.folder()) {
@@ -53,7 +53,7 @@ impl<'m> Workspaces<'m> {
                     let (holder, dependency) = workspaces.declaration(member, name, it)?;
                     folder_of(holder, dependency)
                 });
-                let top = |it: &'m Manifest| workspaces.top_of(it).map(|top| top.path);
+                let top = |it: &'m Manifest| workspaces.workspace_root(it).map(|top| top.path);
                 pending.extend(folders.filter_map(|it| manifests.get(it.as_str())).filter(|it| top(it) == top(member)));
             }
         }
@@ -61,7 +61,7 @@ impl<'m> Workspaces<'m> {
     }
 
     /// The manifest of the workspace root of `member`.
-    fn top_of(&self, member: &Manifest) -> Option<&'m Manifest<'m>> {
+    fn workspace_root(&self, member: &Manifest) -> Option<&'m Manifest<'m>> {
         if let Some(named) = member.package.get("workspace").and_then(toml::Value::as_str) {
             return self.manifests.get(paths::resolve(member.folder(), named).as_str());
         }
@@ -71,7 +71,7 @@ impl<'m> Workspaces<'m> {
 
     pub fn selector(&self, manifest: &Manifest) -> Selector {
         let has_default_members = manifest.tables.workspace.as_ref().is_some_and(|it| !it.default_members.is_empty());
-        match self.top_of(manifest) {
+        match self.workspace_root(manifest) {
             Some(_) if !self.members.contains(manifest.folder()) => Selector::Refused,
             _ if manifest.folder().is_empty() && !has_default_members => Selector::Default,
             Some(top) if top.folder().is_empty() && self.is_name_enough(top, manifest) => Selector::Name,
@@ -100,7 +100,7 @@ impl<'m> Workspaces<'m> {
     pub fn setting<'s>(&'s self, manifest: &'s Manifest, key: &str) -> Option<&'s str> {
         let value = manifest.package.get(key)?;
         // If the workspace is above the root, the key is known to be set but its value is unknown.
-        value.as_str().or_else(|| self.top_of(manifest)?.shared.get(key)?.as_str()).or(Some(""))
+        value.as_str().or_else(|| self.workspace_root(manifest)?.shared.get(key)?.as_str()).or(Some(""))
     }
 
     /// Resolves `workspace = true`: returns the full declaration and the manifest that contains it.
@@ -114,7 +114,7 @@ impl<'m> Workspaces<'m> {
         'm: 's,
     {
         let Dependency::Inherited(_) = dependency else { return Some((manifest, dependency)) };
-        let top = self.top_of(manifest)?;
+        let top = self.workspace_root(manifest)?;
         Some((top, top.tables.workspace.as_ref()?.dependencies.get(name)?))
     }
 
@@ -122,7 +122,7 @@ impl<'m> Workspaces<'m> {
     pub fn place_of(&self, manifest: &Manifest, name: &str, dependency: &Dependency) -> Option<String> {
         let (holder, dependency) = self.declaration(manifest, name, dependency)?;
         folder_of(holder, dependency).or_else(|| {
-            let top = self.top_of(manifest).unwrap_or(manifest);
+            let top = self.workspace_root(manifest).unwrap_or(manifest);
             let registry = dependency.detail().and_then(|it| it.registry.as_deref());
             let origin = bare_url(dependency.git().or(registry).unwrap_or("crates-io"));
             let patches = top.tables.patch.iter().filter(|(it, _)| bare_url(it) == origin).flat_map(|(_, it)| it);
@@ -135,9 +135,8 @@ impl<'m> Workspaces<'m> {
     /// Cargo ignores a patch whose version does not meet the dependency's requirement.
     fn satisfies(&self, folder: &str, dependency: &Dependency) -> bool {
         let version = self.manifests.get(folder).and_then(|it| self.setting(it, "version")?.parse().ok());
-        version
-            .zip(dependency.try_req().ok())
-            .is_none_or(|(version, wanted)| wanted.comparators.is_empty() || wanted.matches(&version))
+        let known = version.zip(dependency.try_req().ok());
+        known.is_none_or(|(version, wanted)| wanted.comparators.is_empty() || wanted.matches(&version))
     }
 }
 

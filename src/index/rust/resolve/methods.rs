@@ -4,6 +4,7 @@ use super::types::Ty;
 use super::{FileId, Resolver, SymbolRef, TypeKey};
 use crate::knowledge::rust as known;
 use crate::model::*;
+use crate::prelude::*;
 
 const MOST_DEREFERENCES: usize = 6;
 const MOST_TRAITS: usize = 64;
@@ -62,13 +63,10 @@ impl<'f> Resolver<'f> {
     pub(super) fn indexed(&mut self, holder: &Ty, key: &Ty) -> Option<Ty> {
         let Some(own @ TypeKey::Own(_)) = holder.key() else { return None };
         let all = self.members(own, "index");
-        let fitting: Vec<_> = all
-            .iter()
-            .filter(|&&it| {
-                all.len() == 1 || (key.key().is_some() && self.trait_of(self.holder(it)).arg(0).key() == key.key())
-            })
-            .collect();
-        let [&method] = fitting[..] else { return Some(Ty::Unknown) };
+        let fits = |&&method: &&SymbolRef| {
+            all.len() == 1 || (key.key().is_some() && self.trait_of(self.holder(method)).arg(0).key() == key.key())
+        };
+        let Some(&method) = all.iter().filter(fits).exactly_one().ok() else { return Some(Ty::Unknown) };
         let output = self.defined_in(self.holder(method), "Output").next()?;
         Some(self.type_in(output, self.files[output].annotation?, holder))
     }
@@ -76,14 +74,11 @@ impl<'f> Resolver<'f> {
     /// A field of a struct or variant, and its type in a value of the type `whole`.
     pub(super) fn field_of(&mut self, holder: SymbolRef, whole: &Ty, name: &'f str) -> Option<(SymbolRef, Ty)> {
         let field = self.defined_in(holder, name).find(|&it| self.files[it].form() == Form::Field)?;
-        let given = if let Ty::Own(own, args) = whole { self.given(*own, args) } else { Vec::new() };
-        let given =
-            if whole.key().is_some_and(|it| it == TypeKey::Own(holder) || it == TypeKey::Own(self.holder(holder))) {
-                &given[..]
-            } else {
-                &[]
-            };
-        Some((field, self.type_under(field.file, self.files[field].annotation?, given)))
+        let given = match whole {
+            Ty::Own(own, args) if [holder, self.holder(holder)].contains(own) => self.given(*own, args),
+            _ => Vec::new(),
+        };
+        Some((field, self.type_under(field.file, self.files[field].annotation?, &given)))
     }
 
     pub(super) fn field(&mut self, ty: &Ty, name: &'f str) -> Option<(SymbolRef, Ty)> {
@@ -141,9 +136,8 @@ impl<'f> Resolver<'f> {
             return inherent;
         } else if !of_traits.is_empty() && is_concrete {
             // In `impl Trait for Foreign { fn f(&self) { self.f() } }`, the call is of the foreign type's own `f`.
-            let caller = call.and_then(|(file, call)| {
-                Some(SymbolRef { file, id: self.files.module(file).owner(self.files.module(file)[call.expr].block)? })
-            });
+            let caller = call
+                .and_then(|(file, call)| Some(SymbolRef { file, id: self.files.module(file).owner_of(call.expr)? }));
             of_traits.retain(|&it| {
                 !is_foreign || (Some(it) != caller && matches!(self.trait_of(self.holder(it)), Ty::Own(..)))
             });

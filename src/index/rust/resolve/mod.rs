@@ -1,14 +1,13 @@
-//! Resolves Rust's names and types into the same [`Meanings`] as Python's.
+//! Resolves Rust's names and types into the same [`Resolutions`] as Python's.
 
 mod methods;
 mod names;
 mod types;
 
-use crate::index::{FileId, Files, Meanings, SymbolRef, Value, Values};
+use crate::index::{FileId, Files, Resolutions, SymbolRef, Value, Values};
 use crate::model::*;
-use names::{Def, Defs, Scopes, Wanted};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use crate::prelude::*;
+use names::{Def, Defs, NameKind, Scopes};
 use smallvec::smallvec;
 use std::sync::Arc;
 use types::Ty;
@@ -39,7 +38,7 @@ pub struct SharedTables<'f> {
 struct Resolver<'f> {
     files: &'f Files,
     tables: &'f SharedTables<'f>,
-    imports: FxHashMap<(FileId, ImportId, Wanted), Defs>,
+    imports: FxHashMap<(FileId, ImportId, NameKind), Defs>,
     meanings: FxHashMap<(FileId, ExprId), Defs>,
     types: FxHashMap<(FileId, ExprId), Ty>,
     depth: u32,
@@ -54,18 +53,12 @@ impl<'f> SharedTables<'f> {
             ..SharedTables::default()
         };
         let of_form = |file: FileId, form: Form| {
-            files
-                .module(file)
-                .symbol_ids()
-                .map(move |id| SymbolRef { file, id })
-                .filter(move |&it| files[it].form() == form)
+            let symbols = files.module(file).symbol_ids().map(move |id| SymbolRef { file, id });
+            symbols.filter(move |&symbol| files[symbol].form() == form)
         };
         for found in ids.iter().flat_map(|&file| of_form(file, Form::Macro)).filter(|&it| !files[it].is_local) {
-            tables
-                .macros
-                .entry((files.crates.placements[&found.file].root, files[found].short_name()))
-                .or_default()
-                .push(found);
+            let root = files.crates.placements[&found.file].root;
+            tables.macros.entry((root, files[found].short_name())).or_default().push(found);
         }
         let blocks_of = |&file: &FileId| {
             let mut resolver = Resolver::new(files, &tables);
@@ -75,7 +68,7 @@ impl<'f> SharedTables<'f> {
         };
         let blocks: Vec<(TypeKey, SymbolRef)> = ids.par_iter().flat_map_iter(blocks_of).collect();
         for (key, block) in blocks {
-            for member in files.module(block.file).members(block.id).map(|id| SymbolRef { id, ..block }) {
+            for member in files.members(block) {
                 tables.members.entry((key.clone(), files[member].short_name())).or_default().push(member);
             }
             tables.impls.entry(key).or_default().push(block);
@@ -83,7 +76,7 @@ impl<'f> SharedTables<'f> {
         tables
     }
 
-    pub fn resolve_file(&self, files: &Files, file: FileId) -> Meanings {
+    pub fn resolve_file(&self, files: &Files, file: FileId) -> Resolutions {
         let (module, mut resolver) = (files.module(file), Resolver::new(files, self));
         let imports =
             (0..module.imports.len() as u32).map(|id| resolver.imported(file, ImportId(id))).collect::<Vec<_>>();
@@ -102,7 +95,8 @@ impl<'f> SharedTables<'f> {
             callees.retain(|it| !matches!(it, Value::Named(named) if files[*named].form() != Form::Variant));
             callees
         });
-        let mut meanings = Meanings::new(imports.into_iter().map(|defs| values(files, defs)), exprs.into_iter(), calls);
+        let mut meanings =
+            Resolutions::new(imports.into_iter().map(|defs| values(files, defs)), exprs.into_iter(), calls);
         let linked =
             module.doc_links.iter().map(|(subject, path)| values(files, resolver.doc_link(file, *subject, path)));
         meanings.doc_links = linked.map(|found| found.into_iter().next()).collect();
@@ -122,15 +116,8 @@ fn values(files: &Files, defs: Defs) -> Values {
 
 impl<'f> Resolver<'f> {
     fn new(files: &'f Files, tables: &'f SharedTables<'f>) -> Self {
-        Resolver {
-            files,
-            tables,
-            imports: FxHashMap::default(),
-            meanings: FxHashMap::default(),
-            types: FxHashMap::default(),
-            depth: 0,
-            steps_left: MOST_STEPS,
-        }
+        let (imports, meanings, types) = Default::default();
+        Resolver { files, tables, imports, meanings, types, depth: 0, steps_left: MOST_STEPS }
     }
 
     fn is_out_of_steps(&mut self) -> bool {

@@ -2,16 +2,16 @@
 
 use super::{FileId, Resolver, SymbolRef};
 use crate::index::rust::cargo::TargetKind;
-use crate::index::rust::crates::Space;
+use crate::index::rust::crates::ModuleRef;
 use crate::knowledge::rust as known;
 use crate::model::*;
-use rustc_hash::FxHashMap;
+use crate::prelude::*;
 use smallvec::{SmallVec, smallvec};
 use std::sync::Arc;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Def {
-    Module(Space),
+    Module(ModuleRef),
     Item(SymbolRef),
     /// An item outside the repository, by path. A macro's path ends in `!`.
     External(Arc<str>),
@@ -22,11 +22,13 @@ pub(super) type Defs = SmallVec<[Def; 1]>;
 
 /// Rust's three namespaces.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Wanted {
+pub(super) enum NameKind {
     Type,
     Value,
     Macro,
 }
+
+const ALL_KINDS: [NameKind; 3] = [NameKind::Type, NameKind::Value, NameKind::Macro];
 
 #[derive(Clone, Copy)]
 enum Entry {
@@ -40,34 +42,32 @@ pub(super) struct Scopes<'f>(FxHashMap<(BlockId, &'f str), SmallVec<[Entry; 1]>>
 
 impl<'f> Scopes<'f> {
     pub fn new(module: &'f Module) -> Self {
-        let items = module
-            .symbol_ids()
-            .filter(|&id| module[id].form() != Form::Impl)
-            .map(|id| (module[id].block, module[id].short_name(), Entry::Item(id)));
+        let items = module.symbol_ids().filter(|&id| module[id].form() != Form::Impl);
+        let items = items.map(|id| (module[id].block, module[id].short_name(), Entry::Item(id)));
         let namespaces =
-            module.namespaces.iter().enumerate().map(|(at, it)| (it.block, it.name.as_str(), Entry::Namespace(at)));
-        let imports = module
-            .imports
-            .iter()
-            .zip(0..)
-            .filter_map(|(it, id)| Some((it.block, it.bound_name()?, Entry::Import(ImportId(id)))));
+            module.namespaces.iter().zip(0..).map(|(found, at)| (found.block, &*found.name, Entry::Namespace(at)));
+        let imports = module.imports.iter().zip((0..).map(ImportId));
+        let imports = imports.filter_map(|(import, id)| Some((import.block, import.bound_name()?, Entry::Import(id))));
         let mut scopes = Scopes(FxHashMap::default());
-        items
-            .chain(namespaces)
-            .chain(imports)
-            .for_each(|(block, name, entry)| scopes.0.entry((block, name)).or_default().push(entry));
+        for (block, name, entry) in chain!(items, namespaces, imports) {
+            scopes.0.entry((block, name)).or_default().push(entry);
+        }
         scopes
     }
 }
 
-fn fits(symbol: &Symbol, wanted: Wanted) -> bool {
+fn fits(symbol: &Symbol, wanted: NameKind) -> bool {
     match (symbol.form(), symbol.kind) {
-        (Form::Macro, _) => wanted == Wanted::Macro,
-        (Form::Struct | Form::Variant, _) => wanted != Wanted::Macro,
+        (Form::Macro, _) => wanted == NameKind::Macro,
+        (Form::Struct | Form::Variant, _) => wanted != NameKind::Macro,
         (Form::Field, _) => false,
-        (_, SymbolKind::Class | SymbolKind::TypeAlias) => wanted == Wanted::Type,
-        _ => wanted == Wanted::Value,
+        (_, SymbolKind::Class | SymbolKind::TypeAlias) => wanted == NameKind::Type,
+        _ => wanted == NameKind::Value,
     }
+}
+
+fn add(found: &mut Defs, more: impl IntoIterator<Item = Def>) {
+    found.extend(more.into_iter().filter(|def| !found.contains(def)).collect::<Defs>());
 }
 
 fn is_module(module: &Module, block: BlockId) -> bool {
@@ -75,7 +75,7 @@ fn is_module(module: &Module, block: BlockId) -> bool {
 }
 
 impl<'f> Resolver<'f> {
-    fn entries(&self, (file, block): Space, name: &'f str) -> &'f [Entry] {
+    fn entries(&self, (file, block): ModuleRef, name: &'f str) -> &'f [Entry] {
         self.tables.scopes[&file].0.get(&(block, name)).map_or(&[], |entries| entries)
     }
 
@@ -87,18 +87,18 @@ impl<'f> Resolver<'f> {
             .filter_map(move |entry| if let Entry::Item(id) = *entry { Some(SymbolRef { id, ..holder }) } else { None })
     }
 
-    fn module_around(&self, file: FileId, block: BlockId) -> Space {
+    fn module_around(&self, file: FileId, block: BlockId) -> ModuleRef {
         let module = self.files.module(file);
         (file, module.enclosing(block).find(|&it| is_module(module, it)).unwrap_or(MODULE_BLOCK))
     }
 
-    fn parent_module(&self, (file, block): Space) -> Option<Space> {
+    fn parent_module(&self, (file, block): ModuleRef) -> Option<ModuleRef> {
         let declared = || self.files.crates.placements[&file].parent.map(|(space, _)| space);
         let (file, block) = self.files.module(file)[block].parent.map(|outer| (file, outer)).or_else(declared)?;
         Some(self.module_around(file, block))
     }
 
-    fn crate_root(&self, file: FileId) -> Space {
+    fn crate_root(&self, file: FileId) -> ModuleRef {
         (self.files.crates.placements[&file].root, MODULE_BLOCK)
     }
 
@@ -125,15 +125,14 @@ impl<'f> Resolver<'f> {
     /// Looks `name` up in `space` itself. `viewer` is the module with the glob import, if any, and limits visibility.
     fn declared(
         &mut self,
-        space: Space,
+        space: ModuleRef,
         name: &'f str,
-        wanted: Wanted,
-        viewer: Option<Space>,
-        seen: &mut Vec<Space>,
+        wanted: NameKind,
+        viewer: Option<ModuleRef>,
+        seen: &mut Vec<ModuleRef>,
     ) -> Defs {
         let (file, module) = (space.0, self.files.module(space.0));
-        let sees_all =
-            viewer.is_none_or(|it| std::iter::successors(Some(it), |&it| self.parent_module(it)).any(|it| it == space));
+        let sees_all = viewer.is_none_or(|it| successors(Some(it), |&it| self.parent_module(it)).any(|it| it == space));
         let mut found = Defs::new();
         for entry in self.entries(space, name) {
             match *entry {
@@ -143,27 +142,16 @@ impl<'f> Resolver<'f> {
                 {
                     found.push(Def::Item(SymbolRef { file, id }));
                 }
-                Entry::Namespace(at) if wanted == Wanted::Type && (sees_all || module.namespaces[at].is_visible) => {
-                    let loaded = self
-                        .files
-                        .crates
-                        .children
-                        .get(&(file, at))
-                        .into_iter()
-                        .flatten()
-                        .map(|&child| (child, MODULE_BLOCK));
-                    found.extend(
-                        module.namespaces[at].body.map(|body| (file, body)).into_iter().chain(loaded).map(Def::Module),
-                    );
+                Entry::Namespace(at) if wanted == NameKind::Type && (sees_all || module.namespaces[at].is_visible) => {
+                    let children = self.files.crates.children.get(&(file, at)).into_iter().flatten();
+                    let inline = module.namespaces[at].body.map(|body| (file, body));
+                    found.extend(chain(inline, children.map(|&child| (child, MODULE_BLOCK))).map(Def::Module));
                 }
                 Entry::Import(id) if sees_all || module[id].is_exported => {
                     // An external name's namespace is unknown, so a definition in the repository takes precedence.
                     let has_own = found.iter().any(|it| !matches!(it, Def::External(_)));
-                    let more = self
-                        .import(file, id, wanted)
-                        .into_iter()
-                        .filter(|it| !(has_own && matches!(it, Def::External(_))));
-                    found.extend(more.filter(|it| !found.contains(it)).collect::<Defs>());
+                    let more = self.import(file, id, wanted).into_iter();
+                    add(&mut found, more.filter(|def| !(has_own && matches!(def, Def::External(_)))));
                 }
                 _ => {}
             }
@@ -175,16 +163,15 @@ impl<'f> Resolver<'f> {
         for entry in self.entries(space, "*") {
             let Entry::Import(id) = *entry else { continue };
             for source in
-                if sees_all || module[id].is_exported { self.import(file, id, Wanted::Type) } else { Defs::new() }
+                if sees_all || module[id].is_exported { self.import(file, id, NameKind::Type) } else { Defs::new() }
             {
                 let viewer = Some(viewer.unwrap_or_else(|| self.module_around(file, space.1)));
                 found.extend(match source {
                     Def::Module(inner) => self.deeper(|this| this.declared(inner, name, wanted, viewer, seen)),
-                    Def::Item(holder) => self
-                        .defined_in(holder, name)
-                        .filter(|&it| fits(&self.files[it], wanted))
-                        .map(Def::Item)
-                        .collect(),
+                    Def::Item(holder) => {
+                        let members = self.defined_in(holder, name);
+                        members.filter(|&member| fits(&self.files[member], wanted)).map(Def::Item).collect()
+                    }
                     Def::External(_) => Defs::new(),
                 });
             }
@@ -196,7 +183,7 @@ impl<'f> Resolver<'f> {
     }
 
     /// Resolves the first segment of a path from `block`.
-    fn in_scope(&mut self, file: FileId, block: BlockId, name: &'f str, wanted: Wanted) -> Defs {
+    fn in_scope(&mut self, file: FileId, block: BlockId, name: &'f str, wanted: NameKind) -> Defs {
         let (module, space) = (self.files.module(file), self.module_around(file, block));
         match name {
             "crate" => return smallvec![Def::Module(self.crate_root(file))],
@@ -205,7 +192,7 @@ impl<'f> Resolver<'f> {
             "Self" => return self.own_type(file, block).as_def().into_iter().collect(),
             _ => {}
         }
-        let other_crate = self.other_crate(file, name).filter(|_| wanted == Wanted::Type);
+        let other_crate = self.other_crate(file, name).filter(|_| wanted == NameKind::Type);
         let is_of_type = |block: BlockId| {
             module[block].symbol.is_some_and(|it| {
                 module[it].body == Some(block) && matches!(module[it].kind, SymbolKind::Class | SymbolKind::Attribute)
@@ -221,28 +208,25 @@ impl<'f> Resolver<'f> {
             }
         }
         match wanted {
-            Wanted::Macro => match self.crate_macros(space, name) {
+            NameKind::Macro => match self.crate_macros(space, name) {
                 found if found.is_empty() => smallvec![Def::External(name.into())],
                 found => found,
             },
-            _ => other_crate
-                .or_else(|| known::is_in_prelude(name).then(|| Def::External(name.into())))
-                .into_iter()
-                .collect(),
+            _ => Defs::from_iter(other_crate.or(known::is_in_prelude(name).then(|| Def::External(name.into())))),
         }
     }
 
     /// The macros called `name` in the nearest ancestor file that defines one, or else in the only file that does.
-    fn crate_macros(&self, space: Space, name: &'f str) -> Defs {
+    fn crate_macros(&self, space: ModuleRef, name: &'f str) -> Defs {
         let all = self.tables.macros.get(&(self.crate_root(space.0).0, name)).map_or(&[][..], Vec::as_slice);
-        let mut above = std::iter::successors(Some(space), |&it| self.parent_module(it)).map(|(file, _)| file);
+        let mut above = successors(Some(space), |&it| self.parent_module(it)).map(|(file, _)| file);
         let only = all.first().map(|it| it.file).filter(|&file| all.iter().all(|it| it.file == file));
         let file = above.find(|&file| all.iter().any(|it| it.file == file)).or(only);
         all.iter().filter(|it| Some(it.file) == file).map(|&it| Def::Item(it)).collect()
     }
 
     /// Resolves the next segment of a path. `call` is set if the path is a callee.
-    fn step(&mut self, defs: Defs, name: &'f str, wanted: Wanted, call: Option<(FileId, &'f Call)>) -> Defs {
+    fn step(&mut self, defs: Defs, name: &'f str, wanted: NameKind, call: Option<(FileId, &'f Call)>) -> Defs {
         let mut found = Defs::new();
         for def in defs {
             let more = match def {
@@ -251,7 +235,7 @@ impl<'f> Resolver<'f> {
                 }
                 Def::Module(space) => {
                     let mut found = self.declared(space, name, wanted, None, &mut Vec::new());
-                    if found.is_empty() && wanted == Wanted::Macro && space == self.crate_root(space.0) {
+                    if found.is_empty() && wanted == NameKind::Macro && space == self.crate_root(space.0) {
                         found = self.crate_macros(space, name);
                     }
                     found
@@ -262,17 +246,17 @@ impl<'f> Resolver<'f> {
                 }
                 Def::External(path) => smallvec![Def::External(format!("{path}::{name}").into())],
             };
-            found.extend(more.into_iter().filter(|it| !found.contains(it)).collect::<Defs>());
+            add(&mut found, more);
         }
         found
     }
 
-    fn walk(&mut self, start: Defs, rest: &[&'f str], wanted: Wanted) -> Defs {
-        let kind_at = |at: usize| if at + 1 == rest.len() { wanted } else { Wanted::Type };
+    fn walk(&mut self, start: Defs, rest: &[&'f str], wanted: NameKind) -> Defs {
+        let kind_at = |at: usize| if at + 1 == rest.len() { wanted } else { NameKind::Type };
         rest.iter().enumerate().fold(start, |defs, (at, name)| self.step(defs, name, kind_at(at), None))
     }
 
-    fn import(&mut self, file: FileId, id: ImportId, wanted: Wanted) -> Defs {
+    fn import(&mut self, file: FileId, id: ImportId, wanted: NameKind) -> Defs {
         if let Some(known) = self.imports.get(&(file, id, wanted)) {
             return known.clone();
         }
@@ -282,7 +266,7 @@ impl<'f> Resolver<'f> {
             import.module.split("::").chain(import.name.as_deref()).filter(|it| !matches!(*it, "" | "*")).collect();
         let found = self.deeper(|this| {
             let Some((&first, rest)) = parts.split_first() else { return Defs::new() };
-            let kind = if rest.is_empty() { wanted } else { Wanted::Type };
+            let kind = if rest.is_empty() { wanted } else { NameKind::Type };
             let mut start = match (import.level, first) {
                 (0, _) => this.in_scope(file, import.block, first, kind),
                 (_, "self") => smallvec![Def::Module(this.crate_root(file))],
@@ -292,17 +276,13 @@ impl<'f> Resolver<'f> {
                 // Before the 2018 edition, a `use` started at the crate's root.
                 start = this.declared(this.crate_root(file), first, kind, None, &mut Vec::new());
             }
-            let is_crate = start.is_empty()
-                && kind == Wanted::Type
-                && first.starts_with(char::is_lowercase)
-                && !matches!(first, "super" | "self");
-            let is_declared = this
-                .entries(this.module_around(file, import.block), first)
-                .iter()
-                .any(|it| matches!(it, Entry::Namespace(_)));
+            let may_be_crate = first.starts_with(char::is_lowercase) && !matches!(first, "super" | "self");
+            let is_crate = start.is_empty() && kind == NameKind::Type && may_be_crate;
+            let namesakes = this.entries(this.module_around(file, import.block), first);
+            let is_declared = namesakes.iter().any(|entry| matches!(entry, Entry::Namespace(_)));
             start.extend((is_crate && !is_declared).then(|| Def::External(first.into())));
             start.retain(|it| {
-                !rest.is_empty() || wanted == Wanted::Type || !matches!(it, Def::External(path) if **path == *first)
+                !rest.is_empty() || wanted == NameKind::Type || !matches!(it, Def::External(path) if **path == *first)
             });
             this.walk(start, rest, wanted)
         });
@@ -312,16 +292,8 @@ impl<'f> Resolver<'f> {
 
     /// Everything that an import brings into scope, in all namespaces.
     pub(super) fn imported(&mut self, file: FileId, id: ImportId) -> Defs {
-        let kinds = if self.files.module(file)[id].is_wildcard() {
-            &[Wanted::Type][..]
-        } else {
-            &[Wanted::Type, Wanted::Value, Wanted::Macro]
-        };
-        let mut found = Defs::new();
-        for def in kinds.iter().flat_map(|&kind| self.import(file, id, kind)) {
-            found.extend(Some(def).filter(|def| !found.contains(def)));
-        }
-        found
+        let kinds = &ALL_KINDS[..if self.files.module(file)[id].is_wildcard() { 1 } else { 3 }];
+        kinds.iter().flat_map(|&kind| self.import(file, id, kind)).unique().collect()
     }
 
     pub(super) fn doc_link(&mut self, file: FileId, subject: Option<SymbolId>, path: &'f str) -> Defs {
@@ -329,11 +301,11 @@ impl<'f> Resolver<'f> {
         let block = subject.map_or(MODULE_BLOCK, |id| module[id].body.unwrap_or(module[id].block));
         let parts: Vec<&str> = path.split("::").collect();
         let attempt = |wanted| {
-            let start = self.in_scope(file, block, parts[0], if parts.len() == 1 { wanted } else { Wanted::Type });
+            let start = self.in_scope(file, block, parts[0], if parts.len() == 1 { wanted } else { NameKind::Type });
             Some(self.walk(start, &parts[1..], wanted))
                 .filter(|found| matches!(found.first(), Some(Def::Item(_) | Def::Module(_))))
         };
-        [Wanted::Type, Wanted::Value, Wanted::Macro].into_iter().find_map(attempt).unwrap_or_default()
+        ALL_KINDS.into_iter().find_map(attempt).unwrap_or_default()
     }
 
     /// The definitions that a name, a path, a field or a method refers to.
@@ -353,13 +325,13 @@ impl<'f> Resolver<'f> {
         let module = self.files.module(file);
         let call = module.call_of(expr);
         let wanted = match module[expr].parent.map(|parent| (parent, module[parent].kind)) {
-            Some((_, ExprKind::Type { path, .. })) if path == expr => Wanted::Type,
+            Some((_, ExprKind::Type { path, .. })) if path == expr => NameKind::Type,
             Some((parent, ExprKind::Attribute { object, .. })) if object == expr && is_path_step(module, parent) => {
-                Wanted::Type
+                NameKind::Type
             }
-            _ if call.is_some_and(|call| module.macro_name(call).is_some()) => Wanted::Macro,
-            _ if call.is_some_and(|call| module.source(call.expr).ends_with('}')) => Wanted::Type,
-            _ => Wanted::Value,
+            _ if call.is_some_and(|call| module.macro_name(call).is_some()) => NameKind::Macro,
+            _ if call.is_some_and(|call| module.source(call.expr).ends_with('}')) => NameKind::Type,
+            _ => NameKind::Value,
         };
         let mut found = match module[expr].kind {
             ExprKind::Attribute { object, name } if !is_path_step(module, expr) => {
@@ -372,7 +344,7 @@ impl<'f> Resolver<'f> {
             }
             // Several `impl` blocks of a type may each have an `Error`; `Self::Error` is this one's.
             ExprKind::Attribute { object, name }
-                if wanted == Wanted::Type
+                if wanted == NameKind::Type
                     && module.source(object) == "Self"
                     && let Some(own) = self.in_enclosing_impl(file, expr, module.slice(name)) =>
             {
@@ -390,7 +362,7 @@ impl<'f> Resolver<'f> {
             }
             _ => self.in_scope(file, module[expr].block, module.source(expr), wanted),
         };
-        for def in found.iter_mut().filter(|_| wanted == Wanted::Macro) {
+        for def in found.iter_mut().filter(|_| wanted == NameKind::Macro) {
             if let Def::External(path) = def {
                 *path = format!("{}!", path.strip_prefix("std::").unwrap_or(path)).into();
             }

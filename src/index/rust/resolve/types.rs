@@ -2,7 +2,7 @@
 
 use super::names::{Def, is_path_step};
 use super::{FileId, Resolver, SymbolRef, TypeKey};
-use crate::knowledge::rust::{self as known, Gives, ITERATOR, SLICE};
+use crate::knowledge::rust::{self as known, ITERATOR, ReturnShape, SLICE};
 use crate::model::*;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -22,7 +22,7 @@ pub(super) enum Ty {
 }
 
 /// Substitutions for type parameters.
-pub(super) type Given = [(VariableId, Ty)];
+pub(super) type Substitutions = [(VariableId, Ty)];
 
 impl Ty {
     fn of(name: &str, args: impl Into<Rc<[Ty]>>) -> Ty {
@@ -118,17 +118,17 @@ impl<'f> Resolver<'f> {
         }
     }
 
-    pub(super) fn path_type(&mut self, file: FileId, path: ExprId, args: &[Ty], given: &Given) -> Ty {
+    pub(super) fn path_type(&mut self, file: FileId, path: ExprId, args: &[Ty], given: &Substitutions) -> Ty {
         let module = self.files.module(file);
         match module[path].kind {
-            ExprKind::Name(Some(param)) => match (
-                given.iter().find(|(it, ty)| *it == param && *ty != Ty::Unknown),
-                module[param].bindings[0].source,
-            ) {
-                (Some((_, ty)), _) => ty.clone(),
-                (_, Source::Generic(bounds)) => self.type_of(file, bounds),
-                _ => Ty::Unknown,
-            },
+            ExprKind::Name(Some(param)) => {
+                let substitute = given.iter().find(|(variable, ty)| *variable == param && *ty != Ty::Unknown);
+                match (substitute, module[param].bindings[0].source) {
+                    (Some((_, ty)), _) => ty.clone(),
+                    (_, Source::Generic(bounds)) => self.type_of(file, bounds),
+                    _ => Ty::Unknown,
+                }
+            }
             ExprKind::Name(None) if module.source(path) == "Self" => {
                 let holder =
                     module.nesting(module[module[path].block].symbol).find(|&id| module[id].form() == Form::Impl);
@@ -147,7 +147,7 @@ impl<'f> Resolver<'f> {
     }
 
     /// The type of `expr`, with the type parameters in `given` substituted.
-    pub(super) fn type_under(&mut self, file: FileId, expr: ExprId, given: &Given) -> Ty {
+    pub(super) fn type_under(&mut self, file: FileId, expr: ExprId, given: &Substitutions) -> Ty {
         if given.is_empty() {
             self.type_of(file, expr)
         } else if self.is_out_of_steps() {
@@ -167,7 +167,7 @@ impl<'f> Resolver<'f> {
         found
     }
 
-    fn evaluate_type(&mut self, file: FileId, expr: ExprId, given: &Given) -> Ty {
+    fn evaluate_type(&mut self, file: FileId, expr: ExprId, given: &Substitutions) -> Ty {
         let module = self.files.module(file);
         let mut each = |items: Operands| {
             module.items(items).iter().map(|&it| self.type_under(file, it, given)).collect::<Rc<[Ty]>>()
@@ -188,18 +188,9 @@ impl<'f> Resolver<'f> {
             ExprKind::Name(Some(variable)) => self.variable_type(file, variable),
             ExprKind::Attribute { object, name } if !is_path_step(module, expr) => {
                 let holder = self.type_of(file, object);
-                self.field(&holder, module.slice(name)).map_or_else(
-                    || {
-                        module
-                            .slice(name)
-                            .parse()
-                            .ok()
-                            .filter(|_| matches!(holder, Ty::Tuple(_)))
-                            .map(|at| holder.arg(at))
-                            .unwrap_or_default()
-                    },
-                    |(_, ty)| ty,
-                )
+                let position = module.slice(name).parse().ok().filter(|_| matches!(holder, Ty::Tuple(_)));
+                let field = self.field(&holder, module.slice(name)).map(|(_, ty)| ty);
+                field.or(position.map(|at| holder.arg(at))).unwrap_or_default()
             }
             ExprKind::Name(None) | ExprKind::Attribute { .. } => match self.meaning(file, expr).first() {
                 Some(&Def::Item(item)) if !self.files[item].kind.is_function() => self.value_type(item),
@@ -251,12 +242,8 @@ impl<'f> Resolver<'f> {
     fn collected(&mut self, file: FileId, variable: VariableId) -> Ty {
         let module = self.files.module(file);
         let Source::Value { value: Some(value), .. } = module[variable].bindings[0].source else { return Ty::Unknown };
-        match module[module.without_call(value)].kind {
-            ExprKind::Attribute { object, name } if module.slice(name) == "collect" => {
-                self.type_of(file, object).item()
-            }
-            _ => self.type_of(file, value).item(),
-        }
+        let collection = module.as_attribute(module.without_call(value)).filter(|(_, name)| *name == "collect");
+        self.type_of(file, collection.map_or(value, |(items, _)| items)).item()
     }
 
     fn part_type(&mut self, file: FileId, part: PartId) -> Ty {
@@ -289,11 +276,11 @@ impl<'f> Resolver<'f> {
     }
 
     fn result(&mut self, file: FileId, call: &'f Call) -> Ty {
+        use SymbolKind::{Constant, Variable};
         let module = self.files.module(file);
         let first = |this: &mut Self| call.args.first().map(|arg| this.type_of(file, arg.value)).unwrap_or_default();
         let name = module.last_name(call.callee).unwrap_or_default();
-        let object =
-            if let ExprKind::Attribute { object, .. } = module[call.callee].kind { Some(object) } else { None };
+        let object = module.as_attribute(call.callee).map(|(object, _)| object);
         if let Some(object) = object.filter(|_| !is_path_step(module, call.callee)) {
             let receiver = self.type_of(file, object);
             return match self.method(&receiver, name, (file, call)) {
@@ -305,21 +292,12 @@ impl<'f> Resolver<'f> {
         let holder = object.map(|it| self.path_type(file, it, &[], &[])).unwrap_or_default();
         match (self.meaning(file, call.callee).first(), &holder) {
             (Some(&Def::Item(item)), _) if self.files[item].kind.is_function() => self.returned(item, &holder),
-            (Some(&Def::Item(item)), _)
-                if !matches!(self.files[item].kind, SymbolKind::Constant | SymbolKind::Variable) =>
-            {
+            (Some(&Def::Item(item)), _) if !matches!(self.files[item].kind, Constant | Variable) => {
                 self.value_type(item)
             }
-            (Some(Def::External(path)), _) if matches!(&**path, "Some" | "Ok" | "vec!") => Ty::of(
-                if name == "Some" {
-                    "Option"
-                } else if name == "Ok" {
-                    "Result"
-                } else {
-                    "Vec"
-                },
-                [first(self)],
-            ),
+            (Some(Def::External(path)), _) if &**path == "Some" => Ty::of("Option", [first(self)]),
+            (Some(Def::External(path)), _) if &**path == "Ok" => Ty::of("Result", [first(self)]),
+            (Some(Def::External(path)), _) if &**path == "vec!" => Ty::of("Vec", [first(self)]),
             (_, Ty::Foreign(pointer, _)) if known::is_pointer(pointer) && name == "clone" => first(self),
             (_, Ty::Foreign(kind, _))
                 if matches!(&**kind, "Box" | "Rc" | "Arc" | "RefCell" | "Mutex" | "RwLock") && name == "new" =>
@@ -358,23 +336,23 @@ impl<'f> Resolver<'f> {
                 Ty::of("Vec", [container.item()])
             }
             None => return None,
-            Some(Gives::Receiver) => container.clone(),
-            Some(Gives::Content) => container.arg(0),
-            Some(Gives::LockedContent) if known::is_cell(name) => Ty::of("Result", [container.arg(0)]),
-            Some(Gives::LockedContent) => return None,
-            Some(Gives::MaybeItem) => Ty::of("Option", [container.item()]),
-            Some(Gives::MaybeValue) => Ty::of(
-                "Option",
-                [container.index_result(&argument.map(|key| self.type_of(file, key)).unwrap_or_default())],
-            ),
-            Some(Gives::Items) => Ty::of(ITERATOR, [container.item()]),
-            Some(Gives::Keys) => Ty::of(ITERATOR, [container.arg(0)]),
-            Some(Gives::Values) => Ty::of(ITERATOR, [container.arg(1)]),
-            Some(Gives::NumberedItems) => Ty::of(ITERATOR, [Ty::Tuple([Ty::Unknown, container.item()].into())]),
-            Some(Gives::FlattenedItems) => Ty::of(name, [container.item().item()]),
-            Some(Gives::Mapped) => Ty::of(name, [mapped()]),
-            Some(Gives::MappedAndFlattened) => Ty::of(name, [mapped().item()]),
-            Some(Gives::MaybeMapped) => Ty::of("Option", [mapped().item()]),
+            Some(ReturnShape::Receiver) => container.clone(),
+            Some(ReturnShape::Content) => container.arg(0),
+            Some(ReturnShape::LockedContent) if known::is_cell(name) => Ty::of("Result", [container.arg(0)]),
+            Some(ReturnShape::LockedContent) => return None,
+            Some(ReturnShape::MaybeItem) => Ty::of("Option", [container.item()]),
+            Some(ReturnShape::MaybeValue) => {
+                let key = argument.map(|key| self.type_of(file, key)).unwrap_or_default();
+                Ty::of("Option", [container.index_result(&key)])
+            }
+            Some(ReturnShape::Items) => Ty::of(ITERATOR, [container.item()]),
+            Some(ReturnShape::Keys) => Ty::of(ITERATOR, [container.arg(0)]),
+            Some(ReturnShape::Values) => Ty::of(ITERATOR, [container.arg(1)]),
+            Some(ReturnShape::NumberedItems) => Ty::of(ITERATOR, [Ty::Tuple([Ty::Unknown, container.item()].into())]),
+            Some(ReturnShape::FlattenedItems) => Ty::of(name, [container.item().item()]),
+            Some(ReturnShape::Mapped) => Ty::of(name, [mapped()]),
+            Some(ReturnShape::MappedAndFlattened) => Ty::of(name, [mapped().item()]),
+            Some(ReturnShape::MaybeMapped) => Ty::of("Option", [mapped().item()]),
         })
     }
 }

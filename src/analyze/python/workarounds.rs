@@ -5,25 +5,25 @@
 
 use super::lexer::{Lexed, Token, TokenKind};
 
-pub fn mend(text: &[u8], lexed: &Lexed) -> Vec<u8> {
-    let mut mender = Mender { text, mended: text.to_vec() };
+pub fn apply(text: &[u8], lexed: &Lexed) -> Vec<u8> {
+    let mut patcher = Patcher { text, patched: text.to_vec() };
     for comment in &lexed.comments {
-        mender.mended[comment.range()].fill(b' ');
+        patcher.patched[comment.range()].fill(b' ');
     }
     for &at in &lexed.equals_fills {
-        mender.mended[at] = b'>';
+        patcher.patched[at] = b'>';
     }
     for line in &lexed.lines {
-        mender.join_physical_lines(line);
-        mender.mend_tokens(line);
-        mender.mend_annotations(line);
+        patcher.join_physical_lines(line);
+        patcher.patch_tokens(line);
+        patcher.patch_annotations(line);
     }
-    mender.mended
+    patcher.patched
 }
 
-struct Mender<'t> {
+struct Patcher<'t> {
     text: &'t [u8],
-    mended: Vec<u8>,
+    patched: Vec<u8>,
 }
 
 fn is_sign(token: Option<&Token>, signs: &[u8]) -> bool {
@@ -37,7 +37,7 @@ fn find_sign(line: &[Token], from: usize, depth: usize, signs: &[u8]) -> usize {
     found.unwrap_or(line.len())
 }
 
-impl<'t> Mender<'t> {
+impl<'t> Patcher<'t> {
     fn word(&self, token: Option<&Token>) -> &'t [u8] {
         token.filter(|token| token.kind == TokenKind::Word).map_or(&[], |token| &self.text[token.start..token.end])
     }
@@ -45,13 +45,13 @@ impl<'t> Mender<'t> {
     /// Replaces tokens with one name.
     fn mask(&mut self, tokens: &[Token]) {
         if let (Some(first), Some(last)) = (tokens.first(), tokens.last()) {
-            self.mended[first.start..last.end].fill(b'x');
+            self.patched[first.start..last.end].fill(b'x');
         }
     }
 
     fn join_physical_lines(&mut self, line: &[Token]) {
         for pair in line.windows(2) {
-            self.mended[pair[0].end..pair[1].start].fill(b' ');
+            self.patched[pair[0].end..pair[1].start].fill(b' ');
         }
         // After backslash-only lines, Python takes the indentation from the first of them that is indented.
         let start = line[0].start;
@@ -64,17 +64,17 @@ impl<'t> Mender<'t> {
             let from = start + 1 - joined.iter().map(|it| it.len() + 1).sum::<usize>();
             let indent = joined.iter().map(|it| it.strip_suffix(b"\\").unwrap_or(it)).find(|it| !it.is_empty());
             let indent = indent.unwrap_or_default();
-            self.mended[from..start].fill(b'\n');
-            self.mended[start - indent.len()..start].copy_from_slice(indent);
+            self.patched[from..start].fill(b'\n');
+            self.patched[start - indent.len()..start].copy_from_slice(indent);
         }
     }
 
-    fn mend_tokens(&mut self, line: &[Token]) {
+    fn patch_tokens(&mut self, line: &[Token]) {
         for (i, token) in line.iter().enumerate() {
             let (before, after) = (i.checked_sub(1).and_then(|i| line.get(i)), line.get(i + 1));
             let starts_statement = before.is_none() || (token.depth == 0 && is_sign(before, b";:"));
             match (token.kind, self.word(Some(token))) {
-                (TokenKind::String, _) => self.mend_bytes_literal(token),
+                (TokenKind::String, _) => self.patch_bytes_literal(token),
                 (TokenKind::Sign(b'*'), _) => {
                     let is_prefix = starts_statement
                         || is_sign(before, b"([{,=")
@@ -82,13 +82,13 @@ impl<'t> Mender<'t> {
                     let is_literal = is_sign(after, b"([{-") || after.is_some_and(|it| it.kind == TokenKind::String);
                     let is_argument = token.depth > 0 && self.innermost_bracket(line, i) == Some(b'(');
                     if is_prefix && is_literal && !is_argument {
-                        self.mended[token.start] = b'+';
+                        self.patched[token.start] = b'+';
                     }
                 }
                 (TokenKind::Sign(b','), _)
                     if token.depth == 0 && is_sign(after, b":") && self.word(line.first()) == b"except" =>
                 {
-                    self.mended[token.start] = b' ';
+                    self.patched[token.start] = b' ';
                 }
                 (_, b"type") if starts_statement && self.word(after).is_empty() => self.mask(&line[i..=i]),
                 (_, keyword @ (b"def" | b"class" | b"type"))
@@ -108,8 +108,8 @@ impl<'t> Mender<'t> {
         (callee.kind == TokenKind::Word || is_sign(Some(callee), b")]")).then(|| self.text[line[open].start])
     }
 
-    fn mend_bytes_literal(&mut self, token: &Token) {
-        let literal = &mut self.mended[token.start..token.end];
+    fn patch_bytes_literal(&mut self, token: &Token) {
+        let literal = &mut self.patched[token.start..token.end];
         if literal.iter().take_while(|byte| byte.is_ascii_alphabetic()).any(|byte| b"bB".contains(byte)) {
             for i in 1..literal.len() {
                 if literal[i - 1] == b'\\' && b"uUN".contains(&literal[i]) {
@@ -119,41 +119,41 @@ impl<'t> Mender<'t> {
         }
     }
 
-    fn mend_annotations(&mut self, line: &[Token]) {
+    fn patch_annotations(&mut self, line: &[Token]) {
         let first = self.word(line.first());
         if first == b"def" || (first == b"async" && self.word(line.get(1)) == b"def") {
-            self.mend_signature(line);
+            self.patch_signature(line);
         } else if first == b"type" && !self.word(line.get(1)).is_empty() {
             let equals = find_sign(line, 0, 0, b"=");
-            self.mend_annotation(line, equals + 1, find_sign(line, equals, 0, b";"));
+            self.patch_annotation(line, equals + 1, find_sign(line, equals, 0, b";"));
         } else {
             let colon = find_sign(line, 0, 0, b":=");
             let is_target = line[..colon]
                 .windows(2)
                 .all(|pair| pair[1].depth > 0 || is_sign(pair.get(1), b".[]") || is_sign(pair.first(), b"."));
             if is_sign(line.get(colon), b":") && is_target && !is_clause(first) {
-                self.mend_annotation(line, colon + 1, find_sign(line, colon, 0, b"=;"));
+                self.patch_annotation(line, colon + 1, find_sign(line, colon, 0, b"=;"));
             }
         }
     }
 
-    fn mend_signature(&mut self, line: &[Token]) {
+    fn patch_signature(&mut self, line: &[Token]) {
         let mut at = find_sign(line, 0, 0, b"(") + 1;
         let close = find_sign(line, at, 1, b"");
         while at < close {
             let colon = find_sign(line, at, 1, b":=,");
             if is_sign(line.get(colon), b":") && colon < close {
-                self.mend_annotation(line, colon + 1, find_sign(line, colon, 1, b"=,"));
+                self.patch_annotation(line, colon + 1, find_sign(line, colon, 1, b"=,"));
             }
             at = find_sign(line, colon, 1, b",") + 1;
         }
         if is_sign(line.get(close + 1), b"-") {
-            self.mend_annotation(line, close + 3, find_sign(line, close + 1, 0, b":"));
+            self.patch_annotation(line, close + 3, find_sign(line, close + 1, 0, b":"));
         }
     }
 
     /// Masks an annotation that the grammar would reject: it accepts only some expressions as types.
-    fn mend_annotation(&mut self, line: &[Token], from: usize, to: usize) {
+    fn patch_annotation(&mut self, line: &[Token], from: usize, to: usize) {
         let Some(tokens) = line.get(from..to) else { return };
         let is_beyond = tokens.windows(2).any(|pair| {
             is_sign(pair.get(1), b":*")

@@ -1,0 +1,50 @@
+//! The collections, traits and small helpers that most files use.
+
+pub use anyhow::{Context as _, Result, anyhow, bail, ensure};
+pub use indexmap::IndexMap;
+pub use itertools::{Itertools, chain};
+pub use rayon::prelude::*;
+pub use rustc_hash::{FxHashMap, FxHashSet};
+pub use serde::{Deserialize, Serialize};
+pub use std::cmp::Reverse;
+pub use std::collections::{BTreeMap, BTreeSet};
+pub use std::iter::{once, successors};
+
+/// Groups values by key, in the order in which the keys first occur.
+pub fn grouped<K: Eq + std::hash::Hash, V>(pairs: impl IntoIterator<Item = (K, V)>) -> IndexMap<K, Vec<V>> {
+    let mut groups = IndexMap::<K, Vec<V>>::new();
+    pairs.into_iter().for_each(|(key, value)| groups.entry(key).or_default().push(value));
+    groups
+}
+
+/// The part of `sorted` whose keys are in `range`.
+pub fn slice_by_key<T>(sorted: &[T], (start, end): (u32, u32), key: impl Fn(&T) -> u32) -> &[T] {
+    let rest = &sorted[sorted.partition_point(|item| key(item) < start)..];
+    &rest[..rest.partition_point(|item| key(item) < end)]
+}
+
+pub fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+pub fn starts_name(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_alphabetic() || c == '_')
+}
+
+pub fn is_identifier(text: &str) -> bool {
+    starts_name(text) && text.chars().all(is_name_char)
+}
+
+pub fn non_empty(text: String) -> Option<String> {
+    (!text.is_empty()).then_some(text)
+}
+
+/// `text` if it applies, or else nothing.
+pub fn optional(applies: bool, text: impl Into<String>) -> String {
+    if applies { text.into() } else { String::new() }
+}
+
+/// `text` after `prefix`, or else nothing.
+pub fn prefixed(prefix: &str, text: Option<impl std::fmt::Display>) -> String {
+    text.map(|text| format!("{prefix}{text}")).unwrap_or_default()
+}
