@@ -7,7 +7,6 @@ use crate::library::notes::conflict;
 use crate::library::notes::text::{NOTE_CLOSING, NOTE_OPENING, PageText};
 use crate::markdown::{self, rewrite};
 use crate::model::Language;
-use crate::prelude::*;
 
 /// Markdown from outside must stay within the note or the entry that it is put in.
 fn assert_contained(markdown: &str) {
@@ -40,7 +39,7 @@ pub fn hlo(bytes: &[u8]) {
 pub fn notes(text: &str) {
     conflict::sides(text, &conflict::find(text));
     let Ok(old) = PageText::parse(text) else { return };
-    let marker = old.marker.clone().filter(|it| it.format > 0).unwrap_or_default();
+    let marker = old.marker.clone().filter(|marker| marker.format > 0).unwrap_or_default();
     let fresh =
         Fresh { marker, body: "# T\n\n## 1. A\n\nText.\n\n### `f`\n\nMore.\n".to_owned(), is_marker_last: false };
     let new = compose(&fresh, &old.notes, "\n").text;

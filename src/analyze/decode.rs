@@ -67,7 +67,7 @@ fn coding_line(bytes: &[u8]) -> Option<(u32, String)> {
     let lines = head.lines().take(2).map(str::trim_start).take_while(|line| line.is_empty() || line.starts_with('#'));
     lines.zip(1..).find_map(|(line, number)| {
         let value = line.split("coding").skip(1).find_map(|rest| rest.strip_prefix([':', '=']))?.trim_start();
-        let label: String = value.chars().take_while(|it| it.is_ascii_alphanumeric() || "-_.".contains(*it)).collect();
+        let label: String = value.chars().take_while(|c| c.is_ascii_alphanumeric() || "-_.".contains(*c)).collect();
         (!label.is_empty()).then(|| (number, label.to_ascii_lowercase().replace('_', "-")))
     })
 }

@@ -12,12 +12,12 @@ pub fn find_mentions(text: &str) -> Vec<Mention> {
         let is_comment = line.trim_start().starts_with('#');
         let (mut after_launcher, mut after_module_flag) = (false, false);
         for word in
-            line.split(|it: char| it.is_whitespace() || "\"'`()[]<>,;=*|&".contains(it)).filter(|it| !it.is_empty())
+            line.split(|c: char| c.is_whitespace() || "\"'`()[]<>,;=*|&".contains(c)).filter(|word| !word.is_empty())
         {
             let name = word.split('#').next().unwrap_or(word).trim_end_matches(['.', ':']);
             let name = name.find(".py:").or(name.find(".rs:")).map_or(name, |end| &name[..end + 3]);
             let is_launched = after_launcher && !is_comment;
-            if after_module_flag && name.chars().all(|it| it.is_alphanumeric() || "._".contains(it)) {
+            if after_module_flag && name.chars().all(|c| c.is_alphanumeric() || "._".contains(c)) {
                 mentions.push(Mention { name: name.to_owned(), is_module_name: true, is_launched });
             } else if name.ends_with(".py") || name.ends_with(".rs") {
                 mentions.push(Mention { name: name.to_owned(), is_module_name: false, is_launched });

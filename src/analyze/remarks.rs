@@ -65,11 +65,12 @@ pub fn attached_comment(module: &Module, statement: Span) -> Option<String> {
         module.slice(Span { start: statement.end, end: comment.start }).trim_matches([' ', '\t']).is_empty()
     };
     let mut lines: Vec<&str> =
-        module.comments.get(next).filter(is_beside).map(|&it| comment_text(module, it)).into_iter().collect();
+        module.comments.get(next).filter(is_beside).map(|&span| comment_text(module, span)).into_iter().collect();
     let mut prefix = "";
     if lines.is_empty() {
         let mut below = statement.start;
-        for &comment in module.comments[..module.comments.partition_point(|it| it.start < statement.start)].iter().rev()
+        for &comment in
+            module.comments[..module.comments.partition_point(|span| span.start < statement.start)].iter().rev()
         {
             let is_adjacent = module.slice(Span { start: comment.end, end: below }).trim_matches([' ', '\t']) == "\n";
             if !is_adjacent

@@ -117,7 +117,7 @@ fn read(text: &str) -> Result<(Option<Node>, Comments), Fault> {
         let (node, anchor) = match event {
             Event::DocumentStart { .. } if root.is_some() => break,
             Event::Comment { value, .. } => {
-                let is_alone = lines.get(line as usize - 1).is_some_and(|it| it.trim_start().starts_with('#'));
+                let is_alone = lines.get(line as usize - 1).is_some_and(|text| text.trim_start().starts_with('#'));
                 comments.insert(line, (value.trim().to_owned(), is_alone));
                 continue;
             }

@@ -47,8 +47,8 @@ impl<'c> Citations<'c> {
         let index = self.index();
         let mut entries = index.data_files.iter().flat_map(|(_, data)| &data.entries);
         index.files.ids().any(|file| has_word(&index.module(file).text, word))
-            || entries.any(|it| has_word(&it.key, word) || has_word(&it.written, word))
-            || index.files.crates.packages.iter().any(|it| it.features.contains_key(word))
+            || entries.any(|entry| has_word(&entry.key, word) || has_word(&entry.written, word))
+            || index.files.crates.packages.iter().any(|package| package.features.contains_key(word))
     }
 
     fn address(&self, subject: Subject<'c>) -> Finding {
@@ -64,8 +64,9 @@ impl<'c> Citations<'c> {
     /// Looks up a symbol, module or key. None if nothing has that name.
     fn named(&self, name: &str) -> Option<Finding> {
         let mut found = lookup::candidates(self.scope.code, name);
-        let is_near = |it: &Subject| {
-            matches!(it, Subject::Key { .. }) || matches!(it, Subject::Symbol(it) if it.file == self.file)
+        let is_near = |subject: &Subject| {
+            matches!(subject, Subject::Key { .. })
+                || matches!(subject, Subject::Symbol(symbol) if symbol.file == self.file)
         };
         // A plain word such as `add` counts as a name only if this module or the configuration defines it.
         let is_distinctive = name.contains(['_', '.', ':']) || name.chars().skip(1).any(char::is_uppercase);
@@ -84,20 +85,20 @@ impl<'c> Citations<'c> {
             return self.named(written).unwrap_or(Finding::Unknown);
         }
         let sources = lookup::files_named(self.index(), path);
-        let others = || self.inventory.files.iter().filter(|it| !it.is_untracked).map(|it| it.path.as_str());
-        let all = || others().chain(self.inventory.tracked.iter().map(|it| it.path.as_str()));
-        match (&sources[..], &others().filter(|it| is_end_of(it)).collect_vec()[..]) {
+        let others = || self.inventory.files.iter().filter(|file| !file.is_untracked).map(|file| file.path.as_str());
+        let all = || others().chain(self.inventory.tracked.iter().map(|entry| entry.path.as_str()));
+        match (&sources[..], &others().filter(|other| is_end_of(other)).collect_vec()[..]) {
             (own, _) if own.contains(&self.file) => self.address(Subject::Module(self.file)),
             (&[only], _) => self.address(Subject::Module(only)),
             ([], [only]) => Finding::Known(self.link.file_target(only)),
-            _ if all().any(|it| is_end_of(it) || paths::ancestors(it).any(is_end_of))
+            _ if all().any(|other| is_end_of(other) || paths::ancestors(other).any(is_end_of))
                 || self.link.catalog.pages.contains(path) =>
             {
                 Finding::Unlinked
             }
             _ if language_of(path).is_none() && self.is_in_any_source(path) => Finding::Unlinked,
             // `src/output` is a missing path, whereas `input/output` is not a path at all.
-            _ if has_file_extension(path) || all().any(|it| it.split('/').next() == path.split('/').next()) => {
+            _ if has_file_extension(path) || all().any(|other| other.split('/').next() == path.split('/').next()) => {
                 Finding::Unknown
             }
             _ => Finding::Unlinked,
@@ -116,19 +117,20 @@ impl<'c> Citations<'c> {
         let mentions_member = |class: SymbolRef| has_word(index.module(class.file).slice(index[class].span), last);
         let has_member = |subject: &Subject| match *subject {
             Subject::Symbol(class) => index.classes_above(class).chain([class]).any(mentions_member),
-            Subject::Module(file) => index.module(file).imports.iter().any(|it| it.bound_name() == Some(last)),
+            Subject::Module(file) => index.module(file).imports.iter().any(|import| import.bound_name() == Some(last)),
             Subject::Key { .. } | Subject::Feature { .. } => false,
         };
-        let is_scope = |it: &Subject| {
-            matches!(it, Subject::Module(_))
-                || matches!(*it, Subject::Symbol(it) if index[it].kind == crate::model::SymbolKind::Class)
+        let is_scope = |subject: &Subject| {
+            matches!(subject, Subject::Module(_))
+                || matches!(*subject, Subject::Symbol(class) if index[class].kind == crate::model::SymbolKind::Class)
         };
         let is_ours = first == "crate" || lookup::candidates(self.scope.code, first).iter().any(is_scope);
         let module = index.module(self.file);
         let is_first = |variable: &Variable| variable.scope != MODULE_BLOCK && module.slice(variable.name) == first;
         let mut imports = index.files.ids().flat_map(|file| &index.module(file).imports);
-        let is_imported =
-            imports.any(|it| it.module.split(['.', ':']).next() == Some(first) || it.alias.as_deref() == Some(first));
+        let is_imported = imports.any(|import| {
+            import.module.split(['.', ':']).next() == Some(first) || import.alias.as_deref() == Some(first)
+        });
         let is_standard =
             [stdlib::contains, stdlib::is_builtin, is_standard_crate, is_in_prelude].iter().any(|has| has(first));
         let is_from_elsewhere = !is_ours && (is_imported || is_standard);

@@ -58,7 +58,7 @@ fn plan<'w>(
     let is_wanted = |page: &String| !matches!(scope, Scope::Pages(pages, _) if !pages.contains(page));
     for (page, stored) in workspace.stored.pages.iter().filter(|(page, _)| is_wanted(page)) {
         let (Some(file), Condition::Intact(text)) =
-            (source_of(page).and_then(|it| index.files.find(it)), stored.condition())
+            (source_of(page).and_then(|source| index.files.find(source)), stored.condition())
         else {
             continue;
         };

@@ -36,8 +36,12 @@ impl Prompt {
         let mut chunks: Vec<_> = page.chunks.iter().filter(|chunk| chunk.place.section > 0).collect();
         chunks.sort_by_cached_key(|chunk| {
             let is_asked_for = chunk.place.heading == heading
-                || search::words(&chunk.place.heading).iter().any(|it| it.len() > 3 && words.contains(it));
-            (chunk.place.section != 1, !is_asked_for, SECTION_ORDER.iter().position(|&it| it == chunk.place.section))
+                || search::words(&chunk.place.heading).iter().any(|word| word.len() > 3 && words.contains(word));
+            (
+                chunk.place.section != 1,
+                !is_asked_for,
+                SECTION_ORDER.iter().position(|&section| section == chunk.place.section),
+            )
         });
         let facts: String = chunks.into_iter().map(|chunk| chunk.readable(without_links)).collect();
         let module = &source.module;

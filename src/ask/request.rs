@@ -21,11 +21,11 @@ fn bare(word: &str) -> &str {
     let word = word
         .trim_start_matches(['`', '"', '\'', '(', '“', '‘', '@'])
         .trim_end_matches(['`', '"', '\'', ')', '”', '’', ',', ';', ':', '.', '?', '!']);
-    word.strip_prefix("**").and_then(|it| it.strip_suffix("**")).map_or(word, bare)
+    word.strip_prefix("**").and_then(|rest| rest.strip_suffix("**")).map_or(word, bare)
 }
 
 fn is_path(word: &str) -> bool {
-    let has_extension = [".py", ".pyi", ".rs", ".md"].iter().any(|it| word.ends_with(it));
+    let has_extension = [".py", ".pyi", ".rs", ".md"].iter().any(|end| word.ends_with(end));
     let is_dotted_name =
         word.contains("::") || (word.contains('.') && word.split('.').all(|part| part.len() > 1 && starts_name(part)));
     word.contains(char::is_alphanumeric)
@@ -40,13 +40,13 @@ fn paths_in(text: &str) -> Vec<String> {
     let mut rest = text.trim_start();
     while !rest.is_empty() {
         let quoted =
-            rest.chars().next().filter(|it| "`\"'".contains(*it)).and_then(|quote| Some(rest[1..].find(quote)? + 2));
+            rest.chars().next().filter(|c| "`\"'".contains(*c)).and_then(|quote| Some(rest[1..].find(quote)? + 2));
         let is_one_path = |&end: &usize| {
             is_path(bare(&rest[..end])) && rest[..end].split(' ').next().is_some_and(|first| first.contains('/'))
         };
         let end = quoted.filter(is_one_path).or(rest.find(char::is_whitespace)).unwrap_or(rest.len());
         let pieces = if rest[..end].contains('{') { vec![&rest[..end]] } else { rest[..end].split(',').collect() };
-        found.extend(pieces.into_iter().map(bare).filter(|it| is_path(it)).map(str::to_owned));
+        found.extend(pieces.into_iter().map(bare).filter(|word| is_path(word)).map(str::to_owned));
         rest = rest[end..].trim_start();
     }
     found
@@ -56,7 +56,7 @@ fn listed_paths(item: &str) -> Vec<String> {
     let (whole, words) = (bare(item), paths_in(item));
     let is_one_path_with_spaces = language_of(whole).is_some()
         && !item.contains(" - ")
-        && words.iter().filter(|it| language_of(it).is_some()).count() == 1;
+        && words.iter().filter(|word| language_of(word).is_some()).count() == 1;
     if is_one_path_with_spaces || words.is_empty() { vec![whole.to_owned()] } else { words }
 }
 
@@ -75,9 +75,9 @@ pub fn parse(text: &str) -> ParsedRequest {
     let (mut parsed, mut sentence) = (ParsedRequest::default(), String::from(" "));
     let mut has_reached_topic = false;
     for line in lines[first..].iter().take_while(|line| first == 0 || !line.starts_with("=====")) {
-        let is_bullet = |it: &str| {
-            matches!(it, "-" | "*" | "•" | "+")
-                || it.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok())
+        let is_bullet = |word: &str| {
+            matches!(word, "-" | "*" | "•" | "+")
+                || word.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok())
         };
         match line.split_once(' ').filter(|(bullet, item)| {
             is_bullet(bullet) && !has_reached_topic && split_at_phrase(item, &TOPIC_PHRASES).is_none()
@@ -98,14 +98,15 @@ pub fn parse(text: &str) -> ParsedRequest {
     if let Some((before, partners)) = split_at_phrase(addition, &PARTNER_PHRASES) {
         let mut named = paths_in(partners);
         named.retain(|word| word.contains('/') || language_of(word).is_some());
-        let other_words =
-            partners.split_whitespace().filter(|it| !is_path(bare(it)) && !matches!(bare(it), "and" | "with" | ""));
+        let other_words = partners
+            .split_whitespace()
+            .filter(|word| !is_path(bare(word)) && !matches!(bare(word), "and" | "with" | ""));
         is_only_about_partners =
             !named.is_empty() && before.split_whitespace().count() <= 3 && other_words.count() == 0;
         parsed.partners.extend(named);
     }
-    parsed.topic =
-        Some(addition.trim().trim_end_matches('.').to_owned()).filter(|it| !it.is_empty() && !is_only_about_partners);
+    parsed.topic = Some(addition.trim().trim_end_matches('.').to_owned())
+        .filter(|topic| !topic.is_empty() && !is_only_about_partners);
     parsed
 }
 

@@ -83,8 +83,9 @@ impl Reviewer<'_> {
 impl Dialect for Reviewer<'_> {
     fn begin_passage(&mut self, words: &str) {
         let lower = words.to_lowercase();
-        self.is_about_settings =
-            lower.split(|it: char| !it.is_alphabetic()).any(|word| SETTING_WORDS.iter().any(|it| word.starts_with(it)));
+        self.is_about_settings = lower
+            .split(|c: char| !c.is_alphabetic())
+            .any(|word| SETTING_WORDS.iter().any(|start| word.starts_with(start)));
         for word in words.split_whitespace().map(|word| word.trim_matches(|c| !is_name_char(c))) {
             if has_file_extension(word)
                 && !word.contains("://")

@@ -79,9 +79,9 @@ fn stale_findings(workspace: &Workspace, staleness: &Staleness) -> Vec<Diagnosti
         let message = format!("{page} is stale: {}. Run `libdoc update`.", stale.reasons.join("; "));
         Diagnostic::new(source_of(&stale.page).unwrap_or(&page), message)
     });
-    let orphans = staleness.orphans.iter().map(|it| {
-        let message = format!("This page is orphaned: {}. Run `libdoc update`.", it.reason());
-        Diagnostic::new(&workspace.stored.path_of(&it.page), message)
+    let orphans = staleness.orphans.iter().map(|orphan| {
+        let message = format!("This page is orphaned: {}. Run `libdoc update`.", orphan.reason());
+        Diagnostic::new(&workspace.stored.path_of(&orphan.page), message)
     });
     stale.chain(orphans).collect()
 }

@@ -52,7 +52,7 @@ fn read_list(file: &Path, working_dir: &Path) -> Result<Vec<String>> {
     let read = if file == Path::new("-") {
         std::io::stdin().read_to_end(&mut bytes)
     } else {
-        std::fs::File::open(working_dir.join(file)).and_then(|mut it| it.read_to_end(&mut bytes))
+        std::fs::File::open(working_dir.join(file)).and_then(|mut file| file.read_to_end(&mut bytes))
     };
     read.with_context(|| format!("{}: the list of targets cannot be read", file.display()))?;
     let text = crate::analyze::decode_text(&bytes);

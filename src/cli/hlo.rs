@@ -53,13 +53,15 @@ fn attach(
     console: &Console,
 ) -> Result<Status> {
     // Among modules that share a name, keep the last one compiled that has collectives.
-    measurements.sort_by_key(|it| !it.collectives.is_empty());
+    measurements.sort_by_key(|run| !run.collectives.is_empty());
     let stored = &mut workspace.stored;
     let mut sources = BTreeSet::new();
     for new in measurements {
         let old = stored.measurements.extract_if(.., |old| old.file_name() == new.file_name()).next();
         if old.is_some() || !new.collectives.is_empty() {
-            sources.extend(old.iter().chain([&new]).flat_map(|it| &it.collectives).map(|it| it.path.clone()));
+            sources.extend(
+                old.iter().chain([&new]).flat_map(|run| &run.collectives).map(|measured| measured.path.clone()),
+            );
             let text = serde_json::to_string_pretty(&new)? + "\n";
             stored
                 .write_measurement(&new.file_name(), text.as_bytes())
@@ -106,13 +108,13 @@ fn describe(module: &HloModule) -> String {
         lines.extend((!items.is_empty()).then_some(format!("  {title}")));
         lines.extend(items.into_iter().take(MOST_SHOWN).chain(more).map(|item| format!("    {item}")));
     };
-    let collective = |it: &Collective| {
-        let across = match (it.groups.as_deref(), it.group_size()) {
+    let collective = |collective: &Collective| {
+        let across = match (collective.groups.as_deref(), collective.group_size()) {
             (Some([_]), Some(size)) => format!(" across {}", counted(size, "device")),
             (Some(groups), Some(size)) => format!(" in {} groups of {size}", groups.len()),
             _ => String::new(),
         };
-        let times = match (it.executions, it.executions_known) {
+        let times = match (collective.executions, collective.executions_known) {
             (1, true) => "once".to_owned(),
             (count, true) => format!("{count} times"),
             (count, false) => format!(
@@ -120,9 +122,10 @@ fn describe(module: &HloModule) -> String {
                 counted(count as usize, "execution")
             ),
         };
-        let origin = if it.explicit { "the program asked for it with" } else { "the compiler added it for" };
-        let operation = it.operation.as_deref().unwrap_or("an unnamed operation");
-        let (size, place, Collective { kind, shape, .. }) = (byte_size(it.bytes), place(it), it);
+        let origin = if collective.explicit { "the program asked for it with" } else { "the compiler added it for" };
+        let operation = collective.operation.as_deref().unwrap_or("an unnamed operation");
+        let (size, place, Collective { kind, shape, .. }) =
+            (byte_size(collective.bytes), place(collective), collective);
         format!("{size} {kind} of {shape}{across}, {times}\n      {place}: {origin} {operation}")
     };
     let at_least = if module.complete { "" } else { "at least " };

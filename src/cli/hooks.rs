@@ -99,10 +99,9 @@ pub fn print_status(context: &Context, repo: &Repo, format: Format) -> Result<bo
 
 /// The roots of the work tree: its top, those that git tracks, and the one in which libdoc was started.
 fn roots(context: &Context, repo: &Repo) -> Result<BTreeSet<PathBuf>> {
-    let own =
-        context.directory.canonicalize().ok().and_then(|it| {
-            it.ancestors().find(|folder| folder.join(settings::FILE_NAME).is_file()).map(Path::to_owned)
-        });
+    let own = context.directory.canonicalize().ok().and_then(|path| {
+        path.ancestors().find(|folder| folder.join(settings::FILE_NAME).is_file()).map(Path::to_owned)
+    });
     let tracked = repo.tracked()?;
     let files = tracked.iter().filter(|entry| paths::file_name(&entry.path) == settings::FILE_NAME);
     let is_present =
@@ -119,7 +118,7 @@ fn notify(context: &Context, is_after_pull: bool, format: Format) -> Result<Stat
     // An error in one root must not hide another's stale pages.
     for root in &roots {
         let folder = repo.as_ref().and_then(|repo| root.strip_prefix(&repo.work_tree).ok());
-        match (notify_root(context, root, updates, format), folder.filter(|it| !it.as_os_str().is_empty())) {
+        match (notify_root(context, root, updates, format), folder.filter(|path| !path.as_os_str().is_empty())) {
             (Ok(report), _) => reports.extend(report),
             (Err(error), Some(folder)) => _ = failure.get_or_insert(error.context(format!("in {}", folder.display()))),
             (Err(error), None) => _ = failure.get_or_insert(error),

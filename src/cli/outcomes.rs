@@ -45,7 +45,9 @@ pub fn warn_about_inputs(console: &Console, workspace: &Workspace, inputs: &Inpu
 /// Warns of a page whose source is gone. For commands that write pages but never move or remove them.
 pub fn warn_about_orphans(console: &Console, workspace: &Workspace) {
     let is_gone = |page: &str| source_of(page).is_some_and(|source| workspace.inventory.get(source).is_none());
-    if let Some((page, _)) = workspace.stored.pages.iter().find(|(page, it)| is_gone(page) && it.marker().is_some()) {
+    if let Some((page, _)) =
+        workspace.stored.pages.iter().find(|(page, stored)| is_gone(page) && stored.marker().is_some())
+    {
         let page = workspace.stored.path_of(page);
         console.warning(format_args!("{page}: its source has moved or gone; `libdoc update` moves or removes it"));
     }
@@ -62,9 +64,10 @@ pub fn print_outcome(console: &Console, report: &Report, format: Format, is_dry_
 
 pub fn report_json(report: &Report, is_dry_run: bool) -> serde_json::Value {
     let moved: Vec<_> = report.moved().map(|(from, to)| json!({"page": from, "moved_to": to})).collect();
-    let left: Vec<_> = report.left_alone().map(|it| json!({"page": it.path, "reason": it.message})).collect();
+    let left: Vec<_> =
+        report.left_alone().map(|diagnostic| json!({"page": diagnostic.path, "reason": diagnostic.message})).collect();
     let [written, unchanged, removed] =
-        [Outcome::Written, Outcome::Unchanged, Outcome::Removed].map(|it| report.pages(&it));
+        [Outcome::Written, Outcome::Unchanged, Outcome::Removed].map(|outcome| report.pages(&outcome));
     json!({"written": written, "unchanged": unchanged, "moved": moved, "removed": removed, "left_alone": left, "dry_run": is_dry_run})
 }
 
@@ -72,7 +75,7 @@ pub fn report_json(report: &Report, is_dry_run: bool) -> serde_json::Value {
 pub fn print_report(console: &Console, report: &Report, lists_pages: bool, is_dry_run: bool) -> Status {
     report.warnings.iter().for_each(|warning| console.warning(warning));
     let [written, unchanged, removed] =
-        [Outcome::Written, Outcome::Unchanged, Outcome::Removed].map(|it| report.pages(&it));
+        [Outcome::Written, Outcome::Unchanged, Outcome::Removed].map(|outcome| report.pages(&outcome));
     let (moved, left): (Vec<_>, Vec<_>) = (report.moved().collect(), report.left_alone().collect());
     left.iter().for_each(|reason| console.error(reason));
     let status = Status::findings_if(!left.is_empty());

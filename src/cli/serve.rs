@@ -91,11 +91,11 @@ fn inputs_hash(context: &Context) -> String {
         let settings = &project.settings;
         let files = Inventory::of_work_tree(&project, &settings.output)?.files;
         files.iter().for_each(|file| file.is_untracked.hash(&mut hasher));
-        let folders = [&settings.output].into_iter().chain(&settings.templates).map(|it| project.root.join(it));
+        let folders = [&settings.output].into_iter().chain(&settings.templates).map(|folder| project.root.join(folder));
         let inside = folders.flat_map(|folder| walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten());
         let named = chain!(files.iter().map(|file| &*file.path), [crate::settings::FILE_NAME], settings.profile_file());
-        for path in named.map(|path| project.root.join(path)).chain(inside.map(|it| it.path().to_owned())) {
-            (path.metadata().ok().map(|it| (it.len(), it.modified().ok())), path).hash(&mut hasher);
+        for path in named.map(|path| project.root.join(path)).chain(inside.map(|entry| entry.path().to_owned())) {
+            (path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok())), path).hash(&mut hasher);
         }
         Ok(())
     });

@@ -98,7 +98,7 @@ impl ConfigArgs {
         let path = match (&self.config, code) {
             (Some(file), _) => {
                 let [root, file] = [project.root.clone(), paths::real_path(&project.working_dir.join(file))]
-                    .map(|it| paths::to_slashes(&it).unwrap_or_default());
+                    .map(|path| paths::to_slashes(&path).unwrap_or_default());
                 paths::relative(&root, &file)
             }
             (None, Some(code)) => base_in(code)?,
@@ -106,10 +106,10 @@ impl ConfigArgs {
         };
         // A file in the root cannot make libdoc read one outside it.
         let is_allowed = |file: &PathBuf| {
-            file.metadata().map_or_else(|error| !crate::store::is_absent(&error), |it| it.is_file())
+            file.metadata().map_or_else(|error| !crate::store::is_absent(&error), |metadata| metadata.is_file())
                 && (path.starts_with("..") || project.holds(file))
         };
-        let read = |name: &str| Some(project.root.join(name)).filter(is_allowed).map(|it| read_data_file(&it));
+        let read = |name: &str| Some(project.root.join(name)).filter(is_allowed).map(|path| read_data_file(&path));
         ShardingConfig::load(&path, &self.set, &read, profiles)
     }
 }

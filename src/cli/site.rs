@@ -27,7 +27,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         project.settings.output
     );
     let folder = paths::real_path(&args.out.as_ref().map_or(usual, |out| project.working_dir.join(out)));
-    let inside = project.path_of(&folder).filter(|it| !it.is_empty());
+    let inside = project.path_of(&folder).filter(|path| !path.is_empty());
     let shown = inside.unwrap_or_else(|| folder.display().to_string());
     let code = workspace.codebase(|_| false);
     let index = &code.index;

@@ -24,7 +24,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let (stored, staleness) = (&workspace.stored, stale::staleness(context, &workspace, None)?);
     let whole = tally(&workspace, &staleness, |_| true);
     let categories = workspace.project.settings.categories.iter();
-    let categories: Vec<_> = categories.map(|it| (it, tally(&workspace, &staleness, |path| it.holds(path)))).collect();
+    let categories: Vec<_> =
+        categories.map(|group| (group, tally(&workspace, &staleness, |path| group.holds(path)))).collect();
     let stale_overviews = staleness.outdated.iter().filter(|page| source_of(page).is_none()).count();
     let mut next = suggestions(&workspace, &staleness);
     next.truncate(MOST_SUGGESTIONS);
@@ -48,9 +49,9 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         lines.push(format!("\n{} to update{overviews}. Run: libdoc update", counted(staleness.outdated.len(), "page")));
     }
     if let Some(first) = next.first() {
-        let width = next.iter().map(|it| it.source.chars().count()).max().unwrap_or(0);
+        let width = next.iter().map(|next| next.source.chars().count()).max().unwrap_or(0);
         lines.push("\nDocument next:".to_owned());
-        lines.extend(next.iter().map(|it| format!("  {:<width$}  {}", it.source, it.reason)));
+        lines.extend(next.iter().map(|next| format!("  {:<width$}  {}", next.source, next.reason)));
         lines.push(format!("Run: libdoc generate {}", shell_word(&first.source)));
     }
     context.console.result(lines.join("\n"));

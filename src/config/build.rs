@@ -29,7 +29,7 @@ impl Config {
         let unknown_files =
             settings.files.iter().filter(|path| index.data_files.iter().all(|(known, _)| known != *path));
         for (key, name) in
-            unknown_files.map(|it| ("files", it)).chain(unknown_schemas.into_iter().map(|it| ("schemas", it)))
+            unknown_files.map(|name| ("files", name)).chain(unknown_schemas.into_iter().map(|name| ("schemas", name)))
         {
             let message = format!("`config.{key}` names `{name}`, which was not found; correct or remove it");
             config.diagnostics.push(Diagnostic::new(settings::FILE_NAME, message));
@@ -50,7 +50,7 @@ impl Config {
 impl Family {
     fn mark_unread(&mut self, index: &Index) {
         let is_read = |name: &str| {
-            successors(Some(name), |key| Some(key.rsplit_once('.')?.0)).any(|it| self.readers.contains_key(it))
+            successors(Some(name), |key| Some(key.rsplit_once('.')?.0)).any(|key| self.readers.contains_key(key))
         };
         let keys = self.keys.iter_mut().filter(|(name, key)| !key.is_group && !key.is_read_by_schema && !is_read(name));
         let mut unread: FxHashMap<&str, &mut Key> = keys.map(|(name, key)| (name.as_str(), key)).collect();

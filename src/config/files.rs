@@ -41,7 +41,8 @@ pub fn find_families(index: &Index, given: &[String]) -> Vec<Family> {
     let parents: Vec<Option<usize>> = all.iter().map(|(path, data)| parent_file(all, path, data)?.1).collect();
     // In a cycle, the first file by path serves as the base.
     let base_of = |file: usize| {
-        let chain: Vec<usize> = successors(Some(file), |&it| parents[it].filter(|_| !is_given(it))).take(64).collect();
+        let chain: Vec<usize> =
+            successors(Some(file), |&child| parents[child].filter(|_| !is_given(child))).take(64).collect();
         if chain.len() < 64 { chain[chain.len() - 1] } else { chain[32..].iter().copied().min().unwrap_or(file) }
     };
     let is_candidate = |&file: &usize| {
@@ -111,7 +112,7 @@ fn add_entries(index: &Index, file: usize, prefix: &str, is_default: bool, famil
     let inherits = parent_file(&index.data_files, path, data).is_some_and(|(_, parent)| parent.is_some())
         || !hydra_groups(data).is_empty();
     for (entry, found) in
-        data.entries.iter().enumerate().filter(|(_, it)| !(inherits && PARENT_KEYS.contains(&it.key.as_str())))
+        data.entries.iter().enumerate().filter(|(_, entry)| !(inherits && PARENT_KEYS.contains(&entry.key.as_str())))
     {
         let key = family.keys.entry(format!("{prefix}{}", found.key)).or_default();
         key.is_group |= matches!(&found.value, Data::Map(entries) if !entries.is_empty());

@@ -63,7 +63,7 @@ pub struct EvidenceCollector<'i> {
 pub fn is_named_as_config(settings: &ConfigSettings, name: &str) -> bool {
     is_config_name(name)
         || settings.likely_names.iter().any(|likely| likely.eq_ignore_ascii_case(name.trim_start_matches('_')))
-        || settings.names.iter().any(|it| it == name)
+        || settings.names.iter().any(|given| given == name)
 }
 
 /// Follows aliases such as `cfg = self.config`, up to a variable that is assigned anything else.
@@ -104,7 +104,8 @@ impl<'i> EvidenceCollector<'i> {
     fn holder(&self, file: FileId, expr: ExprId) -> Option<(Holder<'i>, &'i str)> {
         let module = self.index.module(file);
         let expr = unaliased(module, expr);
-        let name = module.last_name(expr).filter(|name| !self.settings.ignore_names.iter().any(|it| it == name))?;
+        let name =
+            module.last_name(expr).filter(|name| !self.settings.ignore_names.iter().any(|ignored| ignored == name))?;
         let holder = match (module[expr].kind, module.own_attribute(expr)) {
             _ if module.receiver_class(expr).is_some() || self.is_something_else(file, expr) => return None,
             (_, Some((id, _))) => self.attribute_holder(SymbolRef { file, id }, name),
@@ -124,10 +125,14 @@ impl<'i> EvidenceCollector<'i> {
                 continue;
             }
             let (held, schema) = (self.holder(file, object), self.schema_of(file, object));
-            let outer = Some(module.through_names(object)).filter(|&it| step(module, it).is_some());
+            let outer = Some(module.through_names(object)).filter(|&object| step(module, object).is_some());
             if held.is_some() || schema.is_some() || outer.is_some() {
                 let is_member = key.starts_with("model_fields")
-                    || self.index.meaning(file, expr).iter().any(|it| matches!(it, Value::Bound(_) | Value::Named(_)));
+                    || self
+                        .index
+                        .meaning(file, expr)
+                        .iter()
+                        .any(|value| matches!(value, Value::Bound(_) | Value::Named(_)));
                 let (is_target, holder) = (module[expr].is_target, held.map(|(holder, _)| holder));
                 accesses.push(Access { expr, object, key, is_optional, is_target, is_member, outer, schema, holder });
             }
@@ -143,8 +148,9 @@ impl<'i> EvidenceCollector<'i> {
     }
 
     fn may_wrap(&self, file: FileId, expr: ExprId) -> bool {
-        self.index.meaning(file, expr).iter().any(|it| {
-            self.is_wrapper(it) || matches!(it, Value::Made(maker) if maker.contains('.') && may_make_config(maker))
+        self.index.meaning(file, expr).iter().any(|value| {
+            self.is_wrapper(value)
+                || matches!(value, Value::Made(maker) if maker.contains('.') && may_make_config(maker))
         })
     }
 
@@ -164,7 +170,8 @@ impl<'i> EvidenceCollector<'i> {
         for call in &module.calls {
             for callee in index.callees(file, call) {
                 let bound = index.bound_args(file, call, callee);
-                let class = callee.callable().filter(|&it| bound.is_empty() && index[it].kind == SymbolKind::Class);
+                let class =
+                    callee.callable().filter(|&class| bound.is_empty() && index[class].kind == SymbolKind::Class);
                 let field =
                     |arg: &Argument| Some((self.attribute_holder(class?, module.slice(arg.keyword?)), arg.value));
                 let params =
@@ -185,12 +192,13 @@ impl<'i> EvidenceCollector<'i> {
 }
 
 fn pool_by_name(evidence: &mut IndexMap<Holder, Evidence>) {
-    let candidates = evidence.iter().filter(|(_, it)| it.pooled.is_some());
-    let mut pools: FxHashMap<_, _> = candidates.map(|(_, it)| ((it.name, it.is_item), FxHashSet::default())).collect();
+    let candidates = evidence.iter().filter(|(_, found)| found.pooled.is_some());
+    let mut pools: FxHashMap<_, _> =
+        candidates.map(|(_, found)| ((found.name, found.is_item), FxHashSet::default())).collect();
     for (_, found) in &*evidence {
         pools.entry((found.name, found.is_item)).and_modify(|pool| pool.extend(&found.keys));
     }
-    for (_, found) in evidence.iter_mut().filter(|(_, it)| it.pooled.is_some()) {
+    for (_, found) in evidence.iter_mut().filter(|(_, found)| found.pooled.is_some()) {
         found.pooled = pools.get(&(found.name, found.is_item)).cloned();
     }
 }

@@ -16,7 +16,7 @@ pub fn find_overrides(index: &Index, config: &mut Config) {
         let command_line =
             parsers.filter_map(|call| Some(Override { function: function_at(call.expr)?, environment_prefix: None }));
         let environment =
-            index.environment(file).into_iter().filter(|it| it.access == Access::Read).filter_map(|found| {
+            index.environment(file).into_iter().filter(|found| found.access == Access::Read).filter_map(|found| {
                 let (prefix, field) =
                     found.name.split_once('{').filter(|(prefix, field)| !prefix.is_empty() && !field.contains('{'))?;
                 let environment_prefix = Some(field.ends_with(".upper()}").then(|| prefix.to_owned())?);

@@ -24,7 +24,8 @@ pub fn find_reads(index: &Index, settings: &ConfigSettings, families: &mut [Fami
     };
     let (all_evidence, accesses): (Vec<_>, Vec<_>) = files.par_iter().with_max_len(8).map(collect).unzip();
     let reader = Reader { scopes: solver.scopes(all_evidence), solver, families };
-    let (reads, writes): (Vec<_>, Vec<Vec<_>>) = accesses.par_iter().map(|it| reader.reads_and_writes(it)).unzip();
+    let (reads, writes): (Vec<_>, Vec<Vec<_>>) =
+        accesses.par_iter().map(|of_file| reader.reads_and_writes(of_file)).unzip();
     for (file, write) in index.files.ids_without_tests().flat_map(|file| repeat(file).zip(&writes[file.0 as usize])) {
         let (module, keys) = (index.module(file), &mut families[write.family].keys);
         if let Some(id) = module.owner_of(write.expr).filter(|_| !keys.contains_key(&write.key)) {
@@ -43,8 +44,10 @@ struct Reader<'i> {
 impl<'i> Reader<'i> {
     /// The configuration or group from which `access` takes its key. `all` lists the file's accesses.
     fn scope(&self, access: &Access<'i>, all: &[Access<'i>], depth: u32) -> Option<Scope> {
-        let outer =
-            access.outer.filter(|_| depth < 8).and_then(|expr| all.binary_search_by_key(&expr, |it| it.expr).ok());
+        let outer = access
+            .outer
+            .filter(|_| depth < 8)
+            .and_then(|expr| all.binary_search_by_key(&expr, |access| access.expr).ok());
         if let Some(outer) = outer.map(|at| &all[at])
             && let Some((family, prefix)) = self.scope(outer, all, depth + 1)
         {

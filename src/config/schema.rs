@@ -13,8 +13,8 @@ pub fn join_schemas<'g>(index: &Index, given: &'g [String], families: &mut Vec<F
     };
     let is_given = |class: SymbolRef| given.iter().any(|name| is_named(class, name));
     let files: Vec<FileId> = index.files.ids_without_tests().collect();
-    let classes = files.par_iter().flat_map_iter(|&file| index.symbols(file)).filter(|&it| {
-        index[it].kind == SymbolKind::Class && index.family(it).is_some_and(|family| family.can_be_schema)
+    let classes = files.par_iter().flat_map_iter(|&file| index.symbols(file)).filter(|&class| {
+        index[class].kind == SymbolKind::Class && index.family(class).is_some_and(|family| family.can_be_schema)
     });
     let mut schemas: Vec<(SymbolRef, Vec<Field>)> =
         classes.map(|class| (class, index.fields(class))).filter(|(_, fields)| !fields.is_empty()).collect();
@@ -57,7 +57,7 @@ fn adopt(index: &Index, class: SymbolRef, family: &mut Family, taken: &mut FxHas
 }
 
 fn add_fields(index: &Index, class: SymbolRef, prefix: &str, family: &mut Family) {
-    family.classes.extend(index.classes_above(class).map(|it| (it, prefix.to_owned())));
+    family.classes.extend(index.classes_above(class).map(|holder| (holder, prefix.to_owned())));
     for field in index.fields(class) {
         let name = format!("{prefix}{}", index[field.symbol].short_name());
         let module = index.module(field.symbol.file);
@@ -65,8 +65,9 @@ fn add_fields(index: &Index, class: SymbolRef, prefix: &str, family: &mut Family
         let annotation = index[field.symbol].annotation.filter(|&written| is_one_type(module.source(written)));
         let parts = annotation.into_iter().flat_map(|written| module.subtree(written));
         let mut named = parts.filter_map(|part| index.symbol(field.symbol.file, part));
-        let nested = named.find(|&it| index.family(it).is_some_and(|family| family.can_be_schema));
-        let nested = nested.filter(|&it| prefix.matches('.').count() < 4 && family.classes.len() < 1000 && it != class);
+        let nested = named.find(|&other| index.family(other).is_some_and(|family| family.can_be_schema));
+        let nested =
+            nested.filter(|&other| prefix.matches('.').count() < 4 && family.classes.len() < 1000 && other != class);
         let key = family.keys.entry(name.clone()).or_default();
         key.field = Some(field);
         key.is_group |= nested.is_some();
@@ -85,7 +86,10 @@ fn read_method(index: &Index, method: SymbolRef, prefix: &str, family: &mut Fami
     let module = index.module(method.file);
     let key_of = |expr: ExprId| module.own_attribute(expr).map(|(_, name)| format!("{prefix}{name}"));
     let decorators = || {
-        index[method].decorators.iter().map(|&it| (module.last_name(module.without_call(it)).unwrap_or_default(), it))
+        index[method]
+            .decorators
+            .iter()
+            .map(|&expr| (module.last_name(module.without_call(expr)).unwrap_or_default(), expr))
     };
     let runs_on_load = index[method].short_name() == "__post_init__"
         || index[method].short_name() == "model_post_init"
@@ -109,7 +113,7 @@ fn read_method(index: &Index, method: SymbolRef, prefix: &str, family: &mut Fami
     let args = validators.filter_map(|(_, decorator)| module.as_call(decorator)).flat_map(|call| &call.args);
     let names = args.filter(|arg| arg.keyword.is_none()).filter_map(|arg| module.plain_text(arg.value));
     let validated = names.map(|name| format!("{prefix}{name}")).collect_vec();
-    for raise in index.raises(method).into_iter().filter(|it| runs_on_load && it.nested_in.is_none()) {
+    for raise in index.raises(method).into_iter().filter(|raise| runs_on_load && raise.nested_in.is_none()) {
         let Some(condition) = module.conjunction(&raise.conditions) else { continue };
         let Some(Condition::Holds(test) | Condition::Fails(test)) = raise.conditions.last() else { continue };
         let names: FxHashSet<String> =
@@ -128,7 +132,7 @@ fn is_always_assigned(index: &Index, method: SymbolRef, target: ExprId) -> bool 
     let assignments = module.writes_in(method.id).iter().filter(|write| write.kind == WriteKind::Assign);
     let same = assignments.filter(|write| module.source(write.target) == module.source(target));
     let fresh = same.filter(|write| {
-        write.value.is_none_or(|value| module.subtree(value).all(|it| module.source(it) != module.source(target)))
+        write.value.is_none_or(|value| module.subtree(value).all(|part| module.source(part) != module.source(target)))
     });
     let blocks: Vec<&Block> = fresh.map(|write| &module[module[write.target].block]).collect();
     blocks.iter().any(|block| match block.kind {
@@ -174,7 +178,7 @@ impl Index {
             ExprKind::Literal => parts.push(module.quote(expr)),
             ExprKind::Union(left, right) => any_of(vec![left, right])?,
             ExprKind::Index { object, key } => match module.last_name(object).unwrap_or_default() {
-                "Literal" => parts.extend(module.one_or_many(key).into_iter().map(|it| module.quote(it))),
+                "Literal" => parts.extend(module.one_or_many(key).into_iter().map(|item| module.quote(item))),
                 "Union" => any_of(module.one_or_many(key))?,
                 "Optional" | "Annotated" => {
                     for part in module.one_or_many(key) {

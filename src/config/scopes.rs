@@ -78,9 +78,9 @@ impl<'i> ScopeSolver<'i> {
                     _ => continue,
                 };
                 let fits = |scope: &&Scope| {
-                    evidence.get(&holder).is_none_or(|it| {
-                        (it.keys.len() <= 1 && is_named_as_config(self.settings, it.name))
-                            || self.declared(scope, &it.keys) * 2 >= it.keys.len()
+                    evidence.get(&holder).is_none_or(|found| {
+                        (found.keys.len() <= 1 && is_named_as_config(self.settings, found.name))
+                            || self.declared(scope, &found.keys) * 2 >= found.keys.len()
                     })
                 };
                 let is_new = !scopes.contains_key(&holder) || (comes_typed && !typed.contains(&holder));
@@ -104,11 +104,14 @@ impl<'i> ScopeSolver<'i> {
     /// The family that a holder's name and keys point to.
     fn scope_by_keys(&self, evidence: &Evidence) -> Option<Scope> {
         let pooled = evidence.pooled.as_ref()?;
-        let is_given = self.settings.names.iter().any(|it| it == evidence.name);
+        let is_given = self.settings.names.iter().any(|given| given == evidence.name);
         let has_files = self.families.iter().any(|family| family.base.is_some());
         let path = &self.index[evidence.file].path;
-        let candidates =
-            self.families.iter().enumerate().filter(|(_, it)| it.base.is_some() || it.is_given || !has_files);
+        let candidates = self
+            .families
+            .iter()
+            .enumerate()
+            .filter(|(_, family)| family.base.is_some() || family.is_given || !has_files);
         let scored = candidates.map(|(position, family)| {
             let scope = (position, String::new());
             let of_schema = family.schema.map_or("", |class| &self.index[class.file].path);

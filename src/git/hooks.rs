@@ -63,7 +63,9 @@ fn has_block(path: &Path) -> bool {
 
 fn is_executable(path: &Path) -> bool {
     #[cfg(unix)]
-    return path.metadata().is_ok_and(|it| std::os::unix::fs::PermissionsExt::mode(&it.permissions()) & 0o100 != 0);
+    return path
+        .metadata()
+        .is_ok_and(|metadata| std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o100 != 0);
     #[cfg(not(unix))]
     path.exists()
 }
@@ -216,7 +218,7 @@ impl Hooks {
                 Some("not installed; run `libdoc hooks install`".to_owned())
             } else if self.is_husky && !self.folder.join("_").join(name).exists() {
                 Some("husky is not set up in this work tree; run `npx husky`".to_owned())
-            } else if !self.is_husky && [path.clone(), self.folder.join(name)].iter().any(|it| !is_executable(it)) {
+            } else if !self.is_husky && [path.clone(), self.folder.join(name)].iter().any(|path| !is_executable(path)) {
                 Some("not executable; run `libdoc hooks install` again".to_owned())
             } else {
                 None

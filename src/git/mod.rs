@@ -37,7 +37,7 @@ fn is_file_mode(mode: u32) -> bool {
 
 /// The nearest folder, at or above `folder`, that holds `.git`.
 pub fn work_tree_of(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|it| it.join(".git").symlink_metadata().is_ok())
+    folder.ancestors().find(|path| path.join(".git").symlink_metadata().is_ok())
 }
 
 /// Whether `.git` is a folder that only marks a root, or only holds hooks, as in some container images.
@@ -94,10 +94,10 @@ impl Repo {
     /// The files under the root that git tracks.
     pub fn tracked(&self) -> Result<Vec<Entry>> {
         if let Some(index) = self.library.as_ref().and_then(|repo| repo.index().ok()) {
-            let entries = index.iter().filter_map(|it| {
-                let is_sparse = it.flags_extended & git2::IndexEntryExtendedFlag::SKIP_WORKTREE.bits() != 0;
-                let entry = self.entry(&it.path, it.mode, || it.id.to_string())?;
-                Some(Entry { is_sparse, stage: (it.flags >> 12 & 3) as u8, ..entry })
+            let entries = index.iter().filter_map(|staged| {
+                let is_sparse = staged.flags_extended & git2::IndexEntryExtendedFlag::SKIP_WORKTREE.bits() != 0;
+                let entry = self.entry(&staged.path, staged.mode, || staged.id.to_string())?;
+                Some(Entry { is_sparse, stage: (staged.flags >> 12 & 3) as u8, ..entry })
             });
             return Ok(entries.collect());
         }
@@ -125,9 +125,9 @@ impl Repo {
         let mut entries = Vec::new();
         let by_library = self.library.as_ref().and_then(|repo| {
             let tree = repo.revparse_single(commit).ok()?.peel_to_tree().ok()?;
-            let visit = |folder: &str, it: &git2::TreeEntry| {
-                let path = [folder.as_bytes(), it.name_bytes()].concat();
-                entries.extend(self.entry(&path, it.filemode() as u32, || it.id().to_string()));
+            let visit = |folder: &str, entry: &git2::TreeEntry| {
+                let path = [folder.as_bytes(), entry.name_bytes()].concat();
+                entries.extend(self.entry(&path, entry.filemode() as u32, || entry.id().to_string()));
                 git2::TreeWalkResult::Ok
             };
             tree.walk(git2::TreeWalkMode::PreOrder, visit).ok()

@@ -26,13 +26,14 @@ impl Index {
         let StatementKind::Return(Some(value)) = last.kind else { return None };
         let call = module.as_call(value).filter(|_| Some(last.block) == self[symbol].body)?;
         let only_warns = before.is_empty()
-            || (before.len() == 1 && self.deprecation(symbol).is_some_and(|it| it.at == before[0].span.start));
+            || (before.len() == 1
+                && self.deprecation(symbol).is_some_and(|warning| warning.at == before[0].span.start));
         let params = self[symbol].explicit_params();
         let is_given =
             |param: &Param| call.args.iter().any(|arg| module.as_variable(arg.value) == Some(param.variable));
         let passes_all = !params.is_empty() && call.args.len() == params.len() && params.iter().all(is_given);
         self.symbol(symbol.file, call.callee)
-            .filter(|&it| only_warns && passes_all && self[it].kind.is_function() && !self[it].is_local)
+            .filter(|&target| only_warns && passes_all && self[target].kind.is_function() && !self[target].is_local)
     }
 
     /// The callees whose exceptions `symbol` does not catch, each with the exception types.
@@ -40,19 +41,19 @@ impl Index {
         let module = self.module(symbol.file);
         let mut found: Vec<(SymbolRef, Vec<String>)> = Vec::new();
         let (mut named, mut tried) = (FxHashSet::default(), FxHashSet::default());
-        let calls = self.uses_in(symbol).iter().filter(|it| it.kind == UseKind::Call && it.target != symbol);
-        for call in calls.filter(|it| tried.insert((it.target, module[it.expr].block))) {
+        let calls = self.uses_in(symbol).iter().filter(|usage| usage.kind == UseKind::Call && usage.target != symbol);
+        for call in calls.filter(|usage| tried.insert((usage.target, module[usage.expr].block))) {
             let callee = self.function_behind(call.target);
-            let Some(callee) =
-                callee.filter(|&it| !self[it].is_generator && !self.is_abstract(it) && !named.contains(&it))
+            let Some(callee) = callee
+                .filter(|&callee| !self[callee].is_generator && !self.is_abstract(callee) && !named.contains(&callee))
             else {
                 continue;
             };
-            let escaping = self.raises(callee).into_iter().filter(|it| {
-                it.nested_in.is_none()
-                    && it.manner != Manner::Error
-                    && !it.is_reraise
-                    && !self.is_caught(symbol.file, module[call.expr].block, callee.file, it)
+            let escaping = self.raises(callee).into_iter().filter(|raise| {
+                raise.nested_in.is_none()
+                    && raise.manner != Manner::Error
+                    && !raise.is_reraise
+                    && !self.is_caught(symbol.file, module[call.expr].block, callee.file, raise)
             });
             let types = escaping.map(|raise| raise.type_name).sorted().dedup().collect_vec();
             named.extend((!types.is_empty()).then_some(callee));

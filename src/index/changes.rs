@@ -10,9 +10,11 @@ pub struct Mutation {
     pub is_mutator: fn(&str, bool) -> bool,
     /// Whether the caller sees changes to an argument of this written type.
     pub is_shared: fn(&str) -> bool,
-    /// What changes through an expression that starts at a module-level name. The flag says that it is written.
-    pub of_global: fn(&Index, FileId, ExprId, bool) -> Option<(Changed, ExprId)>,
+    pub of_global: GlobalChange,
 }
+
+/// What changes through an expression that starts at a module-level name. The flag says that it is written.
+type GlobalChange = fn(&Index, FileId, ExprId, bool) -> Option<(Changed, ExprId)>;
 
 impl Index {
     pub(super) fn changes_by(&self, symbol: SymbolRef, rules: &Mutation) -> Vec<Change> {

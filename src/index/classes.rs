@@ -88,7 +88,7 @@ impl Index {
     pub fn methods(&self, class: SymbolRef) -> Vec<SymbolRef> {
         let holders = once(class).chain(self.impls_of(class));
         let members = holders.flat_map(|holder| self.files.members(holder));
-        members.filter(|&it| self[it].kind.is_function() && !self[it].is_local).collect()
+        members.filter(|&member| self[member].kind.is_function() && !self[member].is_local).collect()
     }
 
     /// The framework that makes `class` what it is, by a decorator or a base.

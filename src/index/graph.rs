@@ -108,7 +108,7 @@ pub fn find_uses(files: &Files, file: FileId, meanings: &Resolutions) -> Vec<Use
         }
     }
     // The `size` of `@size.setter` goes on defining the property, and does not read it.
-    let of_accessors = module.symbols.iter().filter(|it| it.is_accessor).flat_map(|it| &it.decorators);
+    let of_accessors = module.symbols.iter().filter(|symbol| symbol.is_accessor).flat_map(|symbol| &symbol.decorators);
     let setters = of_accessors.filter(|&&decorator| matches!(module.last_name(decorator), Some("setter" | "deleter")));
     let is_local =
         |&name: &ExprId| module.as_variable(name).is_some_and(|variable| module[variable].scope != MODULE_BLOCK);

@@ -70,7 +70,7 @@ pub fn read_all(project: &Project, files: Vec<&File>) -> Vec<Content> {
             None => read_file(&root.join(&file.path), limit),
         };
         let mut hasher = blake3::Hasher::new();
-        let fault = bytes.as_ref().err().map(|it| it.problem().message).unwrap_or_default();
+        let fault = bytes.as_ref().err().map(|fault| fault.problem().message).unwrap_or_default();
         hasher.update(format!("{:?}{fault}", file.kind).as_bytes()).update(bytes.as_deref().unwrap_or_default());
         Content { file: file.clone(), bytes, hash: hasher.finalize().into() }
     };
@@ -120,9 +120,11 @@ pub fn analyze_all(mut contents: Vec<Content>, cache: &Cache, on_progress: &(dyn
         let text = analyze::decode_text(content.bytes.as_deref().unwrap_or_default());
         (content.file.path.clone(), analyze::introduction(&text))
     });
-    let others = contents.iter().filter(|it| !it.file.is_source() && it.file.kind != FileKind::Yaml);
-    let others = others.filter(|it| !matches!(it.bytes, Err(Unread::Unfetched)));
-    let diagnostics = others.filter_map(|it| Some(it.bytes.as_ref().err()?.problem().in_file(&it.file.path))).collect();
+    let others = contents.iter().filter(|content| !content.file.is_source() && content.file.kind != FileKind::Yaml);
+    let others = others.filter(|content| !matches!(content.bytes, Err(Unread::Unfetched)));
+    let diagnostics = others
+        .filter_map(|content| Some(content.bytes.as_ref().err()?.problem().in_file(&content.file.path)))
+        .collect();
     // Starting with the largest files keeps every thread busy to the end.
     contents.sort_by_key(|content| Reverse(content.bytes.as_ref().map_or(0, Vec::len)));
     let analyze_one = |content: Content| {

@@ -79,8 +79,8 @@ impl Index {
         for _ in 0..8 {
             expr = self.module(file).through_names(expr);
             let mut named = self.meaning(file, expr).iter().filter_map(Value::named);
-            let constant = named.next().filter(|&it| named.next().is_none() && self[it].parent.is_none());
-            match constant.and_then(|it| Some((it.file, self[it].value?))) {
+            let constant = named.next().filter(|&symbol| named.next().is_none() && self[symbol].parent.is_none());
+            match constant.and_then(|symbol| Some((symbol.file, self[symbol].value?))) {
                 Some(next) => (file, expr) = next,
                 None => break,
             }
@@ -103,7 +103,7 @@ impl Index {
     pub fn uses_in(&self, symbol: SymbolRef) -> &[Use] {
         let uses = self.graph.uses_among(symbol.file, self[symbol].exprs);
         let module = self.module(symbol.file);
-        &uses[uses.partition_point(|it| module[it.expr].span.end <= self[symbol].header.end)..]
+        &uses[uses.partition_point(|usage| module[usage.expr].span.end <= self[symbol].header.end)..]
     }
 
     pub fn calls_of(&self, symbol: SymbolRef) -> impl Iterator<Item = &Use> {
@@ -140,7 +140,7 @@ impl Index {
     /// The first line at which `user` imports or uses something of `file`.
     pub fn import_line(&self, user: FileId, file: FileId) -> Option<u32> {
         let module = self.module(user);
-        let is_of_file = |value: &Value| matches!(*value, Value::Module(it) | Value::Symbol(SymbolRef { file: it, .. }) | Value::Named(SymbolRef { file: it, .. }) if it == file);
+        let is_of_file = |value: &Value| matches!(*value, Value::Module(other) | Value::Symbol(SymbolRef { file: other, .. }) | Value::Named(SymbolRef { file: other, .. }) if other == file);
         let brings_it = |&id: &usize| {
             self[user].imported.get(id).is_some_and(|(location, _)| *location == Location::File(file))
                 || self.import_meaning(user, ImportId(id as u32)).iter().any(is_of_file)

@@ -77,8 +77,10 @@ impl Mentions {
             [(documents, &mut all.documents, false), (scripts, &mut all.launchers, true)]
         {
             for (path, mentions) in holders {
-                for file in
-                    mentions.iter().filter(|it| it.is_launched || !must_launch).filter_map(|it| names.find(it, path))
+                for file in mentions
+                    .iter()
+                    .filter(|mention| mention.is_launched || !must_launch)
+                    .filter_map(|mention| names.find(mention, path))
                 {
                     found.entry(file).or_default().insert(path.clone());
                 }

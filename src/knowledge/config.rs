@@ -38,7 +38,8 @@ pub fn is_config_name(name: &str) -> bool {
     const WHOLE: [&str; 2] = ["opts", "options"];
     let name = name.trim_start_matches('_');
     let last = name.rsplit('_').next().unwrap_or(name);
-    ENDINGS.iter().any(|it| it.eq_ignore_ascii_case(last)) || WHOLE.iter().any(|it| it.eq_ignore_ascii_case(name))
+    ENDINGS.iter().any(|end| end.eq_ignore_ascii_case(last))
+        || WHOLE.iter().any(|whole| whole.eq_ignore_ascii_case(name))
 }
 
 pub fn is_schema_name(name: &str) -> bool {

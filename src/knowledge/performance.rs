@@ -135,5 +135,5 @@ pub fn is_tuning_key(key: &str) -> bool {
         "accumulation",
     ];
     key.split(['_', '.']).any(|word| WORDS.contains(&word))
-        || ["batch_size", "block_size", "chunk_size", "buffer_size"].iter().any(|it| key.contains(it))
+        || ["batch_size", "block_size", "chunk_size", "buffer_size"].iter().any(|word| key.contains(word))
 }

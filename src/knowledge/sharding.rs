@@ -19,7 +19,7 @@ pub fn takes_logical_axes(function: &str) -> bool {
 pub fn is_about_axes(name: &str) -> bool {
     name.split('_').any(|word| {
         let starts_with = |stem: &&str| word.get(..stem.len()).is_some_and(|head| head.eq_ignore_ascii_case(stem));
-        ["axes", "axis", "logical", "spec", "specs"].iter().any(|it| word.eq_ignore_ascii_case(it))
+        ["axes", "axis", "logical", "spec", "specs"].iter().any(|known| word.eq_ignore_ascii_case(known))
             || ["shard", "partition", "pspec", "constrain"].iter().any(starts_with)
     })
 }

@@ -67,7 +67,7 @@ impl<'w> Generation<'w> {
         let inputs = workspace.inputs(|path| asked.contains(path));
         let summary = inputs.summary(workspace);
         let is_wanted = |target: &&Target| {
-            target.is_named || summary.sources.get(&target.path).is_some_and(|it| it.is_worth_a_page)
+            target.is_named || summary.sources.get(&target.path).is_some_and(|source| source.is_worth_a_page)
         };
         let mut pages: BTreeSet<String> =
             targets.iter().filter(is_wanted).map(|target| page_of(&target.path)).collect();

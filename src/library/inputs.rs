@@ -55,12 +55,13 @@ pub struct Inputs {
 impl Workspace<'_> {
     /// Reads the work tree. An untracked file counts if it has a page or `also_counts` says so.
     pub fn inputs(&self, also_counts: impl Fn(&str) -> bool) -> Inputs {
-        let is_given = |path: &str| self.project.settings.config.files.iter().any(|it| it == path);
+        let is_given = |path: &str| self.project.settings.config.files.iter().any(|given| given == path);
         // The manifest of a crate that is new to git comes with that crate's sources.
         let is_of_new_crate = |path: &str| {
             let counted = |file: &File| file.is_untracked && (self.has_page(&file.path) || also_counts(&file.path));
-            path.strip_suffix("Cargo.toml")
-                .is_some_and(|folder| self.inventory.sources().any(|it| it.path.starts_with(folder) && counted(it)))
+            path.strip_suffix("Cargo.toml").is_some_and(|folder| {
+                self.inventory.sources().any(|file| file.path.starts_with(folder) && counted(file))
+            })
         };
         let counts = |path: &str| self.has_page(path) || also_counts(path) || is_given(path) || is_of_new_crate(path);
         let (files, left_out): (Vec<_>, Vec<_>) =
@@ -108,7 +109,11 @@ impl Workspace<'_> {
         Inputs {
             digest: digest_of(&(&self.project.settings.text, root_name, &inventory.folder_links, hashes)),
             untracked: 0,
-            unfetched: contents.iter().filter(|it| it.is_unfetched()).map(|it| it.file.path.clone()).collect(),
+            unfetched: contents
+                .iter()
+                .filter(|content| content.is_unfetched())
+                .map(|content| content.file.path.clone())
+                .collect(),
             unreadable: Unreadable(contents.iter().filter_map(Content::disk_fault).chain(unlisted).collect()),
             contents: contents.into(),
             folder_links: inventory.folder_links.clone(),

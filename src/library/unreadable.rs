@@ -39,7 +39,10 @@ pub fn first_relied_on<'f>(stored: &StoredPages, page: &str, faults: &'f [Diagno
     };
     let targets: Vec<String> = Parser::new_ext(text, Options::ENABLE_TABLES).filter_map(target).collect();
     // A link to a page also counts as a link to its source.
-    let sources = targets.iter().filter_map(|it| paths::below(&stored.shown, it)).map(|it| source_of(it).unwrap_or(it));
+    let sources = targets
+        .iter()
+        .filter_map(|target| paths::below(&stored.shown, target))
+        .map(|page| source_of(page).unwrap_or(page));
     let linked: Vec<&str> = targets.iter().map(String::as_str).chain(sources).chain(source_of(page)).collect();
     faults.iter().find(|fault| {
         let scope = if is_manifest(&fault.path) { paths::parent(&fault.path) } else { &fault.path };

@@ -44,7 +44,8 @@ impl<'p> Workspace<'p> {
         inventory.files.retain(|file| file.is_source() || paths::below(&project.settings.output, &file.path).is_none());
         inventory.add_unreached(&project, stored.pages.keys().filter_map(|page| source_of(page)));
         project.repo.iter().try_for_each(|repo| stored.note_git_states(repo, &inventory.tracked))?;
-        let has_sparse_settings = inventory.tracked.iter().any(|it| it.is_sparse && it.path == settings::FILE_NAME);
+        let has_sparse_settings =
+            inventory.tracked.iter().any(|entry| entry.is_sparse && entry.path == settings::FILE_NAME);
         if has_sparse_settings && !project.root.join(settings::FILE_NAME).exists() {
             bail!("{}: {}", settings::FILE_NAME, NOT_CHECKED_OUT);
         }
@@ -76,7 +77,7 @@ impl<'p> Workspace<'p> {
     /// The links that stand where a folder of pages would.
     pub(super) fn linked_folders(&self) -> impl Iterator<Item = Diagnostic> {
         let has_sources =
-            |folder: &&String| self.inventory.sources().any(|it| paths::below(folder, &it.path).is_some());
+            |folder: &&String| self.inventory.sources().any(|file| paths::below(folder, &file.path).is_some());
         self.stored.links.iter().filter(has_sources).map(|link| {
             let message = "is a link, which libdoc does not follow; replace it with a folder";
             Diagnostic::new(&self.stored.path_of(link), message)
@@ -86,7 +87,7 @@ impl<'p> Workspace<'p> {
     /// Merge conflicts that libdoc leaves alone, since they may be resolved already or only quoted.
     pub fn doubtful_conflicts(&self) -> impl Iterator<Item = Diagnostic> {
         let unmerged: Vec<&String> =
-            self.inventory.tracked.iter().filter(|it| it.stage > 0).map(|it| &it.path).collect();
+            self.inventory.tracked.iter().filter(|entry| entry.stage > 0).map(|entry| &entry.path).collect();
         self.stored.pages.iter().filter_map(move |(page, stored)| {
             let path = self.stored.path_of(page);
             let is_unmerged = matches!(stored, Stored::Text(_)) && unmerged.contains(&&path);

@@ -40,7 +40,7 @@ fn directive(line: &str) -> Option<String> {
 }
 
 fn is_rule(line: &str) -> bool {
-    line.trim().len() >= 3 && line.trim().bytes().all(|it| b"-=~^".contains(&it))
+    line.trim().len() >= 3 && line.trim().bytes().all(|byte| b"-=~^".contains(&byte))
 }
 
 fn is_drawn(line: &str) -> bool {
@@ -89,7 +89,7 @@ fn code_at(lines: &[&str]) -> Option<(Block, usize)> {
     let first = lines[0].trim();
     let run = |belongs: &dyn Fn(&str) -> bool| lines.iter().take_while(|line| belongs(line)).count();
     if let Some(tag) =
-        first.strip_prefix("```").map(|it| it.trim_start_matches('`').trim()).filter(|tag| is_language_tag(tag))
+        first.strip_prefix("```").map(|rest| rest.trim_start_matches('`').trim()).filter(|tag| is_language_tag(tag))
     {
         let fence = &first[..first.len() - first.trim_start_matches('`').len()];
         let closes = |line: &str| line.starts_with(fence) && line.chars().all(|c| c == '`');

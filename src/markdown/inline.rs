@@ -37,11 +37,11 @@ pub fn inline(text: &str) -> String {
             Event::Code(content) => {
                 let plain = without_role(before);
                 before = plain.unwrap_or(before);
-                let underscores = text[range.end..].bytes().take(2).take_while(|&it| it == b'_').count();
+                let underscores = text[range.end..].bytes().take(2).take_while(|&byte| byte == b'_').count();
                 let is_link =
                     |title: &str, address: &str| web_address(address) == Some(address) && !title.contains("://");
                 // reStructuredText writes a link as `title <target>`, after a role or before an underscore.
-                match content.strip_suffix('>').and_then(|it| it.rsplit_once(" <")) {
+                match content.strip_suffix('>').and_then(|rest| rest.rsplit_once(" <")) {
                     Some((title, address)) if underscores > 0 && is_link(title, address) => {
                         end += underscores;
                         format!("[{}]({address})", escape(title))
@@ -62,7 +62,7 @@ pub fn inline(text: &str) -> String {
             Event::Start(Tag::Strong)
                 if is_bold_phrase(written)
                     && text[..range.start].ends_with(' ')
-                    && !text[range.end..].starts_with(|it: char| it.is_alphanumeric() || it == '*') =>
+                    && !text[range.end..].starts_with(|c: char| c.is_alphanumeric() || c == '*') =>
             {
                 written.to_owned()
             }
@@ -87,13 +87,13 @@ pub(super) fn separate(markdown: &mut String, next: &str) {
 }
 
 fn is_bold_phrase(written: &str) -> bool {
-    let phrase = written.strip_prefix("**").and_then(|it| it.strip_suffix("**")).unwrap_or_default();
-    phrase.starts_with(char::is_alphabetic) && phrase.chars().all(|it| it.is_alphanumeric() || " -:,.'/()".contains(it))
+    let phrase = written.strip_prefix("**").and_then(|rest| rest.strip_suffix("**")).unwrap_or_default();
+    phrase.starts_with(char::is_alphabetic) && phrase.chars().all(|c| c.is_alphanumeric() || " -:,.'/()".contains(c))
 }
 
 /// Strips a trailing Sphinx role, such as `:class:`, from `text`.
 fn without_role(text: &str) -> Option<&str> {
-    let before = text.strip_suffix(':')?.trim_end_matches(|it: char| it.is_ascii_lowercase()).strip_suffix(':')?;
+    let before = text.strip_suffix(':')?.trim_end_matches(|c: char| c.is_ascii_lowercase()).strip_suffix(':')?;
     const ROLES: &str = "class func meth attr mod data exc obj const ref doc file envvar command option term code math";
     let is_known = ROLES.split(' ').contains(&&text[before.len() + 1..text.len() - 1]);
     is_known.then(|| before.strip_suffix(":py").unwrap_or(before))
@@ -102,8 +102,8 @@ fn without_role(text: &str) -> Option<&str> {
 /// The web address at the start of `text`.
 pub fn web_address(text: &str) -> Option<&str> {
     let host = text.strip_prefix("https://").or_else(|| text.strip_prefix("http://"))?;
-    let end = text.find(|it: char| !it.is_ascii_graphic() || "<>\"'`\\|[](){}*$".contains(it)).unwrap_or(text.len());
-    host.starts_with(|it: char| it.is_ascii_alphanumeric())
+    let end = text.find(|c: char| !c.is_ascii_graphic() || "<>\"'`\\|[](){}*$".contains(c)).unwrap_or(text.len());
+    host.starts_with(|c: char| c.is_ascii_alphanumeric())
         .then(|| text[..end].trim_end_matches(['.', ',', ';', ':', '!', '?']))
 }
 
@@ -113,7 +113,7 @@ fn marked_name(text: &str) -> Option<&str> {
     let len = name.find(|c| !is_name_char(c)).unwrap_or(name.len());
     let stars = text.len() - name.len();
     let is_emphasis =
-        name.split_once('*').is_some_and(|(phrase, _)| phrase.ends_with(|it: char| it.is_alphanumeric() || it == '.'));
+        name.split_once('*').is_some_and(|(phrase, _)| phrase.ends_with(|c: char| c.is_alphanumeric() || c == '.'));
     let is_marked = (stars == 0 && name.starts_with('_')) || (matches!(stars, 1 | 2) && !is_emphasis);
     (is_marked && name[..len].contains(char::is_alphabetic) && !name[len..].starts_with(['*', '`']))
         .then(|| &text[..stars + len])

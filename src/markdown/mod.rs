@@ -96,8 +96,8 @@ pub fn link_target(path: &str) -> String {
 /// The anchor that GitHub gives a heading with this visible text, before it numbers repeats.
 pub fn slug(heading: &str) -> String {
     let is_kept =
-        |&it: &char| it.is_alphanumeric() || " -_".contains(it) || unicode_normalization::char::is_combining_mark(it);
-    heading.to_lowercase().chars().filter(is_kept).map(|it| if it == ' ' { '-' } else { it }).collect()
+        |&c: &char| c.is_alphanumeric() || " -_".contains(c) || unicode_normalization::char::is_combining_mark(c);
+    heading.to_lowercase().chars().filter(is_kept).map(|c| if c == ' ' { '-' } else { c }).collect()
 }
 
 /// Gives each heading of one page its anchor.
@@ -143,7 +143,7 @@ impl Fences {
     /// Takes the next line, and tells whether it belongs to a fenced block, the fences included.
     pub fn is_code(&mut self, line: &str) -> bool {
         let text = line.trim_start_matches(' ');
-        let mark = text.chars().next().filter(|it| "`~".contains(*it) && line.len() - text.len() < 4);
+        let mark = text.chars().next().filter(|c| "`~".contains(*c) && line.len() - text.len() < 4);
         let split = mark.map(|mark| (mark, text.trim_start_matches(mark)));
         let fence = split.map(|(mark, rest)| (mark, text.len() - rest.len(), rest)).filter(|(_, len, _)| *len >= 3);
         match (self.open, fence) {

@@ -28,7 +28,7 @@ pub trait Dialect {
 pub fn fence_tag<'k>(kind: &'k CodeBlockKind) -> &'k str {
     let CodeBlockKind::Fenced(info) = kind else { return "text" };
     let tag = info.split([' ', ',']).next().unwrap_or_default();
-    if !tag.is_empty() && tag.chars().all(|it| it.is_ascii_alphanumeric() || it == '+') { tag } else { "text" }
+    if !tag.is_empty() && tag.chars().all(|c| c.is_ascii_alphanumeric() || c == '+') { tag } else { "text" }
 }
 
 #[derive(Default)]
@@ -51,7 +51,8 @@ pub fn rewrite<'e>(mut events: impl Iterator<Item = Event<'e>>, dialect: &mut dy
         match event {
             Event::Start(Tag::CodeBlock(kind)) => {
                 writer.flush(dialect);
-                let parts = events.by_ref().map_while(|it| if let Event::Text(part) = it { Some(part) } else { None });
+                let parts =
+                    events.by_ref().map_while(|event| if let Event::Text(part) = event { Some(part) } else { None });
                 let text = parts.fold(String::new(), |text, part| text + &part);
                 // Unindent code, since the line-based page parser does not recognise a deeply indented fence.
                 writer.margins.iter_mut().for_each(String::clear);
@@ -134,7 +135,7 @@ impl Writer<'_> {
 
     fn inline(&mut self, dialect: &mut dyn Dialect) -> String {
         let passage = std::mem::take(&mut self.passage);
-        let words = passage.iter().filter_map(|it| if let Event::Text(part) = it { Some(&**part) } else { None });
+        let words = passage.iter().filter_map(|event| if let Event::Text(part) = event { Some(&**part) } else { None });
         dialect.begin_passage(&words.collect::<String>());
         let (mut markdown, mut plain) = (String::new(), String::new());
         let mut links: Vec<Option<String>> = Vec::new();
@@ -164,7 +165,7 @@ impl Writer<'_> {
                     if links.last().is_some_and(Option::is_some) { "[" } else { "" }.to_owned()
                 }
                 Event::End(TagEnd::Link | TagEnd::Image) => {
-                    links.pop().flatten().map(|it| format!("]({it})")).unwrap_or_default()
+                    links.pop().flatten().map(|address| format!("]({address})")).unwrap_or_default()
                 }
                 _ => continue,
             };
@@ -213,7 +214,7 @@ mod tests {
             let text = pieces.concat();
             let events = |text| Parser::new_ext(text, Options::ENABLE_TABLES);
             let markdown = rewrite(events(&text), &mut Plain);
-            let words = |text| events(text).map(|it| match it {
+            let words = |text| events(text).map(|event| match event {
                 Event::Text(part) | Event::Code(part) | Event::Html(part) | Event::InlineHtml(part) => part.matches('w').count(),
                 _ => 0,
             }).sum::<usize>();

@@ -51,7 +51,7 @@ impl Tools {
     }
 
     pub fn call(&self, tool: &str, mut arguments: serde_json::Map<String, Value>) -> Result<String> {
-        let offset = arguments.remove("offset").and_then(|it| it.as_u64()).unwrap_or(0) as usize;
+        let offset = arguments.remove("offset").and_then(|value| value.as_u64()).unwrap_or(0) as usize;
         arguments.insert("tool".to_owned(), tool.into());
         let call: Call =
             serde_json::from_value(arguments.into()).with_context(|| format!("`{tool}` cannot be called so"))?;
@@ -59,17 +59,18 @@ impl Tools {
             Call::Search { query, limit } => self.search(&query, limit.unwrap_or(10))?,
             Call::Show { name } => self.show(&name, |_| true)?.to_string(),
             Call::ConfigKey { key } => {
-                self.show(&key, |it| matches!(it, Subject::Key { .. } | Subject::Feature { .. }))?.to_string()
+                self.show(&key, |subject| matches!(subject, Subject::Key { .. } | Subject::Feature { .. }))?.to_string()
             }
             Call::Callers { name } => {
-                let mut answer = self.show(&name, |it| !matches!(it, Subject::Key { .. } | Subject::Feature { .. }))?;
+                let mut answer =
+                    self.show(&name, |subject| !matches!(subject, Subject::Key { .. } | Subject::Feature { .. }))?;
                 if let Answer::One(found) = &mut answer {
                     (found.signature, found.doc, found.members, found.raises) = Default::default();
                 }
                 answer.to_string()
             }
             Call::Page { path, section } => {
-                self.page(&path, section.map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned)))?
+                self.page(&path, section.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned)))?
             }
             Call::Stale {} => self.stale()?,
             Call::Generate { paths, with } => self.generate(&paths, &with.unwrap_or_default())?,
@@ -110,7 +111,7 @@ impl Tools {
         let workspace = self.workspace()?;
         let staleness = Staleness::find(&workspace, Policy::LeaveAlone)?;
         let name = |page: &str| source_of(page).map_or_else(|| workspace.stored.path_of(page), str::to_owned);
-        let stale = staleness.stale.iter().map(|it| format!("{}: {}", name(&it.page), it.reasons.join("; ")));
+        let stale = staleness.stale.iter().map(|stale| format!("{}: {}", name(&stale.page), stale.reasons.join("; ")));
         let orphan = |orphan: &Orphan| {
             format!("{}: {}; run `libdoc update`", workspace.stored.path_of(&orphan.page), orphan.reason())
         };
@@ -129,7 +130,7 @@ impl Tools {
         let lines = lists
             .iter()
             .flat_map(|(verb, outcome)| report.pages(outcome).into_iter().map(move |page| format!("{verb} {page}")));
-        let text = lines.chain(report.warnings.iter().map(|it| format!("warning: {it}"))).join("\n");
+        let text = lines.chain(report.warnings.iter().map(|diagnostic| format!("warning: {diagnostic}"))).join("\n");
         all_written(&report).with_context(|| text.clone())?;
         Ok(text)
     }
@@ -152,8 +153,10 @@ impl Tools {
         ensure!(!reviewed.is_empty, "Not stored: the note is empty.");
         let preview = generation.preview()?.concat();
         let page = PageText::parse(&preview).map_err(|problem| anyhow!(problem.message))?;
-        let place = heading
-            .map_or_else(|| Ok(usual_place(&page)), |it| part_under(&page, it).map(|part| part[0].place.clone()))?;
+        let place = heading.map_or_else(
+            || Ok(usual_place(&page)),
+            |title| part_under(&page, title).map(|part| part[0].place.clone()),
+        )?;
         let note = Note::by_model(place, &index.module(file).code_hash, "", &reviewed.markdown);
         all_written(&generation.write()?)?;
         drop(writer);
@@ -179,8 +182,9 @@ fn one_source(workspace: &Workspace, path: &str) -> Result<String> {
 /// Finds a section by number or by a word of its title, or an entry by name, together with its subsections.
 fn part_under<'p, 't>(page: &'p PageText<'t>, wanted: &str) -> Result<&'p [Chunk<'t>]> {
     let wanted = wanted.trim().trim_matches(['`', '#', ' ']);
-    let level =
-        |chunk: &Chunk| chunk.lines.first().map_or(0, |line| line.text.bytes().take_while(|&it| it == b'#').count());
+    let level = |chunk: &Chunk| {
+        chunk.lines.first().map_or(0, |line| line.text.bytes().take_while(|&byte| byte == b'#').count())
+    };
     let title = |chunk: &Chunk| chunk.place.heading.trim_matches('`').to_owned();
     let is_section = |chunk: &Chunk| {
         level(chunk) == 2
@@ -188,11 +192,11 @@ fn part_under<'p, 't>(page: &'p PageText<'t>, wanted: &str) -> Result<&'p [Chunk
                 || title(chunk).to_lowercase().contains(&wanted.to_lowercase()))
     };
     let chunks = || page.chunks.iter();
-    let found = chunks().position(|it| title(it) == wanted).or_else(|| chunks().position(is_section));
+    let found = chunks().position(|chunk| title(chunk) == wanted).or_else(|| chunks().position(is_section));
     let by_short_name = || chunks().position(|chunk| short_name(&title(chunk)).eq_ignore_ascii_case(wanted));
     let sections = || chunks().filter(|chunk| level(chunk) == 2).map(title).join(", ");
     let missing = || format!("the page has no heading `{wanted}`; its sections are {}", sections());
     let first = found.or_else(by_short_name).with_context(missing)?;
-    let inside = page.chunks[first + 1..].iter().take_while(|it| level(it) > level(&page.chunks[first])).count();
+    let inside = page.chunks[first + 1..].iter().take_while(|chunk| level(chunk) > level(&page.chunks[first])).count();
     Ok(&page.chunks[first..=first + inside])
 }

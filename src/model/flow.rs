@@ -29,7 +29,8 @@ impl Module {
         }
         let is_cut_off = |binding: &Binding| self.exits_before(binding.block, place);
         let mut found = self.bindings_before(variable, place.span.start, place.block, is_cut_off);
-        let killer = found.first().filter(|binding| self.is_within(place.block, binding.block)).map(|it| it.block);
+        let killer =
+            found.first().filter(|binding| self.is_within(place.block, binding.block)).map(|binding| binding.block);
         let later = variable.bindings.partition_point(|binding| binding.at <= place.span.start);
         for binding in variable.bindings[later..].iter().take(MOST_BINDINGS) {
             let comes_round = self.enclosing(binding.block).any(|block| {

@@ -89,8 +89,8 @@ impl Module {
     }
 
     pub fn attributes<'m>(&'m self, symbol: SymbolId, name: &str) -> impl Iterator<Item = &'m str> {
-        self[symbol].decorators.iter().filter_map(move |&it| {
-            let text = self.source(it);
+        self[symbol].decorators.iter().filter_map(move |&expr| {
+            let text = self.source(expr);
             let (path, rest) = text.split_at(text.find(['(', '=', ' ']).unwrap_or(text.len()));
             (path.rsplit(':').next() == Some(name)).then_some(rest.trim())
         })
@@ -329,8 +329,8 @@ impl Module {
 
     /// The comments that are not documentation.
     pub fn plain_comments(&self) -> impl Iterator<Item = Span> {
-        let is_doc = |it: Span| ["///", "//!", "/**", "/*!"].iter().any(|mark| self.slice(it).starts_with(mark));
-        self.comments.iter().copied().filter(move |&it| !is_doc(it))
+        let is_doc = |span: Span| ["///", "//!", "/**", "/*!"].iter().any(|mark| self.slice(span).starts_with(mark));
+        self.comments.iter().copied().filter(move |&span| !is_doc(span))
     }
 
     /// If `variable` is a parameter, even one reassigned later: its function and position.

@@ -108,9 +108,9 @@ impl Module {
     /// Whether a pattern only binds names.
     pub fn matches_anything(&self, pattern: Span) -> bool {
         let is_binding = |word: &str| {
-            !word.starts_with(|it: char| it.is_ascii_digit())
+            !word.starts_with(|c: char| c.is_ascii_digit())
                 && !matches!(word, "true" | "false")
-                && word.chars().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit() || it == '_')
+                && word.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_')
         };
         let pattern = self.slice(pattern);
         if self.language == Language::Rust {
@@ -236,7 +236,7 @@ fn ends_in_tuple_of_one(text: &str) -> bool {
         match character {
             ')' | ']' | '}' => depth += 1,
             '(' if depth == 0 => {
-                return commas == 1 && !text[..at].ends_with(|it: char| it.is_alphanumeric() || "_)]".contains(it));
+                return commas == 1 && !text[..at].ends_with(|c: char| c.is_alphanumeric() || "_)]".contains(c));
             }
             '(' | '[' | '{' => depth -= 1,
             ',' if depth == 0 => commas += 1,

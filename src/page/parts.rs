@@ -44,7 +44,7 @@ impl Table {
         let line = |cells: [String; N]| {
             row(cells.into_iter().zip(is_used).filter_map(|(cell, is_used)| is_used.then_some(cell)))
         };
-        let rule = "---|".repeat(is_used.iter().filter(|&&it| it).count());
+        let rule = "---|".repeat(is_used.iter().filter(|&&used| used).count());
         let head = format!("{}\n|{rule}", line(titles.map(str::to_owned)));
         Some(Table { head, rows: List::new(rows.into_iter().map(line), limit)? })
     }

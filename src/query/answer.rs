@@ -41,7 +41,7 @@ pub fn show(scope: Scope, name: &str, is_wanted: impl Fn(Subject) -> bool) -> An
         [] => {
             let all = SearchIndex::new(scope, Vec::new());
             let similar = all.search(name).into_iter().take(MOST_SIMILAR);
-            let similar = similar.map(|it| candidate(it.kind, &it.path, it.symbol.as_deref(), it.line));
+            let similar = similar.map(|entry| candidate(entry.kind, &entry.path, entry.symbol.as_deref(), entry.line));
             Answer::Unknown(name.to_owned(), similar.collect())
         }
         _ => {
@@ -69,10 +69,10 @@ impl fmt::Display for Answer {
                 similar
             }
         };
-        let width = candidates.iter().map(|it| it.name.chars().count()).max().unwrap_or(0);
-        candidates.iter().try_for_each(|it| {
-            let place = located(crate::source::paths::file_name(&it.path), it.line);
-            write!(f, "\n  {:<width$}  {} at {place}", it.name, it.kind)
+        let width = candidates.iter().map(|candidate| candidate.name.chars().count()).max().unwrap_or(0);
+        candidates.iter().try_for_each(|candidate| {
+            let place = located(crate::source::paths::file_name(&candidate.path), candidate.line);
+            write!(f, "\n  {:<width$}  {} at {place}", candidate.name, candidate.kind)
         })
     }
 }

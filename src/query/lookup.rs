@@ -35,9 +35,9 @@ pub fn candidates<'i>(code @ Codebase { index, .. }: &'i Codebase, written: &str
         let is_named = |symbol: SymbolRef| ends_with_parts(&dotted(&index[symbol].name), &name, '.');
         let matching =
             symbols.filter(|&symbol| is_named(symbol) || index[symbol].line.to_string() == name).collect_vec();
-        let is_exact = |it: &SymbolRef| dotted(&index[*it].name) == name;
+        let is_exact = |symbol: &SymbolRef| dotted(&index[*symbol].name) == name;
         let has_exact = matching.iter().any(is_exact);
-        return matching.into_iter().filter(|it| !has_exact || is_exact(it)).map(Subject::Symbol).collect();
+        return matching.into_iter().filter(|symbol| !has_exact || is_exact(symbol)).map(Subject::Symbol).collect();
     }
     let files = if language_of(written).is_some() { files_named(index, written) } else { Vec::new() };
     if !files.is_empty() {
@@ -53,9 +53,9 @@ pub fn candidates<'i>(code @ Codebase { index, .. }: &'i Codebase, written: &str
         let module = dotted(&index[file].name);
         found.extend(ends_with_parts(&module, &name, '.').then_some(Subject::Module(file)));
         if index.module(file).symbols.iter().any(|symbol| symbol.short_name() == last) {
-            let is_meant = |&it: &SymbolRef| {
-                let own = dotted(&index[it].name);
-                ends_with_parts(&format!("{module}.{own}"), &name, '.') || is_reexported_as(index, it, &name)
+            let is_meant = |&symbol: &SymbolRef| {
+                let own = dotted(&index[symbol].name);
+                ends_with_parts(&format!("{module}.{own}"), &name, '.') || is_reexported_as(index, symbol, &name)
             };
             let namesakes = named_symbols(code, file).filter(|&symbol| index[symbol].short_name() == last);
             found.extend(namesakes.filter(is_meant).map(Subject::Symbol));
@@ -93,8 +93,8 @@ fn is_reexported_as(index: &Index, symbol: SymbolRef, name: &str) -> bool {
 /// Keeps the candidates that a person most likely means: tests and plain variables count only if there is nothing else.
 pub fn keep_likely(index: &Index, written: &str, found: &mut Vec<Subject>) {
     let rank = |subject: &Subject| {
-        let is_minor = |it: SymbolRef| matches!(index[it].kind, SymbolKind::Attribute | SymbolKind::Variable);
-        let is_minor = matches!(*subject, Subject::Symbol(it) if is_minor(it) && !index.is_made_class(it));
+        let is_minor = |symbol: SymbolRef| matches!(index[symbol].kind, SymbolKind::Attribute | SymbolKind::Variable);
+        let is_minor = matches!(*subject, Subject::Symbol(symbol) if is_minor(symbol) && !index.is_made_class(symbol));
         let is_whole_name =
             matches!(*subject, Subject::Module(file) if index[file].name == written && written.contains(['.', ':']));
         (!is_whole_name, subject.is_test(index), is_minor)

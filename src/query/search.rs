@@ -48,7 +48,7 @@ pub struct SearchIndex {
 /// The lower-case words of `text`, split at snake_case and CamelCase too.
 pub fn words(text: &str) -> Vec<String> {
     let mut found = Vec::new();
-    for run in text.split(|it: char| !it.is_alphanumeric()).filter(|run| !run.is_empty()) {
+    for run in text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
         let (mut start, mut previous) = (0, ' ');
         for (at, character) in run.char_indices() {
             let starts_word = || run[at + character.len_utf8()..].starts_with(char::is_lowercase);

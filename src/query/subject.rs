@@ -84,7 +84,8 @@ impl<'i> Subject<'i> {
             Subject::Symbol(symbol) => index[symbol].doc.clone(),
             Subject::Key { family, name } => index.description_of(&config.families[family].keys[name]),
             Subject::Feature { package, name } => {
-                Some(index.files.crates.packages[package].features[name].comment.clone()).filter(|it| !it.is_empty())
+                Some(index.files.crates.packages[package].features[name].comment.clone())
+                    .filter(|comment| !comment.is_empty())
             }
         }
     }
@@ -128,7 +129,8 @@ impl<'i> Subject<'i> {
                 match readers.into_iter().find(|page| pages.generated.contains(page)) {
                     Some(page) if !pages.generated.contains(CONFIG_REFERENCE) => on_page(page, Some(key_anchor(name))),
                     _ => {
-                        let has_anchor = !key.is_group && families.iter().position(|it| it.is_read) == Some(family);
+                        let has_anchor =
+                            !key.is_group && families.iter().position(|family| family.is_read) == Some(family);
                         on_page(CONFIG_REFERENCE.to_owned(), has_anchor.then(|| key_anchor(name)))
                     }
                 }
@@ -141,7 +143,7 @@ impl<'i> Subject<'i> {
 pub fn named_symbols(Codebase { index, config, .. }: &Codebase, file: FileId) -> impl Iterator<Item = SymbolRef> {
     let is_key = |symbol: SymbolRef| {
         let key = |family: &crate::config::Family| family.keys.get(index[symbol].short_name())?.field;
-        config.families.iter().any(|it| it.is_read && key(it).is_some_and(|field| field.symbol == symbol))
+        config.families.iter().any(|family| family.is_read && key(family).is_some_and(|field| field.symbol == symbol))
     };
     let symbols =
         index.symbols(file).filter(|&symbol| !index[symbol].is_continuation() && !is_key(symbol)).collect_vec();

@@ -138,14 +138,15 @@ fn refuse_cycles(overrides: &Overrides) -> Result<()> {
         let text = templates(overrides).find(|(known, ..)| *known == name).map(|(.., text)| text).unwrap_or_default();
         let tags = text.split("{{").skip(1).filter_map(|tag| tag.trim_start_matches(['~', '#', ' ']).strip_prefix('>'));
         let names: Vec<&str> = tags
-            .filter_map(|tag| tag.split(|it: char| !it.is_alphanumeric() && it != '-').find(|word| !word.is_empty()))
+            .filter_map(|tag| tag.split(|c: char| !c.is_alphanumeric() && c != '-').find(|word| !word.is_empty()))
             .collect();
         BUILT_IN.iter().map(|(known, _)| *known).filter(|known| names.contains(known)).collect()
     };
     for (name, (path, _)) in overrides {
         let mut reached = included(name);
         for _ in BUILT_IN {
-            reached = reached.iter().copied().chain(reached.iter().flat_map(|it| included(it))).unique().collect_vec();
+            reached =
+                reached.iter().copied().chain(reached.iter().flat_map(|next| included(next))).unique().collect_vec();
         }
         if reached.contains(&name.as_str()) {
             bail!("{path}: includes itself, directly or through other templates; remove that partial");

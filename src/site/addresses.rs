@@ -45,7 +45,7 @@ impl Site<'_> {
         let decode = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
         let own = paths::join(&self.output, page);
         let path = if file.is_empty() { own } else { paths::resolve(paths::parent(&own), &decode(file)) };
-        (!has_scheme && !file.starts_with('/')).then(|| (path, anchor.filter(|it| !it.is_empty()).map(decode)))
+        (!has_scheme && !file.starts_with('/')).then(|| (path, anchor.filter(|anchor| !anchor.is_empty()).map(decode)))
     }
 
     /// Rewrites a link in `page` for the site. None if its target is neither in the site nor on the web.
@@ -54,8 +54,8 @@ impl Site<'_> {
             return Some(target.to_owned());
         }
         let (path, anchor) = self.linked_path(page, target)?;
-        let as_page = paths::below(&self.output, &path).map(|it| [it.to_owned(), paths::join(it, README)]);
-        let as_page = as_page.into_iter().flatten().find(|it| self.pages.contains_key(it));
+        let as_page = paths::below(&self.output, &path).map(|rest| [rest.to_owned(), paths::join(rest, README)]);
+        let as_page = as_page.into_iter().flatten().find(|name| self.pages.contains_key(name));
         let (address, anchor) = match as_page {
             Some(other) => (page_address(&other), anchor),
             None => (source_address(&path), anchor.and_then(|anchor| self.line_anchor(&path, &anchor))),

@@ -47,7 +47,7 @@ pub fn render(site: &Site, page: &str, markdown: &str, additions: &dyn Additions
         let next = match event {
             Event::Start(Tag::Heading { level, .. }) => {
                 let inner: Vec<Event> =
-                    events.by_ref().take_while(|it| !matches!(it, Event::End(TagEnd::Heading(_)))).collect();
+                    events.by_ref().take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_)))).collect();
                 let text = plain_text(inner.iter().cloned());
                 let heading =
                     Heading { level, anchor: slugs.next(&text), text, is_code: matches!(inner[..], [Event::Code(_)]) };
@@ -59,7 +59,7 @@ pub fn render(site: &Site, page: &str, markdown: &str, additions: &dyn Additions
                 raw(html)
             }
             Event::Start(Tag::CodeBlock(kind)) => {
-                let text = plain_text(events.by_ref().take_while(|it| *it != Event::End(TagEnd::CodeBlock)));
+                let text = plain_text(events.by_ref().take_while(|event| *event != Event::End(TagEnd::CodeBlock)));
                 let tag = crate::markdown::rewrite::fence_tag(&kind);
                 let subject = headings.last().filter(|_| std::mem::take(&mut awaits_signature));
                 let drawn =
@@ -81,9 +81,9 @@ pub fn render(site: &Site, page: &str, markdown: &str, additions: &dyn Additions
             Event::End(TagEnd::Link) => raw(if kept_links.pop() == Some(true) { "</a>" } else { "" }.to_owned()),
             Event::Start(Tag::Image { dest_url, .. }) => {
                 let mut depth = 1;
-                let inner = events.by_ref().take_while(|it| {
-                    depth += i32::from(matches!(it, Event::Start(Tag::Image { .. })))
-                        - i32::from(*it == Event::End(TagEnd::Image));
+                let inner = events.by_ref().take_while(|event| {
+                    depth += i32::from(matches!(event, Event::Start(Tag::Image { .. })))
+                        - i32::from(*event == Event::End(TagEnd::Image));
                     depth > 0
                 });
                 let text = escape(&plain_text(inner));
@@ -99,7 +99,7 @@ pub fn render(site: &Site, page: &str, markdown: &str, additions: &dyn Additions
                 })
             }
             Event::Start(Tag::HtmlBlock) => {
-                raw(harmless(&plain_text(events.by_ref().take_while(|it| *it != Event::End(TagEnd::HtmlBlock)))))
+                raw(harmless(&plain_text(events.by_ref().take_while(|event| *event != Event::End(TagEnd::HtmlBlock)))))
             }
             Event::InlineHtml(html) if html.starts_with("<a ") && anchor_name(&html).is_none() => {
                 kept_links.push(false);
@@ -190,14 +190,16 @@ fn paragraph_class(inner: &[Event]) -> Option<&'static str> {
     match inner {
         [Event::Start(Tag::Strong), Event::Text(label), ..] if &**label == "Contents:" => Some("contents"),
         [Event::Html(_), Event::Text(label), Event::Html(_)] if &**label == "source" => Some("to-source"),
-        _ if inner.iter().any(|it| matches!(it, Event::Html(html) if &**html == "<details>")) => Some("paragraph"),
+        _ if inner.iter().any(|event| matches!(event, Event::Html(html) if &**html == "<details>")) => {
+            Some("paragraph")
+        }
         _ => None,
     }
 }
 
 fn anchor_name(tag: &str) -> Option<&str> {
     let name = tag.strip_prefix("<a id=\"").or_else(|| tag.strip_prefix("<a name=\""))?.strip_suffix("\">")?;
-    name.chars().all(|it| it.is_alphanumeric() || "-_".contains(it)).then_some(name)
+    name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)).then_some(name)
 }
 
 /// Keeps harmless tags, drops comments, and shows all else as text.

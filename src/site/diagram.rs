@@ -72,10 +72,14 @@ impl Flowchart {
         };
         dagre::layout(&mut graph, Some(options));
         let (mut shapes, mut width, mut height) = (String::new(), 0.0f64, 0.0f64);
-        let frame = |id: usize| graph.node(&id.to_string()).and_then(|it| Some((it.x?, it.y?, it.width)));
+        let frame = |id: usize| graph.node(&id.to_string()).and_then(|label| Some((label.x?, label.y?, label.width)));
         for &(from, to, is_mutual) in &self.arrows {
-            let mut points: Vec<(f64, f64)> =
-                graph.edge(&from.to_string(), &to.to_string(), None)?.points.iter().map(|it| (it.x, it.y)).collect();
+            let mut points: Vec<(f64, f64)> = graph
+                .edge(&from.to_string(), &to.to_string(), None)?
+                .points
+                .iter()
+                .map(|point| (point.x, point.y))
+                .collect();
             // Attach arrows to the boxes' sides, since dagre's straight line to a centre may cross other boxes.
             let ((x1, y1, w1), (x2, y2, w2)) = (frame(from)?, frame(to)?);
             let (way, between) = ((x2 - x1).signum(), points.get(1..points.len().checked_sub(1)?)?);

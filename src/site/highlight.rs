@@ -52,7 +52,7 @@ fn runs(tag: &str, code: &str) -> Option<Vec<(usize, Option<&'static str>)>> {
         _ => return None,
     };
     let is_signature =
-        ["def ", "async def ", "class ", "@"].iter().any(|it| code.starts_with(it)) && !code.contains(":\n");
+        ["def ", "async def ", "class ", "@"].iter().any(|start| code.starts_with(start)) && !code.contains(":\n");
     let whole = format!("{code}{}", if is_signature || ending == ";" { ending } else { "" });
     HIGHLIGHTER.with_borrow_mut(|highlighter| {
         let (mut found, mut open) = (Vec::new(), Vec::new());

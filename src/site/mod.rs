@@ -86,7 +86,7 @@ impl<'w> Site<'w> {
         pages.extend(workspace.stored.other_documents());
         let attachments = read_attachments(workspace, &pages);
         let mut items: BTreeMap<String, Item> =
-            pages.keys().map(|it| (page_address(it), Item::Page(it.clone()))).collect();
+            pages.keys().map(|page| (page_address(page), Item::Page(page.clone()))).collect();
         let texts = attachments.keys().filter(|path| image_type(path).is_none());
         for path in code.index.files.list.iter().map(|source| &source.path).chain(texts) {
             items.insert(source_address(path), Item::Source(path.clone()));
@@ -122,13 +122,13 @@ impl<'w> Site<'w> {
         let pages = self.pages.iter().map(|(page, text)| (page, text.as_str()));
         let scope = Scope { code: self.code, pages: &self.catalog.pages, output: &self.output };
         let SearchIndex { entries, postings } = SearchIndex::new(scope, searchable(pages));
-        let entry = |it: &crate::query::search::Entry| {
-            let (address, anchor) = match &it.page {
-                Some(page) => (page_address(page), it.anchor.clone()),
-                None => (source_address(&it.path), it.line.map(|line| format!("L{line}"))),
+        let entry = |entry: &crate::query::search::Entry| {
+            let (address, anchor) = match &entry.page {
+                Some(page) => (page_address(page), entry.anchor.clone()),
+                None => (source_address(&entry.path), entry.line.map(|line| format!("L{line}"))),
             };
             let href = self.items.contains_key(&address).then(|| addresses::href("", &address, anchor.as_deref()));
-            json!([it.kind, it.symbol, it.path, href, it.summary, it.name.0, it.name.1, it.weight])
+            json!([entry.kind, entry.symbol, entry.path, href, entry.summary, entry.name.0, entry.name.1, entry.weight])
         };
         let postings: BTreeMap<_, _> = postings.into_iter().collect();
         let data = json!({"entries": entries.iter().map(entry).collect_vec(), "words": postings.keys().collect_vec(), "postings": postings.values().collect_vec()});
@@ -148,14 +148,17 @@ fn read_attachments(workspace: &Workspace, pages: &BTreeMap<String, String>) -> 
         let folder = paths::join(&workspace.stored.shown, paths::parent(page));
         let targets = text.split("](").skip(1).chain(text.split("]: ").skip(1));
         let targets: BTreeSet<&str> = targets.filter_map(|rest| rest.split([')', '#', ' ', '\n']).next()).collect();
-        linked
-            .extend(targets.into_iter().map(|it| paths::resolve(&folder, &percent_decode_str(it).decode_utf8_lossy())));
+        linked.extend(
+            targets.into_iter().map(|target| paths::resolve(&folder, &percent_decode_str(target).decode_utf8_lossy())),
+        );
     }
     let project = &workspace.project;
     let read = |path: String| {
         let is_text = workspace.inventory.get(&path).is_some_and(|file| !file.is_source() && !file.is_untracked);
         let on_disk = project.root.join(&path);
-        let is_fit = || on_disk.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= LARGEST_ATTACHMENT);
+        let is_fit = || {
+            on_disk.symlink_metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() <= LARGEST_ATTACHMENT)
+        };
         let is_allowed = (is_text || image_type(&path).is_some()) && project.holds(&on_disk) && is_fit();
         Some((path, is_allowed.then(|| std::fs::read(&on_disk).ok())??))
     };

@@ -26,7 +26,7 @@ impl Tree {
                 README => folder.has_guide = true,
                 _ => folder.pages.push(page.clone()),
             }
-            for inner in paths::ancestors(page).filter(|it| !it.is_empty()) {
+            for inner in paths::ancestors(page).filter(|folder| !folder.is_empty()) {
                 all.entry(paths::parent(inner).to_owned()).or_default().folders.insert(inner.to_owned());
             }
         }
@@ -56,7 +56,7 @@ impl Tree {
         html.push_str("<ul>");
         for inner in &folder.folders {
             let is_only_child =
-                folder.folders.len() == 1 && folder.pages.iter().all(|it| crate::catalog::source_of(it).is_none());
+                folder.folders.len() == 1 && folder.pages.iter().all(|page| crate::catalog::source_of(page).is_none());
             let is_open = paths::below(inner, current).is_some() || is_only_child;
             html.push_str(if is_open { "<li class=\"folder open\">" } else { "<li class=\"folder\">" });
             html.push_str(&link(&self.landing_page(inner).unwrap_or_default(), paths::file_name(inner)));

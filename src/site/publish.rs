@@ -12,7 +12,7 @@ const LIST: &str = ".libdoc-site";
 fn is_plain_path(folder: &Path, address: &str) -> bool {
     let is_name = |part: &str| !matches!(part, "" | "." | "..") && (cfg!(unix) || !part.contains(['\\', ':']));
     address.split('/').all(is_name)
-        && paths::ancestors(address).chain([address]).all(|it| it.is_empty() || !folder.join(it).is_symlink())
+        && paths::ancestors(address).chain([address]).all(|part| part.is_empty() || !folder.join(part).is_symlink())
 }
 
 /// `shown` names `folder` in messages.
@@ -21,7 +21,7 @@ pub fn publish(site: &Site, folder: &Path, shown: &str, progress: &dyn Progress)
         bail!("{shown}: is a file, and the site needs a folder; name another with --out");
     }
     let listed = std::fs::read_to_string(folder.join(LIST)).unwrap_or_default();
-    let is_of_a_site = |address: &&str| [".html", ".js", ".css"].iter().any(|it| address.ends_with(it));
+    let is_of_a_site = |address: &&str| [".html", ".js", ".css"].iter().any(|end| address.ends_with(end));
     let earlier: BTreeSet<&str> = listed.lines().filter(is_of_a_site).collect();
     let wanted: BTreeSet<&str> = site.addresses().map(String::as_str).collect();
     for address in &wanted {
@@ -39,7 +39,8 @@ pub fn publish(site: &Site, folder: &Path, shown: &str, progress: &dyn Progress)
             format!("{shown}/{address}: cannot be written; check the folder's permissions and free space")
         })
     };
-    let as_list = |addresses: &mut dyn Iterator<Item = &&str>| addresses.flat_map(|it| [it, "\n"]).collect::<String>();
+    let as_list =
+        |addresses: &mut dyn Iterator<Item = &&str>| addresses.flat_map(|address| [address, "\n"]).collect::<String>();
     // List the files before writing them, so that the next run still owns them if this one is interrupted.
     write(LIST, &as_list(&mut earlier.union(&wanted)))?;
     progress.begin("Building", wanted.len());

@@ -55,7 +55,9 @@ pub fn page(site: &Site, page: &str, address: &str) -> Result<String> {
     let index = &site.code.index;
     let file = source_of(page).and_then(|path| index.files.find(path));
     let mut by_anchor: FxHashMap<&str, Vec<SymbolRef>> = FxHashMap::default();
-    for symbol in file.into_iter().flat_map(|file| index.symbols(file)).filter(|&it| index[it].kind.is_definition()) {
+    for symbol in
+        file.into_iter().flat_map(|file| index.symbols(file)).filter(|&symbol| index[symbol].kind.is_definition())
+    {
         by_anchor.entry(crate::catalog::anchor_of(site.code.name(symbol).entry)).or_default().push(symbol);
     }
     let article = article::render(site, page, &site.pages[page], &ModulePage { site, address, file, by_anchor });
@@ -110,14 +112,14 @@ impl Additions for ModulePage<'_> {
         let centre = Node { label: link.label(&index[file].path).to_owned(), href: None, is_current: true };
         let mut chart = Flowchart { nodes: vec![centre], arrows: Vec::new() };
         let importers: Vec<FileId> =
-            index.graph.dependents(file).iter().copied().filter(|&it| !index[it].is_test).collect();
+            index.graph.dependents(file).iter().copied().filter(|&file| !index[file].is_test).collect();
         let imported = index.graph.dependencies(file).keys().copied().collect();
         for (mut files, list, is_incoming) in [(importers, "#imported-by", true), (imported, "#depends-on", false)] {
-            files.sort_by_key(|&it| Reverse(index.graph.dependents(it).len()));
+            files.sort_by_key(|&file| Reverse(index.graph.dependents(file).len()));
             let more = if files.len() > MOST_NEIGHBOURS { files.split_off(MOST_NEIGHBOURS - 1).len() } else { 0 };
             let named = files
                 .into_iter()
-                .map(|it| (link.label(&index[it].path).to_owned(), site.module_href(self.address, it)));
+                .map(|file| (link.label(&index[file].path).to_owned(), site.module_href(self.address, file)));
             for (label, href) in named.chain((more > 0).then(|| (format!("{more} more"), list.to_owned()))) {
                 let id = chart.nodes.len();
                 chart.arrows.push(if is_incoming { (id, 0, false) } else { (0, id, false) });
@@ -138,8 +140,9 @@ pub fn source(site: &Site, path: &str, address: &str) -> Result<String> {
     let attached = site.attachments.get(path).map(|bytes| crate::analyze::decode_text(bytes)).unwrap_or_default();
     let text = file.map_or(attached.as_str(), |file| &index.module(file).text);
     let uses = file.into_iter().flat_map(|file| index.graph.uses_in_file(file));
-    let mut links: Vec<CodeLink> =
-        uses.filter_map(|it| Some((used_name(site, it)?.range(), site.definition_href(address, it.target)))).collect();
+    let mut links: Vec<CodeLink> = uses
+        .filter_map(|usage| Some((used_name(site, usage)?.range(), site.definition_href(address, usage.target))))
+        .collect();
     links.sort_by_key(|(range, _)| range.start);
     let page = page_of(path);
     let mut body = format!("<h1><code>{}</code></h1>\n", escape(paths::file_name(path)));
@@ -152,11 +155,12 @@ pub fn source(site: &Site, path: &str, address: &str) -> Result<String> {
         write!(body, "<span id=L{number}><a href=#L{number} tabindex=-1></a>{line}\n</span>")?;
     }
     body.push_str("</code></pre></div>");
-    let symbols = file.into_iter().flat_map(|file| index.symbols(file)).filter(|&it| index[it].kind.is_definition());
-    let item = |it: SymbolRef| {
-        let depth = if index[it].parent.is_some() { 3 } else { 2 };
-        let target = href(address, &source_address(path), Some(&format!("L{}", index[it].line)));
-        format!("<li class=\"depth{depth} name\"><a href=\"{target}\">{}</a></li>", escape(index[it].short_name()))
+    let symbols =
+        file.into_iter().flat_map(|file| index.symbols(file)).filter(|&symbol| index[symbol].kind.is_definition());
+    let item = |symbol: SymbolRef| {
+        let depth = if index[symbol].parent.is_some() { 3 } else { 2 };
+        let target = href(address, &source_address(path), Some(&format!("L{}", index[symbol].line)));
+        format!("<li class=\"depth{depth} name\"><a href=\"{target}\">{}</a></li>", escape(index[symbol].short_name()))
     };
     let (title, trail, outline) =
         (format!("{path} (source)"), site.tree.trail(address, path), symbols.map(item).collect());

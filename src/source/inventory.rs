@@ -149,7 +149,7 @@ impl Inventory {
     fn walk(&mut self, project: &Project, output: &str, tracked: &[Entry]) -> BTreeMap<String, File> {
         // As in git, ignore rules do not hide what is tracked.
         let tracked: FxHashSet<&str> =
-            tracked.iter().flat_map(|it| paths::ancestors(&it.path).chain([it.path.as_str()])).collect();
+            tracked.iter().flat_map(|entry| paths::ancestors(&entry.path).chain([entry.path.as_str()])).collect();
         let mut found = BTreeMap::new();
         let mut rules: Vec<IgnoreRules> = Vec::new();
         let mut walk = WalkDir::new(&project.root).sort_by_file_name().into_iter();
@@ -174,12 +174,13 @@ impl Inventory {
             let is_ignored = is_ignored(&rules, entry.path(), is_folder);
             let is_hidden = (is_ignored && !tracked.contains(path.as_str())) || project.filter.excludes(&path);
             if is_folder {
-                let exists = |it: &str| project.root.join(it).try_exists().unwrap_or_else(|_| tracked.contains(it));
+                let exists =
+                    |name: &str| project.root.join(name).try_exists().unwrap_or_else(|_| tracked.contains(name));
                 if entry.depth() > 0 && (is_hidden || path == output || is_skipped(&path, exists)) {
                     walk.skip_current_dir();
                 } else {
                     let file = entry.path().join(".gitignore");
-                    let is_plain_file = file.symlink_metadata().is_ok_and(|it| it.is_file());
+                    let is_plain_file = file.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
                     if is_plain_file && let Err(error) = std::fs::File::open(&file) {
                         let message = format!("cannot be read ({error}), so it hides nothing; check its permissions");
                         self.diagnostics.push(Diagnostic::new(&paths::join(&path, ".gitignore"), message));
@@ -218,7 +219,7 @@ struct IgnoreRules {
 fn is_ignored(rules: &[IgnoreRules], path: &std::path::Path, is_folder: bool) -> bool {
     let mut verdicts = rules.iter().rev().filter_map(|folder| Some(folder.patterns.as_ref()?.matched(path, is_folder)));
     rules.last().is_some_and(|folder| folder.is_ignored)
-        || verdicts.find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
+        || verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
 }
 
 /// The entries that a walk would find if they were on disk.

@@ -71,7 +71,7 @@ pub fn real_path(path: &Path) -> PathBuf {
 
 /// Quotes `word` for a POSIX shell, if it needs it.
 pub fn shell_word(word: &str) -> String {
-    let is_plain = word.chars().all(|it| it.is_alphanumeric() || "_-./:=@+,".contains(it));
+    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "_-./:=@+,".contains(c));
     let word = if word.starts_with('-') { format!("./{word}") } else { word.to_owned() };
     if is_plain { word } else { format!("'{}'", word.replace('\'', "'\\''")) }
 }

@@ -197,10 +197,12 @@ impl TargetFinder<'_> {
         let all =
             all.filter(|other| !other.is_empty() && (language_of(path).is_none() || language_of(other).is_some()));
         let mut all = all.sorted().dedup().collect_vec();
-        let Some(stem) = closest(paths::stem(&wanted), all.iter().map(|it| paths::stem(it))) else { return Vec::new() };
-        all.retain(|it| paths::stem(it) == stem);
-        let nearness = |it: &str| strsim::sorensen_dice(&wanted.to_lowercase(), &it.to_lowercase());
+        let Some(stem) = closest(paths::stem(&wanted), all.iter().map(|other| paths::stem(other))) else {
+            return Vec::new();
+        };
+        all.retain(|other| paths::stem(other) == stem);
+        let nearness = |other: &str| strsim::sorensen_dice(&wanted.to_lowercase(), &other.to_lowercase());
         all.sort_by(|a, b| nearness(b).total_cmp(&nearness(a)));
-        all.iter().take(3).map(|it| self.project.as_typed(it)).collect()
+        all.iter().take(3).map(|other| self.project.as_typed(other)).collect()
     }
 }

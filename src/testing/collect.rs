@@ -102,7 +102,7 @@ impl Collector<'_> {
         let is_unittest = is_test_case(index, class);
         let switch = index
             .classes_above(class)
-            .find_map(|it| self.test_flag_of(it).or(test_flag_in(index, it.file, Some(it.id))));
+            .find_map(|holder| self.test_flag_of(holder).or(test_flag_in(index, holder.file, Some(holder.id))));
         if !switch.unwrap_or(is_unittest || self.settings.is_test_class(name)) {
             return;
         }
@@ -144,11 +144,12 @@ fn effective_members(index: &Index, class: SymbolRef) -> Vec<SymbolRef> {
 
 /// `@abstractmethod` takes effect only under `ABCMeta`.
 fn is_abstract(index: &Index, class: SymbolRef, members: &[SymbolRef]) -> bool {
-    let has_metaclass =
-        |it: SymbolRef| index[it].bases.iter().any(|base| index.external(it.file, base.value) == Some("abc.ABCMeta"));
-    (index.external_bases(class).any(|it| it == "abc.ABC" || it.ends_with(".Protocol"))
+    let has_metaclass = |holder: SymbolRef| {
+        index[holder].bases.iter().any(|base| index.external(holder.file, base.value) == Some("abc.ABCMeta"))
+    };
+    (index.external_bases(class).any(|base| base == "abc.ABC" || base.ends_with(".Protocol"))
         || index.classes_above(class).any(has_metaclass))
-        && members.iter().any(|&it| index.has_decorator(it, |name| name.starts_with("abc.abstract")))
+        && members.iter().any(|&member| index.has_decorator(member, |name| name.starts_with("abc.abstract")))
 }
 
 /// The value of `__test__ = …` in the body of a module or class.

@@ -7,7 +7,7 @@ use crate::prelude::*;
 
 /// The test's class and those around it, each followed by its ancestors.
 pub fn classes_around(index: &Index, test: &Test) -> Vec<SymbolRef> {
-    let nested = successors(test.class, |&it| index[it].parent.map(|id| SymbolRef { id, ..it }));
+    let nested = successors(test.class, |&class| index[class].parent.map(|id| SymbolRef { id, ..class }));
     nested.flat_map(|class| index.classes_above(class)).collect()
 }
 
@@ -15,13 +15,14 @@ pub fn classes_around(index: &Index, test: &Test) -> Vec<SymbolRef> {
 pub fn mark_expressions(index: &Index, test: &Test) -> Vec<(FileId, ExprId)> {
     let classes = classes_around(index, test);
     let decorated = once(&test.function).chain(&classes);
-    let decorators = decorated.flat_map(|&it| index[it].decorators.iter().map(move |&expr| (it.file, expr)));
+    let decorators =
+        decorated.flat_map(|&symbol| index[symbol].decorators.iter().map(move |&expr| (symbol.file, expr)));
     let scopes = classes.iter().map(|class| (class.file, Some(class.id))).chain([(test.file, None)]);
     let lists = scopes.filter_map(|(file, class)| {
         Some(index.origin(file, index.module(file)[index[file].definition(class, "pytestmark")?].value?))
     });
     let listed =
-        lists.flat_map(|(file, list)| index.module(file).one_or_many(list).into_iter().map(move |it| (file, it)));
+        lists.flat_map(|(file, list)| index.module(file).one_or_many(list).into_iter().map(move |mark| (file, mark)));
     decorators.chain(listed).map(|(file, expr)| index.origin(file, expr)).collect()
 }
 
@@ -29,7 +30,8 @@ pub fn mark(index: &Index, file: FileId, expr: ExprId) -> Option<Mark> {
     let module = index.module(file);
     let path = index.meaning(file, module.without_call(expr)).iter().find_map(Value::external)?;
     let name = path.rsplit('.').next()?;
-    let is_skip = name.starts_with("skip") && ["pytest.", "unittest.", "absl."].iter().any(|it| path.starts_with(it));
+    let is_skip =
+        name.starts_with("skip") && ["pytest.", "unittest.", "absl."].iter().any(|start| path.starts_with(start));
     if !is_skip
         && (!path.starts_with("pytest.mark.") || matches!(name, "parametrize" | "usefixtures" | "filterwarnings"))
     {

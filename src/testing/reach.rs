@@ -44,14 +44,16 @@ impl<'i> Walk<'i> {
             Walk { index, test, visible, parametrized: Vec::new(), holders: Vec::new(), seen: FxHashSet::default() };
         walk.add(test.function, None);
         if !visible.is_empty() {
-            let automatic = visible.iter().filter(|it| it.is_automatic).map(|it| it.name.as_str());
+            let automatic = visible.iter().filter(|fixture| fixture.is_automatic).map(|fixture| fixture.name.as_str());
             let mut used: Vec<&str> = automatic.collect();
             used.extend(index.files.runner.of(&index[test.file].path).options.list("usefixtures", &[]));
             for (file, mark) in mark_expressions(index, test) {
                 let module = index.module(file);
                 walk.parametrized.extend(fixtures::parametrized_names(module, mark));
-                let call = module.as_call(mark).filter(|it| module.last_name(it.callee) == Some("usefixtures"));
-                used.extend(call.iter().flat_map(|it| &it.args).filter_map(|arg| index.constant_text(file, arg.value)));
+                let call = module.as_call(mark).filter(|call| module.last_name(call.callee) == Some("usefixtures"));
+                used.extend(
+                    call.iter().flat_map(|call| &call.args).filter_map(|arg| index.constant_text(file, arg.value)),
+                );
             }
             used.into_iter().for_each(|name| walk.request(name, test.function));
         }
@@ -77,10 +79,10 @@ impl<'i> Walk<'i> {
         let (index, mut reached, mut next) = (self.index, Vec::new(), 0);
         while let Some(&(holder, fixture)) = self.holders.get(next) {
             next += 1;
-            if let Some(fixture) = fixture.filter(|it| !index.is_test_code(it.function)) {
+            if let Some(fixture) = fixture.filter(|fixture| !index.is_test_code(fixture.function)) {
                 reached.push((fixture.function, self.test.function));
             }
-            for target in run_by(index, holder, fixture.is_some_and(|it| it.is_automatic)) {
+            for target in run_by(index, holder, fixture.is_some_and(|fixture| fixture.is_automatic)) {
                 if !index.is_test_code(target) {
                     reached.extend(self.seen.insert(target).then_some((target, holder)));
                 } else if index[target].kind == SymbolKind::Class {
@@ -100,12 +102,14 @@ impl<'i> Walk<'i> {
     fn request_for(&mut self, holder: SymbolRef, is_fixture: bool) {
         let (index, module) = (self.index, self.index.module(holder.file));
         // pytest passes no fixtures to the methods of a `TestCase`.
-        if is_fixture || (holder == self.test.function && !self.test.class.is_some_and(|it| is_test_case(index, it))) {
+        if is_fixture
+            || (holder == self.test.function && !self.test.class.is_some_and(|class| is_test_case(index, class)))
+        {
             let params = fixtures::fixture_params(module, &index[holder]);
             params.for_each(|param| self.request(&param.name, holder));
         }
         let fetches =
-            module.calls_in(holder.id).iter().filter(|it| module.last_name(it.callee) == Some("getfixturevalue"));
+            module.calls_in(holder.id).iter().filter(|call| module.last_name(call.callee) == Some("getfixturevalue"));
         let names = fetches.filter_map(|call| index.constant_text(holder.file, module.arg(call, 0, "argname")?));
         names.for_each(|name| self.request(name, holder));
     }

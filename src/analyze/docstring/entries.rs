@@ -12,7 +12,7 @@ pub enum Names {
 
 fn is_name(text: &str) -> bool {
     let name = text.trim_start_matches(['*', '\\']);
-    starts_name(name) && name.chars().all(|it| it.is_alphanumeric() || "_.".contains(it))
+    starts_name(name) && name.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
 }
 
 fn split_names(text: &str) -> Option<Vec<&str>> {
@@ -100,7 +100,7 @@ pub fn numpy(lines: &[&str]) -> (String, Vec<DocEntry>) {
             let (names, type_text) =
                 line.split_once(':').map_or((*line, None), |(names, rest)| (names, Some(rest.trim())));
             let names = split_names(names).filter(|names| names.iter().all(|name| !name.ends_with('.')))?;
-            Some((at, Head { names, type_text: type_text.filter(|it| !it.is_empty()), text: "" }))
+            Some((at, Head { names, type_text: type_text.filter(|text| !text.is_empty()), text: "" }))
         },
     );
     collect(lines, heads.collect())

@@ -201,8 +201,9 @@ mod tests {
 
     fn all_text(parsed: &Docstring) -> String {
         let entries = [&parsed.params, &parsed.attributes, &parsed.raises, &parsed.returns, &parsed.yields];
-        let entries = entries.into_iter().flatten().map(|it| format!("{} {:?} {}", it.name, it.type_text, it.text));
-        entries.chain(parsed.prose.iter().map(|it| format!("{:?} {}", it.title, it.text))).collect()
+        let entries =
+            entries.into_iter().flatten().map(|entry| format!("{} {:?} {}", entry.name, entry.type_text, entry.text));
+        entries.chain(parsed.prose.iter().map(|prose| format!("{:?} {}", prose.title, prose.text))).collect()
     }
 
     proptest! {

@@ -31,7 +31,7 @@ pub fn field(line: &str) -> Option<Field<'_>> {
     let needs_name = matches!(subject, Section::Params | Section::Attributes);
     (!text.starts_with('`') || line.contains(": `"))
         .then_some(Field { subject, is_type, argument: argument.trim(), text })
-        .filter(|it| !needs_name || !it.argument.is_empty())
+        .filter(|field| !needs_name || !field.argument.is_empty())
 }
 
 /// A field continues over indented lines, and over unindented ones up to the next blank line.

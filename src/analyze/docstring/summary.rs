@@ -20,7 +20,7 @@ pub fn is_licence(text: &str) -> bool {
     let text = text.trim_start().to_ascii_lowercase();
     let is_notice = text
         .strip_prefix("copyright")
-        .is_some_and(|rest| rest.trim_start().starts_with(|it: char| it.is_ascii_digit() || "(©:".contains(it)));
+        .is_some_and(|rest| rest.trim_start().starts_with(|c: char| c.is_ascii_digit() || "(©:".contains(c)));
     is_notice || LICENCE_PHRASES.iter().any(|phrase| text.contains(phrase))
 }
 
@@ -38,7 +38,10 @@ pub fn summary(doc: &str) -> Option<String> {
             continue;
         }
         let words: Vec<&str> = paragraph.iter().copied().filter(|line| !is_rule(line)).collect();
-        if words.len() == 1 && len > 1 && header(paragraph, 0).is_none_or(|it| it.section == super::Section::Prose) {
+        if words.len() == 1
+            && len > 1
+            && header(paragraph, 0).is_none_or(|header| header.section == super::Section::Prose)
+        {
             title.get_or_insert(words[0].trim().to_owned());
             continue;
         }
@@ -46,7 +49,7 @@ pub fn summary(doc: &str) -> Option<String> {
             let line = paragraph[*at].trim_start();
             header(paragraph, *at).is_none()
                 && sphinx::field(line).is_none()
-                && ![">>>", "```", ".. ", "- ", "* "].iter().any(|it| line.starts_with(it))
+                && ![">>>", "```", ".. ", "- ", "* "].iter().any(|start| line.starts_with(start))
         };
         let prose = (0..len).take_while(is_prose).map(|at| paragraph[at].trim_start_matches(['#', ' ']));
         let text = prose.flat_map(str::split_whitespace).join(" ");

@@ -59,7 +59,7 @@ impl Lowering<'_, '_> {
         annotation: Option<ExprId>,
     ) -> SymbolId {
         let text = self.slice(name);
-        let kind = if annotation.is_some_and(|it| self.slice(self.module[it].span).ends_with("TypeAlias")) {
+        let kind = if annotation.is_some_and(|expr| self.slice(self.module[expr].span).ends_with("TypeAlias")) {
             SymbolKind::TypeAlias
         } else if self.scope_kind() == ScopeKind::Class {
             SymbolKind::Attribute
@@ -125,7 +125,8 @@ impl Lowering<'_, '_> {
 
     /// Applies the decorators that Python itself defines, such as `property` and `classmethod`.
     fn apply_decorators(&mut self, id: SymbolId) {
-        let names: Vec<&str> = self.module[id].decorators.iter().map(|&it| self.slice(self.module[it].span)).collect();
+        let names: Vec<&str> =
+            self.module[id].decorators.iter().map(|&expr| self.slice(self.module[expr].span)).collect();
         let has = |wanted: &[&str]| names.iter().any(|name| wanted.contains(&name.rsplit('.').next().unwrap_or(name)));
         let symbol = &mut self.module[id];
         symbol.is_overload = has(&["overload"]);

@@ -182,7 +182,7 @@ impl Lowering<'_, '_> {
 
     fn comprehension(&mut self, node: Node) -> Option<ExprKind> {
         let iterable = |this: &mut Self, clause: Node| {
-            this.one_or_sequence(clause.children().filter(|it| it.role() == Field::Right))
+            this.one_or_sequence(clause.children().filter(|child| child.role() == Field::Right))
         };
         // The first iterable is evaluated outside the comprehension's scope.
         let mut outermost = iterable(self, node.child(Kind::ForClause)?);

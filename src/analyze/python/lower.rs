@@ -150,8 +150,9 @@ impl<'t> Lowering<'t, '_> {
                 let scope = &self.scopes[index];
                 // Only a class's own body sees its names, and only once they are bound.
                 let found = scope.names.get(name).copied().filter(|&variable| {
-                    let is_bound =
-                        |it: &Binding| it.at <= span.start && !matches!(it.source, Source::Value { value: None, .. });
+                    let is_bound = |binding: &Binding| {
+                        binding.at <= span.start && !matches!(binding.source, Source::Value { value: None, .. })
+                    };
                     scope.kind != ScopeKind::Class
                         || (index == from && (is_target || self.module[variable].bindings.iter().any(is_bound)))
                 });

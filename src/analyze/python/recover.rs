@@ -25,8 +25,9 @@ pub fn blank_bad_lines(text: &mut [u8], lexed: &Lexed) -> Vec<Fault> {
             if parses_alone(text, line) {
                 continue;
             }
-            let is_marker =
-                [b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||"].iter().any(|it| text[start..].starts_with(*it));
+            let is_marker = [b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||"]
+                .iter()
+                .any(|marker| text[start..].starts_with(*marker));
             faults.push((start as u32, if is_marker { "unresolved merge conflict marker" } else { SYNTAX_ERROR }));
             let opens_block = is_clause(first) || line[line.len() - 1].kind == TokenKind::Sign(b':');
             dropping_below = (opens_block && !is_marker).then_some(indent);
@@ -52,7 +53,7 @@ fn column(text: &[u8], offset: usize) -> usize {
 
 fn parses_alone(text: &[u8], line: &[Token]) -> bool {
     let is_case = &text[line[0].start..line[0].end] == b"case"
-        && line.iter().any(|it| it.depth == 0 && it.kind == TokenKind::Sign(b':'));
+        && line.iter().any(|token| token.depth == 0 && token.kind == TokenKind::Sign(b':'));
     let sample = in_context(&text[line[0].start..line[line.len() - 1].end], is_case);
     parse_tree(&sample).is_some_and(|tree| !tree.root_node().has_error())
 }
@@ -91,7 +92,7 @@ fn has_false_alias(syntax: &Syntax) -> bool {
 
 /// Whether some line holds only a backslash, which ends a block early without any error in the tree.
 fn has_lone_backslash(text: &[u8]) -> bool {
-    text.split(|&it| it == b'\n').any(|line| line.trim_ascii_start() == b"\\")
+    text.split(|&byte| byte == b'\n').any(|line| line.trim_ascii_start() == b"\\")
 }
 
 /// Finds errors that the grammar accepts and Python rejects.

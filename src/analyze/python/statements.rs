@@ -9,7 +9,7 @@ impl Lowering<'_, '_> {
         let preamble = root
             .children()
             .take_while(|node| matches!(node.kind(), Kind::ExpressionStatement | Kind::Import | Kind::ImportFrom));
-        let strings = preamble.take_while(|node| node.first().is_none_or(|it| it.kind() != Kind::Assignment));
+        let strings = preamble.take_while(|node| node.first().is_none_or(|child| child.kind() != Kind::Assignment));
         self.module.late_doc = strings.skip(1).find_map(|statement| self.string_statement(statement));
         self.suite(Some(root));
     }
@@ -76,7 +76,8 @@ impl Lowering<'_, '_> {
             }
             Kind::Assert => {
                 let test = self.expr(children.next()?);
-                let message = children.next().map(|it| self.in_block(BlockKind::Else(test), |this| this.expr(it)));
+                let message =
+                    children.next().map(|child| self.in_block(BlockKind::Else(test), |this| this.expr(child)));
                 StatementKind::Assert { test, message }
             }
             Kind::Import | Kind::ImportFrom => {
@@ -287,7 +288,7 @@ impl Lowering<'_, '_> {
         let (types, alias) = match pattern {
             Some(pattern) => (self.optional_expr(pattern.first()), pattern.field(Field::Alias).and_then(Node::first)),
             None => (
-                self.one_or_sequence(clause.children().filter(|it| it.role() == Field::Value)),
+                self.one_or_sequence(clause.children().filter(|child| child.role() == Field::Value)),
                 clause.field(Field::Alias),
             ),
         };
@@ -315,11 +316,11 @@ impl Lowering<'_, '_> {
     }
 
     fn match_statement(&mut self, node: Node) {
-        let Some(subject) = self.one_or_sequence(node.children().filter(|it| it.role() == Field::Subject)) else {
+        let Some(subject) = self.one_or_sequence(node.children().filter(|child| child.role() == Field::Subject)) else {
             return;
         };
         for case in node.field(Field::Body).into_iter().flat_map(Node::children) {
-            let patterns: Vec<Node> = case.children().filter(|it| it.kind() == Kind::CasePattern).collect();
+            let patterns: Vec<Node> = case.children().filter(|child| child.kind() == Kind::CasePattern).collect();
             let (Some(first), Some(last)) = (patterns.first(), patterns.last()) else { continue };
             let pattern = Span { start: first.span().start, end: last.span().end };
             self.count_branch();

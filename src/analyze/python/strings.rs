@@ -69,7 +69,7 @@ fn escape(text: &str) -> Option<(Option<char>, usize)> {
         'N' => {
             let (name, _) = text.strip_prefix("N{")?.split_once('}')?;
             // Every character name starts with a letter, and a leading hyphen overflows an index in the look-up.
-            let name = Some(name).filter(|name| name.starts_with(|it: char| it.is_ascii_alphabetic()))?;
+            let name = Some(name).filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()))?;
             return Some((Some(unicode_names2::character(name)?), name.len() + 3));
         }
         'a' => '\x07',

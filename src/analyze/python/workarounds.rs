@@ -58,11 +58,12 @@ impl<'t> Patcher<'t> {
         let lead = self.text[..start].iter().rev().take_while(|byte| b" \t\n\\".contains(byte)).count();
         let lines: Vec<&[u8]> = self.text[start - lead..start].split(|&byte| byte == b'\n').collect();
         let whole_lines = &lines[usize::from(lead < start).min(lines.len() - 1)..];
-        let joined = whole_lines.iter().rev().skip(1).take_while(|it| it.ends_with(b"\\")).count();
+        let joined = whole_lines.iter().rev().skip(1).take_while(|line| line.ends_with(b"\\")).count();
         if joined > 0 {
             let joined = &whole_lines[whole_lines.len() - 1 - joined..];
-            let from = start + 1 - joined.iter().map(|it| it.len() + 1).sum::<usize>();
-            let indent = joined.iter().map(|it| it.strip_suffix(b"\\").unwrap_or(it)).find(|it| !it.is_empty());
+            let from = start + 1 - joined.iter().map(|line| line.len() + 1).sum::<usize>();
+            let indent =
+                joined.iter().map(|line| line.strip_suffix(b"\\").unwrap_or(line)).find(|indent| !indent.is_empty());
             let indent = indent.unwrap_or_default();
             self.patched[from..start].fill(b'\n');
             self.patched[start - indent.len()..start].copy_from_slice(indent);
@@ -79,7 +80,8 @@ impl<'t> Patcher<'t> {
                     let is_prefix = starts_statement
                         || is_sign(before, b"([{,=")
                         || matches!(self.word(before), b"return" | b"yield" | b"in");
-                    let is_literal = is_sign(after, b"([{-") || after.is_some_and(|it| it.kind == TokenKind::String);
+                    let is_literal =
+                        is_sign(after, b"([{-") || after.is_some_and(|token| token.kind == TokenKind::String);
                     let is_argument = token.depth > 0 && self.innermost_bracket(line, i) == Some(b'(');
                     if is_prefix && is_literal && !is_argument {
                         self.patched[token.start] = b'+';

@@ -7,11 +7,13 @@ use pulldown_cmark::{BrokenLink, CodeBlockKind, CowStr, Event, Options, Parser, 
 /// The text of the `doc` attributes, without their common indentation.
 pub(super) fn text_of(attributes: &[syn::Attribute]) -> Option<String> {
     let mut lines: Vec<String> = Vec::new();
-    for value in
-        attributes.iter().filter(|it| it.path().is_ident("doc")).filter_map(|it| super::lower::text_value(&it.meta))
+    for value in attributes
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("doc"))
+        .filter_map(|attribute| super::lower::text_value(&attribute.meta))
     {
         let is_starred = value.contains('\n')
-            && value.lines().skip(1).all(|it| it.trim().is_empty() || it.trim_start().starts_with('*'));
+            && value.lines().skip(1).all(|line| line.trim().is_empty() || line.trim_start().starts_with('*'));
         let unstarred = |line: &str| {
             line.trim_start().strip_prefix('*').filter(|_| is_starred).unwrap_or(line).trim_end().to_owned()
         };
@@ -104,7 +106,9 @@ pub fn examples(doc: &str) -> Vec<Example> {
                 is_open = !is_marked("compile_fail") && !is_marked("should_panic");
                 found.extend(is_open.then(|| Example { code: String::new(), is_tested: !is_marked("ignore") }));
             }
-            Event::Text(part) if is_open => found.last_mut().into_iter().for_each(|it| it.code.push_str(&part)),
+            Event::Text(part) if is_open => {
+                found.last_mut().into_iter().for_each(|example| example.code.push_str(&part))
+            }
             _ => is_open = false,
         }
     }

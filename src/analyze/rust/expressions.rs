@@ -30,9 +30,8 @@ impl Lowering<'_, '_> {
                     Stmt::Expr(expr, end) => {
                         this.expression_statement(attributes_of(expr), end.as_ref(), |this| this.expr(expr))
                     }
-                    Stmt::Macro(it) => {
-                        this.expression_statement(&it.attrs, it.semi_token.as_ref(), |this| this.macro_call(&it.mac))
-                    }
+                    Stmt::Macro(node) => this
+                        .expression_statement(&node.attrs, node.semi_token.as_ref(), |this| this.macro_call(&node.mac)),
                 };
                 if result.is_none() || following > 0 {
                     this.detach(first);
@@ -74,8 +73,8 @@ impl Lowering<'_, '_> {
             self.in_block(BlockKind::Else(test), |this| this.expr(otherwise));
         }
         match pattern {
-            syn::Pat::Ident(it) if it.mutability.is_none() && it.subpat.is_none() => {
-                self.bind(span(&it.ident), Source::Value { value, annotation });
+            syn::Pat::Ident(node) if node.mutability.is_none() && node.subpat.is_none() => {
+                self.bind(span(&node.ident), Source::Value { value, annotation });
             }
             _ => {
                 let of = self.part(annotation.or(value).map_or(Part::Unknown, Part::Whole));
@@ -125,25 +124,25 @@ impl Lowering<'_, '_> {
         self.call(first, between(start, span(&call.paren_token.span.close())), callee, args)
     }
 
-    fn if_expression(&mut self, it: &syn::ExprIf) -> (Span, ExprKind) {
+    fn if_expression(&mut self, node: &syn::ExprIf) -> (Span, ExprKind) {
         self.count_branch();
         let (test, then) = self.in_scope(|this| {
-            let test = this.expr(&it.cond);
-            (test, this.in_block(BlockKind::If(test), |this| this.braced(None, &it.then_branch)))
+            let test = this.expr(&node.cond);
+            (test, this.in_block(BlockKind::If(test), |this| this.braced(None, &node.then_branch)))
         });
         let otherwise =
-            it.else_branch.as_ref().map(|(_, other)| self.in_block(BlockKind::Else(test), |this| this.expr(other)));
-        let whole = between(span(&it.if_token), self.span_of(otherwise.unwrap_or(then)));
+            node.else_branch.as_ref().map(|(_, other)| self.in_block(BlockKind::Else(test), |this| this.expr(other)));
+        let whole = between(span(&node.if_token), self.span_of(otherwise.unwrap_or(then)));
         (whole, ExprKind::OneOf(self.module.add_operands([then].into_iter().chain(otherwise).collect())))
     }
 
-    fn match_expression(&mut self, it: &syn::ExprMatch) -> (Span, ExprKind) {
-        let subject = self.expr(&it.expr);
+    fn match_expression(&mut self, matching: &syn::ExprMatch) -> (Span, ExprKind) {
+        let subject = self.expr(&matching.expr);
         let of = self.part(Part::Whole(subject));
         let mut values = Vec::new();
-        for arm in &it.arms {
+        for arm in &matching.arms {
             let (pattern, guard) =
-                if let syn::Pat::Guard(it) = &arm.pat { (&*it.pat, Some(&it.guard)) } else { (&arm.pat, None) };
+                if let syn::Pat::Guard(node) = &arm.pat { (&*node.pat, Some(&node.guard)) } else { (&arm.pat, None) };
             self.count_branch();
             self.gated(&arm.attrs, |this| {
                 let value = this.in_block(BlockKind::Case { subject, pattern: span(pattern) }, |this| {
@@ -158,7 +157,7 @@ impl Lowering<'_, '_> {
             });
         }
         (
-            between(span(&it.match_token), span(&it.brace_token.span.close())),
+            between(span(&matching.match_token), span(&matching.brace_token.span.close())),
             ExprKind::OneOf(self.module.add_operands(values)),
         )
     }
@@ -177,16 +176,16 @@ impl Lowering<'_, '_> {
         ExprKind::Other
     }
 
-    fn operation(&mut self, it: &syn::ExprBinary) -> (Span, ExprKind) {
-        let (left, right) = (self.expr(&it.left), self.expr(&it.right));
+    fn operation(&mut self, node: &syn::ExprBinary) -> (Span, ExprKind) {
+        let (left, right) = (self.expr(&node.left), self.expr(&node.right));
         let compare = |operator| ExprKind::Compare { left, operator, right };
-        let kind = match it.op {
+        let kind = match node.op {
             BinOp::And(_) => ExprKind::And(left, right),
             BinOp::Or(_) => ExprKind::Or(left, right),
             BinOp::Eq(_) => compare(Comparison::Equal),
             BinOp::Ne(_) => compare(Comparison::NotEqual),
             BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => compare(Comparison::Order),
-            _ if self.slice(span(&it.op)).ends_with('=') => self.assignment(left, right, WriteKind::Update),
+            _ if self.slice(span(&node.op)).ends_with('=') => self.assignment(left, right, WriteKind::Update),
             _ => ExprKind::Other,
         };
         (between(self.span_of(left), self.span_of(right)), kind)
@@ -216,9 +215,9 @@ impl Lowering<'_, '_> {
         kind: fn(Option<ExprId>) -> StatementKind,
     ) -> (Span, ExprKind) {
         let value = value.map(|value| self.expr(value));
-        let whole = between(keyword, value.map_or(keyword, |it| self.span_of(it)));
+        let whole = between(keyword, value.map_or(keyword, |value| self.span_of(value)));
         // A closure's `return` leaves only the closure.
-        let is_in_closure = self.module.enclosing_in_body(self.block).any(|it| *it == BlockKind::Lambda);
+        let is_in_closure = self.module.enclosing_in_body(self.block).any(|kind| *kind == BlockKind::Lambda);
         self.statement(whole, if is_in_closure { StatementKind::Other } else { kind(value) });
         (whole, ExprKind::Other)
     }
@@ -226,93 +225,101 @@ impl Lowering<'_, '_> {
     pub fn expr(&mut self, expr: &E) -> ExprId {
         let first = self.next_id();
         let (whole, kind) = match expr {
-            E::Path(it) => return self.path(it.qself.as_ref(), &it.path, true).0,
-            E::MethodCall(it) => return self.method_call(it),
-            E::Macro(it) => return self.macro_call(&it.mac),
-            E::Closure(it) => return self.closure(it, Part::Unknown),
-            E::Block(it) => return self.braced(None, &it.block),
-            E::Const(it) => return self.braced(Some(span(&it.const_token)), &it.block),
-            E::Group(it) => return self.expr(&it.expr),
-            E::Unsafe(it) => {
-                let block = self.braced(Some(span(&it.unsafe_token)), &it.block);
+            E::Path(node) => return self.path(node.qself.as_ref(), &node.path, true).0,
+            E::MethodCall(node) => return self.method_call(node),
+            E::Macro(node) => return self.macro_call(&node.mac),
+            E::Closure(node) => return self.closure(node, Part::Unknown),
+            E::Block(node) => return self.braced(None, &node.block),
+            E::Const(node) => return self.braced(Some(span(&node.const_token)), &node.block),
+            E::Group(node) => return self.expr(&node.expr),
+            E::Unsafe(node) => {
+                let block = self.braced(Some(span(&node.unsafe_token)), &node.block);
                 self.module.unsafe_blocks.push(self.span_of(block));
                 return block;
             }
-            E::Call(it) => {
-                let (callee, args) = (self.expr(&it.func), self.arguments(&it.args, Self::expr));
-                let whole = between(self.span_of(callee), span(&it.paren_token.span.close()));
+            E::Call(node) => {
+                let (callee, args) = (self.expr(&node.func), self.arguments(&node.args, Self::expr));
+                let whole = between(self.span_of(callee), span(&node.paren_token.span.close()));
                 return self.call(first, whole, callee, args);
             }
-            E::Struct(it) => return self.struct_literal(it),
+            E::Struct(node) => return self.struct_literal(node),
             E::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => {
                 (span(text), self.module.add_text(Text { value: text.value(), is_formatted: false }))
             }
-            E::Lit(it) => (span(&it.lit), ExprKind::Literal),
-            E::If(it) => self.if_expression(it),
-            E::Match(it) => self.match_expression(it),
-            E::Binary(it) => self.operation(it),
-            E::Assign(it) => {
-                let (target, value) = (self.expr(&it.left), self.expr(&it.right));
+            E::Lit(node) => (span(&node.lit), ExprKind::Literal),
+            E::If(node) => self.if_expression(node),
+            E::Match(node) => self.match_expression(node),
+            E::Binary(node) => self.operation(node),
+            E::Assign(node) => {
+                let (target, value) = (self.expr(&node.left), self.expr(&node.right));
                 (between(self.span_of(target), self.span_of(value)), self.assignment(target, value, WriteKind::Assign))
             }
-            E::Let(it) => {
-                let subject = self.expr(&it.expr);
+            E::Let(node) => {
+                let subject = self.expr(&node.expr);
                 let of = self.part(Part::Whole(subject));
-                self.pattern(&it.pat, of);
+                self.pattern(&node.pat, of);
                 (
-                    between(span(&it.let_token), self.span_of(subject)),
-                    ExprKind::Matches { subject, pattern: span(&it.pat) },
+                    between(span(&node.let_token), self.span_of(subject)),
+                    ExprKind::Matches { subject, pattern: span(&node.pat) },
                 )
             }
-            E::Loop(it) => self.loop_expression(span(&it.loop_token), &it.body, |_| {}),
-            E::While(it) => self.loop_expression(span(&it.while_token), &it.body, |this| _ = this.expr(&it.cond)),
-            E::ForLoop(it) => {
-                let items = Part::Whole(self.expr(&it.expr));
+            E::Loop(node) => self.loop_expression(span(&node.loop_token), &node.body, |_| {}),
+            E::While(node) => {
+                self.loop_expression(span(&node.while_token), &node.body, |this| _ = this.expr(&node.cond))
+            }
+            E::ForLoop(node) => {
+                let items = Part::Whole(self.expr(&node.expr));
                 let each = Part::Each(self.part(items));
                 let each = self.part(each);
-                self.loop_expression(span(&it.for_token), &it.body, |this| this.pattern(&it.pat, each))
+                self.loop_expression(span(&node.for_token), &node.body, |this| this.pattern(&node.pat, each))
             }
-            E::Async(it) => {
-                let body = self.in_block(BlockKind::Lambda, |this| this.braced(None, &it.block));
-                (between(span(&it.async_token), self.span_of(body)), ExprKind::Other)
+            E::Async(node) => {
+                let body = self.in_block(BlockKind::Lambda, |this| this.braced(None, &node.block));
+                (between(span(&node.async_token), self.span_of(body)), ExprKind::Other)
             }
-            E::Return(it) => self.exit_expression(span(&it.return_token), it.expr.as_deref(), StatementKind::Return),
-            E::Break(it) => self.exit_expression(span(&it.break_token), it.expr.as_deref(), |_| StatementKind::Jump),
-            E::Continue(it) => self.exit_expression(span(&it.continue_token), None, |_| StatementKind::Jump),
-            E::Reference(it) => self.unary(span(&it.and_token), &it.expr, ExprKind::Through),
-            E::RawAddr(it) => self.unary(span(&it.and_token), &it.expr, |_| ExprKind::Other),
-            E::Unary(it) => self.unary(span(&it.op), &it.expr, |inner| match it.op {
+            E::Return(node) => {
+                self.exit_expression(span(&node.return_token), node.expr.as_deref(), StatementKind::Return)
+            }
+            E::Break(node) => {
+                self.exit_expression(span(&node.break_token), node.expr.as_deref(), |_| StatementKind::Jump)
+            }
+            E::Continue(node) => self.exit_expression(span(&node.continue_token), None, |_| StatementKind::Jump),
+            E::Reference(node) => self.unary(span(&node.and_token), &node.expr, ExprKind::Through),
+            E::RawAddr(node) => self.unary(span(&node.and_token), &node.expr, |_| ExprKind::Other),
+            E::Unary(node) => self.unary(span(&node.op), &node.expr, |inner| match node.op {
                 syn::UnOp::Not(_) => ExprKind::Not(inner),
                 syn::UnOp::Deref(_) => ExprKind::Through(inner),
                 _ => ExprKind::Other,
             }),
-            E::Try(it) => self.postfix(&it.expr, span(&it.question_token), |_, inner| ExprKind::Try(inner)),
-            E::Await(it) => self.postfix(&it.base, span(&it.await_token), |_, inner| ExprKind::Await(inner)),
-            E::Field(it) => self.postfix(&it.base, span(&it.member), |_, object| ExprKind::Attribute {
+            E::Try(node) => self.postfix(&node.expr, span(&node.question_token), |_, inner| ExprKind::Try(inner)),
+            E::Await(node) => self.postfix(&node.base, span(&node.await_token), |_, inner| ExprKind::Await(inner)),
+            E::Field(node) => self.postfix(&node.base, span(&node.member), |_, object| ExprKind::Attribute {
                 object,
-                name: span(&it.member),
+                name: span(&node.member),
             }),
-            E::Index(it) => self.postfix(&it.expr, span(&it.bracket_token.span.close()), |this, object| {
-                ExprKind::Index { object, key: this.expr(&it.index) }
+            E::Index(node) => self.postfix(&node.expr, span(&node.bracket_token.span.close()), |this, object| {
+                ExprKind::Index { object, key: this.expr(&node.index) }
             }),
-            E::Cast(it) => self.postfix(&it.expr, span(&it.ty), |this, _| ExprKind::Through(this.written_type(&it.ty))),
-            E::Paren(it) => (span(&it.paren_token.span.join()), ExprKind::Through(self.expr(&it.expr))),
-            E::Tuple(it) => {
-                let items = it.elems.iter().map(|item| self.expr(item)).collect();
-                (span(&it.paren_token.span.join()), ExprKind::Sequence(self.module.add_operands(items)))
+            E::Cast(node) => {
+                self.postfix(&node.expr, span(&node.ty), |this, _| ExprKind::Through(this.written_type(&node.ty)))
             }
-            E::Array(it) => {
-                let items: Vec<ExprId> = it.elems.iter().map(|item| self.expr(item)).collect();
+            E::Paren(node) => (span(&node.paren_token.span.join()), ExprKind::Through(self.expr(&node.expr))),
+            E::Tuple(node) => {
+                let items = node.elems.iter().map(|item| self.expr(item)).collect();
+                (span(&node.paren_token.span.join()), ExprKind::Sequence(self.module.add_operands(items)))
+            }
+            E::Array(node) => {
+                let items: Vec<ExprId> = node.elems.iter().map(|item| self.expr(item)).collect();
                 let kind = items.first().copied().map_or(ExprKind::Other, ExprKind::Comprehension);
-                (span(&it.bracket_token.span.join()), kind)
+                (span(&node.bracket_token.span.join()), kind)
             }
-            E::Repeat(it) => {
-                let (item, _) = (self.expr(&it.expr), self.expr(&it.len));
-                (span(&it.bracket_token.span.join()), ExprKind::Comprehension(item))
+            E::Repeat(node) => {
+                let (item, _) = (self.expr(&node.expr), self.expr(&node.len));
+                (span(&node.bracket_token.span.join()), ExprKind::Comprehension(item))
             }
-            E::Range(it) => {
-                let [start, end] = [&it.start, &it.end].map(|side| side.as_ref().map(|side| self.expr(side)));
-                let [start, end] = [start, end].map(|side| side.map_or(span(&it.limits), |side| self.span_of(side)));
+            E::Range(node) => {
+                let [start, end] = [&node.start, &node.end].map(|side| side.as_ref().map(|side| self.expr(side)));
+                let [start, end] = [start, end].map(|side| side.map_or(span(&node.limits), |side| self.span_of(side)));
                 (between(start, end), ExprKind::Range)
             }
             other => (span(other), ExprKind::Other),
@@ -321,16 +328,16 @@ impl Lowering<'_, '_> {
     }
 
     /// Lowers a struct literal as a call of the type, with a keyword argument for each field.
-    fn struct_literal(&mut self, it: &syn::ExprStruct) -> ExprId {
+    fn struct_literal(&mut self, node: &syn::ExprStruct) -> ExprId {
         let first = self.next_id();
-        let (callee, _) = self.path(it.qself.as_ref(), &it.path, false);
+        let (callee, _) = self.path(node.qself.as_ref(), &node.path, false);
         let field = |field: &syn::FieldValue| Argument {
             keyword: Some(span(&field.member)),
             ..Argument::positional(self.expr(&field.expr))
         };
-        let mut args = it.fields.iter().map(field).collect_vec();
-        args.extend(it.rest.as_ref().map(|rest| Argument { keyword: None, is_spread: true, value: self.expr(rest) }));
-        self.call(first, between(self.span_of(callee), span(&it.brace_token.span.close())), callee, args)
+        let mut args = node.fields.iter().map(field).collect_vec();
+        args.extend(node.rest.as_ref().map(|rest| Argument { keyword: None, is_spread: true, value: self.expr(rest) }));
+        self.call(first, between(self.span_of(callee), span(&node.brace_token.span.close())), callee, args)
     }
 }
 

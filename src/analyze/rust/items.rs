@@ -20,13 +20,13 @@ struct Head<'s> {
 
 /// Builds the [`Head`] of a syn item from its keyword and its last token.
 macro_rules! head {
-    ($it:expr, $visibility:expr, $keyword:ident, $end:expr, $generics:expr) => {
+    ($item:expr, $visibility:expr, $keyword:ident, $end:expr, $generics:expr) => {
         Head {
-            attributes: &$it.attrs,
+            attributes: &$item.attrs,
             visibility: $visibility,
-            span: between(span(&$it.$keyword), span(&$end)),
-            keyword: span(&$it.$keyword),
-            name: span(&$it.ident),
+            span: between(span(&$item.$keyword), span(&$end)),
+            keyword: span(&$item.$keyword),
+            name: span(&$item.ident),
             generics: $generics,
         }
     };
@@ -64,7 +64,8 @@ impl Lowering<'_, '_> {
                 this.bind_item(head.name, id);
             }
             let shown = outer_attributes(head).filter(|attribute| !attribute.path().is_ident("doc"));
-            this.module[id].decorators = shown.map(|it| this.leaf(span(&it.meta), ExprKind::Other)).collect();
+            this.module[id].decorators =
+                shown.map(|attribute| this.leaf(span(&attribute.meta), ExprKind::Other)).collect();
             this.in_scope(|this| {
                 let type_params = head.generics.map(|generics| this.generics(generics)).unwrap_or_default();
                 this.edit(id, |item| item.type_params = type_params);
@@ -79,9 +80,10 @@ impl Lowering<'_, '_> {
     fn symbol(&self, head: &Head, kind: SymbolKind, form: Form) -> Symbol {
         let parent = self.module[self.block].symbol;
         let outer = parent.map(|id| &self.module[id]);
-        let visibility = head.visibility.filter(|it| is_written(it)).map(span);
+        let visibility = head.visibility.filter(|written| is_written(written)).map(span);
         let header = between(visibility.unwrap_or(head.span), head.span);
-        let (docs, others): (Vec<_>, Vec<_>) = outer_attributes(head).partition(|it| it.path().is_ident("doc"));
+        let (docs, others): (Vec<_>, Vec<_>) =
+            outer_attributes(head).partition(|attribute| attribute.path().is_ident("doc"));
         let around = outer.map_or_else(|| self.prefix.clone(), |outer| format!("{}::", outer.name));
         let is_public = match head.visibility {
             Some(written) => matches!(written, Visibility::Public(_)),
@@ -91,7 +93,7 @@ impl Lowering<'_, '_> {
             name: format!("{around}{}", self.slice(head.name)),
             kind,
             line: self.module.line_at(head.keyword.start),
-            span: between(others.first().map_or(header, |it| span(&it.pound_token)), header),
+            span: between(others.first().map_or(header, |attribute| span(&attribute.pound_token)), header),
             header,
             block: self.block,
             parent,
@@ -101,8 +103,8 @@ impl Lowering<'_, '_> {
             doc_span: (!docs.is_empty()).then_some(Span { end: header.start, ..header }),
             item: Some(Box::new(Item {
                 form,
-                visibility: visibility.map(|it| self.one_line(it)).unwrap_or_default(),
-                generics: head.generics.filter(|it| !it.params.is_empty()).map(span),
+                visibility: visibility.map(|span| self.one_line(span)).unwrap_or_default(),
+                generics: head.generics.filter(|generics| !generics.params.is_empty()).map(span),
                 gates: self.gates.clone(),
                 ..Item::default()
             })),
@@ -134,12 +136,12 @@ impl Lowering<'_, '_> {
         signature: &syn::Signature,
         body: Option<&syn::Block>,
     ) {
-        let is_member = self.module[self.block].symbol.is_some_and(|it| self.module[it].kind == SymbolKind::Class);
+        let is_member = self.module[self.block].symbol.is_some_and(|id| self.module[id].kind == SymbolKind::Class);
         let head = function_head(attributes, visibility, signature, body);
         let kind = if is_member { SymbolKind::Method } else { SymbolKind::Function };
         self.define(&head, kind, Form::Plain, |this, id| {
             let typed = |input: &syn::FnArg| {
-                if let syn::FnArg::Typed(it) = input { Some(this.written_type(&it.ty)) } else { None }
+                if let syn::FnArg::Typed(node) = input { Some(this.written_type(&node.ty)) } else { None }
             };
             let annotations: Vec<Option<ExprId>> = signature.inputs.iter().map(typed).collect();
             this.module[id].annotation = this.return_type(&signature.output);
@@ -168,7 +170,7 @@ impl Lowering<'_, '_> {
                 span(&receiver.self_token)
             }
             syn::FnArg::Typed(typed) => match &*typed.pat {
-                syn::Pat::Ident(it) => span(&it.ident),
+                syn::Pat::Ident(node) => span(&node.ident),
                 pattern => {
                     let of = self.part(annotation.map_or(Part::Unknown, Part::Whole));
                     self.pattern(pattern, of);
@@ -212,46 +214,46 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn struct_definition(&mut self, it: &syn::ItemStruct) {
-        let braces = if let syn::Fields::Named(fields) = &it.fields {
+    fn struct_definition(&mut self, node: &syn::ItemStruct) {
+        let braces = if let syn::Fields::Named(fields) = &node.fields {
             Some(span(&fields.brace_token.span.join()))
         } else {
             None
         };
-        let mut head = head!(it, Some(&it.vis), struct_token, it.ident, Some(&it.generics));
-        head.span.end = braces.or(it.semi_token.as_ref().map(span)).unwrap_or(head.span).end;
+        let mut head = head!(node, Some(&node.vis), struct_token, node.ident, Some(&node.generics));
+        head.span.end = braces.or(node.semi_token.as_ref().map(span)).unwrap_or(head.span).end;
         self.define(&head, SymbolKind::Class, Form::Struct, |this, id| {
-            this.in_body(id, braces.map_or(head.span.end, |it| it.start), |this| this.fields(&it.fields, false));
+            this.in_body(id, braces.map_or(head.span.end, |span| span.start), |this| this.fields(&node.fields, false));
         });
     }
 
-    fn variant(&mut self, it: &syn::Variant) {
-        let mut head = head!(it, None, ident, it.ident, None);
-        let fields = Some(&it.fields).filter(|fields| !matches!(fields, syn::Fields::Unit)).map(span);
-        head.span.end = it.discriminant.as_ref().map(|(_, value)| span(value)).or(fields).unwrap_or(head.span).end;
+    fn variant(&mut self, variant: &syn::Variant) {
+        let mut head = head!(variant, None, ident, variant.ident, None);
+        let fields = Some(&variant.fields).filter(|fields| !matches!(fields, syn::Fields::Unit)).map(span);
+        head.span.end = variant.discriminant.as_ref().map(|(_, value)| span(value)).or(fields).unwrap_or(head.span).end;
         self.define(&head, SymbolKind::Attribute, Form::Variant, |this, id| {
-            this.in_body(id, head.span.end, |this| this.fields(&it.fields, true));
+            this.in_body(id, head.span.end, |this| this.fields(&variant.fields, true));
         });
     }
 
-    fn trait_definition(&mut self, it: &syn::ItemTrait) {
-        let mut head = head!(it, Some(&it.vis), trait_token, it.brace_token.span.close(), Some(&it.generics));
-        head.span.start = it.unsafety.as_ref().map_or(head.span, span).start;
+    fn trait_definition(&mut self, node: &syn::ItemTrait) {
+        let mut head = head!(node, Some(&node.vis), trait_token, node.brace_token.span.close(), Some(&node.generics));
+        head.span.start = node.unsafety.as_ref().map_or(head.span, span).start;
         self.define(&head, SymbolKind::Class, Form::Trait, |this, id| {
-            let bases = this.traits(&it.supertraits);
+            let bases = this.traits(&node.supertraits);
             this.module[id].bases = bases.into_iter().map(Argument::positional).collect();
-            this.edit(id, |item| item.is_unsafe = it.unsafety.is_some());
-            this.in_body(id, span(&it.brace_token.span.open()).start, |this| {
-                for member in &it.items {
+            this.edit(id, |item| item.is_unsafe = node.unsafety.is_some());
+            this.in_body(id, span(&node.brace_token.span.open()).start, |this| {
+                for member in &node.items {
                     match member {
-                        syn::TraitItem::Fn(it) => this.function(&it.attrs, None, &it.sig, it.default.as_ref()),
-                        syn::TraitItem::Const(it) => {
-                            let value = it.default.as_ref().map(|(_, value)| value);
-                            let head = head!(it, None, const_token, it.semi_token, None);
-                            this.constant(&head, Form::Plain, &it.ty, value);
+                        syn::TraitItem::Fn(node) => this.function(&node.attrs, None, &node.sig, node.default.as_ref()),
+                        syn::TraitItem::Const(node) => {
+                            let value = node.default.as_ref().map(|(_, value)| value);
+                            let head = head!(node, None, const_token, node.semi_token, None);
+                            this.constant(&head, Form::Plain, &node.ty, value);
                         }
-                        syn::TraitItem::Type(it) => {
-                            let head = head!(it, None, type_token, it.semi_token, Some(&it.generics));
+                        syn::TraitItem::Type(node) => {
+                            let head = head!(node, None, type_token, node.semi_token, Some(&node.generics));
                             this.type_alias(&head, None);
                         }
                         _ => {}
@@ -261,8 +263,8 @@ impl Lowering<'_, '_> {
         });
     }
 
-    fn impl_block(&mut self, it: &syn::ItemImpl) {
-        let mut named = &*it.self_ty;
+    fn impl_block(&mut self, node: &syn::ItemImpl) {
+        let mut named = &*node.self_ty;
         while let syn::Type::Reference(syn::TypeReference { elem, .. })
         | syn::Type::Paren(syn::TypeParen { elem, .. }) = named
         {
@@ -270,35 +272,42 @@ impl Lowering<'_, '_> {
         }
         let last = match named {
             syn::Type::Path(ty) => ty.path.segments.last(),
-            syn::Type::TraitObject(ty) => ty
-                .bounds
-                .iter()
-                .find_map(|it| if let syn::TypeParamBound::Trait(it) = it { it.path.segments.last() } else { None }),
+            syn::Type::TraitObject(ty) => ty.bounds.iter().find_map(|written| {
+                if let syn::TypeParamBound::Trait(bound) = written { bound.path.segments.last() } else { None }
+            }),
             _ => None,
         };
-        let (keyword, name) = (span(&it.impl_token), last.map_or_else(|| span(named), |last| span(&last.ident)));
-        let whole = between(it.unsafety.as_ref().map_or(keyword, span), span(&it.brace_token.span.close()));
-        let head =
-            Head { attributes: &it.attrs, visibility: None, span: whole, keyword, name, generics: Some(&it.generics) };
+        let (keyword, name) = (span(&node.impl_token), last.map_or_else(|| span(named), |last| span(&last.ident)));
+        let whole = between(node.unsafety.as_ref().map_or(keyword, span), span(&node.brace_token.span.close()));
+        let head = Head {
+            attributes: &node.attrs,
+            visibility: None,
+            span: whole,
+            keyword,
+            name,
+            generics: Some(&node.generics),
+        };
         self.define(&head, SymbolKind::Class, Form::Impl, |this, id| {
             this.module[id].name = this.module[id].name.split_whitespace().join(" ");
-            let implemented = it.trait_.as_ref().filter(|_| it.modifiers.polarity.is_none());
+            let implemented = node.trait_.as_ref().filter(|_| node.modifiers.polarity.is_none());
             let base = implemented.map(|(path, _)| this.path_type(None, path, span(path)));
             this.module[id].bases.extend(base.map(Argument::positional));
-            this.module[id].annotation = Some(this.written_type(&it.self_ty));
-            this.edit(id, |item| item.is_unsafe = it.unsafety.is_some());
-            let own = |visibility| Some(visibility).filter(|_| it.trait_.is_none());
-            this.in_body(id, span(&it.brace_token.span.open()).start, |this| {
-                for member in &it.items {
+            this.module[id].annotation = Some(this.written_type(&node.self_ty));
+            this.edit(id, |item| item.is_unsafe = node.unsafety.is_some());
+            let own = |visibility| Some(visibility).filter(|_| node.trait_.is_none());
+            this.in_body(id, span(&node.brace_token.span.open()).start, |this| {
+                for member in &node.items {
                     match member {
-                        syn::ImplItem::Fn(it) => this.function(&it.attrs, own(&it.vis), &it.sig, Some(&it.block)),
-                        syn::ImplItem::Const(it) => {
-                            let head = head!(it, own(&it.vis), const_token, it.semi_token, None);
-                            this.constant(&head, Form::Plain, &it.ty, Some(&it.expr));
+                        syn::ImplItem::Fn(node) => {
+                            this.function(&node.attrs, own(&node.vis), &node.sig, Some(&node.block))
                         }
-                        syn::ImplItem::Type(it) => {
-                            let head = head!(it, own(&it.vis), type_token, it.semi_token, Some(&it.generics));
-                            this.type_alias(&head, Some(&it.ty));
+                        syn::ImplItem::Const(node) => {
+                            let head = head!(node, own(&node.vis), const_token, node.semi_token, None);
+                            this.constant(&head, Form::Plain, &node.ty, Some(&node.expr));
+                        }
+                        syn::ImplItem::Type(node) => {
+                            let head = head!(node, own(&node.vis), type_token, node.semi_token, Some(&node.generics));
+                            this.type_alias(&head, Some(&node.ty));
                         }
                         _ => {}
                     }
@@ -310,14 +319,14 @@ impl Lowering<'_, '_> {
     fn foreign(&mut self, block: &syn::ItemForeignMod) -> Span {
         for member in &block.items {
             match member {
-                syn::ForeignItem::Fn(it) => {
+                syn::ForeignItem::Fn(node) => {
                     let id = SymbolId(self.module.symbols.len() as u32);
-                    self.function(&it.attrs, Some(&it.vis), &it.sig, None);
-                    self.edit(id, |item| item.is_unsafe = !matches!(it.sig.safety, syn::Safety::Safe(_)));
+                    self.function(&node.attrs, Some(&node.vis), &node.sig, None);
+                    self.edit(id, |item| item.is_unsafe = !matches!(node.sig.safety, syn::Safety::Safe(_)));
                 }
-                syn::ForeignItem::Static(it) => {
-                    let head = head!(it, Some(&it.vis), static_token, it.semi_token, None);
-                    self.constant(&head, Form::Static, &it.ty, None);
+                syn::ForeignItem::Static(node) => {
+                    let head = head!(node, Some(&node.vis), static_token, node.semi_token, None);
+                    self.constant(&head, Form::Static, &node.ty, None);
                 }
                 _ => {}
             }
@@ -325,13 +334,13 @@ impl Lowering<'_, '_> {
         between(span(&block.abi), span(&block.brace_token.span.close()))
     }
 
-    fn macro_definition(&mut self, it: &syn::ItemMacro, name: &syn::Ident) {
-        let (keyword, body) = (span(&it.mac.path), span(&it.mac.delimiter.span().join()));
+    fn macro_definition(&mut self, node: &syn::ItemMacro, name: &syn::Ident) {
+        let (keyword, body) = (span(&node.mac.path), span(&node.mac.delimiter.span().join()));
         let (name, whole) = (span(name), between(keyword, body));
-        let head = Head { attributes: &it.attrs, visibility: None, span: whole, keyword, name, generics: None };
+        let head = Head { attributes: &node.attrs, visibility: None, span: whole, keyword, name, generics: None };
         self.define(&head, SymbolKind::Function, Form::Macro, |this, id| {
-            this.module[id].is_public = it.attrs.iter().any(|it| it.path().is_ident("macro_export"));
-            this.edit(id, |item| item.rules = macros::rules(it.mac.tokens.clone()));
+            this.module[id].is_public = node.attrs.iter().any(|attribute| attribute.path().is_ident("macro_export"));
+            this.edit(id, |item| item.rules = macros::rules(node.mac.tokens.clone()));
             this.in_body(id, body.start, |_| {});
         });
     }
@@ -339,45 +348,46 @@ impl Lowering<'_, '_> {
     pub fn item(&mut self, item: &syn::Item) {
         use syn::Item as I;
         match item {
-            I::Fn(it) => self.function(&it.attrs, Some(&it.vis), &it.sig, Some(&it.block)),
-            I::Struct(it) => self.struct_definition(it),
-            I::Trait(it) => self.trait_definition(it),
-            I::Impl(it) => self.impl_block(it),
-            I::Enum(it) => {
-                let head = head!(it, Some(&it.vis), enum_token, it.brace_token.span.close(), Some(&it.generics));
+            I::Fn(node) => self.function(&node.attrs, Some(&node.vis), &node.sig, Some(&node.block)),
+            I::Struct(node) => self.struct_definition(node),
+            I::Trait(node) => self.trait_definition(node),
+            I::Impl(node) => self.impl_block(node),
+            I::Enum(node) => {
+                let head =
+                    head!(node, Some(&node.vis), enum_token, node.brace_token.span.close(), Some(&node.generics));
                 self.define(&head, SymbolKind::Class, Form::Enum, |this, id| {
-                    this.in_body(id, span(&it.brace_token.span.open()).start, |this| {
-                        it.variants.iter().for_each(|it| this.variant(it))
+                    this.in_body(id, span(&node.brace_token.span.open()).start, |this| {
+                        node.variants.iter().for_each(|variant| this.variant(variant))
                     });
                 });
             }
-            I::Union(it) => {
-                let braces = &it.fields.brace_token.span;
-                let head = head!(it, Some(&it.vis), union_token, braces.close(), Some(&it.generics));
+            I::Union(node) => {
+                let braces = &node.fields.brace_token.span;
+                let head = head!(node, Some(&node.vis), union_token, braces.close(), Some(&node.generics));
                 self.define(&head, SymbolKind::Class, Form::Union, |this, id| {
-                    this.in_body(id, span(&braces.open()).start, |this| this.fields(&it.fields.named, false));
+                    this.in_body(id, span(&braces.open()).start, |this| this.fields(&node.fields.named, false));
                 });
             }
-            I::Const(it) => {
-                let head = head!(it, Some(&it.vis), const_token, it.semi_token, None);
-                self.constant(&head, Form::Plain, &it.ty, Some(&it.expr));
+            I::Const(node) => {
+                let head = head!(node, Some(&node.vis), const_token, node.semi_token, None);
+                self.constant(&head, Form::Plain, &node.ty, Some(&node.expr));
             }
-            I::Static(it) => {
-                let head = head!(it, Some(&it.vis), static_token, it.semi_token, None);
-                self.constant(&head, Form::Static, &it.ty, Some(&it.expr));
+            I::Static(node) => {
+                let head = head!(node, Some(&node.vis), static_token, node.semi_token, None);
+                self.constant(&head, Form::Static, &node.ty, Some(&node.expr));
             }
-            I::Type(it) => {
-                let head = head!(it, Some(&it.vis), type_token, it.semi_token, Some(&it.generics));
-                self.type_alias(&head, Some(&it.ty));
+            I::Type(node) => {
+                let head = head!(node, Some(&node.vis), type_token, node.semi_token, Some(&node.generics));
+                self.type_alias(&head, Some(&node.ty));
             }
-            I::Macro(it) => match &it.ident {
-                Some(name) => self.macro_definition(it, name),
-                None => _ = self.gated(&it.attrs, |this| this.wrapped_items(&it.mac)),
+            I::Macro(node) => match &node.ident {
+                Some(name) => self.macro_definition(node, name),
+                None => _ = self.gated(&node.attrs, |this| this.wrapped_items(&node.mac)),
             },
-            I::Mod(it) => _ = self.gated(&it.attrs, |this| this.namespace(it)),
-            I::ForeignMod(it) => _ = self.gated(&it.attrs, |this| this.foreign(it)),
-            I::Use(it) => self.use_declaration(it),
-            I::ExternCrate(it) => self.extern_crate(it),
+            I::Mod(node) => _ = self.gated(&node.attrs, |this| this.namespace(node)),
+            I::ForeignMod(node) => _ = self.gated(&node.attrs, |this| this.foreign(node)),
+            I::Use(node) => self.use_declaration(node),
+            I::ExternCrate(node) => self.extern_crate(node),
             _ => {}
         }
     }

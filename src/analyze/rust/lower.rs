@@ -39,7 +39,7 @@ pub(super) fn lower(text: &str, attributes: &[syn::Attribute], items: &[syn::Ite
     module.test_spans.dedup_by(|inner, outer| outer.contains(*inner));
     let docs = module.symbol_ids().map(|id| (Some(id), &module[id].doc)).chain([(None, &module.doc)]);
     let links =
-        docs.flat_map(|(id, text)| text.iter().flat_map(|it| doc::linked_paths(it)).map(move |path| (id, path)));
+        docs.flat_map(|(id, text)| text.iter().flat_map(|text| doc::linked_paths(text)).map(move |path| (id, path)));
     module.doc_links = links.collect();
 }
 
@@ -89,15 +89,15 @@ impl<'t> Lowering<'t, '_> {
     /// Runs `work`, which returns the span of what it lowered, under the `cfg` attributes among `attributes`.
     pub fn gated(&mut self, attributes: &[syn::Attribute], work: impl FnOnce(&mut Self) -> Span) -> Span {
         let outer = self.gates.len();
-        let gates = || attributes.iter().filter(|it| it.path().is_ident("cfg"));
-        let conditions: Vec<String> = gates().map(|it| self.one_line(span(&it.meta))).collect();
+        let gates = || attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+        let conditions: Vec<String> = gates().map(|attribute| self.one_line(span(&attribute.meta))).collect();
         self.gates.extend(conditions);
         let span = work(self);
         self.module.gates.extend(self.gates.drain(outer..).map(|condition| Gate { span, condition }));
-        let is_test = |it: &syn::Attribute| {
-            it.path().segments.last().is_some_and(|last| TEST_ATTRIBUTES.iter().any(|name| last.ident == name))
+        let is_test = |attribute: &syn::Attribute| {
+            attribute.path().segments.last().is_some_and(|last| TEST_ATTRIBUTES.iter().any(|name| last.ident == name))
         };
-        if gates().any(|it| needs_test(&it.meta)) || attributes.iter().any(is_test) {
+        if gates().any(|attribute| needs_test(&attribute.meta)) || attributes.iter().any(is_test) {
             self.module.test_spans.push(span);
         }
         span
@@ -171,7 +171,7 @@ impl<'t> Lowering<'t, '_> {
 
     /// Leaves the expressions from `first` on without a parent, so that they do not become the block's operands.
     pub fn detach(&mut self, first: u32) {
-        while self.orphans.pop_if(|it| it.0 >= first).is_some() {}
+        while self.orphans.pop_if(|expr| expr.0 >= first).is_some() {}
     }
 
     pub fn span_of(&self, expr: ExprId) -> Span {

@@ -84,8 +84,11 @@ impl Lowering<'_, '_> {
             }
             _ => vec![mac.tokens.clone()],
         };
-        let items: Vec<syn::Item> =
-            bodies.into_iter().filter_map(|body| syn::parse2::<syn::File>(body).ok()).flat_map(|it| it.items).collect();
+        let items: Vec<syn::Item> = bodies
+            .into_iter()
+            .filter_map(|body| syn::parse2::<syn::File>(body).ok())
+            .flat_map(|file| file.items)
+            .collect();
         if items.is_empty() {
             let first = self.next_id();
             let invoked = self.macro_call(mac);

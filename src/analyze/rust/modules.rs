@@ -7,9 +7,9 @@ use crate::model::*;
 use syn::Visibility;
 
 impl Lowering<'_, '_> {
-    pub fn namespace(&mut self, it: &syn::ItemMod) -> Span {
-        let (name, keyword) = (self.slice(span(&it.ident)), span(&it.mod_token));
-        let metas = it.attrs.iter().flat_map(|attribute| match &attribute.meta {
+    pub fn namespace(&mut self, node: &syn::ItemMod) -> Span {
+        let (name, keyword) = (self.slice(span(&node.ident)), span(&node.mod_token));
+        let metas = node.attrs.iter().flat_map(|attribute| match &attribute.meta {
             syn::Meta::List(list) if list.path.is_ident("cfg_attr") => nested(list),
             meta => vec![meta.clone()],
         });
@@ -19,14 +19,14 @@ impl Lowering<'_, '_> {
             block: self.block,
             body: None,
             paths: metas.filter(|meta| meta.path().is_ident("path")).filter_map(|meta| text_value(&meta)).collect(),
-            has_fixed_path: it.attrs.iter().any(|attribute| attribute.path().is_ident("path")),
-            is_visible: is_written(&it.vis),
-            doc: doc::text_of(&it.attrs),
+            has_fixed_path: node.attrs.iter().any(|attribute| attribute.path().is_ident("path")),
+            is_visible: is_written(&node.vis),
+            doc: doc::text_of(&node.attrs),
             gates: self.gates.clone(),
         };
-        let Some((braces, items)) = &it.content else {
+        let Some((braces, items)) = &node.content else {
             self.module.namespaces.push(namespace);
-            return between(keyword, span(&it.ident));
+            return between(keyword, span(&node.ident));
         };
         self.in_block(BlockKind::Body, |this| {
             namespace.body = Some(this.block);
@@ -41,12 +41,12 @@ impl Lowering<'_, '_> {
 
     fn imports(&mut self, tree: &syn::UseTree, above: &[String], shared: &Import) {
         let (name, alias) = match tree {
-            syn::UseTree::Path(it) => {
-                return self.imports(&it.tree, &[above, &[it.ident.to_string()]].concat(), shared);
+            syn::UseTree::Path(node) => {
+                return self.imports(&node.tree, &[above, &[node.ident.to_string()]].concat(), shared);
             }
-            syn::UseTree::Group(it) => return it.items.iter().for_each(|item| self.imports(item, above, shared)),
-            syn::UseTree::Name(it) => (it.ident.to_string(), None),
-            syn::UseTree::Rename(it) => (it.ident.to_string(), Some(it.rename.to_string())),
+            syn::UseTree::Group(node) => return node.items.iter().for_each(|item| self.imports(item, above, shared)),
+            syn::UseTree::Name(node) => (node.ident.to_string(), None),
+            syn::UseTree::Rename(node) => (node.ident.to_string(), Some(node.rename.to_string())),
             syn::UseTree::Glob(_) => ("*".to_owned(), None),
         };
         let (name, above) = above.split_last().filter(|_| name == "self").map_or((&name, above), |split| split);
@@ -59,19 +59,22 @@ impl Lowering<'_, '_> {
         Import { level, is_exported, span, block: self.block, ..Import::default() }
     }
 
-    pub fn use_declaration(&mut self, it: &syn::ItemUse) {
-        let shared =
-            self.import(&it.vis, it.leading_colon.is_some(), between(span(&it.use_token), span(&it.semi_token)));
-        self.gated(&it.attrs, |this| {
-            this.imports(&it.tree, &[], &shared);
+    pub fn use_declaration(&mut self, node: &syn::ItemUse) {
+        let shared = self.import(
+            &node.vis,
+            node.leading_colon.is_some(),
+            between(span(&node.use_token), span(&node.semi_token)),
+        );
+        self.gated(&node.attrs, |this| {
+            this.imports(&node.tree, &[], &shared);
             shared.span
         });
     }
 
-    pub fn extern_crate(&mut self, it: &syn::ItemExternCrate) {
-        let (name, alias) = (Some(it.ident.to_string()), it.rename.as_ref().map(|(_, alias)| alias.to_string()));
-        let import = Import { name, alias, ..self.import(&it.vis, true, span(&it.ident)) };
+    pub fn extern_crate(&mut self, node: &syn::ItemExternCrate) {
+        let (name, alias) = (Some(node.ident.to_string()), node.rename.as_ref().map(|(_, alias)| alias.to_string()));
+        let import = Import { name, alias, ..self.import(&node.vis, true, span(&node.ident)) };
         self.module.imports.push(import);
-        self.gated(&it.attrs, |_| span(&it.ident));
+        self.gated(&node.attrs, |_| span(&node.ident));
     }
 }

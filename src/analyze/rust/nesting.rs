@@ -134,7 +134,7 @@ impl Level {
     }
 
     fn word(&mut self, word: &proc_macro2::Ident) -> Previous {
-        let is_among = |words: &[&str]| words.iter().any(|it| word == it);
+        let is_among = |words: &[&str]| words.iter().any(|known| word == known);
         self.is_in_use |= word == "use";
         if word == "else" {
             self.end_condition();

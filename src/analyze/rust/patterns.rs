@@ -14,43 +14,45 @@ impl Lowering<'_, '_> {
     pub fn pattern(&mut self, pattern: &Pat, of: PartId) {
         match pattern {
             // By convention, a capitalised name is a variant or a constant, not a binding.
-            Pat::Ident(it) if it.subpat.is_none() && self.slice(span(&it.ident)).starts_with(char::is_uppercase) => {
-                self.leaf(span(&it.ident), ExprKind::Name(None));
+            Pat::Ident(node)
+                if node.subpat.is_none() && self.slice(span(&node.ident)).starts_with(char::is_uppercase) =>
+            {
+                self.leaf(span(&node.ident), ExprKind::Name(None));
             }
-            Pat::Ident(it) => {
-                self.bind(span(&it.ident), Source::Part(of));
-                it.subpat.iter().for_each(|(_, inner)| self.pattern(inner, of));
+            Pat::Ident(node) => {
+                self.bind(span(&node.ident), Source::Part(of));
+                node.subpat.iter().for_each(|(_, inner)| self.pattern(inner, of));
             }
-            Pat::Type(it) => {
-                let declared = self.written_type(&it.ty);
+            Pat::Type(node) => {
+                let declared = self.written_type(&node.ty);
                 let whole = self.part(Part::Whole(declared));
-                self.pattern(&it.pat, whole);
+                self.pattern(&node.pat, whole);
             }
             Pat::Reference(syn::PatReference { pat, .. }) | Pat::Paren(syn::PatParen { pat, .. }) => {
                 self.pattern(pat, of)
             }
-            Pat::Guard(it) => {
-                self.pattern(&it.pat, of);
-                self.expr(&it.guard);
+            Pat::Guard(node) => {
+                self.pattern(&node.pat, of);
+                self.expr(&node.guard);
             }
-            Pat::Or(it) => it.cases.iter().for_each(|case| self.pattern(case, of)),
-            Pat::Path(it) => drop(self.path(it.qself.as_ref(), &it.path, false)),
-            Pat::Tuple(it) => self.by_position(&it.elems, |position| Part::Position(of, position)),
-            Pat::TupleStruct(it) => {
-                let (path, _) = self.path(it.qself.as_ref(), &it.path, false);
-                self.by_position(&it.elems, |position| Part::Field { of, path, name: position.to_string() });
+            Pat::Or(node) => node.cases.iter().for_each(|case| self.pattern(case, of)),
+            Pat::Path(node) => drop(self.path(node.qself.as_ref(), &node.path, false)),
+            Pat::Tuple(node) => self.by_position(&node.elems, |position| Part::Position(of, position)),
+            Pat::TupleStruct(node) => {
+                let (path, _) = self.path(node.qself.as_ref(), &node.path, false);
+                self.by_position(&node.elems, |position| Part::Field { of, path, name: position.to_string() });
             }
-            Pat::Struct(it) => {
-                let path = self.path_type(it.qself.as_ref(), &it.path, span(&it.path));
-                for field in &it.fields {
+            Pat::Struct(node) => {
+                let path = self.path_type(node.qself.as_ref(), &node.path, span(&node.path));
+                for field in &node.fields {
                     let part = self.part(Part::Field { of, path, name: self.slice(span(&field.member)).to_owned() });
                     self.pattern(&field.pat, part);
                 }
             }
-            Pat::Slice(it) => {
+            Pat::Slice(slice) => {
                 let each = self.part(Part::Each(of));
-                let is_rest = |item: &Pat| matches!(item, Pat::Ident(it) if it.subpat.as_ref().is_some_and(|(_, it)| matches!(**it, Pat::Rest(_))));
-                it.elems.iter().for_each(|item| self.pattern(item, if is_rest(item) { of } else { each }));
+                let is_rest = |item: &Pat| matches!(item, Pat::Ident(node) if node.subpat.as_ref().is_some_and(|(_, inner)| matches!(**inner, Pat::Rest(_))));
+                slice.elems.iter().for_each(|item| self.pattern(item, if is_rest(item) { of } else { each }));
             }
             _ => {}
         }

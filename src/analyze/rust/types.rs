@@ -38,7 +38,7 @@ impl Lowering<'_, '_> {
         sees_locals: bool,
     ) -> (ExprId, Vec<ExprId>) {
         let first = self.next_id();
-        let start = qualifier.map(|it| span(&it.lt_token)).or(path.leading_colon.as_ref().map(span));
+        let start = qualifier.map(|qualifier| span(&qualifier.lt_token)).or(path.leading_colon.as_ref().map(span));
         // In `<T as Trait>::f`, the trait's path says which `f` it is.
         let mut object =
             qualifier.and_then(|qualifier| Some(self.written_type(&qualifier.ty)).filter(|_| qualifier.position == 0));
@@ -52,9 +52,10 @@ impl Lowering<'_, '_> {
                 }
                 None => {
                     let is_generic =
-                        |it: &VariableId| matches!(self.module[*it].bindings[0].source, Source::Generic(_));
+                        |variable: &VariableId| matches!(self.module[*variable].bindings[0].source, Source::Generic(_));
                     let is_plain = sees_locals && path.segments.len() == 1;
-                    let variable = self.local(name).filter(|it| start.is_none() && (is_plain || is_generic(it)));
+                    let variable =
+                        self.local(name).filter(|variable| start.is_none() && (is_plain || is_generic(variable)));
                     self.leaf(name, ExprKind::Name(variable))
                 }
             });
@@ -72,8 +73,8 @@ impl Lowering<'_, '_> {
 
     pub fn traits<'b>(&mut self, bounds: impl IntoIterator<Item = &'b syn::TypeParamBound>) -> Vec<ExprId> {
         let lower = |bound: &syn::TypeParamBound| match bound {
-            syn::TypeParamBound::Trait(it) if it.maybe.is_none() => {
-                Some(self.path_type(None, &it.path, span(&it.path)))
+            syn::TypeParamBound::Trait(bound) if bound.maybe.is_none() => {
+                Some(self.path_type(None, &bound.path, span(&bound.path)))
             }
             _ => None,
         };
@@ -83,15 +84,15 @@ impl Lowering<'_, '_> {
     pub fn written_type(&mut self, ty: &Type) -> ExprId {
         let (first, whole) = (self.next_id(), span(ty));
         let kind = match ty {
-            Type::Path(it) => return self.path_type(it.qself.as_ref(), &it.path, whole),
+            Type::Path(node) => return self.path_type(node.qself.as_ref(), &node.path, whole),
             Type::Reference(syn::TypeReference { elem, .. })
             | Type::Paren(syn::TypeParen { elem, .. })
             | Type::Group(syn::TypeGroup { elem, .. }) => ExprKind::Through(self.written_type(elem)),
             Type::Slice(syn::TypeSlice { elem, .. }) | Type::Array(syn::TypeArray { elem, .. }) => {
                 ExprKind::Comprehension(self.written_type(elem))
             }
-            Type::Tuple(it) => {
-                let items = it.elems.iter().map(|item| self.written_type(item)).collect();
+            Type::Tuple(node) => {
+                let items = node.elems.iter().map(|item| self.written_type(item)).collect();
                 ExprKind::Sequence(self.module.add_operands(items))
             }
             Type::ImplTrait(syn::TypeImplTrait { bounds, .. })
@@ -99,13 +100,13 @@ impl Lowering<'_, '_> {
                 let traits = self.traits(bounds);
                 ExprKind::Bounds(self.module.add_operands(traits))
             }
-            Type::Ptr(it) => {
-                self.written_type(&it.elem);
+            Type::Ptr(node) => {
+                self.written_type(&node.elem);
                 ExprKind::Other
             }
-            Type::FnPtr(it) => {
-                it.inputs.iter().for_each(|input| _ = self.written_type(&input.ty));
-                self.return_type(&it.output);
+            Type::FnPtr(node) => {
+                node.inputs.iter().for_each(|input| _ = self.written_type(&input.ty));
+                self.return_type(&node.output);
                 ExprKind::Other
             }
             _ => ExprKind::Other,
@@ -123,12 +124,16 @@ impl Lowering<'_, '_> {
             variables.push((self.bind(name, Source::Generic(bounds)), bounds));
         }
         let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
-        let predicates: Vec<_> =
-            predicates.filter_map(|it| if let syn::WherePredicate::Type(it) = it { Some(it) } else { None }).collect();
+        let predicates: Vec<_> = predicates
+            .filter_map(|clause| if let syn::WherePredicate::Type(predicate) = clause { Some(predicate) } else { None })
+            .collect();
         for ((param, &name), &(_, bounds)) in generics.type_params().zip(&names).zip(&variables) {
-            let of_it: Vec<_> =
-                predicates.iter().filter(|it| self.slice(span(&it.bounded_ty)) == self.slice(name)).collect();
-            let traits = self.traits(param.bounds.iter().chain(of_it.into_iter().flat_map(|it| &it.bounds)));
+            let of_it: Vec<_> = predicates
+                .iter()
+                .filter(|predicate| self.slice(span(&predicate.bounded_ty)) == self.slice(name))
+                .collect();
+            let traits =
+                self.traits(param.bounds.iter().chain(of_it.into_iter().flat_map(|predicate| &predicate.bounds)));
             self.module[bounds].kind = ExprKind::Bounds(self.module.add_operands(traits));
         }
         variables.into_iter().map(|(variable, _)| variable).collect()

@@ -35,9 +35,9 @@ fn python_dash_m(index: &Index, file: FileId) -> Option<String> {
 /// It does its work when loaded, nothing imports it, and a document or a shell script names it.
 fn is_unguarded_script(index: &Index, file: FileId) -> bool {
     let (source, mentions) = (&index[file], &index.mentions);
-    let is_work = |it: &Statement| {
-        matches!(it.kind, StatementKind::Expression(expr) if source.module.as_call(expr).is_some())
-            && source.module[it.block].symbol.is_none()
+    let is_work = |statement: &Statement| {
+        matches!(statement.kind, StatementKind::Expression(expr) if source.module.as_call(expr).is_some())
+            && source.module[statement.block].symbol.is_none()
     };
     (mentions.documents.contains_key(&file) || mentions.launchers.contains_key(&file))
         && !source.is_test
@@ -61,7 +61,7 @@ pub fn run_command(index: &Index, file: FileId) -> Option<String> {
     let imports_siblings = module.imports.iter().zip(&source.imported).any(|(import, (location, _))| {
         matches!(location, Location::File(file) if import.level == 0 && index[*file].name != import.module)
     });
-    let is_plain = name.chars().all(|it| it.is_alphanumeric() || "._".contains(it));
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "._".contains(c));
     // Any installed package wins over a plain folder of its name.
     let layout = &index.files.layout;
     let is_in_package = layout.import_root(&source.path, &source.name).is_none_or(|root| {
@@ -107,7 +107,7 @@ fn selectors(index: &Index, tests: &[&Test]) -> Vec<String> {
     // absl, `parameterized` and ddt replace a test, or its class, with several whose names have suffixes.
     let is_replaced = |symbol| {
         let is_generator = |name: &str| {
-            ["absl.testing.parameterized.", "parameterized.", "ddt."].iter().any(|it| name.starts_with(it))
+            ["absl.testing.parameterized.", "parameterized.", "ddt."].iter().any(|start| name.starts_with(start))
         };
         index.has_decorator(symbol, |name| is_generator(name) && name != "ddt.ddt")
     };
@@ -130,12 +130,12 @@ fn arguments(start: &str, separator: &str, names: &[String]) -> String {
 fn by_pytest(index: &Index, file: FileId, tests: &[&Test], names: &[String]) -> String {
     let (files, path) = (&index.files, &index[file].path);
     let settings = files.runner.of(path);
-    let loaded: Vec<FileId> = files.runner.conftests(path).filter_map(|it| files.find(it)).chain([file]).collect();
+    let loaded: Vec<FileId> = files.runner.conftests(path).filter_map(|path| files.find(path)).chain([file]).collect();
     let inserts_folders = settings.options.added("--import-mode").last() != Some(&"importlib");
-    let inserted = loaded.iter().filter(|_| inserts_folders).map(|&it| files.layout.base_folder(&files[it].path));
+    let inserted = loaded.iter().filter(|_| inserts_folders).map(|&file| files.layout.base_folder(&files[file].path));
     let declared: Vec<String> = settings.python_path().collect();
     let given: Vec<&str> = inserted.chain(declared.iter().map(String::as_str)).chain([""]).collect();
-    let environment = python_path(index, loaded.iter().flat_map(|&it| needed_by(index, it)), &given);
+    let environment = python_path(index, loaded.iter().flat_map(|&file| needed_by(index, file)), &given);
 
     // A selection in `addopts` would drop the tests that the command names, and an empty one overrides it.
     let may_drop_some = |expression: &&str| {

@@ -35,7 +35,8 @@ fn cargo_words(index: &Index, action: CargoAction, file: FileId, gates: &[&Strin
     let option = format!("--{}", if action == CargoAction::Doctest { "doc" } else { target.kind.word() });
     words.push(&option);
     words.extend((target.kind != TargetKind::Lib).then_some(target.name.as_str()));
-    let of_file = module.gates.iter().filter(|it| it.span.range().len() == module.text.len()).map(|it| &it.condition);
+    let of_file =
+        module.gates.iter().filter(|gate| gate.span.range().len() == module.text.len()).map(|gate| &gate.condition);
     let needed: Vec<&String> =
         crates.placements[&file].gates.iter().chain(of_file).chain(gates.iter().copied()).collect();
     let features = package.feature_options(&target.required_features, &needed, action == CargoAction::Test)?;
@@ -43,7 +44,7 @@ fn cargo_words(index: &Index, action: CargoAction, file: FileId, gates: &[&Strin
 }
 
 fn command_line(words: &[String]) -> String {
-    let is_option = |word: &str| word.starts_with('-') && word.chars().all(|it| it == '-' || it.is_ascii_lowercase());
+    let is_option = |word: &str| word.starts_with('-') && word.chars().all(|c| c == '-' || c.is_ascii_lowercase());
     words.iter().map(|word| if is_option(word) { word.clone() } else { shell_word(word) }).join(" ")
 }
 
@@ -74,7 +75,7 @@ pub fn test_commands(cx: &Context, file: FileId, tests: &[&Test]) -> Vec<TestCom
         let is_ignored = |test: &&Test| {
             let mut conditional = index.module(file).attributes(test.function.id, "cfg_attr");
             test.marks.iter().any(|mark| mark.is_skip)
-                || conditional.any(|it| it.contains("feature") && it.contains("ignore"))
+                || conditional.any(|text| text.contains("feature") && text.contains("ignore"))
         };
         let needs_ignored =
             if tests.is_empty() { chosen.iter().all(is_ignored) } else { chosen.iter().any(is_ignored) };
@@ -100,8 +101,8 @@ fn filters(index: &Index, file: FileId, tests: &[&Test]) -> Vec<String> {
 
 pub fn doctest_command(cx: &Context) -> Option<TestCommand> {
     let mut words = docs_with_code(cx).find_map(|(symbol, text)| {
-        let gates: Vec<&String> = symbol.iter().flat_map(|&it| cx.index[it].gates()).collect();
-        let is_tested = doc::examples(text).iter().any(|it| it.is_tested);
+        let gates: Vec<&String> = symbol.iter().flat_map(|&symbol| cx.index[symbol].gates()).collect();
+        let is_tested = doc::examples(text).iter().any(|example| example.is_tested);
         cargo_words(cx.index, CargoAction::Doctest, cx.file, &gates).filter(|_| is_tested)
     })?;
     // The name of a doctest starts with the path of its file.

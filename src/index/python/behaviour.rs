@@ -41,8 +41,8 @@ impl Index {
         let module = self.module(symbol.file);
 
         let first_text = |call: &Call| call.args.iter().find_map(|arg| module.message(arg.value));
-        let is_marker = |&&it: &&ExprId| {
-            module.last_name(module.without_call(it)).is_some_and(|name| name.eq_ignore_ascii_case("deprecated"))
+        let is_marker = |&&decorator: &&ExprId| {
+            module.last_name(module.without_call(decorator)).is_some_and(|name| name.eq_ignore_ascii_case("deprecated"))
         };
         if let Some(&marker) = self[symbol].decorators.iter().find(is_marker) {
             let text = module.as_call(marker).and_then(first_text);
@@ -50,16 +50,18 @@ impl Index {
         }
         // A warning under a condition deprecates an argument or a setting, not the function.
         let announced =
-            self.body(symbol).iter().filter(|it| Some(it.block) == self[symbol].body).find_map(|statement| {
-                let StatementKind::Expression(expr) = statement.kind else { return None };
-                let call = module.as_call(expr)?;
-                module.last_name(call.callee).filter(|name| effects::is_announcement(name))?;
-                let (text, mut names) =
-                    (first_text(call), call.args.iter().filter_map(|arg| module.last_name(arg.value)));
-                let has_category = names.any(|name| name.ends_with("DeprecationWarning"));
-                (has_category || text.as_ref().is_some_and(|it| it.to_lowercase().contains("deprecated")))
-                    .then_some(Deprecation { at: statement.span.start, text })
-            });
+            self.body(symbol).iter().filter(|statement| Some(statement.block) == self[symbol].body).find_map(
+                |statement| {
+                    let StatementKind::Expression(expr) = statement.kind else { return None };
+                    let call = module.as_call(expr)?;
+                    module.last_name(call.callee).filter(|name| effects::is_announcement(name))?;
+                    let (text, mut names) =
+                        (first_text(call), call.args.iter().filter_map(|arg| module.last_name(arg.value)));
+                    let has_category = names.any(|name| name.ends_with("DeprecationWarning"));
+                    (has_category || text.as_ref().is_some_and(|text| text.to_lowercase().contains("deprecated")))
+                        .then_some(Deprecation { at: statement.span.start, text })
+                },
+            );
         announced.or_else(|| {
             let markers = ["deprecated:", "deprecated.", "deprecated,", "deprecated]", ".. deprecated::"];
             let doc = self[symbol].doc.as_ref()?.to_lowercase();

@@ -45,8 +45,10 @@ pub fn find(files: &Files, file: FileId, meanings: &Resolutions, _: &[Use]) -> B
         for value in values {
             match *value {
                 Value::Symbol(_) if has_name => {}
-                Value::Symbol(it) | Value::Named(it) if Some(it.file) != holder && files[it].parent.is_none() => {
-                    add(it.file, Some(&files[it].name), holder)
+                Value::Symbol(symbol) | Value::Named(symbol)
+                    if Some(symbol.file) != holder && files[symbol].parent.is_none() =>
+                {
+                    add(symbol.file, Some(&files[symbol].name), holder)
                 }
                 _ => {}
             }
@@ -70,9 +72,10 @@ pub fn find(files: &Files, file: FileId, meanings: &Resolutions, _: &[Use]) -> B
                 }
             }
             ExprKind::Name(None) if wildcard.is_some() => {
-                if let Some(Value::Symbol(it) | Value::Named(it)) = meanings.of(expr).first() {
-                    let is_direct = source.imported.iter().any(|(location, _)| *location == Location::File(it.file));
-                    let holder = if is_direct { Some(it.file) } else { wildcard };
+                if let Some(Value::Symbol(symbol) | Value::Named(symbol)) = meanings.of(expr).first() {
+                    let is_direct =
+                        source.imported.iter().any(|(location, _)| *location == Location::File(symbol.file));
+                    let holder = if is_direct { Some(symbol.file) } else { wildcard };
                     add_member(holder, Some(module.source(expr)), meanings.of(expr));
                 }
             }

@@ -72,11 +72,11 @@ impl Index {
         let mut are_keyword_only = family.is_keyword_only || class_has("kw_only", "True");
         let mut fields = Vec::new();
         for id in attributes() {
-            let (annotation, options) = (module[id].annotation.map(|it| module.source(it)), options_of(id));
-            let is_separator = annotation.is_some_and(|it| it.ends_with("KW_ONLY"));
+            let (annotation, options) = (module[id].annotation.map(|expr| module.source(expr)), options_of(id));
+            let is_separator = annotation.is_some_and(|text| text.ends_with("KW_ONLY"));
             are_keyword_only |= is_separator;
             let is_annotated =
-                annotation.and_then(|it| it.split('[').next()).is_some_and(|it| !it.ends_with("ClassVar"));
+                annotation.and_then(|text| text.split('[').next()).is_some_and(|name| !name.ends_with("ClassVar"));
             let is_hidden = family.is_keyword_only && module[id].short_name().starts_with('_');
             let is_field = if goes_by_calls { options.is_some() } else { is_annotated && !is_separator && !is_hidden };
             let option = |keyword| Some(module.source(module.keyword_arg(options?, keyword)?));
@@ -86,7 +86,7 @@ impl Index {
                 options: options.map(|call| call.expr),
                 default: self.declared_default(symbol, options, family).unwrap_or(FieldDefault::Required),
                 is_in_constructor: option("init") != Some("False"),
-                is_keyword_only: option("kw_only").map_or(are_keyword_only, |it| it == "True"),
+                is_keyword_only: option("kw_only").map_or(are_keyword_only, |value| value == "True"),
             }));
         }
         fields
@@ -96,32 +96,33 @@ impl Index {
         let module = self.module(field.file);
         let of_value = |value: ExprId| {
             let is_factory =
-                |it: &&Call| matches!(self.external(field.file, it.callee), Some("attr.Factory" | "attrs.Factory"));
-            let factory = module.as_call(value).filter(is_factory).filter(|it| it.args.len() == 1);
-            factory.map_or(FieldDefault::Value(value), |it| FieldDefault::Factory(it.args[0].value))
+                |call: &&Call| matches!(self.external(field.file, call.callee), Some("attr.Factory" | "attrs.Factory"));
+            let factory = module.as_call(value).filter(is_factory).filter(|call| call.args.len() == 1);
+            factory.map_or(FieldDefault::Value(value), |call| FieldDefault::Factory(call.args[0].value))
         };
         let Some(call) = options else { return self[field].value.map(of_value) };
         let by_method = || {
             let decorator = format!("{}.default", self[field].short_name());
             let mut methods = module.members(self[field].parent.filter(|_| family.is_attrs())?);
-            methods.find(|&id| module[id].decorators.iter().any(|&it| module.source(it) == decorator))
+            methods.find(|&id| module[id].decorators.iter().any(|&expr| module.source(expr) == decorator))
         };
         let factory = ["default_factory", "factory"].iter().find_map(|name| module.keyword_arg(call, name));
         let value = module.arg(call, 0, "default");
-        let value = value
-            .filter(|&it| module.source(it) != "..." && !matches!(module.last_name(it), Some("NOTHING" | "MISSING")));
+        let value = value.filter(|&value| {
+            module.source(value) != "..." && !matches!(module.last_name(value), Some("NOTHING" | "MISSING"))
+        });
         factory.map(FieldDefault::Factory).or(value.map(of_value)).or_else(|| by_method().map(FieldDefault::Method))
     }
 
     /// The name of the constructor's parameter for `field` of a class in `family`. None if that is not certain.
     pub fn field_parameter(&self, field: &Field, family: &ClassFamily) -> Option<&str> {
         let (module, name) = (self.module(field.symbol.file), self[field.symbol].short_name());
-        let options = field.options.and_then(|it| module.as_call(it));
+        let options = field.options.and_then(|expr| module.as_call(expr));
         match options.and_then(|call| module.keyword_arg(call, "alias")) {
             Some(alias) if family.is_attrs() => self.constant_text(field.symbol.file, alias),
             // A name with two leading underscores is mangled first.
             None if family.is_attrs() => Some(name.trim_start_matches('_')).filter(|_| !name.starts_with("__")),
-            _ => Some(name).filter(|_| field.options.is_none_or(|it| !module.source(it).contains("alias"))),
+            _ => Some(name).filter(|_| field.options.is_none_or(|expr| !module.source(expr).contains("alias"))),
         }
     }
 

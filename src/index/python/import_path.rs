@@ -9,7 +9,7 @@ pub fn needed_roots(files: &Files, graph: &Graph) -> Vec<Vec<String>> {
     let mut importers: BTreeMap<&str, Vec<FileId>> = BTreeMap::new();
     for (file, source) in files.ids().zip(&files.list) {
         for (import, (location, _)) in
-            source.module.imports.iter().zip(&source.imported).filter(|(it, _)| it.level == 0)
+            source.module.imports.iter().zip(&source.imported).filter(|(import, _)| import.level == 0)
         {
             let root = match location {
                 Location::File(imported) => files.layout.import_root(&files[*imported].path, &import.module),

@@ -86,7 +86,7 @@ impl Layout {
             given_roots: input.given_roots.to_vec(),
             test_roots: input.runner.python_paths().collect(),
 
-            imported_names: imports.map(|it| first_part(&it.module)).map(str::to_owned).collect(),
+            imported_names: imports.map(|import| first_part(&import.module)).map(str::to_owned).collect(),
             ..Layout::default()
         };
         if layout.is_package("")
@@ -119,7 +119,7 @@ impl Layout {
 
     fn add_declared_roots(&mut self, input: &LayoutInput) {
         for (folder, project) in packaging::read_projects(input.manifests, input.modules) {
-            let source_folder = Some(paths::join(&folder, "src")).filter(|it| self.project_roots.contains(it));
+            let source_folder = Some(paths::join(&folder, "src")).filter(|src| self.project_roots.contains(src));
             let top = project.roots.first().cloned().or(source_folder).unwrap_or_else(|| folder.clone());
             // A renamed package resolves as if a symbolic link with its name pointed to its folder.
             for (name, place) in project.renamed {
@@ -202,8 +202,9 @@ impl Layout {
             _ => (None, self.root_of(path)),
         };
         // A folder with a dot in its name, such as `.github`, cannot be part of a module name.
-        let dotted =
-            paths::ancestors(path).take_while(|it| it.len() > root.len()).find(|it| paths::file_name(it).contains('.'));
+        let dotted = paths::ancestors(path)
+            .take_while(|folder| folder.len() > root.len())
+            .find(|folder| paths::file_name(folder).contains('.'));
         let (package, root) = dotted.map_or((package, root), |folder| (None, folder));
         let rest = paths::below(root, path).unwrap_or(path);
         let folders = paths::parent(rest).split('/').filter(|part| !part.is_empty());
@@ -302,8 +303,9 @@ impl Layout {
             let in_scope = self.test_roots.iter().filter(|(scope, _)| paths::below(scope, from).is_some());
             path.extend(in_scope.map(|(_, root)| root.as_str()));
             if paths::is_named_as_test(from) {
-                let has_conftest =
-                    |it: &&str| !self.is_package(it) && self.files.contains_key(&paths::join(it, "conftest.py"));
+                let has_conftest = |folder: &&str| {
+                    !self.is_package(folder) && self.files.contains_key(&paths::join(folder, "conftest.py"))
+                };
                 path.extend(paths::ancestors(from).filter(has_conftest));
             }
             // If several other projects have this name, use only the one nearest to the from.

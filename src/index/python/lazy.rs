@@ -38,7 +38,8 @@ pub fn exports(module: &Module, layout: &Layout, importer: &Importer) -> Vec<(St
         found.extend(locate(from).map(|file| (name.to_owned(), Lazy::Attribute(file, attribute.to_owned()))))
     };
     for (key, value) in tables(module) {
-        let texts: Vec<&str> = module.one_or_many(value).into_iter().filter_map(|it| module.plain_text(it)).collect();
+        let texts: Vec<&str> =
+            module.one_or_many(value).into_iter().filter_map(|item| module.plain_text(item)).collect();
         match (module.plain_text(value), &texts[..]) {
             // "name": "module", "module:attribute" or "module.attribute"
             (Some(target), _) => {
@@ -59,31 +60,32 @@ pub fn exports(module: &Module, layout: &Layout, importer: &Importer) -> Vec<(St
 }
 
 fn hook(module: &Module) -> Option<&Symbol> {
-    module.symbols.iter().rfind(|it| it.name == "__getattr__" && it.kind.is_function())
+    module.symbols.iter().rfind(|symbol| symbol.name == "__getattr__" && symbol.kind.is_function())
 }
 
 /// The entries of the dictionaries at the top of the module and in its `__getattr__`.
 fn tables(module: &Module) -> Vec<(&str, ExprId)> {
     // If `__getattr__` only raises, its table is just for the error message.
     let returns = |hook: &Symbol| {
-        module.statements_in(hook.span).iter().any(|it| matches!(it.kind, StatementKind::Return(Some(_))))
+        module.statements_in(hook.span).iter().any(|statement| matches!(statement.kind, StatementKind::Return(Some(_))))
     };
     if !hook(module).is_none_or(returns) {
         return Vec::new();
     }
     let is_in_reach =
-        |&expr: &ExprId| module[module[expr].block].symbol.is_none_or(|it| module[it].name == "__getattr__");
-    let added =
-        module.writes.iter().filter(|it| is_in_reach(&it.target)).filter_map(|write| match module[write.target].kind {
+        |&expr: &ExprId| module[module[expr].block].symbol.is_none_or(|id| module[id].name == "__getattr__");
+    let added = module.writes.iter().filter(|write| is_in_reach(&write.target)).filter_map(|write| {
+        match module[write.target].kind {
             ExprKind::Index { key, .. } => module.plain_text(key).zip(write.value),
             _ => None,
-        });
-    module.expr_ids().filter(is_in_reach).flat_map(|it| module.entries(it)).chain(added).collect()
+        }
+    });
+    module.expr_ids().filter(is_in_reach).flat_map(|expr| module.entries(expr)).chain(added).collect()
 }
 
 /// The exports of branches such as `if name == "x": return …` and `if name in ("x", "y"): return getattr(…, name)`.
 fn by_branches(module: &Module) -> Vec<(String, Lazy)> {
-    let Some((hook, asked)) = hook(module).and_then(|it| Some((it, it.params.first()?.variable))) else {
+    let Some((hook, asked)) = hook(module).and_then(|symbol| Some((symbol, symbol.params.first()?.variable))) else {
         return Vec::new();
     };
     let is_asked = |expr: ExprId| module.as_variable(expr) == Some(asked);
@@ -93,12 +95,13 @@ fn by_branches(module: &Module) -> Vec<(String, Lazy)> {
         let names = module.enclosing_in_body(statement.block).flat_map(|kind| match *kind {
             BlockKind::If(test) => names_tested_for(module, test, asked),
             BlockKind::Case { subject, pattern } if is_asked(subject) => {
-                module.slice(pattern).split('|').map(|it| it.trim().trim_matches(['"', '\''])).collect()
+                module.slice(pattern).split('|').map(|case| case.trim().trim_matches(['"', '\''])).collect()
             }
             _ => Vec::new(),
         });
-        let call = module.as_call(module.through_names(value)).filter(|it| module.source(it.callee) == "getattr");
-        let object = call.filter(|it| module.arg(it, 1, "").is_some_and(is_asked)).and_then(|it| module.arg(it, 0, ""));
+        let call = module.as_call(module.through_names(value)).filter(|call| module.source(call.callee) == "getattr");
+        let object =
+            call.filter(|call| module.arg(call, 1, "").is_some_and(is_asked)).and_then(|call| module.arg(call, 0, ""));
         found.extend(names.map(|name| (name.to_owned(), object.map_or(Lazy::Value(value), Lazy::MemberOf))));
     }
     found
@@ -109,9 +112,13 @@ fn names_tested_for(module: &Module, test: ExprId, asked: VariableId) -> Vec<&st
         ExprKind::Compare { left, operator: Comparison::Equal | Comparison::In, right }
             if module.as_variable(left) == Some(asked) =>
         {
-            module.one_or_many(module.through_names(right)).into_iter().filter_map(|it| module.plain_text(it)).collect()
+            module
+                .one_or_many(module.through_names(right))
+                .into_iter()
+                .filter_map(|item| module.plain_text(item))
+                .collect()
         }
-        ExprKind::Or(a, b) => [a, b].into_iter().flat_map(|it| names_tested_for(module, it, asked)).collect(),
+        ExprKind::Or(a, b) => [a, b].into_iter().flat_map(|side| names_tested_for(module, side, asked)).collect(),
         _ => Vec::new(),
     }
 }

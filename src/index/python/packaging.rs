@@ -60,10 +60,13 @@ fn of_pyproject(document: &Value) -> Option<Places> {
         return None;
     }
     let values = |keys: &'static [&str]| keys.iter().filter_map(|key| lookup(document, key));
-    let pairs =
-        |value| Value::as_table(value).into_iter().flatten().filter_map(|(key, it)| Some((key.as_str(), it.as_str()?)));
+    let pairs = |value| {
+        Value::as_table(value).into_iter().flatten().filter_map(|(key, value)| Some((key.as_str(), value.as_str()?)))
+    };
     let mut places: Vec<(&str, &str)> = values(&ROOT_KEYS).flat_map(strings).map(|folder| ("", folder)).collect();
-    places.extend(values(&PACKAGE_KEYS).flat_map(strings).map(|it| (paths::file_name(it.trim_end_matches('/')), it)));
+    places.extend(
+        values(&PACKAGE_KEYS).flat_map(strings).map(|path| (paths::file_name(path.trim_end_matches('/')), path)),
+    );
     places.extend(values(&["tool.setuptools.package-dir", "tool.scikit-build.wheel.packages"]).flat_map(pairs));
     // As a table, Hatch's `sources` gives each folder its place in the wheel.
     places.extend(values(&ROOT_KEYS).flat_map(pairs).map(|(folder, name)| (name, folder)));
@@ -71,17 +74,17 @@ fn of_pyproject(document: &Value) -> Option<Places> {
     places.extend(forced.map(|(folder, name)| (name, folder)));
     let of_poetry = values(&["tool.poetry.packages"]).filter_map(Value::as_array).flatten();
     let text = |table, key| Value::get(table, key).and_then(Value::as_str).unwrap_or_default();
-    places.extend(of_poetry.map(|it| (text(it, "to"), text(it, "from"))));
+    places.extend(of_poetry.map(|value| (text(value, "to"), text(value, "from"))));
     let dotted = |name: &str| name.trim_matches('/').replace('/', ".");
     Some(places.into_iter().map(|(name, folder)| (dotted(name), folder.to_owned())).collect())
 }
 
 fn of_setup_cfg(text: &str) -> Option<Places> {
     let options = ini_section(text, "options").or_else(|| ini_section(text, "metadata"))?;
-    let entries = options.get("package_dir").into_iter().flat_map(|it| it.split(['\n', ',']));
+    let entries = options.get("package_dir").into_iter().flat_map(|text| text.split(['\n', ',']));
     let pairs = entries.filter_map(|entry| entry.split_once('='));
-    let mut places: Places = pairs.map(|(name, it)| (name.trim().to_owned(), it.trim().to_owned())).collect();
-    let found_in = ini_section(text, "options.packages.find").and_then(|mut it| it.remove("where"));
+    let mut places: Places = pairs.map(|(name, folder)| (name.trim().to_owned(), folder.trim().to_owned())).collect();
+    let found_in = ini_section(text, "options.packages.find").and_then(|mut options| options.remove("where"));
     places.extend(found_in.map(|folder| (String::new(), folder.trim().to_owned())));
     Some(places)
 }

@@ -58,7 +58,7 @@ impl Index {
                 raise.message = module.as_call(raised).and_then(|call| module.message(call.args.first()?.value));
             }
             StatementKind::Raise(_) => {
-                let handled = raise.conditions.iter().rposition(|it| matches!(it, Condition::Handles(_)));
+                let handled = raise.conditions.iter().rposition(|condition| matches!(condition, Condition::Handles(_)));
                 if let Some(Condition::Handles(types)) = handled.map(|at| raise.conditions.remove(at)) {
                     raise.class = types;
                 }
@@ -103,7 +103,7 @@ impl Index {
         let class = raise.class.and_then(|class| self.symbol(raised_in, class));
         let class = class.filter(|&class| self[class].kind == SymbolKind::Class);
         if let Some(caught) = self.symbol(file, caught) {
-            return class.is_some_and(|class| self.classes_above(class).any(|it| it == caught));
+            return class.is_some_and(|class| self.classes_above(class).any(|base| base == caught));
         }
         let Some(caught) = self.external(file, caught) else {
             return self.module(file).source(caught) == raise.type_name;
@@ -127,8 +127,9 @@ fn is_reraise(module: &Module, statement: &Statement) -> bool {
 /// Adds the conditions under which earlier `return`s are not taken to those of `raise`.
 fn note_earlier_returns(module: &Module, statement: &Statement, earlier: &[Statement], raise: &mut Raise) {
     let function = module[statement.block].symbol;
-    let exits = earlier.iter().filter(|it| {
-        matches!(it.kind, StatementKind::Return(_) | StatementKind::Jump) && module[it.block].symbol == function
+    let exits = earlier.iter().filter(|statement| {
+        matches!(statement.kind, StatementKind::Return(_) | StatementKind::Jump)
+            && module[statement.block].symbol == function
     });
     // For a conditional `raise`, only the exits inside the same block matter.
     let exits = exits.filter(|exit| raise.conditions.is_empty() || module.is_within(exit.block, statement.block));

@@ -51,7 +51,7 @@ impl Index {
         };
         match module[parent].kind {
             ExprKind::Sequence(items) if holder.item.is_none() => {
-                let item = module.items(items).iter().position(|&it| it == expr).map(|at| at as u32);
+                let item = module.items(items).iter().position(|&item| item == expr).map(|at| at as u32);
                 pending.push(Holder { expr: parent, item, ..holder });
             }
             ExprKind::Call(call) if holder.item.is_none() && module[call].callee != expr => {
@@ -90,8 +90,8 @@ impl Index {
             Source::Unpacked { value, position } => value == holder.expr && holder.item == Some(position),
             _ => false,
         };
-        let reads = self.reads(SymbolRef { file: holder.file, id }, |it| {
-            it > holder.expr && module.reaching(it).iter().any(is_source)
+        let reads = self.reads(SymbolRef { file: holder.file, id }, |name| {
+            name > holder.expr && module.reaching(name).iter().any(is_source)
         });
         pending.extend(reads.map(|expr| Holder { expr, item: None, ..holder.clone() }));
     }

@@ -43,7 +43,7 @@ impl Index {
                 .filter(|(method, _)| method.starts_with("unwrap_or"))
                 .and_then(|(_, call)| module.arg(call, 0, ""));
             let value = if access == Access::Write { module.arg(call, 1, "") } else { fallback };
-            let value = value.map(|it| if let ExprKind::Lambda(body) = module[it].kind { body } else { it });
+            let value = value.map(|value| if let ExprKind::Lambda(body) = module[value].kind { body } else { value });
             let is_required = path.ends_with("env!") && !path.contains("option")
                 || next.is_some_and(|(method, _)| matches!(method, "unwrap" | "expect"));
             Some(EnvironmentUse { name, access, expr: call.expr, value, is_required })

@@ -97,13 +97,16 @@ impl Walk<'_> {
             }
             let (path, module) = &self.modules[file.0 as usize];
             let inline: FxHashMap<BlockId, &Namespace> =
-                module.namespaces.iter().filter_map(|it| Some((it.body?, it))).collect();
+                module.namespaces.iter().filter_map(|namespace| Some((namespace.body?, namespace))).collect();
             let waiting = pending.len();
-            for (position, declared) in module.namespaces.iter().enumerate().filter(|(_, it)| it.body.is_none()) {
+            for (position, declared) in
+                module.namespaces.iter().enumerate().filter(|(_, namespace)| namespace.body.is_none())
+            {
                 let mut around: Vec<&Namespace> =
                     module.enclosing(declared.block).filter_map(|block| inline.get(&block).copied()).collect();
                 around.reverse();
-                let names: Vec<&str> = around.iter().copied().chain([declared]).map(|it| it.name.as_str()).collect();
+                let names: Vec<&str> =
+                    around.iter().copied().chain([declared]).map(|namespace| namespace.name.as_str()).collect();
                 for (child, is_by_path) in self.files_of(path, owns_folder, &around, declared) {
                     self.crates.children.entry((file, position)).or_default().push(child);
                     let inner = Placement {

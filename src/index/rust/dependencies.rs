@@ -28,19 +28,21 @@ pub fn find(files: &Files, file: FileId, meanings: &Resolutions, uses: &[Use]) -
         let top = top.filter(|id| !is_of_foreign_type(id)).or(symbol).map(|id| &inside[id].name);
         found.entry(target).or_default().names.extend(top.cloned());
     };
-    for (at, _) in module.namespaces.iter().enumerate().filter(|(_, it)| counts(it.at)) {
+    for (at, _) in module.namespaces.iter().enumerate().filter(|(_, namespace)| counts(namespace.at)) {
         files.crates.children.get(&(file, at)).into_iter().flatten().for_each(|&child| add(child, None));
     }
     for (_, id) in module.imports.iter().zip(0..).filter(|(import, _)| counts(import.span.start)) {
         for value in meanings.of_import(ImportId(id)) {
             match *value {
                 Value::Module(target) => add(target, None),
-                Value::Symbol(it) | Value::Named(it) => add(it.file, Some(it.id)),
+                Value::Symbol(symbol) | Value::Named(symbol) => add(symbol.file, Some(symbol.id)),
                 _ => {}
             }
         }
     }
-    uses.iter().filter(|it| counts(module.start_of(it.expr))).for_each(|it| add(it.target.file, Some(it.target.id)));
+    uses.iter()
+        .filter(|usage| counts(module.start_of(usage.expr)))
+        .for_each(|usage| add(usage.target.file, Some(usage.target.id)));
     found.remove(&file);
     found
 }

@@ -21,7 +21,7 @@ impl Index {
         let module = self.module(function.file);
         let (name, block) = (module.last_name(call.callee)?, module[call.expr].block);
         let arg = |position: usize| module.arg(call, position, "");
-        let is_foreign = self.callees(function.file, call).iter().all(|it| it.external().is_some());
+        let is_foreign = self.callees(function.file, call).iter().all(|value| value.external().is_some());
         let is_in_closure = module.enclosing_in_body(block).any(|kind| *kind == BlockKind::Lambda);
         let receiver = module.as_attribute(call.callee).map(|(object, _)| object);
         let compared = |are_equal: bool| Some(Condition::Compared { left: arg(0)?, right: arg(1)?, are_equal });
@@ -32,10 +32,11 @@ impl Index {
             } else if module.source(error) == "None" {
                 return "Err(None)".to_owned();
             }
-            let first = module.subtree(error).filter(|&it| module.start_of(it) == module.start_of(error));
-            let path =
-                first.filter(|&it| module.last_name(it).is_some() && !module.source(it).contains(['.', '('])).last();
-            path.map_or("Err".to_owned(), |it| module.quote(it))
+            let first = module.subtree(error).filter(|&part| module.start_of(part) == module.start_of(error));
+            let path = first
+                .filter(|&part| module.last_name(part).is_some() && !module.source(part).contains(['.', '(']))
+                .last();
+            path.map_or("Err".to_owned(), |path| module.quote(path))
         };
         // The manner, the name, a further condition, and which argument holds the message.
         let (manner, type_name, condition, said) =
@@ -50,7 +51,8 @@ impl Index {
                 }
                 (false, "unwrap") if call.args.is_empty() => (Manner::Panic, name.to_owned(), None, None),
                 (false, "expect")
-                    if call.args.len() == 1 && module.subtree(arg(0)?).any(|it| module.plain_text(it).is_some()) =>
+                    if call.args.len() == 1
+                        && module.subtree(arg(0)?).any(|part| module.plain_text(part).is_some()) =>
                 {
                     (Manner::Panic, name.to_owned(), None, arg(0))
                 }
@@ -63,13 +65,14 @@ impl Index {
                 _ => return None,
             };
         let first_text =
-            |it: ExprId| module.subtree(error_origin(module, it)).find(|&part| module.plain_text(part).is_some());
+            |expr: ExprId| module.subtree(error_origin(module, expr)).find(|&part| module.plain_text(part).is_some());
         let earlier = module.statements_in(Span { start: self[function].header.end, end: module.start_of(call.expr) });
         let conditions: Vec<Condition> = module.conditions(block).into_iter().chain(condition).collect();
-        let is_exit =
-            |it: &Statement| matches!(it.kind, StatementKind::Return(_)) && it.span.end <= module.start_of(call.expr);
+        let is_exit = |statement: &Statement| {
+            matches!(statement.kind, StatementKind::Return(_)) && statement.span.end <= module.start_of(call.expr)
+        };
         let unwrapped = receiver.filter(|_| module.macro_name(call).is_none());
-        if manner == Manner::Panic && unwrapped.is_some_and(|it| is_known_to_be_filled(module, it, &conditions)) {
+        if manner == Manner::Panic && unwrapped.is_some_and(|value| is_known_to_be_filled(module, value, &conditions)) {
             return None;
         }
         Some(Raise {
@@ -78,7 +81,7 @@ impl Index {
 
             follows_return: conditions.is_empty() && unwrapped.is_none() && earlier.iter().any(is_exit),
             conditions,
-            message: said.and_then(first_text).and_then(|it| module.message(it)),
+            message: said.and_then(first_text).and_then(|text| module.message(text)),
             manner,
             unwrapped,
             ..Raise::default()

@@ -39,11 +39,11 @@ impl Index {
 
     /// The `impl` blocks of a type, in any file.
     pub fn impls_of(&self, own: SymbolRef) -> Vec<SymbolRef> {
-        self.blocks_naming(own).filter(|&it| self.implemented_type(it) == Some(own)).collect()
+        self.blocks_naming(own).filter(|&block| self.implemented_type(block) == Some(own)).collect()
     }
 
     pub fn implementors(&self, own_trait: SymbolRef) -> Vec<SymbolRef> {
-        self.blocks_naming(own_trait).filter(|&it| self.own_traits(it).any(|it| it == own_trait)).collect()
+        self.blocks_naming(own_trait).filter(|&block| self.own_traits(block).any(|other| other == own_trait)).collect()
     }
 
     /// The functions that assign `field` or a part of it, borrow it mutably, or call a method such as `push` on it.

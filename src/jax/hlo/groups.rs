@@ -74,7 +74,7 @@ fn over_mesh(text: &str) -> Option<Vec<Vec<u64>>> {
         .map(|axis| axis.rsplit_once('=').and_then(|(name, size)| Some((name.trim(), size.parse().ok()?))));
     let axes: Vec<(&str, u64)> = axes.collect::<Option<_>>()?;
     // Each listed axis as a range of factors: a sub-axis `(2)4` spans from 2 to 8.
-    let listed = bracketed(rest.trim_start())?.0.split(',').filter(|it| !it.is_empty()).map(|item| {
+    let listed = bracketed(rest.trim_start())?.0.split(',').filter(|item| !item.is_empty()).map(|item| {
         let (name, part) =
             item.trim().split_once(":(").map_or((item.trim(), None), |(name, part)| (name, part.split_once(')')));
         let axis = axes.iter().position(|(known, _)| *known == name)?;

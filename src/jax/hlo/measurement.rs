@@ -55,7 +55,9 @@ impl Measurement {
                 group_size: found.group_size(),
                 explicit: found.explicit,
             };
-            let identity = |it: &Measured| (it.line, it.bytes, it.group_size, it.explicit, it.executions_known);
+            let identity = |measured: &Measured| {
+                (measured.line, measured.bytes, measured.group_size, measured.explicit, measured.executions_known)
+            };
             let is_same =
                 |old: &&mut Measured| identity(old) == identity(&new) && old.path == new.path && old.kind == new.kind;
             match collectives.iter_mut().find(is_same) {

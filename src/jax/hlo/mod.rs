@@ -88,7 +88,7 @@ pub fn read_dump(dump: &Path, shown: &str, index: &Index) -> Result<(Vec<HloModu
     for file in files {
         let inside = file.strip_prefix(dump).ok().filter(|_| file != dump);
         let name = inside.map_or(shown.to_owned(), |inside| Path::new(shown).join(inside).display().to_string());
-        let opened = std::fs::File::open(&file).map(|it| BufReader::with_capacity(1 << 20, it));
+        let opened = std::fs::File::open(&file).map(|file| BufReader::with_capacity(1 << 20, file));
         let (mut module, problems) =
             opened.and_then(parse::parse).with_context(|| format!("{name}: cannot be read"))?;
         if module.name.is_empty() && file == dump {
@@ -125,7 +125,8 @@ fn read_companions(file: &Path, module: &mut HloModule) {
         && let Ok((before, _)) = parse::parse(BufReader::new(before))
     {
         for input in &mut module.inputs {
-            input.sharding = before.inputs.iter().find(|it| it.name == input.name).and_then(|it| it.sharding.clone());
+            input.sharding =
+                before.inputs.iter().find(|other| other.name == input.name).and_then(|input| input.sharding.clone());
         }
     }
     let device = value(file.with_file_name(format!("{prefix}.gpu_target_config.pbtxt")), &["device_description_str:"]);
@@ -157,7 +158,7 @@ fn place(collective: &mut Collective, index: &Index) {
         let module = index.module(file);
         let start = module.line_starts.get((*line as usize).wrapping_sub(1));
         let code = start.and_then(|&start| {
-            Some(start + module.text.get(start as usize..)?.find(|it: char| !it.is_whitespace())? as u32)
+            Some(start + module.text.get(start as usize..)?.find(|c: char| !c.is_whitespace())? as u32)
         });
         collective.path = Some(index[file].path.clone());
         collective.symbol = code.and_then(|offset| module.owner_at(offset)).map(|id| module[id].name.clone());

@@ -188,7 +188,7 @@ impl Parser {
             }
             "while" => {
                 let count = rest.split_once("known_trip_count").and_then(|(_, after)| {
-                    after.split(|it: char| !it.is_ascii_digit()).find(|it| !it.is_empty())?.parse::<u64>().ok()
+                    after.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse::<u64>().ok()
                 });
                 self.add_call(value(rest, "body=")?, count);
                 self.add_call(value(rest, "condition=")?, count.map(|count| count.saturating_add(1)));
@@ -211,7 +211,7 @@ impl Parser {
                 let name = value(rest, "op_name=").unwrap_or(name).replace('\\', "");
                 self.module.inputs.push(Input { name, shape: shapes::plain(shape), sharding });
             }
-            _ if ["all-", "collective-", "send", "recv"].iter().any(|it| opcode.starts_with(it))
+            _ if ["all-", "collective-", "send", "recv"].iter().any(|start| opcode.starts_with(start))
                 && !opcode.ends_with("-done")
                 && !opcode.ends_with("-update") =>
             {

@@ -25,7 +25,7 @@ pub fn second_item(tuple: &str) -> Option<&str> {
 fn arrays(shape: &str) -> impl Iterator<Item = (&str, &str)> {
     shape.split_inclusive(']').filter_map(|part| {
         let (before, dimensions) = part.strip_suffix(']')?.rsplit_once('[')?;
-        Some((before.rsplit(|it: char| !it.is_ascii_alphanumeric()).next()?, dimensions))
+        Some((before.rsplit(|c: char| !c.is_ascii_alphanumeric()).next()?, dimensions))
     })
 }
 
@@ -44,8 +44,10 @@ pub fn bytes(shape: &str) -> Option<u64> {
             "token" => 0,
             _ => width?.split('e').next()?.parse().ok()?,
         };
-        let mut extents =
-            dimensions.split(',').filter(|it| !it.is_empty()).map(|it| it.trim_start_matches("<=").parse::<u64>().ok());
+        let mut extents = dimensions
+            .split(',')
+            .filter(|size| !size.is_empty())
+            .map(|size| size.trim_start_matches("<=").parse::<u64>().ok());
         Some(extents.try_fold(bits, |total, extent| total.checked_mul(extent?))?.div_ceil(8))
     });
     let first = sizes.next()??;

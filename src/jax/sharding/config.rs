@@ -157,7 +157,7 @@ fn read_chain(path: &str, read: Reader) -> Result<Vec<Layer>> {
         let name = PARENT_KEYS.iter().find_map(|key| data.get(key)?.value.as_text());
         let name = name.filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("none"));
         let Some(name) = name else { return Ok(chain) };
-        let parent = parent_paths(path, name).find_map(|it| Some((read(&it)?, it)));
+        let parent = parent_paths(path, name).find_map(|parent| Some((read(&parent)?, parent)));
         let (data, parent) = parent.with_context(|| {
             format!("{path}: its base `{name}` is neither beside it nor in a `configs` folder above it")
         })?;

@@ -26,7 +26,9 @@ pub struct Site<'i> {
 
 impl<'i> Site<'i> {
     pub fn names(&self) -> impl Iterator<Item = &'i str> {
-        self.dimensions.iter().filter_map(|it| if let Dimension::Named(name) = it { Some(*name) } else { None })
+        self.dimensions
+            .iter()
+            .filter_map(|dimension| if let Dimension::Named(name) = dimension { Some(*name) } else { None })
     }
 }
 
@@ -49,13 +51,13 @@ fn receivers(index: &Index, file: FileId, suffixes: &[String]) -> Receivers {
         while let Some((expr, depth)) = pending.pop().filter(|_| pending.len() < 64) {
             match module[expr].kind {
                 ExprKind::Sequence(_) => {
-                    let was_certain = found.get(&expr).is_some_and(|(_, it)| *it);
+                    let was_certain = found.get(&expr).is_some_and(|(_, is_certain)| *is_certain);
                     found.insert(expr, (subject(), is_certain || was_certain));
                 }
                 ExprKind::Choice { then, otherwise } => pending.extend([(then, depth), (otherwise, depth)]),
                 ExprKind::Name(_) if depth < 2 => {
-                    pending.extend(module.reaching(expr).iter().filter_map(|it| {
-                        if let Source::Value { value, .. } = it.source { Some((value?, depth + 1)) } else { None }
+                    pending.extend(module.reaching(expr).iter().filter_map(|binding| {
+                        if let Source::Value { value, .. } = binding.source { Some((value?, depth + 1)) } else { None }
                     }));
                 }
                 _ => {}
@@ -83,8 +85,8 @@ fn receivers(index: &Index, file: FileId, suffixes: &[String]) -> Receivers {
                     })
                 }
                 None if is_named_so => {
-                    let first =
-                        Some(call.args[0].value).filter(|&it| position > 0 && module.last_name(it) != Some("mesh"));
+                    let first = Some(call.args[0].value)
+                        .filter(|&first| position > 0 && module.last_name(first) != Some("mesh"));
                     let subject = || first.map(|first| module.quote(first)).or_else(|| receiver(module, call));
                     add(arg.value, is_certain && position < 2, &|| subject().unwrap_or_else(|| format!("{callee}(…)")));
                 }

@@ -19,7 +19,8 @@ fn note<'l>(place: &Place, after: &str, lines: impl Iterator<Item = &'l Line<'l>
 
 /// Turns all the text of a page without a marker into notes, split at the sections it shares with `fresh`.
 pub fn adopt_foreign(page: &PageText, fresh: Option<&PageText>) -> Vec<Note> {
-    let sections: Vec<&Place> = fresh.iter().flat_map(|it| it.sections().skip(1)).map(|it| &it[0].place).collect();
+    let sections: Vec<&Place> =
+        fresh.iter().flat_map(|page| page.sections().skip(1)).map(|section| &section[0].place).collect();
     let mut parts: Vec<(Place, Vec<&Line>)> =
         vec![(sections.first().copied().cloned().unwrap_or_default(), Vec::new())];
     for chunk in &page.chunks {
@@ -50,9 +51,9 @@ struct Units<'p> {
 impl<'p> Units<'p> {
     fn new(chunks: impl Iterator<Item = &'p Chunk<'p>>) -> Self {
         let (lines, places): (Vec<&Line>, _) =
-            chunks.flat_map(|it| it.lines.iter().map(|line| (line, &it.place))).unzip();
+            chunks.flat_map(|chunk| chunk.lines.iter().map(|line| (line, &chunk.place))).unzip();
         let is_row = |at: usize| lines.get(at).is_some_and(|line| !line.is_code && line.text.starts_with('|'));
-        let is_rule = |at: usize| is_row(at) && lines[at].text.chars().all(|it| "|-: ".contains(it));
+        let is_rule = |at: usize| is_row(at) && lines[at].text.chars().all(|c| "|-: ".contains(c));
         let (mut units, mut head, mut at) = (Vec::new(), 0..0, 0);
         while at < lines.len() {
             let starts_table = is_row(at) && is_rule(at + 1);
@@ -84,7 +85,10 @@ impl<'p> Units<'p> {
 pub fn adopt_edits(page: &PageText, generated: &[PageText]) -> Vec<Note> {
     let original = |hash: &String| {
         let versions = once(page).chain(generated);
-        versions.flat_map(|it| it.sections().zip(&it.hashes)).find(|(_, it)| *it == hash).map(|(section, _)| section)
+        versions
+            .flat_map(|page| page.sections().zip(&page.hashes))
+            .find(|(_, other)| *other == hash)
+            .map(|(section, _)| section)
     };
     let originals: Vec<Option<&[Chunk]>> = page.marker.iter().flat_map(|marker| &marker.text).map(original).collect();
     let edited = Units::new(page.chunks.iter());
@@ -92,9 +96,13 @@ pub fn adopt_edits(page: &PageText, generated: &[PageText]) -> Vec<Note> {
     let mut is_added = vec![true; keys.len()];
     let is_exact = originals.iter().all(Option::is_some);
     for stand_in in generated.iter().filter(|_| !is_exact).map(Some).chain([None]) {
-        let sections = originals.iter().enumerate().filter_map(|(at, it)| it.or_else(|| stand_in?.sections().nth(at)));
+        let sections =
+            originals.iter().enumerate().filter_map(|(at, known)| known.or_else(|| stand_in?.sections().nth(at)));
         let changes = similar::capture_diff_slices(Algorithm::Myers, &Units::new(sections.flatten()).keys(), &keys);
-        changes.iter().filter(|it| it.tag() == DiffTag::Equal).for_each(|it| is_added[it.new_range()].fill(false));
+        changes
+            .iter()
+            .filter(|change| change.tag() == DiffTag::Equal)
+            .for_each(|change| is_added[change.new_range()].fill(false));
     }
     if originals.last().is_some_and(Option::is_none) {
         drop_generated_definitions(&edited, &mut is_added);

@@ -22,7 +22,7 @@ struct Open {
 
 /// The character and length of a conflict marker.
 fn marker_of(line: &str) -> Option<(char, usize)> {
-    let sign = line.chars().next().filter(|it| "<|=>".contains(*it))?;
+    let sign = line.chars().next().filter(|c| "<|=>".contains(*c))?;
     let label = line.trim_start_matches(sign);
     let len = line.len() - label.len();
     (len >= SHORTEST_MARKER && (label.trim().is_empty() || (sign != '=' && label.starts_with(' '))))
@@ -39,13 +39,13 @@ pub fn find(text: &str) -> Vec<Conflict> {
         let place = end..end + line.len();
         end = place.end;
         let Some((sign, marker_len)) = marker_of(line) else { continue };
-        match (sign, open.last_mut().filter(|it| it.marker_len == marker_len)) {
+        match (sign, open.last_mut().filter(|conflict| conflict.marker_len == marker_len)) {
             ('<', _) => open.push(Open { marker_len, first_line: place, base: None, separator: None }),
             ('|', Some(Open { base: base @ None, separator: None, .. })) => *base = Some(place.start),
             ('=', Some(Open { separator: separator @ None, .. })) => *separator = Some(place),
             ('>', Some(Open { first_line, base, separator: Some(separator), .. })) => {
                 let sides = [first_line.end..base.unwrap_or(separator.start), separator.end..place.start];
-                found.truncate(found.partition_point(|it| it.whole.start < first_line.start));
+                found.truncate(found.partition_point(|conflict| conflict.whole.start < first_line.start));
                 found.push(Conflict { whole: first_line.start..place.end, sides });
                 open.pop();
             }

@@ -35,7 +35,7 @@ impl Note {
 
     pub fn as_model_note(&self) -> Option<ModelNote> {
         let fields = self.text.lines().nth(1)?.trim().strip_prefix(OPENING)?;
-        let field = |name: &str| fields.split(' ').find_map(|it| it.strip_prefix(name)?.strip_prefix('='));
+        let field = |name: &str| fields.split(' ').find_map(|field| field.strip_prefix(name)?.strip_prefix('='));
         Some(ModelNote {
             code: field("code")?.to_owned(),
             topic: decoded(field("topic")?),

@@ -223,7 +223,11 @@ impl<'t> PageText<'t> {
     /// Counts the opening fences inside code blocks, a sign that an earlier fence was misread.
     fn swallowed_fences(&self) -> usize {
         let opens = |line: &Line| line.text.strip_prefix("```").is_some_and(|tag| tag.starts_with(char::is_alphabetic));
-        self.chunks.iter().flat_map(|it| it.lines.windows(2)).filter(|pair| pair[0].is_code && opens(&pair[1])).count()
+        self.chunks
+            .iter()
+            .flat_map(|chunk| chunk.lines.windows(2))
+            .filter(|pair| pair[0].is_code && opens(&pair[1]))
+            .count()
     }
 
     /// Whether libdoc wrote all of it but the notes.

@@ -100,10 +100,10 @@ impl Staleness {
             reasons: vec![reason],
             fresh: None,
         }));
-        stale.retain(|it| !moved.values().any(|to| *to == it.page));
+        stale.retain(|stale| !moved.values().any(|to| *to == stale.page));
         // While a source no longer parses, existing guides stay as they are, so that they keep what they say about it.
-        if stale.iter().any(|it| it.fresh.is_none()) {
-            stale.retain(|it| !crate::catalog::is_guide(&it.page) || !stored.pages.contains_key(&it.page));
+        if stale.iter().any(|stale| stale.fresh.is_none()) {
+            stale.retain(|stale| !crate::catalog::is_guide(&stale.page) || !stored.pages.contains_key(&stale.page));
         }
         stale.sort_by(|a, b| (source_of(&a.page).is_none(), &a.page).cmp(&(source_of(&b.page).is_none(), &b.page)));
         let writer =
@@ -119,7 +119,7 @@ impl Staleness {
         let unverified = foreign.iter().filter(|(_, verdict)| matches!(verdict, Verdict::Unverified));
         let unverified = unverified.map(|(&page, _)| page.clone()).collect();
 
-        let outdated = stale.iter().map(|it| it.page.clone()).chain(orphaned).collect();
+        let outdated = stale.iter().map(|stale| stale.page.clone()).chain(orphaned).collect();
         drop(writer);
         Ok(Staleness { inputs, stale, orphans, outdated, unverified, undocumented, afterwards })
     }
@@ -147,12 +147,15 @@ impl Staleness {
         let mut is_recent = Vec::new();
         for Stale { page, .. } in &self.stale {
             let marker = workspace.stored.pages.get(page).and_then(Stored::marker);
-            let paired = marker.as_ref().map(|it| it.paired.clone()).unwrap_or_default();
+            let paired = marker.as_ref().map(|marker| marker.paired.clone()).unwrap_or_default();
             let [old, new] =
-                [&earlier, &now].map(|writer| writer.print(page, &paired).map(|fresh| fresh.map(|it| it.marker)));
+                [&earlier, &now].map(|writer| writer.print(page, &paired).map(|fresh| fresh.map(|fresh| fresh.marker)));
             let (old, new) = (old?, new?);
-            let differs =
-                if marker.is_some() { old != new } else { old.map(|it| it.source) != new.map(|it| it.source) };
+            let differs = if marker.is_some() {
+                old != new
+            } else {
+                old.map(|marker| marker.source) != new.map(|marker| marker.source)
+            };
             is_recent.push(differs || (was_committed(page) && has_changed(&workspace.stored.path_of(page))));
         }
         let mut is_recent = is_recent.into_iter();
@@ -167,10 +170,12 @@ impl Staleness {
     /// The text of each page as an update would leave it, by page. Nothing is written.
     pub fn preview(&self, workspace: &Workspace) -> BTreeMap<String, String> {
         let saver = Saver::new(workspace, Policy::LeaveAlone, true);
-        let stored = workspace.stored.pages.iter().filter(|(page, _)| self.orphans.iter().all(|it| it.page != **page));
+        let stored =
+            workspace.stored.pages.iter().filter(|(page, _)| self.orphans.iter().all(|orphan| orphan.page != **page));
         let mut texts: BTreeMap<_, _> = stored.map(|(page, stored)| (page.clone(), stored.text().to_owned())).collect();
-        let stale = self.stale.iter().map(|it| (&it.page, Some(&it.page), &it.fresh));
-        for (from, to, fresh) in stale.chain(self.orphans.iter().map(|it| (&it.page, it.moved_to.as_ref(), &it.fresh)))
+        let stale = self.stale.iter().map(|stale| (&stale.page, Some(&stale.page), &stale.fresh));
+        for (from, to, fresh) in
+            stale.chain(self.orphans.iter().map(|orphan| (&orphan.page, orphan.moved_to.as_ref(), &orphan.fresh)))
         {
             if let (Some(to), Some(fresh), true) = (to, fresh, saver.may_replace(from)) {
                 texts.insert(to.clone(), saver.preview(from, fresh));
@@ -188,7 +193,7 @@ impl Staleness {
 fn measurement_files(workspace: &Workspace, commit: &str) -> Result<Vec<String>> {
     let folder = workspace.stored.path_of(measurement::FOLDER);
     let earlier = workspace.project.git()?.files_at(commit)?.into_iter().map(|entry| entry.path);
-    let present = workspace.stored.measurements.iter().map(|it| workspace.stored.path_of(&it.file_name()));
+    let present = workspace.stored.measurements.iter().map(|run| workspace.stored.path_of(&run.file_name()));
     Ok(earlier.filter(|path| paths::parent(path) == folder).chain(present).collect())
 }
 
@@ -199,10 +204,11 @@ fn examine(code: &Codebase, page: &str, stored: Option<&Stored>, fresh: Fresh, i
         let module =
             source_of(page).and_then(|source| code.index.files.find(source)).map(|file| code.index.module(file));
         let problem = module.and_then(|module| module.problems.first());
-        let reason = problem.map(|it| {
-            let line = prefixed(" at line ", it.line);
-            let remedy = source_of(page).filter(|_| !it.message.contains(';')).map(|source| format!("; fix {source}"));
-            format!("the source no longer parses: {}{line}{}", it.message, remedy.unwrap_or_default())
+        let reason = problem.map(|problem| {
+            let line = prefixed(" at line ", problem.line);
+            let remedy =
+                source_of(page).filter(|_| !problem.message.contains(';')).map(|source| format!("; fix {source}"));
+            format!("the source no longer parses: {}{line}{}", problem.message, remedy.unwrap_or_default())
         });
         return Some(Stale { page: page.to_owned(), reasons: reason.into_iter().collect(), fresh: None });
     }

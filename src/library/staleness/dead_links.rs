@@ -91,7 +91,7 @@ pub fn find(workspace: &Workspace, is_checked: impl Fn(&str) -> bool) -> Vec<Dia
     let hashes: Vec<_> = pages.par_iter().map(|(path, text)| (path, digest_of(text))).collect();
     let Links { mut dead, outward } = cache::cached(file, digest_of(&hashes), || classify_links(&pages));
     let sparse: FxHashSet<&str> =
-        workspace.inventory.tracked.iter().filter(|it| it.is_sparse).map(|it| it.path.as_str()).collect();
+        workspace.inventory.tracked.iter().filter(|entry| entry.is_sparse).map(|entry| entry.path.as_str()).collect();
     // libdoc looks at nothing outside the root.
     let exists = |file: &str| {
         workspace.inventory.get(file).is_some()

@@ -16,7 +16,9 @@ pub fn untracked_renames(workspace: &Workspace) -> FxHashSet<String> {
     let is_gone = |page: &str| source_of(page).is_some_and(|source| workspace.inventory.get(source).is_none());
     let pages = workspace.stored.pages.iter().filter(|(page, stored)| is_gone(page) && stored.marker().is_some());
     let orphans: Vec<&str> = pages.map(|(page, _)| page.as_str()).collect();
-    if orphans.is_empty() || workspace.inventory.sources().all(|it| !it.is_untracked || workspace.has_page(&it.path)) {
+    if orphans.is_empty()
+        || workspace.inventory.sources().all(|file| !file.is_untracked || workspace.has_page(&file.path))
+    {
         return FxHashSet::default();
     }
     let moves = find_moves(workspace, &workspace.codebase(|path| language_of(path).is_some()).index, &orphans);
@@ -133,8 +135,10 @@ impl Orphan<'_> {
     fn by_text_and_name(&self, free: &[FileId]) -> Option<FileId> {
         let path = |file: FileId| self.index[file].path.as_str();
         let nearness = |file: FileId| strsim::sorensen_dice(self.source, path(file));
-        let namesakes =
-            self.same_text(free).into_iter().filter(|&it| paths::file_name(path(it)) == paths::file_name(self.source));
+        let namesakes = self
+            .same_text(free)
+            .into_iter()
+            .filter(|&file| paths::file_name(path(file)) == paths::file_name(self.source));
         namesakes.max_by(|&a, &b| nearness(a).total_cmp(&nearness(b)))
     }
 
@@ -142,7 +146,7 @@ impl Orphan<'_> {
     fn by_folder(&self, folders: &BTreeMap<String, String>, free: &[FileId]) -> Option<FileId> {
         paths::ancestors(self.source).find_map(|old| {
             let moved_to = self.index.files.find(&paths::join(folders.get(old)?, paths::below(old, self.source)?))?;
-            let is_emptied = self.index.files.list.iter().all(|it| paths::below(old, &it.path).is_none());
+            let is_emptied = self.index.files.list.iter().all(|source| paths::below(old, &source.path).is_none());
             (is_emptied && free.contains(&moved_to) && self.earlier_hash(&self.index[moved_to].path).is_none())
                 .then_some(moved_to)
         })
@@ -167,7 +171,7 @@ impl Orphan<'_> {
             let has_same_name = paths::file_name(&index[file].path) == paths::file_name(source);
             // One shared name is weak evidence, and an untracked file may be a scratch file.
             let path = &index[file].path;
-            let is_untracked = self.workspace.inventory.get(path).is_some_and(|it| it.is_untracked);
+            let is_untracked = self.workspace.inventory.get(path).is_some_and(|file| file.is_untracked);
             let is_same_in_place = old == new && paths::parent(path) == paths::parent(source) && self.is_new_file(file);
             let needed = if (has_same_name && (!is_untracked || old == new)) || is_same_in_place { 1 } else { 2 };
             let is_enough = shared >= needed && shared * 2 >= old.len() && shared * 2 >= new.len();

@@ -34,10 +34,10 @@ impl Plan {
             Some(Some(file)) => {
                 !covers_all
                     || file.is_worth_a_page
-                    || stored.pages[page].marker().is_none_or(|it| it.source == file.text_hash)
+                    || stored.pages[page].marker().is_none_or(|marker| marker.source == file.text_hash)
             }
             Some(None) => false,
-            None if is_guide(page) || summary.overviews.iter().any(|it| it == page) => true,
+            None if is_guide(page) || summary.overviews.iter().any(|other| other == page) => true,
             // Keep a reference or report whose inputs may be only temporarily unreadable.
             None => {
                 let rests_on = |faults| first_relied_on(stored, page, faults).is_some();
@@ -53,11 +53,11 @@ impl Plan {
         let blocked_moves: Vec<(String, String)> = blocked.collect();
         for (page, _) in &blocked_moves {
             moved.remove(page);
-            orphaned.retain(|it| it != page);
+            orphaned.retain(|other| other != page);
         }
         moved.retain(|from, to| {
             !covers_all
-                || file_of(to).flatten().is_some_and(|it| it.deserves_page)
+                || file_of(to).flatten().is_some_and(|source| source.deserves_page)
                 || stored.pages[from].has_human_text()
         });
         let mut afterwards = stored.page_set();

@@ -239,10 +239,10 @@ fn changed_parts(old: &PageText, new: &PageText) -> Vec<String> {
     };
     match differing(without_links) {
         headings if !headings.is_empty() => {
-            let quoted = headings.into_iter().map(|it| match it.as_str() {
+            let quoted = headings.into_iter().map(|heading| match heading.as_str() {
                 "" => "the top of the page".to_owned(),
-                _ if it.starts_with('`') => it,
-                _ => format!("\"{it}\""),
+                _ if heading.starts_with('`') => heading,
+                _ => format!("\"{heading}\""),
             });
             vec![format!("a change in another file alters {}", abridged(quoted, 4))]
         }

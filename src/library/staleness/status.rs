@@ -24,8 +24,10 @@ pub struct Suggestion {
 
 /// The state of the sources that `is_counted` accepts.
 pub fn tally(workspace: &Workspace, staleness: &Staleness, is_counted: impl Fn(&str) -> bool) -> Tally {
-    let mut tally =
-        Tally { missing: staleness.undocumented.iter().filter(|it| is_counted(it)).count(), ..Tally::default() };
+    let mut tally = Tally {
+        missing: staleness.undocumented.iter().filter(|source| is_counted(source)).count(),
+        ..Tally::default()
+    };
     for page in workspace.stored.source_pages().filter(|page| source_of(page).is_some_and(&is_counted)) {
         match (staleness.outdated.contains(page), staleness.unverified.contains(page)) {
             (true, _) => tally.stale += 1,
@@ -41,7 +43,7 @@ pub fn suggestions(workspace: &Workspace, staleness: &Staleness) -> Vec<Suggesti
     let (index, categories) = (&staleness.inputs.codebase(workspace).index, &workspace.project.settings.categories);
     let rank = |source: &String| {
         let file = index.files.find(source)?;
-        let category = categories.iter().position(|it| it.holds(source)).unwrap_or(usize::MAX);
+        let category = categories.iter().position(|group| group.holds(source)).unwrap_or(usize::MAX);
         let importers = index.importer_count(file);
         let launchers = index.mentions.launchers.get(&file).map_or(0, |scripts| scripts.len());
         let named = |category: &Group| format!("in the category \"{}\"", category.name);

@@ -32,7 +32,7 @@ pub fn remove_fresh(workspace: &Workspace, report: &Report) {
     let (project, stored) = (&workspace.project, &workspace.stored);
     let Some(repo) = project.repo.as_ref().filter(|_| stored.shown == project.settings.output) else { return };
     let fresh: BTreeSet<&String> =
-        [Outcome::Written, Outcome::Unchanged].iter().flat_map(|it| report.pages(it)).collect();
+        [Outcome::Written, Outcome::Unchanged].iter().flat_map(|outcome| report.pages(outcome)).collect();
     let old = std::fs::read_to_string(repo.git_dir.join(FILE_NAME)).unwrap_or_default();
     let sources = old.lines().filter_map(|line| line.strip_prefix(&repo.prefix));
     let _ =

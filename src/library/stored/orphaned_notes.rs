@@ -20,7 +20,7 @@ pub fn append(stored: &StoredPages, page: &str, notes: &[Note]) -> Result<(), Pr
     let old = crate::store::read_if_present(&path).map_err(|error| refusal(&crate::store::read_fault(&error)))?;
     let mut section = format!("\n## {}\n", code(page.strip_suffix(".md").unwrap_or(page)));
     for note in notes {
-        let heading = Some(&note.place.heading).filter(|it| !it.is_empty() && heading_of(it).is_none());
+        let heading = Some(&note.place.heading).filter(|heading| !heading.is_empty() && heading_of(heading).is_none());
         section.extend(heading.map(|heading| format!("\n### {heading}\n")));
         section.extend(["\n", &note.text, "\n"]);
     }

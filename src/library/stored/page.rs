@@ -34,7 +34,8 @@ pub enum Condition<'t> {
 impl Stored {
     /// None only if there is nothing at `path`.
     pub fn read(path: &Path) -> Option<Stored> {
-        let bytes = path.symlink_metadata().and_then(|it| it.is_file().then(|| std::fs::read(path)).transpose());
+        let bytes =
+            path.symlink_metadata().and_then(|metadata| metadata.is_file().then(|| std::fs::read(path)).transpose());
         let message = match bytes.map(|bytes| bytes.map(String::from_utf8)) {
             Ok(Some(Ok(text))) => return Some(Stored::Text(text)),
             Ok(Some(Err(_))) => "is not UTF-8; save it as UTF-8".to_owned(),

@@ -87,11 +87,13 @@ impl StoredPages {
 
     /// Marks the pages that are in an unfinished merge, and adds what lies outside a sparse checkout.
     pub fn note_git_states(&mut self, repo: &Repo, tracked: &[Entry]) -> Result<()> {
-        let special = tracked.chunk_by(|a, b| a.path == b.path).filter(|it| it[0].stage > 0 || it[0].is_sparse);
+        let special =
+            tracked.chunk_by(|a, b| a.path == b.path).filter(|stages| stages[0].stage > 0 || stages[0].is_sparse);
         for stages in special {
             let Some(name) = paths::below(&self.shown, &stages[0].path) else { continue };
             if let Some(stored) = self.pages.get_mut(name).filter(|_| stages[0].stage > 0) {
-                let blobs = stages.iter().filter(|it| it.stage > 1).filter_map(|it| repo.read_blob(&it.blob));
+                let blobs =
+                    stages.iter().filter(|entry| entry.stage > 1).filter_map(|entry| repo.read_blob(&entry.blob));
                 stored.mark_unmerged(blobs.filter_map(|bytes| String::from_utf8(bytes).ok()).collect());
             } else if !stages[0].is_sparse || self.folder.join(name).symlink_metadata().is_ok() {
                 continue;
@@ -130,7 +132,8 @@ impl StoredPages {
 
     /// The Markdown files in the folder that are not pages, such as the orphaned notes.
     pub fn other_documents(&self) -> impl Iterator<Item = (String, String)> {
-        let files = walkdir::WalkDir::new(&self.folder).into_iter().flatten().filter(|it| it.file_type().is_file());
+        let files =
+            walkdir::WalkDir::new(&self.folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
         files.filter_map(|file| {
             let name = paths::to_slashes(file.path().strip_prefix(&self.folder).ok()?)?;
             let is_other = name.ends_with(".md") && !self.pages.contains_key(&name);
@@ -159,7 +162,7 @@ impl StoredPages {
 
     /// Writes `page` if it still holds `expected`, or if that is None and it does not exist. Returns whether it did.
     pub fn replace(&self, page: &str, expected: Option<&[u8]>, text: &[u8]) -> Result<bool, Problem> {
-        let is_generated = is_page(page) && !str::from_utf8(text).is_ok_and(|it| it.contains(NOTE_OPENING));
+        let is_generated = is_page(page) && !str::from_utf8(text).is_ok_and(|text| text.contains(NOTE_OPENING));
         store::replace_if(&self.place_of(page)?, expected, text, !is_generated).map_err(writing_fault)
     }
 
@@ -176,7 +179,7 @@ impl StoredPages {
                 "was edited outside a note, and gets none; `libdoc update --adopt` keeps that text",
             ));
         };
-        match old.notes.iter_mut().find(|it| Some(it.text.as_str()) == replaced || it.text == note.text) {
+        match old.notes.iter_mut().find(|other| Some(other.text.as_str()) == replaced || other.text == note.text) {
             Some(earlier) => earlier.text = std::mem::take(&mut note.text),
             None => old.notes.push(note),
         }

@@ -33,11 +33,13 @@ impl Report {
     pub fn moved(&self) -> impl Iterator<Item = (&String, &String)> {
         self.outcomes
             .iter()
-            .filter_map(|(page, it)| if let Outcome::Moved { from } = it { Some((from, page)) } else { None })
+            .filter_map(|(page, outcome)| if let Outcome::Moved { from } = outcome { Some((from, page)) } else { None })
     }
 
     pub fn left_alone(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.outcomes.iter().filter_map(|(_, it)| if let Outcome::LeftAlone(reason) = it { Some(reason) } else { None })
+        self.outcomes
+            .iter()
+            .filter_map(|(_, outcome)| if let Outcome::LeftAlone(reason) = outcome { Some(reason) } else { None })
     }
 
     pub fn merge(mut self, other: Report) -> Report {

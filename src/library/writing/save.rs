@@ -26,7 +26,7 @@ pub struct Saver<'w> {
 fn unedited_versions(workspace: &Workspace) -> FxHashMap<String, Vec<String>> {
     let (Some(repo), stored) = (&workspace.project.repo, &workspace.stored) else { return FxHashMap::default() };
     let if_intact = |bytes: Vec<u8>| {
-        String::from_utf8(bytes).ok().filter(|text| PageText::parse(text).is_ok_and(|it| it.is_intact()))
+        String::from_utf8(bytes).ok().filter(|text| PageText::parse(text).is_ok_and(|page| page.is_intact()))
     };
     let of_edited_page = |entry: &crate::git::Entry| {
         let page = paths::below(&stored.shown, &entry.path)?;
@@ -99,19 +99,19 @@ impl<'w> Saver<'w> {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Outcome, Diagnostic> {
         self.retry_on_change(page, warnings, |old, policy, warnings| {
-            let is_fresh = |old: &Stored| matches!(old.condition(), Condition::Intact(it) if it.marker.as_ref() == Some(&fresh.marker));
+            let is_fresh = |old: &Stored| matches!(old.condition(), Condition::Intact(page) if page.marker.as_ref() == Some(&fresh.marker));
             if inherited.is_empty() && old.is_some_and(is_fresh) {
                 return Ok(Some(Outcome::Unchanged));
             }
             let mut notes = self.take_from(page, old, policy, Some(fresh), warnings)?.notes;
             add_unseen(&mut notes, inherited.to_vec());
-            let first_line = old.or(predecessor).and_then(|it| it.text().split_inclusive('\n').next());
-            let composed = compose(fresh, &notes, if first_line.is_some_and(|it| it.ends_with("\r\n")) { "\r\n" } else { "\n" });
-            if !notes.is_empty() && !PageText::parse(&composed.text).is_ok_and(|it| it.is_intact()) {
+            let first_line = old.or(predecessor).and_then(|stored| stored.text().split_inclusive('\n').next());
+            let composed = compose(fresh, &notes, if first_line.is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" });
+            if !notes.is_empty() && !PageText::parse(&composed.text).is_ok_and(|page| page.is_intact()) {
                 let message = "is left alone, since its notes would run into the generated text; close each code fence in them";
                 return Err(self.about(page, Problem::whole_file(message)));
             }
-            let expected = old.map(|it| it.text().as_bytes());
+            let expected = old.map(|stored| stored.text().as_bytes());
             let replace = || self.stored.replace(page, expected, composed.text.as_bytes());
             if !self.is_dry_run && !replace().map_err(|problem| self.about(page, problem))? {
                 return Ok(None);

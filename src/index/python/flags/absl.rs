@@ -28,8 +28,8 @@ pub(super) fn add(code: Code, line: &mut CommandLine) {
         line.flags.extend(flag);
     }
     let position = |flags: &[Flag], mark: ExprId| {
-        let name = code.text(mark).map(|it| format!("--{it}"));
-        flags.iter().position(|it| it.expr == module.through_names(mark) || it.names.first() == name.as_ref())
+        let name = code.text(mark).map(|name| format!("--{name}"));
+        flags.iter().position(|flag| flag.expr == module.through_names(mark) || flag.names.first() == name.as_ref())
     };
     line.is_uncertain |= marked.iter().any(|&mark| position(&line.flags, mark).is_none());
     let groups =
@@ -49,20 +49,21 @@ fn defined(code: Code, call: &Call, kind: &str, marked: &[ExprId]) -> Option<Fla
     let first = ["", "_multi"].iter().position(|general| *general == kind).map_or(0, |at| at + 1);
     let name = code.text(module.arg(call, first, "name")?)?;
     let has_choices = kind.contains("enum");
-    let default = module.arg(call, first + 1, "default").map(|it| module.quote(it));
-    let is_marked = marked.iter().any(|&it| code.text(it) == Some(name) || module.through_names(it) == call.expr);
-    let short_name = module.keyword_arg(call, "short_name").and_then(|it| code.text(it));
+    let default = module.arg(call, first + 1, "default").map(|value| module.quote(value));
+    let is_marked = marked.iter().any(|&mark| code.text(mark) == Some(name) || module.through_names(mark) == call.expr);
+    let short_name = module.keyword_arg(call, "short_name").and_then(|value| code.text(value));
     let help =
         module.arg(call, first + 2 + usize::from(has_choices), "help").or(module.keyword_arg(call, "help_string"));
     Some(Flag {
-        names: [format!("--{name}")].into_iter().chain(short_name.map(|it| format!("-{it}"))).collect(),
+        names: [format!("--{name}")].into_iter().chain(short_name.map(|name| format!("-{name}"))).collect(),
         expr: call.expr,
         // "Required" only rules out None, so any other default satisfies it.
-        is_required: (is_marked || code.is_true(call, "required")) && default.as_ref().is_none_or(|it| it == "None"),
+        is_required: (is_marked || code.is_true(call, "required"))
+            && default.as_ref().is_none_or(|value| value == "None"),
         values: usize::from(!kind.contains("bool")),
         default,
         choices: module.arg(call, 2, "enum_values").or(module.keyword_arg(call, "enum_class")).filter(|_| has_choices),
-        help: help.and_then(|it| module.message(it)),
+        help: help.and_then(|help| module.message(help)),
         commands: vec![Vec::new()],
         ..Flag::default()
     })
@@ -75,8 +76,8 @@ fn alias(code: Code, call: &Call, earlier: &[Flag]) -> Option<Flag> {
     Some(Flag {
         names: vec![own],
         expr: call.expr,
-        default: original.and_then(|it| it.default.clone()),
-        choices: original.and_then(|it| it.choices),
+        default: original.and_then(|flag| flag.default.clone()),
+        choices: original.and_then(|flag| flag.choices),
         help: Some(format!("Alias for {other}.")),
         commands: vec![Vec::new()],
         ..Flag::default()

@@ -45,13 +45,13 @@ impl Index {
     pub fn requires_flags_elsewhere(&self, file: FileId) -> bool {
         let (module, mut lines) = (self.module(file), FxHashMap::default());
         let uses = self.graph.uses_in_file(file).iter();
-        uses.filter(|it| it.kind == UseKind::Call && it.target.file != file).any(|call| {
+        uses.filter(|usage| usage.kind == UseKind::Call && usage.target.file != file).any(|call| {
             let (callee, other) = (&self[call.target], self.module(call.target.file));
             let line = lines.entry(call.target.file).or_insert_with(|| self.command_line(call.target.file));
             // A call such as `main()` in a `__main__.py` runs the whole of the other program.
             let is_start = call.owner.is_none()
                 && callee.kind == SymbolKind::Function
-                && module.as_call(call.expr).is_some_and(|it| it.args.is_empty());
+                && module.as_call(call.expr).is_some_and(|call| call.args.is_empty());
             let is_reached = |flag: &Flag| {
                 let is_guarded = other.main_block.is_some_and(|main| other.is_within(other[flag.expr].block, main));
                 (is_start && !is_guarded) || callee.span.contains(other[flag.expr].span)
@@ -62,10 +62,11 @@ impl Index {
 
     pub fn command_line(&self, file: FileId) -> CommandLine {
         let mut line = CommandLine::default();
-        let is_library =
-            |name: &str| ["argparse", "absl", "click", "cloup", "ml_collections"].iter().any(|it| name.contains(it));
+        let is_library = |name: &str| {
+            ["argparse", "absl", "click", "cloup", "ml_collections"].iter().any(|known| name.contains(known))
+        };
         let may_have_flags = |module: &Module| {
-            module.imports.iter().any(|it| is_library(&it.module)) || module.text.contains("add_argument")
+            module.imports.iter().any(|import| is_library(&import.module)) || module.text.contains("add_argument")
         };
         if may_have_flags(self.module(file)) {
             let code = Code { index: self, file, module: self.module(file) };
@@ -113,7 +114,7 @@ impl<'i> Code<'i> {
     }
 
     fn is_true(self, call: &Call, keyword: &str) -> bool {
-        self.option(call, keyword).is_some_and(|it| it == "True")
+        self.option(call, keyword).is_some_and(|value| value == "True")
     }
 
     /// The calls of a method of this name, each with its receiver.

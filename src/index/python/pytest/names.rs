@@ -18,10 +18,12 @@ pub fn module_members(files: &Files, file: FileId) -> Vec<ModuleMember<'_>> {
     let mut members = Vec::new();
     add_members(files, file, &|_| true, &mut vec![file], &mut members);
     let module = files.module(file);
-    let deleted =
-        module.writes.iter().filter(|it| it.kind == WriteKind::Delete && module[it.target].block == MODULE_BLOCK);
-    let mut seen: FxHashSet<&str> = deleted.map(|it| module.source(it.target)).collect();
-    members.retain(|it| seen.insert(it.name));
+    let deleted = module
+        .writes
+        .iter()
+        .filter(|write| write.kind == WriteKind::Delete && module[write.target].block == MODULE_BLOCK);
+    let mut seen: FxHashSet<&str> = deleted.map(|write| module.source(write.target)).collect();
+    members.retain(|member| seen.insert(member.name));
     members
 }
 

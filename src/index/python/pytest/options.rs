@@ -30,21 +30,25 @@ impl Options {
         let options = if file_name.ends_with(".toml") {
             parse_toml(text).and_then(|document| {
                 let table = lookup(&document, section)?;
-                let list =
-                    |value: &toml::Value| value.as_bool().map(|it| vec![it.to_string()]).or(value.as_str().map(words));
+                let list = |value: &toml::Value| {
+                    value.as_bool().map(|flag| vec![flag.to_string()]).or(value.as_str().map(words))
+                };
                 let options = table.get("ini_options").unwrap_or(table).as_table()?.iter();
-                let options = options.map(|(key, it)| {
-                    (key.clone(), list(it).unwrap_or_else(|| strings(it).map(str::to_owned).collect()))
+                let options = options.map(|(key, value)| {
+                    (key.clone(), list(value).unwrap_or_else(|| strings(value).map(str::to_owned).collect()))
                 });
                 Some(options.collect())
             })
         } else {
-            ini_section(text, section).map(|options| options.into_iter().map(|(key, it)| (key, words(&it))).collect())
+            ini_section(text, section)
+                .map(|options| options.into_iter().map(|(key, value)| (key, words(&value))).collect())
         };
         let mut options = options.map(Options).or_else(|| file_name.contains("pytest").then(Options::default))?;
         let overrides = ["-o", "--override-ini"].into_iter().flat_map(|flag| options.added(flag));
-        let overrides: Vec<_> =
-            overrides.filter_map(|it| it.split_once('=')).map(|(key, it)| (key.to_owned(), words(it))).collect();
+        let overrides: Vec<_> = overrides
+            .filter_map(|option| option.split_once('='))
+            .map(|(key, value)| (key.to_owned(), words(value)))
+            .collect();
         options.0.extend(overrides);
         Some(options)
     }
@@ -77,6 +81,6 @@ pub fn listed_strings(module: &Module, name: &str) -> Option<Vec<String>> {
         let (object, method) = module.as_attribute(call.callee)?;
         module.arg(call, 0, "").filter(|_| is_list(object) && matches!(method, "append" | "extend"))
     });
-    let items = assigned.iter().copied().chain(added).flat_map(|it| module.one_or_many(module.through_names(it)));
-    (!assigned.is_empty()).then(|| items.filter_map(|it| module.plain_text(it)).map(str::to_owned).collect())
+    let items = assigned.iter().copied().chain(added).flat_map(|list| module.one_or_many(module.through_names(list)));
+    (!assigned.is_empty()).then(|| items.filter_map(|item| module.plain_text(item)).map(str::to_owned).collect())
 }

@@ -11,10 +11,10 @@ pub struct PathPatterns {
 
 impl PathPatterns {
     pub fn new(patterns: Vec<&str>) -> PathPatterns {
-        let (ends, names): (Vec<&str>, Vec<&str>) = patterns.into_iter().partition(|it| it.contains('/'));
+        let (ends, names): (Vec<&str>, Vec<&str>) = patterns.into_iter().partition(|pattern| pattern.contains('/'));
         PathPatterns {
             names: fnmatch(names.into_iter().map(str::to_owned)),
-            ends: fnmatch(ends.iter().map(|it| format!("*/{it}"))),
+            ends: fnmatch(ends.iter().map(|end| format!("*/{end}"))),
         }
     }
 
@@ -30,7 +30,7 @@ pub fn below(folder: &str, pattern: &str) -> String {
 
 /// Compiles patterns with the rules of Python's `fnmatch`, where `*` also matches `/`.
 pub fn fnmatch(patterns: impl Iterator<Item = String>) -> GlobSet {
-    globs(patterns.map(|it| it.replace("**", "*")), false)
+    globs(patterns.map(|pattern| pattern.replace("**", "*")), false)
 }
 
 pub fn globs(patterns: impl Iterator<Item = String>, stops_at_slash: bool) -> GlobSet {

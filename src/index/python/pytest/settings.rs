@@ -59,8 +59,10 @@ impl RunnerSettings {
         let mut by_folder: Vec<Settings> = Vec::new();
         for (name, section) in SETTINGS_FILES {
             for (path, text) in named(name) {
-                if by_folder.iter().all(|it| it.folder() != paths::parent(path)) {
-                    by_folder.extend(Options::read(name, section, text).map(|it| Settings::new(path, it, modules)));
+                if by_folder.iter().all(|settings| settings.folder() != paths::parent(path)) {
+                    by_folder.extend(
+                        Options::read(name, section, text).map(|options| Settings::new(path, options, modules)),
+                    );
                 }
             }
         }
@@ -72,8 +74,9 @@ impl RunnerSettings {
             let document = parse_toml(text);
             let keys = ["project.entry-points.pytest11", "tool.poetry.plugins.pytest11"];
             let points = keys.into_iter().filter_map(|key| lookup(document.as_ref()?, key)?.as_table()).flatten();
-            plugins
-                .extend(points.filter_map(|(_, it)| Some((paths::parent(path).to_owned(), it.as_str()?.to_owned()))));
+            plugins.extend(
+                points.filter_map(|(_, value)| Some((paths::parent(path).to_owned(), value.as_str()?.to_owned()))),
+            );
         }
         let conftests = modules.iter().filter(|(path, _)| paths::file_name(path) == "conftest.py");
         let lists = |module| Conftest {
@@ -95,14 +98,16 @@ impl RunnerSettings {
 
     /// Each `pythonpath` entry, as (the folder where it applies, import root).
     pub fn python_paths(&self) -> impl Iterator<Item = (String, String)> {
-        self.by_folder.iter().flat_map(|it| it.python_path().map(|root| (it.folder().to_owned(), root)))
+        self.by_folder
+            .iter()
+            .flat_map(|settings| settings.python_path().map(|root| (settings.folder().to_owned(), root)))
     }
 
     /// The `conftest.py` files that pytest loads for `path`, nearest first, up to the folder of its settings file.
     pub fn conftests(&self, path: &str) -> impl Iterator<Item = &str> {
         let top = self.of(path).folder();
         let folders = paths::ancestors(path).take_while(move |folder| folder.len() >= top.len());
-        folders.filter_map(|it| Some(self.conftests.get_key_value(&paths::join(it, "conftest.py"))?.0.as_str()))
+        folders.filter_map(|folder| Some(self.conftests.get_key_value(&paths::join(folder, "conftest.py"))?.0.as_str()))
     }
 
     /// Why a bare `pytest` does not collect `path`, and the file that says so (empty for the defaults).
@@ -111,8 +116,8 @@ impl RunnerSettings {
         // Collection starts at a `testpaths` entry, which is collected whatever its name.
         let way = || once(path).chain(paths::ancestors(path));
         let start =
-            settings.test_paths.as_ref().map_or(Some(settings.folder()), |set| way().find(|it| set.is_match(it)));
-        for step in way().take_while(|it| it.len() > start.unwrap_or(settings.folder()).len()) {
+            settings.test_paths.as_ref().map_or(Some(settings.folder()), |set| way().find(|step| set.is_match(step)));
+        for step in way().take_while(|step| step.len() > start.unwrap_or(settings.folder()).len()) {
             let is_not_entered = step != path && settings.not_entered.is_match(step);
             if is_not_entered && settings.options.get("norecursedirs").is_none() {
                 return Some((Uncollected::Ignored, ""));
@@ -131,12 +136,12 @@ impl RunnerSettings {
     /// The `conftest.py` that ignores `path`. Only the nearest `collect_ignore` and `collect_ignore_glob` count.
     fn ignoring_conftest(&self, path: &str) -> Option<&str> {
         let nearest = |list: fn(&Conftest) -> &Option<Vec<String>>| {
-            self.conftests(path).find_map(|it| Some((it, list(&self.conftests[it]).as_ref()?)))
+            self.conftests(path).find_map(|conftest| Some((conftest, list(&self.conftests[conftest]).as_ref()?)))
         };
-        let by_path = nearest(|it| &it.collect_ignore)
-            .filter(|(conftest, list)| list.iter().any(|it| paths::resolve(paths::parent(conftest), it) == path));
-        let by_glob = nearest(|it| &it.collect_ignore_glob).filter(|(conftest, list)| {
-            fnmatch(list.iter().map(|it| below(paths::parent(conftest), it))).is_match(path)
+        let by_path = nearest(|conftest| &conftest.collect_ignore)
+            .filter(|(conftest, list)| list.iter().any(|entry| paths::resolve(paths::parent(conftest), entry) == path));
+        let by_glob = nearest(|conftest| &conftest.collect_ignore_glob).filter(|(conftest, list)| {
+            fnmatch(list.iter().map(|entry| below(paths::parent(conftest), entry))).is_match(path)
         });
         by_path.or(by_glob).map(|(conftest, _)| conftest)
     }
@@ -148,11 +153,13 @@ impl Settings {
         // A pattern is a prefix, or else a glob.
         let names = |key: &str, default: &str| {
             let patterns = options.list(key, &[default]).into_iter();
-            fnmatch(patterns.map(|it| if it.contains(['*', '?', '[']) { it.to_owned() } else { format!("{it}*") }))
+            fnmatch(
+                patterns.map(|name| if name.contains(['*', '?', '[']) { name.to_owned() } else { format!("{name}*") }),
+            )
         };
-        let test_paths = globs(options.list("testpaths", &[]).into_iter().map(|it| below(folder, it)), true);
+        let test_paths = globs(options.list("testpaths", &[]).into_iter().map(|entry| below(folder, entry)), true);
         let exists = |(path, _): &(String, Module)| {
-            paths::ancestors(path).chain([path.as_str()]).any(|it| test_paths.is_match(it))
+            paths::ancestors(path).chain([path.as_str()]).any(|part| test_paths.is_match(part))
         };
         let files = options.list("python_files", &["test_*.py", "*_test.py"]);
         let is_test_only = |pattern: &&str| {
@@ -167,7 +174,7 @@ impl Settings {
             test_only_files: PathPatterns::new(files.iter().copied().filter(is_test_only).collect()),
             files: PathPatterns::new(files),
             not_entered: PathPatterns::new(options.list("norecursedirs", &NOT_ENTERED)),
-            ignored: fnmatch(ignored.map(|it| below(folder, &it))),
+            ignored: fnmatch(ignored.map(|entry| below(folder, &entry))),
             classes: names("python_classes", "Test"),
             functions: names("python_functions", "test"),
             options,
@@ -179,7 +186,7 @@ impl Settings {
     }
 
     pub fn python_path(&self) -> impl Iterator<Item = String> {
-        self.options.list("pythonpath", &[]).into_iter().map(|it| paths::resolve(self.folder(), it))
+        self.options.list("pythonpath", &[]).into_iter().map(|entry| paths::resolve(self.folder(), entry))
     }
 
     pub fn is_test_class(&self, name: &str) -> bool {

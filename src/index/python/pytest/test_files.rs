@@ -24,7 +24,7 @@ impl RunnerSettings {
         };
         let is_test = |id: SymbolId| match module[id].kind {
             SymbolKind::Class => {
-                let has_tests = || module.members(id).any(|it| settings.is_test_function(module[it].short_name()));
+                let has_tests = || module.members(id).any(|id| settings.is_test_function(module[id].short_name()));
                 is_test_case(id) || (settings.is_test_class(&module[id].name) && has_tests())
             }
             _ => settings.is_test_function(&module[id].name),

@@ -10,9 +10,9 @@ impl<'f> Resolver<'f> {
             return own;
         }
         let handed_to =
-            self.mro(class).iter().find_map(|it| crate::knowledge::classes::method_behind_call(it.external()?));
+            self.mro(class).iter().find_map(|value| crate::knowledge::classes::method_behind_call(value.external()?));
         let mut methods = handed_to.map(|name| self.class_member(class, name, true, 0)).unwrap_or_default();
-        methods.retain(|it| it.callable().is_some());
+        methods.retain(|value| value.callable().is_some());
         methods
     }
 
@@ -52,7 +52,8 @@ impl<'f> Resolver<'f> {
             }
             (Some(class), _) => smallvec![Value::Instance(class)],
             (_, Some("importlib.import_module")) => {
-                let written = module.imports.iter().position(|it| it.is_dynamic && it.span == module[call.expr].span);
+                let written =
+                    module.imports.iter().position(|import| import.is_dynamic && import.span == module[call.expr].span);
                 written.map(|id| this.import(file, ImportId(id as u32))).unwrap_or_default()
             }
             (_, Some(name)) => this.external_result(file, call, name),
@@ -67,14 +68,14 @@ impl<'f> Resolver<'f> {
             |this: &mut Self| first.map(|first| this.flowing(file, first)).unwrap_or_default().into_iter();
         match name {
             "functools.partial" | "jax.tree_util.Partial" => {
-                first_values(self).filter_map(|it| it.callable().map(Value::Partial)).collect()
+                first_values(self).filter_map(|value| value.callable().map(Value::Partial)).collect()
             }
             "super" if first.is_none() => {
                 let outer = module.nesting(module[module[call.expr].block].symbol);
                 let class = outer.skip(1).find(|&id| module[id].kind == SymbolKind::Class);
                 class.map(|id| Value::Super(SymbolRef { file, id })).into_iter().collect()
             }
-            "super" => first_values(self).filter_map(|it| it.callable().map(Value::Super)).collect(),
+            "super" => first_values(self).filter_map(|value| value.callable().map(Value::Super)).collect(),
             "type" if call.args.len() == 1 => {
                 first_values(self).filter_map(|value| value.instance_of().map(Value::Symbol)).collect()
             }
@@ -83,7 +84,7 @@ impl<'f> Resolver<'f> {
                 first_values(self).collect()
             }
             "list" | "tuple" | "sorted" | "reversed" => {
-                first_values(self).filter(|it| matches!(it, Value::Items(_))).collect()
+                first_values(self).filter(|value| matches!(value, Value::Items(_))).collect()
             }
             "getattr" | "next" | "min" | "max" => Values::new(),
             _ => smallvec![Value::Made(name.into())],
@@ -158,14 +159,14 @@ impl<'f> Resolver<'f> {
         let module = self.files.module(file);
         let mut callees =
             module.as_call(module.through_names(expr)).map(|call| self.callees(file, call)).unwrap_or_default();
-        callees.retain(|callee| callee.callable().is_some_and(|it| self.files[it].kind.is_function()));
+        callees.retain(|callee| callee.callable().is_some_and(|target| self.files[target].kind.is_function()));
         callees
     }
 
     pub(super) fn unpacked(&mut self, file: FileId, tuple: ExprId, position: u32) -> Values {
         let functions = self.called_functions(file, tuple);
-        self.each(functions, |this, it| {
-            it.callable().map(|function| this.returned(function, Some(position))).unwrap_or_default()
+        self.each(functions, |this, value| {
+            value.callable().map(|function| this.returned(function, Some(position))).unwrap_or_default()
         })
     }
 

@@ -40,8 +40,8 @@ impl<'f> Resolver<'f> {
 
     fn lazy_member(&mut self, file: FileId, name: &'f str) -> Values {
         let source = &self.files[file];
-        let later = &source.lazy[source.lazy.partition_point(|(it, _)| it.as_str() < name)..];
-        for (_, candidate) in later.iter().take_while(|(it, _)| it == name) {
+        let later = &source.lazy[source.lazy.partition_point(|(key, _)| key.as_str() < name)..];
+        for (_, candidate) in later.iter().take_while(|(key, _)| key == name) {
             let values = match candidate {
                 Lazy::Attribute(from, attribute) => self.module_member(*from, attribute),
                 Lazy::Value(value) => self.expr(file, *value),
@@ -103,7 +103,8 @@ impl<'f> Resolver<'f> {
             let returned = if on_instance { self.returned(getter, None) } else { Values::new() };
             return Some(once(Value::Named(getter)).chain(returned).unique().take(MOST_VALUES).collect());
         }
-        let mut values = variable.map(|it| self.bindings(class.file, module.final_bindings(it))).unwrap_or_default();
+        let mut values =
+            variable.map(|variable| self.bindings(class.file, module.final_bindings(variable))).unwrap_or_default();
         for value in &mut values {
             if let Value::Symbol(method) = *value
                 && (self.files[method].receiver == Receiver::Class

@@ -161,7 +161,7 @@ impl<'f> Resolver<'f> {
         for binding in bindings {
             let more = self.binding(file, binding);
             has_gap |= more.is_empty()
-                && !matches!(binding.source, Source::Value { value: Some(it), .. } if self.is_literal(file, it));
+                && !matches!(binding.source, Source::Value { value: Some(value), .. } if self.is_literal(file, value));
             if values.is_empty() { values = more } else { add(&mut values, more) }
         }
         with_gap(values, has_gap)
@@ -193,7 +193,7 @@ impl<'f> Resolver<'f> {
     /// A variable's values: from its annotation if that names a repository class, else preferably from its value.
     fn assigned(&mut self, file: FileId, value: Option<ExprId>, annotation: Option<ExprId>) -> Values {
         let declared = annotation.map(|annotation| self.annotation(file, annotation)).unwrap_or_default();
-        if declared.iter().any(|it| matches!(it, Value::Instance(_) | Value::Items(_))) {
+        if declared.iter().any(|value| matches!(value, Value::Instance(_) | Value::Items(_))) {
             return declared;
         }
         let values = value.map(|value| self.flowing(file, value)).unwrap_or_default();
@@ -211,7 +211,7 @@ impl<'f> Resolver<'f> {
         }
         let collections = self.flowing(file, items).into_iter();
         collections
-            .filter_map(|it| if let Value::Items(class) = it { Some(Value::Instance(class)) } else { None })
+            .filter_map(|value| if let Value::Items(class) = value { Some(Value::Instance(class)) } else { None })
             .collect()
     }
 
@@ -228,7 +228,7 @@ impl<'f> Resolver<'f> {
             _ if !fixtures::asks_for_fixture(self.files, function, param) => Values::new(),
             _ => {
                 let mro = symbol.parent.map(|id| self.mro(SymbolRef { id, ..function }));
-                let classes = mro.iter().flat_map(|it| it.iter()).filter_map(Value::callable);
+                let classes = mro.iter().flat_map(|mro| mro.iter()).filter_map(Value::callable);
                 let fixture = fixtures::chosen(
                     fixtures::visible(self.files, function.file, classes.collect()),
                     &param.name,

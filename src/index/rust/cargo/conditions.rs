@@ -20,18 +20,21 @@ pub struct Conditions {
 
 impl Conditions {
     pub fn add(&mut self, module: &Module) {
-        let has_one_rule =
-            |it: &&Symbol| it.item.as_ref().is_some_and(|item| item.form == Form::Macro && item.rules.len() == 1);
-        for wrapper in module.symbols.iter().filter(has_one_rule).filter(|it| module.slice(it.span).contains(":item")) {
+        let has_one_rule = |symbol: &&Symbol| {
+            symbol.item.as_ref().is_some_and(|item| item.form == Form::Macro && item.rules.len() == 1)
+        };
+        for wrapper in
+            module.symbols.iter().filter(has_one_rule).filter(|symbol| module.slice(symbol.span).contains(":item"))
+        {
             let text = module.without_comments(Span { start: wrapper.header.start, ..wrapper.span });
             let gates =
                 text.split("#[cfg(").skip(1).filter_map(|rest| Some(format!("cfg({})", rest.split_once(")]")?.0)));
             self.of_macros.insert(format!("{}!", wrapper.short_name()), gates.collect());
         }
-        let refusals = module.gates.iter().filter(|it| module.slice(it.span).starts_with("compile_error"));
-        let of_features = refusals.filter(|it| it.condition.contains("feature"));
+        let refusals = module.gates.iter().filter(|gate| module.slice(gate.span).starts_with("compile_error"));
+        let of_features = refusals.filter(|gate| gate.condition.contains("feature"));
         self.for_compiling
-            .extend(of_features.filter_map(|it| Some(format!("not{}", it.condition.strip_prefix("cfg")?))));
+            .extend(of_features.filter_map(|gate| Some(format!("not{}", gate.condition.strip_prefix("cfg")?))));
     }
 }
 
@@ -59,7 +62,7 @@ impl Package {
         let for_compiling = &self.conditions.for_compiling;
         // A `compile_error!` may itself be in a module that is not compiled.
         with_full
-            .and_then(|it| search(&it, for_compiling))
+            .and_then(|required| search(&required, for_compiling))
             .or_else(|| search(required, for_compiling))
             .or_else(|| search(required, &[]))
     }
@@ -70,11 +73,11 @@ impl Search<'_> {
         let mut features = self.fewest_features(required)?;
         let has_defaults = features.contains(&"default");
         if has_defaults {
-            features.retain(|it| *it != "default" && !self.package.is_on_by_default(it));
+            features.retain(|name| *name != "default" && !self.package.is_on_by_default(name));
         } else {
             // The crate may not build without its other defaults.
-            let defaults = self.package.features.get("default").into_iter().flat_map(|it| &it.enables);
-            for default in defaults.filter(|it| !it.starts_with("dep:")) {
+            let defaults = self.package.features.get("default").into_iter().flat_map(|feature| &feature.enables);
+            for default in defaults.filter(|name| !name.starts_with("dep:")) {
                 let with_it = [&features[..], &[default]].concat();
                 if self.holds(&with_it) != Some(false) {
                     features = with_it;
@@ -107,7 +110,7 @@ impl Search<'_> {
     /// Whether the conditions hold with `features`. None if that depends on the platform or a build script.
     fn holds(&self, features: &[&str]) -> Option<bool> {
         let enabled = self.package.enabled_by(features.iter().copied());
-        let has_script = self.package.targets.iter().any(|it| it.kind == TargetKind::Build);
+        let has_script = self.package.targets.iter().any(|target| target.kind == TargetKind::Build);
         let value = |predicate: &Predicate| match *predicate {
             Predicate::Feature(name) => Some(enabled.contains(name)),
             Predicate::Test => Some(self.is_test_build),
@@ -115,7 +118,7 @@ impl Search<'_> {
             Predicate::Flag(name) if !has_script && name != "doctest" => Some(false),
             _ => None,
         };
-        let values: Vec<Option<bool>> = self.conditions.iter().map(|it| it.eval(value)).collect();
-        if values.contains(&Some(false)) { Some(false) } else { values.into_iter().try_fold(true, |_, it| it) }
+        let values: Vec<Option<bool>> = self.conditions.iter().map(|condition| condition.eval(value)).collect();
+        if values.contains(&Some(false)) { Some(false) } else { values.into_iter().try_fold(true, |_, value| value) }
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn declared(manifest: &Manifest) -> BTreeMap<String, Feature> {
     // An optional dependency is a feature too, unless some feature names it with `dep:`.
     for (name, _) in manifest.dependencies().filter(|(_, dependency)| dependency.optional()) {
         let enables = vec![format!("dep:{name}")];
-        if all.values().all(|it| !it.enables.contains(&enables[0])) {
+        if all.values().all(|feature| !feature.enables.contains(&enables[0])) {
             all.entry(name.clone()).or_insert(Feature { enables, comment: String::new() });
         }
     }

@@ -61,7 +61,7 @@ fn spell_with_hyphens(table: &mut Table, depth: usize) {
         match holder {
             Value::Table(inner) => spell_with_hyphens(inner, depth - 1),
             Value::Array(items) => {
-                items.iter_mut().filter_map(Value::as_table_mut).for_each(|it| spell_with_hyphens(it, 0))
+                items.iter_mut().filter_map(Value::as_table_mut).for_each(|table| spell_with_hyphens(table, 0))
             }
             _ => {}
         }
@@ -75,10 +75,11 @@ impl<'m> Manifest<'m> {
         let table = |value: Option<Value>| if let Some(Value::Table(table)) = value { table } else { Table::new() };
         let package = table(document.remove("package").or_else(|| document.remove("project")));
         let mut workspace = document.get_mut("workspace").and_then(Value::as_table_mut);
-        let shared = table(workspace.as_mut().and_then(|it| it.remove("package")));
-        let resolver = workspace.as_mut().and_then(|it| it.remove("resolver")).or(package.get("resolver").cloned());
+        let shared = table(workspace.as_mut().and_then(|table| table.remove("package")));
+        let resolver =
+            workspace.as_mut().and_then(|table| table.remove("resolver")).or(package.get("resolver").cloned());
         // Drop settings that affect no page.
-        workspace.into_iter().for_each(|it| it.retain(|key, _| key != "lints"));
+        workspace.into_iter().for_each(|table| table.retain(|key, _| key != "lints"));
         document.retain(|key, _| !matches!(key, "profile" | "lints" | "badges"));
         Ok(Manifest { path, text, tables: document.try_into()?, package, shared, resolver })
     }
@@ -90,8 +91,10 @@ impl<'m> Manifest<'m> {
     /// Dependencies of every kind and for every platform. Plain `[dependencies]` come last.
     fn dependencies(&self) -> impl Iterator<Item = (&String, &Dependency)> {
         let all = &self.tables;
-        let for_platforms =
-            all.target.values().flat_map(|it| [&it.build_dependencies, &it.dev_dependencies, &it.dependencies]);
+        let for_platforms = all
+            .target
+            .values()
+            .flat_map(|target| [&target.build_dependencies, &target.dev_dependencies, &target.dependencies]);
         for_platforms.chain([&all.build_dependencies, &all.dev_dependencies, &all.dependencies]).flatten()
     }
 }

@@ -39,7 +39,7 @@ pub struct Target {
 impl Target {
     fn new(kind: TargetKind, name: &str, path: String, settings: &Product) -> Target {
         let is_built_as = |types: &[&str]| {
-            settings.crate_type.is_empty() || settings.crate_type.iter().any(|it| types.contains(&it.as_str()))
+            settings.crate_type.is_empty() || settings.crate_type.iter().any(|kind| types.contains(&kind.as_str()))
         };
         Target {
             kind,
@@ -56,9 +56,9 @@ impl Target {
 /// The package's targets. One whose file is not in `sources`, which must be sorted, is left out.
 pub(super) fn targets(manifest: &Manifest, package: &str, edition: Option<&str>, sources: &[&str]) -> Vec<Target> {
     use TargetKind::*;
-    let (tables, is_2015) = (&manifest.tables, edition.is_none_or(|it| it == "2015"));
+    let (tables, is_2015) = (&manifest.tables, edition.is_none_or(|year| year == "2015"));
     let source = |path: &str| {
-        Some(paths::resolve(manifest.folder(), path)).filter(|it| sources.binary_search(&it.as_str()).is_ok())
+        Some(paths::resolve(manifest.folder(), path)).filter(|path| sources.binary_search(&path.as_str()).is_ok())
     };
     let mut targets = Vec::new();
     for (kind, declared, switch, top, folder) in [
@@ -68,7 +68,8 @@ pub(super) fn targets(manifest: &Manifest, package: &str, edition: Option<&str>,
         (Test, &tables.test[..], "autotests", None, Some("tests")),
         (Bench, &tables.bench[..], "autobenches", None, Some("benches")),
     ] {
-        let in_folder = folder.into_iter().flat_map(|it| found_in(&paths::join(manifest.folder(), it), sources));
+        let in_folder =
+            folder.into_iter().flat_map(|folder| found_in(&paths::join(manifest.folder(), folder), sources));
         let mut found: Vec<(&str, String)> =
             top.and_then(source).map(|path| (package, path)).into_iter().chain(in_folder).collect();
         for settings in declared {
@@ -96,7 +97,7 @@ pub(super) fn targets(manifest: &Manifest, package: &str, edition: Option<&str>,
 /// The name and path of each `NAME.rs` and `NAME/main.rs` in `folder`.
 fn found_in<'s>(folder: &str, sources: &[&'s str]) -> Vec<(&'s str, String)> {
     let prefix = format!("{folder}/");
-    let inside = sources[sources.partition_point(|it| **it < *prefix)..].iter();
+    let inside = sources[sources.partition_point(|path| **path < *prefix)..].iter();
     let named = |(path, rest): (&str, &'s str)| {
         let name = rest.strip_suffix("/main.rs").or(rest.strip_suffix(".rs"))?;
         (!name.contains('/') && !name.starts_with('.')).then(|| (name, path.to_owned()))

@@ -29,32 +29,41 @@ pub(super) struct Workspaces<'m> {
 fn excludes(top: &Manifest, member: &Manifest) -> bool {
     let is_under = |folder: &String| paths::below(&paths::resolve(top.folder(), folder), member.path).is_some();
     // `exclude` does not apply to a member that is listed by path rather than by glob.
-    top.tables.workspace.as_ref().is_some_and(|it| it.exclude.iter().any(is_under) && !it.members.iter().any(is_under))
+    top.tables
+        .workspace
+        .as_ref()
+        .is_some_and(|workspace| workspace.exclude.iter().any(is_under) && !workspace.members.iter().any(is_under))
 }
 
 fn lists(top: &Manifest, member: &Manifest) -> bool {
     let covers = |pattern: &String| {
         let glob =
             GlobBuilder::new(&paths::resolve(&globset::escape(top.folder()), pattern)).literal_separator(true).build();
-        glob.is_ok_and(|it| it.compile_matcher().is_match(member.folder()))
+        glob.is_ok_and(|glob| glob.compile_matcher().is_match(member.folder()))
     };
-    top.path == member.path || top.tables.workspace.iter().flat_map(|it| &it.members).any(covers)
+    top.path == member.path || top.tables.workspace.iter().flat_map(|workspace| &workspace.members).any(covers)
 }
 
 impl<'m> Workspaces<'m> {
     pub fn new(manifests: &'m Manifests<'m>) -> Self {
         let mut workspaces = Workspaces { manifests, members: BTreeSet::new() };
-        let mut pending: Vec<&Manifest> =
-            manifests.values().filter(|it| workspaces.workspace_root(it).is_some_and(|top| lists(top, it))).collect();
+        let mut pending: Vec<&Manifest> = manifests
+            .values()
+            .filter(|manifest| workspaces.workspace_root(manifest).is_some_and(|top| lists(top, manifest)))
+            .collect();
         // A member's path dependencies are members too.
         while let Some(member) = pending.pop() {
             if workspaces.members.insert(member.folder()) {
-                let folders = member.dependencies().filter_map(|(name, it)| {
-                    let (holder, dependency) = workspaces.declaration(member, name, it)?;
+                let folders = member.dependencies().filter_map(|(name, written)| {
+                    let (holder, dependency) = workspaces.declaration(member, name, written)?;
                     folder_of(holder, dependency)
                 });
-                let top = |it: &'m Manifest| workspaces.workspace_root(it).map(|top| top.path);
-                pending.extend(folders.filter_map(|it| manifests.get(it.as_str())).filter(|it| top(it) == top(member)));
+                let top = |manifest: &'m Manifest| workspaces.workspace_root(manifest).map(|top| top.path);
+                pending.extend(
+                    folders
+                        .filter_map(|folder| manifests.get(folder.as_str()))
+                        .filter(|manifest| top(manifest) == top(member)),
+                );
             }
         }
         workspaces
@@ -70,7 +79,8 @@ impl<'m> Workspaces<'m> {
     }
 
     pub fn selector(&self, manifest: &Manifest) -> Selector {
-        let has_default_members = manifest.tables.workspace.as_ref().is_some_and(|it| !it.default_members.is_empty());
+        let has_default_members =
+            manifest.tables.workspace.as_ref().is_some_and(|workspace| !workspace.default_members.is_empty());
         match self.workspace_root(manifest) {
             Some(_) if !self.members.contains(manifest.folder()) => Selector::Refused,
             _ if manifest.folder().is_empty() && !has_default_members => Selector::Default,
@@ -84,7 +94,10 @@ impl<'m> Workspaces<'m> {
     fn is_name_enough(&self, top: &Manifest, member: &Manifest) -> bool {
         let is_namesake = |manifest: &Manifest| {
             manifest.dependencies().any(|(key, written)| {
-                let name = self.declaration(manifest, key, written).and_then(|(_, it)| it.package()).unwrap_or(key);
+                let name = self
+                    .declaration(manifest, key, written)
+                    .and_then(|(_, dependency)| dependency.package())
+                    .unwrap_or(key);
                 Some(name) == self.setting(member, "name") && self.place_of(manifest, key, written).is_none()
             })
         };
@@ -123,18 +136,19 @@ impl<'m> Workspaces<'m> {
         let (holder, dependency) = self.declaration(manifest, name, dependency)?;
         folder_of(holder, dependency).or_else(|| {
             let top = self.workspace_root(manifest).unwrap_or(manifest);
-            let registry = dependency.detail().and_then(|it| it.registry.as_deref());
+            let registry = dependency.detail().and_then(|detail| detail.registry.as_deref());
             let origin = bare_url(dependency.git().or(registry).unwrap_or("crates-io"));
-            let patches = top.tables.patch.iter().filter(|(it, _)| bare_url(it) == origin).flat_map(|(_, it)| it);
+            let patches =
+                top.tables.patch.iter().filter(|(url, _)| bare_url(url) == origin).flat_map(|(_, patches)| patches);
             let namesakes =
-                patches.filter(|(key, it)| it.package().unwrap_or(key) == dependency.package().unwrap_or(name));
+                patches.filter(|(key, patch)| patch.package().unwrap_or(key) == dependency.package().unwrap_or(name));
             namesakes.filter_map(|(_, patch)| folder_of(top, patch)).find(|folder| self.satisfies(folder, dependency))
         })
     }
 
     /// Cargo ignores a patch whose version does not meet the dependency's requirement.
     fn satisfies(&self, folder: &str, dependency: &Dependency) -> bool {
-        let version = self.manifests.get(folder).and_then(|it| self.setting(it, "version")?.parse().ok());
+        let version = self.manifests.get(folder).and_then(|manifest| self.setting(manifest, "version")?.parse().ok());
         let known = version.zip(dependency.try_req().ok());
         known.is_none_or(|(version, wanted)| wanted.comparators.is_empty() || wanted.matches(&version))
     }

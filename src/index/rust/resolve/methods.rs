@@ -25,7 +25,7 @@ impl<'f> Resolver<'f> {
     /// A type as written in `member`, with the parameters of its `impl` block taken from `receiver`.
     fn type_in(&mut self, member: SymbolRef, written: ExprId, receiver: &Ty) -> Ty {
         let (module, holder) = (self.files.module(member.file), &self.files[self.holder(member)]);
-        let args = match holder.annotation.map(|it| module[it].kind) {
+        let args = match holder.annotation.map(|expr| module[expr].kind) {
             Some(ExprKind::Type { args, .. }) if holder.form() == Form::Impl => module.items(args),
             _ => &[],
         };
@@ -73,7 +73,7 @@ impl<'f> Resolver<'f> {
 
     /// A field of a struct or variant, and its type in a value of the type `whole`.
     pub(super) fn field_of(&mut self, holder: SymbolRef, whole: &Ty, name: &'f str) -> Option<(SymbolRef, Ty)> {
-        let field = self.defined_in(holder, name).find(|&it| self.files[it].form() == Form::Field)?;
+        let field = self.defined_in(holder, name).find(|&member| self.files[member].form() == Form::Field)?;
         let given = match whole {
             Ty::Own(own, args) if [holder, self.holder(holder)].contains(own) => self.given(*own, args),
             _ => Vec::new(),
@@ -99,7 +99,7 @@ impl<'f> Resolver<'f> {
         let mut ty = receiver.clone();
         for _ in 0..MOST_DEREFERENCES {
             let mut found = self.associated(&ty, name, Some(call));
-            found.retain(|&it| self.files[it].receiver != Receiver::None);
+            found.retain(|&method| self.files[method].receiver != Receiver::None);
             // A smart pointer's own `clone` and similar methods take precedence over the pointee's.
             let is_the_pointers = matches!(name, "clone" | "as_ref" | "as_mut" | "borrow" | "to_owned");
             match self.dereferenced(&ty).filter(|_| found.is_empty() && !is_the_pointers) {
@@ -122,7 +122,7 @@ impl<'f> Resolver<'f> {
         let is_concrete = traits.is_empty();
         if let TypeKey::Own(own) = key {
             let variants: Vec<_> =
-                self.defined_in(own, name).filter(|&it| self.files[it].form() == Form::Variant).collect();
+                self.defined_in(own, name).filter(|&member| self.files[member].form() == Form::Variant).collect();
             if !variants.is_empty() {
                 return variants;
             }
@@ -131,15 +131,15 @@ impl<'f> Resolver<'f> {
         }
         let all = self.members(key.clone(), name).iter().copied();
         let (inherent, mut of_traits): (Vec<_>, Vec<_>) =
-            all.partition(|&it| self.files[self.holder(it)].bases.is_empty());
+            all.partition(|&item| self.files[self.holder(item)].bases.is_empty());
         if !inherent.is_empty() {
             return inherent;
         } else if !of_traits.is_empty() && is_concrete {
             // In `impl Trait for Foreign { fn f(&self) { self.f() } }`, the call is of the foreign type's own `f`.
             let caller = call
                 .and_then(|(file, call)| Some(SymbolRef { file, id: self.files.module(file).owner_of(call.expr)? }));
-            of_traits.retain(|&it| {
-                !is_foreign || (Some(it) != caller && matches!(self.trait_of(self.holder(it)), Ty::Own(..)))
+            of_traits.retain(|&method| {
+                !is_foreign || (Some(method) != caller && matches!(self.trait_of(self.holder(method)), Ty::Own(..)))
             });
             return self.chosen_by_argument(of_traits, call);
         }
@@ -159,10 +159,12 @@ impl<'f> Resolver<'f> {
         let is_conversion =
             |this: &Self, method: SymbolRef| matches!(this.files[method].short_name(), "from" | "try_from");
         if methods.len() > 1 {
-            methods.retain(|&it| argument.is_some() && parameter(self, it) == argument);
+            methods.retain(|&method| argument.is_some() && parameter(self, method) == argument);
         } else {
-            methods.retain(|&it| {
-                !is_conversion(self, it) || argument.is_none() || argument != self.self_type(self.holder(it)).key()
+            methods.retain(|&method| {
+                !is_conversion(self, method)
+                    || argument.is_none()
+                    || argument != self.self_type(self.holder(method)).key()
             });
         }
         methods.truncate(if methods.len() == 1 { 1 } else { 0 });

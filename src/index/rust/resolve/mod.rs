@@ -56,7 +56,7 @@ impl<'f> SharedTables<'f> {
             let symbols = files.module(file).symbol_ids().map(move |id| SymbolRef { file, id });
             symbols.filter(move |&symbol| files[symbol].form() == form)
         };
-        for found in ids.iter().flat_map(|&file| of_form(file, Form::Macro)).filter(|&it| !files[it].is_local) {
+        for found in ids.iter().flat_map(|&file| of_form(file, Form::Macro)).filter(|&symbol| !files[symbol].is_local) {
             let root = files.crates.placements[&found.file].root;
             tables.macros.entry((root, files[found].short_name())).or_default().push(found);
         }
@@ -92,7 +92,7 @@ impl<'f> SharedTables<'f> {
         let calls: Vec<Values> = module.calls.iter().map(|call| exprs[call.callee.0 as usize].clone()).collect();
         let calls = calls.into_iter().map(|mut callees| {
             // A field or a constant may hold a closure, and is read rather than called.
-            callees.retain(|it| !matches!(it, Value::Named(named) if files[*named].form() != Form::Variant));
+            callees.retain(|value| !matches!(value, Value::Named(named) if files[*named].form() != Form::Variant));
             callees
         });
         let mut meanings =

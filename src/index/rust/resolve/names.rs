@@ -71,7 +71,7 @@ fn add(found: &mut Defs, more: impl IntoIterator<Item = Def>) {
 }
 
 fn is_module(module: &Module, block: BlockId) -> bool {
-    module[block].kind == BlockKind::Body && module[block].symbol.is_none_or(|it| module[it].body != Some(block))
+    module[block].kind == BlockKind::Body && module[block].symbol.is_none_or(|id| module[id].body != Some(block))
 }
 
 impl<'f> Resolver<'f> {
@@ -89,7 +89,7 @@ impl<'f> Resolver<'f> {
 
     fn module_around(&self, file: FileId, block: BlockId) -> ModuleRef {
         let module = self.files.module(file);
-        (file, module.enclosing(block).find(|&it| is_module(module, it)).unwrap_or(MODULE_BLOCK))
+        (file, module.enclosing(block).find(|&block| is_module(module, block)).unwrap_or(MODULE_BLOCK))
     }
 
     fn parent_module(&self, (file, block): ModuleRef) -> Option<ModuleRef> {
@@ -105,8 +105,8 @@ impl<'f> Resolver<'f> {
     fn other_crate(&self, file: FileId, name: &str) -> Option<Def> {
         let crates = &self.files.crates;
         let library = |folder: &str| {
-            let package = crates.packages.iter().find(|it| it.folder() == folder)?;
-            let target = package.targets.iter().find(|it| it.kind == TargetKind::Lib)?;
+            let package = crates.packages.iter().find(|package| package.folder() == folder)?;
+            let target = package.targets.iter().find(|target| target.kind == TargetKind::Lib)?;
             Some((target.name.replace('-', "_"), Def::Module((self.files.find(&target.path)?, MODULE_BLOCK))))
         };
         let external = || Def::External(name.into());
@@ -119,7 +119,7 @@ impl<'f> Resolver<'f> {
             [package.folder()].into_iter().chain(package.dependencies.values().flatten().map(String::as_str));
         known::is_standard_crate(name)
             .then(external)
-            .or_else(|| near.find_map(|it| library(it).filter(|(own, _)| own == name)).map(|(_, root)| root))
+            .or_else(|| near.find_map(|folder| library(folder).filter(|(own, _)| own == name)).map(|(_, root)| root))
     }
 
     /// Looks `name` up in `space` itself. `viewer` is the module with the glob import, if any, and limits visibility.
@@ -132,13 +132,15 @@ impl<'f> Resolver<'f> {
         seen: &mut Vec<ModuleRef>,
     ) -> Defs {
         let (file, module) = (space.0, self.files.module(space.0));
-        let sees_all = viewer.is_none_or(|it| successors(Some(it), |&it| self.parent_module(it)).any(|it| it == space));
+        let sees_all = viewer.is_none_or(|outer| {
+            successors(Some(outer), |&outer| self.parent_module(outer)).any(|outer| outer == space)
+        });
         let mut found = Defs::new();
         for entry in self.entries(space, name) {
             match *entry {
                 Entry::Item(id)
                     if fits(&module[id], wanted)
-                        && (sees_all || module[id].item.as_ref().is_some_and(|it| !it.visibility.is_empty())) =>
+                        && (sees_all || module[id].item.as_ref().is_some_and(|item| !item.visibility.is_empty())) =>
                 {
                     found.push(Def::Item(SymbolRef { file, id }));
                 }
@@ -149,7 +151,7 @@ impl<'f> Resolver<'f> {
                 }
                 Entry::Import(id) if sees_all || module[id].is_exported => {
                     // An external name's namespace is unknown, so a definition in the repository takes precedence.
-                    let has_own = found.iter().any(|it| !matches!(it, Def::External(_)));
+                    let has_own = found.iter().any(|def| !matches!(def, Def::External(_)));
                     let more = self.import(file, id, wanted).into_iter();
                     add(&mut found, more.filter(|def| !(has_own && matches!(def, Def::External(_)))));
                 }
@@ -194,11 +196,11 @@ impl<'f> Resolver<'f> {
         }
         let other_crate = self.other_crate(file, name).filter(|_| wanted == NameKind::Type);
         let is_of_type = |block: BlockId| {
-            module[block].symbol.is_some_and(|it| {
-                module[it].body == Some(block) && matches!(module[it].kind, SymbolKind::Class | SymbolKind::Attribute)
+            module[block].symbol.is_some_and(|id| {
+                module[id].body == Some(block) && matches!(module[id].kind, SymbolKind::Class | SymbolKind::Attribute)
             })
         };
-        for scope in module.enclosing(block).take_while(|&it| it >= space.1).filter(|&it| !is_of_type(it)) {
+        for scope in module.enclosing(block).take_while(|&block| block >= space.1).filter(|&block| !is_of_type(block)) {
             let found = self.declared((file, scope), name, wanted, None, &mut Vec::new());
             // After `use anyhow::anyhow`, `anyhow::…` still refers to the crate.
             let is_namesake =
@@ -219,10 +221,10 @@ impl<'f> Resolver<'f> {
     /// The macros called `name` in the nearest ancestor file that defines one, or else in the only file that does.
     fn crate_macros(&self, space: ModuleRef, name: &'f str) -> Defs {
         let all = self.tables.macros.get(&(self.crate_root(space.0).0, name)).map_or(&[][..], Vec::as_slice);
-        let mut above = successors(Some(space), |&it| self.parent_module(it)).map(|(file, _)| file);
-        let only = all.first().map(|it| it.file).filter(|&file| all.iter().all(|it| it.file == file));
-        let file = above.find(|&file| all.iter().any(|it| it.file == file)).or(only);
-        all.iter().filter(|it| Some(it.file) == file).map(|&it| Def::Item(it)).collect()
+        let mut above = successors(Some(space), |&outer| self.parent_module(outer)).map(|(file, _)| file);
+        let only = all.first().map(|found| found.file).filter(|&file| all.iter().all(|found| found.file == file));
+        let file = above.find(|&file| all.iter().any(|found| found.file == file)).or(only);
+        all.iter().filter(|found| Some(found.file) == file).map(|&found| Def::Item(found)).collect()
     }
 
     /// Resolves the next segment of a path. `call` is set if the path is a callee.
@@ -263,7 +265,7 @@ impl<'f> Resolver<'f> {
         self.imports.insert((file, id, wanted), Defs::new());
         let import = &self.files.module(file)[id];
         let parts: Vec<&str> =
-            import.module.split("::").chain(import.name.as_deref()).filter(|it| !matches!(*it, "" | "*")).collect();
+            import.module.split("::").chain(import.name.as_deref()).filter(|part| !matches!(*part, "" | "*")).collect();
         let found = self.deeper(|this| {
             let Some((&first, rest)) = parts.split_first() else { return Defs::new() };
             let kind = if rest.is_empty() { wanted } else { NameKind::Type };
@@ -281,8 +283,8 @@ impl<'f> Resolver<'f> {
             let namesakes = this.entries(this.module_around(file, import.block), first);
             let is_declared = namesakes.iter().any(|entry| matches!(entry, Entry::Namespace(_)));
             start.extend((is_crate && !is_declared).then(|| Def::External(first.into())));
-            start.retain(|it| {
-                !rest.is_empty() || wanted == NameKind::Type || !matches!(it, Def::External(path) if **path == *first)
+            start.retain(|def| {
+                !rest.is_empty() || wanted == NameKind::Type || !matches!(def, Def::External(path) if **path == *first)
             });
             this.walk(start, rest, wanted)
         });

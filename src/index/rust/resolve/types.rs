@@ -104,7 +104,7 @@ impl<'f> Resolver<'f> {
     }
 
     pub(super) fn given(&self, item: SymbolRef, args: &[Ty]) -> Vec<(VariableId, Ty)> {
-        self.files[item].item.iter().flat_map(|it| &it.type_params).copied().zip(args.iter().cloned()).collect()
+        self.files[item].item.iter().flat_map(|item| &item.type_params).copied().zip(args.iter().cloned()).collect()
     }
 
     /// The type that an item names, through aliases.
@@ -170,7 +170,7 @@ impl<'f> Resolver<'f> {
     fn evaluate_type(&mut self, file: FileId, expr: ExprId, given: &Substitutions) -> Ty {
         let module = self.files.module(file);
         let mut each = |items: Operands| {
-            module.items(items).iter().map(|&it| self.type_under(file, it, given)).collect::<Rc<[Ty]>>()
+            module.items(items).iter().map(|&item| self.type_under(file, item, given)).collect::<Rc<[Ty]>>()
         };
         match module[expr].kind {
             ExprKind::Type { path, args } => {
@@ -179,7 +179,7 @@ impl<'f> Resolver<'f> {
             }
             ExprKind::Bounds(traits) => Ty::Bounds(each(traits)),
             ExprKind::Sequence(items) => Ty::Tuple(each(items)),
-            ExprKind::OneOf(values) => each(values).iter().find(|it| **it != Ty::Unknown).cloned().unwrap_or_default(),
+            ExprKind::OneOf(values) => each(values).iter().find(|ty| **ty != Ty::Unknown).cloned().unwrap_or_default(),
             ExprKind::Comprehension(item) => Ty::of(SLICE, [self.type_under(file, item, given)]),
             ExprKind::Through(inner) | ExprKind::Await(inner) => self.type_under(file, inner, given),
             ExprKind::Try(inner) => self.type_of(file, inner).item(),
@@ -224,7 +224,7 @@ impl<'f> Resolver<'f> {
             },
             Source::Value { value, annotation } => {
                 let [value, declared] =
-                    [value, annotation].map(|it| it.map(|it| self.type_of(file, it)).unwrap_or_default());
+                    [value, annotation].map(|expr| expr.map(|expr| self.type_of(file, expr)).unwrap_or_default());
                 match &declared {
                     Ty::Unknown => value,
                     Ty::Foreign(name, args) if **args == [Ty::Unknown] && &**name == "Vec" => {
@@ -253,7 +253,7 @@ impl<'f> Resolver<'f> {
             Part::Whole(expr) => self.type_of(file, *expr),
             Part::Each(of) => self.part_type(file, *of).item(),
             Part::Position(of, position) => Some(self.part_type(file, *of))
-                .filter(|it| matches!(it, Ty::Tuple(_)))
+                .filter(|ty| matches!(ty, Ty::Tuple(_)))
                 .unwrap_or_default()
                 .arg(*position as usize),
             Part::Handed { receiver, method } if known::hands_items(module.slice(*method)) => {
@@ -289,7 +289,7 @@ impl<'f> Resolver<'f> {
                 _ => self.standard_result(file, call, &receiver, name).unwrap_or_default(),
             };
         }
-        let holder = object.map(|it| self.path_type(file, it, &[], &[])).unwrap_or_default();
+        let holder = object.map(|path| self.path_type(file, path, &[], &[])).unwrap_or_default();
         match (self.meaning(file, call.callee).first(), &holder) {
             (Some(&Def::Item(item)), _) if self.files[item].kind.is_function() => self.returned(item, &holder),
             (Some(&Def::Item(item)), _) if !matches!(self.files[item].kind, Constant | Variable) => {
@@ -330,7 +330,7 @@ impl<'f> Resolver<'f> {
             return Some(receiver.arg(0));
         }
         let ((name, container), argument) = (receiver.container()?, call.args.last().map(|arg| arg.value));
-        let mut mapped = || argument.map(|it| self.closure_result(file, it)).unwrap_or_default();
+        let mut mapped = || argument.map(|expr| self.closure_result(file, expr)).unwrap_or_default();
         Some(match known::result_of(method) {
             None if module.text[module[call.callee].span.end as usize..].starts_with("::<Vec<_>>") => {
                 Ty::of("Vec", [container.item()])
