@@ -2,7 +2,7 @@
 
 use crate::facts::Entry;
 use crate::prelude::*;
-use crate::source::{language_of, paths};
+use crate::source::language_of;
 
 pub const README: &str = "README.md";
 pub const LLMS: &str = "llms.txt";

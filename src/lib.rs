@@ -20,6 +20,7 @@ mod markdown;
 mod mcp;
 mod model;
 mod page;
+mod paths;
 mod prelude;
 mod query;
 mod render;
@@ -31,9 +32,6 @@ mod store;
 mod testing;
 
 pub use cli::run;
-
-/// Lowering and resolving recurse as deep as the code nests. Only the part of a stack that is used takes memory.
-const STACK_SIZE: usize = 128 << 20;
 
 /// Property tests draw the same cases on every run.
 #[cfg(test)]

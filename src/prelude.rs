@@ -1,5 +1,6 @@
 //! The collections, traits and small helpers that most files use.
 
+pub(crate) use crate::paths;
 pub use anyhow::{Context as _, Result, anyhow, bail, ensure};
 pub use indexmap::IndexMap;
 pub use itertools::{Itertools, chain};
@@ -48,3 +49,6 @@ pub fn optional(applies: bool, text: impl Into<String>) -> String {
 pub fn prefixed(prefix: &str, text: Option<impl std::fmt::Display>) -> String {
     text.map(|text| format!("{prefix}{text}")).unwrap_or_default()
 }
+
+/// Lowering and resolving recurse as deep as the code nests. Only the part of a stack that is used takes memory.
+pub const STACK_SIZE: usize = 128 << 20;

@@ -9,7 +9,7 @@ use crate::model::{MODULE_BLOCK, Variable};
 use crate::page::Linker;
 use crate::prelude::*;
 use crate::query::{Scope, Subject, lookup};
-use crate::source::{Inventory, language_of, paths};
+use crate::source::{Inventory, language_of};
 
 const EXTENSIONS: [&str; 12] = ["py", "pyi", "rs", "yml", "yaml", "toml", "md", "sh", "json", "txt", "cfg", "ini"];
 

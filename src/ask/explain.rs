@@ -118,7 +118,7 @@ pub fn explain(workspace: &Workspace, writer: &Writer, scope: &Scope, limits: &L
         Ok(reviewed.faults)
     };
     progress.begin("Explaining", jobs.len());
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(limits.jobs).stack_size(crate::STACK_SIZE).build()?;
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(limits.jobs).stack_size(STACK_SIZE).build()?;
     let run = |job: Job| {
         let (path, outcome) = (stored.path_of(job.page), write(job));
         progress.finish_one(&path);

@@ -1,10 +1,10 @@
 //! Suggests a command for a request that names no file.
 
+use crate::paths::shell_word;
 use crate::prelude::*;
 use crate::settings::Group;
-use crate::source::paths::shell_word;
 
-use crate::source::{TargetFinder, paths};
+use crate::source::TargetFinder;
 
 pub fn likely_command(finder: &TargetFinder, request: &str) -> String {
     let words = crate::query::search::words(request);

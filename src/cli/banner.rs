@@ -4,8 +4,8 @@ use crate::catalog::source_of;
 use crate::library::Workspace;
 use crate::library::staleness::check::Staleness;
 use crate::page::parts::counted;
+use crate::paths::shell_word;
 use crate::prelude::*;
-use crate::source::paths::shell_word;
 
 const RULE: &str = "======================================================================";
 const MOST_ENTRIES: usize = 10;

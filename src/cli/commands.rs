@@ -87,7 +87,7 @@ pub fn run(command_line: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     };
     let console = Console::new(cli.color, cli.quiet);
     let context = Context { directory: cli.directory.unwrap_or(".".into()), uses_cache: !cli.no_cache, console };
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE).build();
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
     let result =
         threads.map_err(anyhow::Error::from).and_then(|threads| threads.install(|| dispatch(cli.command, &context)));
     match result.and_then(|status| context.console.finish().map(|()| status)) {

@@ -1,7 +1,5 @@
 use super::{Context, Status};
-use crate::diff::{Change, ChangeKind, config_changes, module_changes};
-use crate::facts::Interface;
-use crate::index::{Index, SourceFile};
+use crate::diff::{ChangeKind, FileChange, api_changes, config_changes};
 use crate::markdown::code;
 use crate::prelude::*;
 use serde_json::json;
@@ -22,15 +20,6 @@ pub struct Args {
     format: DiffFormat,
 }
 
-#[derive(Serialize)]
-struct Entry {
-    path: String,
-    /// `api` or `config`.
-    area: &'static str,
-    #[serde(flatten)]
-    change: Change,
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let workspace = context.workspace(None)?;
     let repo = workspace.project.git()?;
@@ -44,10 +33,10 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     }
     let (before, after) =
         (workspace.inputs_at(&old)?.into_codebase(&workspace), workspace.inputs_at(&new)?.into_codebase(&workspace));
-    let mut entries = api_entries(context, &before.index, &after.index);
+    let skip = |problem| context.console.warning(format_args!("{problem}; it is not compared"));
+    let mut entries = api_changes(&before.index, &after.index, skip);
     entries.retain(|entry| entry.change.is_public && workspace.project.filter.includes(&entry.path));
-    let of_keys = config_changes(&before, &after).into_iter();
-    entries.extend(of_keys.map(|(path, change)| Entry { path, area: "config", change }));
+    entries.extend(config_changes(&before, &after));
     entries.sort_by_key(|entry| (!entry.change.breaking, entry.area == "api"));
     match args.format {
         DiffFormat::Json => context.console.json(&json!({"from": old, "to": new, "changes": entries}))?,
@@ -56,49 +45,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     Ok(Status::Done)
 }
 
-fn api_entries(context: &Context, old: &Index, new: &Index) -> Vec<Entry> {
-    let mut added: Vec<&SourceFile> =
-        new.files.list.iter().filter(|file| !file.is_test && old.files.find(&file.path).is_none()).collect();
-    let mut entries = Vec::new();
-    let mut add = |path: &str, change: Change| entries.push(Entry { path: path.to_owned(), area: "api", change });
-    let whole = |kind, breaking, description| Change { kind, breaking, symbol: None, description, is_public: true };
-    for was in old.files.list.iter().filter(|file| !file.is_test) {
-        let same_path = new.files.find(&was.path).map(|file| &new[file]);
-        let Some(is) = same_path.or_else(|| Some(added.remove(added.iter().position(|file| is_moved(was, file))?)))
-        else {
-            let description = format!("removed module {}", code(&was.name));
-            add(&was.path, whole(ChangeKind::Removed, !was.module.symbols.is_empty(), description));
-            continue;
-        };
-        if is.path != was.path {
-            let description = format!("module {} moved here from {}", code(&was.name), code(&was.path));
-            add(&is.path, whole(ChangeKind::Changed, is.name != was.name, description));
-        }
-        match was.module.problems.first().or(is.module.problems.first()) {
-            _ if was.module.text_hash == is.module.text_hash => {}
-            Some(problem) => context.console.warning(format_args!("{}; it is not compared", problem.in_file(&is.path))),
-            None => module_changes(&Interface::new(&was.module), &Interface::new(&is.module))
-                .into_iter()
-                .for_each(|change| add(&is.path, change)),
-        }
-    }
-    for file in added.into_iter().filter(|file| !file.module.symbols.is_empty()) {
-        add(&file.path, whole(ChangeKind::Added, false, format!("new module {}", code(&file.name))));
-    }
-    entries
-}
-
-/// Whether two files define mostly the same things.
-fn is_moved(old: &SourceFile, new: &SourceFile) -> bool {
-    let [before, after] = [old, new].map(|file| {
-        let symbols = file.module.symbols.iter().filter(|symbol| !symbol.is_local && symbol.name != "main");
-        symbols.map(|symbol| &symbol.name).collect::<BTreeSet<_>>()
-    });
-    !before.is_empty() && before.intersection(&after).count() * 3 >= before.len().max(after.len()) * 2
-}
-
-fn markdown(from: &str, to: &str, entries: &[Entry]) -> String {
-    let title = |entry: &Entry| match entry.change.kind {
+fn markdown(from: &str, to: &str, entries: &[FileChange]) -> String {
+    let title = |entry: &FileChange| match entry.change.kind {
         _ if entry.change.breaking => "Breaking changes",
         _ if entry.area == "config" => "Configuration",
         ChangeKind::Added => "Added",

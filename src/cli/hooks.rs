@@ -6,7 +6,7 @@ use crate::library::staleness::check::Staleness;
 use crate::library::{Policy, Workspace};
 use crate::prelude::*;
 use crate::settings;
-use crate::source::{Project, paths};
+use crate::source::Project;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 

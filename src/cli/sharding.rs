@@ -10,7 +10,6 @@ use crate::library::generate::{Generation, Request};
 use crate::page::parts::counted;
 use crate::prelude::*;
 use crate::settings::Profile;
-use crate::source::paths;
 use serde_json::json;
 use std::path::PathBuf;
 

@@ -4,7 +4,6 @@ use crate::page::parts::counted;
 use crate::prelude::*;
 use crate::site::Site;
 use crate::site::publish::publish;
-use crate::source::paths;
 use serde_json::json;
 use std::path::PathBuf;
 

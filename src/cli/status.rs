@@ -2,8 +2,8 @@ use super::{Context, Format, Status, stale};
 use crate::catalog::{README, source_of};
 use crate::library::staleness::status::{Tally, suggestions, tally};
 use crate::page::parts::counted;
+use crate::paths::shell_word;
 use crate::prelude::*;
-use crate::source::paths::shell_word;
 use serde_json::json;
 
 const MOST_SUGGESTIONS: usize = 10;

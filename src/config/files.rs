@@ -5,7 +5,6 @@ use crate::index::Index;
 use crate::knowledge::config::{BASE_NAMES, PARENT_KEYS, is_tool_file};
 use crate::model::{Data, DataFile};
 use crate::prelude::*;
-use crate::source::paths;
 
 /// Whether the path suggests a configuration file, so that a parse error in it deserves a warning.
 pub fn is_likely_config(path: &str) -> bool {

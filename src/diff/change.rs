@@ -19,3 +19,12 @@ pub struct Change {
     #[serde(skip)]
     pub is_public: bool,
 }
+
+#[derive(Serialize)]
+pub struct FileChange {
+    pub path: String,
+    /// `api` or `config`.
+    pub area: &'static str,
+    #[serde(flatten)]
+    pub change: Change,
+}

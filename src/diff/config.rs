@@ -1,19 +1,18 @@
 //! Changes to configuration keys and their defaults.
 
-use super::change::Change;
 use super::change::ChangeKind::*;
+use super::change::{Change, FileChange};
 use crate::facts::{Codebase, DefaultOrigin, KeyDefault, configurations};
 use crate::markdown::{code, short_code};
 use crate::prelude::*;
-use crate::source::paths;
 
-/// Each change with the file that declares the key.
-pub fn config_changes(old: &Codebase, new: &Codebase) -> Vec<(String, Change)> {
+/// Each change is reported in the file that declares the key.
+pub fn config_changes(old: &Codebase, new: &Codebase) -> Vec<FileChange> {
     let (before, after, mut changes) = (defaults(old), defaults(new), Vec::new());
     let mut add = |kind, key: &str, default: &KeyDefault, description| {
         let change =
             Change { kind, breaking: kind == Removed, symbol: Some(key.to_owned()), description, is_public: true };
-        changes.push((default.path.to_owned(), change));
+        changes.push(FileChange { path: default.path.to_owned(), area: "config", change });
     };
     let shown = |default: &KeyDefault| short_code(&default.written, 80);
     for (id @ (_, key), was) in &before {

@@ -3,7 +3,9 @@
 mod change;
 mod config;
 mod interface;
+mod modules;
 
 pub use change::*;
 pub use config::config_changes;
 pub use interface::module_changes;
+pub use modules::api_changes;

@@ -7,4 +7,3 @@ pub use super::outline::Heading;
 pub use crate::index::{FileId, Index, SymbolRef, Use, UseKind, Value};
 pub use crate::model::*;
 pub use crate::prelude::*;
-pub use crate::source::paths;

@@ -5,8 +5,8 @@
 //! and called afterwards.
 
 use super::Repo;
+use crate::paths::real_path;
 use crate::prelude::*;
-use crate::source::paths::real_path;
 use crate::store::{read_if_present, write_executable};
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -7,7 +7,6 @@ use super::rust::Crates;
 use super::{FileId, SymbolRef};
 use crate::model::*;
 use crate::prelude::*;
-use crate::source::paths;
 use std::sync::OnceLock;
 
 #[derive(Default)]

@@ -4,7 +4,6 @@ use super::manifest::{lookup, parse_toml};
 use super::{FileId, Files, Location};
 use crate::model::{MODULE_BLOCK, Mention, Source};
 use crate::prelude::*;
-use crate::source::paths;
 
 /// A command that installing the project provides.
 #[derive(Serialize)]

@@ -1,6 +1,6 @@
 //! Base classes and decorators that decide what kind of class something is.
 
-use super::is_listed;
+use super::table::is_listed;
 
 pub struct ClassFamily {
     pub noun: &'static str,

@@ -1,6 +1,6 @@
 //! How Python projects name, load and constrain their configuration.
 
-use super::is_listed;
+use super::table::is_listed;
 
 /// Keys by which one YAML file names the file that it builds on.
 pub const PARENT_KEYS: [&str; 7] =

@@ -1,6 +1,6 @@
 //! Calls with side effects.
 
-use super::{Table, is_listed};
+use super::table::{Table, is_listed};
 use crate::prelude::*;
 use std::sync::LazyLock;
 

@@ -1,6 +1,6 @@
 //! What calls into JAX, Flax, NumPy, PyTorch and Rust's libraries mean for speed and memory.
 
-use super::Table;
+use super::table::Table;
 use crate::prelude::*;
 use std::sync::LazyLock;
 

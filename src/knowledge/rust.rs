@@ -1,6 +1,6 @@
 //! Enough of Rust's standard library to follow repository types through it.
 
-use super::is_listed;
+use super::table::is_listed;
 
 /// How a method's return type derives from its receiver's type.
 #[derive(Clone, Copy)]
@@ -127,5 +127,5 @@ pub fn is_mutator(method: &str) -> bool {
 }
 
 pub fn is_range(name: &str) -> bool {
-    super::is_listed("Range RangeFrom RangeFull RangeInclusive RangeTo RangeToInclusive", name)
+    is_listed("Range RangeFrom RangeFull RangeInclusive RangeTo RangeToInclusive", name)
 }

@@ -1,6 +1,6 @@
 //! The JAX and Flax functions that shard arrays, and how code names logical axes.
 
-use super::is_listed;
+use super::table::is_listed;
 use crate::prelude::*;
 
 /// Mesh axes in the vocabulary of other frameworks.

@@ -1,6 +1,6 @@
 //! The standard modules and built-ins of Python 3.10 to 3.14.
 
-use super::is_listed;
+use super::table::is_listed;
 use crate::prelude::*;
 use std::sync::LazyLock;
 

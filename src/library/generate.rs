@@ -8,7 +8,7 @@ use crate::library::writing::save::Saver;
 use crate::library::writing::writer::PageWriter;
 use crate::library::{Condition, Inputs, Outcome, Policy, Report, Stored, Workspace};
 use crate::prelude::*;
-use crate::source::{Selector, Target, paths};
+use crate::source::{Selector, Target};
 
 /// What to generate, as the user named it.
 #[derive(Default)]

@@ -4,7 +4,8 @@ use crate::catalog::source_of;
 use crate::library::StoredPages;
 use crate::library::notes::compose::Fresh;
 use crate::model::Diagnostic;
-use crate::source::{is_manifest, paths};
+use crate::paths;
+use crate::source::is_manifest;
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 

@@ -7,7 +7,7 @@ use crate::catalog::source_of;
 use crate::model::Diagnostic;
 use crate::prelude::*;
 use crate::render::Renderer;
-use crate::source::{Inventory, Project, TargetFinder, paths};
+use crate::source::{Inventory, Project, TargetFinder};
 use crate::{settings, store};
 use std::path::{Path, PathBuf};
 

@@ -2,7 +2,8 @@
 //!
 //! A docstring mixes Markdown, reStructuredText and plain text, so it is parsed by its layout and rendered afresh.
 
-use super::{code, fenced, inline};
+use super::inline::inline;
+use super::text::{code, fenced};
 use crate::analyze::docstring::{indent_of, without_margin};
 use crate::analyze::python;
 use crate::prelude::*;

@@ -1,6 +1,6 @@
 //! Inline Markdown: escaping and formatting within one line.
 
-use super::code;
+use super::text::code;
 use crate::prelude::*;
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 

@@ -2,7 +2,7 @@
 //! a marker to a page.
 
 use super::inline::{escaped_run, guard_line_start};
-use super::{code, fenced, row};
+use super::text::{code, fenced, row};
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 
 const DEEPEST_NESTING: usize = 8;

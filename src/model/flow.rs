@@ -1,6 +1,6 @@
 //! Which bindings of a name can give it its value at one place.
 
-use super::*;
+use super::{code::*, ids::*, module::*};
 use crate::prelude::*;
 use smallvec::SmallVec;
 

@@ -16,10 +16,9 @@ pub use code::*;
 pub use data::*;
 pub use diagnostic::*;
 pub use docstring::*;
+pub use ids::*;
 pub use items::*;
+pub use language::*;
 pub use module::*;
 pub use quote::*;
 pub use symbol::*;
-
-pub use ids::*;
-pub use language::*;

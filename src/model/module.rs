@@ -1,4 +1,4 @@
-use super::*;
+use super::{code::*, diagnostic::*, ids::*, items::*, language::*, symbol::*};
 use crate::prelude::*;
 
 /// One source file. Every table is in source order.
@@ -94,6 +94,17 @@ impl Module {
             let (path, rest) = text.split_at(text.find(['(', '=', ' ']).unwrap_or(text.len()));
             (path.rsplit(':').next() == Some(name)).then_some(rest.trim())
         })
+    }
+
+    pub fn without_comments(&self, span: Span) -> String {
+        let mut text = String::with_capacity(span.range().len());
+        let mut from = span.start;
+        for comment in slice_by_key(&self.comments, (span.start, span.end), |comment| comment.start) {
+            text.push_str(self.slice(Span { start: from, end: comment.start }).trim_end_matches([' ', '\t']));
+            from = comment.end.min(span.end);
+        }
+        text.push_str(self.slice(Span { start: from, end: span.end }));
+        text
     }
 
     pub fn source(&self, expr: ExprId) -> &str {

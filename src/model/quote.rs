@@ -1,6 +1,6 @@
 //! Source text made fit to quote: comments and layout gone, so that editing them changes no other page.
 
-use super::*;
+use super::{code::*, ids::*, language::*, module::*};
 use crate::prelude::*;
 
 /// A branch on the way to some code: its test, and whether the test must hold.
@@ -41,17 +41,6 @@ impl Term {
 }
 
 impl Module {
-    pub fn without_comments(&self, span: Span) -> String {
-        let mut text = String::with_capacity(span.range().len());
-        let mut from = span.start;
-        for comment in slice_by_key(&self.comments, (span.start, span.end), |comment| comment.start) {
-            text.push_str(self.slice(Span { start: from, end: comment.start }).trim_end_matches([' ', '\t']));
-            from = comment.end.min(span.end);
-        }
-        text.push_str(self.slice(Span { start: from, end: span.end }));
-        text
-    }
-
     /// The code of `span` on one line.
     pub fn one_line(&self, span: Span) -> String {
         let written = self.slice(span);

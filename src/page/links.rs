@@ -6,7 +6,6 @@ use crate::facts::{ModuleName, Named, SymbolName, Target};
 use crate::jax::hlo::measurement::Measurement;
 use crate::markdown::{code, link_target, short_code};
 use crate::prelude::*;
-use crate::source::paths;
 
 /// All that a page depends on besides its own facts.
 #[derive(Serialize)]

@@ -8,4 +8,3 @@ pub use crate::catalog::*;
 pub use crate::facts::*;
 pub use crate::markdown::*;
 pub use crate::prelude::*;
-pub use crate::source::paths;

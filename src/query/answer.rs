@@ -71,7 +71,7 @@ impl fmt::Display for Answer {
         };
         let width = candidates.iter().map(|candidate| candidate.name.chars().count()).max().unwrap_or(0);
         candidates.iter().try_for_each(|candidate| {
-            let place = located(crate::source::paths::file_name(&candidate.path), candidate.line);
+            let place = located(crate::paths::file_name(&candidate.path), candidate.line);
             write!(f, "\n  {:<width$}  {} at {place}", candidate.name, candidate.kind)
         })
     }

@@ -66,7 +66,7 @@ pub fn describe<'i>(scope: Scope<'i>, subject: Subject<'i>) -> Description {
         name: subject.name(&code.index).to_owned(),
         path: at.path.to_owned(),
         line: at.line,
-        page: at.page.map(|page| crate::source::paths::join(scope.output, &page)),
+        page: at.page.map(|page| crate::paths::join(scope.output, &page)),
         doc: subject.doc(code),
         ..details
     }

@@ -5,7 +5,7 @@ use crate::facts::Codebase;
 use crate::index::{FileId, Index, SymbolRef};
 use crate::model::{Import, SymbolKind};
 use crate::prelude::*;
-use crate::source::{language_of, paths};
+use crate::source::language_of;
 
 pub fn ends_with_parts(whole: &str, end: &str, separator: char) -> bool {
     whole.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with(separator))

@@ -126,7 +126,7 @@ fn of_note(NoteText { page, heading, words, is_by_model, is_displaced }: NoteTex
     let said = words.split_once("\n\n").filter(|_| is_by_model).map_or(&*words, |(_, rest)| rest);
     let entry = Entry {
         kind: "note",
-        path: source_of(page).map_or_else(|| crate::source::paths::join(output, page), str::to_owned),
+        path: source_of(page).map_or_else(|| crate::paths::join(output, page), str::to_owned),
         symbol: heading.strip_prefix('`').and_then(|name| name.strip_suffix('`')).map(str::to_owned),
         line: None,
         page: Some(page.to_owned()),

@@ -3,7 +3,7 @@
 use crate::markdown::{Fences, without_controls};
 use crate::prelude::*;
 use crate::settings;
-use crate::source::{Project, paths};
+use crate::source::Project;
 use crate::spelling::closest;
 use handlebars::{Context, Handlebars};
 

@@ -1,7 +1,9 @@
 //! Renders one page's Markdown as HTML. Raw HTML is escaped, except for a few harmless tags.
 
 use super::highlight::{CodeLink, highlight};
-use super::{Site, diagram, escape};
+use super::html::escape;
+use super::navigation::Heading;
+use super::{Site, diagram};
 use crate::library::notes::text::{NOTE_CLOSING, NOTE_OPENING};
 use crate::markdown::{Slugs, without_controls};
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd, html};
@@ -11,14 +13,6 @@ const HARMLESS_TAGS: [&str; 12] =
 
 /// Longer names may wrap in a table, so that their column does not squeeze the others.
 const LONGEST_UNBROKEN_NAME: usize = 24;
-
-pub struct Heading {
-    pub level: HeadingLevel,
-    pub text: String,
-    pub anchor: String,
-    /// The heading is a code span, so it names a symbol.
-    pub is_code: bool,
-}
 
 pub struct Article {
     pub html: String,

@@ -1,7 +1,7 @@
 //! Diagrams as SVG, drawn when the site is built so that they need no script.
 
 use super::addresses::data_address;
-use super::escape;
+use super::html::escape;
 use crate::prelude::*;
 use dagre::graph::{Graph, GraphOptions};
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, RankDir};

@@ -1,11 +1,10 @@
 //! The folder tree, the breadcrumbs above a page, and the outline beside it.
 
 use super::addresses::{href, page_address};
-use super::article::Heading;
-use super::escape;
+use super::html::escape;
+
 use crate::catalog::README;
 use crate::prelude::*;
-use crate::source::paths;
 use pulldown_cmark::HeadingLevel;
 
 #[derive(Default)]
@@ -99,4 +98,12 @@ pub fn outline(headings: &[Heading]) -> String {
         Some(format!("<li class=\"depth{depth}{class}\"><a href=\"#{anchor}\">{label}</a></li>"))
     };
     headings.iter().filter_map(item).collect()
+}
+
+pub struct Heading {
+    pub level: HeadingLevel,
+    pub text: String,
+    pub anchor: String,
+    /// The heading is a code span, so it names a symbol.
+    pub is_code: bool,
 }

@@ -3,7 +3,6 @@
 use super::Site;
 use crate::library::Progress;
 use crate::prelude::*;
-use crate::source::paths;
 use crate::store::write_atomically;
 use std::path::Path;
 

@@ -1,16 +1,17 @@
 //! The two kinds of HTML file: a page, and a source.
 
 use super::addresses::{ASSETS, href, page_address, source_address};
-use super::article::{self, Additions, Heading};
+use super::article::{self, Additions};
 use super::diagram::{Flowchart, Node};
 use super::highlight::{CodeLink, highlight};
-use super::{Site, escape, navigation};
+use super::html::escape;
+use super::navigation::Heading;
+use super::{Site, navigation};
 use crate::catalog::{page_of, source_of};
 use crate::index::{FileId, SymbolRef, Use};
 use crate::model::ExprKind;
 use crate::page::Linker;
 use crate::prelude::*;
-use crate::source::paths;
 use std::fmt::Write;
 
 const MOST_NEIGHBOURS: usize = 8;

@@ -1,7 +1,7 @@
 //! The files that libdoc reads.
 
+use super::Project;
 use super::skipped::is_skipped;
-use super::{Project, paths};
 use crate::git::{Entry, Repo};
 use crate::model::{Diagnostic, Language};
 use crate::prelude::*;

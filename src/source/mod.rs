@@ -1,7 +1,7 @@
 //! Finding the files of a project, in the work tree or in a commit.
 
 mod inventory;
-pub mod paths;
+
 mod project;
 mod skipped;
 mod targets;

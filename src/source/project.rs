@@ -1,6 +1,5 @@
 //! The root of a project.
 
-use super::paths;
 use crate::git::Repo;
 use crate::prelude::*;
 use crate::settings::{self, PathFilter, Settings};

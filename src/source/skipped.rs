@@ -1,6 +1,6 @@
 //! Folders that hold no code of the project's own.
 
-use super::paths;
+use crate::paths;
 use crate::settings;
 
 const NEVER_READ: [&str; 16] = [

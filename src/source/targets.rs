@@ -1,6 +1,6 @@
 //! Resolves the targets that the user typed to sources.
 
-use super::{File, Inventory, Project, language_of, paths};
+use super::{File, Inventory, Project, language_of};
 use crate::prelude::*;
 use crate::spelling::closest;
 use globset::GlobBuilder;

@@ -9,7 +9,6 @@ use crate::index::{FileId, Index, SymbolRef, Uncollected};
 use crate::knowledge::stdlib;
 use crate::model::*;
 use crate::prelude::*;
-use crate::source::paths;
 
 pub fn collect(index: &Index, file: FileId) -> TestModule {
     let (source, runner) = (&index[file], &index.files.runner);

@@ -254,3 +254,98 @@ fn a_setter_is_no_use_of_its_property() {
     let found = Sandbox::new(FACADE).sh("libdoc show Till.cash --format json").json();
     assert_eq!(field_of_each(&found["references"], "symbol"), ["start"]);
 }
+
+#[test]
+fn functions_that_return_each_other_give_the_same_callers_in_any_order() {
+    let makers = "--- makers.py\nclass Odd:\n    def ping(self): ...\nclass Even:\n    def ping(self): ...\n\
+        def odd(n):\n    return even(n - 1) if n else Odd()\ndef even(n):\n    return odd(n - 1) if n else Even()\n";
+    let (first, second) = ("def use_odd():\n    odd(1).ping()\n", "def use_even():\n    even(1).ping()\n");
+    for users in [[first, second], [second, first]] {
+        let project = Sandbox::new(&format!("{makers}--- users.py\nfrom makers import odd, even\n{}", users.concat()));
+        for method in ["Odd.ping", "Even.ping"] {
+            assert_eq!(project.callers("makers.py", method), ["use_even", "use_odd"], "{method}");
+        }
+    }
+}
+
+#[test]
+fn a_binding_in_a_branch_that_has_left_the_function_reaches_no_later_call() {
+    let project = Sandbox::new(
+        r#"
+--- mod.py
+from contextlib import suppress
+def early(): ...
+def usual(): ...
+
+def returned(flag):
+    step = usual
+    if flag:
+        step = early
+        return
+    step()
+def raised(flag):
+    step = usual
+    if flag:
+        step = early
+        raise ValueError(step)
+    step()
+def both_arms_returned(flag, other):
+    step = usual
+    if flag:
+        step = early
+        if other:
+            return 1
+        else:
+            return 2
+    step()
+def in_a_loop(flags):
+    step = usual
+    for flag in flags:
+        step()
+        if flag:
+            step = early
+            return
+
+def may_go_on(flag, other):
+    step = usual
+    if flag:
+        step = early
+        if other:
+            return
+    step()
+def handled(flag):
+    step = usual
+    try:
+        if flag:
+            step = early
+            raise ValueError
+    except ValueError:
+        pass
+    step()
+def suppressed():
+    step = usual
+    with suppress(ValueError):
+        step = early
+        raise ValueError
+    step()
+def cleaned_up(flag):
+    step = usual
+    try:
+        if flag:
+            step = early
+            return
+    finally:
+        step()
+def broke_out(flags):
+    step = usual
+    for flag in flags:
+        step = early
+        if flag:
+            break
+        return
+    step()
+"#,
+    );
+    assert_eq!(project.callers("mod.py", "early"), ["broke_out", "cleaned_up", "handled", "may_go_on", "suppressed"]);
+    assert_eq!(project.callers("mod.py", "usual").len(), 9);
+}

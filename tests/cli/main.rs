@@ -22,6 +22,7 @@ mod notes;
 mod notes_at_random;
 mod overviews;
 mod pages;
+mod profiles;
 mod rust;
 mod sandbox;
 mod search;

@@ -323,3 +323,24 @@ fn t() {}
     assert_eq!((page.matches("r::misuse").count(), page.matches("r::proper").count()), (1, 2));
     assert!(!page.contains("Panics"), "{page}");
 }
+
+#[test]
+fn an_index_gives_a_slice_by_its_type_and_not_by_its_name() {
+    let project = Sandbox::new(
+        r#"
+--- Cargo.toml
+[package]
+name = "r"
+version = "0.1.0"
+--- src/lib.rs
+pub struct Row;
+impl Row { pub fn len(&self) -> usize { 0 } }
+pub fn by_position(rows: Vec<Row>, orange: usize) -> usize { rows[orange].len() }
+pub fn by_computed_position(rows: Vec<Row>) -> usize { rows[(0..3).count()].len() }
+pub fn by_written_range(rows: Vec<Row>) -> usize { rows[1..].len() }
+pub fn by_given_range(rows: Vec<Row>, part: std::ops::Range<usize>) -> usize { rows[part].len() }
+pub fn by_bound_range(rows: Vec<Row>) -> usize { let part = 1..2; rows[part].len() }
+"#,
+    );
+    assert_eq!(project.callers("src/lib.rs", "Row::len"), ["by_computed_position", "by_position"]);
+}

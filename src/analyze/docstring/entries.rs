@@ -1,6 +1,6 @@
 //! The entries of a Google or NumPy section. Each reader returns the text that fits no entry, and the entries.
 
-use super::{continued, dedent, indent_of, is_blank};
+use super::lines::*;
 use crate::model::DocEntry;
 use crate::prelude::*;
 

@@ -3,97 +3,17 @@
 //! Whatever fits no section stays prose: no text is dropped.
 
 mod entries;
+mod headers;
+mod lines;
 mod sphinx;
 mod summary;
 
+pub use lines::{indent_of, without_margin};
 pub use summary::{first_sentence, is_licence, summary};
 
 use crate::model::{DocEntry, Docstring, Prose};
-
-#[derive(Clone, Copy, PartialEq)]
-enum Section {
-    Params,
-    Attributes,
-    Returns,
-    Yields,
-    Raises,
-    Prose,
-}
-
-impl Section {
-    fn entries(self, parsed: &mut Docstring) -> &mut Vec<DocEntry> {
-        match self {
-            Section::Params | Section::Prose => &mut parsed.params,
-            Section::Attributes => &mut parsed.attributes,
-            Section::Returns => &mut parsed.returns,
-            Section::Yields => &mut parsed.yields,
-            Section::Raises => &mut parsed.raises,
-        }
-    }
-}
-
-fn section_named(title: &str) -> Option<Section> {
-    Some(match title.to_ascii_lowercase().as_str() {
-        "args" | "arg" | "arguments" | "parameters" | "params" | "parameter" => Section::Params,
-        "keyword args" | "keyword arguments" | "keyword parameters" | "kwargs" | "other parameters" => Section::Params,
-        "attributes" | "attribute" | "fields" => Section::Attributes,
-        "returns" | "return" => Section::Returns,
-        "yields" | "yield" => Section::Yields,
-        "raises" | "raise" | "throws" | "exceptions" => Section::Raises,
-        "example" | "examples" | "example usage" | "usage" | "note" | "notes" | "warning" | "warnings" | "warns"
-        | "see also" | "references" | "reference" | "todo" | "methods" | "deprecated" => Section::Prose,
-        _ => return None,
-    })
-}
-
-pub fn indent_of(line: &str) -> usize {
-    line.len() - line.trim_start_matches(' ').len()
-}
-
-fn is_blank(line: &str) -> bool {
-    line.trim().is_empty()
-}
-
-/// Strips the lines' common indentation and trailing whitespace.
-pub fn without_margin<'t>(lines: &[&'t str]) -> Vec<&'t str> {
-    let margin = lines.iter().filter(|line| !is_blank(line)).map(|line| indent_of(line)).min().unwrap_or(0);
-    lines.iter().map(|line| line.get(margin..).unwrap_or_default().trim_end()).collect()
-}
-
-fn dedent(lines: &[&str]) -> String {
-    without_margin(lines).join("\n").trim_matches('\n').to_owned()
-}
-
-/// Joins `head` and its continuation lines.
-fn continued(head: &str, rest: &[&str]) -> String {
-    let gap = if rest.first().is_some_and(|line| is_blank(line)) { "\n\n" } else { "\n" };
-    format!("{}{gap}{}", head.trim(), dedent(rest)).trim_matches('\n').to_owned()
-}
-
-struct Header<'d> {
-    title: &'d str,
-    section: Section,
-    is_underlined: bool,
-    /// What follows the colon, as in `Returns: the sum`.
-    rest: &'d str,
-}
-
-fn header<'d>(lines: &[&'d str], at: usize) -> Option<Header<'d>> {
-    let line = lines[at].trim();
-    let below = lines.get(at + 1).map_or("", |next| next.trim());
-    let is_underlined = below.len() >= 3 && below.chars().all(|c| c == '-' || c == '=');
-    if is_underlined && line.starts_with(char::is_alphabetic) && line.len() < 40 {
-        let title = line.trim_end_matches(':');
-        let section = section_named(title).unwrap_or(Section::Prose);
-        return Some(Header { title, section, is_underlined, rest: "" });
-    }
-    let (title, rest) = line.split_once(':')?;
-    let (title, rest) = (title.trim_end(), rest.trim());
-    let section = section_named(title)?;
-    // `returns: …` and `params: …` in lower case are the names of parameters.
-    let is_header = rest.is_empty() || (section != Section::Prose && title.starts_with(char::is_uppercase));
-    (is_header && !rest.starts_with(':')).then_some(Header { title, section, is_underlined: false, rest })
-}
+use headers::{Header, Section, header};
+use lines::{continued, dedent, is_blank};
 
 /// Parses `doc`. `known` lists the real parameters or attributes, which disambiguate unclear indentation.
 pub fn parse(doc: &str, known: &[&str]) -> Docstring {

@@ -1,6 +1,7 @@
 //! Field lists such as `:param name: text`.
 
-use super::{Section, continued, header, indent_of, is_blank};
+use super::headers::{Section, header};
+use super::lines::*;
 use crate::model::{DocEntry, Docstring};
 
 pub struct Field<'d> {

@@ -1,4 +1,4 @@
-use super::{header, is_blank, sphinx};
+use super::{headers::header, lines::is_blank, sphinx};
 use crate::prelude::*;
 
 const LICENCE_PHRASES: [&str; 12] = [

@@ -10,7 +10,7 @@ pub(super) fn text_of(attributes: &[syn::Attribute]) -> Option<String> {
     for value in attributes
         .iter()
         .filter(|attribute| attribute.path().is_ident("doc"))
-        .filter_map(|attribute| super::lower::text_value(&attribute.meta))
+        .filter_map(|attribute| text_value(&attribute.meta))
     {
         let is_starred = value.contains('\n')
             && value.lines().skip(1).all(|line| line.trim().is_empty() || line.trim_start().starts_with('*'));
@@ -113,4 +113,12 @@ pub fn examples(doc: &str) -> Vec<Example> {
         }
     }
     found
+}
+
+/// The string in `name = "string"`.
+pub(super) fn text_value(meta: &syn::Meta) -> Option<String> {
+    match &meta.require_name_value().ok()?.value {
+        syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => Some(text.value()),
+        _ => None,
+    }
 }

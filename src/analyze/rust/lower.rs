@@ -52,14 +52,6 @@ pub(super) fn between(first: Span, last: Span) -> Span {
     Span { start: first.start, end: last.end.max(first.start) }
 }
 
-/// The string in `name = "string"`.
-pub(super) fn text_value(meta: &syn::Meta) -> Option<String> {
-    match &meta.require_name_value().ok()?.value {
-        syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => Some(text.value()),
-        _ => None,
-    }
-}
-
 /// Whether a `cfg` predicate can hold only in a test build.
 fn needs_test(predicate: &syn::Meta) -> bool {
     match predicate {

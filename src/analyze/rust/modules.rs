@@ -1,8 +1,9 @@
 //! `mod`, `use` and `extern crate`.
 
 use super::doc;
+use super::doc::text_value;
 use super::items::is_written;
-use super::lower::{Lowering, between, nested, span, text_value};
+use super::lower::{Lowering, between, nested, span};
 use crate::model::*;
 use syn::Visibility;
 

@@ -4,7 +4,7 @@ use super::commands::run_command;
 use crate::facts::prelude::*;
 use crate::facts::usage::{Arguments, CommandLine};
 use crate::index::flags::{self, Flag};
-use crate::source::paths::shell_word;
+use crate::paths::shell_word;
 
 const MOST_VALUES: usize = 8;
 

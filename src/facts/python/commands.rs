@@ -4,7 +4,7 @@ use crate::facts::prelude::*;
 use crate::facts::testing::TestCommand;
 use crate::index::{Location, Uncollected};
 use crate::knowledge::stdlib;
-use crate::source::paths::{self, shell_word};
+use crate::paths::{self, shell_word};
 use crate::testing::Test;
 
 /// `PYTHONPATH=… ` for those of `needed` that are not `given`, or nothing.

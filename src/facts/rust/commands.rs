@@ -6,7 +6,7 @@ use crate::facts::prelude::*;
 use crate::facts::testing::TestCommand;
 use crate::index::TargetKind;
 use crate::index::rust::cargo::Selector;
-use crate::source::paths::{self, shell_word};
+use crate::paths::{self, shell_word};
 use crate::testing::Test;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -6,7 +6,7 @@ use crate::index::FileId;
 use crate::knowledge::stdlib;
 use crate::model::{Import, Language, Module};
 use crate::prelude::*;
-use crate::source::{PROJECT_FILES, paths};
+use crate::source::PROJECT_FILES;
 
 /// What decides the import path of one file.
 pub struct Importer<'p> {

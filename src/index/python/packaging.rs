@@ -3,7 +3,6 @@
 use crate::index::manifest::{ini_section, lookup, parse_toml, strings};
 use crate::model::{ExprId, Module};
 use crate::prelude::*;
-use crate::source::paths;
 use toml::Value;
 
 /// Keys of `pyproject.toml` that name folders which hold top-level packages.

@@ -4,7 +4,6 @@ use super::cargo::{self, Package, Target, TargetKind};
 use crate::index::FileId;
 use crate::model::{BlockId, Diagnostic, Language, Module, Namespace};
 use crate::prelude::*;
-use crate::source::paths;
 use std::iter::repeat;
 
 /// A module: a whole file, or the body of an inline one.

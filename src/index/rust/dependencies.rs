@@ -4,7 +4,6 @@ use crate::index::graph::Dependency;
 use crate::index::{FileId, Files, Resolutions, SourceFile, Use, Value};
 use crate::model::*;
 use crate::prelude::*;
-use crate::source::paths;
 
 pub fn source_file(path: String, module: Module, placement: &super::crates::Placement) -> SourceFile {
     let is_all_test = !module.text.is_empty()

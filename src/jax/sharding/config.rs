@@ -7,7 +7,6 @@ use crate::knowledge::config::PARENT_KEYS;
 use crate::model::{Data, DataEntry, DataFile};
 use crate::prelude::*;
 use crate::settings::{MeshConventions, Overlay, Pipeline, Profile};
-use crate::source::paths;
 use crate::spelling::did_you_mean;
 
 const COMMAND_LINE: &str = "--set";

@@ -13,7 +13,6 @@ use crate::library::{Condition, Inputs, Policy, Stored, Workspace};
 use crate::model::Problem;
 use crate::prelude::*;
 use crate::settings;
-use crate::source::paths;
 
 pub struct Stale {
     /// The path within the output folder.

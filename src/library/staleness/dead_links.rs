@@ -4,7 +4,6 @@ use crate::library::Workspace;
 use crate::markdown::Slugs;
 use crate::model::{Diagnostic, Problem};
 use crate::prelude::*;
-use crate::source::paths;
 use crate::store::cache::{self, digest_of};
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};

@@ -5,5 +5,6 @@ pub mod dead_links;
 mod moves;
 mod plan;
 mod reasons;
+mod recorded;
 pub mod status;
 pub mod todo_list;

@@ -1,5 +1,6 @@
 //! Finds where the source of an orphaned page went: by its text, its folder, git's similarity, or shared symbols.
 
+use super::recorded::Recorded;
 use crate::analyze::{decode_source, short_hash};
 use crate::catalog::{page_of, source_of};
 use crate::facts::is_worth_a_page;
@@ -8,7 +9,7 @@ use crate::index::{FileId, Index};
 use crate::library::notes::text::PageText;
 use crate::library::{Stored, Workspace};
 use crate::prelude::*;
-use crate::source::{language_of, paths};
+use crate::source::language_of;
 use std::cell::OnceCell;
 
 /// The untracked files that documented sources were renamed to, as after `mv` without `git add`.
@@ -161,9 +162,7 @@ impl Orphan<'_> {
     fn by_symbols(&self, free: &[FileId]) -> Option<FileId> {
         let (index, source) = (self.index, self.source);
         let page = PageText::parse(self.stored.text()).ok()?;
-        let headings = page.chunks.iter().filter(|chunk| matches!(chunk.place.section, 3 | 4));
-        let names = headings.filter_map(|chunk| chunk.place.heading.strip_prefix('`')?.strip_suffix('`'));
-        let old: FxHashSet<&str> = names.filter(|name| *name != "main").collect();
+        let old: FxHashSet<&str> = Recorded::new(&page).symbols.into_keys().filter(|name| *name != "main").collect();
         let score = |file: FileId| {
             let definitions = index.symbols(file).filter(|&symbol| index[symbol].kind.is_definition());
             let new: FxHashSet<&str> = definitions.map(|symbol| &*index[symbol].name).collect();

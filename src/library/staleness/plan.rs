@@ -7,7 +7,6 @@ use crate::library::writing::save::Saver;
 use crate::library::{Inputs, Policy, Workspace};
 use crate::prelude::*;
 use crate::settings::Coverage;
-use crate::source::paths;
 
 pub struct Plan {
     /// Generated pages whose subject is gone.

@@ -1,5 +1,6 @@
 //! Explains why a page is stale. Only the old page is consulted, so a shallow clone gives the same reasons.
 
+use super::recorded::Recorded;
 use crate::analyze::analyze_source;
 use crate::catalog::source_of;
 use crate::diff::module_changes;
@@ -34,11 +35,11 @@ pub fn explain_foreign(old: &Module, new: &Module) -> Vec<String> {
 
 pub fn explain(code: &Codebase, page: &str, old: &PageText, fresh: &Fresh) -> Vec<String> {
     let (Some(marker), Ok(new)) = (&old.marker, PageText::parse(&fresh.body)) else { return Vec::new() };
-    let mut reasons = Vec::new();
+    let (before, after, mut reasons) = (Recorded::new(old), Recorded::new(&new), Vec::new());
     let has_new_code = marker.code != fresh.marker.code;
     if has_new_code {
         let language = source_of(page).and_then(crate::source::language_of).unwrap_or_default();
-        reasons.extend(signature_changes(language, old, &new));
+        reasons.extend(signature_changes(language, &before, &after));
         reasons.extend(reasons.is_empty().then(|| "code changed, with the same signatures".to_owned()));
     } else if marker.source != fresh.marker.source {
         reasons.push(COMMENTS_ONLY.to_owned());
@@ -46,9 +47,9 @@ pub fn explain(code: &Codebase, page: &str, old: &PageText, fresh: &Fresh) -> Ve
     if marker.layout != fresh.marker.layout {
         reasons.push("the templates changed, or this version of libdoc renders differently".to_owned());
     }
-    reasons.extend(key_changes(code, old, &new, has_new_code));
+    reasons.extend(key_changes(code, &before, &after, has_new_code));
     if !has_new_code {
-        reasons.extend(fact_changes(old, &new));
+        reasons.extend(user_changes(&before, &after));
     }
     if reasons.is_empty() {
         reasons.extend(changed_parts(old, &new));
@@ -66,26 +67,16 @@ fn capped(reasons: Vec<String>) -> Vec<String> {
     reasons
 }
 
-fn symbol_chunks<'p>(page: &'p PageText) -> BTreeMap<&'p str, &'p Chunk<'p>> {
-    let chunks = page.chunks.iter().filter(|chunk| matches!(chunk.place.section, 3 | 4));
-    chunks.filter_map(|chunk| Some((chunk.place.heading.strip_prefix('`')?.strip_suffix('`')?, chunk))).collect()
-}
-
-fn signature<'t>(chunk: &Chunk<'t>) -> Vec<&'t str> {
-    let block = chunk.lines.iter().skip_while(|line| !line.is_code).take_while(|line| line.is_code);
-    block.map(|line| line.text).filter(|line| !line.starts_with("```")).collect()
-}
-
 /// Parses the old and new form of each changed signature, and compares them as `libdoc diff` does.
-fn signature_changes(language: Language, old: &PageText, new: &PageText) -> Vec<String> {
-    let (before, after) = (symbol_chunks(old), symbol_chunks(new));
+fn signature_changes(language: Language, old: &Recorded, new: &Recorded) -> Vec<String> {
+    let (before, after) = (&old.symbols, &new.symbols);
     let is_outermost = |name: &str| {
         crate::model::outer_name(name).is_none_or(|class| before.contains_key(class) == after.contains_key(class))
     };
     let mut reasons = Vec::new();
-    for (name, chunk) in &after {
-        let lines = signature(chunk);
-        let Some(earlier) = before.get(name).map(|chunk| signature(chunk)) else {
+    for (name, symbol) in after {
+        let lines = &symbol.signature;
+        let Some(earlier) = before.get(name).map(|symbol| &symbol.signature) else {
             let is_function = lines.iter().any(|line| {
                 line.starts_with("def ") || line.starts_with("async def ") || line.split(' ').contains(&"fn")
             });
@@ -100,8 +91,8 @@ fn signature_changes(language: Language, old: &PageText, new: &PageText) -> Vec<
         };
         if earlier != lines {
             let [was, is] = [earlier, lines].map(|lines| match language {
-                Language::Python => analyze_source(language, stub(name, &lines).as_bytes()),
-                Language::Rust => analyze_source(language, rust_stub(name, &lines).as_bytes()),
+                Language::Python => analyze_source(language, stub(name, lines).as_bytes()),
+                Language::Rust => analyze_source(language, rust_stub(name, lines).as_bytes()),
             });
             let changes = described_changes(&was, &is);
             reasons.extend(if changes.is_empty() { vec![format!("signature of `{name}` changed")] } else { changes });
@@ -130,25 +121,10 @@ fn rust_stub(name: &str, lines: &[&str]) -> String {
         .map_or_else(|| format!("{header} {{}}"), |(holder, _)| format!("impl {holder} {{ {header} {{}} }}"))
 }
 
-/// The table row of each configuration key, as cells by column title.
-fn key_rows<'t>(page: &PageText<'t>) -> BTreeMap<&'t str, FxHashMap<&'t str, &'t str>> {
-    let cells = |line: &'t str| line.trim_start_matches("| ").trim_end_matches(" |").split(" | ");
-    let (mut rows, mut titles) = (BTreeMap::new(), "");
-    for line in page.chunks.iter().flat_map(|chunk| &chunk.lines).filter(|line| !line.is_code).map(|line| line.text) {
-        if line.starts_with("| Key |") {
-            titles = line;
-        } else if let Some((_, rest)) = line.strip_prefix("| <a id=\"key-").and_then(|rest| rest.split_once("</a>")) {
-            let key = cells(rest).next().unwrap_or_default().trim_matches('`');
-            rows.insert(key, cells(titles).zip(cells(line)).collect());
-        }
-    }
-    rows
-}
-
-fn key_changes(code: &Codebase, old: &PageText, new: &PageText, has_new_code: bool) -> Vec<String> {
-    let (before, after) = (key_rows(old), key_rows(new));
+fn key_changes(code: &Codebase, old: &Recorded, new: &Recorded, has_new_code: bool) -> Vec<String> {
+    let (before, after) = (&old.keys, &new.keys);
     let mut reasons = Vec::new();
-    for (key, row) in &after {
+    for (key, row) in after {
         let Some(earlier) = before.get(key) else {
             reasons.push(if has_new_code { format!("now reads the key `{key}`") } else { format!("new key `{key}`") });
             continue;
@@ -176,52 +152,26 @@ fn key_changes(code: &Codebase, old: &PageText, new: &PageText, has_new_code: bo
     reasons
 }
 
-/// The labels of the links in the lines that start with `prefix`.
-fn linked<'t>(chunk: &Chunk<'t>, prefix: &str) -> Vec<&'t str> {
-    let lines = chunk.lines.iter().filter(|line| !line.is_code && line.text.starts_with(prefix));
-    lines.flat_map(|line| line.text.split("[`").skip(1)).filter_map(|link| Some(link.split_once("`]")?.0)).collect()
-}
-
 /// Callers, tests, subclasses and importers that were added or removed.
-fn fact_changes(old: &PageText, new: &PageText) -> Vec<String> {
-    const FACTS: [(&str, &str); 6] = [
-        ("- **Called by", "caller"),
-        ("- **Built by", "caller"),
-        ("- **Passed on by", "user"),
-        ("- **Read by", "reader"),
-        ("- **Subclassed by", "subclass"),
-        ("- **Tested by", "test file"),
-    ];
-    let mut reasons = Vec::new();
-    let mut compare = |was: Vec<&str>, is: Vec<&str>, noun: &str, subject: &str| {
-        for (verb, these, others) in [("new", &is, &was), ("lost", &was, &is)] {
-            let names: Vec<String> =
-                these.iter().filter(|name| !others.contains(name)).map(|name| format!("`{name}`")).collect();
-            reasons.extend((!names.is_empty()).then(|| format!("{verb} {noun}{subject}: {}", abridged(names, 3))));
+fn user_changes(old: &Recorded, new: &Recorded) -> Vec<String> {
+    let (mut reasons, mut retested) = (Vec::new(), Vec::new());
+    let mut compare = |was: &[&str], is: &[&str], what: String| {
+        for (verb, these, others) in [("new", is, was), ("lost", was, is)] {
+            let names = these.iter().filter(|name| !others.contains(name)).map(|name| format!("`{name}`"));
+            reasons.extend(non_empty(abridged(names, 3)).map(|names| format!("{verb} {what}: {names}")));
         }
-        was == is
     };
-    let (before, mut retested) = (symbol_chunks(old), Vec::new());
-    for (name, chunk) in symbol_chunks(new) {
-        let Some(earlier) = before.get(name) else { continue };
-        for (prefix, noun) in FACTS {
-            let line = |chunk: &Chunk| {
-                chunk.lines.iter().find(|line| line.text.starts_with(prefix)).map(|line| without_links(line.text))
-            };
-            if compare(linked(earlier, prefix), linked(chunk, prefix), noun, &format!(" of `{name}`"))
-                && noun == "test file"
-                && line(earlier) != line(chunk)
-            {
-                retested.push(format!("`{name}`"));
-            }
+    for (name, symbol) in &new.symbols {
+        let Some(earlier) = old.symbols.get(name) else { continue };
+        for ((noun, was), (_, is)) in earlier.users.iter().zip(&symbol.users) {
+            compare(was, is, format!("{noun} of `{name}`"));
+        }
+        if earlier.users.last() == symbol.users.last() && earlier.tests != symbol.tests {
+            retested.push(format!("`{name}`"));
         }
     }
-    let [was, is] = [old, new].map(|page| {
-        let importers = page.chunks.iter().find(|chunk| chunk.place.heading == "Imported by");
-        importers.map(|chunk| linked(chunk, "- ")).unwrap_or_default()
-    });
-    compare(was, is, "importer", "");
-    reasons.extend((!retested.is_empty()).then(|| format!("tests of {} changed", abridged(retested, 3))));
+    compare(&old.importers, &new.importers, "importer".to_owned());
+    reasons.extend(non_empty(abridged(retested, 3)).map(|names| format!("tests of {names} changed")));
     reasons
 }
 

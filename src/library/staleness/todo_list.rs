@@ -3,7 +3,7 @@
 use crate::library::{Outcome, Report, Workspace};
 use crate::prelude::*;
 use crate::settings;
-use crate::source::{Project, paths};
+use crate::source::Project;
 
 const FILE_NAME: &str = "docs-to-update.txt";
 

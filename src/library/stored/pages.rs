@@ -8,7 +8,7 @@ use crate::library::notes::text::{NOTE_OPENING, Note};
 use crate::library::{Condition, Stored};
 use crate::model::Problem;
 use crate::prelude::*;
-use crate::source::{Project, listing_fault, paths};
+use crate::source::{Project, listing_fault};
 use crate::store;
 use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 use std::path::{Path, PathBuf};

@@ -8,7 +8,6 @@ use crate::library::stored::salvage::{Salvage, add_unseen, salvage};
 use crate::library::{Condition, Outcome, Policy, Report, Stored, StoredPages, Workspace};
 use crate::model::{Diagnostic, Problem};
 use crate::prelude::*;
-use crate::source::paths;
 
 /// How many times to reread a page that changes during a run.
 const MOST_RETRIES: usize = 3;

@@ -13,7 +13,6 @@ use crate::page::{Catalog, PageFacts};
 use crate::prelude::*;
 use crate::render::Renderer;
 use crate::settings::Settings;
-use crate::source::paths;
 
 pub struct PageWriter<'w> {
     pub code: &'w Codebase,

@@ -1,6 +1,6 @@
 //! Flags defined with `absl.flags`.
 
-use super::{Code, CommandLine, Flag};
+use super::{code::Code, model::*};
 use crate::model::*;
 use crate::prelude::*;
 

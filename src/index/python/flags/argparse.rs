@@ -1,10 +1,9 @@
 //! Flags and subcommands defined with `argparse`.
 
-use super::{Code, CommandLine, CommandPath, Flag};
+use super::{code::Code, model::*};
 use crate::index::SymbolRef;
 use crate::model::*;
 use crate::prelude::*;
-use crate::source::paths;
 
 /// How far to follow a parser through groups, subparsers, parents and helper functions.
 const DEEPEST_CHAIN: usize = 8;

@@ -1,6 +1,6 @@
 //! Flags and subcommands defined with `click` or a drop-in replacement.
 
-use super::{Code, CommandLine, CommandPath, Flag};
+use super::{code::Code, model::*};
 use crate::index::SymbolRef;
 use crate::model::*;
 use crate::prelude::*;

@@ -3,42 +3,15 @@
 mod absl;
 mod argparse;
 mod click;
+mod code;
+mod model;
+
+pub use model::*;
 
 use crate::index::{FileId, Index, UseKind};
 use crate::model::*;
 use crate::prelude::*;
-
-/// The names that lead from a program to one of its subcommands. Empty for the program itself.
-pub type CommandPath = Vec<String>;
-
-#[derive(Default)]
-pub struct Flag {
-    pub names: Vec<String>,
-    pub expr: ExprId,
-    pub is_required: bool,
-    /// The flag is the first of a required, mutually exclusive group.
-    pub stands_for_group: bool,
-    /// The minimum number of values that follow the flag.
-    pub values: usize,
-    /// The flag consumes all following words, unless its value is attached with `=`.
-    pub is_greedy: bool,
-    pub default: Option<String>,
-    pub choices: Option<ExprId>,
-    pub help: Option<String>,
-    /// The commands that accept the flag. Empty if unknown.
-    pub commands: Vec<CommandPath>,
-}
-
-#[derive(Default)]
-pub struct CommandLine {
-    /// In source order.
-    pub flags: Vec<Flag>,
-    pub subcommands: Vec<CommandPath>,
-    /// The commands that require a subcommand, even one whose name is unknown.
-    pub groups: Vec<CommandPath>,
-    /// The required flags cannot be determined: some are defined elsewhere, or conditionally.
-    pub is_uncertain: bool,
-}
+use code::Code;
 
 impl Index {
     /// Whether `file` calls a function in another file that requires flags.
@@ -83,43 +56,5 @@ impl Index {
         };
         line.is_uncertain |= line.flags.iter().any(|flag| flag.is_required && is_conditional(flag));
         line
-    }
-}
-
-/// One file, with the queries on calls that the absl, argparse and click readers share.
-#[derive(Clone, Copy)]
-struct Code<'i> {
-    index: &'i Index,
-    file: FileId,
-    module: &'i Module,
-}
-
-impl<'i> Code<'i> {
-    fn external(self, expr: ExprId) -> Option<&'i str> {
-        self.index.external(self.file, expr)
-    }
-
-    fn text(self, expr: ExprId) -> Option<&'i str> {
-        self.index.constant_text(self.file, expr)
-    }
-
-    /// The call's leading string arguments.
-    fn names(self, call: &Call) -> Vec<&'i str> {
-        (0..).map_while(|position| self.text(self.module.arg(call, position, "")?)).collect()
-    }
-
-    /// A keyword argument, as code.
-    fn option(self, call: &Call, keyword: &str) -> Option<String> {
-        self.module.keyword_arg(call, keyword).map(|value| self.module.quote(value))
-    }
-
-    fn is_true(self, call: &Call, keyword: &str) -> bool {
-        self.option(call, keyword).is_some_and(|value| value == "True")
-    }
-
-    /// The calls of a method of this name, each with its receiver.
-    fn method_calls(self, method: &'static str) -> impl Iterator<Item = (&'i Call, ExprId)> {
-        let all = self.module.calls.iter().filter_map(move |call| Some((call, self.module.as_attribute(call.callee)?)));
-        all.filter_map(move |(call, (receiver, name))| (name == method).then_some((call, receiver)))
     }
 }

@@ -5,7 +5,6 @@ use super::options::listed_strings;
 use crate::index::{FileId, Files, Fixture, SymbolRef};
 use crate::model::*;
 use crate::prelude::*;
-use crate::source::paths;
 
 fn decorator(module: &Module, symbol: &Symbol) -> Option<ExprId> {
     let imported_name = |name: ExprId| match module[module.as_variable(name)?].bindings.first()?.source {

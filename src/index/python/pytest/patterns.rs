@@ -1,6 +1,6 @@
 //! pytest's patterns for names and paths.
 
-use crate::source::paths;
+use crate::paths;
 use globset::{GlobBuilder, GlobSet};
 
 /// A pattern without `/` matches a file name, and one with `/` matches the end of a path.

@@ -5,7 +5,6 @@ use super::patterns::{PathPatterns, below, fnmatch, globs};
 use crate::index::manifest::{lookup, parse_toml};
 use crate::model::*;
 use crate::prelude::*;
-use crate::source::paths;
 use globset::GlobSet;
 use std::iter::repeat;
 

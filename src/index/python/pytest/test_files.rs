@@ -3,7 +3,7 @@
 use super::fixtures::is_fixture;
 use super::settings::RunnerSettings;
 use crate::model::*;
-use crate::source::paths;
+use crate::paths;
 
 impl RunnerSettings {
     /// Whether a source is test code rather than the project's own.

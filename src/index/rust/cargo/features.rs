@@ -1,6 +1,6 @@
 //! A package's features.
 
-use super::{Manifest, Package};
+use super::manifest::Manifest;
 use crate::prelude::*;
 
 #[derive(Debug)]
@@ -41,22 +41,4 @@ fn comments(text: &str) -> BTreeMap<&str, String> {
         }
     }
     comments
-}
-
-impl Package {
-    pub fn is_on_by_default(&self, feature: &str) -> bool {
-        self.enabled_by(["default"]).contains(feature)
-    }
-
-    pub(super) fn enabled_by<'f>(&'f self, features: impl IntoIterator<Item = &'f str>) -> BTreeSet<&'f str> {
-        let (mut enabled, mut pending) = (BTreeSet::new(), Vec::from_iter(features));
-        while let Some(written) = pending.pop() {
-            // `dependency/feature` also enables the feature named after the dependency.
-            let name = written.split('/').next().unwrap_or(written);
-            if let Some(feature) = self.features.get(name).filter(|_| enabled.insert(name)) {
-                pending.extend(feature.enables.iter().map(String::as_str));
-            }
-        }
-        enabled
-    }
 }

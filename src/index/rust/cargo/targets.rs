@@ -1,8 +1,7 @@
 //! The targets that a package declares, and those that Cargo discovers by path.
 
-use super::Manifest;
+use super::manifest::Manifest;
 use crate::prelude::*;
-use crate::source::paths;
 use cargo_toml::Product;
 use toml::Value;
 

@@ -1,8 +1,7 @@
 //! Which workspace a package is in, and what it inherits: settings, dependencies and patches.
 
-use super::Manifest;
+use super::manifest::Manifest;
 use crate::prelude::*;
-use crate::source::paths;
 use cargo_toml::Dependency;
 use globset::GlobBuilder;
 

@@ -1,7 +1,9 @@
 //! Paths as libdoc keeps them: relative to the root, with `/`, and empty for the root itself.
 
-use crate::prelude::*;
+use anyhow::{Context, Result};
+use itertools::Itertools;
 use relative_path::RelativePath;
+use std::iter::successors;
 use std::path::{Component, Path, PathBuf};
 
 pub fn parent(path: &str) -> &str {

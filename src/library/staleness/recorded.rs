@@ -1,0 +1,79 @@
+//! What a page records about the code. A stored page holds no facts, so this reads them back from its Markdown.
+
+use crate::library::notes::text::{Chunk, PageText};
+use crate::markdown::without_links;
+use crate::prelude::*;
+
+/// The label of each point that lists a symbol's users, and what one of them is called.
+const RELATIONS: [(&str, &str); 6] = [
+    ("- **Called by", "caller"),
+    ("- **Built by", "caller"),
+    ("- **Passed on by", "user"),
+    ("- **Read by", "reader"),
+    ("- **Subclassed by", "subclass"),
+    (TESTED_BY, "test file"),
+];
+const TESTED_BY: &str = "- **Tested by";
+
+pub struct Recorded<'t> {
+    pub symbols: BTreeMap<&'t str, Symbol<'t>>,
+    /// The row of each configuration key, as cells by column title.
+    pub keys: BTreeMap<&'t str, FxHashMap<&'t str, &'t str>>,
+    pub importers: Vec<&'t str>,
+}
+
+pub struct Symbol<'t> {
+    pub signature: Vec<&'t str>,
+    /// The names of its users, by what they are called. The last are its test files.
+    pub users: [(&'static str, Vec<&'t str>); RELATIONS.len()],
+    /// The point about its tests, as plain text.
+    pub tests: Option<String>,
+}
+
+impl<'t> Recorded<'t> {
+    pub fn new(page: &'t PageText) -> Self {
+        let symbol = |chunk: &'t Chunk| {
+            let name = chunk.place.heading.strip_prefix('`')?.strip_suffix('`')?;
+            let block = chunk.lines.iter().skip_while(|line| !line.is_code).take_while(|line| line.is_code);
+            let signature = block.map(|line| line.text).filter(|line| !line.starts_with("```")).collect();
+            let users = RELATIONS.map(|(label, noun)| (noun, linked(chunk, label)));
+            let tests = prose(chunk).find(|line| line.starts_with(TESTED_BY)).map(without_links);
+            Some((name, Symbol { signature, users, tests }))
+        };
+        let importers = page.chunks.iter().find(|chunk| chunk.place.heading == "Imported by");
+        Recorded {
+            symbols: page
+                .chunks
+                .iter()
+                .filter(|chunk| matches!(chunk.place.section, 3 | 4))
+                .filter_map(symbol)
+                .collect(),
+            keys: key_rows(page),
+            importers: importers.map(|chunk| linked(chunk, "- ")).unwrap_or_default(),
+        }
+    }
+}
+
+fn prose<'t>(chunk: &'t Chunk) -> impl Iterator<Item = &'t str> {
+    chunk.lines.iter().filter(|line| !line.is_code).map(|line| line.text)
+}
+
+/// The labels of the links in the lines that start with `prefix`.
+fn linked<'t>(chunk: &'t Chunk, prefix: &str) -> Vec<&'t str> {
+    let links = prose(chunk).filter(|line| line.starts_with(prefix)).flat_map(|line| line.split("[`").skip(1));
+    links.filter_map(|link| Some(link.split_once("`]")?.0)).collect()
+}
+
+fn key_rows<'t>(page: &'t PageText) -> BTreeMap<&'t str, FxHashMap<&'t str, &'t str>> {
+    let cells = |line: &'t str| line.trim_start_matches("| ").trim_end_matches(" |").split(" | ");
+    let (mut rows, mut titles) = (BTreeMap::new(), "");
+    for line in page.chunks.iter().flat_map(prose) {
+        if line.starts_with("| Key |") {
+            titles = line;
+        } else if let Some((_, rest)) = line.strip_prefix("| <a id=\"key-").and_then(|rest| rest.split_once("</a>")) {
+            let key = cells(rest).next().unwrap_or_default().trim_matches('`');
+            rows.insert(key, cells(titles).zip(cells(line)).collect());
+        }
+    }
+    rows
+}
