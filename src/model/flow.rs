@@ -129,8 +129,9 @@ impl Module {
         for statement in &self.statements {
             match statement.kind {
                 // A `break` or `continue` may skip a later `return`.
-                StatementKind::Jump => jumps
-                    .extend(self.enclosing(statement.block).take_while(|&block| self[block].kind != BlockKind::Loop)),
+                StatementKind::Jump => jumps.extend(
+                    self.enclosing(statement.block).take_while_inclusive(|&block| self[block].kind != BlockKind::Loop),
+                ),
                 StatementKind::Return(_) | StatementKind::Raise(_) => exits[statement.block.0 as usize] = Exit::Always,
                 _ => {}
             }

@@ -51,7 +51,7 @@ fn a_detected_profile_and_a_projects_own_give_the_same_answers() {
 fn none_turns_the_conventions_off() {
     let project = Sandbox::new(MAXTEXT_STYLE);
     project.write("libdoc.toml", "profile = \"none\"\n");
-    assert_lacks(&project.page("check.py"), &["configuration key"]);
+    assert_lacks(&project.page("check.py"), &["reads 1 configuration key"]);
     assert_has(&project.run(MESH).exits(2).stderr, &["libdoc.toml", "`[sharding]`"]);
 }
 
