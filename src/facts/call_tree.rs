@@ -118,7 +118,7 @@ fn call_site<'c>(cx: &Context<'c>, calls: &[&Use]) -> CallSite<'c> {
     let blocks = || calls.iter().map(|call| module[call.expr].block);
     let each: Vec<Vec<Condition>> = blocks().map(|block| module.conditions(block)).collect();
     let shared = each.iter().map(|own| own.iter().zip(&each[0]).take_while(|(a, b)| a == b).count()).min().unwrap_or(0);
-    // The shared conditions would read as sufficient where every call has more.
+    // If every call has further conditions, showing only the shared ones would suggest that those are enough.
     let is_in_several_branches = each.iter().all(|own| own.len() > shared);
     let has_other_targets = |call: &&Use| {
         let uses = cx.index.graph.uses_among(cx.file, (call.expr.0, call.expr.0 + 1));

@@ -39,7 +39,7 @@ pub struct Attribute<'c> {
     pub annotation: Option<String>,
     pub documented_types: Vec<String>,
     pub field_default: Option<String>,
-    /// If it is no field, the distinct values assigned to it. None is one that is not written out.
+    /// The distinct values assigned to it, unless it is a field. None stands for a value such as a tuple's item.
     pub values: Vec<Option<Expression>>,
     pub descriptions: Vec<String>,
     /// The methods that change it, each with whether it assigns rather than alters it.

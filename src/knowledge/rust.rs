@@ -129,3 +129,8 @@ pub fn is_mutator(method: &str) -> bool {
 pub fn is_range(name: &str) -> bool {
     is_listed("Range RangeFrom RangeFull RangeInclusive RangeTo RangeToInclusive", name)
 }
+
+/// Methods of libraries' types, such as a regex match or a syntax node, that return a range of offsets.
+pub fn returns_range(method: &str) -> bool {
+    is_listed("range byte_range", method)
+}

@@ -154,10 +154,18 @@ pub enum BlockKind {
 pub enum Exit {
     /// Control may go on after the block.
     Continues,
-    /// Every path through the block returns or raises.
-    Always,
+    /// Every path through the block returns.
+    Returns,
+    /// Every path through the block raises or returns, and some path raises.
+    Raises,
     /// The other arm of its `if` always exits, so what follows runs only after this one.
     OtherArm,
+}
+
+impl Exit {
+    pub fn is_certain(self) -> bool {
+        matches!(self, Exit::Returns | Exit::Raises)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

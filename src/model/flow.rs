@@ -98,21 +98,37 @@ impl Module {
 
     /// Whether control that is in `block` always leaves the function before it can get to `place`.
     fn exits_before(&self, block: BlockId, place: &Expr) -> bool {
-        let mut exits = false;
-        for outer in self.enclosing(block).take_while(|&outer| !self.is_within(place.block, outer)) {
-            exits = !self.may_resume_after(outer) && (exits || self.exits[outer.0 as usize] == Exit::Always);
-            // A function's bindings of a global outlive its `return`.
-            if self[outer].kind == BlockKind::Body {
-                return false;
+        let (mut exit, mut is_in_try) = (Exit::Continues, false);
+        for outer in self.enclosing(block) {
+            let is_shared = self.is_within(place.block, outer);
+            match self[outer].kind {
+                // A function's bindings of a global outlive its `return`.
+                BlockKind::Body if !is_shared => return false,
+                // What resumes around both comes back to `place` only in a loop.
+                _ if is_shared && self.loop_depth(outer) == 0 => break,
+                BlockKind::Try(_) | BlockKind::Except(_) | BlockKind::Afterwards => is_in_try |= !is_shared,
+                _ => {}
+            }
+            if !is_shared && !exit.is_certain() {
+                exit = self.exits[outer.0 as usize];
+            }
+            if self.may_resume_after(outer, exit, place.block) {
+                exit = Exit::Continues;
             }
         }
-        exits && !self.finally_spans.iter().any(|span| span.contains(place.span))
+        exit.is_certain() && !(is_in_try && self.finally_spans.iter().any(|span| span.contains(place.span)))
     }
 
-    /// Whether an exception in `block` may be handled, so that the code after it runs.
-    fn may_resume_after(&self, block: BlockId) -> bool {
+    /// Whether an exception in `block` may be handled, so that `next` or the code after `block` runs.
+    fn may_resume_after(&self, block: BlockId, exit: Exit, next: BlockId) -> bool {
+        let goes_on = |handler: &Handler| {
+            !self.exits.get(handler.block.0 as usize).is_some_and(|exit| exit.is_certain())
+                || self.is_within(next, handler.block)
+        };
         match &self[block].kind {
-            BlockKind::Try(handlers) => !handlers.is_empty(),
+            BlockKind::Try(handlers) => handlers.iter().any(goes_on),
+            // Any context manager may swallow what is raised in it.
+            BlockKind::With(_) if exit == Exit::Raises => true,
             BlockKind::With(managers) => managers.iter().any(|&manager| self.caught_by_manager(manager).is_some()),
             _ => false,
         }
@@ -132,7 +148,8 @@ impl Module {
                 StatementKind::Jump => jumps.extend(
                     self.enclosing(statement.block).take_while_inclusive(|&block| self[block].kind != BlockKind::Loop),
                 ),
-                StatementKind::Return(_) | StatementKind::Raise(_) => exits[statement.block.0 as usize] = Exit::Always,
+                StatementKind::Return(_) => exits[statement.block.0 as usize] = Exit::Returns,
+                StatementKind::Raise(_) => exits[statement.block.0 as usize] = Exit::Raises,
                 _ => {}
             }
         }
@@ -146,13 +163,17 @@ impl Module {
             match block.kind {
                 BlockKind::Else(test) => _ = else_arms.insert(test, at),
                 BlockKind::If(test) if let Some(&other) = else_arms.get(&test) => match (exits[at], exits[other]) {
-                    (Exit::Always, Exit::Always) => exits[parent] = Exit::Always,
-                    (Exit::Always, _) => exits[other] = Exit::OtherArm,
-                    (_, Exit::Always) => exits[at] = Exit::OtherArm,
+                    (Exit::Returns, Exit::Returns) => exits[parent] = Exit::Returns,
+                    (own, others) if own.is_certain() && others.is_certain() => exits[parent] = Exit::Raises,
+                    (own, _) if own.is_certain() => exits[other] = Exit::OtherArm,
+                    (_, others) if others.is_certain() => exits[at] = Exit::OtherArm,
                     _ => {}
                 },
-                BlockKind::With(_) if exits[at] == Exit::Always && !self.may_resume_after(BlockId(at as u32)) => {
-                    exits[parent] = Exit::Always
+                BlockKind::With(_)
+                    if exits[at].is_certain()
+                        && !self.may_resume_after(BlockId(at as u32), exits[at], MODULE_BLOCK) =>
+                {
+                    exits[parent] = exits[at]
                 }
                 _ => {}
             }

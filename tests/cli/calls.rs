@@ -305,7 +305,42 @@ def in_a_loop(flags):
         if flag:
             step = early
             return
+def handler_returned(flag):
+    step = usual
+    try:
+        if flag:
+            step = early
+            return
+    except ValueError:
+        raise
+    step()
+def unrelated_finally(flag):
+    step = usual
+    if flag:
+        step = early
+        return
+    try:
+        pass
+    finally:
+        step()
 
+def retried(flags):
+    step = usual
+    for flag in flags:
+        try:
+            step()
+            if flag:
+                step = early
+                raise ValueError
+        except ValueError:
+            pass
+def swallowed(manager, flag):
+    step = usual
+    with manager:
+        if flag:
+            step = early
+            raise ValueError
+    step()
 def may_go_on(flag, other):
     step = usual
     if flag:
@@ -346,6 +381,9 @@ def broke_out(flags):
     step()
 "#,
     );
-    assert_eq!(project.callers("mod.py", "early"), ["broke_out", "cleaned_up", "handled", "may_go_on", "suppressed"]);
-    assert_eq!(project.callers("mod.py", "usual").len(), 9);
+    assert_eq!(
+        project.callers("mod.py", "early"),
+        ["broke_out", "cleaned_up", "handled", "may_go_on", "retried", "suppressed", "swallowed"]
+    );
+    assert_eq!(project.callers("mod.py", "usual").len(), 13);
 }

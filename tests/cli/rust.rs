@@ -339,6 +339,7 @@ pub fn by_position(rows: Vec<Row>, orange: usize) -> usize { rows[orange].len() 
 pub fn by_computed_position(rows: Vec<Row>) -> usize { rows[(0..3).count()].len() }
 pub fn by_written_range(rows: Vec<Row>) -> usize { rows[1..].len() }
 pub fn by_given_range(rows: Vec<Row>, part: std::ops::Range<usize>) -> usize { rows[part].len() }
+pub fn by_match(rows: Vec<Row>, found: regex::Match) -> usize { rows[found.range()].len() }
 pub fn by_bound_range(rows: Vec<Row>) -> usize { let part = 1..2; rows[part].len() }
 "#,
     );

@@ -55,7 +55,7 @@ pub fn is_valid(code: &str) -> bool {
 fn parse(text: &str, recovers: bool) -> Option<(Syntax, Vec<Fault>)> {
     let bytes = text.as_bytes();
     let syntax = Syntax::parse(bytes)?;
-    if syntax.depth() > DEEPEST_NESTING || recover::is_sound(&syntax, bytes) {
+    if recover::is_sound(&syntax, bytes) || syntax.depth() > DEEPEST_NESTING {
         return Some((syntax, Vec::new()));
     }
     let lexed = lexer::lex(bytes);

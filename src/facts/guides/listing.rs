@@ -1,4 +1,4 @@
-//! One line's worth about each module and folder.
+//! A short summary of each module and folder, for the guides' lists.
 
 use crate::facts::docs::purpose;
 use crate::facts::overview::extended_types;

@@ -110,7 +110,7 @@ pub(super) fn learning_path<'c>(listing: &Listing<'c>, programs: &[FileId]) -> V
                     && !index[*to].is_test
                     && steps.iter().all(|(read, _)| read != to)
             });
-            // What the start itself imports comes before the depths of a library.
+            // What the start itself imports comes before what those modules import.
             let Some((from, next)) =
                 unread.min_by_key(|&(from, to)| Reverse(weight(to) + 3 * u32::from(from == start)))
             else {

@@ -55,8 +55,8 @@ pub fn run_command(index: &Index, file: FileId) -> Option<String> {
     cargo_words(index, CargoAction::Run, file, &main.collect_vec()).map(|words| command_line(&words))
 }
 
-/// The commands that run `tests`, which stand in `file`; with none, all of that file. Tests that need contrary features
-/// get a command each.
+/// The commands that run `tests`, which are in `file`, or all of its tests if none is given. Tests that need
+/// contrary features get a command each.
 pub fn test_commands(cx: &Context, file: FileId, tests: &[&Test]) -> Vec<TestCommand> {
     let index = cx.index;
     let wanted = if tests.is_empty() { cx.code.tests.of_file(file).tests.iter().collect() } else { tests.to_vec() };

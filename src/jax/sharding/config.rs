@@ -91,7 +91,7 @@ impl ShardingConfig {
             Some(layer) => self.apply(&layer, false),
             None if given.get(key).is_none() => Ok(()),
             None => bail!(
-                "{COMMAND_LINE}: there is no {folder}/{name}.yml beside {} or its bases; check the model's name",
+                "{COMMAND_LINE}: there is no {folder}/{name}.yml beside {} or its bases; check that name",
                 self.path
             ),
         }

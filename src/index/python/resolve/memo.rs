@@ -29,9 +29,9 @@ pub struct Frame<Q> {
 }
 
 impl<Q: Copy + Eq + Hash, A: Clone + Default> Memo<Q, A> {
-    pub fn new(deepest: usize) -> Self {
+    pub fn new(deepest: usize, expected_questions: usize) -> Self {
         Memo {
-            answers: FxHashMap::default(),
+            answers: FxHashMap::with_capacity_and_hasher(expected_questions, Default::default()),
             provisional: Vec::new(),
             earliest: NO_CYCLE,
             asked: 0,

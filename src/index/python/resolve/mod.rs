@@ -36,7 +36,7 @@ struct Resolver<'f> {
 
 pub fn resolve_file(files: &Files, file: FileId) -> Resolutions {
     let module = files.module(file);
-    let mut resolver = Resolver { files, memo: Memo::new(DEEPEST_CHAIN) };
+    let mut resolver = Resolver { files, memo: Memo::new(DEEPEST_CHAIN, module.exprs.len()) };
     let imports = (0..module.imports.len() as u32).map(|id| resolver.import(file, ImportId(id))).collect_vec();
     let exprs = module.expr_ids().map(|expr| resolver.expr(file, expr)).collect_vec();
     let calls = module.calls.iter().map(|call| resolver.callees(file, call));
@@ -96,12 +96,19 @@ impl<'f> Resolver<'f> {
     }
 
     fn expr(&mut self, file: FileId, expr: ExprId) -> Values {
-        match self.files.module(file)[expr].kind {
+        let module = self.files.module(file);
+        let is_definite = |binding: &Binding| matches!(binding.source, Source::Import(_) | Source::Definition);
+        match module[expr].kind {
+            // These lead to no other expression except through a question of their own, so they need no memo.
+            ExprKind::Name(variable)
+                if module[expr].is_target || variable.is_none_or(|id| module[id].bindings.iter().all(is_definite)) =>
+            {
+                self.evaluate(file, expr)
+            }
             ExprKind::Text(_) | ExprKind::Mapping(_) => smallvec![Value::Data],
             ExprKind::Literal | ExprKind::Other | ExprKind::Not(_) | ExprKind::Compare { .. } | ExprKind::Add(..) => {
                 Values::new()
             }
-
             _ => self.answer(Question::Expr(file, expr), |this| this.evaluate(file, expr)),
         }
     }

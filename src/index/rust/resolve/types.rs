@@ -286,6 +286,7 @@ impl<'f> Resolver<'f> {
             return match self.method(&receiver, name, (file, call)) {
                 (holder, methods) if !methods.is_empty() => self.returned(methods[0], &holder),
                 _ if name == "clone" => receiver,
+                _ if known::returns_range(name) && call.args.is_empty() => Ty::of("Range", []),
                 _ => self.standard_result(file, call, &receiver, name).unwrap_or_default(),
             };
         }
