@@ -9,6 +9,7 @@ mod cli;
 mod config;
 mod diff;
 mod facts;
+mod flow;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod git;

@@ -32,6 +32,7 @@ impl Module {
         kind: WriteKind,
     ) {
         self[target].is_target = true;
-        self.writes.push(Write { target, value, annotation, kind, doc: None });
+        let source = Source::Value { value, annotation };
+        self.writes.push(Write { target, value, annotation, source, kind, doc: None });
     }
 }

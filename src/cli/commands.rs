@@ -54,6 +54,8 @@ enum Command {
     Search(search::Args),
     /// Print one symbol, module or configuration key, with its callers
     Show(show::Args),
+    /// Print a shortest chain of calls from one function or script to another
+    Path(path::Args),
     /// Turn the pages into a static web site
     Site(site::Args),
     /// Serve the site on this machine, and reload it when a file changes
@@ -113,6 +115,7 @@ fn dispatch(command: Command, context: &Context) -> Result<Status> {
         Command::Status(args) => status::run(&args, context),
         Command::Search(args) => search::run(&args, context),
         Command::Show(args) => show::run(&args, context),
+        Command::Path(args) => path::run(&args, context),
         Command::Site(args) => site::run(&args, context),
         Command::Serve(args) => serve::run(&args, context),
         Command::Ask(args) => ask::run(&args, context),

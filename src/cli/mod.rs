@@ -13,6 +13,7 @@ mod hlo;
 mod hooks;
 mod init;
 mod outcomes;
+mod path;
 mod prose;
 mod search;
 mod serve;

@@ -1,8 +1,8 @@
 use super::{Context, Format, Status};
+use crate::library::Workspace;
 use crate::prelude::*;
 use crate::query::{Answer, show};
 use crate::source::Selector;
-use serde_json::json;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,18 +14,18 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let workspace = context.workspace(None)?;
-    // A path is relative to the working directory, and may name a page.
-    let is_path = args.name.contains('/') || args.name.ends_with(".py") || args.name.ends_with(".rs");
-    let as_path = workspace.targets().select_one(&Selector::Typed(args.name.clone())).ok().filter(|_| is_path);
-    let name = as_path.as_ref().unwrap_or(&args.name);
-    let answer = workspace.query(|path| as_path.as_deref() == Some(path), |scope| show(scope, name, |_| true));
-    match (&answer, args.format) {
-        (Answer::One(found), Format::Json) => context.console.json(found)?,
-        (Answer::Several(_, all), Format::Json) => context.console.json(&json!({"candidates": all}))?,
-        (Answer::Unknown(_, near), Format::Json) => {
-            context.console.json(&json!({"candidates": [], "similar": near}))?
-        }
-        (_, Format::Text) => context.console.result(&answer),
+    let name = from_root(&workspace, &args.name);
+    let answer = workspace.query(|path| path == name, |scope| show(scope, &name, |_| true));
+    match args.format {
+        Format::Json => context.console.json(&answer.to_json())?,
+        Format::Text => context.console.result(&answer),
     }
     Ok(Status::findings_if(!matches!(answer, Answer::One(_))))
+}
+
+/// A typed path is relative to the working directory, and may name a page. Any other name stays as it is.
+pub fn from_root(workspace: &Workspace, name: &str) -> String {
+    let is_path = name.contains('/') || name.ends_with(".py") || name.ends_with(".rs");
+    let source = workspace.targets().select_one(&Selector::Typed(name.to_owned())).ok().filter(|_| is_path);
+    source.unwrap_or_else(|| name.to_owned())
 }

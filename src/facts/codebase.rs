@@ -3,6 +3,7 @@
 use super::evidence::*;
 use super::outline::Outline;
 use crate::config::Config;
+use crate::flow::{CallGraph, EntryPoints};
 use crate::index::{FileId, Index, SymbolRef, Use, Value};
 use crate::jax::sharding::ShardingConfig;
 use crate::settings::Settings;
@@ -11,6 +12,8 @@ use std::sync::OnceLock;
 
 pub struct Codebase {
     pub index: Index,
+    pub calls: CallGraph,
+    pub entry_points: EntryPoints,
     pub config: Config,
     pub tests: Tests,
     /// None in a repository without a mesh.
@@ -20,9 +23,19 @@ pub struct Codebase {
 
 impl Codebase {
     pub fn new(index: Index, settings: &Settings) -> Codebase {
-        let (config, tests) = rayon::join(|| Config::new(&index, settings), || Tests::new(&index));
+        let (calls, config) =
+            rayon::join(|| CallGraph::new(&index, &settings.libraries), || Config::new(&index, settings));
+        let (tests, entry_points) = rayon::join(|| Tests::new(&index, &calls), || EntryPoints::new(&index, &calls));
         let outlines = index.files.ids().map(|_| OnceLock::new()).collect();
-        Codebase { sharding: ShardingConfig::of(&index, &config, &settings.profiles), index, config, tests, outlines }
+        Codebase {
+            sharding: ShardingConfig::of(&index, &config, &settings.profiles),
+            index,
+            calls,
+            entry_points,
+            config,
+            tests,
+            outlines,
+        }
     }
 
     pub(super) fn outline(&self, file: FileId) -> &Outline {

@@ -80,6 +80,8 @@ pub struct Declaration<'m> {
     pub visibility: &'m str,
     pub generics: Option<String>,
     pub is_unsafe: bool,
+    /// A property's setter or deleter.
+    pub is_accessor: bool,
     /// The `cfg` attributes and macros, and the branches, under which it is defined.
     pub gates: &'m [String],
     pub conditions: Conditions,
@@ -120,6 +122,7 @@ impl<'m> Declaration<'m> {
             visibility: item.map_or("", |item| &item.visibility),
             generics: item.and_then(|item| item.generics).map(|span| module.one_line(span)),
             is_unsafe: item.is_some_and(|item| item.is_unsafe),
+            is_accessor: symbol.is_accessor,
             gates: symbol.gates(),
             conditions: Conditions::of_block(module, symbol.block),
         }

@@ -1,5 +1,6 @@
 //! What a function or method returns, changes and calls.
 
+use super::calls::{Route, possible_callees};
 use super::conditions::Conditions;
 use super::docs::{self, Passage};
 use super::parameters::{ParameterUse, other_keys, parameter_uses};
@@ -38,6 +39,7 @@ pub struct FunctionFacts<'c> {
     /// The configuration keys that it reads from anything but a parameter.
     pub keys: Vec<&'c str>,
     pub callees: Vec<SymbolName<'c>>,
+    pub possible_callees: Vec<(SymbolName<'c>, Route<'c>)>,
 }
 
 #[derive(Serialize)]
@@ -105,8 +107,10 @@ impl<'c> FunctionFacts<'c> {
             module.returns(main.id).take_while(|(other, _)| other.span.start < last.span.end).count()
         };
         let called = || index.uses_in(main).iter().filter(|usage| usage.kind == UseKind::Call).map(|call| call.target);
+        let certain = cx.code.calls.calls_in(index, main).iter().filter(|edge| edge.through.is_none());
         let is_listed = |&callee: &SymbolRef| {
             index[callee].form() != Form::Variant
+                && index[callee].kind != SymbolKind::Property
                 && Some(callee) != forwards_to
                 && callee != main
                 && !index.is_log_wrapper(callee)
@@ -136,7 +140,8 @@ impl<'c> FunctionFacts<'c> {
             effects: module.calls_in(main.id).iter().filter_map(effect_call).collect(),
             logs_through: called().find(|&callee| index.is_log_wrapper(callee)).map(|wrapper| cx.name(wrapper)),
             keys: other_keys(cx, main),
-            callees: cx.code.names(called().unique().filter(is_listed)),
+            callees: cx.code.names(certain.map(|edge| edge.target).unique().filter(is_listed)),
+            possible_callees: possible_callees(cx, main),
             ..FunctionFacts::default()
         }
     }

@@ -7,6 +7,7 @@
 //! depend on the language.
 
 mod call_tree;
+mod calls;
 mod class;
 mod codebase;
 mod conditions;
@@ -40,6 +41,7 @@ pub use crate::index::{
     About, Access, Changed, ConsoleScript, ExpectedFailure, Manner, TargetKind, Uncollected, UseKind,
 };
 pub use call_tree::*;
+pub use calls::*;
 pub use class::*;
 pub use codebase::*;
 pub use conditions::*;

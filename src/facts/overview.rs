@@ -25,6 +25,8 @@ pub struct Overview<'c> {
     pub console_scripts: &'c [ConsoleScript],
     /// The shell scripts that start it.
     pub launchers: Vec<&'c str>,
+    /// The other programs from which a chain of calls leads here, the best known first.
+    pub reached_from: Vec<ModuleName<'c>>,
     /// The Cargo targets that start at this file. A page names the one that the file was placed in.
     pub targets: Vec<CargoTarget<'c>>,
     /// The conditions on the `mod` declarations that lead to it.
@@ -77,6 +79,7 @@ impl<'c> Overview<'c> {
             extended: extended_types(module),
             console_scripts: mentions.console_scripts.get(&cx.file).map_or(&[], Vec::as_slice),
             launchers: mentions.launchers.get(&cx.file).into_iter().flatten().map(String::as_str).collect(),
+            reached_from: cx.code.module_names(cx.code.entry_points.reaching(cx.file)),
             ..Overview::default()
         }
     }

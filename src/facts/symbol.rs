@@ -1,5 +1,6 @@
 //! What holds for any symbol: its declaration, what it raises, and who uses and tests it.
 
+use super::calls::{Caller, UnresolvedCall, callers, unresolved_calls};
 use super::conditions::Conditions;
 use super::declaration::Declaration;
 use crate::facts::prelude::*;
@@ -18,6 +19,9 @@ pub struct SymbolFacts<'c> {
     pub raises: Vec<Raise<'c>>,
     /// By path and position.
     pub references: Vec<Reference<'c>>,
+    /// The calls that are not among `references`, by path and position.
+    pub flow_callers: Vec<Caller<'c>>,
+    pub unresolved_calls: Vec<UnresolvedCall>,
     pub transforms: Vec<Transform<'c>>,
     pub tested_by: Vec<TestFile<'c>>,
     pub subclasses: Vec<SymbolName<'c>>,
@@ -119,6 +123,8 @@ impl<'c> SymbolFacts<'c> {
             deprecation: index.deprecation(symbol).map(|found| (code.place(symbol.file, found.at), found.text)),
             raises: raises(code, symbol),
             references: index.graph.uses_of(symbol).iter().map(reference).collect(),
+            flow_callers: callers(code, symbol),
+            unresolved_calls: unresolved_calls(code, symbol),
             transforms: transforms(code, symbol),
             tested_by: tested_by(code, symbol),
             subclasses: code
@@ -126,6 +132,15 @@ impl<'c> SymbolFacts<'c> {
             methods: index.methods(symbol).into_iter().map(|method| (code.name(method), index[method].line)).collect(),
             impls: index.impls_of(symbol).into_iter().map(block).collect(),
         }
+    }
+
+    /// Each with the line of the called name, by path and line.
+    pub fn certain_callers(&self) -> impl Iterator<Item = (&Place<'c>, u32)> {
+        let written = self.references.iter().filter(|usage| usage.kind == UseKind::Call);
+        let implied = self.flow_callers.iter().filter(|caller| caller.route.through.is_none());
+        let (written, implied) =
+            (written.map(|call| (&call.place, call.name_line)), implied.map(|call| (&call.place, call.place.line)));
+        written.merge_by(implied, |(a, first), (b, second)| (a.module.path, first) <= (b.module.path, second))
     }
 }
 
@@ -147,14 +162,17 @@ pub(super) fn raises(code: &Codebase, symbol: SymbolRef) -> Vec<Raise<'_>> {
 
 fn transforms(code: &Codebase, function: SymbolRef) -> Vec<Transform<'_>> {
     let uses = code.index.graph.uses_of(function).iter();
-    let later = uses.filter(|usage| usage.kind == UseKind::Passed && !usage.is_in_test).flat_map(|passed| {
-        let all = code.index.transforms(passed).into_iter();
-        all.filter(|found| (found.file, found.owner) != (passed.file, passed.owner))
+    let passers =
+        uses.filter(|usage| usage.kind == UseKind::Passed && !usage.is_in_test).map(|usage| (usage.file, usage.owner));
+    let passers = passers.collect_vec();
+    let later = code.calls.handovers(function).iter().filter(|found| {
+        !(passers.is_empty() || passers.contains(&(found.file, found.owner)) || code.index[found.file].is_test)
+            && crate::knowledge::performance::is_transformation(&found.library)
     });
-    let facts = later.unique().map(|found| Transform {
+    let facts = later.map(|found| Transform {
         module: code.module_name(found.file),
         function: found.owner.map(|id| code.name(SymbolRef { file: found.file, id })),
-        name: found.name,
+        name: found.library.clone(),
     });
     facts.collect()
 }

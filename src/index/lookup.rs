@@ -35,6 +35,14 @@ impl Index {
         self.meanings_of(file).of(expr)
     }
 
+    pub fn declared(&self, file: FileId, annotation: ExprId) -> &[Value] {
+        self.meanings_of(file).annotations.get(&annotation).map_or(&[], |values| values)
+    }
+
+    pub fn declared_parameter(&self, file: FileId, parameter: VariableId) -> &[Value] {
+        self.meanings_of(file).parameters.get(&parameter).map_or(&[], |values| values)
+    }
+
     pub fn import_meaning(&self, file: FileId, import: ImportId) -> &[Value] {
         self.meanings_of(file).of_import(import)
     }

@@ -74,6 +74,10 @@ pub struct Resolutions {
     of_imports: Vec<u32>,
     /// The method resolution order of each class.
     pub mros: BTreeMap<SymbolId, Values>,
+    /// What each annotation says that its variable or result holds.
+    pub annotations: FxHashMap<ExprId, Values>,
+    /// What each parameter holds, by its annotation or its fixture.
+    pub parameters: FxHashMap<VariableId, Values>,
     /// The target of each of [`Module::doc_links`].
     pub doc_links: Vec<Option<Value>>,
 }

@@ -100,3 +100,8 @@ pub fn method_behind_call(base: &str) -> Option<&'static str> {
         _ => None,
     }
 }
+
+/// Whether a base defines no method that a class in the repository would also define.
+pub fn is_empty_base(base: &str) -> bool {
+    is_listed("object abc.ABC typing.Generic typing.Protocol typing_extensions.Protocol", base)
+}

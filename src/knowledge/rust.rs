@@ -134,3 +134,16 @@ pub fn is_range(name: &str) -> bool {
 pub fn returns_range(method: &str) -> bool {
     is_listed("range byte_range", method)
 }
+
+/// Whether a function or method of the standard library, or of rayon, calls a function that it is given.
+pub fn calls_its_argument(name: &str) -> bool {
+    is_listed(
+        "map map_* filter filter_map flat_map flat_map_iter for_each try_for_each find find_map any all position \
+         rposition fold try_fold reduce scan inspect partition partition_point take_while skip_while and_then or_else \
+         unwrap_or_else ok_or_else is_some_and is_ok_and is_none_or then retain sort_by* sort_unstable_by* min_by* \
+         max_by* dedup_by* binary_search_by* or_insert_with get_or_insert_with get_or_init resize_with repeat_with \
+         from_fn successors spawn with split rsplit splitn split_once rsplit_once starts_with ends_with contains \
+         trim_matches trim_start_matches trim_end_matches rfind",
+        name,
+    )
+}

@@ -59,7 +59,7 @@ pub fn tools() -> Vec<Tool> {
         ),
         tool(
             "callers",
-            "Who calls or otherwise uses a symbol, at path:line. Calls through untyped values are not seen.",
+            "Who calls, may call or otherwise uses a symbol, at path:line. A possible call says what it goes through.",
             1,
             &[("name", "string", NAME)],
         ),

@@ -65,7 +65,8 @@ impl Tools {
                 let mut answer =
                     self.show(&name, |subject| !matches!(subject, Subject::Key { .. } | Subject::Feature { .. }))?;
                 if let Answer::One(found) = &mut answer {
-                    (found.signature, found.doc, found.members, found.raises) = Default::default();
+                    (found.signature, found.doc, found.members, found.raises, found.unresolved_calls) =
+                        Default::default();
                 }
                 answer.to_string()
             }

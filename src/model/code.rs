@@ -1,6 +1,6 @@
 //! Function bodies, in just enough detail to resolve names and to state conditions.
 
-use super::{BlockId, CallId, ExprId, ImportId, PartId, Span, SymbolId, TextId, VariableId};
+use super::{BlockId, CallId, ExprId, ImportId, ParamKind, PartId, Span, SymbolId, TextId, VariableId};
 use crate::prelude::*;
 use smallvec::SmallVec;
 
@@ -41,6 +41,13 @@ pub enum ExprKind {
     Sequence(Operands),
     /// Alternating keys and values.
     Mapping(Operands),
+    /// A dictionary with `**` in it. Each entry is a `Pair` or a `Spread`.
+    Entries(Operands),
+    /// `key: value`
+    Pair(ExprId, ExprId),
+    /// `*items` or `**items` in a collection, or what `yield from` takes.
+    Spread(ExprId),
+    Yield(ExprId),
     /// A collection built by a loop, with the expression that gives each item.
     Comprehension(ExprId),
     Not(ExprId),
@@ -59,7 +66,7 @@ pub enum ExprKind {
     },
     Await(ExprId),
     Lambda(ExprId),
-    /// A wrapper typed like its inner expression: `&`, `*`, parentheses, a block's tail, or a cast's target type.
+    /// A wrapper typed like its inner expression: `&`, `*`, parentheses, `:=`, a block's tail, or a cast's type.
     Through(ExprId),
     /// The value of one of several branches.
     OneOf(Operands),
@@ -77,7 +84,7 @@ pub enum ExprKind {
     },
     /// Any type that implements these traits.
     Bounds(Operands),
-    /// `start..end`
+    /// `start..end`, or a slice's `start:end`.
     Range,
     Other,
 }
@@ -201,6 +208,10 @@ pub enum Source {
         function: SymbolId,
         position: u32,
     },
+    LambdaParam {
+        position: u32,
+        kind: ParamKind,
+    },
     Import(ImportId),
     Value {
         value: Option<ExprId>,
@@ -210,6 +221,8 @@ pub enum Source {
         value: ExprId,
         position: u32,
     },
+    /// Changed by an operator such as `+=`, with the name as it is read there.
+    Updated(ExprId),
     Element(ExprId),
     Entered(ExprId),
     Caught(ExprId),
@@ -283,6 +296,8 @@ pub struct Write {
     pub target: ExprId,
     pub value: Option<ExprId>,
     pub annotation: Option<ExprId>,
+    /// Unlike `value`, also says where a target gets its value in a loop or a tuple.
+    pub source: Source,
     pub kind: WriteKind,
     /// The string that follows the statement, by convention its docstring.
     pub doc: Option<TextId>,

@@ -1,4 +1,4 @@
-//! The parts of the model that only Rust needs: declared modules, traits and conditional compilation.
+//! The parts of the model that Rust needs most: declared modules, traits, conditional compilation and patterns.
 
 use super::{BlockId, ExprId, PartId, Span, VariableId};
 use crate::prelude::*;
@@ -69,6 +69,8 @@ pub enum Part {
     /// Each item of a collection.
     Each(PartId),
     Position(PartId, u32),
+    /// What `*rest` takes of a sequence.
+    Rest(PartId),
     /// A field, by name or number, of the struct or variant that `path` names.
     Field {
         of: PartId,

@@ -5,6 +5,7 @@ use super::lookup;
 use super::search::SearchIndex;
 use super::subject::{Scope, Subject};
 use crate::prelude::*;
+use serde_json::json;
 use std::fmt;
 
 const MOST_SIMILAR: usize = 5;
@@ -32,17 +33,26 @@ fn candidate(kind: &'static str, path: &str, symbol: Option<&str>, line: Option<
 
 /// Looks `name` up among the subjects that `is_wanted` accepts.
 pub fn show(scope: Scope, name: &str, is_wanted: impl Fn(Subject) -> bool) -> Answer {
+    resolve(scope, name, is_wanted).map_or_else(|other| other, |only| Answer::One(Box::new(describe(scope, only))))
+}
+
+/// The one subject that `name` means, or else the answer that there are none or several.
+pub(super) fn resolve<'i>(
+    scope: Scope<'i>,
+    name: &str,
+    is_wanted: impl Fn(Subject) -> bool,
+) -> Result<Subject<'i>, Answer> {
     let (code, index) = (scope.code, &scope.code.index);
     let mut found = lookup::candidates(code, name);
     found.retain(|&subject| is_wanted(subject));
     lookup::keep_likely(index, name, &mut found);
     match found[..] {
-        [only] => Answer::One(Box::new(describe(scope, only))),
+        [only] => Ok(only),
         [] => {
             let all = SearchIndex::new(scope, Vec::new());
             let similar = all.search(name).into_iter().take(MOST_SIMILAR);
             let similar = similar.map(|entry| candidate(entry.kind, &entry.path, entry.symbol.as_deref(), entry.line));
-            Answer::Unknown(name.to_owned(), similar.collect())
+            Err(Answer::Unknown(name.to_owned(), similar.collect()))
         }
         _ => {
             let listed = found.iter().map(|&subject| {
@@ -54,7 +64,17 @@ pub fn show(scope: Scope, name: &str, is_wanted: impl Fn(Subject) -> bool) -> An
                 let symbol = (!matches!(subject, Subject::Module(_))).then(|| by_line.as_deref().unwrap_or(own));
                 candidate(subject.kind(index), at.path, symbol, at.line)
             });
-            Answer::Several(name.to_owned(), listed.collect())
+            Err(Answer::Several(name.to_owned(), listed.collect()))
+        }
+    }
+}
+
+impl Answer {
+    pub fn to_json(&self) -> serde_json::Value {
+        match self {
+            Answer::One(found) => json!(found),
+            Answer::Several(_, all) => json!({"candidates": all}),
+            Answer::Unknown(_, near) => json!({"candidates": [], "similar": near}),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! One symbol, module or key, with those who use it.
 
+use super::routes;
 use super::subject::{Scope, Subject, named_symbols};
 use crate::facts::{self, Codebase, KeyEntry, SymbolFacts, UseKind};
 use crate::index::{FileId, SymbolRef};
@@ -29,6 +30,11 @@ pub struct Description {
     pub doc: Option<String>,
     /// Of a module, its importers; of a key, its readers.
     pub callers: Vec<Place>,
+    pub possible_callers: Vec<Place>,
+    /// Each with what it calls, as written, for its symbol.
+    pub unresolved_calls: Vec<Place>,
+    /// Of a module, the programs that can get to it.
+    pub reached_from: Vec<Place>,
     pub references: Vec<Place>,
     pub members: Vec<Place>,
     pub raises: Vec<Place>,
@@ -49,7 +55,7 @@ pub fn describe<'i>(scope: Scope<'i>, subject: Subject<'i>) -> Description {
     let (code, at) = (scope.code, subject.definition(scope));
     let details = match subject {
         Subject::Module(file) => of_module(code, file),
-        Subject::Symbol(symbol) => of_symbol(SymbolFacts::new(code, symbol)),
+        Subject::Symbol(symbol) => of_symbol(&SymbolFacts::new(code, symbol)),
         Subject::Key { family, name } => {
             of_key(KeyEntry::new(code, &code.config.families[family], name), facts::reads_of_key(code, family, name))
         }
@@ -85,22 +91,40 @@ fn of_module(code @ Codebase { index, .. }: &Codebase, file: FileId) -> Descript
     let members = named_symbols(code, file)
         .filter(is_listed)
         .map(|symbol| Place::new(&index[file].path, index[symbol].line, Some(&index[symbol].name), None));
-    Description { callers: importers.collect(), members: members.collect(), ..Description::default() }
+    let program = |program: FileId| Place { path: index[program].path.clone(), line: None, symbol: None, detail: None };
+    let reached_from = code.entry_points.reaching(file).map(program).collect();
+    Description { callers: importers.collect(), members: members.collect(), reached_from, ..Description::default() }
 }
 
-fn of_symbol(SymbolFacts { declaration, references, methods, raises, .. }: SymbolFacts) -> Description {
-    let uses = references.iter().sorted_by_key(|usage| usage.place.is_in_test).map(|usage| {
+fn of_symbol(symbol: &SymbolFacts) -> Description {
+    let SymbolFacts { declaration, references, methods, raises, .. } = symbol;
+    let certain = symbol.certain_callers().sorted_by_key(|(place, _)| place.is_in_test);
+    let callers =
+        certain.map(|(place, line)| Place { line: Some(line), ..Place::of(place, None) }).unique().collect_vec();
+    let called_at: FxHashSet<_> = callers.iter().map(|call| (call.path.clone(), call.line)).collect();
+    let uses = references.iter().sorted_by_key(|usage| usage.place.is_in_test).filter_map(|usage| {
         let detail = match usage.kind {
-            UseKind::Call => None,
-            UseKind::Passed => Some("passes it on"),
-            UseKind::Decorates => Some("is decorated with it"),
-            UseKind::Subclassed => Some("derives from it"),
-            UseKind::Read => Some("reads it"),
-            UseKind::Mention => Some("names it"),
+            UseKind::Call => return None,
+            UseKind::Passed => "passes it on",
+            UseKind::Decorates => "is decorated with it",
+            UseKind::Subclassed => "derives from it",
+            UseKind::Read => "reads it",
+            UseKind::Mention => "names it",
         };
-        Place { line: Some(usage.name_line), ..Place::of(&usage.place, detail.map(str::to_owned)) }
+        Some(Place { line: Some(usage.name_line), ..Place::of(&usage.place, Some(detail.to_owned())) })
     });
-    let (callers, references) = uses.unique().partition(|place| place.detail.is_none());
+    let references = uses.unique().collect();
+    let possible = symbol.flow_callers.iter().sorted_by_key(|call| call.place.is_in_test).filter_map(|call| {
+        let (through, choice) = (routes::through(call.route.through.as_ref()?), call.route.choice.as_ref());
+        let detail = format!("through {through}{}", prefixed(", when ", choice.and_then(routes::choice)));
+        Some(Place::of(&call.place, Some(detail)))
+    });
+    let possible_callers =
+        possible.unique().filter(|call| !called_at.contains(&(call.path.clone(), call.line))).collect();
+    let unresolved = symbol.unresolved_calls.iter();
+    let unresolved =
+        unresolved.map(|call| Place::new(symbol.name.module.path, call.line, Some(&shortened(&call.code, 80)), None));
+    let unresolved_calls = unresolved.unique().collect();
     let raise = |facts::Raise { place, type_name, conditions, .. }: &facts::Raise| {
         let detail = conditions.conjunction(0).map(|tests| format!("when {tests}"));
         Place::new(place.module.path, place.line, Some(type_name), detail)
@@ -108,7 +132,16 @@ fn of_symbol(SymbolFacts { declaration, references, methods, raises, .. }: Symbo
     let limit = if declaration.kind.is_definition() { usize::MAX } else { 600 };
     let (signature, raises) = (Some(shortened(&declaration.signature, limit)), raises.iter().map(raise).collect());
     let members = methods.iter().map(|(method, line)| Place::new(method.module.path, *line, Some(method.name), None));
-    Description { signature, members: members.collect(), raises, callers, references, ..Description::default() }
+    Description {
+        signature,
+        members: members.collect(),
+        raises,
+        callers,
+        possible_callers,
+        unresolved_calls,
+        references,
+        ..Description::default()
+    }
 }
 
 fn of_key(KeyEntry { name, facts, overrides, .. }: KeyEntry, reads: Vec<facts::Place>) -> Description {
@@ -151,13 +184,16 @@ impl fmt::Display for Description {
             "feature" => ("Gates", "No `cfg` attribute names it."),
             _ => ("Called by", "No use of it was found."),
         };
-        if self.callers.is_empty() && self.references.is_empty() {
+        if self.callers.is_empty() && self.possible_callers.is_empty() && self.references.is_empty() {
             write!(f, "\n\n{nobody}")?;
         }
         let lists = [
             ("Raises", &self.raises),
             (callers, &self.callers),
+            ("Possibly called by", &self.possible_callers),
+            ("Reached from", &self.reached_from),
             ("Used by", &self.references),
+            ("Calls whose target is unknown", &self.unresolved_calls),
             ("Also set in", &self.overrides),
             ("Defines", &self.members),
         ];

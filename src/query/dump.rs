@@ -1,5 +1,6 @@
 //! The facts of a module in the JSON of `libdoc dump`, whose form is promised.
 
+use super::routes::{self, when};
 use crate::facts::*;
 use crate::model::{Form, Language, SymbolKind};
 use crate::prelude::*;
@@ -30,6 +31,7 @@ pub fn module(facts: &ModuleFacts) -> Value {
         "flags": list(&configuration.flags, |flag| json!({"names": flag.names, "commands": flag.commands, "default": flag.default, "required": flag.is_required, "help": flag.help, "line": flag.place.line})),
         "todos": list(&testing.todos, |todo| json!({"text": todo.text, "line": todo.place.line})),
         "test_names": testing.own_tests,
+        "reached_from": list(&facts.overview.reached_from, |program| program.path.into()),
     });
     let (definitions, variables): (Vec<_>, Vec<_>) = match module.language {
         Language::Python => {
@@ -79,15 +81,31 @@ fn feature(FeatureFacts { name, manifest, is_declared, is_default, gates, .. }: 
     json!({"key": name, "default": is_default, "defined_in": is_declared.then_some(manifest), "lines": lines, "declared": is_declared, "computed": false})
 }
 
-fn uses(symbol: &SymbolFacts, are_calls: bool) -> Value {
-    let uses = symbol.references.iter().filter(|usage| (usage.kind == UseKind::Call) == are_calls);
-    let uses = uses.unique_by(|usage| (usage.place.owner_key(), usage.name_line, usage.kind));
-    list(uses, |Reference { place, name_line, kind, .. }| {
-        let mut entry =
-            json!({"path": place.module.path, "symbol": place.owner.map(|owner| owner.name), "line": name_line});
-        if !are_calls {
-            entry["kind"] = json!(kind);
-        }
+fn entry(place: &Place, line: u32) -> Value {
+    json!({"path": place.module.path, "symbol": place.owner.map(|owner| owner.name), "line": line})
+}
+
+fn uses(symbol: &SymbolFacts) -> Value {
+    let uses = symbol.references.iter().filter(|usage| usage.kind != UseKind::Call);
+    list(uses.unique_by(|usage| (usage.place.owner_key(), usage.name_line, usage.kind)), |usage| {
+        let mut entry = entry(&usage.place, usage.name_line);
+        entry["kind"] = json!(usage.kind);
+        entry
+    })
+}
+
+fn certain_callers(symbol: &SymbolFacts) -> Value {
+    list(symbol.certain_callers().unique_by(|(place, line)| (place.owner_key(), *line)), |(place, line)| {
+        entry(place, line)
+    })
+}
+
+fn possible_callers(symbol: &SymbolFacts) -> Value {
+    let callers = symbol.flow_callers.iter().filter_map(|caller| Some((caller, caller.route.through.as_ref()?)));
+    list(callers.unique_by(|(caller, _)| (caller.place.owner_key(), caller.place.line)), |(caller, through)| {
+        let mut entry = entry(&caller.place, caller.place.line);
+        entry["through"] = routes::through(through).into();
+        entry["when"] = json!(caller.route.choice.as_ref().and_then(routes::choice));
         entry
     })
 }
@@ -114,8 +132,10 @@ fn definition(symbol @ SymbolFacts { declaration, .. }: &SymbolFacts) -> Value {
         "raises": list(&symbol.raises, |raise| json!({"type": raise.type_name, "line": raise.place.line, "when": when(&raise.conditions), "message": raise.message, "kind": raise.manner})),
         "subclasses": list(&symbol.subclasses, |class| json!({"path": class.module.path, "symbol": class.name})),
         "tested_by": tests.unique().collect_vec(),
-        "callers": uses(symbol, true),
-        "references": uses(symbol, false),
+        "callers": certain_callers(symbol),
+        "possible_callers": possible_callers(symbol),
+        "unresolved_calls": list(&symbol.unresolved_calls, |call| json!({"line": call.line, "text": call.code})),
+        "references": uses(symbol),
     });
     if symbol.name.module.language == Language::Rust {
         (json["visibility"], json["unsafe"]) = (json!(declaration.visibility), json!(declaration.is_unsafe));
@@ -128,15 +148,6 @@ fn definition(symbol @ SymbolFacts { declaration, .. }: &SymbolFacts) -> Value {
     json
 }
 
-/// The tests on the way as one expression, after any `case` that must match.
-fn when(conditions: &Conditions) -> Option<String> {
-    let cases = conditions.branches.iter().filter_map(|branch| match branch {
-        Branch::Case { subject, pattern, .. } => Some(format!("{subject} matches {pattern}")),
-        _ => None,
-    });
-    Some(cases.chain(conditions.conjunction(0)).join(" and ")).filter(|text| !text.is_empty())
-}
-
 fn variable(symbol @ SymbolFacts { declaration, .. }: &SymbolFacts) -> Value {
     json!({
         "name": declaration.name,
@@ -146,6 +157,6 @@ fn variable(symbol @ SymbolFacts { declaration, .. }: &SymbolFacts) -> Value {
         "doc": declaration.doc,
         "annotation": written(&declaration.annotation),
         "value": written(&declaration.value),
-        "callers": uses(symbol, true),
+        "callers": certain_callers(symbol),
     })
 }

@@ -4,8 +4,11 @@ mod answer;
 mod describe;
 pub mod dump;
 pub mod lookup;
+mod path;
+pub mod routes;
 pub mod search;
 mod subject;
 
 pub use answer::{Answer, show};
+pub use path::shortest_path;
 pub use subject::{Scope, Subject};

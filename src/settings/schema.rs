@@ -27,6 +27,8 @@ pub struct Settings {
     pub profiles: Vec<Profile>,
     pub config: ConfigSettings,
     pub sharding: ShardingSettings,
+    /// What libraries without a built-in row do with what they are given.
+    pub libraries: Vec<crate::knowledge::calls::Row>,
     pub categories: Vec<Group>,
     pub reading_order: Vec<Group>,
     /// The text of the file and of the project's own profile, for the cache to hash.

@@ -3,6 +3,7 @@
 use super::collect::is_test_case;
 use super::marks::{classes_around, mark_expressions};
 use super::test::Test;
+use crate::flow::CallGraph;
 use crate::index::python::pytest::fixtures;
 use crate::index::{Fixture, Index, SymbolRef, UseKind};
 use crate::model::*;
@@ -75,14 +76,14 @@ impl<'i> Walk<'i> {
     }
 
     /// The non-test symbols that the test reaches, each with the test code that uses it.
-    fn reached(mut self) -> Vec<(SymbolRef, SymbolRef)> {
+    fn reached(mut self, calls: &CallGraph) -> Vec<(SymbolRef, SymbolRef)> {
         let (index, mut reached, mut next) = (self.index, Vec::new(), 0);
         while let Some(&(holder, fixture)) = self.holders.get(next) {
             next += 1;
             if let Some(fixture) = fixture.filter(|fixture| !index.is_test_code(fixture.function)) {
                 reached.push((fixture.function, self.test.function));
             }
-            for target in run_by(index, holder, fixture.is_some_and(|fixture| fixture.is_automatic)) {
+            for target in run_by(index, calls, holder, fixture.is_some_and(|fixture| fixture.is_automatic)) {
                 if !index.is_test_code(target) {
                     reached.extend(self.seen.insert(target).then_some((target, holder)));
                 } else if index[target].kind == SymbolKind::Class {
@@ -115,8 +116,8 @@ impl<'i> Walk<'i> {
     }
 }
 
-/// What `holder` calls, passes on, or reads as a property.
-fn run_by(index: &Index, holder: SymbolRef, is_automatic: bool) -> impl Iterator<Item = SymbolRef> {
+/// What `holder` calls or may call, passes on, or reads as a property.
+fn run_by(index: &Index, calls: &CallGraph, holder: SymbolRef, is_automatic: bool) -> Vec<SymbolRef> {
     let runs = index.uses_in(holder).iter().filter(|found| match found.kind {
         UseKind::Call | UseKind::Decorates | UseKind::Subclassed => index[found.target].form() != Form::Variant,
         UseKind::Passed => index[found.target].kind.is_function(),
@@ -128,7 +129,10 @@ fn run_by(index: &Index, holder: SymbolRef, is_automatic: bool) -> impl Iterator
     let is_always = move |expr: ExprId| {
         module.enclosing_in_body(module[expr].block).all(|kind| matches!(kind, BlockKind::With(_) | BlockKind::Try(_)))
     };
-    runs.filter(move |found| !is_automatic || is_always(found.expr)).map(|found| found.target)
+    // A test of a base class's method says nothing about the overrides.
+    let followed = calls.calls_in(index, holder).iter().filter(|edge| !edge.is_override());
+    let all = chain(runs.map(|found| (found.expr, found.target)), followed.map(|edge| (edge.expr, edge.target)));
+    all.filter(|&(expr, _)| !is_automatic || is_always(expr)).map(|(_, target)| target).collect()
 }
 
 /// Whether the tests of `class` run under decorators or between set-up and tear-down methods.
@@ -138,10 +142,10 @@ pub fn has_setup(index: &Index, class: SymbolRef) -> bool {
 }
 
 /// For each of `tests`, which share a file and a class: the symbols that it reaches, with the test code that uses each.
-pub fn reached_by(index: &Index, tests: &[Test]) -> Vec<Vec<(SymbolRef, SymbolRef)>> {
+pub fn reached_by(index: &Index, calls: &CallGraph, tests: &[Test]) -> Vec<Vec<(SymbolRef, SymbolRef)>> {
     let has_fixtures = index.module(tests[0].file).language == Language::Python;
     let fixtures = fixtures::visible(&index.files, tests[0].file, classes_around(index, &tests[0]));
     let visible = fixtures.filter(|_| has_fixtures).collect_vec();
     let around = setup_and_teardown(index, &tests[0]);
-    tests.iter().map(|test| Walk::new(index, test, &visible, &around).reached()).collect()
+    tests.iter().map(|test| Walk::new(index, test, &visible, &around).reached(calls)).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::test::{Mark, Test, TestModule};
 use super::{collect, reach};
+use crate::flow::CallGraph;
 use crate::index::{FileId, Index, SymbolRef};
 use crate::model::{Language, TEST_ATTRIBUTES};
 use crate::prelude::*;
@@ -13,7 +14,7 @@ pub struct Tests {
 }
 
 impl Tests {
-    pub fn new(index: &Index) -> Tests {
+    pub fn new(index: &Index, calls: &CallGraph) -> Tests {
         let collect = |file: FileId| match index.module(file).language {
             Language::Python => collect::collect(index, file),
             Language::Rust => TestModule {
@@ -23,8 +24,10 @@ impl Tests {
         };
         let by_file: Vec<TestModule> = index.files.ids().map(collect).collect();
         let by_symbol = grouped(index.files.ids().zip(&by_file).flat_map(|(file, module)| {
-            let each =
-                module.tests.chunk_by(|a, b| a.class == b.class).flat_map(|tests| reach::reached_by(index, tests));
+            let each = module
+                .tests
+                .chunk_by(|a, b| a.class == b.class)
+                .flat_map(|tests| reach::reached_by(index, calls, tests));
             each.enumerate().flat_map(move |(at, reached)| {
                 reached.into_iter().map(move |(symbol, user)| (symbol, (file, at, user)))
             })

@@ -12,6 +12,7 @@ mod configuration;
 mod diff;
 mod faults;
 mod finding;
+mod flow;
 mod formats;
 mod hlo;
 mod hooks;

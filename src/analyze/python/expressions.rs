@@ -49,6 +49,10 @@ impl Lowering<'_, '_> {
             Kind::Dictionary if node.children().all(|entry| entry.kind() == Kind::Pair) => {
                 ExprKind::Mapping(self.operands(children.flat_map(Node::children)))
             }
+            Kind::Dictionary => ExprKind::Entries(self.operands(children)),
+            Kind::Pair => ExprKind::Pair(self.expr(children.next()?), self.expr(children.next()?)),
+            Kind::Splat | Kind::DoubleSplat => ExprKind::Spread(self.expr(children.next()?)),
+            Kind::Yield => self.yielded(node)?,
             Kind::Comprehension => self.comprehension(node)?,
             Kind::Not => ExprKind::Not(self.expr(children.next()?)),
             Kind::Await => ExprKind::Await(self.expr(children.next()?)),
@@ -72,19 +76,30 @@ impl Lowering<'_, '_> {
             }
             Kind::Lambda => self.lambda(node)?,
             Kind::Walrus => {
-                let value = Some(self.expr(node.field(Field::Value)?));
-                let source = Source::Value { value, annotation: None };
+                let value = self.expr(node.field(Field::Value)?);
+                let source = Source::Value { value: Some(value), annotation: None };
                 self.bind_outside_comprehensions(node.field(Field::Name)?.span(), node.span().end, source);
-                ExprKind::Other
+                ExprKind::Through(value)
             }
             other => {
-                if let (Kind::Yield, Some(function)) = (other, self.current_symbol()) {
-                    self.module[function].is_generator = true;
-                }
                 children.for_each(|child| _ = self.expr(child));
-                ExprKind::Other
+                if other == Kind::Slice { ExprKind::Range } else { ExprKind::Other }
             }
         })
+    }
+
+    fn yielded(&mut self, node: Node) -> Option<ExprKind> {
+        if let Some(function) = self.current_symbol() {
+            self.module[function].is_generator = true;
+        }
+        let (first, child) = (self.module.exprs.len(), node.first()?);
+        let value = self.expr(child);
+        let is_from = self.slice(Span { start: node.span().start, end: child.span().start }).contains("from");
+        Some(ExprKind::Yield(if is_from {
+            self.push_expr(first, child.span(), ExprKind::Spread(value))
+        } else {
+            value
+        }))
     }
 
     fn operands<'s>(&mut self, nodes: impl Iterator<Item = Node<'s>>) -> Operands {
@@ -214,10 +229,16 @@ impl Lowering<'_, '_> {
             self.optional_expr(param.field(Field::Value));
         }
         self.in_scope(ScopeKind::Function, BlockKind::Lambda, |this| {
-            for name in
-                params().filter_map(|param| if param.kind() == Kind::Identifier { Some(param) } else { param.first() })
-            {
-                this.bind(name.span(), node.span().start, None, Source::Unknown);
+            let named = params().filter_map(|param| {
+                Some((param.kind(), param.first().or((param.kind() == Kind::Identifier).then_some(param))?))
+            });
+            for (position, (form, name)) in (0..).zip(named) {
+                let kind = match form {
+                    Kind::Splat => ParamKind::VarPositional,
+                    Kind::DoubleSplat => ParamKind::VarKeyword,
+                    _ => ParamKind::Positional,
+                };
+                this.bind(name.span(), node.span().start, None, Source::LambdaParam { position, kind });
             }
             Some(ExprKind::Lambda(this.expr(node.field(Field::Body)?)))
         })

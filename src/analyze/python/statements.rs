@@ -120,7 +120,7 @@ impl Lowering<'_, '_> {
         if node.kind() == Kind::AugmentedAssignment {
             let target = self.expr(left);
             if left.kind() == Kind::Identifier {
-                self.bind(left.span(), statement.end, None, Source::Unknown);
+                self.bind(left.span(), statement.end, None, Source::Updated(target));
             }
             self.module.add_write(target, value, annotation, WriteKind::Update);
         } else {
@@ -143,6 +143,7 @@ impl Lowering<'_, '_> {
             Kind::Sequence => {
                 let is_fixed = target.children().all(|item| item.kind() != Kind::Splat);
                 let is_bracketed_name = target.children().count() == 1 && !self.source(target).contains([',', '[']);
+                let starred = target.children().position(|item| item.kind() == Kind::Splat);
                 for (position, item) in target.children().enumerate() {
                     let part = match value.filter(|_| is_fixed).map(|value| (value, self.module[value].kind)) {
                         _ if is_bracketed_name => source,
@@ -150,12 +151,17 @@ impl Lowering<'_, '_> {
                             Source::Value { value: Some(self.module.items(items)[position]), annotation: None }
                         }
                         Some((value, _)) => Source::Unpacked { value, position: position as u32 },
-                        None => self.element_part(source, position).filter(|_| is_fixed).unwrap_or(Source::Unknown),
+                        None if let Some(element) = self.element_part(source, position).filter(|_| is_fixed) => element,
+                        None => self.part(source, |whole| match starred.filter(|&starred| starred <= position) {
+                            Some(starred) if starred == position => Part::Rest(whole),
+                            Some(_) => Part::Each(whole),
+                            None => Part::Position(whole, position as u32),
+                        }),
                     };
                     self.assign_in(item, at, part, statement);
                 }
             }
-            Kind::Splat => target.children().for_each(|inner| self.assign_in(inner, at, Source::Unknown, statement)),
+            Kind::Splat => target.children().for_each(|inner| self.assign_in(inner, at, source, statement)),
             Kind::Parenthesized => target.children().for_each(|inner| self.assign_in(inner, at, source, statement)),
             kind => {
                 let expr = self.expr(target);
@@ -166,8 +172,31 @@ impl Lowering<'_, '_> {
                     self.bind(target.span(), at, symbol, source);
                 }
                 self.module.add_write(expr, value, annotation, WriteKind::Assign);
+                self.module.writes.last_mut().into_iter().for_each(|write| write.source = source);
             }
         }
+    }
+
+    /// A part of what `whole` gives.
+    fn part(&mut self, whole: Source, take: impl FnOnce(PartId) -> Part) -> Source {
+        let mut add = |part: Part| {
+            self.module.parts.push(part);
+            PartId(self.module.parts.len() as u32 - 1)
+        };
+        let whole = match whole {
+            Source::Part(part) => part,
+            Source::Value { value: Some(value), .. } => add(Part::Whole(value)),
+            Source::Unpacked { value, position } => {
+                let outer = add(Part::Whole(value));
+                add(Part::Position(outer, position))
+            }
+            Source::Element(items) => {
+                let outer = add(Part::Whole(items));
+                add(Part::Each(outer))
+            }
+            _ => return Source::Unknown,
+        };
+        Source::Part(add(take(whole)))
     }
 
     /// The source of the target at `position` in `for i, x in enumerate(xs)` or `for x, y in zip(xs, ys)`.

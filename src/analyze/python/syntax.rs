@@ -43,7 +43,7 @@ named_enum!(Kind {
     OldStatement = "print_statement" | "exec_statement", Pair = "pair", Parenthesized = "parenthesized_expression",
     PositionalSeparator = "positional_separator", Raise = "raise_statement", Return = "return_statement",
     Sequence = "tuple" | "list" | "set" | "expression_list" | "pattern_list" | "tuple_pattern" | "list_pattern",
-    Splat = "list_splat" | "list_splat_pattern" | "splat_pattern", String = "string",
+    Slice = "slice", Splat = "list_splat" | "list_splat_pattern" | "splat_pattern", String = "string",
     StringPart = "string_content" | "string_start" | "string_end", Subscript = "subscript", Try = "try_statement",
     Type = "type", TypeAlias = "type_alias_statement", Unary = "unary_operator", UnionType = "union_type",
     Walrus = "named_expression", While = "while_statement", Wildcard = "wildcard_import", With = "with_statement",

@@ -32,24 +32,10 @@ fn python_dash_m(index: &Index, file: FileId) -> Option<String> {
     Some(format!("{}python -m", python_path(index, needed, &[""])))
 }
 
-/// It does its work when loaded, nothing imports it, and a document or a shell script names it.
-fn is_unguarded_script(index: &Index, file: FileId) -> bool {
-    let (source, mentions) = (&index[file], &index.mentions);
-    let is_work = |statement: &Statement| {
-        matches!(statement.kind, StatementKind::Expression(expr) if source.module.as_call(expr).is_some())
-            && source.module[statement.block].symbol.is_none()
-    };
-    (mentions.documents.contains_key(&file) || mentions.launchers.contains_key(&file))
-        && !source.is_test
-        && !matches!(paths::stem(&source.path), "__init__" | "conf" | "setup")
-        && source.module.statements.iter().any(is_work)
-        && index.graph.dependents(file).is_empty()
-}
-
 /// How to start the module as a program, if it is one.
 pub fn run_command(index: &Index, file: FileId) -> Option<String> {
     let (source, module) = (&index[file], index.module(file));
-    if module.main_block.is_none() && short_name(&source.name) != "__main__" && !is_unguarded_script(index, file) {
+    if !index.is_script(file) {
         return None;
     }
     let name = match paths::file_name(&source.path) {

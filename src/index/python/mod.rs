@@ -12,4 +12,4 @@ mod packaging;
 pub mod pytest;
 pub mod raises;
 pub mod resolve;
-mod transforms;
+mod scripts;

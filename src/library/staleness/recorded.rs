@@ -5,8 +5,9 @@ use crate::markdown::without_links;
 use crate::prelude::*;
 
 /// The label of each point that lists a symbol's users, and what one of them is called.
-const RELATIONS: [(&str, &str); 6] = [
+const RELATIONS: [(&str, &str); 7] = [
     ("- **Called by", "caller"),
+    ("- **Possibly", "possible caller"),
     ("- **Built by", "caller"),
     ("- **Passed on by", "user"),
     ("- **Read by", "reader"),

@@ -1,7 +1,7 @@
 //! The entry of a function or method.
 
 use super::docs::{self, entry_text, section};
-use super::{parameters, users};
+use super::{calls, parameters, users};
 use crate::knowledge::effects::Effect;
 use crate::model::DocEntry;
 use crate::page::prelude::*;
@@ -44,6 +44,7 @@ pub fn view(page: &Page, function: &FunctionFacts) -> View {
         sentence_list(link.symbols(&function.failing_callees), 5)
             .map(|callees| format!("**Passes on errors** with `?` from {callees}")),
         labelled("Calls", link.symbols(&function.callees), 6),
+        calls::possible_callees(page, &function.possible_callees),
         users::points(page, symbol),
         function.absent_parameters.iter().map(mismatch),
         section("Attributes", &doc.attributes),

@@ -1,5 +1,6 @@
 //! The entry of one function or class, in sections 3 and 4.
 
+mod calls;
 pub mod class;
 mod docs;
 pub mod function;

@@ -1,19 +1,24 @@
 //! Who uses a symbol, and which tests reach it.
 
+use super::calls;
 use crate::model::SymbolKind;
 use crate::page::prelude::*;
 
 pub fn points(page: &Page, symbol: &SymbolFacts) -> Vec<String> {
-    let (mut points, mut listed_users) = (Vec::new(), FxHashSet::default());
+    let (mut points, mut listed_users) = calls::callers(page, symbol);
     for (kind, label) in [
-        (UseKind::Call, if symbol.declaration.kind.is_function() { "Called by" } else { "Built by" }),
         (UseKind::Read, "Read by"),
         (UseKind::Decorates, "Decorates"),
         (UseKind::Passed, "Passed on by"),
         (UseKind::Mention, "Also named in"),
     ] {
         let is_new = |usage: &Reference| {
-            kind != UseKind::Mention || !(usage.is_internal || listed_users.contains(&usage.place.owner_key()))
+            let is_listed = listed_users.contains(&usage.place.owner_key());
+            match kind {
+                UseKind::Mention => !(usage.is_internal || is_listed),
+                UseKind::Read => !is_listed,
+                _ => true,
+            }
         };
         let uses =
             symbol.references.iter().filter(|usage| usage.kind == kind && page.shows(&usage.place) && is_new(usage));

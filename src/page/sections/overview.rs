@@ -74,7 +74,7 @@ fn placement(page: &Page) -> Option<String> {
 }
 
 fn entry_points(page: &Page) -> impl Iterator<Item = String> {
-    let Overview { command, console_scripts, launchers, .. } = &page.facts.overview;
+    let Overview { command, console_scripts, launchers, reached_from, .. } = &page.facts.overview;
     let script = |ConsoleScript { command, function, manifest }: &ConsoleScript| {
         format!("**Command** {} runs its {}, by {}.", code(command), code(function), page.link.file(manifest))
     };
@@ -82,6 +82,11 @@ fn entry_points(page: &Page) -> impl Iterator<Item = String> {
         command.iter().map(|command| format!("**Entry point:** {}.", code(command))),
         console_scripts.iter().map(script),
         labelled("Launched by", launchers.iter().map(|path| page.link.file(path)), 2),
+        non_empty(first_few(reached_from.iter().map(|program| page.link.module(*program)), MOST_USERS)).map(
+            |programs| {
+                format!("**Reached from** the entry point{} {programs}.", optional(reached_from.len() > 1, "s"))
+            }
+        ),
     )
 }
 

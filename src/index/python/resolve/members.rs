@@ -7,9 +7,6 @@ use crate::prelude::*;
 /// Longer chains of external calls match no table in `knowledge`.
 const LONGEST_EXTERNAL_NAME: usize = 120;
 
-/// External bases that define no method that a class in the repository would also define.
-const EMPTY_BASES: [&str; 5] = ["object", "abc.ABC", "typing.Generic", "typing.Protocol", "typing_extensions.Protocol"];
-
 impl<'f> Resolver<'f> {
     pub(super) fn member(&mut self, object: Value, name: &'f str) -> Values {
         match object {
@@ -82,7 +79,7 @@ impl<'f> Resolver<'f> {
                     Value::Symbol(holder) if let Some(values) = this.declared_member(*holder, name, on_instance) => {
                         return values;
                     }
-                    Value::External(base) if EMPTY_BASES.contains(&&**base) => {}
+                    Value::External(base) if crate::knowledge::classes::is_empty_base(base) => {}
                     // An external base is likely to define special methods, and would then come first.
                     Value::External(_) if name.starts_with("__") => return Values::new(),
                     Value::External(base) => external = external.or(Some(base.clone())),

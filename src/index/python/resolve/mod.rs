@@ -44,6 +44,18 @@ pub fn resolve_file(files: &Files, file: FileId) -> Resolutions {
     for id in module.symbol_ids().filter(|&id| module[id].kind == SymbolKind::Class) {
         meanings.mros.insert(id, resolver.mro(SymbolRef { file, id }));
     }
+    let returns = module.symbols.iter().filter_map(|symbol| symbol.annotation);
+    let caught =
+        module.blocks.iter().filter_map(|block| if let BlockKind::Except(types) = block.kind { types } else { None });
+    for annotation in chain!(returns, caught, module.writes.iter().filter_map(|write| write.annotation)) {
+        meanings.annotations.insert(annotation, resolver.annotation(file, annotation));
+    }
+    for id in module.symbol_ids() {
+        for (position, param) in module[id].params.iter().enumerate() {
+            let declared = resolver.param(SymbolRef { file, id }, position);
+            meanings.parameters.extend((!declared.is_empty()).then_some((param.variable, declared)));
+        }
+    }
     meanings
 }
 
@@ -186,7 +198,7 @@ impl<'f> Resolver<'f> {
             Source::Element(items) => self.elements(file, items),
             Source::Entered(manager) => self.entered(file, manager),
             Source::Caught(types) => self.annotation(file, types),
-            Source::Part(_) | Source::Generic(_) | Source::Unknown => Values::new(),
+            _ => Values::new(),
         };
         if let Some(symbol) = symbol {
             if is_made_class(module, &self.files[symbol], &values) {

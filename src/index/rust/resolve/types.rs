@@ -249,7 +249,7 @@ impl<'f> Resolver<'f> {
     fn part_type(&mut self, file: FileId, part: PartId) -> Ty {
         let module = self.files.module(file);
         match &module[part] {
-            Part::Unknown => Ty::Unknown,
+            Part::Unknown | Part::Rest(_) => Ty::Unknown,
             Part::Whole(expr) => self.type_of(file, *expr),
             Part::Each(of) => self.part_type(file, *of).item(),
             Part::Position(of, position) => Some(self.part_type(file, *of))

@@ -1,0 +1,168 @@
+//! The calls that following values finds, and those that it cannot resolve.
+
+use super::conditions::Conditions;
+use crate::facts::prelude::*;
+use crate::flow::{self, Edge};
+
+/// What makes a call possible rather than certain.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+pub enum Through<'c> {
+    /// The call names this method, which the target overrides or implements.
+    Override(SymbolName<'c>),
+    Library(String),
+    /// A function of the repository that passes the call on.
+    Wrapper(SymbolName<'c>),
+    Parameter(String),
+    /// Any other expression that holds the target or its object, as written.
+    Value(String),
+}
+
+/// How a call gets to its target.
+#[derive(Default, PartialEq, Eq, Hash, Serialize)]
+pub struct Route<'c> {
+    /// None for a certain call.
+    pub through: Option<Through<'c>>,
+    pub choice: Option<Choice<'c>>,
+}
+
+/// The branch, often far from the call, that picks the target.
+#[derive(PartialEq, Eq, Hash, Serialize)]
+pub struct Choice<'c> {
+    /// None at module level.
+    pub made_in: Option<SymbolName<'c>>,
+    /// Only the innermost.
+    pub condition: Conditions,
+    /// The same as a name and the strings that it must be one of, if it compares an attribute with constants.
+    pub setting: Option<(&'c str, Vec<&'c str>)>,
+}
+
+#[derive(Serialize)]
+pub struct Caller<'c> {
+    /// Its line is that of the called name.
+    pub place: Place<'c>,
+    pub route: Route<'c>,
+}
+
+#[derive(Serialize)]
+pub struct UnresolvedCall {
+    pub line: u32,
+    /// What is called, as written.
+    pub code: String,
+}
+
+impl<'c> Route<'c> {
+    pub fn new(code: &'c Codebase, edge: &Edge) -> Self {
+        let through = edge.through.clone().map(|through| match through {
+            flow::Through::Override(base) => Through::Override(code.name(base)),
+            flow::Through::Library(name) => Through::Library(name),
+            flow::Through::Wrapper(wrapper) => Through::Wrapper(code.name(wrapper)),
+            flow::Through::Parameter(name) => Through::Parameter(name),
+            flow::Through::Value(written) => Through::Value(written),
+        });
+        Route { through, choice: edge.chosen_in.and_then(|(file, block)| Choice::new(code, file, block)) }
+    }
+
+    /// What all of `edges` have in common. One certain call makes the route certain.
+    pub(super) fn shared<'e>(code: &'c Codebase, mut edges: impl Iterator<Item = &'e Edge> + Clone) -> Self {
+        let is_one_choice = edges.clone().map(|edge| edge.chosen_in).all_equal();
+        let Some(plainest) = edges.clone().find(|edge| edge.through.is_none()).or(edges.next()) else {
+            return Route::default();
+        };
+        let route = Route::new(code, plainest);
+        Route { choice: route.choice.filter(|_| is_one_choice), ..route }
+    }
+}
+
+impl<'c> Choice<'c> {
+    fn new(code: &'c Codebase, file: FileId, block: BlockId) -> Option<Self> {
+        let module = code.index.module(file);
+        let innermost = module.conditions(block).pop()?;
+        Some(Choice {
+            made_in: module.owner(block).map(|id| code.name(SymbolRef { file, id })),
+            condition: Conditions::new(module, &[innermost]),
+            setting: setting(&code.index, file, innermost),
+        })
+    }
+}
+
+fn setting(index: &Index, file: FileId, condition: Condition) -> Option<(&str, Vec<&str>)> {
+    let module = index.module(file);
+    let (subject, options) = match condition {
+        Condition::Holds(test) => match module[test].kind {
+            ExprKind::Compare { left, operator: Comparison::Equal | Comparison::Is, right } => (left, vec![right]),
+            ExprKind::Compare { left, operator: Comparison::In, right } => {
+                let ExprKind::Sequence(items) = module[right].kind else { return None };
+                (left, module.items(items).to_vec())
+            }
+            _ => return None,
+        },
+        Condition::Matches { subject, pattern } => {
+            let after = (subject.0..module.exprs.len() as u32).map(ExprId);
+            let inside = after.skip_while(|&expr| module.start_of(expr) < pattern.start);
+            let inside = inside.take_while(|&expr| module[expr].span.end <= pattern.end);
+            let names = inside.filter(|&expr| module[expr].parent.is_none()).collect_vec();
+            (names.len() == module.slice(pattern).split('|').count()).then_some((subject, names))?
+        }
+        _ => return None,
+    };
+    let text = |option: ExprId| {
+        let member = || index.meaning(file, option).iter().find_map(Value::named);
+        index.constant_text(file, option).or_else(|| index.constant_text(member()?.file, index[member()?].value?))
+    };
+    Some((module.as_attribute(subject)?.1, options.into_iter().map(text).collect::<Option<_>>()?))
+}
+
+/// The calls that the index lacks, by path and position.
+pub(super) fn callers(code: &Codebase, symbol: SymbolRef) -> Vec<Caller<'_>> {
+    let caller = |edge: &Edge| Caller { place: place_of_call(code, edge), route: Route::new(code, edge) };
+    code.calls.callers(symbol).filter(|edge| !edge.is_written).map(caller).collect()
+}
+
+fn place_of_call<'c>(code: &'c Codebase, edge: &Edge) -> Place<'c> {
+    let start = code.place(edge.file, code.index.module(edge.file).start_of(edge.expr));
+    Place { line: edge.line(&code.index), owner: edge.caller().map(|it| code.name(it)), owner_id: edge.caller, ..start }
+}
+
+/// What `function` may call and never certainly calls, in order. Overrides stand with the method that they override.
+pub(super) fn possible_callees<'c>(cx: &Context<'c>, function: SymbolRef) -> Vec<(SymbolName<'c>, Route<'c>)> {
+    let edges = cx.code.calls.calls_in(cx.index, function).iter();
+    let edges = edges.filter(|edge| !edge.is_override() && cx.may_name(edge.target));
+    let by_target = grouped(edges.map(|edge| (edge.target, edge))).into_iter();
+    let routes = by_target.map(|(target, edges)| (cx.name(target), Route::shared(cx.code, edges.into_iter())));
+    routes.filter(|(_, route)| route.through.is_some()).collect()
+}
+
+pub(super) fn unresolved_calls(code: &Codebase, symbol: SymbolRef) -> Vec<UnresolvedCall> {
+    let module = code.index.module(symbol.file);
+    let callees = code.calls.unresolved(&code.index, symbol).into_iter().map(|call| module.without_call(call));
+    let fact = |callee: ExprId| UnresolvedCall {
+        line: module.line_at(module[callee].span.end.saturating_sub(1)),
+        code: module.quote(callee),
+    };
+    callees.map(fact).collect()
+}
+
+/// One link of a chain of calls.
+pub struct ChainStep<'c> {
+    pub module: ModuleName<'c>,
+    /// None for the code outside a module's definitions.
+    pub symbol: Option<SymbolName<'c>>,
+    /// That of the call of the next step. Without such a call, that of the definition.
+    pub line: u32,
+    pub route: Route<'c>,
+    /// The branches around the call.
+    pub conditions: Conditions,
+}
+
+impl<'c> ChainStep<'c> {
+    pub fn new(code: &'c Codebase, (node, call): flow::Step) -> Self {
+        let (index, module, symbol) = (&code.index, code.index.module(node.file), node.symbol());
+        ChainStep {
+            module: code.module_name(node.file),
+            symbol: symbol.map(|symbol| code.name(symbol)),
+            line: call.map_or_else(|| symbol.map_or(1, |symbol| index[symbol].line), |call| call.line(index)),
+            route: call.map(|call| Route::new(code, call)).unwrap_or_default(),
+            conditions: call.map(|call| Conditions::of_block(module, module[call.expr].block)).unwrap_or_default(),
+        }
+    }
+}

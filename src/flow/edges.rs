@@ -1,0 +1,194 @@
+//! Reads the calls off a solution, and decides which are certain.
+
+use super::graph::{Edge, FileCalls, Handover, Through};
+use super::program::*;
+use super::solve::{FrameId, Invocation, Outcome, Solution};
+use crate::index::{FileId, Index, SymbolRef, Value};
+use crate::knowledge::calls::Libraries;
+use crate::model::*;
+use crate::prelude::*;
+
+pub const CONSTRUCTORS: [&str; 3] = ["__init__", "__new__", "__post_init__"];
+
+struct Reader<'r> {
+    index: &'r Index,
+    libraries: &'r Libraries,
+    programs: &'r [Program<'r>],
+    solution: &'r Solution,
+}
+
+/// By file.
+pub(super) fn read(index: &Index, libraries: &Libraries, programs: &[Program], solution: &Solution) -> Vec<FileCalls> {
+    let mut frames = vec![Vec::new(); programs.len()];
+    (0..).zip(&solution.frames).for_each(|(id, frame)| frames[frame.file.0 as usize].push(id));
+    let reader = Reader { index, libraries, programs, solution };
+    frames.par_iter().enumerate().map(|(file, frames)| reader.file(FileId(file as u32), frames)).collect()
+}
+
+impl<'r> Reader<'r> {
+    fn outcomes(&self, frame: FrameId) -> impl Iterator<Item = (&'r Operation<'r>, &'r Outcome)> + use<'r> {
+        let frame = &self.solution.frames[frame as usize];
+        let operations = &self.programs[frame.file.0 as usize].bodies[frame.body as usize].operations;
+        operations.iter().zip(&self.solution.outcomes[frame.first_task as usize..])
+    }
+
+    fn file(&self, file: FileId, frames: &[FrameId]) -> FileCalls {
+        let (module, mut calls) = (self.index.module(file), FileCalls::default());
+        // For each written call: whether some frame found a target, and whether some frame lost one.
+        let mut resolved: FxHashMap<ExprId, (bool, bool)> = FxHashMap::default();
+        let mut seen = FxHashSet::default();
+        for (operation, outcome) in frames.iter().flat_map(|&frame| self.outcomes(frame)) {
+            let expr = operation.expr;
+            if let OperationKind::Call { .. } = operation.kind {
+                let (has_target, is_incomplete) = resolved.entry(expr).or_default();
+                (*has_target, *is_incomplete) =
+                    (*has_target || outcome.has_target, *is_incomplete || outcome.is_incomplete);
+            }
+            for &(function, row) in &outcome.given {
+                let library = self.libraries.name(row).to_owned();
+                calls.handovers.push((function, Handover { library, file, owner: module.owner_of(expr) }));
+            }
+            let direct = outcome.invocations.iter().map(|&invocation| (invocation, None));
+            for (Invocation { target, route, .. }, wrapper) in direct.chain(self.forwarded(outcome)) {
+                let Some(target) = target.filter(|&target| self.is_listed(target, outcome, wrapper)) else { continue };
+                if module.is_for_type_checkers(module[expr].block)
+                    || !seen.insert((expr, target, route.library, route.choice, wrapper))
+                {
+                    continue;
+                }
+                let library = route.library.map(|row| Through::Library(self.libraries.name(row).to_owned()));
+                let through =
+                    wrapper.map(Through::Wrapper).or(library).or_else(|| self.through(file, operation, target));
+                let chosen_in = route.choice.checked_sub(1).map(|at| self.solution.choices[at as usize]);
+                let is_elsewhere =
+                    |&(other, block): &(FileId, BlockId)| other != file || !module.is_within(module[expr].block, block);
+                let chosen_in = chosen_in.filter(|_| through.is_some()).filter(is_elsewhere);
+                let caller = match operation.kind {
+                    OperationKind::Decorate { .. } => module.owner_of(expr),
+                    _ => module.owner_at(module.start_of(expr)),
+                };
+                calls.edges.push(Edge { file, expr, caller, target, through, chosen_in, is_written: false });
+            }
+        }
+        let is_named = |expr: ExprId| {
+            let callees = module.as_call(expr).map_or(&[][..], |call| self.index.callees(file, call));
+            callees.iter().any(|callee| {
+                callee.callable().is_some()
+                    || callee.external().is_some_and(|name| !name.starts_with("collections.abc."))
+            })
+        };
+        let open = resolved
+            .into_iter()
+            .filter(|&(expr, (has_target, is_incomplete))| is_incomplete || !(has_target || is_named(expr)));
+        calls.unresolved = open.map(|(expr, _)| expr).collect();
+        calls
+    }
+
+    /// A class stands for its own constructors. Nested functions have no entry, and `__getattr__` serves any name.
+    fn is_listed(&self, target: SymbolRef, outcome: &Outcome, wrapper: Option<SymbolRef>) -> bool {
+        let symbol = &self.index[target];
+        let class = symbol.parent.map(|id| SymbolRef { id, ..target });
+        let is_built = || wrapper.is_some() || outcome.invocations.iter().any(|other| other.target == class);
+        !symbol.is_local
+            && symbol.short_name() != "__getattr__"
+            && !(CONSTRUCTORS.contains(&symbol.short_name()) && is_built())
+    }
+
+    /// What runs because a called wrapper passes its arguments on, or a descriptor its object, each with the outermost wrapper.
+    ///
+    /// Only a frame made for one caller or one object counts: a shared frame holds what all callers gave it.
+    fn forwarded(&self, outcome: &Outcome) -> Vec<(Invocation, Option<SymbolRef>)> {
+        let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut pending = outcome.invocations.iter().map(|&invocation| (invocation, None)).collect_vec();
+        while let Some((outer, wrapper)) = pending.pop() {
+            let is_own = |&frame: &FrameId| self.solution.frames[frame as usize].is_own;
+            let Some((frame, function)) = outer.frame.filter(is_own).zip(outer.target) else { continue };
+            if !seen.insert((frame, outer.route.choice)) {
+                continue;
+            }
+            let module = self.index.module(function.file);
+            let entry = module.nesting(Some(function.id)).find(|&id| !module[id].is_local);
+            let wrapper = wrapper.or(entry.map(|id| SymbolRef { id, ..function }));
+            for (operation, inner) in self.outcomes(frame) {
+                let OperationKind::Call { callee: Operand::Slot(..), args } = &operation.kind else { continue };
+                let is_getter = self.index[function].short_name() == "__get__";
+                if (is_getter || args.iter().any(|(how, _)| *how == Passed::Spread))
+                    && self.named_target(function.file, operation).is_none()
+                {
+                    let choice = |own| if outer.route.choice == 0 { own } else { outer.route.choice };
+                    for mut invocation in inner.invocations.iter().copied() {
+                        invocation.route.choice = choice(invocation.route.choice);
+                        found.push((invocation, wrapper));
+                        pending.push((invocation, wrapper));
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    fn named_target(&self, file: FileId, operation: &Operation) -> Option<SymbolRef> {
+        let call = self.index.module(file).as_call(operation.expr)?;
+        self.index.callees(file, call).iter().find_map(Value::callable)
+    }
+
+    /// None if the names in the calling function settle that `operation` runs `target`.
+    fn through(&self, file: FileId, operation: &Operation, target: SymbolRef) -> Option<Through> {
+        let (index, module, expr) = (self.index, self.index.module(file), operation.expr);
+        let (subject, holder) = match operation.kind {
+            OperationKind::Call { .. } => {
+                let callee = module.without_call(expr);
+                (callee, module.as_attribute(callee).map_or(callee, |(object, _)| object))
+            }
+            OperationKind::Decorate { .. }
+            | OperationKind::Raise(_)
+            | OperationKind::Iterate(_)
+            | OperationKind::Enter(_) => (expr, expr),
+            _ => match module[expr].kind {
+                ExprKind::Attribute { object, .. } | ExprKind::Index { object, .. } => (object, object),
+                ExprKind::Add(left, _) | ExprKind::Union(left, _) => (left, left),
+                _ => (expr, expr),
+            },
+        };
+        let name = index[target].short_name();
+        let member = |class: SymbolRef| {
+            let found = index.method(class, name)?;
+            // A setter stands beside its getter.
+            Some(
+                if index[target].is_accessor && (found.file, index[found].parent) == (target.file, index[target].parent)
+                {
+                    target
+                } else {
+                    found
+                },
+            )
+        };
+        let named = index.meaning(file, subject).iter().filter_map(|value| match *value {
+            Value::Instance(class) => member(class),
+            _ => value.callable().and_then(|callee| {
+                if callee == target || index[callee].kind.is_function() { Some(callee) } else { member(callee) }
+            }),
+        });
+        let named: Vec<SymbolRef> = named.collect();
+        if named.contains(&target) {
+            return None;
+        }
+        let is_overridden = |&base: &SymbolRef| {
+            let class = |method: SymbolRef| Some(SymbolRef { id: index[method].parent?, ..method });
+            index[base].short_name() == name
+                && class(target).zip(class(base)).is_some_and(|(own, above)| index.classes_above(own).contains(&above))
+        };
+        let parameter = module
+            .as_variable(holder)
+            .filter(|&variable| module.as_param(variable).is_some() && module.receiver_class(holder).is_none());
+        Some(match named.into_iter().find(is_overridden) {
+            Some(base) => Through::Override(base),
+            None if parameter.is_some() => Through::Parameter(module.quote(holder)),
+            None => Through::Value(module.quote(if module.receiver_class(holder).is_some() {
+                module.without_call(expr)
+            } else {
+                holder
+            })),
+        })
+    }
+}

@@ -1,0 +1,146 @@
+//! Every call between the repository's functions and classes, certain or possible.
+
+use crate::index::{FileId, Index, SymbolRef, UseKind};
+use crate::model::*;
+use crate::prelude::*;
+
+/// What makes a call possible rather than certain.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Through {
+    /// The call names this method, and the target overrides or implements it.
+    Override(SymbolRef),
+    /// A library runs the target.
+    Library(String),
+    /// This function of the repository passes the call on.
+    Wrapper(SymbolRef),
+    Parameter(String),
+    /// Any other expression that holds the target or its object, as written.
+    Value(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub file: FileId,
+    /// The call, or the expression that calls without brackets, as reading a property does.
+    pub expr: ExprId,
+    /// None at module level. A nested function's calls count as those of the definition around it.
+    pub caller: Option<SymbolId>,
+    pub target: SymbolRef,
+    /// None for a certain call.
+    pub through: Option<Through>,
+    /// The branch, often in another function, that picks the target.
+    pub chosen_in: Option<(FileId, BlockId)>,
+    /// The index has it as a use of the kind [`UseKind::Call`].
+    pub is_written: bool,
+}
+
+impl Edge {
+    pub fn caller(&self) -> Option<SymbolRef> {
+        self.caller.map(|id| SymbolRef { file: self.file, id })
+    }
+
+    /// That of the called name, which in a chain of calls is not the first line.
+    pub fn line(&self, index: &Index) -> u32 {
+        let module = index.module(self.file);
+        module.line_at(module[module.without_call(self.expr)].span.end.saturating_sub(1))
+    }
+
+    pub fn is_override(&self) -> bool {
+        matches!(self.through, Some(Through::Override(_)))
+    }
+}
+
+/// A place where a library such as `jax.jit` receives a function.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Handover {
+    pub library: String,
+    pub file: FileId,
+    pub owner: Option<SymbolId>,
+}
+
+/// What following values found in one file.
+#[derive(Default)]
+pub(super) struct FileCalls {
+    pub edges: Vec<Edge>,
+    pub unresolved: Vec<ExprId>,
+    pub handovers: Vec<(SymbolRef, Handover)>,
+}
+
+pub struct CallGraph {
+    /// By file, each sorted by expression.
+    files: Vec<FileCalls>,
+    incoming: FxHashMap<SymbolRef, Vec<(FileId, u32)>>,
+    handovers: FxHashMap<SymbolRef, Vec<Handover>>,
+    method_names: FxHashSet<String>,
+}
+
+impl CallGraph {
+    /// Adds the calls that the index has, which replace any possible call of the same target at the same place.
+    pub(super) fn from_files(index: &Index, mut files: Vec<FileCalls>, method_names: FxHashSet<String>) -> CallGraph {
+        files.par_iter_mut().enumerate().for_each(|(at, calls)| {
+            let written =
+                index.graph.uses_in_file(FileId(at as u32)).iter().filter(|usage| usage.kind == UseKind::Call);
+            calls.edges.extend(written.map(|usage| Edge {
+                file: usage.file,
+                expr: usage.expr,
+                caller: usage.owner,
+                target: usage.target,
+                through: None,
+                chosen_in: None,
+                is_written: true,
+            }));
+            calls.edges.sort_by(|a, b| {
+                (a.expr, a.target, !a.is_written, &a.through).cmp(&(b.expr, b.target, !b.is_written, &b.through))
+            });
+            calls.edges.dedup_by(|later, first| {
+                let is_same = (later.expr, later.target) == (first.expr, first.target);
+                // A condition holds for the call only if it holds for every way to the target.
+                first.chosen_in = first.chosen_in.filter(|_| !is_same || later.chosen_in == first.chosen_in);
+                is_same
+            });
+            calls.unresolved.sort();
+        });
+        let (mut incoming, mut handovers) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+        for calls in &mut files {
+            (0..)
+                .zip(&calls.edges)
+                .for_each(|(at, edge)| incoming.entry(edge.target).or_default().push((edge.file, at)));
+            let own = calls.handovers.drain(..).sorted().dedup();
+            own.for_each(|(function, handover)| handovers.entry(function).or_default().push(handover));
+        }
+        CallGraph { files, incoming, handovers, method_names }
+    }
+
+    /// Sorted by path, then by position.
+    pub fn callers(&self, target: SymbolRef) -> impl Iterator<Item = &Edge> {
+        let positions = self.incoming.get(&target).into_iter().flatten();
+        positions.map(|&(file, at)| &self.files[file.0 as usize].edges[at as usize])
+    }
+
+    pub fn in_file(&self, file: FileId) -> &[Edge] {
+        &self.files[file.0 as usize].edges
+    }
+
+    /// The calls in the body of `function`. Its decorators and defaults run at its definition.
+    pub fn calls_in<'g>(&'g self, index: &Index, function: SymbolRef) -> &'g [Edge] {
+        let (symbol, module) = (&index[function], index.module(function.file));
+        let edges = slice_by_key(self.in_file(function.file), symbol.exprs, |edge| edge.expr.0);
+        &edges[edges.partition_point(|edge| module[edge.expr].span.end <= symbol.header.end)..]
+    }
+
+    /// The calls whose target is unknown, in the text of `symbol` but outside its methods.
+    pub fn unresolved(&self, index: &Index, symbol: SymbolRef) -> Vec<ExprId> {
+        let module = index.module(symbol.file);
+        let inside = slice_by_key(&self.files[symbol.file.0 as usize].unresolved, index[symbol].exprs, |expr| expr.0);
+        inside.iter().copied().filter(|&expr| module.owner_at(module.start_of(expr)) == Some(symbol.id)).collect()
+    }
+
+    /// Whether any class of the repository has a method of this name.
+    pub fn is_method_name(&self, name: &str) -> bool {
+        self.method_names.contains(name)
+    }
+
+    pub fn handovers(&self, function: SymbolRef) -> &[Handover] {
+        self.handovers.get(&function).map_or(&[], Vec::as_slice)
+    }
+}

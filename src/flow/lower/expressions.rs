@@ -1,0 +1,163 @@
+//! Lowers expressions.
+
+use super::*;
+use crate::index::Value;
+use crate::knowledge::calls::RowId;
+
+impl<'i> Lowering<'i, '_> {
+    /// The operands of `expr` are lowered already.
+    pub(super) fn expr(&mut self, expr: ExprId) -> Operand<'i> {
+        let (module, at) = (self.module, self.at(expr));
+        let is_assigned = || {
+            let write = module.writes.binary_search_by_key(&expr, |write| write.target);
+            write.is_ok_and(|found| module.writes[found].kind != WriteKind::Update)
+        };
+        match module[expr].kind {
+            _ if module[expr].is_target && is_assigned() => Operand::Nothing,
+            ExprKind::Name(_) | ExprKind::Attribute { .. } => {
+                let operand = self.name(at);
+                self.chosen(at, operand)
+            }
+            ExprKind::Index { object, key } => {
+                let object = self.operand(object);
+                match module[key].kind {
+                    ExprKind::Range => self.derive(at, object, OperationKind::Slice(object)),
+                    _ => self.derive(at, object, OperationKind::Item { object, key: self.key(key) }),
+                }
+            }
+            ExprKind::Call(call) => self.call(at, &module[call]),
+            ExprKind::Text(_) => {
+                let name = module.plain_text(expr).filter(|text| self.method_names.contains(text));
+                name.map_or(Operand::Foreign, Operand::Text)
+            }
+            ExprKind::Literal if matches!(module.source(expr), "None" | "...") => Operand::Nothing,
+            ExprKind::Sequence(_) | ExprKind::Entries(_) | ExprKind::Mapping(_) | ExprKind::Comprehension(_) => {
+                self.collection(at)
+            }
+            ExprKind::Or(a, b) | ExprKind::Choice { then: a, otherwise: b } => {
+                self.union(at, vec![self.operand(a), self.operand(b)])
+            }
+            ExprKind::And(_, inner) | ExprKind::Await(inner) | ExprKind::Through(inner) => self.operand(inner),
+            ExprKind::Add(left, right) => self.combine(at, left, right, "__add__"),
+            ExprKind::Union(left, right) => self.combine(at, left, right, "__or__"),
+            ExprKind::Lambda(value) => {
+                let inner = self.at(value);
+                self.emit(inner, Operand::Slot(inner.body, RESULT), OperationKind::Copy(self.operand(value)));
+                self.compute(at, OperationKind::Function(inner.body))
+            }
+            ExprKind::Yield(value) => {
+                let generator = Operand::Slot(at.body, RESULT);
+                self.empty_collection(at, generator, false);
+                self.emit(
+                    at,
+                    Operand::Nothing,
+                    OperationKind::Insert { object: generator, entry: self.entry(Key::Computed, value) },
+                );
+                Operand::Nothing
+            }
+            _ => Operand::Foreign,
+        }
+    }
+
+    fn name(&mut self, at: Position) -> Operand<'i> {
+        let (module, meaning) = (self.module, self.index.meaning(self.file, at.expr));
+        let row = meaning.iter().find_map(|value| self.row(value.external()?));
+        match module[at.expr].kind {
+            ExprKind::Name(Some(variable)) => self.variable(at, variable),
+            ExprKind::Attribute { object, name } => match self.operand(object) {
+                Operand::Module(_) | Operand::Nothing => self.imported(at, meaning),
+                object => {
+                    let loaded = self.derive(at, object, OperationKind::Load { object, name: module.slice(name) });
+                    row.map_or(loaded, Operand::Library)
+                }
+            },
+            _ => self.imported(at, meaning),
+        }
+    }
+
+    /// The row for a resolved name such as `a.B().c`. A method that needs its object is left to the solver.
+    fn row(&self, name: &str) -> Option<RowId> {
+        if !name.contains('(') {
+            return self.libraries.find(name);
+        }
+        self.libraries.find(&name.replace("()", "")).filter(|&row| !self.libraries[row].does.needs_receiver())
+    }
+
+    /// What the resolver found for an import, a built-in name or a module's attribute.
+    pub(super) fn imported(&mut self, at: Position, meaning: &[Value]) -> Operand<'i> {
+        let is_named = meaning.iter().any(|value| value.named().is_some());
+        let operand = |value: &Value| match *value {
+            Value::Named(symbol) | Value::Symbol(symbol) if self.index[symbol].parent.is_none() => {
+                let variable = self.index[symbol.file].variable(MODULE_BLOCK, &self.index[symbol].name)?;
+                Some(Operand::Global(symbol.file, variable))
+            }
+            Value::Module(file) => Some(Operand::Module(file)),
+            Value::External(ref name) if !is_named => Some(self.row(name).map_or(Operand::Foreign, Operand::Library)),
+            _ => None,
+        };
+        let operands = meaning.iter().filter_map(operand).collect();
+        self.union(at, operands)
+    }
+
+    /// Marks a function or class that is named under a condition, so that its calls elsewhere can state that condition.
+    fn chosen(&mut self, at: Position, operand: Operand<'i>) -> Operand<'i> {
+        let module = self.module;
+        if !matches!(operand, Operand::Global(..)) || self.index[self.file].is_test {
+            return operand;
+        }
+        let is_class = || self.index.symbol(self.file, at.expr).is_some_and(|it| !self.index[it].kind.is_function());
+        let mut blocks = module.enclosing(module[at.expr].block).take_while(|&id| module[id].kind != BlockKind::Body);
+        let branch = blocks
+            .find(|&id| matches!(module[id].kind, BlockKind::If(_) | BlockKind::Else(_) | BlockKind::Case { .. }));
+        match branch.filter(|&id| Some(id) != module.main_block) {
+            Some(block) if module.call_of(at.expr).is_none() || is_class() => {
+                self.compute(at, OperationKind::Choose(operand, block))
+            }
+            _ => operand,
+        }
+    }
+
+    fn call(&mut self, at: Position, call: &'i Call) -> Operand<'i> {
+        let (module, callee) = (self.module, self.operand(call.callee));
+        if self.index.external(self.file, call.callee) == Some("super") {
+            return self.super_of(at, call).unwrap_or(Operand::Nothing);
+        } else if callee == Operand::Foreign {
+            let meaning = self.index.meaning(self.file, call.expr);
+            return if matches!(meaning, [Value::Module(_)]) { self.imported(at, meaning) } else { Operand::Foreign };
+        }
+        let argument = |arg: &Argument| match arg.keyword {
+            Some(keyword) => (Passed::Keyword(module.slice(keyword)), self.operand(arg.value)),
+            None => (if arg.is_spread { Passed::Spread } else { Passed::Position }, self.operand(arg.value)),
+        };
+        let result = self.compute(at, OperationKind::Call { callee, args: call.args.iter().map(argument).collect() });
+        if self.index.external(self.file, call.callee) == Some("typing.cast") {
+            self.declare(at, result, self.index.meaning(self.file, call.expr));
+        }
+        result
+    }
+
+    fn super_of(&mut self, at: Position, call: &Call) -> Option<Operand<'i>> {
+        let module = self.module;
+        let mut around = module.nesting(module[module[call.expr].block].symbol);
+        let method = &module[around.find(|&id| module[id].receiver != Receiver::None)?];
+        let receiver = Operand::Slot(self.body(method.body.filter(|_| !method.params.is_empty())?), 1);
+        Some(self.compute(at, OperationKind::Super { class: method.parent?, receiver }))
+    }
+
+    fn combine(&mut self, at: Position, left: ExprId, right: ExprId, method: &'static str) -> Operand<'i> {
+        let (left, right) = (self.operand(left), self.operand(right));
+        self.derive(at, left, OperationKind::Combine { left, right, method })
+    }
+
+    pub(super) fn key(&self, expr: ExprId) -> Key<'i> {
+        constant_key(self.index, self.file, expr)
+    }
+}
+
+pub fn constant_key(index: &Index, file: FileId, expr: ExprId) -> Key<'_> {
+    let (file, expr) = index.origin(file, expr);
+    match index.module(file).plain_text(expr) {
+        Some(name) => Key::Name(name),
+        None => index.module(file).source(expr).parse().map_or(Key::Computed, Key::Position),
+    }
+}

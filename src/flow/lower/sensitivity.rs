@@ -1,0 +1,72 @@
+//! Finds the functions that would mix up their callers' values if all calls shared one solution.
+
+use super::*;
+
+/// Larger functions are seldom mere plumbing, and cost too much to solve once for each caller.
+const MOST_OPERATIONS: usize = 150;
+
+pub(super) fn of(module: &Module, libraries: &Libraries, bodies: &[Body], id: BodyId) -> Sensitivity {
+    let body = &bodies[id as usize];
+    if body.operations.len() > MOST_OPERATIONS || body.params.is_empty() {
+        return Sensitivity::default();
+    }
+    let receiver = body.symbol.map_or(Receiver::None, |symbol| module[symbol].receiver);
+    let mut params = 1 + usize::from(receiver != Receiver::None)..=body.params.len();
+    let copied = sources(body, id, |kind| if let OperationKind::Copy(from) = *kind { vec![from] } else { Vec::new() });
+    let used = sources(body, id, |kind| match *kind {
+        OperationKind::Copy(from) | OperationKind::Slice(from) | OperationKind::Unpack(from, _) => vec![from],
+        OperationKind::Item { object, .. } | OperationKind::Iterate(object) => vec![object],
+        OperationKind::Insert { entry, .. } => vec![entry.value],
+        OperationKind::Collection { ref entries, .. } => entries.iter().map(|entry| entry.value).collect(),
+        OperationKind::Decorate { decorator, value } => vec![decorator, value],
+        OperationKind::Call { callee, ref args } => args.iter().map(|(_, value)| *value).chain([callee]).collect(),
+        // A closure or a local class may use any parameter.
+        OperationKind::Function(_) | OperationKind::Class(_) => {
+            (1..=body.params.len() as u32).map(|slot| Operand::Slot(id, slot)).collect()
+        }
+        _ => Vec::new(),
+    });
+    let forwards = |operation: &Operation| match operation.kind {
+        OperationKind::Call { callee: Operand::Slot(..), ref args } => {
+            args.iter().any(|(how, _)| *how == Passed::Spread)
+        }
+        _ => false,
+    };
+    let reflects = |operation: &Operation| match operation.kind {
+        OperationKind::Call { callee: Operand::Library(row), ref args } => {
+            libraries.name(row) == "getattr" && matches!(args.get(1), Some((_, Operand::Slot(..))))
+        }
+        _ => false,
+    };
+    let forwards = body.operations.iter().any(forwards);
+    Sensitivity {
+        is_generic: forwards || params.clone().any(|slot| used[slot]),
+        forwards,
+        depends_on_class: params.any(|slot| copied[slot]) || body.operations.iter().any(reflects),
+        returns_receiver: (receiver == Receiver::Instance && copied[1]) || (receiver == Receiver::Class && used[1]),
+    }
+}
+
+/// For each slot, whether the result is made from it, by operations whose inputs `inputs` gives.
+fn sources<'i>(body: &Body<'i>, id: BodyId, inputs: impl Fn(&OperationKind<'i>) -> Vec<Operand<'i>>) -> Vec<bool> {
+    let slot = |operand: Operand| {
+        if let Operand::Slot(home, slot) = operand { (home == id).then_some(slot as usize) } else { None }
+    };
+    let mut is_source = vec![false; body.slots as usize];
+    is_source[RESULT as usize] = true;
+    let mut has_grown = true;
+    while std::mem::take(&mut has_grown) {
+        for operation in body.operations.iter().rev() {
+            let filled = match operation.kind {
+                OperationKind::Insert { object, .. } => object,
+                _ => operation.target,
+            };
+            if slot(filled).is_some_and(|filled| is_source[filled]) {
+                for input in inputs(&operation.kind).into_iter().filter_map(slot) {
+                    has_grown |= !std::mem::replace(&mut is_source[input], true);
+                }
+            }
+        }
+    }
+    is_source
+}

@@ -1,0 +1,165 @@
+//! Python reduced to the operations that move values, which is what the solver runs.
+
+use crate::index::{FileId, SymbolRef};
+use crate::knowledge::calls::RowId;
+use crate::model::*;
+
+/// A position in [`Program::bodies`]. The module's own code comes first.
+pub type BodyId = u32;
+
+pub const MODULE_BODY: BodyId = 0;
+
+/// The slot that holds what a body returns.
+pub const RESULT: u32 = 0;
+
+/// The code of one file.
+#[derive(Default)]
+pub struct Program<'i> {
+    pub bodies: Vec<Body<'i>>,
+}
+
+/// A module, function or lambda. A class's body is part of the body around it.
+#[derive(Default)]
+pub struct Body<'i> {
+    /// None for a module or a lambda.
+    pub symbol: Option<SymbolId>,
+    /// Parameter `n` is in slot `n + 1`.
+    pub params: Vec<(&'i str, ParamKind)>,
+    pub slots: u32,
+    /// In source order.
+    pub operations: Vec<Operation<'i>>,
+    pub sensitivity: Sensitivity,
+}
+
+/// How a function's result depends on its arguments, which decides when it is solved for each caller apart.
+#[derive(Clone, Copy, Default)]
+pub struct Sensitivity {
+    /// It returns something made from an argument, or forwards.
+    pub is_generic: bool,
+    /// It passes its arguments on with `*` or `**`.
+    pub forwards: bool,
+    /// It returns an argument, or reads an attribute whose name is in a variable.
+    pub depends_on_class: bool,
+    /// It returns `self`, or an instance of `cls`.
+    pub returns_receiver: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operand<'i> {
+    /// `None`, or something that cannot be followed.
+    Nothing,
+    /// Plain data, or an object of a library.
+    Foreign,
+    /// A variable or intermediate value of this body, or of one around it.
+    Slot(BodyId, u32),
+    /// A module's variable as other code sees it.
+    Global(FileId, VariableId),
+    Module(FileId),
+    Library(RowId),
+    /// A string that is the name of some method.
+    Text(&'i str),
+    /// From an annotation: an instance of the class or of a subclass.
+    Instance(SymbolRef),
+    /// From an annotation: the class or a subclass.
+    Class(SymbolRef),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Key<'i> {
+    Position(u32),
+    Name(&'i str),
+    /// Not a constant, so it may equal any other key.
+    Computed,
+}
+
+pub struct Operation<'i> {
+    /// The expression to which a call made here is credited.
+    pub expr: ExprId,
+    /// Where the result goes.
+    pub target: Operand<'i>,
+    pub kind: OperationKind<'i>,
+    /// A collection made here may get more items later, so it is followed even if it starts with plain data.
+    pub may_grow: bool,
+}
+
+/// One part of a list, tuple, set or dictionary as it is written.
+#[derive(Clone, Copy)]
+pub struct Entry<'i> {
+    /// None for `*value` or `**value`.
+    pub key: Option<Key<'i>>,
+    /// What a computed key holds.
+    pub key_value: Operand<'i>,
+    pub value: Operand<'i>,
+}
+
+pub enum OperationKind<'i> {
+    Copy(Operand<'i>),
+    /// Copies, and notes that the values were picked under the block's condition.
+    Choose(Operand<'i>, BlockId),
+    Function(BodyId),
+    Class(SymbolId),
+    Super {
+        class: SymbolId,
+        receiver: Operand<'i>,
+    },
+    Load {
+        object: Operand<'i>,
+        name: &'i str,
+    },
+    Store {
+        object: Operand<'i>,
+        name: &'i str,
+        value: Operand<'i>,
+    },
+    /// Binds a name in a class's body. A field is not bound to the instance that it is read from.
+    Define {
+        class: Operand<'i>,
+        name: &'i str,
+        value: Operand<'i>,
+        is_field: bool,
+    },
+    /// Makes a function the getter, or else the setter or deleter, of a property.
+    Property {
+        function: Operand<'i>,
+        is_getter: bool,
+    },
+    Collection {
+        is_mapping: bool,
+        entries: Vec<Entry<'i>>,
+    },
+    Item {
+        object: Operand<'i>,
+        key: Key<'i>,
+    },
+    Insert {
+        object: Operand<'i>,
+        entry: Entry<'i>,
+    },
+    Slice(Operand<'i>),
+    /// An item by position, as an assignment to several targets takes it.
+    Unpack(Operand<'i>, u32),
+    Iterate(Operand<'i>),
+    Enter(Operand<'i>),
+    Raise(Operand<'i>),
+    /// `+` or `|`, by the name of its method.
+    Combine {
+        left: Operand<'i>,
+        right: Operand<'i>,
+        method: &'static str,
+    },
+    Call {
+        callee: Operand<'i>,
+        args: Vec<(Passed<'i>, Operand<'i>)>,
+    },
+    Decorate {
+        decorator: Operand<'i>,
+        value: Operand<'i>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Passed<'i> {
+    Position,
+    Keyword(&'i str),
+    Spread,
+}

@@ -1,0 +1,113 @@
+//! Searches the call graph: what a start reaches, and by which chain of calls.
+
+use super::edges::CONSTRUCTORS;
+use super::graph::{CallGraph, Edge};
+use crate::index::{FileId, Index, SymbolRef};
+use crate::model::*;
+use crate::prelude::*;
+use std::collections::BinaryHeap;
+
+/// A function or class, or the code of a module outside its definitions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Node {
+    pub file: FileId,
+    pub symbol: Option<SymbolId>,
+}
+
+impl Node {
+    pub fn symbol(self) -> Option<SymbolRef> {
+        self.symbol.map(|id| SymbolRef { file: self.file, id })
+    }
+}
+
+impl From<SymbolRef> for Node {
+    fn from(symbol: SymbolRef) -> Node {
+        Node { file: symbol.file, symbol: Some(symbol.id) }
+    }
+}
+
+/// One link of a chain: a node, and its call of the next. A class leads to its constructors without a call.
+pub type Step<'g> = (Node, Option<&'g Edge>);
+
+impl CallGraph {
+    fn onward(&self, index: &Index, node: Node) -> Vec<Step<'_>> {
+        let Some(symbol) = node.symbol() else {
+            let outside = self.in_file(node.file).iter().filter(|edge| edge.caller.is_none());
+            return outside.map(|edge| (edge.target.into(), Some(edge))).collect();
+        };
+        let calls = self.calls_in(index, symbol).iter().filter(|edge| edge.caller == node.symbol);
+        let members = index.files.members(symbol).filter(|_| index[symbol].kind == SymbolKind::Class);
+        let constructors = members.filter(|&member| CONSTRUCTORS.contains(&index[member].short_name()));
+        calls.map(|edge| (edge.target.into(), Some(edge))).chain(constructors.map(|it| (it.into(), None))).collect()
+    }
+
+    /// For each file, the positions in `starts` from which a chain of calls leads to one of its definitions.
+    pub fn reached_files(&self, index: &Index, starts: &[Vec<Node>]) -> Vec<Vec<usize>> {
+        let mut nodes: indexmap::IndexSet<Node, rustc_hash::FxBuildHasher> = starts.iter().flatten().copied().collect();
+        let mut successors: Vec<Vec<usize>> = Vec::new();
+        while let Some(&node) = nodes.get_index(successors.len()) {
+            let next = self.onward(index, node).into_iter().map(|(next, _)| next);
+            let next = next.filter(|next| next.symbol().is_none_or(|symbol| !index.is_test_code(symbol)));
+            successors.push(next.map(|next| nodes.insert_full(next).0).sorted().dedup().collect());
+        }
+        let files_from = |start: &Vec<Node>| {
+            let mut pending = start.iter().filter_map(|node| nodes.get_index_of(node)).collect_vec();
+            let (mut is_seen, mut files) = (vec![false; nodes.len()], FxHashSet::default());
+            while let Some(at) = pending.pop() {
+                if !std::mem::replace(&mut is_seen[at], true) {
+                    files.insert(nodes[at].file);
+                    pending.extend(&successors[at]);
+                }
+            }
+            files
+        };
+        let mut by_file = vec![Vec::new(); index.files.list.len()];
+        for (start, files) in starts.par_iter().map(files_from).collect::<Vec<_>>().into_iter().enumerate() {
+            files.into_iter().for_each(|file| by_file[file.0 as usize].push(start));
+        }
+        by_file
+    }
+
+    /// A chain with the fewest calls, and among those the fewest possible ones. A chain of certain calls comes first.
+    pub fn shortest_path(&self, index: &Index, from: &[Node], is_goal: impl Fn(Node) -> bool) -> Option<Vec<Step<'_>>> {
+        [true, false].into_iter().find_map(|only_certain| self.search(index, from, &is_goal, only_certain))
+    }
+
+    fn search(
+        &self,
+        index: &Index,
+        from: &[Node],
+        is_goal: impl Fn(Node) -> bool,
+        only_certain: bool,
+    ) -> Option<Vec<Step<'_>>> {
+        let is_test = |node: Node| index[node.file].is_test;
+        let mut came_from: FxHashMap<Node, Option<Step>> = FxHashMap::default();
+        let mut steps: Vec<Option<Step>> = vec![None];
+        let mut queue: BinaryHeap<_> = from.iter().map(|&node| Reverse((0, 0, 0, node))).collect();
+        while let Some(Reverse((calls, possible, step, node))) = queue.pop() {
+            if came_from.contains_key(&node) {
+                continue;
+            }
+            came_from.insert(node, steps[step]);
+            if is_goal(node) {
+                let chain = successors(Some((node, None)), |(node, _)| came_from[node]);
+                return Some(chain.collect_vec().into_iter().rev().collect());
+            }
+            for (next, edge) in self.onward(index, node) {
+                let is_possible = edge.is_some_and(|edge| edge.through.is_some());
+                // The program never runs its tests' mocks and callbacks.
+                let enters_test = is_test(next) && !from.iter().copied().any(is_test) && !is_goal(next);
+                if !(enters_test || (is_possible && only_certain)) {
+                    queue.push(Reverse((
+                        calls + u32::from(edge.is_some()),
+                        possible + u32::from(is_possible),
+                        steps.len(),
+                        next,
+                    )));
+                    steps.push(Some((node, edge)));
+                }
+            }
+        }
+        None
+    }
+}

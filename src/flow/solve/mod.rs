@@ -1,0 +1,310 @@
+//! Propagates values until no cell grows.
+//!
+//! A frame is one body in one context, with a cell for each slot and a task for each operation. A task reads cells and
+//! adds to cells. It runs again whenever a cell that it read has grown, so the order of tasks does not change the result.
+
+mod calls;
+mod classes;
+mod collections;
+mod libraries;
+mod members;
+mod mocks;
+mod operations;
+mod queue;
+mod values;
+
+use super::program::*;
+use crate::index::{FileId, Index, SymbolRef};
+use crate::knowledge::calls::{Libraries, RowId};
+use crate::model::*;
+use crate::prelude::*;
+use classes::Hierarchy;
+use queue::Queue;
+use smallvec::{SmallVec, smallvec};
+use values::*;
+pub use values::{ChoiceId, FrameId, TaskId};
+
+/// A full cell takes [`Value::Unknown`] in place of any further value.
+const MOST_VALUES: usize = 256;
+/// Each collection brings cells of its own, so a cell takes fewer of them.
+const MOST_COLLECTIONS: u8 = 40;
+/// How many functions deep one caller's values are kept apart from another's.
+const DEEPEST_CONTEXT: u8 = 4;
+
+pub struct Frame {
+    pub file: FileId,
+    pub body: BodyId,
+    /// The frame of the body around it.
+    scope: Option<FrameId>,
+    /// It, or a frame around it, serves a single caller or object.
+    pub is_own: bool,
+    /// 0 if it serves all callers.
+    depth: u8,
+    /// The name that a `__getattr__` was asked for, if the frame serves only that.
+    attribute: Option<ValueId>,
+    first_cell: CellId,
+    /// Its tasks follow in the order of its operations.
+    pub first_task: TaskId,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Context {
+    Shared,
+    Caller(TaskId),
+    /// For the callers that are past a limit, so that the others do not get their values.
+    Overflow,
+    Receiver {
+        object: ValueId,
+        attribute: Option<ValueId>,
+    },
+}
+
+#[derive(Clone, Copy)]
+enum Task<'i> {
+    Operation(FrameId),
+    Member { object: ValueId, name: &'i str, cell: CellId },
+}
+
+#[derive(Default)]
+struct Cell {
+    /// Sorted.
+    values: Set,
+    collections: u8,
+    readers: SmallVec<[TaskId; 2]>,
+}
+
+/// How a call gets to its target.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Route {
+    /// The outermost library on the way.
+    pub library: Option<RowId>,
+    pub choice: ChoiceId,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Invocation {
+    /// None for a lambda.
+    pub target: Option<SymbolRef>,
+    pub frame: Option<FrameId>,
+    pub route: Route,
+}
+
+/// What the last run of a task did.
+#[derive(Default)]
+pub struct Outcome {
+    pub invocations: Vec<Invocation>,
+    /// The functions that it gave to a library's row.
+    pub given: Vec<(SymbolRef, RowId)>,
+    pub has_target: bool,
+    /// It may call more than the cap on a cell let through.
+    pub is_incomplete: bool,
+}
+
+pub struct Solution {
+    pub frames: Vec<Frame>,
+    /// By task.
+    pub outcomes: Vec<Outcome>,
+    /// A choice's id is its position plus one.
+    pub choices: Vec<(FileId, BlockId)>,
+}
+
+struct Solver<'i> {
+    index: &'i Index,
+    libraries: &'i Libraries,
+    programs: &'i [Program<'i>],
+    method_names: &'i FxHashSet<&'i str>,
+    hierarchy: Hierarchy<'i>,
+    values: indexmap::IndexSet<Value<'i>, rustc_hash::FxBuildHasher>,
+    choices: indexmap::IndexSet<(FileId, BlockId), rustc_hash::FxBuildHasher>,
+    cells: Vec<Cell>,
+    places: FxHashMap<Place<'i>, CellId>,
+    frames: Vec<Frame>,
+    contexts: FxHashMap<(FrameId, BodyId, Context), FrameId>,
+    tasks: Vec<Task<'i>>,
+    outcomes: Vec<Outcome>,
+    queue: Queue,
+    /// No frame is made for a single caller once there are this many tasks.
+    most_tasks: usize,
+    /// How many values have been read. Past `most_steps`, a cell is full at two values, so that solving soon ends.
+    steps: usize,
+    most_steps: usize,
+    current: Current,
+}
+
+/// The task that is running.
+#[derive(Default)]
+struct Current {
+    task: TaskId,
+    frame: FrameId,
+    expr: ExprId,
+    /// Identifies what it makes.
+    site: CellId,
+    may_grow: bool,
+    /// As in [`Frame`].
+    attribute: Option<ValueId>,
+    outcome: Outcome,
+    /// The callables whose call is under way, or that are not to be called again.
+    entered: Vec<ValueId>,
+}
+
+pub fn solve<'i>(
+    index: &'i Index,
+    libraries: &'i Libraries,
+    method_names: &'i FxHashSet<&'i str>,
+    programs: &'i [Program<'i>],
+) -> Solution {
+    let operations: usize = programs.iter().flat_map(|program| &program.bodies).map(|body| body.operations.len()).sum();
+    let mut solver = Solver {
+        index,
+        libraries,
+        programs,
+        method_names,
+        hierarchy: Hierarchy::new(index, programs),
+        values: [Value::Foreign, Value::Unknown].into_iter().collect(),
+        choices: Default::default(),
+        cells: vec![Cell::default()],
+        places: FxHashMap::default(),
+        frames: Vec::new(),
+        contexts: FxHashMap::default(),
+        tasks: Vec::new(),
+        outcomes: Vec::new(),
+        queue: Queue::default(),
+        most_tasks: 100_000 + 6 * operations,
+        steps: 0,
+        most_steps: 10_000_000 + 200 * operations,
+        current: Current::default(),
+    };
+    for file in index.files.ids().filter(|file| !programs[file.0 as usize].bodies.is_empty()) {
+        solver.add_frame(file, MODULE_BODY, None, 0);
+    }
+    while let Some(task) = solver.queue.pop() {
+        solver.run(task);
+    }
+    Solution { frames: solver.frames, outcomes: solver.outcomes, choices: solver.choices.into_iter().collect() }
+}
+
+impl<'i> Solver<'i> {
+    fn run(&mut self, task: TaskId) {
+        let steps_before = self.steps;
+        self.current.task = task;
+        self.current.entered.clear();
+        match self.tasks[task as usize] {
+            Task::Operation(frame) => {
+                let operations = &self.body_of(frame).operations;
+                (self.current.frame, self.current.attribute) = (frame, self.frames[frame as usize].attribute);
+                self.operation(&operations[(task - self.frames[frame as usize].first_task) as usize]);
+                self.outcomes[task as usize] = std::mem::take(&mut self.current.outcome);
+            }
+            Task::Member { object, name, cell } => {
+                let found = self.look_up(object, name);
+                self.add(cell, &found);
+            }
+        }
+        self.queue.set_cost(task, self.steps - steps_before);
+    }
+
+    fn add_task(&mut self, task: Task<'i>) {
+        self.queue.push_new();
+        self.tasks.push(task);
+        self.outcomes.push(Outcome::default());
+    }
+
+    fn add_frame(&mut self, file: FileId, body: BodyId, scope: Option<FrameId>, depth: u8) -> FrameId {
+        let (id, code) = (self.frames.len() as FrameId, &self.programs[file.0 as usize].bodies[body as usize]);
+        let (first_cell, first_task) = (self.cells.len() as CellId, self.tasks.len() as TaskId);
+        self.frames.push(Frame { file, body, scope, is_own: false, depth, attribute: None, first_cell, first_task });
+        self.cells.resize_with((first_cell + code.slots) as usize, Cell::default);
+        code.operations.iter().for_each(|_| self.add_task(Task::Operation(id)));
+        id
+    }
+
+    fn body_of(&self, frame: FrameId) -> &'i Body<'i> {
+        let Frame { file, body, .. } = self.frames[frame as usize];
+        &self.programs[file.0 as usize].bodies[body as usize]
+    }
+
+    fn file(&self) -> FileId {
+        self.frames[self.current.frame as usize].file
+    }
+
+    fn depth(&self) -> u8 {
+        self.frames[self.current.frame as usize].depth
+    }
+
+    fn value(&self, held: Held) -> Value<'i> {
+        self.values[held.value as usize]
+    }
+
+    fn intern(&mut self, value: Value<'i>) -> Held {
+        Held::new(self.values.insert_full(value).0 as ValueId)
+    }
+
+    fn one(&mut self, value: Value<'i>) -> Set {
+        smallvec![self.intern(value)]
+    }
+
+    fn cell(&mut self, place: Place<'i>) -> CellId {
+        let fresh = self.cells.len() as CellId;
+        let cell = *self.places.entry(place).or_insert(fresh);
+        if cell == fresh {
+            self.cells.push(Cell::default());
+            if let Place::Member(object, name) = place {
+                self.add_task(Task::Member { object, name, cell });
+            }
+        }
+        cell
+    }
+
+    /// The cell's values so far. The current task runs again when there are more.
+    fn read_cell(&mut self, cell: CellId) -> Set {
+        let Cell { values, readers, .. } = &mut self.cells[cell as usize];
+        self.steps += 1 + values.len();
+        if readers.last() != Some(&self.current.task) {
+            readers.push(self.current.task);
+        }
+        Set::from_slice(values)
+    }
+
+    fn read(&mut self, place: Place<'i>) -> Set {
+        let cell = self.cell(place);
+        self.read_cell(cell)
+    }
+
+    fn add(&mut self, cell: CellId, more: &[Held]) {
+        let Cell { values, collections, readers } = &mut self.cells[cell as usize];
+        let before = values.len();
+        for &held in more {
+            let Err(at) = values.binary_search(&held) else { continue };
+            let is_collection = matches!(self.values[held.value as usize], Value::Collection { .. });
+            let has_room = values.len() < MOST_VALUES && !(is_collection && *collections == MOST_COLLECTIONS);
+            if has_room && (self.steps < self.most_steps || values.len() < 2) {
+                *collections += u8::from(is_collection);
+                values.insert(at, held);
+            } else if let Err(at) = values.binary_search(&UNKNOWN) {
+                values.insert(at, UNKNOWN);
+            }
+        }
+        if values.len() > before {
+            readers.drain(..).for_each(|task| self.queue.push(task));
+        }
+    }
+
+    fn write(&mut self, place: Place<'i>, values: &[Held]) {
+        if !values.is_empty() {
+            let cell = self.cell(place);
+            self.add(cell, values);
+        }
+    }
+
+    /// The union of what `step` gives for each value.
+    fn each(&mut self, values: &[Held], mut step: impl FnMut(&mut Self, Held) -> Set) -> Set {
+        if let [only] = values {
+            return step(self, *only);
+        }
+        let mut all = Set::new();
+        values.iter().for_each(|&held| all.extend_from_slice(&step(self, held)));
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+}

@@ -1,0 +1,184 @@
+//! What the solver follows, and the cells in which it collects them.
+
+use crate::flow::program::{BodyId, Key};
+use crate::index::{FileId, SymbolRef};
+use crate::knowledge::calls::RowId;
+use crate::model::VariableId;
+use smallvec::SmallVec;
+
+pub type ValueId = u32;
+pub type CellId = u32;
+pub type FrameId = u32;
+pub type TaskId = u32;
+
+/// The condition under which a function or class was picked: a position in `Solver::choices` plus one, or else 0.
+pub type ChoiceId = u32;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Held {
+    pub value: ValueId,
+    pub choice: ChoiceId,
+}
+
+impl Held {
+    pub const fn new(value: ValueId) -> Held {
+        Held { value, choice: 0 }
+    }
+}
+
+pub type Set = SmallVec<[Held; 4]>;
+
+pub const FOREIGN: Held = Held::new(0);
+pub const UNKNOWN: Held = Held::new(1);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Class {
+    pub symbol: SymbolRef,
+    /// For a class inside a function, the frame that defined it.
+    pub scope: Option<FrameId>,
+    /// Otherwise, it may also be any subclass.
+    pub is_exact: bool,
+}
+
+/// A value with a `site` is everything that one operation of one frame makes. The site is that operation's target.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Value<'i> {
+    /// Plain data, or an object of a library.
+    Foreign,
+    /// Stands for the values that a full cell could not take.
+    Unknown,
+    Module(FileId),
+    Text(&'i str),
+    Key(Key<'i>),
+    Function {
+        body: BodyId,
+        scope: FrameId,
+    },
+    Class(Class),
+    /// Instances of one class share their attributes, unless the class wraps callables. Then each site has its own.
+    Instance {
+        class: Class,
+        site: Option<(CellId, u8)>,
+    },
+    Bound {
+        function: ValueId,
+        receiver: ValueId,
+    },
+    /// The constructor that a dataclass or the like generates.
+    Initialiser(SymbolRef),
+    Property {
+        function: ValueId,
+        is_getter: bool,
+    },
+    /// Found by a look-up: reading the attribute calls this.
+    Getter {
+        function: ValueId,
+        argument: Option<ValueId>,
+    },
+    /// Found by a look-up: assigning the attribute calls this.
+    Setter(ValueId),
+    Super {
+        class: SymbolRef,
+        receiver: ValueId,
+    },
+    Collection {
+        site: CellId,
+        shape: Shape,
+    },
+    CollectionMethod {
+        collection: ValueId,
+        name: &'i str,
+    },
+    /// With the number of positional arguments that it holds, if that is known.
+    Partial {
+        site: CellId,
+        given: Option<u32>,
+        attribute: Option<ValueId>,
+    },
+    /// What a `wraps` row returns.
+    Wrapper {
+        site: CellId,
+        row: RowId,
+    },
+    Library(RowId),
+    /// A decorator that returns what it is given.
+    Identity,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Shape {
+    Sequence,
+    Mapping,
+    /// The tuples that `zip`, `enumerate` or `items` yields, which share their site with the sequence that holds them.
+    Tuple,
+}
+
+/// A cell that is not a slot of a frame.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Place<'i> {
+    Global(FileId, VariableId),
+    /// What a class's body, or an assignment to the class, binds.
+    ClassAttribute(ValueId, &'i str),
+    /// Its owner is the class for instances without a site, and otherwise the object itself.
+    Attribute(ValueId, &'i str),
+    /// What a field's declaration gives to every instance.
+    FieldDefault(ValueId, &'i str),
+    /// The result of looking a name up on a value, which all reads of it share.
+    Member(ValueId, &'i str),
+    Item(ValueId, Key<'i>),
+    AllItems(ValueId),
+    /// Not empty once the collection holds, at any depth, something other than plain data.
+    HoldsCode(ValueId),
+    /// The [`Value::Key`]s under which a collection holds something.
+    Keys(ValueId),
+    /// The objects that a mapping uses as keys.
+    KeyValues(ValueId),
+    /// What a partial or a wrapper calls.
+    Wrapped(ValueId),
+    /// What else a wrapper runs, such as the rules of a derivative.
+    Registered(ValueId),
+}
+
+/// Attributes with computed names are told apart by how their format string ends: `}_norm` stands for `f"{n}_norm"`.
+pub fn is_computed(name: &str) -> bool {
+    name.starts_with('}')
+}
+
+/// Stands for the computed names whose end is not known.
+pub const UNKNOWN_ENDING: &str = "}";
+/// Stands for all computed names.
+pub const ANY_ENDING: &str = "}*";
+
+#[derive(Clone, Default)]
+pub struct Arguments<'i> {
+    pub positional: Vec<Set>,
+    pub keywords: Vec<(&'i str, Set)>,
+    /// Positional arguments whose positions are not known.
+    pub uncounted: Set,
+}
+
+impl<'i> Arguments<'i> {
+    pub fn of(positional: impl IntoIterator<Item = Set>) -> Self {
+        Arguments { positional: positional.into_iter().collect(), ..Arguments::default() }
+    }
+
+    pub fn at(&self, position: usize) -> Set {
+        self.positional.get(position).cloned().unwrap_or_default()
+    }
+
+    pub fn keyword(&self, name: &str) -> Set {
+        self.keywords.iter().filter(|(given, _)| *given == name).flat_map(|(_, values)| values).copied().collect()
+    }
+
+    pub fn with_first(&self, first: Held) -> Self {
+        let mut all = self.clone();
+        all.positional.insert(0, Set::from_elem(first, 1));
+        all
+    }
+
+    pub fn without_first(&self, count: usize) -> Self {
+        let mut rest = self.clone();
+        rest.positional.drain(..count.min(self.positional.len()));
+        rest
+    }
+}

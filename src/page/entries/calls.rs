@@ -1,0 +1,82 @@
+//! The points about certain and possible calls.
+
+use crate::model::{SymbolId, SymbolKind};
+use crate::page::prelude::*;
+
+const MOST_SHOWN: usize = 5;
+
+/// The points about who calls `symbol`, and the functions that they name.
+pub fn callers<'c>(page: &Page, symbol: &SymbolFacts<'c>) -> (Vec<String>, FxHashSet<(&'c str, Option<SymbolId>)>) {
+    let verb = match symbol.declaration.kind {
+        SymbolKind::Property if symbol.declaration.is_accessor => "set",
+        SymbolKind::Property => "read",
+        kind if kind.is_function() => "called",
+        _ => "built",
+    };
+    let certain = symbol.certain_callers().map(|(place, _)| place).filter(|place| page.shows(place));
+    // Applying a decorator is a call, which "Decorates" words better.
+    let decorated = symbol.references.iter().filter(|usage| usage.kind == UseKind::Decorates);
+    let decorated: FxHashSet<_> = decorated.map(|usage| (usage.place.module.path, usage.name_line)).collect();
+    let certain = certain.filter(|place| !decorated.contains(&(place.module.path, place.line)));
+    let mut named = FxHashSet::default();
+    let certain =
+        certain.filter(|place| named.insert(place.owner_key())).map(|place| page.user(place)).unique().collect_vec();
+    let possible = symbol.flow_callers.iter().filter(|call| call.route.through.is_some() && page.shows(&call.place));
+    let (mut by_base, mut by_caller) = (Vec::new(), Vec::new());
+    for call in possible.filter(|call| !named.contains(&call.place.owner_key())) {
+        match call.route.through {
+            Some(Through::Override(base)) => by_base.push((base, &call.place)),
+            _ => by_caller.push((call.place.owner_key(), call)),
+        }
+    }
+    let by_caller = grouped(by_caller);
+    named.extend(by_caller.keys().copied());
+    let caller = |calls: &Vec<&Caller>| {
+        let is_one_choice = calls.iter().map(|call| &call.route.choice).all_equal();
+        (route(page, &calls[0].route, is_one_choice), page.user(&calls[0].place))
+    };
+    let overrides = |(base, places): (SymbolName, Vec<&Place>)| {
+        let others = places.iter().any(|place| place.owner_key() != places[0].owner_key());
+        let (base, first) = (page.link.symbol(base), page.user(places[0]));
+        let action = if verb == "called" { "call" } else { verb };
+        format!(
+            "**Overrides** {base}, which {first} {}.",
+            if others { format!("and others {action}") } else { format!("{action}s") }
+        )
+    };
+    // An `impl` block's entry names the trait's method already.
+    let by_base = grouped(by_base).into_iter().filter(|_| page.terms.qualifies_members);
+    let points = chain!(
+        labelled(&format!("{} by", capitalised(verb)), certain, MOST_SHOWN),
+        by_route(&format!("Possibly {verb} by"), by_caller.values().map(caller)),
+        by_base.map(overrides),
+    );
+    (points.collect(), named)
+}
+
+pub fn possible_callees(page: &Page, callees: &[(SymbolName, Route)]) -> Option<String> {
+    by_route("May call", callees.iter().map(|(callee, way)| (route(page, way, true), page.link.symbol(*callee))))
+}
+
+/// A list of links, each with its route. A route stands once, after the last of the links that share it.
+fn by_route(label: &str, links: impl Iterator<Item = (String, String)>) -> Option<String> {
+    let items = grouped(links.unique()).into_iter().flat_map(|(route, mut links)| {
+        let each = optional(links.len() > 1, if links.len() == 2 { "both " } else { "all " });
+        links.last_mut().into_iter().for_each(|last| *last += &format!(" ({each}{route})"));
+        links
+    });
+    labelled(label, items, MOST_SHOWN)
+}
+
+fn route(page: &Page, Route { through, choice }: &Route, shows_choice: bool) -> String {
+    let through = through.as_ref().map(|through| match through {
+        Through::Override(symbol) | Through::Wrapper(symbol) => page.link.symbol(*symbol),
+        Through::Library(name) | Through::Value(name) => short_code(name, 50),
+        Through::Parameter(name) => format!("parameter {}", code(name)),
+    });
+    let choice = choice.as_ref().filter(|_| shows_choice).map(|choice| match &choice.setting {
+        Some((name, values)) => format!(" when {} is {}", code(name), joined_with(codes(values), "or")),
+        None => when(&choice.condition) + &prefixed(" in ", choice.made_in.map(|function| page.link.symbol(function))),
+    });
+    format!("through {}{}", through.unwrap_or_default(), prefixed(",", choice))
+}
