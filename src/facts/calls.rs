@@ -32,7 +32,7 @@ pub struct Choice<'c> {
     pub made_in: Option<SymbolName<'c>>,
     /// Only the innermost.
     pub condition: Conditions,
-    /// The same as a name and the strings that it must be one of, if it compares an attribute with constants.
+    /// An attribute and the strings that it must be one of, from the innermost branch that tests for such.
     pub setting: Option<(&'c str, Vec<&'c str>)>,
 }
 
@@ -63,9 +63,9 @@ impl<'c> Route<'c> {
     }
 
     /// What all of `edges` have in common. One certain call makes the route certain.
-    pub(super) fn shared<'e>(code: &'c Codebase, mut edges: impl Iterator<Item = &'e Edge> + Clone) -> Self {
+    pub(super) fn shared<'e>(code: &'c Codebase, edges: impl Iterator<Item = &'e Edge> + Clone) -> Self {
         let is_one_choice = edges.clone().map(|edge| edge.chosen_in).all_equal();
-        let Some(plainest) = edges.clone().find(|edge| edge.through.is_none()).or(edges.next()) else {
+        let Some(plainest) = edges.min_by_key(|edge| &edge.through) else {
             return Route::default();
         };
         let route = Route::new(code, plainest);
@@ -80,36 +80,9 @@ impl<'c> Choice<'c> {
         Some(Choice {
             made_in: module.owner(block).map(|id| code.name(SymbolRef { file, id })),
             condition: Conditions::new(module, &[innermost]),
-            setting: setting(&code.index, file, innermost),
+            setting: flow::Setting::around(&code.index, file, block).map(|setting| (setting.name, setting.values)),
         })
     }
-}
-
-fn setting(index: &Index, file: FileId, condition: Condition) -> Option<(&str, Vec<&str>)> {
-    let module = index.module(file);
-    let (subject, options) = match condition {
-        Condition::Holds(test) => match module[test].kind {
-            ExprKind::Compare { left, operator: Comparison::Equal | Comparison::Is, right } => (left, vec![right]),
-            ExprKind::Compare { left, operator: Comparison::In, right } => {
-                let ExprKind::Sequence(items) = module[right].kind else { return None };
-                (left, module.items(items).to_vec())
-            }
-            _ => return None,
-        },
-        Condition::Matches { subject, pattern } => {
-            let after = (subject.0..module.exprs.len() as u32).map(ExprId);
-            let inside = after.skip_while(|&expr| module.start_of(expr) < pattern.start);
-            let inside = inside.take_while(|&expr| module[expr].span.end <= pattern.end);
-            let names = inside.filter(|&expr| module[expr].parent.is_none()).collect_vec();
-            (names.len() == module.slice(pattern).split('|').count()).then_some((subject, names))?
-        }
-        _ => return None,
-    };
-    let text = |option: ExprId| {
-        let member = || index.meaning(file, option).iter().find_map(Value::named);
-        index.constant_text(file, option).or_else(|| index.constant_text(member()?.file, index[member()?].value?))
-    };
-    Some((module.as_attribute(subject)?.1, options.into_iter().map(text).collect::<Option<_>>()?))
 }
 
 /// The calls that the index lacks, by path and position.
@@ -127,7 +100,11 @@ fn place_of_call<'c>(code: &'c Codebase, edge: &Edge) -> Place<'c> {
 pub(super) fn possible_callees<'c>(cx: &Context<'c>, function: SymbolRef) -> Vec<(SymbolName<'c>, Route<'c>)> {
     let edges = cx.code.calls.calls_in(cx.index, function).iter();
     let edges = edges.filter(|edge| !edge.is_override() && cx.may_name(edge.target));
-    let by_target = grouped(edges.map(|edge| (edge.target, edge))).into_iter();
+    let by_target = grouped(edges.map(|edge| (edge.target, edge)));
+    // Where a class's method is listed, the class itself adds little.
+    let holders: FxHashSet<_> =
+        by_target.keys().filter_map(|&it| Some(SymbolRef { id: cx.index[it].parent?, ..it })).collect();
+    let by_target = by_target.into_iter().filter(|(target, _)| !holders.contains(target));
     let routes = by_target.map(|(target, edges)| (cx.name(target), Route::shared(cx.code, edges.into_iter())));
     routes.filter(|(_, route)| route.through.is_some()).collect()
 }

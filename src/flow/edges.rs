@@ -2,11 +2,13 @@
 
 use super::graph::{Edge, FileCalls, Handover, Through};
 use super::program::*;
-use super::solve::{FrameId, Invocation, Outcome, Solution};
+use super::settings::Setting;
+use super::solve::{Frame, FrameId, Invocation, Outcome, Solution};
 use crate::index::{FileId, Index, SymbolRef, Value};
 use crate::knowledge::calls::Libraries;
 use crate::model::*;
 use crate::prelude::*;
+use std::iter::repeat;
 
 pub const CONSTRUCTORS: [&str; 3] = ["__init__", "__new__", "__post_init__"];
 
@@ -37,7 +39,7 @@ impl<'r> Reader<'r> {
         // For each written call: whether some frame found a target, and whether some frame lost one.
         let mut resolved: FxHashMap<ExprId, (bool, bool)> = FxHashMap::default();
         let mut seen = FxHashSet::default();
-        for (operation, outcome) in frames.iter().flat_map(|&frame| self.outcomes(frame)) {
+        for (frame, (operation, outcome)) in frames.iter().flat_map(|&id| repeat(id).zip(self.outcomes(id))) {
             let expr = operation.expr;
             if let OperationKind::Call { .. } = operation.kind {
                 let (has_target, is_incomplete) = resolved.entry(expr).or_default();
@@ -51,8 +53,9 @@ impl<'r> Reader<'r> {
             let direct = outcome.invocations.iter().map(|&invocation| (invocation, None));
             for (Invocation { target, route, .. }, wrapper) in direct.chain(self.forwarded(outcome)) {
                 let Some(target) = target.filter(|&target| self.is_listed(target, outcome, wrapper)) else { continue };
+                let is_forwarded = self.forwards(frame, operation);
                 if module.is_for_type_checkers(module[expr].block)
-                    || !seen.insert((expr, target, route.library, route.choice, wrapper))
+                    || !seen.insert((expr, target, route.library, route.choice, wrapper, is_forwarded))
                 {
                     continue;
                 }
@@ -60,6 +63,10 @@ impl<'r> Reader<'r> {
                 let through =
                     wrapper.map(Through::Wrapper).or(library).or_else(|| self.through(file, operation, target));
                 let chosen_in = route.choice.checked_sub(1).map(|at| self.solution.choices[at as usize]);
+                let setting = chosen_in.and_then(|(file, block)| Setting::around(self.index, file, block));
+                if setting.is_some_and(|setting| setting.is_ruled_out(self.index, file, module[expr].block)) {
+                    continue;
+                }
                 let is_elsewhere =
                     |&(other, block): &(FileId, BlockId)| other != file || !module.is_within(module[expr].block, block);
                 let chosen_in = chosen_in.filter(|_| through.is_some()).filter(is_elsewhere);
@@ -67,7 +74,16 @@ impl<'r> Reader<'r> {
                     OperationKind::Decorate { .. } => module.owner_of(expr),
                     _ => module.owner_at(module.start_of(expr)),
                 };
-                calls.edges.push(Edge { file, expr, caller, target, through, chosen_in, is_written: false });
+                calls.edges.push(Edge {
+                    file,
+                    expr,
+                    caller,
+                    target,
+                    through,
+                    chosen_in,
+                    is_written: false,
+                    is_forwarded,
+                });
             }
         }
         let is_named = |expr: ExprId| {
@@ -94,9 +110,7 @@ impl<'r> Reader<'r> {
             && !(CONSTRUCTORS.contains(&symbol.short_name()) && is_built())
     }
 
-    /// What runs because a called wrapper passes its arguments on, or a descriptor its object, each with the outermost wrapper.
-    ///
-    /// Only a frame made for one caller or one object counts: a shared frame holds what all callers gave it.
+    /// What runs because a called wrapper forwards the call, each with the outermost wrapper.
     fn forwarded(&self, outcome: &Outcome) -> Vec<(Invocation, Option<SymbolRef>)> {
         let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
         let mut pending = outcome.invocations.iter().map(|&invocation| (invocation, None)).collect_vec();
@@ -109,27 +123,29 @@ impl<'r> Reader<'r> {
             let module = self.index.module(function.file);
             let entry = module.nesting(Some(function.id)).find(|&id| !module[id].is_local);
             let wrapper = wrapper.or(entry.map(|id| SymbolRef { id, ..function }));
-            for (operation, inner) in self.outcomes(frame) {
-                let OperationKind::Call { callee: Operand::Slot(..), args } = &operation.kind else { continue };
-                let is_getter = self.index[function].short_name() == "__get__";
-                if (is_getter || args.iter().any(|(how, _)| *how == Passed::Spread))
-                    && self.named_target(function.file, operation).is_none()
-                {
-                    let choice = |own| if outer.route.choice == 0 { own } else { outer.route.choice };
-                    for mut invocation in inner.invocations.iter().copied() {
-                        invocation.route.choice = choice(invocation.route.choice);
-                        found.push((invocation, wrapper));
-                        pending.push((invocation, wrapper));
-                    }
+            let passed_on = self.outcomes(frame).filter(|(operation, _)| self.forwards(frame, operation));
+            for mut invocation in passed_on.flat_map(|(_, inner)| &inner.invocations).copied() {
+                if outer.route.choice != 0 {
+                    invocation.route.choice = outer.route.choice;
                 }
+                found.push((invocation, wrapper));
+                pending.push((invocation, wrapper));
             }
         }
         found
     }
 
-    fn named_target(&self, file: FileId, operation: &Operation) -> Option<SymbolRef> {
-        let call = self.index.module(file).as_call(operation.expr)?;
-        self.index.callees(file, call).iter().find_map(Value::callable)
+    /// Whether a wrapper passes its arguments on here, or a descriptor its object.
+    ///
+    /// Only a frame made for one caller or one object counts: a shared frame holds what all callers gave it.
+    fn forwards(&self, frame: FrameId, operation: &Operation) -> bool {
+        let Frame { file, body, is_own, .. } = self.solution.frames[frame as usize];
+        let OperationKind::Call { callee: Operand::Slot(..), args } = &operation.kind else { return false };
+        let (module, function) = (self.index.module(file), self.programs[file.0 as usize].bodies[body as usize].symbol);
+        let passes_on =
+            |id: SymbolId| args.iter().any(|(how, _)| *how == Passed::Spread) || module[id].short_name() == "__get__";
+        let is_named = |call| self.index.callees(file, call).iter().any(|callee| callee.callable().is_some());
+        is_own && function.is_some_and(passes_on) && !module.as_call(operation.expr).is_some_and(is_named)
     }
 
     /// None if the names in the calling function settle that `operation` runs `target`.
@@ -184,6 +200,9 @@ impl<'r> Reader<'r> {
         Some(match named.into_iter().find(is_overridden) {
             Some(base) => Through::Override(base),
             None if parameter.is_some() => Through::Parameter(module.quote(holder)),
+            None if module.as_call(holder).is_some() => {
+                Through::Value(format!("{}(…)", module.quote(module.without_call(holder))))
+            }
             None => Through::Value(module.quote(if module.receiver_class(holder).is_some() {
                 module.without_call(expr)
             } else {

@@ -32,6 +32,8 @@ pub struct Edge {
     pub chosen_in: Option<(FileId, BlockId)>,
     /// The index has it as a use of the kind [`UseKind::Call`].
     pub is_written: bool,
+    /// A wrapper makes it only for particular callers, which have an edge of their own to the target.
+    pub is_forwarded: bool,
 }
 
 impl Edge {
@@ -88,6 +90,7 @@ impl CallGraph {
                 through: None,
                 chosen_in: None,
                 is_written: true,
+                is_forwarded: false,
             }));
             calls.edges.sort_by(|a, b| {
                 (a.expr, a.target, !a.is_written, &a.through).cmp(&(b.expr, b.target, !b.is_written, &b.through))
@@ -96,6 +99,7 @@ impl CallGraph {
                 let is_same = (later.expr, later.target) == (first.expr, first.target);
                 // A condition holds for the call only if it holds for every way to the target.
                 first.chosen_in = first.chosen_in.filter(|_| !is_same || later.chosen_in == first.chosen_in);
+                first.is_forwarded &= !is_same || later.is_forwarded;
                 is_same
             });
             calls.unresolved.sort();

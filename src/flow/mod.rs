@@ -14,11 +14,13 @@ mod lower;
 mod program;
 mod rust;
 mod search;
+mod settings;
 mod solve;
 
 pub use entry_points::*;
 pub use graph::*;
 pub use search::*;
+pub use settings::Setting;
 
 use crate::index::Index;
 use crate::knowledge::calls::{Libraries, Row};

@@ -1,6 +1,6 @@
 //! Python reduced to the operations that move values, which is what the solver runs.
 
-use crate::index::{FileId, SymbolRef};
+use crate::index::{FileId, SymbolRef, Value};
 use crate::knowledge::calls::RowId;
 use crate::model::*;
 
@@ -26,8 +26,10 @@ pub struct Body<'i> {
     /// Parameter `n` is in slot `n + 1`.
     pub params: Vec<(&'i str, ParamKind)>,
     pub slots: u32,
-    /// In source order.
+    /// In source order, as far as that is known.
     pub operations: Vec<Operation<'i>>,
+    /// The parameters that it returns as they are. The call adds those arguments to its result, and the body does not.
+    pub returned: Vec<usize>,
     pub sensitivity: Sensitivity,
 }
 
@@ -96,6 +98,12 @@ pub enum OperationKind<'i> {
     Copy(Operand<'i>),
     /// Copies, and notes that the values were picked under the block's condition.
     Choose(Operand<'i>, BlockId),
+    /// Copies the values that can pass, or fail, `isinstance` with these classes.
+    Narrow {
+        value: Operand<'i>,
+        classes: Vec<&'i Value>,
+        is_instance: bool,
+    },
     Function(BodyId),
     Class(SymbolId),
     Super {

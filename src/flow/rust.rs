@@ -17,11 +17,12 @@ pub(super) fn add_calls(index: &Index, method_names: &FxHashSet<&str>, found: &m
         let (module, calls) = (index.module(file), &mut found[file.0 as usize]);
         let followed: FxHashSet<ExprId> = calls.edges.iter().map(|edge| edge.expr).collect();
         let is_closure = |call: &Call| matches!(module[module.through_names(call.callee)].kind, ExprKind::Lambda(_));
-        // A method that no type of the repository has is a library's, whatever its receiver.
+        // Without its receiver's type, a method is taken for a library's unless its name suggests the repository.
+        let may_be_own = |name: &str| method_names.contains(name) && !crate::knowledge::rust::is_common_method(name);
         let is_library = |call: &Call| {
             let is_field =
                 module.source(call.expr).starts_with('(') && module.start_of(call.expr) < module.start_of(call.callee);
-            module.as_attribute(call.callee).is_some_and(|(_, name)| !is_field && !method_names.contains(name))
+            module.as_attribute(call.callee).is_some_and(|(_, name)| !is_field && !may_be_own(name))
         };
         let unknown = module.calls.iter().filter(|call| {
             index.callees(file, call).is_empty()
@@ -43,7 +44,16 @@ fn possible_calls(index: &Index, usage: &Use) -> Vec<Edge> {
     let targets = chain((usage.kind != UseKind::Call).then_some(usage.target), implementations(index, usage.target));
     let edge = |(target, (file, expr, through)): (SymbolRef, (FileId, ExprId, Through))| {
         let caller = index.module(file).owner_at(index.module(file).start_of(expr));
-        Edge { file, expr, caller, target, through: Some(through), chosen_in: None, is_written: false }
+        Edge {
+            file,
+            expr,
+            caller,
+            target,
+            through: Some(through),
+            chosen_in: None,
+            is_written: false,
+            is_forwarded: false,
+        }
     };
     targets.cartesian_product(sites).map(edge).collect()
 }

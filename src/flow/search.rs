@@ -46,7 +46,8 @@ impl CallGraph {
         let mut nodes: indexmap::IndexSet<Node, rustc_hash::FxBuildHasher> = starts.iter().flatten().copied().collect();
         let mut successors: Vec<Vec<usize>> = Vec::new();
         while let Some(&node) = nodes.get_index(successors.len()) {
-            let next = self.onward(index, node).into_iter().map(|(next, _)| next);
+            let next = self.onward(index, node).into_iter();
+            let next = next.filter(|(_, edge)| edge.is_none_or(|edge| !edge.is_forwarded)).map(|(next, _)| next);
             let next = next.filter(|next| next.symbol().is_none_or(|symbol| !index.is_test_code(symbol)));
             successors.push(next.map(|next| nodes.insert_full(next).0).sorted().dedup().collect());
         }
@@ -68,9 +69,13 @@ impl CallGraph {
         by_file
     }
 
-    /// A chain with the fewest calls, and among those the fewest possible ones. A chain of certain calls comes first.
+    /// A chain of certain calls if there is one. Among those of a kind, the one that is least by [`Length`].
     pub fn shortest_path(&self, index: &Index, from: &[Node], is_goal: impl Fn(Node) -> bool) -> Option<Vec<Step<'_>>> {
-        [true, false].into_iter().find_map(|only_certain| self.search(index, from, &is_goal, only_certain))
+        // A chain that enters a wrapper for one caller must not leave it for the target of another.
+        let is_feasible =
+            |edge: &Edge| !edge.is_forwarded || from.contains(&Node { file: edge.file, symbol: edge.caller });
+        self.search(index, from, &is_goal, |edge| edge.through.is_none())
+            .or_else(|| self.search(index, from, &is_goal, is_feasible))
     }
 
     fn search(
@@ -78,13 +83,13 @@ impl CallGraph {
         index: &Index,
         from: &[Node],
         is_goal: impl Fn(Node) -> bool,
-        only_certain: bool,
+        may_take: impl Fn(&Edge) -> bool,
     ) -> Option<Vec<Step<'_>>> {
         let is_test = |node: Node| index[node.file].is_test;
         let mut came_from: FxHashMap<Node, Option<Step>> = FxHashMap::default();
         let mut steps: Vec<Option<Step>> = vec![None];
-        let mut queue: BinaryHeap<_> = from.iter().map(|&node| Reverse((0, 0, 0, node))).collect();
-        while let Some(Reverse((calls, possible, step, node))) = queue.pop() {
+        let mut queue: BinaryHeap<_> = from.iter().map(|&node| Reverse((Length::default(), 0, node))).collect();
+        while let Some(Reverse((length, step, node))) = queue.pop() {
             if came_from.contains_key(&node) {
                 continue;
             }
@@ -94,20 +99,34 @@ impl CallGraph {
                 return Some(chain.collect_vec().into_iter().rev().collect());
             }
             for (next, edge) in self.onward(index, node) {
-                let is_possible = edge.is_some_and(|edge| edge.through.is_some());
-                // The program never runs its tests' mocks and callbacks.
+                // The program never runs its tests.
                 let enters_test = is_test(next) && !from.iter().copied().any(is_test) && !is_goal(next);
-                if !(enters_test || (is_possible && only_certain)) {
-                    queue.push(Reverse((
-                        calls + u32::from(edge.is_some()),
-                        possible + u32::from(is_possible),
-                        steps.len(),
-                        next,
-                    )));
+                if !enters_test && edge.is_none_or(&may_take) {
+                    queue.push(Reverse((edge.map_or(length, |edge| length.with(index, edge)), steps.len(), next)));
                     steps.push(Some((node, edge)));
                 }
             }
         }
         None
+    }
+}
+
+/// Compared field by field.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Length {
+    calls: usize,
+    possible_calls: usize,
+    conditions: usize,
+}
+
+impl Length {
+    fn with(self, index: &Index, edge: &Edge) -> Length {
+        let module = index.module(edge.file);
+        let conditions = module.conditions(module[edge.expr].block).len() + usize::from(edge.chosen_in.is_some());
+        Length {
+            calls: self.calls + 1,
+            possible_calls: self.possible_calls + usize::from(edge.through.is_some()),
+            conditions: self.conditions + conditions,
+        }
     }
 }

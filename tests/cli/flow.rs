@@ -221,7 +221,7 @@ fn a_table_past_the_limit_leaves_its_call_unresolved() {
         let project = Sandbox::new(&format!("--- a.py\n{functions}def run(n):\n    [{items}][n]()\n"));
         project.symbol("a.py", "run")["unresolved_calls"].as_array().unwrap().len()
     };
-    assert_eq!((table(200), table(300)), (0, 1));
+    assert_eq!((table(150), table(250)), (0, 1));
 }
 
 /// Files are solved in the order of their paths, so the test names them anew for each order.
@@ -249,4 +249,14 @@ fn the_order_of_files_and_the_number_of_threads_change_nothing() {
     let first = calls(0);
     assert_eq!(first[&(0, 6)], "may call: A, A.go, B, B.go");
     (1..8).for_each(|seed| assert_eq!(calls(seed), first, "seed {seed}"));
+}
+
+#[test]
+fn path_does_not_leave_a_wrapper_for_another_callers_function() {
+    let project = Sandbox::new(
+        "--- a.py\ndef timed(f, *args):\n    f(*args)\ndef load(): ...\ndef save(): ...\n\
+         def read():\n    timed(load)\ndef write():\n    timed(save)\n",
+    );
+    project.sh("libdoc path read load && libdoc path timed save");
+    project.run("libdoc path read save").exits(1);
 }

@@ -63,7 +63,10 @@ impl<'i> Lowering<'i, '_> {
         let (module, meaning) = (self.module, self.index.meaning(self.file, at.expr));
         let row = meaning.iter().find_map(|value| self.row(value.external()?));
         match module[at.expr].kind {
-            ExprKind::Name(Some(variable)) => self.variable(at, variable),
+            ExprKind::Name(Some(variable)) => {
+                let value = self.variable(at, variable);
+                self.narrowed(at, variable, value)
+            }
             ExprKind::Attribute { object, name } => match self.operand(object) {
                 Operand::Module(_) | Operand::Nothing => self.imported(at, meaning),
                 object => {

@@ -3,6 +3,7 @@
 mod bindings;
 mod collections;
 mod expressions;
+mod narrowing;
 mod sensitivity;
 
 pub use expressions::constant_key;
@@ -21,6 +22,7 @@ struct Lowering<'i, 'l> {
     file: FileId,
     module: &'i Module,
     growing: FxHashSet<ExprId>,
+    tested: FxHashSet<VariableId>,
     bodies: Vec<Body<'i>>,
     /// By block.
     body_of: Vec<BodyId>,
@@ -61,6 +63,7 @@ pub fn lower<'i>(
         file,
         module,
         growing,
+        tested: narrowing::tested(module),
         bodies,
         body_of,
         operands,
@@ -80,6 +83,7 @@ pub fn lower<'i>(
     operations.sort_by_key(|(body, offset, _)| (*body, *offset));
     operations.into_iter().for_each(|(body, _, operation)| bodies[body as usize].operations.push(operation));
     for id in 1..bodies.len() {
+        sensitivity::summarise(&mut bodies[id], id as BodyId);
         bodies[id].sensitivity = sensitivity::of(module, libraries, &bodies, id as BodyId);
     }
     Program { bodies }

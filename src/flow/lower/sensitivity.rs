@@ -5,6 +5,25 @@ use super::*;
 /// Larger functions are seldom mere plumbing, and cost too much to solve once for each caller.
 const MOST_OPERATIONS: usize = 150;
 
+/// Replaces each `return parameter` with an entry in [`Body::returned`]. Most decorators then need no frame of their own.
+pub(super) fn summarise(body: &mut Body, id: BodyId) {
+    let result = Operand::Slot(id, RESULT);
+    for at in (0..body.params.len()).filter(|&at| !body.params[at].1.is_variadic()) {
+        let (parameter, before) = (Operand::Slot(id, at as u32 + 1), body.operations.len());
+        body.operations
+            .retain(|it| !(it.target == result && matches!(it.kind, OperationKind::Copy(from) if from == parameter)));
+        if body.operations.len() < before {
+            body.returned.push(at);
+            // Its default and its declared type still come from the body.
+            let own = body.operations.iter().filter(|it| it.target == parameter).filter_map(|it| match it.kind {
+                OperationKind::Copy(from) => Some(Operation { target: result, kind: OperationKind::Copy(from), ..*it }),
+                _ => None,
+            });
+            body.operations.extend(own.collect_vec());
+        }
+    }
+}
+
 pub(super) fn of(module: &Module, libraries: &Libraries, bodies: &[Body], id: BodyId) -> Sensitivity {
     let body = &bodies[id as usize];
     if body.operations.len() > MOST_OPERATIONS || body.params.is_empty() {
@@ -12,10 +31,17 @@ pub(super) fn of(module: &Module, libraries: &Libraries, bodies: &[Body], id: Bo
     }
     let receiver = body.symbol.map_or(Receiver::None, |symbol| module[symbol].receiver);
     let mut params = 1 + usize::from(receiver != Receiver::None)..=body.params.len();
-    let copied = sources(body, id, |kind| if let OperationKind::Copy(from) = *kind { vec![from] } else { Vec::new() });
+    let copied = sources(body, id, |kind| {
+        if let OperationKind::Copy(from) | OperationKind::Narrow { value: from, .. } = *kind {
+            vec![from]
+        } else {
+            Vec::new()
+        }
+    });
     let used = sources(body, id, |kind| match *kind {
         OperationKind::Copy(from) | OperationKind::Slice(from) | OperationKind::Unpack(from, _) => vec![from],
         OperationKind::Item { object, .. } | OperationKind::Iterate(object) => vec![object],
+        OperationKind::Narrow { value, .. } => vec![value],
         OperationKind::Insert { entry, .. } => vec![entry.value],
         OperationKind::Collection { ref entries, .. } => entries.iter().map(|entry| entry.value).collect(),
         OperationKind::Decorate { decorator, value } => vec![decorator, value],

@@ -74,6 +74,34 @@ impl<'i> Solver<'i> {
         self.index.external_bases(class).find_map(|base| self.libraries.method(base, name))
     }
 
+    /// None if the code does not settle it.
+    pub(super) fn is_instance(&self, held: Held, wanted: &Resolved) -> Option<bool> {
+        let index = self.index;
+        match (self.value(held), wanted) {
+            (Value::Instance { class, .. }, &Resolved::Symbol(wanted)) => {
+                let fits = |candidate| index.classes_above(candidate).contains(&wanted);
+                // An abstract base or a protocol can also accept classes that do not derive from it.
+                let is_nominal =
+                    || !index.external_bases(wanted).any(|base| base.ends_with("Protocol") || base == "abc.ABC");
+                match fits(class.symbol) {
+                    true => Some(true),
+                    false => (is_nominal() && !self.hierarchy.candidates(class).into_iter().any(fits)).then_some(false),
+                }
+            }
+            (Value::Instance { class, .. }, Resolved::External(wanted)) => {
+                let is_above = index.external_bases(class.symbol).contains(&&**wanted);
+                let is_built_in = matches!(&**wanted, "str" | "int" | "float" | "list" | "tuple" | "dict");
+                let is_plain = is_built_in && index.external_bases(class.symbol).next().is_none();
+                (is_above || is_plain).then_some(is_above)
+            }
+            (Value::Text(_), Resolved::External(wanted)) if &**wanted == "str" => Some(true),
+            (Value::Function(_) | Value::Bound { .. } | Value::Collection { .. }, Resolved::External(wanted)) => {
+                matches!(&**wanted, "str" | "int" | "float").then_some(false)
+            }
+            _ => None,
+        }
+    }
+
     /// An instance of `X`, if `method` is declared to return the `T` of its class, and the receiver's extends `Class[X]`.
     pub(super) fn type_argument(&mut self, method: SymbolRef, receiver: Held) -> Option<Held> {
         let (index, module) = (self.index, self.index.module(method.file));

@@ -46,8 +46,8 @@ impl<'i> Solver<'i> {
         let mut seen = FxHashSet::default();
         while let Some(held) = pending.pop() {
             match self.value(held) {
-                Value::Function { body, scope } => {
-                    let given = self.symbol_of(body, scope).map(|function| (function, id));
+                Value::Function(function) => {
+                    let given = self.symbol_of(function).map(|function| (function, id));
                     self.current.outcome.given.extend(given);
                 }
                 Value::Bound { function, .. } => pending.push(Held::new(function)),
@@ -168,7 +168,7 @@ impl<'i> Solver<'i> {
         let passed = self.passed_on(row, args);
         let mut methods = self.each(&args.keyword("method"), |this, method| match this.value(method) {
             Value::Text(name) => this.load(object, name),
-            Value::Function { .. } => this.one(Value::Bound { function: method.value, receiver: object.value }),
+            Value::Function(_) => this.one(Value::Bound { function: method.value, receiver: object.value }),
             _ => smallvec![method],
         });
         // A variable that is given as `method=` may hold `None`.
@@ -233,14 +233,16 @@ impl<'i> Solver<'i> {
                 found.into_iter().chain(args.at(2)).collect()
             }
             "setattr" => {
+                let mut values = args.at(2);
                 let names = match self.constant_argument(1) {
                     Key::Name(name) => vec![name],
                     _ => vec![self.known_ending().unwrap_or(UNKNOWN_ENDING), ANY_ENDING],
                 };
-                first
-                    .into_iter()
-                    .cartesian_product(names)
-                    .for_each(|(object, name)| self.store(object, name, &args.at(2)));
+                // Code that copies settings by name would otherwise give every setting all of their values.
+                if names[0] == UNKNOWN_ENDING {
+                    values.iter_mut().filter(|held| !self.can_be_called(**held)).for_each(|held| *held = FOREIGN);
+                }
+                first.into_iter().cartesian_product(names).for_each(|(object, name)| self.store(object, name, &values));
                 Set::new()
             }
             "property" | "cached_property" => {

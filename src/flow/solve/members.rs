@@ -35,10 +35,10 @@ impl<'i> Solver<'i> {
                 smallvec![Held { choice: object.choice, ..self.bind_row(method, object) }]
             }
             Value::Partial { .. } if name == "func" => self.read(Place::Wrapped(object.value)),
-            Value::Function { .. } | Value::Bound { .. } | Value::Partial { .. } if name == "__call__" => {
+            Value::Function(_) | Value::Bound { .. } | Value::Partial { .. } if name == "__call__" => {
                 smallvec![object]
             }
-            Value::Function { .. } | Value::Partial { .. } => self.read(Place::Attribute(object.value, name)),
+            Value::Function(_) | Value::Partial { .. } => self.read(Place::Attribute(object.value, name)),
             Value::Wrapper { .. } => {
                 let mut wrapped = self.read(Place::Wrapped(object.value));
                 wrapped.retain(|&mut inner| matches!(self.value(inner), Value::Class(_) | Value::Instance { .. }));
@@ -74,7 +74,7 @@ impl<'i> Solver<'i> {
                 }
                 Place::Attribute(if site.is_some() { object.value } else { self.owner(class.symbol, class) }, name)
             }
-            Value::Function { .. } | Value::Partial { .. } => Place::Attribute(object.value, name),
+            Value::Function(_) | Value::Partial { .. } => Place::Attribute(object.value, name),
             _ => return,
         };
         // Tests replace the functions of modules and classes with mocks, which says nothing about the program.
@@ -205,8 +205,8 @@ impl<'i> Solver<'i> {
     /// Adds what is assigned to the attribute on instances. True if one of the classes declares it.
     fn read_attributes(&mut self, object: Held, class: Class, name: &'i str, members: &mut Set) -> bool {
         let (index, mut is_declared) = (self.index, false);
-        let has_site = matches!(self.value(object), Value::Instance { site: Some(_), .. });
-        if has_site {
+        let is_shared = matches!(self.value(object), Value::Instance { site: None, .. });
+        if let Value::Instance { site: Some(_), .. } = self.value(object) {
             members.extend(self.read(Place::Attribute(object.value, name)));
         }
         let relatives =
@@ -223,7 +223,7 @@ impl<'i> Solver<'i> {
             if self.declares(holder, name) {
                 members.extend(self.read(Place::FieldDefault(owner, name)));
             }
-            if !has_site {
+            if is_shared {
                 members.extend(self.read(Place::Attribute(owner, name)));
             }
         }
@@ -234,9 +234,9 @@ impl<'i> Solver<'i> {
     fn bind_attribute(&mut self, attribute: Held, receiver: Held, class: Class) -> Set {
         let is_instance = matches!(self.value(receiver), Value::Instance { .. });
         match self.value(attribute) {
-            Value::Function { body, scope } => {
+            Value::Function(function) => {
                 let method =
-                    self.symbol_of(body, scope).map(|it| &self.index[it]).filter(|it| it.kind == SymbolKind::Method);
+                    self.symbol_of(function).map(|it| &self.index[it]).filter(|it| it.kind == SymbolKind::Method);
                 smallvec![match method.map_or(Receiver::Instance, |method| method.receiver) {
                     Receiver::Instance if is_instance => self.bound(attribute, receiver),
                     Receiver::Class => {

@@ -34,7 +34,7 @@ impl<'i> Solver<'i> {
 
     pub(super) fn is_mock(&self, held: Held) -> bool {
         match self.value(held) {
-            Value::Function { scope, .. } => self.index[self.frames[scope as usize].file].is_test,
+            Value::Function(function) => self.index[self.file_of(function)].is_test,
             Value::Class(class) | Value::Instance { class, .. } => self.index[class.symbol.file].is_test,
             Value::Bound { function, .. } => self.is_mock(Held::new(function)),
             _ => false,

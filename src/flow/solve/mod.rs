@@ -4,8 +4,10 @@
 //! adds to cells. It runs again whenever a cell that it read has grown, so the order of tasks does not change the result.
 
 mod calls;
+mod cell;
 mod classes;
 mod collections;
+mod frames;
 mod libraries;
 mod members;
 mod mocks;
@@ -18,59 +20,20 @@ use crate::index::{FileId, Index, SymbolRef};
 use crate::knowledge::calls::{Libraries, RowId};
 use crate::model::*;
 use crate::prelude::*;
+use cell::Cell;
 use classes::Hierarchy;
+pub use frames::Frame;
+use frames::{Context, DEEPEST_CONTEXT};
 use queue::Queue;
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 use values::*;
 pub use values::{ChoiceId, FrameId, TaskId};
 
-/// A full cell takes [`Value::Unknown`] in place of any further value.
-const MOST_VALUES: usize = 256;
-/// Each collection brings cells of its own, so a cell takes fewer of them.
-const MOST_COLLECTIONS: u8 = 40;
-/// How many functions deep one caller's values are kept apart from another's.
-const DEEPEST_CONTEXT: u8 = 4;
-
-pub struct Frame {
-    pub file: FileId,
-    pub body: BodyId,
-    /// The frame of the body around it.
-    scope: Option<FrameId>,
-    /// It, or a frame around it, serves a single caller or object.
-    pub is_own: bool,
-    /// 0 if it serves all callers.
-    depth: u8,
-    /// The name that a `__getattr__` was asked for, if the frame serves only that.
-    attribute: Option<ValueId>,
-    first_cell: CellId,
-    /// Its tasks follow in the order of its operations.
-    pub first_task: TaskId,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Context {
-    Shared,
-    Caller(TaskId),
-    /// For the callers that are past a limit, so that the others do not get their values.
-    Overflow,
-    Receiver {
-        object: ValueId,
-        attribute: Option<ValueId>,
-    },
-}
-
 #[derive(Clone, Copy)]
-enum Task<'i> {
+enum Task {
     Operation(FrameId),
-    Member { object: ValueId, name: &'i str, cell: CellId },
-}
-
-#[derive(Default)]
-struct Cell {
-    /// Sorted.
-    values: Set,
-    collections: u8,
-    readers: SmallVec<[TaskId; 2]>,
+    /// A position in `Solver::look_ups`.
+    LookUp(u32),
 }
 
 /// How a call gets to its target.
@@ -119,13 +82,17 @@ struct Solver<'i> {
     cells: Vec<Cell>,
     places: FxHashMap<Place<'i>, CellId>,
     frames: Vec<Frame>,
-    contexts: FxHashMap<(FrameId, BodyId, Context), FrameId>,
-    tasks: Vec<Task<'i>>,
+    contexts: FxHashMap<(Closure, Context), FrameId>,
+    /// By function, how many operations its frames for one caller or receiver have.
+    operations_apart: FxHashMap<(FileId, BodyId), usize>,
+    tasks: Vec<Task>,
+    /// Each object and name that is looked up, with the cell for the result.
+    look_ups: Vec<(ValueId, &'i str, CellId)>,
     outcomes: Vec<Outcome>,
     queue: Queue,
     /// No frame is made for a single caller once there are this many tasks.
     most_tasks: usize,
-    /// How many values have been read. Past `most_steps`, a cell is full at two values, so that solving soon ends.
+    /// How many values have been read. Past `most_steps`, costly tasks do not run again.
     steps: usize,
     most_steps: usize,
     current: Current,
@@ -166,16 +133,18 @@ pub fn solve<'i>(
         places: FxHashMap::default(),
         frames: Vec::new(),
         contexts: FxHashMap::default(),
-        tasks: Vec::new(),
+        operations_apart: FxHashMap::default(),
+        tasks: Vec::with_capacity(2 * operations),
+        look_ups: Vec::new(),
         outcomes: Vec::new(),
         queue: Queue::default(),
-        most_tasks: 100_000 + 6 * operations,
+        most_tasks: 200_000 + 3 * operations / 2,
         steps: 0,
-        most_steps: 10_000_000 + 200 * operations,
+        most_steps: 10_000_000 + 10 * operations,
         current: Current::default(),
     };
     for file in index.files.ids().filter(|file| !programs[file.0 as usize].bodies.is_empty()) {
-        solver.add_frame(file, MODULE_BODY, None, 0);
+        solver.add_frame(file, MODULE_BODY);
     }
     while let Some(task) = solver.queue.pop() {
         solver.run(task);
@@ -186,6 +155,10 @@ pub fn solve<'i>(
 impl<'i> Solver<'i> {
     fn run(&mut self, task: TaskId) {
         let steps_before = self.steps;
+        if steps_before > self.most_steps && self.queue.is_costly(task) {
+            self.outcomes[task as usize].is_incomplete = true;
+            return;
+        }
         self.current.task = task;
         self.current.entered.clear();
         match self.tasks[task as usize] {
@@ -195,7 +168,8 @@ impl<'i> Solver<'i> {
                 self.operation(&operations[(task - self.frames[frame as usize].first_task) as usize]);
                 self.outcomes[task as usize] = std::mem::take(&mut self.current.outcome);
             }
-            Task::Member { object, name, cell } => {
+            Task::LookUp(at) => {
+                let (object, name, cell) = self.look_ups[at as usize];
                 let found = self.look_up(object, name);
                 self.add(cell, &found);
             }
@@ -203,19 +177,10 @@ impl<'i> Solver<'i> {
         self.queue.set_cost(task, self.steps - steps_before);
     }
 
-    fn add_task(&mut self, task: Task<'i>) {
+    fn add_task(&mut self, task: Task) {
         self.queue.push_new();
         self.tasks.push(task);
         self.outcomes.push(Outcome::default());
-    }
-
-    fn add_frame(&mut self, file: FileId, body: BodyId, scope: Option<FrameId>, depth: u8) -> FrameId {
-        let (id, code) = (self.frames.len() as FrameId, &self.programs[file.0 as usize].bodies[body as usize]);
-        let (first_cell, first_task) = (self.cells.len() as CellId, self.tasks.len() as TaskId);
-        self.frames.push(Frame { file, body, scope, is_own: false, depth, attribute: None, first_cell, first_task });
-        self.cells.resize_with((first_cell + code.slots) as usize, Cell::default);
-        code.operations.iter().for_each(|_| self.add_task(Task::Operation(id)));
-        id
     }
 
     fn body_of(&self, frame: FrameId) -> &'i Body<'i> {
@@ -249,7 +214,8 @@ impl<'i> Solver<'i> {
         if cell == fresh {
             self.cells.push(Cell::default());
             if let Place::Member(object, name) = place {
-                self.add_task(Task::Member { object, name, cell });
+                self.add_task(Task::LookUp(self.look_ups.len() as u32));
+                self.look_ups.push((object, name, cell));
             }
         }
         cell
@@ -271,21 +237,12 @@ impl<'i> Solver<'i> {
     }
 
     fn add(&mut self, cell: CellId, more: &[Held]) {
-        let Cell { values, collections, readers } = &mut self.cells[cell as usize];
-        let before = values.len();
+        let (cell, mut has_changed) = (&mut self.cells[cell as usize], false);
         for &held in more {
-            let Err(at) = values.binary_search(&held) else { continue };
-            let is_collection = matches!(self.values[held.value as usize], Value::Collection { .. });
-            let has_room = values.len() < MOST_VALUES && !(is_collection && *collections == MOST_COLLECTIONS);
-            if has_room && (self.steps < self.most_steps || values.len() < 2) {
-                *collections += u8::from(is_collection);
-                values.insert(at, held);
-            } else if let Err(at) = values.binary_search(&UNKNOWN) {
-                values.insert(at, UNKNOWN);
-            }
+            has_changed |= cell.add(held, |value| matches!(self.values[value as usize], Value::Collection { .. }));
         }
-        if values.len() > before {
-            readers.drain(..).for_each(|task| self.queue.push(task));
+        if has_changed {
+            cell.readers.drain(..).for_each(|task| self.queue.push(task));
         }
     }
 

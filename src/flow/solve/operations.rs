@@ -57,10 +57,19 @@ impl<'i> Solver<'i> {
                     smallvec![if is_chosen { Held { choice, ..held } } else { held }]
                 })
             }
+            OperationKind::Narrow { value, ref classes, is_instance } => {
+                let mut values = self.operand(value);
+                values.retain(|&mut held| match is_instance {
+                    true => classes.iter().any(|class| self.is_instance(held, class) != Some(false)),
+                    false => classes.iter().all(|class| self.is_instance(held, class) != Some(true)),
+                });
+                values
+            }
             OperationKind::Function(body) => {
                 // A function is solved even if nothing calls it, since a caller may lie outside the repository.
-                self.frame_for(body, frame, Context::Shared, 0);
-                self.one(Value::Function { body, scope: frame })
+                let function = Closure { body, scope: frame };
+                self.frame_for(function, Context::Shared, 0);
+                self.one(Value::Function(function))
             }
             OperationKind::Class(id) => {
                 let class = self.class_in(SymbolRef { file, id }, Some(frame));
@@ -120,10 +129,16 @@ impl<'i> Solver<'i> {
             }
             OperationKind::Decorate { decorator, value } => {
                 let (decorators, values) = (self.operand(decorator), self.operand(value));
-                self.each(&decorators, |this, decorator| match decorator {
+                let mut decorated = self.each(&decorators, |this, decorator| match decorator {
                     FOREIGN => values.clone(),
                     _ => this.call_one(decorator, &Arguments::of([values.clone()]), Route::default()),
-                })
+                });
+                // Past a limit, the decorator counts as one that cannot be followed.
+                if decorated.contains(&UNKNOWN) {
+                    decorated.retain(|held| *held != UNKNOWN);
+                    decorated.extend(values);
+                }
+                decorated
             }
         }
     }

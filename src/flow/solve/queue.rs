@@ -33,6 +33,10 @@ impl Queue {
         Some(task)
     }
 
+    pub fn is_costly(&self, task: TaskId) -> bool {
+        self.levels[task as usize] > 0
+    }
+
     pub fn set_cost(&mut self, task: TaskId, steps: usize) {
         self.levels[task as usize] = (steps.max(1).ilog(12) as usize).min(LEVELS - 1) as u8;
     }

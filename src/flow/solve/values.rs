@@ -31,6 +31,13 @@ pub type Set = SmallVec<[Held; 4]>;
 pub const FOREIGN: Held = Held::new(0);
 pub const UNKNOWN: Held = Held::new(1);
 
+/// A function, with the frame that defined it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Closure {
+    pub body: BodyId,
+    pub scope: FrameId,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Class {
     pub symbol: SymbolRef,
@@ -50,10 +57,7 @@ pub enum Value<'i> {
     Module(FileId),
     Text(&'i str),
     Key(Key<'i>),
-    Function {
-        body: BodyId,
-        scope: FrameId,
-    },
+    Function(Closure),
     Class(Class),
     /// Instances of one class share their attributes, unless the class wraps callables. Then each site has its own.
     Instance {

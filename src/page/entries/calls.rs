@@ -33,7 +33,8 @@ pub fn callers<'c>(page: &Page, symbol: &SymbolFacts<'c>) -> (Vec<String>, FxHas
     named.extend(by_caller.keys().copied());
     let caller = |calls: &Vec<&Caller>| {
         let is_one_choice = calls.iter().map(|call| &call.route.choice).all_equal();
-        (route(page, &calls[0].route, is_one_choice), page.user(&calls[0].place))
+        let plainest = calls.iter().map(|call| route(page, &call.route, is_one_choice)).min_by_key(String::len);
+        (plainest.unwrap_or_default(), page.user(&calls[0].place))
     };
     let overrides = |(base, places): (SymbolName, Vec<&Place>)| {
         let others = places.iter().any(|place| place.owner_key() != places[0].owner_key());

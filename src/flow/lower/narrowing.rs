@@ -1,0 +1,50 @@
+//! Narrows a variable in the branches of an `isinstance` test.
+
+use super::*;
+use crate::index::Value;
+
+/// The variables that `isinstance` tests somewhere.
+pub(super) fn tested(module: &Module) -> FxHashSet<VariableId> {
+    let tests = module.calls.iter().filter(|call| module.source(call.callee) == "isinstance");
+    tests.filter_map(|call| module.as_variable(call.args.first()?.value)).collect()
+}
+
+impl<'i> Lowering<'i, '_> {
+    /// `at` reads `variable`, and gets `value`.
+    pub(super) fn narrowed(&mut self, at: Position, variable: VariableId, mut value: Operand<'i>) -> Operand<'i> {
+        let module = self.module;
+        if !self.tested.contains(&variable) || !matches!(value, Operand::Slot(..)) {
+            return value;
+        }
+        let outcome = |condition| match condition {
+            Condition::Holds(test) => Some((test, true)),
+            Condition::Fails(test) => Some((test, false)),
+            _ => None,
+        };
+        let mut known = module.conditions(module[at.expr].block).into_iter().filter_map(outcome).collect_vec();
+        while let Some((test, holds)) = known.pop() {
+            match module[test].kind {
+                ExprKind::Not(inner) => known.push((inner, !holds)),
+                ExprKind::And(left, right) if holds => known.extend([(left, true), (right, true)]),
+                ExprKind::Or(left, right) if !holds => known.extend([(left, false), (right, false)]),
+                _ if let Some(classes) = self.tested_classes(test, at.expr) => {
+                    value = self.compute(at, OperationKind::Narrow { value, classes, is_instance: holds });
+                }
+                _ => {}
+            }
+        }
+        value
+    }
+
+    /// The classes, if `test` is `isinstance` of the very value that `read` gets.
+    fn tested_classes(&self, test: ExprId, read: ExprId) -> Option<Vec<&'i Value>> {
+        let (index, module) = (self.index, self.module);
+        let call = module.as_call(test).filter(|call| index.external(self.file, call.callee) == Some("isinstance"))?;
+        let (subject, classes) = (module.arg(call, 0, "")?, module.arg(call, 1, "")?);
+        let bound_at = |name: ExprId| module.reaching(name).iter().map(|binding| binding.at).collect_vec();
+        let each = if let ExprKind::Sequence(items) = module[classes].kind { module.items(items) } else { &[classes] };
+        let class = |&class: &ExprId| index.meaning(self.file, class).iter().exactly_one().ok();
+        let is_same = module.as_variable(subject) == module.as_variable(read) && bound_at(subject) == bound_at(read);
+        each.iter().map(class).collect::<Option<_>>().filter(|_| is_same)
+    }
+}

@@ -1,0 +1,61 @@
+//! Branches that compare an attribute with constants, as `if config.kind == "dense"` does.
+
+use crate::index::{FileId, Index, Value};
+use crate::model::*;
+use crate::prelude::*;
+
+pub struct Setting<'i> {
+    pub name: &'i str,
+    /// The strings, or the values of the enum members, of which it must be one.
+    pub values: Vec<&'i str>,
+    /// The object is named like a configuration, of which a run has one.
+    is_global: bool,
+}
+
+impl<'i> Setting<'i> {
+    /// From the innermost such branch around `block`.
+    pub fn around(index: &'i Index, file: FileId, block: BlockId) -> Option<Self> {
+        index.module(file).conditions(block).into_iter().rev().find_map(|condition| Setting::of(index, file, condition))
+    }
+
+    /// Whether the branches around `block` need the setting to have another value.
+    pub fn is_ruled_out(&self, index: &Index, file: FileId, block: BlockId) -> bool {
+        let same = |condition| Setting::of(index, file, condition).filter(|it| it.is_global && it.name == self.name);
+        let rules_out = |condition| match condition {
+            Condition::Fails(test) => {
+                same(Condition::Holds(test)).is_some_and(|not| self.values.iter().all(|it| not.values.contains(it)))
+            }
+            _ => same(condition).is_some_and(|needed| !self.values.iter().any(|it| needed.values.contains(it))),
+        };
+        self.is_global && index.module(file).conditions(block).into_iter().any(rules_out)
+    }
+
+    fn of(index: &'i Index, file: FileId, condition: Condition) -> Option<Self> {
+        let module = index.module(file);
+        let (subject, options) = match condition {
+            Condition::Holds(test) => match module[test].kind {
+                ExprKind::Compare { left, operator: Comparison::Equal | Comparison::Is, right } => (left, vec![right]),
+                ExprKind::Compare { left, operator: Comparison::In, right } => {
+                    let ExprKind::Sequence(items) = module[right].kind else { return None };
+                    (left, module.items(items).to_vec())
+                }
+                _ => return None,
+            },
+            Condition::Matches { subject, pattern } => {
+                let after = (subject.0..module.exprs.len() as u32).map(ExprId);
+                let inside = after.skip_while(|&expr| module.start_of(expr) < pattern.start);
+                let inside = inside.take_while(|&expr| module[expr].span.end <= pattern.end);
+                let names = inside.filter(|&expr| module[expr].parent.is_none()).collect_vec();
+                (names.len() == module.slice(pattern).split('|').count()).then_some((subject, names))?
+            }
+            _ => return None,
+        };
+        let text = |option: ExprId| {
+            let member = || index.meaning(file, option).iter().find_map(Value::named);
+            index.constant_text(file, option).or_else(|| index.constant_text(member()?.file, index[member()?].value?))
+        };
+        let (object, name) = module.as_attribute(subject)?;
+        let is_global = matches!(module.last_name(object), Some("config" | "cfg"));
+        Some(Setting { name, values: options.into_iter().map(text).collect::<Option<_>>()?, is_global })
+    }
+}

@@ -1,0 +1,249 @@
+//! Calls a function: picks its frames, binds the arguments, and reads the result.
+//!
+//! Most functions have one frame for all callers. One that would mix up its callers' values gets further frames, each
+//! for one caller or one receiver.
+
+use super::*;
+
+/// How many functions deep one caller's values are kept apart from another's.
+pub const DEEPEST_CONTEXT: u8 = 4;
+/// For the further frames of one function together.
+const MOST_OPERATIONS: usize = 50_000;
+
+pub struct Frame {
+    pub file: FileId,
+    pub body: BodyId,
+    /// The frame of the body around it.
+    pub(super) scope: Option<FrameId>,
+    /// The frame that it serves, if that is a single caller.
+    caller: Option<FrameId>,
+    /// It, or a frame around it, serves a single caller or receiver.
+    pub is_own: bool,
+    /// 0 if it serves all callers.
+    pub(super) depth: u8,
+    /// The name that a `__getattr__` was asked for, if the frame serves only that.
+    pub(super) attribute: Option<ValueId>,
+    pub(super) first_cell: CellId,
+    /// Its tasks follow in the order of its operations.
+    pub first_task: TaskId,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Context {
+    Shared,
+    Caller(TaskId),
+    Receiver {
+        object: ValueId,
+        attribute: Option<ValueId>,
+    },
+    /// For the callers that are past a limit.
+    Overflow,
+}
+
+/// One call of one function.
+#[derive(Clone, Copy)]
+struct Application<'a, 'i> {
+    function: Closure,
+    target: Option<SymbolRef>,
+    sensitivity: Sensitivity,
+    args: &'a Arguments<'i>,
+    /// 1 if the first argument is the receiver, and otherwise 0.
+    receivers: usize,
+    route: Route,
+}
+
+impl<'i> Solver<'i> {
+    pub(super) fn add_frame(&mut self, file: FileId, body: BodyId) -> FrameId {
+        let (id, code) = (self.frames.len() as FrameId, &self.programs[file.0 as usize].bodies[body as usize]);
+        let (first_cell, first_task) = (self.cells.len() as CellId, self.tasks.len() as TaskId);
+        let (scope, caller, is_own, depth, attribute) = Default::default();
+        self.frames.push(Frame { file, body, scope, caller, is_own, depth, attribute, first_cell, first_task });
+        self.cells.resize_with((first_cell + code.slots) as usize, Cell::default);
+        code.operations.iter().for_each(|_| self.add_task(Task::Operation(id)));
+        id
+    }
+
+    pub(super) fn file_of(&self, function: Closure) -> FileId {
+        self.frames[function.scope as usize].file
+    }
+
+    fn code_of(&self, function: Closure) -> &'i Body<'i> {
+        &self.programs[self.file_of(function).0 as usize].bodies[function.body as usize]
+    }
+
+    pub(super) fn symbol_of(&self, function: Closure) -> Option<SymbolRef> {
+        Some(SymbolRef { file: self.file_of(function), id: self.code_of(function).symbol? })
+    }
+
+    /// The class, if the function's first parameter is its `self` or `cls`.
+    fn receiver_class(&self, function: Option<SymbolRef>) -> Option<SymbolRef> {
+        let (function, symbol) = (function?, &self.index[function?]);
+        let id = symbol.parent.filter(|_| symbol.explicit_params().len() < symbol.params.len())?;
+        Some(SymbolRef { id, ..function })
+    }
+
+    pub(super) fn frame_for(&mut self, function: Closure, context: Context, depth: u8) -> FrameId {
+        if let Some(&frame) = self.contexts.get(&(function, context)) {
+            return frame;
+        }
+        let Frame { file, is_own, depth: outer_depth, attribute, .. } = self.frames[function.scope as usize];
+        let id = self.add_frame(file, function.body);
+        let frame = &mut self.frames[id as usize];
+        (frame.scope, frame.depth) = (Some(function.scope), depth.max(outer_depth));
+        (frame.is_own, frame.caller, frame.attribute) = match context {
+            Context::Shared => (is_own, None, attribute),
+            Context::Caller(_) => (true, Some(self.current.frame), attribute),
+            Context::Receiver { attribute, .. } => (true, None, attribute),
+            Context::Overflow => (false, None, attribute),
+        };
+        let first_parameter = frame.first_cell + 1;
+        self.contexts.insert((function, context), id);
+        let method = self.symbol_of(function);
+        if let Context::Receiver { object, .. } = context {
+            self.add(first_parameter, &[Held::new(object)]);
+        } else if let Some((method, class)) = method.zip(self.receiver_class(method)) {
+            let class = Class { is_exact: false, ..self.class_in(class, Some(function.scope)) };
+            let takes_class = self.index[method].receiver == Receiver::Class;
+            let receiver =
+                self.one(if takes_class { Value::Class(class) } else { Value::Instance { class, site: None } });
+            self.add(first_parameter, &receiver);
+        }
+        id
+    }
+
+    /// None if a further frame would go past a limit.
+    fn own_frame(&mut self, function: Closure, context: Context, depth: u8) -> Option<FrameId> {
+        if !self.contexts.contains_key(&(function, context)) {
+            let (key, size) = ((self.file_of(function), function.body), self.code_of(function).operations.len());
+            let spent = self.operations_apart.entry(key).or_default();
+            if depth > DEEPEST_CONTEXT || self.tasks.len() > self.most_tasks || *spent > MOST_OPERATIONS {
+                return None;
+            }
+            *spent += size;
+        }
+        Some(self.frame_for(function, context, depth))
+    }
+
+    pub(super) fn call_function(&mut self, function: Closure, args: &Arguments<'i>, route: Route) -> Set {
+        let (target, &Body { sensitivity, ref params, ref returned, .. }) =
+            (self.symbol_of(function), self.code_of(function));
+        let acts_as_method = || {
+            let is_apart = |held: &Held| matches!(self.value(*held), Value::Instance { site: Some(_), .. });
+            matches!(params[..], [("self", _), ..]) && matches!(&args.at(0)[..], [only] if is_apart(only))
+        };
+        let receivers = usize::from(self.receiver_class(target).is_some() || acts_as_method());
+        let leaves_test = self.index[self.file()].is_test && !self.index[self.file_of(function)].is_test;
+        let outside_test = leaves_test.then(|| self.outside_test(args, receivers));
+        let call = Application {
+            function,
+            target,
+            sensitivity,
+            args: outside_test.as_ref().unwrap_or(args),
+            receivers,
+            route,
+        };
+        let (mut result, mut is_shared) = (Set::new(), receivers == 0);
+        for &at in returned {
+            let is_positional = matches!(params[at].1, ParamKind::PositionalOnly | ParamKind::Positional);
+            result.extend(args.positional.get(at).filter(|_| is_positional).into_iter().flatten().copied());
+            result.extend(args.keyword(params[at].0));
+        }
+        for &receiver in args.positional.iter().take(receivers).flatten() {
+            result.extend(target.and_then(|method| self.type_argument(method, receiver)));
+            match self.receivers_frame(&call, receiver) {
+                Some(frame) => result.extend(self.enter(frame, &call, |_, _| true)),
+                None => is_shared = true,
+            }
+        }
+        if is_shared {
+            result.extend(self.call_for_any_receiver(&call));
+        } else {
+            self.current.outcome.invocations.push(Invocation { target, frame: None, route });
+        }
+        result
+    }
+
+    fn receivers_frame(&mut self, call: &Application, receiver: Held) -> Option<FrameId> {
+        let depth = match self.value(receiver) {
+            Value::Instance { site: Some((_, depth)), .. } => depth + 1,
+            Value::Instance { .. } | Value::Class(_) if call.sensitivity.returns_receiver => 1,
+            _ => return None,
+        };
+        let is_proxy = call.target.is_some_and(|method| self.index[method].name.ends_with(".__getattr__"));
+        let attribute = self.current.attribute.filter(|_| is_proxy || call.sensitivity.forwards);
+        self.own_frame(call.function, Context::Receiver { object: receiver.value, attribute }, depth)
+    }
+
+    /// The values that a generic function would mix up go only to a frame for this caller.
+    fn call_for_any_receiver(&mut self, call: &Application<'_, 'i>) -> Set {
+        let (Application { function, sensitivity, args, .. }, depth) = (*call, self.depth() + 1);
+        let keeps_instances = sensitivity.depends_on_class || (sensitivity.forwards && depth > 1);
+        let is_separate = |this: &Self, held: Held| {
+            sensitivity.is_generic
+                && (this.is_callable(held) || (keeps_instances && matches!(this.value(held), Value::Instance { .. })))
+        };
+        let shared = self.frame_for(function, Context::Shared, 0);
+        let mut result = self.enter(shared, call, |this, held| !is_separate(this, held));
+        let given = chain(args.positional.iter().skip(call.receivers), args.keywords.iter().map(|(_, values)| values));
+        if !given.flatten().any(|&held| is_separate(self, held)) {
+            return result;
+        }
+        let is_recursion = |&frame: &FrameId| {
+            let Frame { body, scope, caller, .. } = self.frames[frame as usize];
+            caller.is_some() && (body, scope) == (function.body, Some(function.scope))
+        };
+        let running =
+            successors(Some(self.current.frame), |&frame| self.frames[frame as usize].caller).find(is_recursion);
+        match running.or_else(|| self.own_frame(function, Context::Caller(self.current.task), depth)) {
+            Some(own) => result.extend(self.enter(own, call, |_, _| true)),
+            // A closure that was made for one caller has few others.
+            None if self.frames[function.scope as usize].is_own => result.extend(self.enter(shared, call, |_, _| true)),
+            // That frame's result holds the values of other callers too.
+            None => {
+                let overflow = self.frame_for(function, Context::Overflow, DEEPEST_CONTEXT);
+                let mixed = self.enter(overflow, call, |_, _| true);
+                result.extend(mixed.iter().map(|&held| if held == FOREIGN { FOREIGN } else { UNKNOWN }).dedup());
+            }
+        }
+        result
+    }
+
+    /// Gives the frame the arguments that `is_passed` accepts, and returns its result.
+    fn enter(&mut self, frame: FrameId, call: &Application<'_, 'i>, is_passed: impl Fn(&Self, Held) -> bool) -> Set {
+        self.bind(frame, call.args, call.receivers, &is_passed);
+        self.current.outcome.invocations.push(Invocation {
+            target: call.target,
+            frame: Some(frame),
+            route: call.route,
+        });
+        self.read_cell(self.frames[frame as usize].first_cell + RESULT)
+    }
+
+    fn bind(&mut self, frame: FrameId, args: &Arguments<'i>, skipped: usize, is_passed: &dyn Fn(&Self, Held) -> bool) {
+        let (params, first) = (&self.body_of(frame).params, self.frames[frame as usize].first_cell + 1);
+        let named =
+            params.iter().take_while(|(_, kind)| matches!(kind, ParamKind::PositionalOnly | ParamKind::Positional));
+        let counted = named.count();
+        let positional = args.positional.iter().enumerate().skip(skipped).map(|(at, values)| {
+            let extra = Key::Position(at.saturating_sub(counted) as u32);
+            ((at < counted).then_some(at), ParamKind::VarPositional, extra, values)
+        });
+        let keywords = args.keywords.iter().map(|(keyword, values)| {
+            let takes_it = |(name, kind): &(&str, ParamKind)| {
+                name == keyword && matches!(kind, ParamKind::Positional | ParamKind::KeywordOnly)
+            };
+            (params.iter().position(takes_it), ParamKind::VarKeyword, Key::Name(keyword), values)
+        });
+        let uncounted = (None, ParamKind::VarPositional, Key::Computed, &args.uncounted);
+        for (param, variadic, key, values) in chain!(positional, keywords, [uncounted]) {
+            let values: Set = values.iter().copied().filter(|&held| is_passed(self, held)).collect();
+            if let Some(at) = param {
+                self.add(first + at as CellId, &values);
+            } else if let Some(at) = params.iter().position(|(_, kind)| *kind == variadic) {
+                let shape = if variadic == ParamKind::VarKeyword { Shape::Mapping } else { Shape::Sequence };
+                let collection = self.intern(Value::Collection { site: first + at as CellId, shape });
+                self.set_item(collection, key, &values);
+            }
+        }
+    }
+}
