@@ -85,10 +85,10 @@ impl<'c> Choice<'c> {
     }
 }
 
-/// The calls that the index lacks, by path and position.
+/// The calls that the index lacks, or whose condition it lacks, by path and position.
 pub(super) fn callers(code: &Codebase, symbol: SymbolRef) -> Vec<Caller<'_>> {
     let caller = |edge: &Edge| Caller { place: place_of_call(code, edge), route: Route::new(code, edge) };
-    code.calls.callers(symbol).filter(|edge| !edge.is_written).map(caller).collect()
+    code.calls.callers(symbol).filter(|edge| !edge.is_written || edge.chosen_in.is_some()).map(caller).collect()
 }
 
 fn place_of_call<'c>(code: &'c Codebase, edge: &Edge) -> Place<'c> {

@@ -19,7 +19,7 @@ pub struct SymbolFacts<'c> {
     pub raises: Vec<Raise<'c>>,
     /// By path and position.
     pub references: Vec<Reference<'c>>,
-    /// The calls that are not among `references`, by path and position.
+    /// The calls that are not among `references`, or that a branch elsewhere picks, by path and position.
     pub flow_callers: Vec<Caller<'c>>,
     pub unresolved_calls: Vec<UnresolvedCall>,
     pub transforms: Vec<Transform<'c>>,

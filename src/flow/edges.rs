@@ -5,7 +5,7 @@ use super::program::*;
 use super::settings::Setting;
 use super::solve::{Frame, FrameId, Invocation, Outcome, Solution};
 use crate::index::{FileId, Index, SymbolRef, Value};
-use crate::knowledge::calls::Libraries;
+use crate::knowledge::calls::{Libraries, is_from_anywhere};
 use crate::model::*;
 use crate::prelude::*;
 use std::iter::repeat;
@@ -51,9 +51,10 @@ impl<'r> Reader<'r> {
                 calls.handovers.push((function, Handover { library, file, owner: module.owner_of(expr) }));
             }
             let direct = outcome.invocations.iter().map(|&invocation| (invocation, None));
-            for (Invocation { target, route, .. }, wrapper) in direct.chain(self.forwarded(outcome)) {
+            let is_forwarded = !outcome.invocations.is_empty() && self.forwards(frame, operation);
+            let indirect = if is_forwarded { Vec::new() } else { self.forwarded(outcome) };
+            for (Invocation { target, route, .. }, wrapper) in direct.chain(indirect) {
                 let Some(target) = target.filter(|&target| self.is_listed(target, outcome, wrapper)) else { continue };
-                let is_forwarded = self.forwards(frame, operation);
                 if module.is_for_type_checkers(module[expr].block)
                     || !seen.insert((expr, target, route.library, route.choice, wrapper, is_forwarded))
                 {
@@ -69,7 +70,7 @@ impl<'r> Reader<'r> {
                 }
                 let is_elsewhere =
                     |&(other, block): &(FileId, BlockId)| other != file || !module.is_within(module[expr].block, block);
-                let chosen_in = chosen_in.filter(|_| through.is_some()).filter(is_elsewhere);
+                let chosen_in = chosen_in.filter(is_elsewhere);
                 let caller = match operation.kind {
                     OperationKind::Decorate { .. } => module.owner_of(expr),
                     _ => module.owner_at(module.start_of(expr)),
@@ -88,10 +89,8 @@ impl<'r> Reader<'r> {
         }
         let is_named = |expr: ExprId| {
             let callees = module.as_call(expr).map_or(&[][..], |call| self.index.callees(file, call));
-            callees.iter().any(|callee| {
-                callee.callable().is_some()
-                    || callee.external().is_some_and(|name| !name.starts_with("collections.abc."))
-            })
+            let is_in_library = |name: &str| !name.starts_with("collections.abc.") && !is_from_anywhere(name);
+            callees.iter().any(|callee| callee.callable().is_some() || callee.external().is_some_and(is_in_library))
         };
         let open = resolved
             .into_iter()
@@ -100,14 +99,13 @@ impl<'r> Reader<'r> {
         calls
     }
 
-    /// A class stands for its own constructors. Nested functions have no entry, and `__getattr__` serves any name.
+    /// A class stands for its own constructors. Nested functions have no entry, and the two hooks serve any name or class.
     fn is_listed(&self, target: SymbolRef, outcome: &Outcome, wrapper: Option<SymbolRef>) -> bool {
         let symbol = &self.index[target];
         let class = symbol.parent.map(|id| SymbolRef { id, ..target });
         let is_built = || wrapper.is_some() || outcome.invocations.iter().any(|other| other.target == class);
-        !symbol.is_local
-            && symbol.short_name() != "__getattr__"
-            && !(CONSTRUCTORS.contains(&symbol.short_name()) && is_built())
+        let is_hook = matches!(symbol.short_name(), "__getattr__" | "__init_subclass__");
+        !(symbol.is_local || is_hook || (CONSTRUCTORS.contains(&symbol.short_name()) && is_built()))
     }
 
     /// What runs because a called wrapper forwards the call, each with the outermost wrapper.
@@ -140,12 +138,16 @@ impl<'r> Reader<'r> {
     /// Only a frame made for one caller or one object counts: a shared frame holds what all callers gave it.
     fn forwards(&self, frame: FrameId, operation: &Operation) -> bool {
         let Frame { file, body, is_own, .. } = self.solution.frames[frame as usize];
-        let OperationKind::Call { callee: Operand::Slot(..), args } = &operation.kind else { return false };
-        let (module, function) = (self.index.module(file), self.programs[file.0 as usize].bodies[body as usize].symbol);
-        let passes_on =
-            |id: SymbolId| args.iter().any(|(how, _)| *how == Passed::Spread) || module[id].short_name() == "__get__";
+        let (module, code) = (self.index.module(file), &self.programs[file.0 as usize].bodies[body as usize]);
+        let is_getter = || {
+            matches!(operation.kind, OperationKind::Call { callee: Operand::Slot(..), .. })
+                && code.symbol.is_some_and(|id| module[id].name.ends_with(".__get__"))
+        };
         let is_named = |call| self.index.callees(file, call).iter().any(|callee| callee.callable().is_some());
-        is_own && function.is_some_and(passes_on) && !module.as_call(operation.expr).is_some_and(is_named)
+        is_own
+            && code.symbol.is_some()
+            && (code.forwards(body, operation) || is_getter())
+            && !module.as_call(operation.expr).is_some_and(is_named)
     }
 
     /// None if the names in the calling function settle that `operation` runs `target`.
@@ -154,7 +156,9 @@ impl<'r> Reader<'r> {
         let (subject, holder) = match operation.kind {
             OperationKind::Call { .. } => {
                 let callee = module.without_call(expr);
-                (callee, module.as_attribute(callee).map_or(callee, |(object, _)| object))
+                let object = module.as_attribute(callee).map(|(object, _)| object);
+                let is_module = |&object: &ExprId| matches!(index.meaning(file, object), [Value::Module(_)]);
+                (callee, object.filter(|object| !is_module(object)).unwrap_or(callee))
             }
             OperationKind::Decorate { .. }
             | OperationKind::Raise(_)

@@ -93,15 +93,10 @@ impl CallGraph {
                 is_forwarded: false,
             }));
             calls.edges.sort_by(|a, b| {
-                (a.expr, a.target, !a.is_written, &a.through).cmp(&(b.expr, b.target, !b.is_written, &b.through))
+                (a.expr, a.target, &a.through, a.is_written).cmp(&(b.expr, b.target, &b.through, b.is_written))
             });
-            calls.edges.dedup_by(|later, first| {
-                let is_same = (later.expr, later.target) == (first.expr, first.target);
-                // A condition holds for the call only if it holds for every way to the target.
-                first.chosen_in = first.chosen_in.filter(|_| !is_same || later.chosen_in == first.chosen_in);
-                first.is_forwarded &= !is_same || later.is_forwarded;
-                is_same
-            });
+            let same_call = calls.edges.chunk_by(|a, b| (a.expr, a.target) == (b.expr, b.target));
+            calls.edges = same_call.map(merged).collect();
             calls.unresolved.sort();
         });
         let (mut incoming, mut handovers) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
@@ -147,4 +142,13 @@ impl CallGraph {
     pub fn handovers(&self, function: SymbolRef) -> &[Handover] {
         self.handovers.get(&function).map_or(&[], Vec::as_slice)
     }
+}
+
+/// One edge for all the ways in which one call gets to one target. The plainest comes first in `ways`.
+fn merged(ways: &[Edge]) -> Edge {
+    let plainest = ways.iter().find(|way| way.is_written).unwrap_or(&ways[0]);
+    // A condition holds for the call only if it holds for every way that was followed.
+    let mut conditions = ways.iter().filter(|way| !way.is_written).map(|way| way.chosen_in);
+    let chosen_in = conditions.all_equal_value().ok().flatten();
+    Edge { chosen_in, is_forwarded: ways.iter().all(|way| way.is_forwarded), ..plainest.clone() }
 }

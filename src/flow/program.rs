@@ -33,6 +33,17 @@ pub struct Body<'i> {
     pub sensitivity: Sensitivity,
 }
 
+impl Body<'_> {
+    /// Whether the operation calls a value as a wrapper does, with arguments that the body takes by `*` or `**`.
+    pub fn forwards(&self, id: BodyId, operation: &Operation) -> bool {
+        let OperationKind::Call { callee: Operand::Slot(..), args } = &operation.kind else { return false };
+        let takes = |wanted: ParamKind| self.params.iter().position(|(_, kind)| *kind == wanted);
+        let keywords = takes(ParamKind::VarKeyword).map(|at| Operand::Slot(id, at as u32 + 1));
+        let is_own = |value: Operand| takes(ParamKind::VarPositional).is_some() || Some(value) == keywords;
+        args.iter().any(|&(how, value)| how == Passed::Spread && is_own(value))
+    }
+}
+
 /// How a function's result depends on its arguments, which decides when it is solved for each caller apart.
 #[derive(Clone, Copy, Default)]
 pub struct Sensitivity {
@@ -42,8 +53,8 @@ pub struct Sensitivity {
     pub forwards: bool,
     /// It returns an argument, or reads an attribute whose name is in a variable.
     pub depends_on_class: bool,
-    /// It returns `self`, or an instance of `cls`.
-    pub returns_receiver: bool,
+    /// It returns `self` or an instance of `cls`, or it runs once for each subclass.
+    pub depends_on_receiver: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -37,6 +37,7 @@ pub(super) fn add_calls(index: &Index, method_names: &FxHashSet<&str>, found: &m
 
 fn possible_calls(index: &Index, usage: &Use) -> Vec<Edge> {
     let sites = match usage.kind {
+        UseKind::Call if index.is_concrete_call(usage.file, usage.expr) => return Vec::new(),
         UseKind::Call => vec![(usage.file, usage.expr, Through::Override(usage.target))],
         UseKind::Passed | UseKind::Mention => calls_of_value(index, usage.file, usage.expr),
         _ => return Vec::new(),

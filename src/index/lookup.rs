@@ -43,6 +43,10 @@ impl Index {
         self.meanings_of(file).parameters.get(&parameter).map_or(&[], |values| values)
     }
 
+    pub fn is_concrete_call(&self, file: FileId, call: ExprId) -> bool {
+        self.meanings_of(file).concrete_calls.contains(&call)
+    }
+
     pub fn import_meaning(&self, file: FileId, import: ImportId) -> &[Value] {
         self.meanings_of(file).of_import(import)
     }

@@ -78,6 +78,8 @@ pub struct Resolutions {
     pub annotations: FxHashMap<ExprId, Values>,
     /// What each parameter holds, by its annotation or its fixture.
     pub parameters: FxHashMap<VariableId, Values>,
+    /// The Rust method calls whose receiver has a known type, and so no choice of implementations.
+    pub concrete_calls: FxHashSet<ExprId>,
     /// The target of each of [`Module::doc_links`].
     pub doc_links: Vec<Option<Value>>,
 }

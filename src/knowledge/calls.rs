@@ -19,9 +19,11 @@ pub enum Behaviour {
     Partial,
     /// Returns a new collection that holds the items of the argument, and the keyword arguments.
     Collects,
+    /// Returns an object whose attributes are the keyword arguments.
+    Holds,
     /// A method that calls other methods of its object.
     Runs,
-    /// A method that returns its object, or a copy of it.
+    /// A method that returns its object, or a copy of it, with the keyword arguments as attributes.
     Clones,
     /// A method of what a `wraps` row returned, which calls the wrapped function.
     Invokes,
@@ -54,10 +56,10 @@ pub enum Passing {
     Args,
 }
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(untagged, expecting = "a position such as 0, or a keyword such as \"fun\"")]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(untagged, expecting = "expected a position such as 0, a keyword such as \"fun\", or \"*\" for all positions")]
 pub enum Parameter {
-    Position(usize),
+    Position(u8),
     Keyword(String),
 }
 
@@ -76,7 +78,8 @@ pub struct Row {
     /// For `runs`. The last one gets the arguments, and `method=` replaces it.
     #[serde(default)]
     pub methods: Vec<String>,
-    /// The result is the library's own, such as a gradient, and not what the function returned.
+    /// The result is the library's own, such as a gradient, and not what the function returned. For `registers`, it
+    /// is a wrapper of the same kind as the method's object.
     #[serde(default)]
     pub own_result: bool,
 }
@@ -88,10 +91,48 @@ fn first_argument() -> Vec<Parameter> {
 impl Row {
     /// The position of the first argument that follows those in `arguments`.
     pub fn rest(&self) -> usize {
-        let after = |parameter: &Parameter| if let Parameter::Position(at) = parameter { at + 1 } else { 0 };
+        let after =
+            |parameter: &Parameter| if let Parameter::Position(at) = parameter { usize::from(*at) + 1 } else { 0 };
         self.arguments.iter().map(after).max().unwrap_or(0)
     }
+
+    /// What keeps a project's own row from having any effect, with the remedy.
+    pub fn fault(&self) -> Option<String> {
+        let is_word = |part: &str| {
+            part.chars().all(|c| c.is_alphanumeric() || c == '_') && part.starts_with(|c: char| !c.is_numeric())
+        };
+        let bad_name = chain(&self.packages, &self.names).find(|name| !name.split('.').all(is_word));
+        let bad_keyword = self.arguments.iter().find_map(|parameter| match parameter {
+            Parameter::Keyword(name) if name != ALL_POSITIONS && !is_word(name) => Some(name),
+            _ => None,
+        });
+        let is_runs = self.does == Behaviour::Runs;
+        Some(match self.does {
+            _ if self.names.is_empty() => "has no `names`; give at least one".to_owned(),
+            _ if let Some(name) = bad_name => {
+                format!("has {name:?} for a name; write a dotted name such as \"lib.run\"")
+            }
+            _ if let Some(name) = bad_keyword => {
+                format!("has {name:?} in `arguments`; write a keyword, or a position without quotes")
+            }
+            Behaviour::Builtin => "does \"python\", which only built-in rows can; choose another behaviour".to_owned(),
+            Behaviour::Wraps | Behaviour::Calls | Behaviour::Returns if self.arguments.is_empty() => {
+                "has no `arguments` to act on; give at least one".to_owned()
+            }
+            _ if is_runs && self.methods.is_empty() => "does \"runs\" without `methods`; name at least one".to_owned(),
+            _ if !is_runs && !self.methods.is_empty() => {
+                "has `methods`, which only \"runs\" takes; remove them".to_owned()
+            }
+            does if self.passes != Passing::Nothing && !is_runs && does != Behaviour::Calls => {
+                "has `passes`, which only \"calls\" and \"runs\" take; remove it".to_owned()
+            }
+            _ => return None,
+        })
+    }
 }
+
+/// In `arguments`, it stands for any number of positional arguments.
+pub const ALL_POSITIONS: &str = "*";
 
 /// One name of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -143,4 +184,17 @@ impl std::ops::Index<RowId> for Libraries {
 pub fn is_data_type(name: &str) -> bool {
     matches!(name, "int" | "float" | "bool" | "complex" | "bytes")
         || matches!(name, "jax.Array" | "jax.numpy.ndarray" | "numpy.ndarray" | "torch.Tensor")
+}
+
+/// A function whose result may be any object of the repository.
+pub fn returns_anything(name: &str) -> bool {
+    matches!(
+        name,
+        "globals" | "locals" | "eval" | "__import__" | "importlib.import_module" | "pickle.load" | "pickle.loads"
+    )
+}
+
+/// Whether a resolved name such as `pickle.loads().run` leads through such a result.
+pub fn is_from_anywhere(name: &str) -> bool {
+    name.split_once('(').is_some_and(|(function, _)| returns_anything(function))
 }

@@ -62,7 +62,15 @@ impl Module {
         let end = variable.bindings.partition_point(|binding| binding.at <= offset);
         let mut found = Bindings::new();
         for binding in variable.bindings[..end].iter().rev().take(MOST_BINDINGS) {
-            let is_replaced = found.iter().any(|later| self.is_within(binding.block, later.block));
+            // An exception may come between two bindings in a `try`.
+            let is_interrupted = |later: &Binding| {
+                let mut around = self.enclosing(later.block).take_while(|&outer| !self.is_within(block, outer));
+                around.any(|outer| {
+                    matches!(self[outer].kind, BlockKind::Try(_)) && self.may_resume_after(outer, Exit::Raises, block)
+                })
+            };
+            let is_replaced =
+                found.iter().any(|later| self.is_within(binding.block, later.block) && !is_interrupted(later));
             if is_replaced || self.are_exclusive(binding.block, block) || is_cut_off(binding) {
                 continue;
             }

@@ -35,7 +35,15 @@ pub struct Chain {
 pub fn shortest_path(scope: Scope, from: &str, to: &str) -> Result<Chain, Answer> {
     let (code, index) = (scope.code, &scope.code.index);
     let is_code = |subject: Subject| matches!(subject, Subject::Module(_) | Subject::Symbol(_));
-    let (start, goal) = (resolve(scope, from, is_code)?, resolve(scope, to, is_code)?);
+    // `main` is the function, even if a `main.py` holds it.
+    let find = |name: &str| {
+        let is_symbol = |subject: Subject| matches!(subject, Subject::Symbol(_));
+        resolve(scope, name, is_code).or_else(|unclear| match unclear {
+            Answer::Several(..) => resolve(scope, name, is_symbol).or(Err(unclear)),
+            _ => Err(unclear),
+        })
+    };
+    let (start, goal) = (find(from)?, find(to)?);
     let starts = if let Subject::Module(file) = start { start_of(index, file) } else { nodes_of(index, start) };
     let goals = nodes_of(index, goal);
     let is_goal = |node: Node| goals.contains(&node) || goal == Subject::Module(node.file);

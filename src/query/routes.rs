@@ -16,7 +16,7 @@ pub fn through(through: &Through) -> String {
 
 pub fn choice(choice: &Choice) -> Option<String> {
     let setting = choice.setting.as_ref().map(|(name, values)| format!("{name} is {}", values.join(" or ")));
-    setting.or_else(|| when(&choice.condition))
+    setting.or_else(|| Some(when(&choice.condition)? + &prefixed(" in ", choice.made_in.map(|function| function.name))))
 }
 
 /// The tests on the way as one expression, after any `case` that must match.

@@ -53,6 +53,9 @@ impl Settings {
         for (key, paths) in [("roots", &mut settings.roots), ("config.files", &mut settings.config.files)] {
             *paths = paths.iter().map(|path| inside_root(key, path)).collect::<Result<_>>()?;
         }
+        if let Some((at, fault)) = (1..).zip(&settings.libraries).find_map(|(at, row)| Some((at, row.fault()?))) {
+            bail!("{FILE_NAME}: entry {at} of `libraries` {fault}");
+        }
         settings.prepare_groups()?;
         Ok(Settings { text, ..settings })
     }

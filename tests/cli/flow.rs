@@ -207,6 +207,11 @@ fn a_bad_library_row_is_refused_with_its_place() {
         ("names = [\"a.b\"]\ndoes = \"warps\"", "wraps"),
         ("names = [\"a.b\"]\ndoes = \"calls\"\narguments = [-1]", "a position such as 0"),
         ("does = \"calls\"", "names"),
+        ("names = [\"a.b()\"]\ndoes = \"calls\"", "entry 1 of `libraries` has \"a.b()\" for a name"),
+        ("names = [\"a.b\"]\ndoes = \"calls\"\narguments = [\"0\"]", "a position without quotes"),
+        ("names = [\"a.b\"]\ndoes = \"runs\"", "without `methods`"),
+        ("names = [\"a.b\"]\ndoes = \"python\"", "only built-in rows"),
+        ("names = [\"a.b\"]\ndoes = \"returns\"\npasses = \"rest\"", "has `passes`"),
     ] {
         let project = Sandbox::new(&format!("--- a.py\n--- libdoc.toml\n[[libraries]]\n{row}\n"));
         assert_has(&project.run("libdoc dump").exits(2).all(), &["libdoc.toml", cause]);
@@ -259,4 +264,19 @@ fn path_does_not_leave_a_wrapper_for_another_callers_function() {
     );
     project.sh("libdoc path read load && libdoc path timed save");
     project.run("libdoc path read save").exits(1);
+}
+
+#[test]
+fn a_certain_call_states_the_branch_that_picks_its_target() {
+    let project = Sandbox::new(TRAINER);
+    project.write("main.py", "from app.layers import pick\ndef main(config):\n    pick(config)().run()\n");
+    let found = project.sh("libdoc path main.main Dense.run --format json").json();
+    assert_eq!((&found["path"][0]["certain"], &found["path"][0]["when"]), (&true.into(), &"kind is dense".into()));
+    assert_has(&visible(&project.page("app/layers.py")), &["Called by main.main (when kind is dense)"]);
+}
+
+#[test]
+fn path_takes_a_function_over_the_module_of_the_same_name() {
+    let project = Sandbox::new("--- main.py\ndef goal(): ...\ndef main():\n    goal()\n");
+    assert_has(&project.sh("libdoc path main goal").all(), &["main.py:3  main"]);
 }

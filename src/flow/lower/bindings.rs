@@ -191,13 +191,18 @@ impl<'i> Lowering<'i, '_> {
             if param.kind.is_variadic() {
                 self.empty_collection(start, target, param.kind == ParamKind::VarKeyword);
             }
-            self.declare(start, target, self.index.declared_parameter(self.file, param.variable));
+            // A table of callables is no plain data, whatever holds it.
+            if !param.annotation.is_some_and(|written| holds_callables(self.module.source(written))) {
+                self.declare(start, target, self.index.declared_parameter(self.file, param.variable));
+            }
             param
                 .default
                 .into_iter()
                 .for_each(|value| self.emit(start, target, OperationKind::Copy(self.operand(value))));
         }
-        let says_self = symbol.annotation.is_some_and(|written| self.module.source(written).ends_with("Self"));
+        let says_self = symbol
+            .annotation
+            .is_some_and(|written| short_name(self.module.source(written).trim_matches(['"', '\''])) == "Self");
         let declared = match symbol.annotation {
             _ if says_self && has_receiver && symbol.receiver == Receiver::Instance => Operand::Slot(start.body, 1),
             written => self.annotation(start, written),
@@ -223,4 +228,11 @@ impl<'i> Lowering<'i, '_> {
         }
         class
     }
+}
+
+/// `dict[str, Callable]`, and not `Callable | Job`.
+fn holds_callables(annotation: &str) -> bool {
+    annotation.split_once('[').is_some_and(|(outer, inner)| {
+        inner.contains("Callable") && !["Union", "Optional", "Callable"].iter().any(|name| outer.ends_with(name))
+    })
 }

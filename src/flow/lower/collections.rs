@@ -2,7 +2,8 @@
 
 use super::*;
 
-const GROWING_METHODS: [&str; 8] = ["append", "appendleft", "extend", "insert", "add", "update", "setdefault", "put"];
+pub(super) const GROWING_METHODS: [&str; 8] =
+    ["append", "appendleft", "extend", "insert", "add", "update", "setdefault", "put"];
 
 /// The expressions whose collection the code may add to: those that an attribute, a module's variable, or a variable
 /// that is added to holds.

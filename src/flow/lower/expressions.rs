@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::index::Value;
-use crate::knowledge::calls::RowId;
+use crate::knowledge::calls::{RowId, is_from_anywhere, returns_anything};
 
 impl<'i> Lowering<'i, '_> {
     /// The operands of `expr` are lowered already.
@@ -95,7 +95,9 @@ impl<'i> Lowering<'i, '_> {
                 Some(Operand::Global(symbol.file, variable))
             }
             Value::Module(file) => Some(Operand::Module(file)),
-            Value::External(ref name) if !is_named => Some(self.row(name).map_or(Operand::Foreign, Operand::Library)),
+            Value::External(ref name) if !is_named && !is_from_anywhere(name) => {
+                Some(self.row(name).map_or(Operand::Foreign, Operand::Library))
+            }
             _ => None,
         };
         let operands = meaning.iter().filter_map(operand).collect();
@@ -126,7 +128,11 @@ impl<'i> Lowering<'i, '_> {
             return self.super_of(at, call).unwrap_or(Operand::Nothing);
         } else if callee == Operand::Foreign {
             let meaning = self.index.meaning(self.file, call.expr);
-            return if matches!(meaning, [Value::Module(_)]) { self.imported(at, meaning) } else { Operand::Foreign };
+            return match meaning {
+                [Value::Module(_)] => self.imported(at, meaning),
+                _ if self.index.external(self.file, call.callee).is_some_and(returns_anything) => Operand::Nothing,
+                _ => Operand::Foreign,
+            };
         }
         let argument = |arg: &Argument| match arg.keyword {
             Some(keyword) => (Passed::Keyword(module.slice(keyword)), self.operand(arg.value)),

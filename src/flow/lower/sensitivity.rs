@@ -1,5 +1,6 @@
 //! Finds the functions that would mix up their callers' values if all calls shared one solution.
 
+use super::collections::GROWING_METHODS;
 use super::*;
 
 /// Larger functions are seldom mere plumbing, and cost too much to solve once for each caller.
@@ -52,24 +53,20 @@ pub(super) fn of(module: &Module, libraries: &Libraries, bodies: &[Body], id: Bo
         }
         _ => Vec::new(),
     });
-    let forwards = |operation: &Operation| match operation.kind {
-        OperationKind::Call { callee: Operand::Slot(..), ref args } => {
-            args.iter().any(|(how, _)| *how == Passed::Spread)
-        }
-        _ => false,
-    };
     let reflects = |operation: &Operation| match operation.kind {
         OperationKind::Call { callee: Operand::Library(row), ref args } => {
             libraries.name(row) == "getattr" && matches!(args.get(1), Some((_, Operand::Slot(..))))
         }
         _ => false,
     };
-    let forwards = body.operations.iter().any(forwards);
+    let forwards = body.operations.iter().any(|operation| body.forwards(id, operation));
     Sensitivity {
         is_generic: forwards || params.clone().any(|slot| used[slot]),
         forwards,
         depends_on_class: params.any(|slot| copied[slot]) || body.operations.iter().any(reflects),
-        returns_receiver: (receiver == Receiver::Instance && copied[1]) || (receiver == Receiver::Class && used[1]),
+        depends_on_receiver: body.symbol.is_some_and(|id| module[id].short_name() == "__init_subclass__")
+            || (receiver == Receiver::Instance && copied[1])
+            || (receiver == Receiver::Class && used[1]),
     }
 }
 
@@ -80,11 +77,19 @@ fn sources<'i>(body: &Body<'i>, id: BodyId, inputs: impl Fn(&OperationKind<'i>) 
     };
     let mut is_source = vec![false; body.slots as usize];
     is_source[RESULT as usize] = true;
-    let mut has_grown = true;
+    // `items.append` with `items`, since a call of the one fills the other.
+    let adders = body.operations.iter().filter_map(|operation| match operation.kind {
+        OperationKind::Load { object, name } if GROWING_METHODS.contains(&name) => Some((operation.target, object)),
+        _ => None,
+    });
+    let (adders, mut has_grown) = (adders.collect_vec(), true);
     while std::mem::take(&mut has_grown) {
         for operation in body.operations.iter().rev() {
             let filled = match operation.kind {
                 OperationKind::Insert { object, .. } => object,
+                OperationKind::Call { callee, .. } if let Some(adder) = adders.iter().find(|it| it.0 == callee) => {
+                    adder.1
+                }
                 _ => operation.target,
             };
             if slot(filled).is_some_and(|filled| is_source[filled]) {

@@ -74,6 +74,31 @@ impl<'i> Solver<'i> {
         self.index.external_bases(class).find_map(|base| self.libraries.method(base, name))
     }
 
+    pub(super) fn is_named_tuple(&self, class: Class) -> bool {
+        self.index.external_bases(class.symbol).any(|base| base.ends_with(".NamedTuple"))
+    }
+
+    /// Any member of the class, if it is an enum with methods. The members of other enums are plain data.
+    pub(super) fn enum_member(&mut self, class: Class) -> Option<Held> {
+        let index = self.index;
+        let has_methods = || {
+            index
+                .classes_above(class.symbol)
+                .any(|holder| index.files.members(holder).any(|it| index[it].body.is_some()))
+        };
+        let is_enum = index.external_bases(class.symbol).any(|base| base.starts_with("enum."));
+        (is_enum && has_methods()).then(|| self.intern(Value::Instance { class, site: None }))
+    }
+
+    /// Runs the `__init_subclass__` that a new class inherits.
+    pub(super) fn init_subclass(&mut self, class: Class) {
+        if self.index.method(class.symbol, "__init_subclass__").is_some() {
+            let receiver = self.intern(Value::Class(class)).value;
+            let above = self.intern(Value::Super { class: class.symbol, receiver });
+            self.call_special(above, &["__init_subclass__"], &Arguments::default());
+        }
+    }
+
     /// None if the code does not settle it.
     pub(super) fn is_instance(&self, held: Held, wanted: &Resolved) -> Option<bool> {
         let index = self.index;

@@ -84,6 +84,9 @@ impl<'i> Solver<'i> {
         if self.any_is_code(values) {
             self.write(Place::HoldsCode(collection.value), &[FOREIGN]);
         }
+        if values.iter().any(|&held| self.is_callable(held)) {
+            self.write(Place::HoldsCallable(collection.value), &[FOREIGN]);
+        }
     }
 
     /// Without a key, `values` are collections whose items are added.
@@ -116,6 +119,14 @@ impl<'i> Solver<'i> {
                 values.extend(self.read(Place::Item(object.value, Key::Computed)));
                 values
             }
+            Value::Instance { class, .. }
+                if let Key::Position(at) = key
+                    && self.is_named_tuple(class) =>
+            {
+                self.unpack(object, at)
+            }
+            Value::Wrapper { .. } => self.next(object),
+            Value::Class(class) if let Some(member) = self.enum_member(class) => smallvec![member],
             Value::Instance { .. } => self.call_special(object, &["__getitem__"], &Arguments::default()),
             // A generic class with its type arguments.
             Value::Class(_) | Value::Unknown => smallvec![object],
@@ -131,9 +142,7 @@ impl<'i> Solver<'i> {
     pub(super) fn unpack(&mut self, whole: Held, position: u32) -> Set {
         match self.value(whole) {
             Value::Collection { .. } if !self.is_mapping(whole) => self.item(whole, Key::Position(position)),
-            Value::Instance { class, .. }
-                if self.index.external_bases(class.symbol).any(|it| it.ends_with(".NamedTuple")) =>
-            {
+            Value::Instance { class, .. } if self.is_named_tuple(class) => {
                 let field = self.construction(class.symbol).fields.get(position as usize).map(|(name, _)| *name);
                 field.map(|name| self.load(whole, name)).unwrap_or_default()
             }
@@ -164,6 +173,12 @@ impl<'i> Solver<'i> {
             Value::Collection { .. } if self.is_mapping(iterator) => self.read(Place::KeyValues(iterator.value)),
             Value::Collection { .. } => self.read(Place::AllItems(iterator.value)),
             Value::Instance { .. } => self.call_special(iterator, &["__next__", "__anext__"], &Arguments::default()),
+            // The layers of a `Sequential`.
+            Value::Wrapper { .. } => {
+                chain!(self.read(Place::Wrapped(iterator.value)), self.read(Place::Registered(iterator.value)))
+                    .collect()
+            }
+            Value::Class(class) if let Some(member) = self.enum_member(class) => smallvec![member],
             Value::Unknown => smallvec![UNKNOWN],
             _ => smallvec![FOREIGN],
         }

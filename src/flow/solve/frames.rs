@@ -67,7 +67,7 @@ impl<'i> Solver<'i> {
         self.frames[function.scope as usize].file
     }
 
-    fn code_of(&self, function: Closure) -> &'i Body<'i> {
+    pub(super) fn code_of(&self, function: Closure) -> &'i Body<'i> {
         &self.programs[self.file_of(function).0 as usize].bodies[function.body as usize]
     }
 
@@ -101,7 +101,9 @@ impl<'i> Solver<'i> {
         let method = self.symbol_of(function);
         if let Context::Receiver { object, .. } = context {
             self.add(first_parameter, &[Held::new(object)]);
-        } else if let Some((method, class)) = method.zip(self.receiver_class(method)) {
+        } else if let Some((method, class)) = method.zip(self.receiver_class(method))
+            && self.index[method].short_name() != "__init_subclass__"
+        {
             let class = Class { is_exact: false, ..self.class_in(class, Some(function.scope)) };
             let takes_class = self.index[method].receiver == Receiver::Class;
             let receiver =
@@ -151,7 +153,7 @@ impl<'i> Solver<'i> {
         for &receiver in args.positional.iter().take(receivers).flatten() {
             result.extend(target.and_then(|method| self.type_argument(method, receiver)));
             match self.receivers_frame(&call, receiver) {
-                Some(frame) => result.extend(self.enter(frame, &call, |_, _| true)),
+                Some(frame) => result.extend(self.enter(frame, &call, &[])),
                 None => is_shared = true,
             }
         }
@@ -166,7 +168,7 @@ impl<'i> Solver<'i> {
     fn receivers_frame(&mut self, call: &Application, receiver: Held) -> Option<FrameId> {
         let depth = match self.value(receiver) {
             Value::Instance { site: Some((_, depth)), .. } => depth + 1,
-            Value::Instance { .. } | Value::Class(_) if call.sensitivity.returns_receiver => 1,
+            Value::Instance { .. } | Value::Class(_) if call.sensitivity.depends_on_receiver => 1,
             _ => return None,
         };
         let is_proxy = call.target.is_some_and(|method| self.index[method].name.ends_with(".__getattr__"));
@@ -178,14 +180,16 @@ impl<'i> Solver<'i> {
     fn call_for_any_receiver(&mut self, call: &Application<'_, 'i>) -> Set {
         let (Application { function, sensitivity, args, .. }, depth) = (*call, self.depth() + 1);
         let keeps_instances = sensitivity.depends_on_class || (sensitivity.forwards && depth > 1);
-        let is_separate = |this: &Self, held: Held| {
-            sensitivity.is_generic
-                && (this.is_callable(held) || (keeps_instances && matches!(this.value(held), Value::Instance { .. })))
-        };
-        let shared = self.frame_for(function, Context::Shared, 0);
-        let mut result = self.enter(shared, call, |this, held| !is_separate(this, held));
         let given = chain(args.positional.iter().skip(call.receivers), args.keywords.iter().map(|(_, values)| values));
-        if !given.flatten().any(|&held| is_separate(self, held)) {
+        let is_separate = |held: &Held| match self.value(*held) {
+            Value::Collection { .. } => !self.read(Place::HoldsCallable(held.value)).is_empty(),
+            Value::Instance { .. } if keeps_instances => true,
+            _ => self.is_callable(*held),
+        };
+        let separate: Set = given.filter(|_| sensitivity.is_generic).flatten().copied().filter(is_separate).collect();
+        let shared = self.frame_for(function, Context::Shared, 0);
+        let mut result = self.enter(shared, call, &separate);
+        if separate.is_empty() {
             return result;
         }
         let is_recursion = |&frame: &FrameId| {
@@ -195,22 +199,22 @@ impl<'i> Solver<'i> {
         let running =
             successors(Some(self.current.frame), |&frame| self.frames[frame as usize].caller).find(is_recursion);
         match running.or_else(|| self.own_frame(function, Context::Caller(self.current.task), depth)) {
-            Some(own) => result.extend(self.enter(own, call, |_, _| true)),
+            Some(own) => result.extend(self.enter(own, call, &[])),
             // A closure that was made for one caller has few others.
-            None if self.frames[function.scope as usize].is_own => result.extend(self.enter(shared, call, |_, _| true)),
+            None if self.frames[function.scope as usize].is_own => result.extend(self.enter(shared, call, &[])),
             // That frame's result holds the values of other callers too.
             None => {
                 let overflow = self.frame_for(function, Context::Overflow, DEEPEST_CONTEXT);
-                let mixed = self.enter(overflow, call, |_, _| true);
+                let mixed = self.enter(overflow, call, &[]);
                 result.extend(mixed.iter().map(|&held| if held == FOREIGN { FOREIGN } else { UNKNOWN }).dedup());
             }
         }
         result
     }
 
-    /// Gives the frame the arguments that `is_passed` accepts, and returns its result.
-    fn enter(&mut self, frame: FrameId, call: &Application<'_, 'i>, is_passed: impl Fn(&Self, Held) -> bool) -> Set {
-        self.bind(frame, call.args, call.receivers, &is_passed);
+    /// Gives the frame the arguments, less the values in `withheld`, and returns its result.
+    fn enter(&mut self, frame: FrameId, call: &Application<'_, 'i>, withheld: &[Held]) -> Set {
+        self.bind(frame, call.args, call.receivers, withheld);
         self.current.outcome.invocations.push(Invocation {
             target: call.target,
             frame: Some(frame),
@@ -219,7 +223,7 @@ impl<'i> Solver<'i> {
         self.read_cell(self.frames[frame as usize].first_cell + RESULT)
     }
 
-    fn bind(&mut self, frame: FrameId, args: &Arguments<'i>, skipped: usize, is_passed: &dyn Fn(&Self, Held) -> bool) {
+    fn bind(&mut self, frame: FrameId, args: &Arguments<'i>, skipped: usize, withheld: &[Held]) {
         let (params, first) = (&self.body_of(frame).params, self.frames[frame as usize].first_cell + 1);
         let named =
             params.iter().take_while(|(_, kind)| matches!(kind, ParamKind::PositionalOnly | ParamKind::Positional));
@@ -236,7 +240,7 @@ impl<'i> Solver<'i> {
         });
         let uncounted = (None, ParamKind::VarPositional, Key::Computed, &args.uncounted);
         for (param, variadic, key, values) in chain!(positional, keywords, [uncounted]) {
-            let values: Set = values.iter().copied().filter(|&held| is_passed(self, held)).collect();
+            let values: Set = values.iter().copied().filter(|held| !withheld.contains(held)).collect();
             if let Some(at) = param {
                 self.add(first + at as CellId, &values);
             } else if let Some(at) = params.iter().position(|(_, kind)| *kind == variadic) {

@@ -1,8 +1,8 @@
-//! Does what a library's row says, and what Python's own functions do.
+//! Does what a library's row says.
 
 use super::*;
 use crate::flow::lower::constant_key;
-use crate::knowledge::calls::{Behaviour, Parameter, Passing, Row};
+use crate::knowledge::calls::{ALL_POSITIONS, Behaviour, Parameter, Passing, Row};
 
 impl<'i> Solver<'i> {
     /// The call that the current operation stands for, unless it applies a decorator.
@@ -13,7 +13,7 @@ impl<'i> Solver<'i> {
             .then(|| Some((module, module.as_call(self.current.expr)?)))?
     }
 
-    fn written_argument(&self, position: usize, keyword: &str) -> Option<(&'i Module, ExprId)> {
+    pub(super) fn written_argument(&self, position: usize, keyword: &str) -> Option<(&'i Module, ExprId)> {
         self.written_call().and_then(|(module, call)| Some((module, module.arg(call, position, keyword)?)))
     }
 
@@ -24,12 +24,12 @@ impl<'i> Solver<'i> {
 
     /// The arguments that the row names. None if the call gives none of them.
     fn taken(row: &Row, args: &Arguments<'i>) -> Option<Set> {
-        let given = row.arguments.iter().filter_map(|parameter| match parameter {
-            Parameter::Position(at) => args.positional.get(*at),
-            Parameter::Keyword(name) => args.keywords.iter().find(|(given, _)| given == name).map(|(_, values)| values),
+        let given = row.arguments.iter().flat_map(|parameter| match parameter {
+            Parameter::Position(at) => args.positional.get(usize::from(*at)).into_iter().collect_vec(),
+            Parameter::Keyword(name) if name == ALL_POSITIONS => chain(&args.positional, [&args.uncounted]).collect(),
+            Parameter::Keyword(name) => args.keywords.iter().filter(|it| it.0 == name).map(|it| &it.1).collect(),
         });
-        let uncounted = Some(&args.uncounted).filter(|values| !values.is_empty() && row.rest() > 3);
-        given.chain(uncounted).cloned().reduce(|all, more| all.into_iter().chain(more).collect())
+        given.cloned().reduce(|all, more| all.into_iter().chain(more).collect())
     }
 
     /// As `taken`, with a list of functions standing for its items.
@@ -110,6 +110,11 @@ impl<'i> Solver<'i> {
                     },
                 )
             }
+            Behaviour::Holds => {
+                let record = self.intern(Value::Record { site: self.current.site, row: id });
+                args.keywords.iter().for_each(|(name, values)| self.store(record, name, values));
+                smallvec![record]
+            }
             Behaviour::Runs => {
                 self.each(&args.at(0), |this, object| this.run_methods(row, object, &args.without_first(1), through))
             }
@@ -123,7 +128,7 @@ impl<'i> Solver<'i> {
                 let result = self.call(&args.at(0), &args.without_first(1), through);
                 result.into_iter().chain([FOREIGN]).collect()
             }
-            Behaviour::Registers => self.register(id, args),
+            Behaviour::Registers => return self.register(id, args),
             Behaviour::Builtin => self.call_builtin(id, args, through),
         };
         if row.own_result { smallvec![FOREIGN] } else { result }
@@ -182,129 +187,22 @@ impl<'i> Solver<'i> {
     /// Returns the functions, and itself for use as a decorator.
     fn register(&mut self, id: RowId, args: &Arguments<'i>) -> Set {
         let mut functions = Self::taken(&self.libraries[id], &args.without_first(1)).unwrap_or_default();
-        functions.retain(|&mut held| self.is_callable(held) && !matches!(self.value(held), Value::Class(_)));
+        functions.retain(|&mut held| self.can_be_called(held) && !matches!(self.value(held), Value::Class(_)));
         let (mut result, function) = (functions.clone(), self.intern(Value::Library(id)).value);
         for wrapper in args.at(0) {
             self.write(Place::Registered(wrapper.value), &functions);
+            if let Value::Wrapper { row, .. } = self.value(wrapper)
+                && self.libraries[id].own_result
+                && !functions.is_empty()
+            {
+                let nested = self.intern(Value::Wrapper { site: self.current.site, row });
+                self.write(Place::Registered(wrapper.value), &[nested]);
+                result.push(nested);
+            }
             if self.written_call().is_some() {
                 result.push(self.intern(Value::Bound { function, receiver: wrapper.value }));
             }
         }
         result
-    }
-
-    fn call_builtin(&mut self, id: RowId, args: &Arguments<'i>, route: Route) -> Set {
-        let (name, first) = (short_name(self.libraries.name(id)), args.at(0));
-        let mut columns =
-            |skipped: usize| args.positional.iter().skip(skipped).map(|it| self.items_of(it)).collect_vec();
-        match name {
-            "zip" => {
-                let columns = columns(0);
-                self.tuples_of(&columns)
-            }
-            "enumerate" => {
-                let items = self.items_of(&first);
-                self.tuples_of(&[smallvec![FOREIGN], items])
-            }
-            "map" | "filter" => {
-                let items = Arguments::of(columns(1));
-                let results = self.call(&first, &items, route);
-                if name == "map" { self.sequence_of(&results) } else { args.at(1) }
-            }
-            "sorted" | "min" | "max" => {
-                let items =
-                    if args.positional.len() > 1 { args.positional.concat().into() } else { self.items_of(&first) };
-                self.call(&args.keyword("key"), &Arguments::of([Set::clone(&items)]), route);
-                if name == "sorted" { self.sequence_of(&items) } else { items }
-            }
-            "iter" | "aiter" => self.each(&first, Self::iterator),
-            "next" | "anext" => self.each(&first, Self::next).into_iter().chain(args.at(1)).collect(),
-            "type" => self.each(&first, |this, object| match this.value(object) {
-                Value::Instance { class, .. } => {
-                    smallvec![Held { choice: object.choice, ..this.intern(Value::Class(class)) }]
-                }
-                _ => smallvec![FOREIGN],
-            }),
-            "getattr" => {
-                let found = self.each(&first, |this, object| {
-                    let names = this.attribute_names(object, args);
-                    names.into_iter().flat_map(|name| this.load(object, name)).collect()
-                });
-                found.into_iter().chain(args.at(2)).collect()
-            }
-            "setattr" => {
-                let mut values = args.at(2);
-                let names = match self.constant_argument(1) {
-                    Key::Name(name) => vec![name],
-                    _ => vec![self.known_ending().unwrap_or(UNKNOWN_ENDING), ANY_ENDING],
-                };
-                // Code that copies settings by name would otherwise give every setting all of their values.
-                if names[0] == UNKNOWN_ENDING {
-                    values.iter_mut().filter(|held| !self.can_be_called(**held)).for_each(|held| *held = FOREIGN);
-                }
-                first.into_iter().cartesian_product(names).for_each(|(object, name)| self.store(object, name, &values));
-                Set::new()
-            }
-            "property" | "cached_property" => {
-                let getters = chain(first, args.keyword("fget")).map(|function| (function, true));
-                let all = getters.chain(chain(args.at(1), args.keyword("fset")).map(|function| (function, false)));
-                all.map(|(function, is_getter)| self.intern(Value::Property { function: function.value, is_getter }))
-                    .collect()
-            }
-            "defaultdict" => {
-                // The factory's collections need a site other than the dictionary's, which `Shape` tells apart.
-                let (mapping, made) =
-                    (self.new_collection(Shape::Mapping), self.call(&first, &Arguments::default(), route));
-                self.set_item(mapping, Key::Computed, &made);
-                smallvec![mapping]
-            }
-            // NNX's graph definition stands for the module, which `merge` then returns.
-            "split" => {
-                let parts = self.new_collection(Shape::Sequence);
-                self.set_item(parts, Key::Position(0), &first);
-                self.set_item(parts, Key::Computed, &[FOREIGN]);
-                smallvec![parts]
-            }
-            _ => smallvec![FOREIGN],
-        }
-    }
-
-    /// `}_norm`, if the second argument is `f"{n}_norm"`.
-    fn known_ending(&self) -> Option<&'i str> {
-        let (module, name) = self.written_argument(1, "")?;
-        let ExprKind::Text(text) = module[module.through_names(name)].kind else { return None };
-        let format = &module[text].value;
-        Some(&format[format.rfind('}')?..]).filter(|&ending| ending != UNKNOWN_ENDING)
-    }
-
-    /// The attributes that `getattr(object, …)` may read.
-    fn attribute_names(&self, object: Held, args: &Arguments<'i>) -> Vec<&'i str> {
-        if let Key::Name(name) = self.constant_argument(1) {
-            return vec![name];
-        }
-        let text = |&held: &Held| if let Value::Text(name) = self.value(held) { Some(name) } else { None };
-        let computed = self.known_ending().map_or(vec![ANY_ENDING], |ending| vec![ending, UNKNOWN_ENDING]);
-        let mut names = args.at(1).iter().filter_map(text).chain(computed).collect_vec();
-        let (index, prefix) =
-            (self.index, self.written_argument(1, "").map_or("", |(module, name)| known_prefix(module, name)));
-        if let Value::Instance { class, .. } | Value::Class(class) = self.value(object)
-            && !prefix.trim_matches('_').is_empty()
-        {
-            let holders =
-                self.hierarchy.candidates(class).into_iter().flat_map(|candidate| index.classes_above(candidate));
-            let members =
-                holders.flat_map(|holder| index.files.members(holder)).map(|member| index[member].short_name());
-            names.extend(members.filter(|name| name.starts_with(prefix)).unique());
-        }
-        names
-    }
-}
-
-/// `visit_` in `f"visit_{kind}"` and in `"visit_" + kind`.
-fn known_prefix(module: &Module, name: ExprId) -> &str {
-    match module[module.through_names(name)].kind {
-        ExprKind::Text(text) => module[text].value.split('{').next().unwrap_or_default(),
-        ExprKind::Add(left, _) => module.plain_text(left).unwrap_or_default(),
-        _ => "",
     }
 }

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::index::Value as Resolved;
+use crate::knowledge::calls::{Behaviour, Row};
 use crate::knowledge::classes::is_empty_base;
 
 /// Where a name was found in the classes that a value can have.
@@ -31,8 +32,16 @@ impl<'i> Solver<'i> {
                 let members = self.read(Place::Member(object.value, name));
                 self.each(&members, |this, member| this.get(member, object.choice))
             }
-            Value::Wrapper { row, .. } if let Some(method) = self.libraries.method(self.libraries.name(row), name) => {
+            Value::Wrapper { row, .. } | Value::Record { row, .. }
+                if let Some(method) = self.libraries.method(self.libraries.name(row), name) =>
+            {
                 smallvec![Held { choice: object.choice, ..self.bind_row(method, object) }]
+            }
+            Value::Record { .. } => {
+                self.read(Place::Attribute(object.value, name)).into_iter().chain([FOREIGN]).collect()
+            }
+            Value::Wrapper { .. } if matches!(name, "__wrapped__" | "module") => {
+                self.read(Place::Wrapped(object.value))
             }
             Value::Partial { .. } if name == "func" => self.read(Place::Wrapped(object.value)),
             Value::Function(_) | Value::Bound { .. } | Value::Partial { .. } if name == "__call__" => {
@@ -74,7 +83,7 @@ impl<'i> Solver<'i> {
                 }
                 Place::Attribute(if site.is_some() { object.value } else { self.owner(class.symbol, class) }, name)
             }
-            Value::Function(_) | Value::Partial { .. } => Place::Attribute(object.value, name),
+            Value::Function(_) | Value::Partial { .. } | Value::Record { .. } => Place::Attribute(object.value, name),
             _ => return,
         };
         // Tests replace the functions of modules and classes with mocks, which says nothing about the program.
@@ -180,7 +189,11 @@ impl<'i> Solver<'i> {
             members.push(if is_instance { self.bound(function, receiver) } else { function });
         }
         for &row in &found.rows {
-            let is_bound = is_instance || self.libraries[row].does == crate::knowledge::calls::Behaviour::Invokes;
+            let Row { does, methods, .. } = &self.libraries[row];
+            let is_static = |name: &String| {
+                self.index.method(class.symbol, name).is_some_and(|it| self.index[it].receiver != Receiver::Instance)
+            };
+            let is_bound = is_instance || *does == Behaviour::Invokes || methods.last().is_some_and(is_static);
             members.push(if is_bound { self.bind_row(row, receiver) } else { self.intern(Value::Library(row)) });
         }
         if after.is_none() {
@@ -256,6 +269,9 @@ impl<'i> Solver<'i> {
                 let (getters, argument) =
                     (self.read(Place::Member(attribute.value, "__get__")), is_instance.then_some(receiver.value));
                 self.each(&getters, |this, getter| this.one(Value::Getter { function: getter.value, argument }))
+            }
+            Value::Foreign | Value::Text(_) if !is_instance && let Some(member) = self.enum_member(class) => {
+                smallvec![member]
             }
             _ => smallvec![attribute],
         }

@@ -3,10 +3,12 @@
 //! A frame is one body in one context, with a cell for each slot and a task for each operation. A task reads cells and
 //! adds to cells. It runs again whenever a cell that it read has grown, so the order of tasks does not change the result.
 
+mod builtins;
 mod calls;
 mod cell;
 mod classes;
 mod collections;
+mod decorators;
 mod frames;
 mod libraries;
 mod members;
@@ -140,7 +142,7 @@ pub fn solve<'i>(
         queue: Queue::default(),
         most_tasks: 200_000 + 3 * operations / 2,
         steps: 0,
-        most_steps: 10_000_000 + 10 * operations,
+        most_steps: 15_000_000 + 8 * operations,
         current: Current::default(),
     };
     for file in index.files.ids().filter(|file| !programs[file.0 as usize].bodies.is_empty()) {

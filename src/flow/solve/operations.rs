@@ -73,6 +73,7 @@ impl<'i> Solver<'i> {
             }
             OperationKind::Class(id) => {
                 let class = self.class_in(SymbolRef { file, id }, Some(frame));
+                self.init_subclass(class);
                 self.one(Value::Class(class))
             }
             OperationKind::Super { class, receiver } => self.map(receiver, |this, receiver| {
@@ -129,16 +130,7 @@ impl<'i> Solver<'i> {
             }
             OperationKind::Decorate { decorator, value } => {
                 let (decorators, values) = (self.operand(decorator), self.operand(value));
-                let mut decorated = self.each(&decorators, |this, decorator| match decorator {
-                    FOREIGN => values.clone(),
-                    _ => this.call_one(decorator, &Arguments::of([values.clone()]), Route::default()),
-                });
-                // Past a limit, the decorator counts as one that cannot be followed.
-                if decorated.contains(&UNKNOWN) {
-                    decorated.retain(|held| *held != UNKNOWN);
-                    decorated.extend(values);
-                }
-                decorated
+                self.decorate(&decorators, &values)
             }
         }
     }
@@ -161,7 +153,7 @@ impl<'i> Solver<'i> {
         arguments
     }
 
-    fn enter_manager(&mut self, manager: Held) -> Set {
+    pub(super) fn enter_manager(&mut self, manager: Held) -> Set {
         match self.value(manager) {
             Value::Instance { .. } => {
                 self.call_special(manager, &["__exit__", "__aexit__"], &Arguments::default());

@@ -104,6 +104,11 @@ pub enum Value<'i> {
         site: CellId,
         row: RowId,
     },
+    /// What a `holds` row returns.
+    Record {
+        site: CellId,
+        row: RowId,
+    },
     Library(RowId),
     /// A decorator that returns what it is given.
     Identity,
@@ -133,6 +138,8 @@ pub enum Place<'i> {
     AllItems(ValueId),
     /// Not empty once the collection holds, at any depth, something other than plain data.
     HoldsCode(ValueId),
+    /// Not empty once an item of the collection is callable.
+    HoldsCallable(ValueId),
     /// The [`Value::Key`]s under which a collection holds something.
     Keys(ValueId),
     /// The objects that a mapping uses as keys.

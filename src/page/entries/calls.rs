@@ -18,9 +18,18 @@ pub fn callers<'c>(page: &Page, symbol: &SymbolFacts<'c>) -> (Vec<String>, FxHas
     let decorated = symbol.references.iter().filter(|usage| usage.kind == UseKind::Decorates);
     let decorated: FxHashSet<_> = decorated.map(|usage| (usage.place.module.path, usage.name_line)).collect();
     let certain = certain.filter(|place| !decorated.contains(&(place.module.path, place.line)));
-    let mut named = FxHashSet::default();
-    let certain =
-        certain.filter(|place| named.insert(place.owner_key())).map(|place| page.user(place)).unique().collect_vec();
+    let certain = grouped(certain.map(|place| (place.owner_key(), place)));
+    let mut named: FxHashSet<_> = certain.keys().copied().collect();
+    let chosen = symbol.flow_callers.iter().filter(|call| call.route.through.is_none());
+    let chosen: FxHashMap<_, _> = chosen
+        .filter_map(|call| Some(((call.place.owner_key(), call.place.line), call.route.choice.as_ref()?)))
+        .collect();
+    let certain = certain.into_iter().map(|(owner, places)| {
+        let choice = places.iter().map(|place| chosen.get(&(owner, place.line))).all_equal_value().ok().flatten();
+        let choice = choice.filter(|choice| choice.setting.is_some());
+        page.user(places[0]) + &bracketed(choice.map(|choice| condition(page, choice)))
+    });
+    let certain = certain.unique().collect_vec();
     let possible = symbol.flow_callers.iter().filter(|call| call.route.through.is_some() && page.shows(&call.place));
     let (mut by_base, mut by_caller) = (Vec::new(), Vec::new());
     for call in possible.filter(|call| !named.contains(&call.place.owner_key())) {
@@ -75,9 +84,16 @@ fn route(page: &Page, Route { through, choice }: &Route, shows_choice: bool) -> 
         Through::Library(name) | Through::Value(name) => short_code(name, 50),
         Through::Parameter(name) => format!("parameter {}", code(name)),
     });
-    let choice = choice.as_ref().filter(|_| shows_choice).map(|choice| match &choice.setting {
-        Some((name, values)) => format!(" when {} is {}", code(name), joined_with(codes(values), "or")),
-        None => when(&choice.condition) + &prefixed(" in ", choice.made_in.map(|function| page.link.symbol(function))),
-    });
-    format!("through {}{}", through.unwrap_or_default(), prefixed(",", choice))
+    let choice = choice.as_ref().filter(|_| shows_choice).map(|choice| condition(page, choice));
+    format!("through {}{}", through.unwrap_or_default(), prefixed(", ", choice))
+}
+
+fn condition(page: &Page, choice: &Choice) -> String {
+    match &choice.setting {
+        Some((name, values)) => format!("when {} is {}", code(name), joined_with(codes(values), "or")),
+        None => {
+            let function = choice.made_in.map(|function| page.link.symbol(function));
+            when(&choice.condition).trim_start().to_owned() + &prefixed(" in ", function)
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! Fields, methods and associated items of a type.
 
+use super::names::Def;
 use super::types::Ty;
 use super::{FileId, Resolver, SymbolRef, TypeKey};
 use crate::knowledge::rust as known;
@@ -108,6 +109,19 @@ impl<'f> Resolver<'f> {
             }
         }
         (ty, Vec::new())
+    }
+
+    /// Whether `call` runs a trait's default method on a struct or enum of the repository.
+    pub(super) fn is_concrete(&mut self, file: FileId, call: &'f Call) -> bool {
+        let module = self.files.module(file);
+        let is_of_trait =
+            |def: &Def| matches!(*def, Def::Item(it) if self.files[self.holder(it)].form() == Form::Trait);
+        let Some((object, name)) = module.as_attribute(call.callee) else { return false };
+        self.meanings.get(&(file, call.callee)).is_some_and(|found| found.iter().any(is_of_trait))
+            && {
+                let receiver = self.type_of(file, object);
+                matches!(self.method(&receiver, name, (file, call)).0, Ty::Own(own, _) if self.files[own].form() != Form::Trait)
+            }
     }
 
     /// Resolves `Type::name`: a variant, else an item of an inherent `impl`, else that of the one trait with it.

@@ -97,6 +97,8 @@ impl<'f> SharedTables<'f> {
         });
         let mut meanings =
             Resolutions::new(imports.into_iter().map(|defs| values(files, defs)), exprs.into_iter(), calls);
+        meanings.concrete_calls =
+            module.calls.iter().filter(|call| resolver.is_concrete(file, call)).map(|call| call.expr).collect();
         let linked =
             module.doc_links.iter().map(|(subject, path)| values(files, resolver.doc_link(file, *subject, path)));
         meanings.doc_links = linked.map(|found| found.into_iter().next()).collect();
