@@ -59,7 +59,7 @@ impl<'c> Route<'c> {
             flow::Through::Parameter(name) => Through::Parameter(name),
             flow::Through::Value(written) => Through::Value(written),
         });
-        Route { through, choice: edge.chosen_in.and_then(|(file, block)| Choice::new(code, file, block)) }
+        Route { through, choice: edge.chosen_in.and_then(|selection| Choice::new(code, selection)) }
     }
 
     /// What all of `edges` have in common. One certain call makes the route certain.
@@ -74,13 +74,13 @@ impl<'c> Route<'c> {
 }
 
 impl<'c> Choice<'c> {
-    fn new(code: &'c Codebase, file: FileId, block: BlockId) -> Option<Self> {
-        let module = code.index.module(file);
-        let innermost = module.conditions(block).pop()?;
+    fn new(code: &'c Codebase, selection: flow::Selection) -> Option<Self> {
+        let (file, block, mut conditions) = selection.conditions(&code.index);
+        let (module, innermost) = (code.index.module(file), conditions.pop()?);
         Some(Choice {
             made_in: module.owner(block).map(|id| code.name(SymbolRef { file, id })),
             condition: Conditions::new(module, &[innermost]),
-            setting: flow::Setting::around(&code.index, file, block).map(|setting| (setting.name, setting.values)),
+            setting: selection.setting(&code.index).map(|setting| (setting.name, setting.values)),
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::graph::{Edge, FileCalls, Handover, Through};
 use super::program::*;
-use super::settings::Setting;
+use super::selection::Selection;
 use super::solve::{Frame, FrameId, Invocation, Outcome, Solution};
 use crate::index::{FileId, Index, SymbolRef, Value};
 use crate::knowledge::calls::{Libraries, is_from_anywhere};
@@ -11,6 +11,9 @@ use crate::prelude::*;
 use std::iter::repeat;
 
 pub const CONSTRUCTORS: [&str; 3] = ["__init__", "__new__", "__post_init__"];
+
+static NO_CALL: Outcome =
+    Outcome { invocations: Vec::new(), given: Vec::new(), has_target: false, is_incomplete: false };
 
 struct Reader<'r> {
     index: &'r Index,
@@ -31,7 +34,8 @@ impl<'r> Reader<'r> {
     fn outcomes(&self, frame: FrameId) -> impl Iterator<Item = (&'r Operation<'r>, &'r Outcome)> + use<'r> {
         let frame = &self.solution.frames[frame as usize];
         let operations = &self.programs[frame.file.0 as usize].bodies[frame.body as usize].operations;
-        operations.iter().zip(&self.solution.outcomes[frame.first_task as usize..])
+        let outcomes = self.solution.outcomes[frame.first_task as usize..].iter();
+        operations.iter().zip(outcomes.map(|outcome| outcome.as_deref().unwrap_or(&NO_CALL)))
     }
 
     fn file(&self, file: FileId, frames: &[FrameId]) -> FileCalls {
@@ -64,12 +68,14 @@ impl<'r> Reader<'r> {
                 let through =
                     wrapper.map(Through::Wrapper).or(library).or_else(|| self.through(file, operation, target));
                 let chosen_in = route.choice.checked_sub(1).map(|at| self.solution.choices[at as usize]);
-                let setting = chosen_in.and_then(|(file, block)| Setting::around(self.index, file, block));
+                let setting = chosen_in.and_then(|selection| selection.setting(self.index));
                 if setting.is_some_and(|setting| setting.is_ruled_out(self.index, file, module[expr].block)) {
                     continue;
                 }
-                let is_elsewhere =
-                    |&(other, block): &(FileId, BlockId)| other != file || !module.is_within(module[expr].block, block);
+                let is_elsewhere = |selection: &Selection| match *selection {
+                    Selection::Branch(other, block) => other != file || !module.is_within(module[expr].block, block),
+                    Selection::Entry { .. } => true,
+                };
                 let chosen_in = chosen_in.filter(is_elsewhere);
                 let caller = match operation.kind {
                     OperationKind::Decorate { .. } => module.owner_of(expr),

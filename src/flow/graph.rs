@@ -1,5 +1,6 @@
 //! Every call between the repository's functions and classes, certain or possible.
 
+use super::selection::Selection;
 use crate::index::{FileId, Index, SymbolRef, UseKind};
 use crate::model::*;
 use crate::prelude::*;
@@ -28,8 +29,8 @@ pub struct Edge {
     pub target: SymbolRef,
     /// None for a certain call.
     pub through: Option<Through>,
-    /// The branch, often in another function, that picks the target.
-    pub chosen_in: Option<(FileId, BlockId)>,
+    /// What, often in another function, picks the target.
+    pub chosen_in: Option<Selection>,
     /// The index has it as a use of the kind [`UseKind::Call`].
     pub is_written: bool,
     /// A wrapper makes it only for particular callers, which have an edge of their own to the target.

@@ -14,13 +14,13 @@ mod lower;
 mod program;
 mod rust;
 mod search;
-mod settings;
+mod selection;
 mod solve;
 
 pub use entry_points::*;
 pub use graph::*;
 pub use search::*;
-pub use settings::Setting;
+pub use selection::*;
 
 use crate::index::Index;
 use crate::knowledge::calls::{Libraries, Row};

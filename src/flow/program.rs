@@ -1,5 +1,6 @@
 //! Python reduced to the operations that move values, which is what the solver runs.
 
+use super::selection::Selection;
 use crate::index::{FileId, SymbolRef, Value};
 use crate::knowledge::calls::RowId;
 use crate::model::*;
@@ -107,8 +108,8 @@ pub struct Entry<'i> {
 
 pub enum OperationKind<'i> {
     Copy(Operand<'i>),
-    /// Copies, and notes that the values were picked under the block's condition.
-    Choose(Operand<'i>, BlockId),
+    /// Copies, and notes what picked the values.
+    Choose(Operand<'i>, Selection),
     /// Copies the values that can pass, or fail, `isinstance` with these classes.
     Narrow {
         value: Operand<'i>,

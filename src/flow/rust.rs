@@ -2,6 +2,7 @@
 
 use super::graph::{Edge, FileCalls, Through};
 use crate::index::{FileId, Index, SymbolRef, Use, UseKind, Value};
+use crate::knowledge::rust::{calls_its_argument, is_common_method};
 use crate::model::*;
 use crate::prelude::*;
 
@@ -18,7 +19,8 @@ pub(super) fn add_calls(index: &Index, method_names: &FxHashSet<&str>, found: &m
         let followed: FxHashSet<ExprId> = calls.edges.iter().map(|edge| edge.expr).collect();
         let is_closure = |call: &Call| matches!(module[module.through_names(call.callee)].kind, ExprKind::Lambda(_));
         // Without its receiver's type, a method is taken for a library's unless its name suggests the repository.
-        let may_be_own = |name: &str| method_names.contains(name) && !crate::knowledge::rust::is_common_method(name);
+        let is_derived = |name: &str| matches!(name, "default" | "clone" | "hash" | "partial_cmp");
+        let may_be_own = |name: &str| method_names.contains(name) && !is_common_method(name) && !is_derived(name);
         let is_library = |call: &Call| {
             let is_field =
                 module.source(call.expr).starts_with('(') && module.start_of(call.expr) < module.start_of(call.callee);
@@ -102,7 +104,7 @@ fn calls_of_value(index: &Index, file: FileId, expr: ExprId) -> Vec<(FileId, Exp
                 }
                 match module.last_name(call.callee) {
                     Some("new" | "Some" | "Ok") if own.is_empty() => pending.push((file, parent)),
-                    Some(name) if own.is_empty() && crate::knowledge::rust::calls_its_argument(name) => {
+                    Some(name) if own.is_empty() && calls_its_argument(name) => {
                         calls.push((file, parent, Through::Library(name.to_owned())))
                     }
                     _ => {}

@@ -280,3 +280,16 @@ fn path_takes_a_function_over_the_module_of_the_same_name() {
     let project = Sandbox::new("--- main.py\ndef goal(): ...\ndef main():\n    goal()\n");
     assert_has(&project.sh("libdoc path main goal").all(), &["main.py:3  main"]);
 }
+
+#[test]
+fn a_tables_key_is_a_condition_only_if_nothing_else_reads_the_table() {
+    let when = |other_use: &str| {
+        let project = Sandbox::new(&format!(
+            "--- a.py\nimport enum\nclass Kind(enum.Enum):\n    DENSE = 'dense'\ndef dense(): ...\n\
+             TABLE = {{Kind.DENSE: [dense]}}\ndef run(config):\n    TABLE[config.kind][0]()\n{other_use}\n"
+        ));
+        project.symbol("a.py", "dense")["possible_callers"][0]["when"].clone()
+    };
+    assert_eq!(when("known = 1 in TABLE"), "kind is dense");
+    assert_eq!([when("print(TABLE.values())"), when("TABLE[input()]")], [Value::Null, Value::Null]);
+}

@@ -16,7 +16,7 @@ impl<'i> Lowering<'i, '_> {
             _ if module[expr].is_target && is_assigned() => Operand::Nothing,
             ExprKind::Name(_) | ExprKind::Attribute { .. } => {
                 let operand = self.name(at);
-                self.chosen(at, operand)
+                self.selected(at, operand)
             }
             ExprKind::Index { object, key } => {
                 let object = self.operand(object);
@@ -102,24 +102,6 @@ impl<'i> Lowering<'i, '_> {
         };
         let operands = meaning.iter().filter_map(operand).collect();
         self.union(at, operands)
-    }
-
-    /// Marks a function or class that is named under a condition, so that its calls elsewhere can state that condition.
-    fn chosen(&mut self, at: Position, operand: Operand<'i>) -> Operand<'i> {
-        let module = self.module;
-        if !matches!(operand, Operand::Global(..)) || self.index[self.file].is_test {
-            return operand;
-        }
-        let is_class = || self.index.symbol(self.file, at.expr).is_some_and(|it| !self.index[it].kind.is_function());
-        let mut blocks = module.enclosing(module[at.expr].block).take_while(|&id| module[id].kind != BlockKind::Body);
-        let branch = blocks
-            .find(|&id| matches!(module[id].kind, BlockKind::If(_) | BlockKind::Else(_) | BlockKind::Case { .. }));
-        match branch.filter(|&id| Some(id) != module.main_block) {
-            Some(block) if module.call_of(at.expr).is_none() || is_class() => {
-                self.compute(at, OperationKind::Choose(operand, block))
-            }
-            _ => operand,
-        }
     }
 
     fn call(&mut self, at: Position, call: &'i Call) -> Operand<'i> {

@@ -4,6 +4,7 @@ mod bindings;
 mod collections;
 mod expressions;
 mod narrowing;
+mod selections;
 mod sensitivity;
 
 pub use expressions::constant_key;
@@ -23,6 +24,7 @@ struct Lowering<'i, 'l> {
     module: &'i Module,
     growing: FxHashSet<ExprId>,
     tested: FxHashSet<VariableId>,
+    tables: FxHashMap<ExprId, ExprId>,
     bodies: Vec<Body<'i>>,
     /// By block.
     body_of: Vec<BodyId>,
@@ -64,6 +66,7 @@ pub fn lower<'i>(
         module,
         growing,
         tested: narrowing::tested(module),
+        tables: selections::tables(index, file),
         bodies,
         body_of,
         operands,

@@ -18,6 +18,7 @@ mod queue;
 mod values;
 
 use super::program::*;
+use super::selection::Selection;
 use crate::index::{FileId, Index, SymbolRef};
 use crate::knowledge::calls::{Libraries, RowId};
 use crate::model::*;
@@ -55,22 +56,22 @@ pub struct Invocation {
 }
 
 /// What the last run of a task did.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Outcome {
     pub invocations: Vec<Invocation>,
     /// The functions that it gave to a library's row.
     pub given: Vec<(SymbolRef, RowId)>,
     pub has_target: bool,
-    /// It may call more than the cap on a cell let through.
+    /// It may call more than a limit let through.
     pub is_incomplete: bool,
 }
 
 pub struct Solution {
     pub frames: Vec<Frame>,
-    /// By task.
-    pub outcomes: Vec<Outcome>,
+    /// By task. None if it called nothing, as most do.
+    pub outcomes: Vec<Option<Box<Outcome>>>,
     /// A choice's id is its position plus one.
-    pub choices: Vec<(FileId, BlockId)>,
+    pub choices: Vec<Selection>,
 }
 
 struct Solver<'i> {
@@ -80,7 +81,7 @@ struct Solver<'i> {
     method_names: &'i FxHashSet<&'i str>,
     hierarchy: Hierarchy<'i>,
     values: indexmap::IndexSet<Value<'i>, rustc_hash::FxBuildHasher>,
-    choices: indexmap::IndexSet<(FileId, BlockId), rustc_hash::FxBuildHasher>,
+    choices: indexmap::IndexSet<Selection, rustc_hash::FxBuildHasher>,
     cells: Vec<Cell>,
     places: FxHashMap<Place<'i>, CellId>,
     frames: Vec<Frame>,
@@ -90,7 +91,7 @@ struct Solver<'i> {
     tasks: Vec<Task>,
     /// Each object and name that is looked up, with the cell for the result.
     look_ups: Vec<(ValueId, &'i str, CellId)>,
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<Option<Box<Outcome>>>,
     queue: Queue,
     /// No frame is made for a single caller once there are this many tasks.
     most_tasks: usize,
@@ -131,20 +132,22 @@ pub fn solve<'i>(
         hierarchy: Hierarchy::new(index, programs),
         values: [Value::Foreign, Value::Unknown].into_iter().collect(),
         choices: Default::default(),
-        cells: vec![Cell::default()],
-        places: FxHashMap::default(),
+        cells: Vec::with_capacity(3 * operations),
+        places: FxHashMap::with_capacity_and_hasher(operations / 2, Default::default()),
         frames: Vec::new(),
         contexts: FxHashMap::default(),
         operations_apart: FxHashMap::default(),
         tasks: Vec::with_capacity(2 * operations),
         look_ups: Vec::new(),
-        outcomes: Vec::new(),
+        outcomes: Vec::with_capacity(2 * operations),
         queue: Queue::default(),
         most_tasks: 200_000 + 3 * operations / 2,
         steps: 0,
         most_steps: 15_000_000 + 8 * operations,
         current: Current::default(),
     };
+    // Cell 0 is the site of what has none.
+    solver.cells.push(Cell::default());
     for file in index.files.ids().filter(|file| !programs[file.0 as usize].bodies.is_empty()) {
         solver.add_frame(file, MODULE_BODY);
     }
@@ -158,7 +161,7 @@ impl<'i> Solver<'i> {
     fn run(&mut self, task: TaskId) {
         let steps_before = self.steps;
         if steps_before > self.most_steps && self.queue.is_costly(task) {
-            self.outcomes[task as usize].is_incomplete = true;
+            self.outcomes[task as usize].get_or_insert_default().is_incomplete = true;
             return;
         }
         self.current.task = task;
@@ -168,7 +171,8 @@ impl<'i> Solver<'i> {
                 let operations = &self.body_of(frame).operations;
                 (self.current.frame, self.current.attribute) = (frame, self.frames[frame as usize].attribute);
                 self.operation(&operations[(task - self.frames[frame as usize].first_task) as usize]);
-                self.outcomes[task as usize] = std::mem::take(&mut self.current.outcome);
+                let outcome = std::mem::take(&mut self.current.outcome);
+                self.outcomes[task as usize] = (outcome != Outcome::default()).then(|| Box::new(outcome));
             }
             Task::LookUp(at) => {
                 let (object, name, cell) = self.look_ups[at as usize];
@@ -182,7 +186,7 @@ impl<'i> Solver<'i> {
     fn add_task(&mut self, task: Task) {
         self.queue.push_new();
         self.tasks.push(task);
-        self.outcomes.push(Outcome::default());
+        self.outcomes.push(None);
     }
 
     fn body_of(&self, frame: FrameId) -> &'i Body<'i> {

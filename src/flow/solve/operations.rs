@@ -50,8 +50,8 @@ impl<'i> Solver<'i> {
         let (file, frame) = (self.file(), self.current.frame);
         match *kind {
             OperationKind::Copy(from) => self.operand(from),
-            OperationKind::Choose(from, block) => {
-                let choice = self.choices.insert_full((file, block)).0 as ChoiceId + 1;
+            OperationKind::Choose(from, selection) => {
+                let choice = self.choices.insert_full(selection).0 as ChoiceId + 1;
                 self.map(from, |this, held| {
                     let is_chosen = held.choice == 0 && this.is_callable(held);
                     smallvec![if is_chosen { Held { choice, ..held } } else { held }]

@@ -1,8 +1,38 @@
-//! Branches that compare an attribute with constants, as `if config.kind == "dense"` does.
+//! What picks a function or class: a branch such as `if config.kind == "dense"`, or the key of a table's entry.
 
 use crate::index::{FileId, Index, Value};
 use crate::model::*;
 use crate::prelude::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Selection {
+    Branch(FileId, BlockId),
+    /// The table is looked up only with `subject`.
+    Entry {
+        file: FileId,
+        subject: ExprId,
+        key: ExprId,
+    },
+}
+
+impl Selection {
+    /// The block in which the choice is made, and the conditions that it needs, the outermost first.
+    pub fn conditions(self, index: &Index) -> (FileId, BlockId, Vec<Condition>) {
+        match self {
+            Selection::Branch(file, block) => (file, block, index.module(file).conditions(block)),
+            Selection::Entry { file, subject, key } => {
+                let condition = Condition::Compared { left: subject, right: key, are_equal: true };
+                (file, index.module(file)[subject].block, vec![condition])
+            }
+        }
+    }
+
+    /// From the innermost condition that compares an attribute with constants.
+    pub fn setting(self, index: &Index) -> Option<Setting<'_>> {
+        let (file, _, conditions) = self.conditions(index);
+        conditions.into_iter().rev().find_map(|condition| Setting::of(index, file, condition))
+    }
+}
 
 pub struct Setting<'i> {
     pub name: &'i str,
@@ -13,11 +43,6 @@ pub struct Setting<'i> {
 }
 
 impl<'i> Setting<'i> {
-    /// From the innermost such branch around `block`.
-    pub fn around(index: &'i Index, file: FileId, block: BlockId) -> Option<Self> {
-        index.module(file).conditions(block).into_iter().rev().find_map(|condition| Setting::of(index, file, condition))
-    }
-
     /// Whether the branches around `block` need the setting to have another value.
     pub fn is_ruled_out(&self, index: &Index, file: FileId, block: BlockId) -> bool {
         let same = |condition| Setting::of(index, file, condition).filter(|it| it.is_global && it.name == self.name);
@@ -41,6 +66,7 @@ impl<'i> Setting<'i> {
                 }
                 _ => return None,
             },
+            Condition::Compared { left, right, are_equal: true } => (left, vec![right]),
             Condition::Matches { subject, pattern } => {
                 let after = (subject.0..module.exprs.len() as u32).map(ExprId);
                 let inside = after.skip_while(|&expr| module.start_of(expr) < pattern.start);
