@@ -133,8 +133,11 @@ fn indirect<'c>(cx: &Context<'c>, direct: &BTreeMap<FileId, Reached>) -> Vec<(Mo
     // Beside several direct tests these add little, and would change with every new test of any caller.
     let is_needed = direct.values().filter(|reached| !reached.tests.is_empty()).count() < 3;
     let callers = cx.calls_from_outside().filter(|call| is_needed && !call.is_in_test).filter_map(Use::user);
+    let followed = cx.index.symbols(cx.file).filter(|_| is_needed).flat_map(|symbol| cx.code.calls.callers(symbol));
+    let followed = followed.filter(|edge| edge.file != cx.file && !edge.is_override() && !edge.is_forwarded);
+    let followed = followed.filter_map(|edge| edge.caller()).filter(|&caller| !cx.index.is_test_code(caller));
     let mut files: BTreeMap<FileId, SymbolRef> = BTreeMap::new();
-    for caller in callers.unique() {
+    for caller in callers.chain(followed).unique() {
         let class = cx.index[caller].parent.filter(|_| cx.index[caller].short_name() == "__init__");
         let tests = cx.code.tests.reaching(class.map_or(caller, |id| SymbolRef { id, ..caller }));
         for (test, _) in tests.filter(|(test, _)| !direct.contains_key(&test.file)) {

@@ -199,6 +199,11 @@ fn a_test_reaches_what_it_may_call() {
     let tests = |name: &str| project.symbol("app/layers.py", name)["tested_by"].to_string();
     assert_has(&tests("Sparse.run"), &["test_pick"]);
     assert_eq!(tests("Layer.run"), "[]");
+    project.write("tests/test_train.py", "from app.train import main\ndef test_main():\n    main(None, None)\n");
+    assert_has(
+        &visible(&project.page("app/steps.py")),
+        &["as tests of its callers: test_train.py (through train.main)"],
+    );
 }
 
 #[test]

@@ -26,7 +26,8 @@ pub fn callers<'c>(page: &Page, symbol: &SymbolFacts<'c>) -> (Vec<String>, FxHas
         .collect();
     let certain = certain.into_iter().map(|(owner, places)| {
         let choice = places.iter().map(|place| chosen.get(&(owner, place.line))).all_equal_value().ok().flatten();
-        let choice = choice.filter(|choice| choice.setting.is_some());
+        let choice =
+            choice.filter(|choice| choice.setting.as_ref().is_some_and(|(_, values)| values.len() <= MOST_SHOWN));
         page.user(places[0]) + &bracketed(choice.map(|choice| condition(page, choice)))
     });
     let certain = certain.unique().collect_vec();
@@ -54,8 +55,9 @@ pub fn callers<'c>(page: &Page, symbol: &SymbolFacts<'c>) -> (Vec<String>, FxHas
             if others { format!("and others {action}") } else { format!("{action}s") }
         )
     };
-    // An `impl` block's entry names the trait's method already.
-    let by_base = grouped(by_base).into_iter().filter(|_| page.terms.qualifies_members);
+    // An `impl` block's entry names the trait's method already, and nearly every subclass has a constructor.
+    let is_told = page.terms.qualifies_members && !symbol.name.name.ends_with(".__init__");
+    let by_base = grouped(by_base).into_iter().filter(|_| is_told);
     let points = chain!(
         labelled(&format!("{} by", capitalised(verb)), certain, MOST_SHOWN),
         by_route(&format!("Possibly {verb} by"), by_caller.values().map(caller)),
@@ -90,6 +92,7 @@ fn route(page: &Page, Route { through, choice }: &Route, shows_choice: bool) -> 
 
 fn condition(page: &Page, choice: &Choice) -> String {
     match &choice.setting {
+        Some((name, values)) if values.len() > MOST_SHOWN => format!("for some values of {}", code(name)),
         Some((name, values)) => format!("when {} is {}", code(name), joined_with(codes(values), "or")),
         None => {
             let function = choice.made_in.map(|function| page.link.symbol(function));

@@ -60,11 +60,11 @@ fn tested_by(page: &Page, files: &[TestFile]) -> Option<String> {
     Some(format!("**Tested by** {}{}", optional(files.len() > 3, count), sentence_list(files.iter().map(phrase), 2)?))
 }
 
-/// A large group that shares one helper is named by its class, so that one more test in it changes nothing here.
+/// A large group that shares one helper is named by its first classes, so that one more test in it changes nothing here.
 fn test_names(tests: &[TestName]) -> String {
     let mut groups = grouped(tests.iter().map(|test| (test.through, test))).into_iter().map(|(through, tests)| {
         let names = match tests.iter().map(|test| test.class).collect::<Option<Vec<_>>>().filter(|_| tests.len() > 4) {
-            Some(classes) => format!("tests of {}", abridged(codes(classes).unique(), 4)),
+            Some(classes) => format!("tests of {}", first_few(codes(classes).unique(), 3)),
             None => abridged(tests.iter().map(|test| code(test.function)).unique(), 4),
         };
         let helper = through.filter(|(_, kind)| *kind != SymbolKind::Class).map(|(helper, _)| code(helper.short()));

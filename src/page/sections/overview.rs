@@ -75,6 +75,8 @@ fn placement(page: &Page) -> Option<String> {
 
 fn entry_points(page: &Page) -> impl Iterator<Item = String> {
     let Overview { command, console_scripts, launchers, reached_from, .. } = &page.facts.overview;
+    // Of many programs only the best known are named, or a new one would change every page that it reaches.
+    let most_programs = if reached_from.len() > MOST_USERS { 3 } else { MOST_USERS };
     let script = |ConsoleScript { command, function, manifest }: &ConsoleScript| {
         format!("**Command** {} runs its {}, by {}.", code(command), code(function), page.link.file(manifest))
     };
@@ -82,7 +84,7 @@ fn entry_points(page: &Page) -> impl Iterator<Item = String> {
         command.iter().map(|command| format!("**Entry point:** {}.", code(command))),
         console_scripts.iter().map(script),
         labelled("Launched by", launchers.iter().map(|path| page.link.file(path)), 2),
-        non_empty(first_few(reached_from.iter().map(|program| page.link.module(*program)), MOST_USERS)).map(
+        non_empty(first_few(reached_from.iter().map(|program| page.link.module(*program)), most_programs)).map(
             |programs| {
                 format!("**Reached from** the entry point{} {programs}.", optional(reached_from.len() > 1, "s"))
             }
