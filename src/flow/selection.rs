@@ -1,8 +1,11 @@
 //! What picks a function or class: a branch such as `if config.kind == "dense"`, or the key of a table's entry.
 
-use crate::index::{FileId, Index, Value};
+use crate::index::{FileId, Index, SymbolRef, Use, UseKind, Value};
 use crate::model::*;
 use crate::prelude::*;
+
+/// How far a function's callers are searched for a branch that rules a setting out.
+const MOST_CALLS_UP: u8 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Selection {
@@ -43,8 +46,13 @@ pub struct Setting<'i> {
 }
 
 impl<'i> Setting<'i> {
-    /// Whether the branches around `block` need the setting to have another value.
+    /// Whether the branches on every way to `block` need the setting to have another value.
     pub fn is_ruled_out(&self, index: &Index, file: FileId, block: BlockId) -> bool {
+        self.is_global && self.is_ruled_out_within(index, file, block, MOST_CALLS_UP)
+    }
+
+    fn is_ruled_out_within(&self, index: &Index, file: FileId, block: BlockId, calls_up: u8) -> bool {
+        let module = index.module(file);
         let same = |condition| Setting::of(index, file, condition).filter(|it| it.is_global && it.name == self.name);
         let rules_out = |condition| match condition {
             Condition::Fails(test) => {
@@ -52,13 +60,25 @@ impl<'i> Setting<'i> {
             }
             _ => same(condition).is_some_and(|needed| !self.values.iter().any(|it| needed.values.contains(it))),
         };
-        self.is_global && index.module(file).conditions(block).into_iter().any(rules_out)
+        // Only a private function has all its callers in the repository.
+        let by_callers = |id: SymbolId| {
+            let uses =
+                index.graph.uses_of(SymbolRef { file, id }).iter().filter(|usage| !usage.is_in_test).collect_vec();
+            let is_ruled_out = |usage: &&Use| {
+                let block = index.module(usage.file)[usage.expr].block;
+                usage.kind == UseKind::Call && self.is_ruled_out_within(index, usage.file, block, calls_up - 1)
+            };
+            let name = module[id].short_name();
+            name.starts_with('_') && !name.ends_with("__") && !uses.is_empty() && uses.iter().all(is_ruled_out)
+        };
+        module.conditions(block).into_iter().any(rules_out)
+            || (calls_up > 0 && module.owner(block).is_some_and(by_callers))
     }
 
     fn of(index: &'i Index, file: FileId, condition: Condition) -> Option<Self> {
         let module = index.module(file);
         let (subject, options) = match condition {
-            Condition::Holds(test) => match module[test].kind {
+            Condition::Holds(test) => match module[behind_flag(index, file, test)].kind {
                 ExprKind::Compare { left, operator: Comparison::Equal | Comparison::Is, right } => (left, vec![right]),
                 ExprKind::Compare { left, operator: Comparison::In, right } => {
                     let ExprKind::Sequence(items) = module[right].kind else { return None };
@@ -84,4 +104,14 @@ impl<'i> Setting<'i> {
         let is_global = matches!(module.last_name(object), Some("config" | "cfg"));
         Some(Setting { name, values: options.into_iter().map(text).collect::<Option<_>>()?, is_global })
     }
+}
+
+/// What a flag such as `is_dense` or `self.is_dense` is assigned, if that happens once. Otherwise, the test itself.
+fn behind_flag(index: &Index, file: FileId, test: ExprId) -> ExprId {
+    let module = index.module(file);
+    let assigned = || {
+        let (object, name) = module.as_attribute(test)?;
+        index[file].own_writes(module.receiver_class(object)?, name).exactly_one().ok()?.value
+    };
+    assigned().unwrap_or_else(|| module.through_names(test))
 }
