@@ -43,7 +43,7 @@ def compare(libdoc: str, case: Path) -> tuple[set[Edge], set[Edge], set[Edge]]:
     expected = {(owner(caller), callee.removesuffix(".__init__")) for caller, callee in listed}
     certain, possible = found("callers"), found("possible_callers")
     # PyCG has no edge to a class that defines no constructor.
-    classes = {name for name, entry in entries.items() if entry["kind"] == "class" and f"{name}.__init__" not in entries}
+    classes = {name for name, it in entries.items() if it["kind"] == "class" and f"{name}.__init__" not in entries}
 
     def added(edges: set[Edge]) -> set[Edge]:
         return {edge for edge in edges - expected if edge[1] not in classes}

@@ -166,12 +166,12 @@ impl<'i> Solver<'i> {
     }
 
     fn receivers_frame(&mut self, call: &Application, receiver: Held) -> Option<FrameId> {
+        let is_proxy = call.target.is_some_and(|method| self.index[method].name.ends_with(".__getattr__"));
         let depth = match self.value(receiver) {
             Value::Instance { site: Some((_, depth)), .. } => depth + 1,
-            Value::Instance { .. } | Value::Class(_) if call.sensitivity.depends_on_receiver => 1,
+            Value::Instance { .. } | Value::Class(_) if is_proxy || call.sensitivity.depends_on_receiver => 1,
             _ => return None,
         };
-        let is_proxy = call.target.is_some_and(|method| self.index[method].name.ends_with(".__getattr__"));
         let attribute = self.current.attribute.filter(|_| is_proxy || call.sensitivity.forwards);
         self.own_frame(call.function, Context::Receiver { object: receiver.value, attribute }, depth)
     }

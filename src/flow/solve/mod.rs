@@ -141,9 +141,10 @@ pub fn solve<'i>(
         look_ups: Vec::new(),
         outcomes: Vec::with_capacity(2 * operations),
         queue: Queue::default(),
-        most_tasks: 200_000 + 3 * operations / 2,
+        // A small program may cost more for its size than a large one.
+        most_tasks: (60_000 + 4 * operations).min(200_000 + 3 * operations / 2),
         steps: 0,
-        most_steps: 15_000_000 + 8 * operations,
+        most_steps: (4_000_000 + 50 * operations).min(15_000_000 + 8 * operations),
         current: Current::default(),
     };
     // Cell 0 is the site of what has none.
