@@ -26,6 +26,6 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
 /// A typed path is relative to the working directory, and may name a page. Any other name stays as it is.
 pub fn from_root(workspace: &Workspace, name: &str) -> String {
     let is_path = name.contains('/') || name.ends_with(".py") || name.ends_with(".rs");
-    let source = workspace.targets().select_one(&Selector::Typed(name.to_owned())).ok().filter(|_| is_path);
-    source.unwrap_or_else(|| name.to_owned())
+    let source = is_path.then(|| workspace.targets().select_one(&Selector::Typed(name.to_owned())).ok());
+    source.flatten().unwrap_or_else(|| name.to_owned())
 }

@@ -102,8 +102,7 @@ pub(super) fn possible_callees<'c>(cx: &Context<'c>, function: SymbolRef) -> Vec
     let edges = edges.filter(|edge| !edge.is_override() && cx.may_name(edge.target));
     let by_target = grouped(edges.map(|edge| (edge.target, edge)));
     // Where a class's method is listed, the class itself adds little.
-    let holders: FxHashSet<_> =
-        by_target.keys().filter_map(|&it| Some(SymbolRef { id: cx.index[it].parent?, ..it })).collect();
+    let holders: FxHashSet<_> = by_target.keys().filter_map(|&it| cx.index.parent(it)).collect();
     let by_target = by_target.into_iter().filter(|(target, _)| !holders.contains(target));
     let routes = by_target.map(|(target, edges)| (cx.name(target), Route::shared(cx.code, edges.into_iter())));
     routes.filter(|(_, route)| route.through.is_some()).collect()
@@ -111,12 +110,8 @@ pub(super) fn possible_callees<'c>(cx: &Context<'c>, function: SymbolRef) -> Vec
 
 pub(super) fn unresolved_calls(code: &Codebase, symbol: SymbolRef) -> Vec<UnresolvedCall> {
     let module = code.index.module(symbol.file);
-    let callees = code.calls.unresolved(&code.index, symbol).into_iter().map(|call| module.without_call(call));
-    let fact = |callee: ExprId| UnresolvedCall {
-        line: module.line_at(module[callee].span.end.saturating_sub(1)),
-        code: module.quote(callee),
-    };
-    callees.map(fact).collect()
+    let fact = |call| UnresolvedCall { line: module.name_line(call), code: module.quote(module.without_call(call)) };
+    code.calls.unresolved(&code.index, symbol).into_iter().map(fact).collect()
 }
 
 /// One link of a chain of calls.

@@ -108,7 +108,7 @@ impl<'r> Reader<'r> {
     /// A class stands for its own constructors. Nested functions have no entry, and the two hooks serve any name or class.
     fn is_listed(&self, target: SymbolRef, outcome: &Outcome, wrapper: Option<SymbolRef>) -> bool {
         let symbol = &self.index[target];
-        let class = symbol.parent.map(|id| SymbolRef { id, ..target });
+        let class = self.index.parent(target);
         let is_built = || wrapper.is_some() || outcome.invocations.iter().any(|other| other.target == class);
         let is_hook = matches!(symbol.short_name(), "__getattr__" | "__init_subclass__");
         !(symbol.is_local || is_hook || (CONSTRUCTORS.contains(&symbol.short_name()) && is_built()))
@@ -200,9 +200,11 @@ impl<'r> Reader<'r> {
             return None;
         }
         let is_overridden = |&base: &SymbolRef| {
-            let class = |method: SymbolRef| Some(SymbolRef { id: index[method].parent?, ..method });
             index[base].short_name() == name
-                && class(target).zip(class(base)).is_some_and(|(own, above)| index.classes_above(own).contains(&above))
+                && index
+                    .parent(target)
+                    .zip(index.parent(base))
+                    .is_some_and(|(own, above)| index.classes_above(own).contains(&above))
         };
         let parameter = module
             .as_variable(holder)

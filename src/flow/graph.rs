@@ -42,10 +42,8 @@ impl Edge {
         self.caller.map(|id| SymbolRef { file: self.file, id })
     }
 
-    /// That of the called name, which in a chain of calls is not the first line.
     pub fn line(&self, index: &Index) -> u32 {
-        let module = index.module(self.file);
-        module.line_at(module[module.without_call(self.expr)].span.end.saturating_sub(1))
+        index.module(self.file).name_line(self.expr)
     }
 
     pub fn is_override(&self) -> bool {

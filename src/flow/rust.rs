@@ -63,7 +63,7 @@ fn possible_calls(index: &Index, usage: &Use) -> Vec<Edge> {
 
 /// The methods that implement `method`, if a trait declares it.
 fn implementations(index: &Index, method: SymbolRef) -> Vec<SymbolRef> {
-    let holder = index[method].parent.map(|id| SymbolRef { id, ..method });
+    let holder = index.parent(method);
     let blocks = holder.filter(|&holder| index[holder].form() == Form::Trait).map(|holder| index.implementors(holder));
     let members = blocks.into_iter().flatten().flat_map(|block| index.files.members(block));
     members

@@ -43,6 +43,11 @@ impl Index {
         self.meanings_of(file).parameters.get(&parameter).map_or(&[], |values| values)
     }
 
+    /// The class, trait or `impl` block of a member.
+    pub fn parent(&self, member: SymbolRef) -> Option<SymbolRef> {
+        self[member].parent.map(|id| SymbolRef { id, ..member })
+    }
+
     pub fn is_concrete_call(&self, file: FileId, call: ExprId) -> bool {
         self.meanings_of(file).concrete_calls.contains(&call)
     }
@@ -141,8 +146,7 @@ impl Index {
 
     /// The line of a use: for a call, that of the called name.
     pub fn line_of(&self, found: &Use) -> u32 {
-        let module = self.module(found.file);
-        module.line_at(module[module.without_call(found.expr)].span.end.saturating_sub(1))
+        self.module(found.file).name_line(found.expr)
     }
 
     pub fn is_test_code(&self, symbol: SymbolRef) -> bool {

@@ -352,6 +352,11 @@ impl Module {
         }
     }
 
+    /// The line of the name that `expr` is or calls, which in a chain of calls is not the first line.
+    pub fn name_line(&self, expr: ExprId) -> u32 {
+        self.line_at(self[self.without_call(expr)].span.end.saturating_sub(1))
+    }
+
     /// If `expr` is a method's `self` or `cls`: the method's class.
     pub fn receiver_class(&self, expr: ExprId) -> Option<SymbolId> {
         let (method, position) = self.as_param(self.as_variable(expr)?)?;

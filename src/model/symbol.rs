@@ -152,11 +152,15 @@ pub struct Param {
 
 impl Param {
     pub fn is_positional(&self) -> bool {
-        matches!(self.kind, ParamKind::PositionalOnly | ParamKind::Positional)
+        self.kind.is_positional()
     }
 }
 
 impl ParamKind {
+    pub fn is_positional(self) -> bool {
+        matches!(self, ParamKind::PositionalOnly | ParamKind::Positional)
+    }
+
     pub fn is_variadic(self) -> bool {
         matches!(self, ParamKind::VarPositional | ParamKind::VarKeyword)
     }

@@ -7,7 +7,7 @@ use crate::prelude::*;
 
 /// The test's class and those around it, each followed by its ancestors.
 pub fn classes_around(index: &Index, test: &Test) -> Vec<SymbolRef> {
-    let nested = successors(test.class, |&class| index[class].parent.map(|id| SymbolRef { id, ..class }));
+    let nested = successors(test.class, |&class| index.parent(class));
     nested.flat_map(|class| index.classes_above(class)).collect()
 }
 

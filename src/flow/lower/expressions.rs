@@ -61,7 +61,6 @@ impl<'i> Lowering<'i, '_> {
 
     fn name(&mut self, at: Position) -> Operand<'i> {
         let (module, meaning) = (self.module, self.index.meaning(self.file, at.expr));
-        let row = meaning.iter().find_map(|value| self.row(value.external()?));
         match module[at.expr].kind {
             ExprKind::Name(Some(variable)) => {
                 let value = self.variable(at, variable);
@@ -71,6 +70,7 @@ impl<'i> Lowering<'i, '_> {
                 Operand::Module(_) | Operand::Nothing => self.imported(at, meaning),
                 object => {
                     let loaded = self.derive(at, object, OperationKind::Load { object, name: module.slice(name) });
+                    let row = meaning.iter().find_map(|value| self.row(value.external()?));
                     row.map_or(loaded, Operand::Library)
                 }
             },
@@ -106,13 +106,14 @@ impl<'i> Lowering<'i, '_> {
 
     fn call(&mut self, at: Position, call: &'i Call) -> Operand<'i> {
         let (module, callee) = (self.module, self.operand(call.callee));
-        if self.index.external(self.file, call.callee) == Some("super") {
+        let external = self.index.external(self.file, call.callee);
+        if external == Some("super") {
             return self.super_of(at, call).unwrap_or(Operand::Nothing);
         } else if callee == Operand::Foreign {
             let meaning = self.index.meaning(self.file, call.expr);
             return match meaning {
                 [Value::Module(_)] => self.imported(at, meaning),
-                _ if self.index.external(self.file, call.callee).is_some_and(returns_anything) => Operand::Nothing,
+                _ if external.is_some_and(returns_anything) => Operand::Nothing,
                 _ => Operand::Foreign,
             };
         }
@@ -121,7 +122,7 @@ impl<'i> Lowering<'i, '_> {
             None => (if arg.is_spread { Passed::Spread } else { Passed::Position }, self.operand(arg.value)),
         };
         let result = self.compute(at, OperationKind::Call { callee, args: call.args.iter().map(argument).collect() });
-        if self.index.external(self.file, call.callee) == Some("typing.cast") {
+        if external == Some("typing.cast") {
             self.declare(at, result, self.index.meaning(self.file, call.expr));
         }
         result

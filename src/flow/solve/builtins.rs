@@ -118,8 +118,7 @@ impl<'i> Solver<'i> {
         if let Value::Instance { class, .. } | Value::Class(class) = self.value(object)
             && !prefix.trim_matches('_').is_empty()
         {
-            let holders =
-                self.hierarchy.candidates(class).into_iter().flat_map(|candidate| index.classes_above(candidate));
+            let holders = self.relatives(class);
             let members =
                 holders.flat_map(|holder| index.files.members(holder)).map(|member| index[member].short_name());
             names.extend(members.filter(|name| name.starts_with(prefix)).unique());

@@ -69,6 +69,12 @@ impl<'i> Solver<'i> {
         Class { symbol, scope: scope.filter(|_| self.index[symbol].is_local), is_exact: true }
     }
 
+    /// The classes that a value of `class` can have, and all above them. Some may be there twice.
+    pub(super) fn relatives(&self, class: Class) -> impl Iterator<Item = SymbolRef> + use<'i> {
+        let index = self.index;
+        self.hierarchy.candidates(class).into_iter().flat_map(move |candidate| index.classes_above(candidate))
+    }
+
     /// The row for a method of the first library class above `class` that has one.
     pub(super) fn inherited_row(&self, class: SymbolRef, name: &str) -> Option<RowId> {
         self.index.external_bases(class).find_map(|base| self.libraries.method(base, name))
@@ -130,7 +136,7 @@ impl<'i> Solver<'i> {
     /// An instance of `X`, if `method` is declared to return the `T` of its class, and the receiver's extends `Class[X]`.
     pub(super) fn type_argument(&mut self, method: SymbolRef, receiver: Held) -> Option<Held> {
         let (index, module) = (self.index, self.index.module(method.file));
-        let holder = SymbolRef { id: index[method].parent?, ..method };
+        let holder = index.parent(method)?;
         let returned = module.source(index[method].annotation?).trim_end_matches(" | None");
         let (_, parameters) = module.slice(index[holder].header).split_once('[')?;
         let position = parameters.split(']').next()?.split(',').position(|name| name.trim() == returned)?;

@@ -77,9 +77,8 @@ impl<'i> Solver<'i> {
 
     /// The class, if the function's first parameter is its `self` or `cls`.
     fn receiver_class(&self, function: Option<SymbolRef>) -> Option<SymbolRef> {
-        let (function, symbol) = (function?, &self.index[function?]);
-        let id = symbol.parent.filter(|_| symbol.explicit_params().len() < symbol.params.len())?;
-        Some(SymbolRef { id, ..function })
+        let symbol = &self.index[function?];
+        self.index.parent(function?).filter(|_| symbol.explicit_params().len() < symbol.params.len())
     }
 
     pub(super) fn frame_for(&mut self, function: Closure, context: Context, depth: u8) -> FrameId {
@@ -146,7 +145,7 @@ impl<'i> Solver<'i> {
         };
         let (mut result, mut is_shared) = (Set::new(), receivers == 0);
         for &at in returned {
-            let is_positional = matches!(params[at].1, ParamKind::PositionalOnly | ParamKind::Positional);
+            let is_positional = params[at].1.is_positional();
             result.extend(args.positional.get(at).filter(|_| is_positional).into_iter().flatten().copied());
             result.extend(args.keyword(params[at].0));
         }
@@ -225,9 +224,7 @@ impl<'i> Solver<'i> {
 
     fn bind(&mut self, frame: FrameId, args: &Arguments<'i>, skipped: usize, withheld: &[Held]) {
         let (params, first) = (&self.body_of(frame).params, self.frames[frame as usize].first_cell + 1);
-        let named =
-            params.iter().take_while(|(_, kind)| matches!(kind, ParamKind::PositionalOnly | ParamKind::Positional));
-        let counted = named.count();
+        let counted = params.iter().take_while(|(_, kind)| kind.is_positional()).count();
         let positional = args.positional.iter().enumerate().skip(skipped).map(|(at, values)| {
             let extra = Key::Position(at.saturating_sub(counted) as u32);
             ((at < counted).then_some(at), ParamKind::VarPositional, extra, values)

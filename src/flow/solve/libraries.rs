@@ -61,13 +61,14 @@ impl<'i> Solver<'i> {
     }
 
     fn passed_on(&mut self, row: &Row, args: &Arguments<'i>) -> Arguments<'i> {
-        let mut rest = args.without_first(row.rest());
         match row.passes {
             Passing::Nothing => Arguments::default(),
-            Passing::Rest => rest,
-            Passing::Items => Arguments::of(rest.positional.iter().map(|values| self.items_of(values))),
+            Passing::Rest => args.without_first(row.rest()),
+            Passing::Items => {
+                Arguments::of(args.positional.iter().skip(row.rest()).map(|values| self.items_of(values)))
+            }
             Passing::Args => {
-                rest = Arguments::default();
+                let mut rest = Arguments::default();
                 let given = chain(args.keyword("args"), args.keyword("kwargs"));
                 given.for_each(|collection| self.spread(collection, Some(0), &mut rest));
                 rest
@@ -177,7 +178,7 @@ impl<'i> Solver<'i> {
             _ => smallvec![method],
         });
         // A variable that is given as `method=` may hold `None`.
-        let named = self.written_argument(usize::MAX, "method");
+        let named = self.written_call().and_then(|(module, call)| Some((module, module.keyword_arg(call, "method")?)));
         if named.is_none_or(|(module, method)| matches!(module[method].kind, ExprKind::Name(_) | ExprKind::Literal)) {
             methods.extend(self.load(object, last));
         }

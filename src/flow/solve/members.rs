@@ -217,18 +217,16 @@ impl<'i> Solver<'i> {
 
     /// Adds what is assigned to the attribute on instances. True if one of the classes declares it.
     fn read_attributes(&mut self, object: Held, class: Class, name: &'i str, members: &mut Set) -> bool {
-        let (index, mut is_declared) = (self.index, false);
+        let index = self.index;
         let is_shared = matches!(self.value(object), Value::Instance { site: None, .. });
         if let Value::Instance { site: Some(_), .. } = self.value(object) {
             members.extend(self.read(Place::Attribute(object.value, name)));
         }
-        let relatives =
-            self.hierarchy.candidates(class).into_iter().flat_map(|candidate| index.classes_above(candidate));
-        let relatives = relatives.sorted().dedup().collect_vec();
+        let relatives = self.relatives(class).sorted().dedup().collect_vec();
         let declares = |&holder: &SymbolRef| {
             self.declares(holder, name) || index[holder.file].own_writes(holder.id, name).next().is_some()
         };
-        is_declared |= relatives.iter().any(declares);
+        let is_declared = relatives.iter().any(declares);
         for holder in
             relatives.into_iter().filter(|_| is_declared || self.hierarchy.may_be_assigned_outside(name)).collect_vec()
         {
