@@ -7,6 +7,9 @@ use crate::source::language_of;
 pub const README: &str = "README.md";
 pub const LLMS: &str = "llms.txt";
 pub const CONFIG_REFERENCE: &str = "configuration.md";
+const REFERENCE_PARTS: &str = "configuration";
+/// No page of a source ends so, even if the repository has a folder named as that of the parts.
+const PART_ENDING: &str = ".keys.md";
 pub const SHARDING_REPORT: &str = "sharding.md";
 
 /// Pages by their paths within the output folder.
@@ -38,7 +41,19 @@ pub fn is_guide(page: &str) -> bool {
 }
 
 pub fn is_page(name: &str) -> bool {
-    source_of(name).is_some() || is_guide(name) || [CONFIG_REFERENCE, SHARDING_REPORT].contains(&name)
+    source_of(name).is_some() || is_guide(name) || is_reference(name) || name == SHARDING_REPORT
+}
+
+/// The page of the part of a split configuration reference that has this title.
+pub fn reference_part(title: &str) -> String {
+    let mut words = title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let name: String = words.join("-").to_lowercase().chars().tail(100).collect();
+    format!("{REFERENCE_PARTS}/{name}{PART_ENDING}")
+}
+
+/// Whether the page is the configuration reference or a part of it.
+pub fn is_reference(page: &str) -> bool {
+    page == CONFIG_REFERENCE || (paths::parent(page) == REFERENCE_PARTS && page.ends_with(PART_ENDING))
 }
 
 /// The guides that lead to the page of a source.

@@ -8,6 +8,7 @@ mod catalog;
 mod cli;
 mod config;
 mod diff;
+mod eval;
 mod facts;
 mod flow;
 #[cfg(fuzzing)]

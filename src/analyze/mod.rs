@@ -2,12 +2,14 @@
 
 mod decode;
 pub mod docstring;
+pub mod hydra_value;
 mod mentions;
 pub mod python;
 mod readme;
 mod remarks;
 pub mod rust;
 mod tables;
+mod toml;
 pub mod yaml;
 
 pub use decode::decode_text;
@@ -15,7 +17,7 @@ pub use mentions::find_mentions;
 pub use readme::introduction;
 pub use remarks::attached_comment;
 
-use crate::model::{Block, BlockKind, Language, Module, Problem, Span};
+use crate::model::{Block, BlockKind, DataFile, Language, Module, Problem, Span};
 use crate::prelude::*;
 
 pub fn analyze_source(language: Language, bytes: &[u8]) -> Module {
@@ -51,6 +53,11 @@ pub fn analyze_text(language: Language, text: String, problem: Option<Problem>) 
     module.code_hash = code_hash(&module);
     module.exits = module.find_exits();
     module
+}
+
+/// Reads a configuration file with this extension. JSON is a subset of YAML.
+pub fn analyze_data(extension: &str, text: &str) -> DataFile {
+    if extension == "toml" { toml::analyze(text) } else { yaml::analyze(text) }
 }
 
 /// Whether `code` parses as `language`.

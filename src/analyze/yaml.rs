@@ -2,7 +2,7 @@
 
 use crate::model::{Data, DataEntry, DataFile, Problem, paste_artefact};
 use crate::prelude::*;
-use granit_parser::{Event, Parser, ScalarStyle, Span};
+use granit_parser::{Event, Parser, ScalarStyle, Span, Tag};
 use std::rc::Rc;
 
 const DEEPEST_NESTING: usize = 100;
@@ -19,10 +19,16 @@ pub fn analyze(text: &str) -> DataFile {
         Ok(flattener.entries)
     });
     match entries {
-        Ok(entries) => DataFile { entries, ..DataFile::default() },
+        Ok(entries) => DataFile { entries, package: package_header(text), ..DataFile::default() },
         Err(Fault::Limit(problem)) => DataFile::refused(problem),
         Err(Fault::Syntax(problem)) => DataFile { problem: Some(problem), ..DataFile::default() },
     }
+}
+
+fn package_header(text: &str) -> Option<String> {
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let mut header = lines.map_while(|line| line.strip_prefix('#')?.trim_start().strip_prefix('@'));
+    header.find_map(|line| Some(line.strip_prefix("package")?.trim().to_owned()))
 }
 
 enum Fault {
@@ -98,6 +104,7 @@ struct Open {
     line: u32,
     anchor: usize,
     is_map: bool,
+    tag: Option<String>,
     items: Vec<Node>,
 }
 
@@ -121,13 +128,21 @@ fn read(text: &str) -> Result<(Option<Node>, Comments), Fault> {
                 comments.insert(line, (value.trim().to_owned(), is_alone));
                 continue;
             }
-            Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
+            Event::SequenceStart { anchor_id, ref tag, .. } | Event::MappingStart { anchor_id, ref tag, .. } => {
                 let is_map = matches!(event, Event::MappingStart { .. });
-                open.push(Open { line, anchor: anchor_id, is_map, items: Vec::new() });
+                open.push(Open {
+                    line,
+                    anchor: anchor_id,
+                    is_map,
+                    tag: tag.as_deref().map(tag_name),
+                    items: Vec::new(),
+                });
                 check_limits(line, values, open.len(), bytes)?;
                 continue;
             }
-            Event::Scalar { value, style, anchor_id, .. } => (scalar(text, &value, style, span), anchor_id),
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                (tagged(scalar(text, &value, style, span), tag.as_deref().map(tag_name), &value), anchor_id)
+            }
             Event::Alias { anchor_id, .. } => {
                 let node = anchors
                     .get(&anchor_id)
@@ -155,13 +170,34 @@ fn read(text: &str) -> Result<(Option<Node>, Comments), Fault> {
 }
 
 fn close(collection: Open) -> Node {
-    let Open { line, is_map, items, .. } = collection;
+    let Open { line, is_map, tag, items, .. } = collection;
     let size = 1 + items.iter().map(|item| item.size).sum::<usize>();
     let depth = 1 + items.iter().map(|item| item.depth).max().unwrap_or(0);
     // Each item adds two bytes, for a separator or the brackets.
     let bytes = items.iter().map(|item| item.bytes + 2).sum::<usize>().max(2);
     let shape = if is_map { Shape::Map(pair_up(&items).into()) } else { Shape::List(items.into()) };
-    Node { line, size, depth, bytes, shape }
+    tagged(Node { line, size, depth, bytes, shape }, tag, "")
+}
+
+/// As it is usually written: `!!str` or `!ENV`.
+fn tag_name(tag: &Tag) -> String {
+    format!("{}{}", tag.handle().replace("tag:yaml.org,2002:", "!!"), tag.suffix())
+}
+
+/// A standard tag types the scalar `text`. Any other is part of the value.
+fn tagged(node: Node, tag: Option<String>, text: &str) -> Node {
+    let Some(tag) = tag.filter(|tag| !matches!(&**tag, "!" | "!!map" | "!!seq" | "!!python/tuple")) else {
+        return node;
+    };
+    let data = match (&*tag, plain_scalar(text)) {
+        ("!!str", _) => Data::Text(text.to_owned()),
+        ("!!float", data) if let Some(number) = data.as_number() => Data::Float(number),
+        ("!!int", data @ Data::Int(_)) | ("!!bool", data @ Data::Bool(_)) | ("!!null", data @ Data::Null) => data,
+        _ => Data::Tagged(tag.clone()),
+    };
+    // Writing out what aliases expand to must wait until the limits are checked.
+    let written = if node.bytes < 1000 { format!("{tag} {}", node.written()) } else { format!("{tag} …") };
+    Node { size: 1, depth: 0, bytes: written.len(), shape: Shape::Scalar((data, written).into()), ..node }
 }
 
 /// Pairs keys with values. A repeated key takes its last value, and `<<` merges in what the mapping lacks.
@@ -203,6 +239,8 @@ fn plain_scalar(value: &str) -> Data {
         "" | "~" | "null" | "Null" | "NULL" => return Data::Null,
         "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => return Data::Bool(true),
         "false" | "False" | "FALSE" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => return Data::Bool(false),
+        ".inf" | "+.inf" | ".Inf" | ".INF" => return Data::Float(f64::INFINITY),
+        "-.inf" | "-.Inf" | "-.INF" => return Data::Float(f64::NEG_INFINITY),
         _ => {}
     }
     let unsigned = value.trim_start_matches(['-', '+']).trim_start_matches('.');

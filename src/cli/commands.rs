@@ -56,6 +56,10 @@ enum Command {
     Show(show::Args),
     /// Print a shortest chain of calls from one function or script to another
     Path(path::Args),
+    /// Print the values of a configuration and where each comes from, or check it
+    Config(config::Args),
+    /// Say what can run from an entry point, and what given settings switch off
+    Reach(reach::Args),
     /// Turn the pages into a static web site
     Site(site::Args),
     /// Serve the site on this machine, and reload it when a file changes
@@ -116,6 +120,8 @@ fn dispatch(command: Command, context: &Context) -> Result<Status> {
         Command::Search(args) => search::run(&args, context),
         Command::Show(args) => show::run(&args, context),
         Command::Path(args) => path::run(&args, context),
+        Command::Config(args) => config::run(&args, context),
+        Command::Reach(args) => reach::run(&args, context),
         Command::Site(args) => site::run(&args, context),
         Command::Serve(args) => serve::run(&args, context),
         Command::Ask(args) => ask::run(&args, context),

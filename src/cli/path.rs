@@ -1,7 +1,10 @@
+use super::config_options::{ConfigOptions, with_loading};
+use super::reach::load_for;
 use super::show::from_root;
 use super::{Context, Format, Status};
+use crate::config::reach::Program;
 use crate::prelude::*;
-use crate::query::shortest_path;
+use crate::query::{entry_named, shortest_path};
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -10,6 +13,8 @@ pub struct Args {
     from: String,
     /// A function, a class with its methods, or a file with all that it defines
     to: String,
+    #[command(flatten)]
+    options: ConfigOptions,
     #[arg(long, default_value = "text")]
     format: Format,
 }
@@ -17,7 +22,24 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let workspace = context.workspace(None)?;
     let (from, to) = (from_root(&workspace, &args.from), from_root(&workspace, &args.to));
-    let found = workspace.query(|path| path == from || path == to, |scope| shortest_path(scope, &from, &to));
+    let found = workspace.query(
+        |path| path == from || path == to || args.options.name(&workspace, path),
+        |scope| {
+            let Some(entry) = entry_named(scope, &from).ok().filter(|_| args.options.are_given()) else {
+                return Ok(shortest_path(scope, &from, &to, &mut |_| None));
+            };
+            let request = args.options.request(&workspace, scope)?;
+            with_loading(&workspace, scope.code, &[&request], |loading| {
+                let program = Program::new(loading.index, &scope.code.calls, &entry);
+                let mut loaded = load_for(loading, &program, &request, true)?.context("no configuration was found")?;
+                if let Some(refusal) = loaded.refusals(loading.index).first() {
+                    bail!("{}: the loader would refuse these settings: {}", refusal.place, refusal.message);
+                }
+                let mut reach = program.under(loading.config, &mut loaded);
+                Ok(shortest_path(scope, &from, &to, &mut |edge| reach.cuts(edge)))
+            })
+        },
+    )?;
     match (&found, args.format) {
         (Ok(chain), Format::Json) => context.console.json(chain)?,
         (Ok(chain), Format::Text) => context.console.result(chain),

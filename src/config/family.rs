@@ -1,5 +1,8 @@
 //! A configuration: its keys, with their defaults and readers.
 
+use super::Loader;
+use super::hydra::{App, Stored};
+use crate::flow::DocumentSource;
 use crate::index::{Field, FileId, Index, SymbolRef};
 use crate::model::{DataEntry, Diagnostic, ExprId};
 use crate::prelude::*;
@@ -11,13 +14,23 @@ pub struct EntryRef {
     pub entry: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Key {
     /// The key's entry in the base file.
     pub default: Option<EntryRef>,
     /// The key's entries in the files that build on the base.
     pub overrides: Vec<EntryRef>,
     pub field: Option<Field>,
+    /// The value that code gives it, where no file or field declares it.
+    pub assigned: Option<(FileId, ExprId)>,
+    /// The environment variable that gives it, in a class of pydantic-settings.
+    pub variable: Option<String>,
+    /// What the schema assigns to it.
+    pub formulas: Vec<Formula>,
+    /// The classes and functions that each of its values picks.
+    pub selects: BTreeMap<String, Vec<SymbolRef>>,
+    /// The files in which they do.
+    pub selected_in: BTreeSet<FileId>,
     /// The functions that assign it, each with whether it always does.
     pub computed_in: Vec<(SymbolRef, bool)>,
     pub guards: Vec<Guard>,
@@ -25,15 +38,30 @@ pub struct Key {
     pub is_group: bool,
     /// The schema's own methods read it.
     pub is_read_by_schema: bool,
-    /// No code reads it or an enclosing group, and no string literal names it (as for `getattr`).
+    /// No code outside tests names it, or takes a group around it whole.
     pub is_unread: bool,
 }
 
 /// One configuration: a base file with the files that build on it, a schema, or both.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Family {
     pub base: Option<usize>,
+    /// The base, and the files that build on it or that it includes.
+    pub files: Vec<usize>,
     pub schema: Option<SymbolRef>,
+    /// Code builds the schema from these files, or the settings name it. Otherwise, only their keys agree.
+    pub(super) is_schema_known: bool,
+    /// The related classes that the loader builds in place of the schema, if it is told to.
+    pub(super) variants: Vec<SymbolRef>,
+    /// No other configuration has a field of its class.
+    pub(super) is_root: bool,
+    pub loader: Option<Loader>,
+    pub(super) app: Option<App>,
+    /// The dataclasses that Hydra puts under a key.
+    pub(super) stored: Vec<(SymbolRef, String)>,
+    /// It is Flask's `app.config`, which these expressions give.
+    pub is_flask: bool,
+    pub(super) sources: Vec<DocumentSource>,
     /// The schema's classes, each with the prefix of the keys that it declares.
     pub(super) classes: Vec<(SymbolRef, String)>,
     pub keys: BTreeMap<String, Key>,
@@ -49,11 +77,6 @@ impl Family {
     pub fn readers_of(&self, key: &str) -> &[FileId] {
         self.readers.get(key).map_or(&[], Vec::as_slice)
     }
-
-    /// The keys that are read and never declared, each with its readers.
-    pub fn undeclared(&self) -> impl Iterator<Item = (&String, &Vec<FileId>)> {
-        self.readers.iter().filter(|(key, _)| !self.keys.contains_key(*key))
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -63,6 +86,8 @@ pub struct Read {
     pub expr: ExprId,
     /// The read gives a fallback, or only asks whether the key is there.
     pub is_optional: bool,
+    /// The object holds this configuration. Otherwise, only its name and its keys suggest that.
+    pub is_followed: bool,
 }
 
 #[derive(Default)]
@@ -70,6 +95,11 @@ pub struct Config {
     pub families: Vec<Family>,
     /// The reads of each file, in source order.
     pub(super) reads: Vec<Vec<Read>>,
+    /// The same for assignments to keys.
+    pub(super) writes: Vec<Vec<Read>>,
+    /// For each file, the expressions that hold a configuration which a call such as `replace` changes or copies.
+    pub(super) holders: Vec<FxHashSet<ExprId>>,
+    pub(super) stored: Vec<Stored>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -86,6 +116,11 @@ impl Config {
     /// The reads whose expressions have ids in `exprs`.
     pub fn reads_among(&self, file: FileId, exprs: (u32, u32)) -> &[Read] {
         slice_by_key(self.reads_in_file(file), exprs, |read| read.expr.0)
+    }
+
+    /// Whether `read` fails, since its configuration is known and declares no such key.
+    pub fn is_undeclared(&self, read: &Read) -> bool {
+        read.is_followed && self.key(read).is_none() && !self.families[read.family].is_flask
     }
 
     /// The key that `read` reads. None if it is never declared.
@@ -117,8 +152,12 @@ impl Index {
             let field = key.field.as_ref()?;
             Some(DefaultValue { written: self.field_default(field)?, path: &self[field.symbol.file].path, entry: None })
         };
+        let from_code = || {
+            let (file, value) = key.assigned?;
+            Some(DefaultValue { written: self.module(file).quote(value), path: &self[file].path, entry: None })
+        };
         let only_other = || key.overrides.first().copied().filter(|_| key.overrides.len() == 1 && key.field.is_none());
-        key.default.map(from_file).or_else(from_schema).or_else(|| only_other().map(from_file))
+        key.default.map(from_file).or_else(from_schema).or_else(from_code).or_else(|| only_other().map(from_file))
     }
 
     /// The key's comment in YAML, else its description in the schema. A comment above a key may be about its
@@ -148,6 +187,14 @@ fn mentions_key(comment: &str, key: &str) -> bool {
         && words.iter().filter(|word| comment.contains(**word)).count() * 3 >= words.len() * 2
 }
 
+/// A value that a validator or a property gives to a key.
+#[derive(Clone, PartialEq)]
+pub struct Formula {
+    pub function: SymbolRef,
+    pub code: String,
+    pub condition: Option<String>,
+}
+
 /// A condition under which the schema rejects a configuration.
 #[derive(Clone)]
 pub struct Guard {
@@ -156,6 +203,7 @@ pub struct Guard {
 }
 
 /// A way to set a key without editing a file.
+#[derive(Clone)]
 pub struct Override {
     pub function: SymbolRef,
     /// It reads variables named by this and the key in capitals. None if it parses `key=value` arguments.

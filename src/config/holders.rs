@@ -1,6 +1,7 @@
-//! Collects per-file evidence about the variables and attributes that may hold a configuration.
+//! Collects a file's accesses, with evidence about the variables and attributes whose values are not known.
 
 use super::steps::{Step, step};
+use super::values::{ValueReader, Verdict};
 use crate::index::{FileId, Index, SymbolRef, Value};
 use crate::knowledge::config::{is_config_name, may_make_config};
 use crate::model::*;
@@ -33,7 +34,7 @@ pub enum Passed<'i> {
     Unknown,
 }
 
-/// An access that may read a key. The last three fields help to identify its object.
+/// An access that may read a key.
 pub struct Access<'i> {
     pub expr: ExprId,
     pub object: ExprId,
@@ -44,8 +45,10 @@ pub struct Access<'i> {
     pub is_member: bool,
     /// The access that yields the object, as `a.b` does in `a.b.c`.
     pub outer: Option<ExprId>,
-    pub schema: Option<SymbolRef>,
+    pub verdict: Verdict,
     pub holder: Option<Holder<'i>>,
+    /// The settings say that an object of its name is the configuration.
+    pub is_given: bool,
 }
 
 #[derive(Default)]
@@ -57,6 +60,7 @@ pub struct ConfigEvidence<'i> {
 pub struct EvidenceCollector<'i> {
     pub index: &'i Index,
     pub settings: &'i ConfigSettings,
+    pub values: &'i ValueReader<'i>,
     pub schemas: FxHashSet<SymbolRef>,
 }
 
@@ -124,9 +128,13 @@ impl<'i> EvidenceCollector<'i> {
             if module.receiver_class(object).is_some() {
                 continue;
             }
-            let (held, schema) = (self.holder(file, object), self.schema_of(file, object));
+            let is_ignored = |name: &str| self.settings.ignore_names.iter().any(|ignored| ignored == name);
+            if module.last_name(object).is_some_and(is_ignored) {
+                continue;
+            }
+            let (held, verdict) = (self.holder(file, object), self.values.verdict(file, object, key, is_item));
             let outer = Some(module.through_names(object)).filter(|&object| step(module, object).is_some());
-            if held.is_some() || schema.is_some() || outer.is_some() {
+            if held.is_some() || outer.is_some() || matches!(verdict, Verdict::Declared(_) | Verdict::Undeclared(_)) {
                 let is_member = key.starts_with("model_fields")
                     || self
                         .index
@@ -134,11 +142,25 @@ impl<'i> EvidenceCollector<'i> {
                         .iter()
                         .any(|value| matches!(value, Value::Bound(_) | Value::Named(_)));
                 let (is_target, holder) = (module[expr].is_target, held.map(|(holder, _)| holder));
-                accesses.push(Access { expr, object, key, is_optional, is_target, is_member, outer, schema, holder });
+                let is_given = held.is_some_and(|(_, name)| self.settings.names.iter().any(|given| given == name));
+                accesses.push(Access {
+                    expr,
+                    object,
+                    key,
+                    is_optional,
+                    is_target,
+                    is_member,
+                    outer,
+                    verdict,
+                    holder,
+                    is_given,
+                });
             }
             let Some((holder, name)) = held else { continue };
             let found = evidence.entry(holder).or_insert_with(|| {
-                let is_likely = is_named_as_config(self.settings, name) || self.may_wrap(file, object);
+                let is_likely = is_named_as_config(self.settings, name)
+                    || self.may_wrap(file, object)
+                    || self.values.is_loaded(file, object);
                 Evidence { file, name, is_item, keys: FxHashSet::default(), pooled: is_likely.then(FxHashSet::default) }
             });
             found.keys.insert(key);

@@ -1,14 +1,25 @@
-//! The documented project's own configuration: which keys there are, and where each is read.
+//! The documented project's own configuration: which keys there are, where each is read, and what values they get.
 
 mod build;
+mod dispatch;
 mod family;
 mod files;
+mod flask;
 mod holders;
+mod hydra;
+pub mod lint;
+pub mod load;
+mod loaders;
 mod overrides;
+mod pairing;
+pub mod reach;
 mod reads;
 mod schema;
 mod scopes;
 mod steps;
+mod unread;
+mod values;
 
 pub use family::*;
-pub use files::parent_paths;
+pub use files::ConfigFiles;
+pub use loaders::Loader;

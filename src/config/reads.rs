@@ -1,38 +1,41 @@
-//! Finds the reads of configuration keys.
+//! Finds the reads of configuration keys: by the values that objects hold, and by their names where none is known.
 
 use super::holders::{Access, EvidenceCollector, Holder};
 use super::scopes::{Scope, ScopeSolver};
+use super::values::{KeyRef, ValueReader, Verdict};
 use super::{Family, Read};
-use crate::index::{FileId, Index, SymbolRef};
+use crate::index::{FileId, Index};
 use crate::model::Language;
 use crate::prelude::*;
 use crate::settings::ConfigSettings;
-use std::iter::repeat;
 
-pub fn find_reads(index: &Index, settings: &ConfigSettings, families: &mut [Family]) -> Vec<Vec<Read>> {
-    if families.is_empty() {
-        return vec![Vec::new(); index.files.list.len()];
-    }
+/// What one file does with configurations.
+#[derive(Default)]
+pub struct Accesses {
+    pub reads: Vec<Read>,
+    pub writes: Vec<Read>,
+    /// The keys that a read stands for too, since its object can be one of several configurations.
+    pub also_read: Vec<KeyRef>,
+}
+
+/// By file.
+pub fn find_accesses(
+    index: &Index,
+    settings: &ConfigSettings,
+    values: &ValueReader,
+    families: &[Family],
+) -> Vec<Accesses> {
     let solver = ScopeSolver::new(index, settings, families);
-
-    let collector = EvidenceCollector { index, settings, schemas: solver.of_schemas.keys().copied().collect() };
+    let collector = EvidenceCollector { index, settings, values, schemas: solver.of_schemas.keys().copied().collect() };
     let files: Vec<FileId> = index.files.ids().collect();
     let collect = |&file: &FileId| match index.module(file).language {
-        Language::Python => collector.collect(file),
+        Language::Python if !families.is_empty() => collector.collect(file),
         // Rust fields are never keys of a Python program's YAML.
-        Language::Rust => Default::default(),
+        _ => Default::default(),
     };
     let (all_evidence, accesses): (Vec<_>, Vec<_>) = files.par_iter().with_max_len(8).map(collect).unzip();
     let reader = Reader { scopes: solver.scopes(all_evidence), solver, families };
-    let (reads, writes): (Vec<_>, Vec<Vec<_>>) =
-        accesses.par_iter().map(|of_file| reader.reads_and_writes(of_file)).unzip();
-    for (file, write) in index.files.ids_without_tests().flat_map(|file| repeat(file).zip(&writes[file.0 as usize])) {
-        let (module, keys) = (index.module(file), &mut families[write.family].keys);
-        if let Some(id) = module.owner_of(write.expr).filter(|_| !keys.contains_key(&write.key)) {
-            keys.entry(write.key.clone()).or_default().computed_in.push((SymbolRef { file, id }, true));
-        }
-    }
-    reads
+    accesses.par_iter().map(|of_file| reader.accesses(of_file)).collect()
 }
 
 struct Reader<'i> {
@@ -42,38 +45,44 @@ struct Reader<'i> {
 }
 
 impl<'i> Reader<'i> {
-    /// The configuration or group from which `access` takes its key. `all` lists the file's accesses.
-    fn scope(&self, access: &Access<'i>, all: &[Access<'i>], depth: u32) -> Option<Scope> {
-        let outer = access
-            .outer
-            .filter(|_| depth < 8)
-            .and_then(|expr| all.binary_search_by_key(&expr, |access| access.expr).ok());
-        if let Some(outer) = outer.map(|at| &all[at])
-            && let Some((family, prefix)) = self.scope(outer, all, depth + 1)
-        {
-            let name = prefix + outer.key;
-            return self.families[family].keys.get(&name).filter(|key| key.is_group).map(|_| (family, name + "."));
-        }
-        let by_type = access.schema.and_then(|class| self.solver.of_schemas.get(&class));
-        by_type.or_else(|| self.scopes.get(&access.holder?)).cloned()
+    /// The key that `access` takes, and whether a value says so. `earlier` holds the same for the accesses before it.
+    fn key(&self, access: &Access<'i>, earlier: &FxHashMap<u32, (KeyRef, bool)>) -> Option<(KeyRef, bool)> {
+        // `config.a.b` names its key in full, even where the class of `a` serves several keys.
+        let outer = access.outer.and_then(|expr| earlier.get(&expr.0));
+        let group =
+            outer.filter(|((family, name), _)| self.families[*family].keys.get(name).is_some_and(|key| key.is_group));
+        let nested = group.map(|((family, name), is_followed)| ((*family, format!("{name}.")), *is_followed));
+        let (scope, is_followed) = match (&access.verdict, nested) {
+            (_, Some((scope, is_followed))) if self.solver.is_declared(&scope, access.key) => (scope, is_followed),
+            (Verdict::Declared(keys), _) => return Some((keys.first()?.clone(), true)),
+            (Verdict::Undeclared((family, name)), _) => ((*family, name.strip_suffix(access.key)?.to_owned()), true),
+            (Verdict::NoKey, _) => return None,
+            (Verdict::Open, Some((scope, _))) => (scope, false),
+            (Verdict::Open, None) if outer.is_some() => return None,
+            (Verdict::Open, None) => (self.scopes.get(&access.holder?)?.clone(), access.is_given),
+        };
+        let is_declared = self.solver.is_declared(&scope, access.key);
+        (is_declared || !(access.is_member || self.is_open_group(&scope)))
+            .then(|| ((scope.0, scope.1 + access.key), is_followed))
     }
 
-    fn reads_and_writes(&self, accesses: &[Access<'i>]) -> (Vec<Read>, Vec<Read>) {
-        let (mut reads, mut writes): (Vec<Read>, Vec<Read>) = Default::default();
-        for access in accesses {
-            let Some(scope) = self.scope(access, accesses, 0) else { continue };
-            if !self.solver.is_declared(&scope, access.key) && (access.is_member || self.is_open_group(&scope)) {
-                continue;
-            }
+    fn accesses(&self, all: &[Access<'i>]) -> Accesses {
+        let (mut found, mut earlier) = (Accesses::default(), FxHashMap::default());
+        for access in all {
+            let Some(((family, key), is_followed)) = self.key(access, &earlier) else { continue };
+            earlier.insert(access.expr.0, ((family, key.clone()), is_followed));
             // `config.group.key` reads the key, not the group.
-            if let Some(group) = reads.iter().rev().take(4).position(|read| read.expr == access.object) {
-                reads.remove(reads.len() - 1 - group);
+            let is_group = |read: &Read| read.expr == access.object && key.starts_with(&read.key);
+            if let Some(group) = found.reads.iter().rev().take(4).position(is_group) {
+                found.reads.remove(found.reads.len() - 1 - group);
             }
-            let (family, prefix) = scope;
-            let read = Read { family, key: prefix + access.key, expr: access.expr, is_optional: access.is_optional };
-            if access.is_target { writes.push(read) } else { reads.push(read) }
+            if let Verdict::Declared(keys) = &access.verdict {
+                found.also_read.extend(keys.iter().filter(|other| other.0 != family && !access.is_target).cloned());
+            }
+            let read = Read { family, key, expr: access.expr, is_optional: access.is_optional, is_followed };
+            if access.is_target { found.writes.push(read) } else { found.reads.push(read) }
         }
-        (reads, writes)
+        found
     }
 
     /// A field that the schema leaves as a plain dictionary may hold any key.

@@ -1,84 +1,102 @@
 //! Pydantic models and dataclasses that declare configuration keys: types, ranges, validators and computed values.
 
-use super::{Family, Guard, Key};
+use super::{Family, Formula, Guard, Key};
 use crate::index::{Field, FieldDefault, FileId, Index, SymbolRef, Value};
-use crate::knowledge::config::{BOUND_KEYWORDS, bound_of_type, is_schema_name};
+use crate::knowledge::config::{BOUND_KEYWORDS, bound_of_type};
 use crate::model::*;
 use crate::prelude::*;
 
-/// Adds each schema to the family that it describes, or to a new one. Returns the names in `given` that match nothing.
-pub fn join_schemas<'g>(index: &Index, given: &'g [String], families: &mut Vec<Family>) -> Vec<&'g String> {
-    let is_named = |class: SymbolRef, name: &str| {
-        name == index[class].name || name == format!("{}.{}", index[class.file].name, index[class].name)
-    };
-    let is_given = |class: SymbolRef| given.iter().any(|name| is_named(class, name));
-    let files: Vec<FileId> = index.files.ids_without_tests().collect();
-    let classes = files.par_iter().flat_map_iter(|&file| index.symbols(file)).filter(|&class| {
-        index[class].kind == SymbolKind::Class && index.family(class).is_some_and(|family| family.can_be_schema)
-    });
-    let mut schemas: Vec<(SymbolRef, Vec<Field>)> =
-        classes.map(|class| (class, index.fields(class))).filter(|(_, fields)| !fields.is_empty()).collect();
-    schemas.sort_by_key(|(class, fields)| Reverse((is_given(*class), fields.len())));
-    let mut taken = FxHashSet::default();
-    for family in families.iter_mut() {
-        let top_keys = family.keys.iter().filter(|(name, key)| key.default.is_some() && !name.contains('.')).count();
-        let shared = |fields: &[Field]| {
-            fields.iter().filter(|field| family.keys.contains_key(index[field.symbol].short_name())).count()
-        };
-        let scored = schemas
-            .iter()
-            .map(|(class, fields)| (is_given(*class) && shared(fields) > 0, shared(fields), fields.len(), *class));
-        let fitting = scored.filter(|&(is_given, shared, fields, class)| {
-            !taken.contains(&class) && (is_given || (shared >= 2 && shared * 2 >= top_keys && shared * 3 >= fields))
-        });
-        if let Some((.., class)) =
-            fitting.max_by_key(|&(is_given, shared, fields, _)| (is_given, shared, Reverse(fields)))
-        {
-            adopt(index, class, family, &mut taken);
-        }
-    }
-    for &(class, _) in &schemas {
-        let is_settings = index.external_bases(class).any(|base| base.ends_with(".BaseSettings"));
-        let is_wanted =
-            is_given(class) || (given.is_empty() && (is_settings || is_schema_name(index[class].short_name())));
-        if is_wanted && !taken.contains(&class) {
-            let mut family = Family { is_given: is_given(class), ..Family::default() };
-            adopt(index, class, &mut family, &mut taken);
-            families.push(family);
-        }
-    }
-    given.iter().filter(|name| !schemas.iter().any(|(class, _)| is_named(*class, name))).collect()
+/// The schema that a field's type is, where that is a single one.
+pub fn nested_schema(index: &Index, field: &Field) -> Option<SymbolRef> {
+    let (file, module) = (field.symbol.file, index.module(field.symbol.file));
+    let is_one_type = |written: &str| !written.contains('[') || written.starts_with("Optional[");
+    let annotation = index[field.symbol].annotation.filter(|&written| is_one_type(module.source(written)))?;
+    let is_whole_name = |&part: &ExprId| module[part].parent.is_none_or(|outer| module.as_attribute(outer).is_none());
+    let named = module.subtree(annotation).filter(is_whole_name).filter_map(|part| index.symbol(file, part));
+    named.filter(|&other| index.can_be_schema(other)).exactly_one().ok()
 }
 
-fn adopt(index: &Index, class: SymbolRef, family: &mut Family, taken: &mut FxHashSet<SymbolRef>) {
-    family.schema = Some(class);
-    add_fields(index, class, "", family);
-    taken.extend(family.classes.iter().map(|(class, _)| *class));
-}
-
-fn add_fields(index: &Index, class: SymbolRef, prefix: &str, family: &mut Family) {
-    family.classes.extend(index.classes_above(class).map(|holder| (holder, prefix.to_owned())));
-    for field in index.fields(class) {
+/// Adds the keys of `class` and of the classes above and inside it, as far as `includes` accepts those.
+pub fn add_fields(
+    index: &Index,
+    class: SymbolRef,
+    prefix: &str,
+    family: &mut Family,
+    includes: &dyn Fn(SymbolRef) -> bool,
+) {
+    let is_new = |holder: &SymbolRef| !family.classes.iter().any(|(known, own)| known == holder && own == prefix);
+    let holders = index.classes_above(class).filter(|&holder| includes(holder)).filter(is_new).collect_vec();
+    family.classes.extend(holders.iter().map(|&holder| (holder, prefix.to_owned())));
+    for field in index
+        .fields(class)
+        .into_iter()
+        .filter(|field| index.parent(field.symbol).is_some_and(|it| holders.contains(&it)))
+    {
         let name = format!("{prefix}{}", index[field.symbol].short_name());
-        let module = index.module(field.symbol.file);
-        let is_one_type = |written: &str| !written.contains('[') || written.contains("Optional[");
-        let annotation = index[field.symbol].annotation.filter(|&written| is_one_type(module.source(written)));
-        let parts = annotation.into_iter().flat_map(|written| module.subtree(written));
-        let mut named = parts.filter_map(|part| index.symbol(field.symbol.file, part));
-        let nested = named.find(|&other| index.family(other).is_some_and(|family| family.can_be_schema));
+        let is_within_limits = prefix.matches('.').count() < 4 && family.classes.len() < 1000;
         let nested =
-            nested.filter(|&other| prefix.matches('.').count() < 4 && family.classes.len() < 1000 && other != class);
+            nested_schema(index, &field).filter(|&other| is_within_limits && other != class && includes(other));
+        let variable =
+            environment_variable(index, class, &field, family.keys.get(prefix.trim_end_matches('.')), family.schema);
         let key = family.keys.entry(name.clone()).or_default();
-        key.field = Some(field);
-        key.is_group |= nested.is_some();
-        if let Some(nested) = nested {
-            add_fields(index, nested, &format!("{name}."), family);
+        if key.field.is_none() {
+            (key.field, key.variable) = (Some(field), variable);
+            key.is_group |= nested.is_some();
         }
+        nested.into_iter().for_each(|nested| add_fields(index, nested, &format!("{name}."), family, includes));
     }
-    let members = index.classes_above(class).flat_map(|holder| index.files.members(holder));
+    // What a variant checks and computes says nothing of the keys that it shares with the schema.
+    let is_variant = prefix.is_empty() && family.variants.contains(&class);
+    let members = holders.into_iter().filter(|_| !is_variant).flat_map(|holder| index.files.members(holder));
     members
         .filter(|&member| index[member].kind.is_function())
         .for_each(|method| read_method(index, method, prefix, family));
+}
+
+/// The variable from which pydantic-settings reads `field`. `outer` is the key around it, and `root` the whole schema.
+fn environment_variable(
+    index: &Index,
+    class: SymbolRef,
+    field: &Field,
+    outer: Option<&Key>,
+    root: Option<SymbolRef>,
+) -> Option<String> {
+    let settings = root.filter(|_| outer.is_some()).unwrap_or(class);
+    index.external_bases(settings).find(|base| base.ends_with(".BaseSettings"))?;
+    let option = |name: &str| {
+        index.classes_above(settings).find_map(|holder| {
+            let module = index.module(holder.file);
+            let table = index.files.member(holder, "model_config").and_then(|it| index[it].value);
+            let in_table = table.and_then(|table| {
+                module
+                    .as_call(table)
+                    .and_then(|call| module.keyword_arg(call, name))
+                    .or_else(|| Some(module.entries(table).into_iter().find(|(key, _)| *key == name)?.1))
+            });
+            let in_class = || index[index.files.member(index.files.member(holder, "Config")?, name)?].value;
+            let in_header = || {
+                index[holder]
+                    .bases
+                    .iter()
+                    .find(|base| base.keyword.is_some_and(|it| module.slice(it) == name))
+                    .map(|base| base.value)
+            };
+            Some((holder.file, in_table.or_else(in_class).or_else(in_header)?))
+        })
+    };
+    let text = |name: &str| option(name).map_or(Some(""), |(file, value)| index.constant_text(file, value));
+    let (file, module) = (field.symbol.file, index.module(field.symbol.file));
+    let call = field.options.and_then(|options| module.as_call(options));
+    let alias = ["validation_alias", "alias", "env"].iter().find_map(|keyword| module.keyword_arg(call?, keyword));
+    let name = alias.map_or(Some(index[field.symbol].short_name()), |alias| index.constant_text(file, alias))?;
+    let start = match outer {
+        Some(outer) => {
+            format!("{}{}", outer.variable.as_ref()?, Some(text("env_nested_delimiter")?).filter(|it| !it.is_empty())?)
+        }
+        None => optional(alias.is_none(), text("env_prefix")?),
+    };
+    let is_exact = option("case_sensitive").is_some_and(|(file, value)| index.module(file).source(value) == "True");
+    Some(if is_exact { start + name } else { (start + name).to_uppercase() })
 }
 
 /// Records which keys a method of the schema reads, computes and validates.
@@ -95,13 +113,16 @@ fn read_method(index: &Index, method: SymbolRef, prefix: &str, family: &mut Fami
         || index[method].short_name() == "model_post_init"
         || decorators().any(|(name, _)| name.ends_with("validator"));
     if index[method].kind == SymbolKind::Property {
-        family.keys.entry(format!("{prefix}{}", index[method].short_name())).or_default().computed_in =
-            vec![(method, true)];
+        let key = family.keys.entry(format!("{prefix}{}", index[method].short_name())).or_default();
+        let returned = module.returns(method.id).filter_map(|(_, value)| value);
+        (key.computed_in, key.formulas) =
+            (vec![(method, true)], returned.map(|value| formula(index, method, value)).collect());
     }
     for expr in index[method].expr_ids() {
         let Some(name) = key_of(expr) else { continue };
         if module[expr].is_target && runs_on_load {
-            let computed = &mut family.keys.entry(name).or_default().computed_in;
+            let Key { computed_in: computed, formulas, .. } = family.keys.entry(name).or_default();
+            formulas.extend(assigned_formula(index, method, expr));
             if computed.last().is_none_or(|(last, _)| *last != method) {
                 computed.push((method, is_always_assigned(index, method, expr)));
             }
@@ -124,6 +145,27 @@ fn read_method(index: &Index, method: SymbolRef, prefix: &str, family: &mut Fami
             }
         }
     }
+}
+
+fn formula(index: &Index, function: SymbolRef, value: ExprId) -> Formula {
+    let module = index.module(function.file);
+    let condition = module.conjunction(&module.conditions(module[value].block));
+    Formula { function, code: module.quote(module.through_names(value)), condition }
+}
+
+fn assigned_formula(index: &Index, method: SymbolRef, target: ExprId) -> Option<Formula> {
+    let module = index.module(method.file);
+    let write = module.writes_in(method.id).iter().find(|write| write.target == target)?;
+    let (value, part) = match write.source {
+        _ if write.kind == WriteKind::Update => {
+            let (whole, value) = (module.statement_of(target)?.span, write.value?);
+            return Some(Formula { code: module.one_line(whole), ..formula(index, method, value) });
+        }
+        Source::Unpacked { value, position } => (value, format!("[{position}]")),
+        _ => (write.value?, String::new()),
+    };
+    let found = formula(index, method, value);
+    Some(Formula { code: found.code + &part, ..found })
 }
 
 /// Whether `method` assigns the attribute `target` on every branch, without using its old value.
@@ -207,9 +249,30 @@ impl Index {
         Some(())
     }
 
+    /// All the values that the schema allows for `key`, if it lists them in an enum or a `Literal`.
+    pub fn members_of(&self, key: &Key) -> Option<Vec<Data>> {
+        let field = key.field?.symbol;
+        let (file, annotation) = self.origin(field.file, self[field].annotation?);
+        let module = self.module(file);
+        if let ExprKind::Index { object, key } = module[annotation].kind {
+            let options = module.one_or_many(key).into_iter().map(|option| self.literal_data(file, option, 0));
+            return options.collect::<Option<_>>().filter(|_| module.last_name(object) == Some("Literal"));
+        }
+        let class = self
+            .symbol(file, annotation)
+            .filter(|&class| self.external_bases(class).any(|base| base.starts_with("enum.")))?;
+        self.files
+            .members(class)
+            .filter_map(|member| self[member].value)
+            .map(|value| self.literal_data(class.file, value, 0))
+            .collect()
+    }
+
     /// The schema's default as data, where it is a literal, a list of them or the member of an enum.
     pub fn schema_default(&self, key: &Key) -> Option<Data> {
-        let field = key.field.as_ref()?;
+        let Some(field) = &key.field else {
+            return key.assigned.and_then(|(file, value)| self.literal_data(file, value, 0));
+        };
         let FieldDefault::Value(value) = field.default else { return None };
         self.literal_data(field.symbol.file, value, 0)
     }

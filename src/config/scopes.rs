@@ -1,4 +1,4 @@
-//! Distinguishes the real configuration from other things called `config`.
+//! Guesses which configuration a variable holds, for code that no known value gets to.
 //!
 //! A holder has a configuration if its type is the schema, if it is passed one, or if it is named like one and most
 //! keys read from it are declared. It has none if it, or every value passed to it, is known to be something else.

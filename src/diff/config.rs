@@ -35,8 +35,10 @@ pub fn config_changes(old: &Codebase, new: &Codebase) -> Vec<FileChange> {
 /// By the name of the base file and the key, so that moving the file changes nothing. Schemas count as code.
 fn defaults(code: &Codebase) -> BTreeMap<(&str, &str), KeyDefault<'_>> {
     let keys = configurations(code).into_iter().flat_map(|config| {
-        let leaves = config.keys.into_iter().filter(|key| !key.facts.is_group);
-        leaves.filter_map(move |key| Some(((paths::stem(config.origin.base_file?), key.name), key.facts.default?)))
+        config
+            .keys
+            .into_iter()
+            .filter_map(move |key| Some(((paths::stem(config.origin.base_file?), key.name), key.facts.default?)))
     });
     keys.collect()
 }

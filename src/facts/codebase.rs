@@ -2,7 +2,8 @@
 
 use super::evidence::*;
 use super::outline::Outline;
-use crate::config::Config;
+use super::reference::ReferenceLayout;
+use crate::config::{Config, ConfigFiles};
 use crate::flow::{CallGraph, EntryPoints};
 use crate::index::{FileId, Index, SymbolRef, Use, Value};
 use crate::jax::sharding::ShardingConfig;
@@ -19,23 +20,27 @@ pub struct Codebase {
     /// None in a repository without a mesh.
     pub sharding: Option<ShardingConfig>,
     outlines: Vec<OnceLock<Outline>>,
+    reference: OnceLock<ReferenceLayout>,
 }
 
 impl Codebase {
     pub fn new(index: Index, settings: &Settings) -> Codebase {
-        let (calls, config) =
-            rayon::join(|| CallGraph::new(&index, &settings.libraries), || Config::new(&index, settings));
-        let (tests, entry_points) = rayon::join(|| Tests::new(&index, &calls), || EntryPoints::new(&index, &calls));
+        let files = ConfigFiles::new(&index, settings);
+        let (calls, ((config, sharding), (tests, entry_points))) =
+            CallGraph::new(&index, &settings.libraries, &files.documents, |calls, objects| {
+                let configure = || {
+                    let config = Config::new(&index, settings, &files, calls, objects);
+                    let sharding = ShardingConfig::of(&index, &config, &settings.profiles);
+                    (config, sharding)
+                };
+                rayon::join(configure, || (Tests::new(&index, calls), EntryPoints::new(&index, calls)))
+            });
         let outlines = index.files.ids().map(|_| OnceLock::new()).collect();
-        Codebase {
-            sharding: ShardingConfig::of(&index, &config, &settings.profiles),
-            index,
-            calls,
-            entry_points,
-            config,
-            tests,
-            outlines,
-        }
+        Codebase { sharding, index, calls, entry_points, config, tests, outlines, reference: OnceLock::new() }
+    }
+
+    pub fn reference(&self) -> &ReferenceLayout {
+        self.reference.get_or_init(|| ReferenceLayout::new(&self.index, &self.config))
     }
 
     pub(super) fn outline(&self, file: FileId) -> &Outline {

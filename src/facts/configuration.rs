@@ -37,8 +37,12 @@ pub struct Configuration<'c> {
 #[derive(Serialize)]
 pub struct KeyReads<'c> {
     pub name: &'c str,
-    /// None for a key that is never declared.
+    /// None if no declaration was found.
     pub declared: Option<KeyFacts<'c>>,
+    /// Its object is known to be a configuration that lacks it.
+    pub is_undeclared: bool,
+    /// This module picks code by it.
+    pub picks_here: bool,
     pub reads: Vec<Place<'c>>,
 }
 
@@ -103,6 +107,8 @@ impl<'c> Configuration<'c> {
         let key_reads = |reads: &Vec<&'c Read>| KeyReads {
             name: &reads[0].key,
             declared: config.key(reads[0]).map(|key| KeyFacts::new(code, key)),
+            picks_here: config.key(reads[0]).is_some_and(|key| key.selected_in.contains(&cx.file)),
+            is_undeclared: reads.iter().any(|read| config.is_undeclared(read)),
             reads: reads.iter().map(|read| place_of_read(code, cx.file, read)).collect(),
         };
         let families = keys.iter().map(|reads| reads[0].family).unique().map(|at| &config.families[at]).collect_vec();

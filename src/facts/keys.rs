@@ -1,6 +1,6 @@
 //! Configuration keys: their defaults, valid values and readers.
 
-use crate::config::{Family, Key, Read};
+use crate::config::{Family, Formula, Key, Read};
 use crate::facts::prelude::*;
 use std::borrow::Cow;
 
@@ -15,7 +15,18 @@ pub struct KeyFacts<'c> {
     pub description: Option<String>,
     /// The functions that assign it, each with whether it always does.
     pub computed_in: Vec<(SymbolName<'c>, bool)>,
-    pub is_group: bool,
+    pub formulas: Vec<KeyFormula<'c>>,
+    /// The environment variable that gives it.
+    pub variable: Option<String>,
+    /// Each value that picks classes or functions, with those.
+    pub selects: Vec<(String, Vec<SymbolName<'c>>)>,
+}
+
+#[derive(Serialize)]
+pub struct KeyFormula<'c> {
+    pub function: SymbolName<'c>,
+    pub code: String,
+    pub condition: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -50,6 +61,11 @@ impl<'c> KeyFacts<'c> {
             path: default.path,
         });
         let field = key.field.map(|field| field.symbol);
+        let formula = |it: &Formula| KeyFormula {
+            function: code.name(it.function),
+            code: it.code.clone(),
+            condition: it.condition.clone(),
+        };
         KeyFacts {
             default,
             field: field.map(|field| code.name(field)),
@@ -57,7 +73,13 @@ impl<'c> KeyFacts<'c> {
             range: index.valid_range(key),
             description: index.description_of(key),
             computed_in: key.computed_in.iter().map(|&(function, always)| (code.name(function), always)).collect(),
-            is_group: key.is_group,
+            formulas: key.formulas.iter().map(formula).collect(),
+            variable: key.variable.clone(),
+            selects: key
+                .selects
+                .iter()
+                .map(|(value, targets)| (value.clone(), code.names(targets.iter().copied())))
+                .collect(),
         }
     }
 
@@ -71,6 +93,8 @@ impl<'c> KeyFacts<'c> {
 pub struct ConfigOrigin<'c> {
     pub base_file: Option<&'c str>,
     pub schema: Option<SymbolName<'c>>,
+    /// It is Flask's `app.config`.
+    pub is_flask: bool,
 }
 
 impl<'c> ConfigOrigin<'c> {
@@ -78,17 +102,9 @@ impl<'c> ConfigOrigin<'c> {
         ConfigOrigin {
             base_file: family.base.map(|base| &*code.index.data_files[base].0),
             schema: family.schema.map(|class| code.name(class)),
+            is_flask: family.is_flask,
         }
     }
-}
-
-/// One whole configuration.
-#[derive(Serialize)]
-pub struct ConfigFacts<'c> {
-    pub origin: ConfigOrigin<'c>,
-    pub keys: Vec<KeyEntry<'c>>,
-    /// The keys that are read and never declared, each with its readers.
-    pub undeclared: Vec<(&'c str, Vec<ModuleName<'c>>)>,
 }
 
 #[derive(Serialize)]
@@ -128,16 +144,6 @@ impl<'c> KeyEntry<'c> {
             differing_default: key.field.filter(|_| differs).and_then(|field| index.field_default(&field)),
         }
     }
-}
-
-/// The configurations that the code reads.
-pub fn configurations<'c>(code: &'c Codebase) -> Vec<ConfigFacts<'c>> {
-    let facts = |family: &'c Family| ConfigFacts {
-        origin: ConfigOrigin::new(code, family),
-        keys: family.keys.keys().map(|name| KeyEntry::new(code, family, name)).collect(),
-        undeclared: family.undeclared().map(|(key, files)| (&**key, code.module_names(files.clone()))).collect(),
-    };
-    code.config.families.iter().filter(|family| family.is_read).map(facts).collect()
 }
 
 /// Every read of one key, tests included.

@@ -2,7 +2,7 @@
 
 use crate::facts::prelude::*;
 use crate::jax::sharding::sites::{self, Dimension, Site};
-use crate::jax::sharding::{Rule, ShardingConfig, resolve};
+use crate::jax::sharding::{Rule, ShardingConfig, resolve, resolve_as_nnx};
 use crate::knowledge::sharding::{ALIASES, Step};
 
 #[derive(Serialize)]
@@ -32,8 +32,11 @@ pub(super) fn sharded_tensors(code: &Codebase, file: FileId) -> Vec<ShardedTenso
             Dimension::Computed(expr) => (module.quote(expr), None),
         };
         let (axes, names): (_, Vec<_>) = site.dimensions.into_iter().map(code_and_name).unzip();
-        let spec = Option::<Vec<_>>::from_iter(names).map_or(Spec::ComputedName, |names| {
-            resolve(&names, &config.rules).map_or(Spec::RepeatedName, |resolution| Spec::Known(resolution.spec))
+        let spec = Option::<Vec<_>>::from_iter(names).map_or(Spec::ComputedName, |names| match site.is_nnx {
+            true => Spec::Known(resolve_as_nnx(&names, &config.rules).spec),
+            false => {
+                resolve(&names, &config.rules).map_or(Spec::RepeatedName, |resolution| Spec::Known(resolution.spec))
+            }
         });
         ShardedTensor { subject: site.subject, place: code.place(file, module.start_of(site.tuple)), axes, spec }
     };
@@ -134,16 +137,48 @@ fn step_functions<'c>(code: &'c Codebase, functions: &[SymbolRef], step: Step) -
     makers.sorted_by_cached_key(rank).map(facts).collect()
 }
 
-/// The mesh axes that `function` filters out while it builds a sharding.
-fn dropped_axes<'i>(index: &'i Index, config: &ShardingConfig, function: SymbolRef) -> Vec<&'i str> {
+fn builds_sharding(index: &Index, function: SymbolRef) -> bool {
+    library_calls(index, function).any(|(name, _)| Step::Sharding.is_made_by(name) || name.ends_with(".PartitionSpec"))
+}
+
+/// Whether `function` builds a sharding without what `param` names, itself or through the functions that it hands it to.
+fn drops_parameter(index: &Index, function: SymbolRef, param: &Param, depth: u8) -> bool {
     let module = index.module(function.file);
-    let builds_sharding = library_calls(index, function)
-        .any(|(name, _)| Step::Sharding.is_made_by(name) || name.ends_with(".PartitionSpec"));
-    let excluded = index[function].expr_ids().filter(|_| builds_sharding).filter_map(|expr| match module[expr].kind {
+    let is_it = |expr: ExprId| module.as_variable(expr) == Some(param.variable);
+    let filters = |expr: ExprId| match module[expr].kind {
+        ExprKind::Compare { operator: Comparison::NotIn, right, .. } => is_it(right),
+        // `None if axis in dropped else axis`
+        ExprKind::Choice { then, .. } if module.source(then) == "None" => {
+            matches!(module[module[then].block].kind, BlockKind::If(test) if matches!(module[test].kind, ExprKind::Compare { operator: Comparison::In, right, .. } if is_it(right)))
+        }
+        _ => false,
+    };
+    (builds_sharding(index, function) && index[function].expr_ids().any(filters))
+        || (depth < 4
+            && given_in(index, function)
+                .any(|(callee, inner, value)| is_it(value) && drops_parameter(index, callee, inner, depth + 1)))
+}
+
+/// The arguments that `function` gives to functions of the repository.
+fn given_in(index: &Index, function: SymbolRef) -> impl Iterator<Item = (SymbolRef, &Param, ExprId)> {
+    let (file, calls) = (function.file, index.module(function.file).calls_in(function.id).iter());
+    calls.flat_map(move |call| {
+        index.callees(file, call).iter().flat_map(move |callee| index.bound_args(file, call, callee))
+    })
+}
+
+/// The mesh axes that `function` filters out of a sharding, or has filtered out.
+fn dropped_axes<'i>(index: &'i Index, config: &ShardingConfig, function: SymbolRef) -> Vec<&'i str> {
+    let (module, is_builder) = (index.module(function.file), builds_sharding(index, function));
+    let given = given_in(index, function).filter(|&(callee, param, _)| drops_parameter(index, callee, param, 0));
+    let excluded = index[function].expr_ids().filter(|_| is_builder).filter_map(|expr| match module[expr].kind {
         ExprKind::Compare { operator: Comparison::NotIn | Comparison::NotEqual, right, .. } => Some(right),
         _ => None,
     });
-    let names = excluded.flat_map(|right| module.subtree(right)).filter_map(|part| module.plain_text(part));
+    let constants = excluded.chain(given.map(|(.., value)| value)).map(|axes| index.origin(function.file, axes));
+    let names = constants.flat_map(|(file, axes)| {
+        index.module(file).subtree(axes).filter_map(move |part| index.module(file).plain_text(part))
+    });
     names.filter(|name| config.mesh_axes.iter().any(|axis| axis == name)).unique().collect()
 }
 

@@ -73,7 +73,7 @@ impl<'c> Usage<'c> {
     pub(super) fn new(cx: &Context<'c>, subjects: &[SymbolRef], slicer: Slicer) -> Self {
         let (module, config) = (cx.module, &cx.code.config);
         let undeclared =
-            config.reads_in_file(cx.file).iter().filter(|read| !read.is_optional && config.key(read).is_none());
+            config.reads_in_file(cx.file).iter().filter(|read| !read.is_optional && config.is_undeclared(read));
         let notes = module.remarks.iter().filter(|remark| !remark.is_todo && cx.shows(remark.at));
         let classes = cx.ranked.iter().copied().filter(|&symbol| cx.index[symbol].kind == SymbolKind::Class);
         let of_symbols = cx.callables().chain(classes).flat_map(|symbol| [alternative(cx, symbol), habit(cx, symbol)]);

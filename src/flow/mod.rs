@@ -11,6 +11,7 @@ mod edges;
 mod entry_points;
 mod graph;
 mod lower;
+mod objects;
 mod program;
 mod rust;
 mod search;
@@ -19,6 +20,8 @@ mod solve;
 
 pub use entry_points::*;
 pub use graph::*;
+pub use lower::table_subjects;
+pub use objects::*;
 pub use search::*;
 pub use selection::*;
 
@@ -28,17 +31,25 @@ use crate::model::SymbolKind;
 use crate::prelude::*;
 
 impl CallGraph {
-    /// `rows` are the project's own additions to what is known about libraries.
-    pub fn new(index: &Index, rows: &[Row]) -> CallGraph {
+    /// `rows` are the project's own additions to what is known about libraries. `read` sees what expressions hold, which
+    /// is too large to keep.
+    pub fn new<T>(
+        index: &Index,
+        rows: &[Row],
+        documents: &Documents,
+        read: impl FnOnce(&CallGraph, &Objects) -> T,
+    ) -> (CallGraph, T) {
         let libraries = Libraries::new(rows);
         let symbols = index.files.list.iter().flat_map(|source| &source.module.symbols);
         let methods = symbols.filter(|symbol| symbol.kind == SymbolKind::Method).map(|method| method.short_name());
         let (method_names, files) = (methods.collect(), index.files.ids().collect_vec());
         let programs: Vec<_> =
             files.par_iter().map(|&file| lower::lower(index, &libraries, &method_names, file)).collect();
-        let solution = solve::solve(index, &libraries, &method_names, &programs);
+        let (solution, contents) = solve::solve(index, &libraries, &method_names, documents, &programs);
         let mut found = edges::read(index, &libraries, &programs, &solution);
         rust::add_calls(index, &method_names, &mut found);
-        CallGraph::from_files(index, found, method_names.into_iter().map(str::to_owned).collect())
+        let graph = CallGraph::from_files(index, found, method_names.iter().map(|&name| name.to_owned()).collect());
+        let result = read(&graph, &Objects { programs: &programs, contents });
+        (graph, result)
     }
 }

@@ -17,6 +17,8 @@ pub const RESULT: u32 = 0;
 #[derive(Default)]
 pub struct Program<'i> {
     pub bodies: Vec<Body<'i>>,
+    /// By expression.
+    pub operands: Vec<Operand<'i>>,
 }
 
 /// A module, function or lambda. A class's body is part of the body around it.
@@ -72,6 +74,8 @@ pub enum Operand<'i> {
     Library(RowId),
     /// A string that is the name of some method.
     Text(&'i str),
+    /// The content of a configuration file, which this expression gives.
+    Document(ExprId),
     /// From an annotation: an instance of the class or of a subclass.
     Instance(SymbolRef),
     /// From an annotation: the class or a subclass.

@@ -30,7 +30,7 @@ impl From<SymbolRef> for Node {
 pub type Step<'g> = (Node, Option<&'g Edge>);
 
 impl CallGraph {
-    fn onward(&self, index: &Index, node: Node) -> Vec<Step<'_>> {
+    pub fn onward(&self, index: &Index, node: Node) -> Vec<Step<'_>> {
         let Some(symbol) = node.symbol() else {
             let outside = self.in_file(node.file).iter().filter(|edge| edge.caller.is_none());
             return outside.map(|edge| (edge.target.into(), Some(edge))).collect();
@@ -70,12 +70,18 @@ impl CallGraph {
     }
 
     /// A chain of certain calls if there is one. Among those of a kind, the one that is least by [`Length`].
-    pub fn shortest_path(&self, index: &Index, from: &[Node], is_goal: impl Fn(Node) -> bool) -> Option<Vec<Step<'_>>> {
+    pub fn shortest_path(
+        &self,
+        index: &Index,
+        from: &[Node],
+        is_goal: impl Fn(Node) -> bool,
+        mut is_open: impl FnMut(&Edge) -> bool,
+    ) -> Option<Vec<Step<'_>>> {
         // A chain that enters a wrapper for one caller must not leave it for the target of another.
         let is_feasible =
             |edge: &Edge| !edge.is_forwarded || from.contains(&Node { file: edge.file, symbol: edge.caller });
-        self.search(index, from, &is_goal, |edge| edge.through.is_none())
-            .or_else(|| self.search(index, from, &is_goal, is_feasible))
+        self.search(index, from, &is_goal, |edge| edge.through.is_none() && is_open(edge))
+            .or_else(|| self.search(index, from, &is_goal, |edge| is_feasible(edge) && is_open(edge)))
     }
 
     fn search(
@@ -83,7 +89,7 @@ impl CallGraph {
         index: &Index,
         from: &[Node],
         is_goal: impl Fn(Node) -> bool,
-        may_take: impl Fn(&Edge) -> bool,
+        mut may_take: impl FnMut(&Edge) -> bool,
     ) -> Option<Vec<Step<'_>>> {
         let is_test = |node: Node| index[node.file].is_test;
         let mut came_from: FxHashMap<Node, Option<Step>> = FxHashMap::default();
@@ -101,7 +107,7 @@ impl CallGraph {
             for (next, edge) in self.onward(index, node) {
                 // The program never runs its tests.
                 let enters_test = is_test(next) && !from.iter().copied().any(is_test) && !is_goal(next);
-                if !enters_test && edge.is_none_or(&may_take) {
+                if !enters_test && edge.is_none_or(&mut may_take) {
                     queue.push(Reverse((edge.map_or(length, |edge| length.with(index, edge)), steps.len(), next)));
                     steps.push(Some((node, edge)));
                 }

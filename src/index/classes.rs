@@ -91,6 +91,11 @@ impl Index {
         members.filter(|&member| self[member].kind.is_function() && !self[member].is_local).collect()
     }
 
+    pub fn can_be_schema(&self, class: SymbolRef) -> bool {
+        let is_schema = |holder| self.family(holder).is_some_and(|family| family.can_be_schema);
+        self[class].kind == SymbolKind::Class && self.classes_above(class).any(is_schema)
+    }
+
     /// The framework that makes `class` what it is, by a decorator or a base.
     pub fn family(&self, class: SymbolRef) -> Option<&'static ClassFamily> {
         self.decorator_names(class).chain(self.external_bases(class)).find_map(classes::family_of)

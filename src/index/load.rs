@@ -46,7 +46,7 @@ impl Unread {
 impl Content {
     /// Whether it is a source or YAML that a partial clone lacks.
     pub fn is_unfetched(&self) -> bool {
-        (self.file.is_source() || self.file.kind == FileKind::Yaml) && matches!(self.bytes, Err(Unread::Unfetched))
+        (self.file.is_source() || self.file.kind == FileKind::Data) && matches!(self.bytes, Err(Unread::Unfetched))
     }
 
     /// Why the disk did not give this file.
@@ -71,16 +71,21 @@ pub fn read_all(project: &Project, files: Vec<&File>) -> Vec<Content> {
         };
         let mut hasher = blake3::Hasher::new();
         let fault = bytes.as_ref().err().map(|fault| fault.problem().message).unwrap_or_default();
-        hasher.update(format!("{:?}{fault}", file.kind).as_bytes()).update(bytes.as_deref().unwrap_or_default());
+        hasher
+            .update(format!("{:?}{}{fault}", file.kind, optional(file.path.ends_with(".toml"), "toml")).as_bytes())
+            .update(bytes.as_deref().unwrap_or_default());
         Content { file: file.clone(), bytes, hash: hasher.finalize().into() }
     };
     files.into_par_iter().map(read).collect()
 }
 
-/// Reads one YAML file, be it in the inventory or not.
+/// Reads one configuration file, be it in the inventory or not.
 pub fn read_data_file(path: &Path) -> DataFile {
     match read_file(path, LARGEST_OTHER_FILE) {
-        Ok(bytes) => analyze::yaml::analyze(&analyze::decode_text(&bytes)),
+        Ok(bytes) => analyze::analyze_data(
+            &path.extension().unwrap_or_default().to_string_lossy(),
+            &analyze::decode_text(&bytes),
+        ),
         Err(fault) => DataFile::refused(fault.problem()),
     }
 }
@@ -120,7 +125,7 @@ pub fn analyze_all(mut contents: Vec<Content>, cache: &Cache, on_progress: &(dyn
         let text = analyze::decode_text(content.bytes.as_deref().unwrap_or_default());
         (content.file.path.clone(), analyze::introduction(&text))
     });
-    let others = contents.iter().filter(|content| !content.file.is_source() && content.file.kind != FileKind::Yaml);
+    let others = contents.iter().filter(|content| !content.file.is_source() && content.file.kind != FileKind::Data);
     let others = others.filter(|content| !matches!(content.bytes, Err(Unread::Unfetched)));
     let diagnostics = others
         .filter_map(|content| Some(content.bytes.as_ref().err()?.problem().in_file(&content.file.path)))
@@ -160,10 +165,12 @@ fn analyze_file(content @ Content { hash, .. }: &Content, cache: &Cache) -> Anal
             Analysis::Module(module.unwrap_or_else(|_| unread_module(language, Problem::whole_file(failure))).into())
         }
         (FileKind::Source(language), Err(fault)) => Analysis::Module(unread_module(language, fault.problem()).into()),
-        (FileKind::Yaml, Err(fault)) => {
+        (FileKind::Data, Err(fault)) => {
             Analysis::Data(DataFile { is_refused: !content.is_unfetched(), ..DataFile::refused(fault.problem()) })
         }
-        (FileKind::Yaml, Ok(_)) => Analysis::Data(cache.get_or(*hash, || analyze::yaml::analyze(&text()))),
+        (FileKind::Data, Ok(_)) => {
+            Analysis::Data(cache.get_or(*hash, || analyze::analyze_data(paths::extension(&content.file.path), &text())))
+        }
         (FileKind::Document | FileKind::Script, _) => {
             Analysis::Mentions(cache.get_or(*hash, || analyze::find_mentions(&text())))
         }

@@ -22,6 +22,11 @@ impl Index {
         self.files.module(file)
     }
 
+    /// The position of a configuration file in `data_files`.
+    pub fn data_file(&self, path: &str) -> Option<usize> {
+        self.data_files.binary_search_by(|(known, _)| known.as_str().cmp(path)).ok()
+    }
+
     pub(super) fn meanings_of(&self, file: FileId) -> &Resolutions {
         &self.meanings[file.0 as usize]
     }
@@ -37,6 +42,10 @@ impl Index {
 
     pub fn declared(&self, file: FileId, annotation: ExprId) -> &[Value] {
         self.meanings_of(file).annotations.get(&annotation).map_or(&[], |values| values)
+    }
+
+    pub fn is_annotation(&self, file: FileId, expr: ExprId) -> bool {
+        self.meanings_of(file).annotations.contains_key(&expr)
     }
 
     pub fn declared_parameter(&self, file: FileId, parameter: VariableId) -> &[Value] {

@@ -15,6 +15,15 @@ pub fn takes_logical_axes(function: &str) -> bool {
         )
 }
 
+/// NNX's functions and classes that annotate a variable with axes.
+pub fn takes_nnx_axes(function: &str) -> bool {
+    function.starts_with("flax.nnx.")
+        && is_listed(
+            "with_partitioning with_metadata Param Variable Cache BatchStat",
+            function.rsplit('.').next().unwrap_or_default(),
+        )
+}
+
 /// Whether a function, parameter or variable is named as one that deals in axes.
 pub fn is_about_axes(name: &str) -> bool {
     name.split('_').any(|word| {

@@ -5,7 +5,7 @@ use super::Workspace;
 use super::notes::model_notes::searchable;
 use super::stored::pages::ORPHANED_NOTES;
 use super::unreadable::Unreadable;
-use crate::catalog::{CONFIG_REFERENCE, SHARDING_REPORT, page_of};
+use crate::catalog::{CONFIG_REFERENCE, SHARDING_REPORT, is_reference, page_of};
 use crate::facts::{Codebase, deserves_page, is_worth_a_page};
 use crate::index::load::{self, Content};
 use crate::index::{FileId, Index};
@@ -66,7 +66,7 @@ impl Workspace<'_> {
         let counts = |path: &str| self.has_page(path) || also_counts(path) || is_given(path) || is_of_new_crate(path);
         let (files, left_out): (Vec<_>, Vec<_>) =
             self.inventory.files.iter().partition(|file| !file.is_untracked || counts(&file.path));
-        let untracked = left_out.iter().filter(|file| file.is_source() || file.kind == FileKind::Yaml).count();
+        let untracked = left_out.iter().filter(|file| file.is_source() || file.kind == FileKind::Data).count();
         Inputs { untracked, is_work_tree: true, ..self.read(files, &self.inventory) }
     }
 
@@ -155,7 +155,7 @@ impl Inputs {
 }
 
 impl Summary {
-    fn of(Codebase { index, config, sharding, .. }: &Codebase, workspace: &Workspace) -> Summary {
+    fn of(code @ Codebase { index, config, sharding, .. }: &Codebase, workspace: &Workspace) -> Summary {
         let source = |file: FileId| {
             let summary = SourceSummary {
                 text_hash: index.module(file).text_hash.clone(),
@@ -181,7 +181,7 @@ impl Summary {
         let of_others = chain!(&config.diagnostics, &index.diagnostics, &index.files.crates.diagnostics);
         Summary {
             sources: index.files.ids().map(source).collect(),
-            overviews: overviews.map(str::to_owned).collect(),
+            overviews: overviews.map(str::to_owned).chain(code.reference().parts().cloned()).collect(),
             warnings: of_others.cloned().chain(of_sources).collect(),
         }
     }
@@ -189,6 +189,6 @@ impl Summary {
     /// The pages that `--all` writes, guides aside.
     pub fn deserved_pages(&self) -> impl Iterator<Item = String> {
         let of_sources = self.sources.iter().filter(|(_, source)| source.deserves_page).map(|(path, _)| page_of(path));
-        of_sources.chain(self.overviews.iter().filter(|page| *page == CONFIG_REFERENCE).cloned())
+        of_sources.chain(self.overviews.iter().filter(|page| is_reference(page)).cloned())
     }
 }

@@ -317,3 +317,9 @@ pub struct Remark {
     pub is_todo: bool,
     pub text: String,
 }
+
+/// The operator in the text between two operands, without spaces, brackets and comments.
+pub fn operator_in(between: &str) -> String {
+    let code = between.lines().flat_map(|line| line.split('#').next().unwrap_or_default().chars());
+    code.filter(|&character| !character.is_whitespace() && !matches!(character, '\\' | '(' | ')')).collect()
+}

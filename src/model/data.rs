@@ -12,6 +12,8 @@ pub enum Data {
     Int(i64),
     Float(f64),
     Text(String),
+    /// A value with this YAML tag, which code of the project's own turns into something.
+    Tagged(String),
     List(Vec<Data>),
     Map(Vec<(String, Data)>),
 }
@@ -31,7 +33,7 @@ impl Data {
 
     pub fn to_json(&self) -> serde_json::Value {
         match self {
-            Data::Null => serde_json::Value::Null,
+            Data::Null | Data::Tagged(_) => serde_json::Value::Null,
             Data::Bool(value) => (*value).into(),
             Data::Int(value) => (*value).into(),
             Data::Float(value) => (*value).into(),
@@ -61,6 +63,8 @@ pub struct DataEntry {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct DataFile {
     pub entries: Vec<DataEntry>,
+    /// From a `# @package` line at the top, which tells Hydra where the keys go.
+    pub package: Option<String>,
     pub problem: Option<Problem>,
     /// The problem is a size limit or a read error, not a syntax error.
     pub is_refused: bool,
@@ -68,7 +72,7 @@ pub struct DataFile {
 
 impl DataFile {
     pub fn refused(problem: Problem) -> DataFile {
-        DataFile { entries: Vec::new(), problem: Some(problem), is_refused: true }
+        DataFile { problem: Some(problem), is_refused: true, ..DataFile::default() }
     }
 
     pub fn get(&self, key: &str) -> Option<&DataEntry> {

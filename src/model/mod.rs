@@ -11,6 +11,7 @@ mod language;
 mod module;
 mod quote;
 mod symbol;
+pub mod tree;
 
 pub use code::*;
 pub use data::*;

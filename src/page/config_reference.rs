@@ -1,10 +1,17 @@
 //! The configuration reference: every key with its default, range, readers and overriding files.
 
 use super::keys;
+use crate::catalog::CONFIG_REFERENCE;
 use crate::page::prelude::*;
+
+/// A split reference names this many keys, so that links to them still land, and stays small.
+const MOST_LISTED_KEYS: usize = 1500;
 
 #[derive(Serialize)]
 pub struct View {
+    title: String,
+    /// In a part, the link to the whole.
+    whole: Option<String>,
     families: Vec<FamilyView>,
 }
 
@@ -15,14 +22,30 @@ struct FamilyView {
     undeclared: Option<Table>,
     disagreements: Option<Table>,
     unread: Option<String>,
+    selections: Option<Table>,
     keys: Option<Table>,
+    parts: Option<List>,
 }
 
-pub fn view(link: &Linker, families: &[ConfigFacts]) -> View {
-    View { families: families.iter().enumerate().map(|(at, family)| family_view(link, family, at == 0)).collect() }
+pub fn view(link: &Linker, ReferenceFacts { title, families }: &ReferenceFacts) -> View {
+    let mut anchors = FxHashSet::default();
+    View {
+        title: format!("Configuration reference{}", prefixed(": ", title.map(code))),
+        whole: title.map(|_| format!("[the configuration reference]({})", link.page_target(CONFIG_REFERENCE))),
+        families: families.iter().map(|family| family_view(link, family, title.is_some(), &mut anchors)).collect(),
+    }
 }
 
-fn family_view(link: &Linker, ConfigFacts { origin, keys, undeclared }: &ConfigFacts, has_anchors: bool) -> FamilyView {
+/// `anchors` holds those that the page has so far.
+fn family_view(
+    link: &Linker,
+    ConfigFacts { origin, keys, undeclared, parts }: &ConfigFacts,
+    is_part: bool,
+    anchors: &mut FxHashSet<String>,
+) -> FamilyView {
+    let has_room = anchors.len() + keys.len() <= MOST_LISTED_KEYS;
+    let mut anchor =
+        |name: &str| optional(anchors.insert(key_anchor(name)), format!("<a id=\"{}\"></a>", key_anchor(name)));
     let readers = |key: &str, modules: &[ModuleName]| {
         let reader = |&module: &ModuleName| {
             code_link(link.label(module.path), &link.module_target(module, Some(&key_anchor(key))))
@@ -32,29 +55,50 @@ fn family_view(link: &Linker, ConfigFacts { origin, keys, undeclared }: &ConfigF
     let setting = |&KeyOverride { path, written, .. }: &KeyOverride| {
         format!("{} {}", code_link(paths::file_name(path), &link.file_target(path)), short_code(written, 30))
     };
+    let shown = keys.iter().filter(|_| parts.is_empty());
     let row = |key: &KeyEntry| {
-        let name = optional(has_anchors, format!("<a id=\"{}\"></a>", key_anchor(key.name))) + &code(key.name);
         let schema = origin.schema.filter(|_| key.is_read_by_schema);
         let by_schema = schema.map(|schema| format!("The schema, {}. ", link.symbol(schema)));
         let read_by = by_schema.unwrap_or_default() + &readers(key.name, &key.readers);
         let [default, range, meaning] = keys::cells(link, &key.facts);
         let set_in = sentence_list(key.overrides.iter().map(setting), 2).unwrap_or_default();
-        [name, default, range, meaning, read_by.trim().to_owned(), set_in]
+        [anchor(key.name) + &code(key.name), default, range, meaning, read_by.trim().to_owned(), set_in]
+    };
+    let table = Table::new(
+        ["Key", "Default", "Valid values", "Meaning", "Read by", "Also set in"],
+        shown.clone().map(row),
+        usize::MAX,
+    );
+    let part = |(page, title, names): &(&str, &str, Vec<&str>)| {
+        let (target, exists) = (link.page_target(page), link.catalog.pages.generated.contains(*page));
+        let linked = |label: &str, target: &str| if exists { code_link(label, target) } else { code(label) };
+        let mut names =
+            names.iter().map(|name| anchor(name) + &linked(name, &format!("{target}#{}", key_anchor(name))));
+        format!(
+            "**{}**: {}",
+            linked(title, &target),
+            if has_room { names.join(", ") } else { counted(names.len(), "key") }
+        )
     };
     let disagreement = |key: &KeyEntry| {
         let (in_file, in_schema) = (&key.facts.default.as_ref()?.written, key.differing_default.as_ref()?);
         Some([code(key.name), short_code(in_file, 70), short_code(in_schema, 70)])
     };
-    let leaves = || keys.iter().filter(|key| !key.facts.is_group);
     let title = origin.base_file.map(str::to_owned).or_else(|| Some(link.qualified(origin.schema?)));
     let undeclared = undeclared.iter().map(|(key, modules)| [code(key), readers(key, modules)]);
-    let titles = ["Key", "Default", "Valid values", "Meaning", "Read by", "Also set in"];
+    let amiss = keys.iter().filter(|_| !is_part);
     FamilyView {
-        title: code(&title.unwrap_or_default()),
-        origin: format!("{}, declared by {}.", counted(leaves().count(), "key"), listed(keys::origins(link, origin))),
+        title: code(&title.unwrap_or_else(|| "app.config".to_owned())),
+        origin: format!("{}, declared by {}.", counted(keys.len(), "key"), listed(keys::origins(link, origin))),
         undeclared: Table::new(["Key", "Read by"], undeclared, 15),
-        disagreements: Table::new(["Key", "In the file", "In the schema"], keys.iter().filter_map(disagreement), 15),
-        unread: sentence_list(keys.iter().filter(|key| key.is_unread).map(|key| code(key.name)), 20),
-        keys: Table::new(titles, leaves().map(row), usize::MAX),
+        disagreements: Table::new(["Key", "In the file", "In the schema"], amiss.clone().filter_map(disagreement), 15),
+        unread: sentence_list(amiss.filter(|key| key.is_unread).map(|key| code(key.name)), 20),
+        selections: Table::new(
+            ["Key", "Value", "Selects"],
+            shown.flat_map(|key| keys::selections(link, key.name, &key.facts)),
+            30,
+        ),
+        keys: table,
+        parts: List::whole(parts.iter().map(part)),
     }
 }

@@ -1,31 +1,56 @@
 //! The table cells of a configuration key, on a module's page and in the reference.
 
 use crate::page::prelude::*;
+
+const MOST_FORMULAS: usize = 3;
+
 /// The default, the valid values and the meaning.
 pub fn cells(link: &Linker, key: &KeyFacts) -> [String; 3] {
     let range = key.range.as_ref().or(key.annotation.as_ref()).map(|range| short_code(range, 200));
-    let meaning = key.description.as_ref().map(|text| inline(&shortened(text, 400)));
-    [default(link, key), range.unwrap_or_default(), meaning.unwrap_or_default()]
+    let description = key.description.as_ref().map(|text| inline(&shortened(text, 400)));
+    let variable = key.variable.as_ref().map(|name| format!("From the environment variable {}.", code(name)));
+    [default(link, key), range.unwrap_or_default(), chain(description, variable).join(" ")]
+}
+
+/// A row for each value of the key that picks code.
+pub fn selections<'k>(link: &'k Linker, name: &'k str, key: &'k KeyFacts) -> impl Iterator<Item = [String; 3]> + 'k {
+    key.selects.iter().map(move |(value, targets)| {
+        [code(name), short_code(value, 70), abridged(targets.iter().map(|&it| link.short(it)), 4)]
+    })
+}
+
+fn formulas(key: &KeyFacts) -> Option<String> {
+    let formula = |it: &KeyFormula| {
+        short_code(&it.code, 160) + &prefixed(" when ", it.condition.as_ref().map(|it| short_code(it, 120)))
+    };
+    let more = key.formulas.len().saturating_sub(MOST_FORMULAS);
+    non_empty(
+        chain(key.formulas.iter().take(MOST_FORMULAS).map(formula), (more > 0).then(|| format!("{more} more")))
+            .join(", or "),
+    )
 }
 
 fn default(link: &Linker, key: &KeyFacts) -> String {
     let is_computed = key.is_always_computed();
     let assigners = key.computed_in.iter().filter(|(_, is_always)| *is_always == is_computed);
     let functions = listed(assigners.map(|(function, _)| link.short(*function)));
+    let formula = prefixed(if is_computed { " as " } else { " with " }, formulas(key));
     let value = key.default.as_ref().map(|default| (short_code(&default.written, 70), default.origin, default.path));
     let default = match value {
         Some((value, DefaultOrigin::BaseFile, _)) if is_computed => {
-            return format!("computed in {functions}; {value} in the file");
+            return format!("computed in {functions}{formula}; {value} in the file");
         }
-        _ if is_computed => return format!("computed in {functions}"),
+        _ if is_computed => return format!("computed in {functions}{formula}"),
         Some((value, DefaultOrigin::OtherFile, path)) => format!("{value} in {}", link.file(path)),
         Some((value, ..)) => value,
         None if key.field.is_some() => "required".to_owned(),
         None => "none".to_owned(),
     };
-    if functions.is_empty() { default } else { format!("{default}; {functions} may replace it") }
+    if functions.is_empty() { default } else { format!("{default}; {functions} may replace it{formula}") }
 }
 
 pub fn origins(link: &Linker, origin: &ConfigOrigin) -> Vec<String> {
-    chain(origin.base_file.map(|path| link.file(path)), origin.schema.map(|schema| link.symbol(schema))).collect()
+    let flask = origin.is_flask.then(|| "the code that fills Flask's `app.config`".to_owned());
+    chain!(origin.base_file.map(|path| link.file(path)), origin.schema.map(|schema| link.symbol(schema)), flask)
+        .collect()
 }

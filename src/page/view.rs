@@ -14,7 +14,7 @@ pub enum PageFacts<'c> {
     Home(Box<HomeFacts<'c>>),
     Folder(FolderFacts<'c>),
     Llms(&'c About, Vec<ModuleSummary<'c>>),
-    Configuration(Vec<ConfigFacts<'c>>),
+    Configuration(ReferenceFacts<'c>),
     Sharding(ShardingFacts<'c>),
 }
 

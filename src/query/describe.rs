@@ -151,6 +151,16 @@ fn of_key(KeyEntry { name, facts, overrides, .. }: KeyEntry, reads: Vec<facts::P
     lines.extend(facts.computed_in.iter().map(|&(function, is_always)| {
         format!("# {} in {}", if is_always { "computed" } else { "may be replaced" }, function.name)
     }));
+    lines.extend(
+        facts.formulas.iter().map(|it| format!("#   as {}{}", it.code, prefixed(" when ", it.condition.as_ref()))),
+    );
+    lines.extend(facts.variable.map(|name| format!("# from the environment variable {name}")));
+    lines.extend(
+        facts
+            .selects
+            .iter()
+            .map(|(value, targets)| format!("# {value} → {}", targets.iter().map(|it| it.name).unique().join(", "))),
+    );
     let reads = reads.iter().sorted_by_key(|read| read.module.is_test).map(|read| Place::of(read, None));
     let overrides = overrides.iter().map(|set| Place::new(set.path, set.line, None, Some(set.written.to_owned())));
     let (callers, overrides) = (reads.unique().collect(), overrides.collect());

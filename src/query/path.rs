@@ -5,8 +5,8 @@ use super::describe::located;
 use super::routes;
 use super::subject::{Scope, Subject};
 use crate::facts::ChainStep;
-use crate::flow::{Node, start_of};
-use crate::index::Index;
+use crate::flow::{Edge, Node, start_of};
+use crate::index::{Index, SymbolRef};
 use crate::markdown::shortened;
 use crate::model::SymbolKind;
 use crate::prelude::*;
@@ -27,27 +27,54 @@ pub struct Step {
 pub struct Chain {
     /// Empty if no chain is known.
     pub path: Vec<Step>,
+    /// The settings that cut the chain that there would otherwise be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    because: Option<String>,
     #[serde(skip)]
     ends: [String; 2],
 }
 
-/// The error says that a name means nothing, or several things.
-pub fn shortest_path(scope: Scope, from: &str, to: &str) -> Result<Chain, Answer> {
-    let (code, index) = (scope.code, &scope.code.index);
-    let is_code = |subject: Subject| matches!(subject, Subject::Module(_) | Subject::Symbol(_));
+/// The error says that the name means nothing, or several things.
+fn code_named<'i>(scope: Scope<'i>, name: &str) -> Result<Subject<'i>, Answer> {
+    let is_symbol = |subject: Subject| matches!(subject, Subject::Symbol(_));
     // `main` is the function, even if a `main.py` holds it.
-    let find = |name: &str| {
-        let is_symbol = |subject: Subject| matches!(subject, Subject::Symbol(_));
-        resolve(scope, name, is_code).or_else(|unclear| match unclear {
+    resolve(scope, name, |subject| matches!(subject, Subject::Module(_) | Subject::Symbol(_))).or_else(|unclear| {
+        match unclear {
             Answer::Several(..) => resolve(scope, name, is_symbol).or(Err(unclear)),
             _ => Err(unclear),
-        })
-    };
-    let (start, goal) = (find(from)?, find(to)?);
-    let starts = if let Subject::Module(file) = start { start_of(index, file) } else { nodes_of(index, start) };
+        }
+    })
+}
+
+/// What runs first from a function, a class, or a file that is started as a script.
+pub fn entry_named(scope: Scope, name: &str) -> Result<Vec<Node>, Answer> {
+    let (index, start) = (&scope.code.index, code_named(scope, name)?);
+    Ok(if let Subject::Module(file) = start { start_of(index, file) } else { nodes_of(index, start) })
+}
+
+/// None if nothing has this name, and an error if several things do.
+pub fn symbol_named(scope: Scope, name: &str) -> Result<Option<SymbolRef>> {
+    match resolve(scope, name, |subject| matches!(subject, Subject::Symbol(_))) {
+        Ok(Subject::Symbol(symbol)) => Ok(Some(symbol)),
+        Err(several @ Answer::Several(..)) => bail!("{several}"),
+        _ => Ok(None),
+    }
+}
+
+/// `cuts` says why settings rule a call out, if they do.
+pub fn shortest_path(
+    scope: Scope,
+    from: &str,
+    to: &str,
+    cuts: &mut dyn FnMut(&Edge) -> Option<String>,
+) -> Result<Chain, Answer> {
+    let (code, index) = (scope.code, &scope.code.index);
+    let (starts, goal) = (entry_named(scope, from)?, code_named(scope, to)?);
     let goals = nodes_of(index, goal);
     let is_goal = |node: Node| goals.contains(&node) || goal == Subject::Module(node.file);
-    let steps = code.calls.shortest_path(index, &starts, is_goal).unwrap_or_default();
+    let steps = code.calls.shortest_path(index, &starts, is_goal, |edge| cuts(edge).is_none()).unwrap_or_default();
+    let otherwise = steps.is_empty().then(|| code.calls.shortest_path(index, &starts, is_goal, |_| true)).flatten();
+    let because = otherwise.into_iter().flatten().find_map(|(_, edge)| cuts(edge?));
     let step = |ChainStep { module, symbol, line, route, conditions }: ChainStep| Step {
         path: module.path.to_owned(),
         symbol: symbol.map(|symbol| symbol.name.to_owned()),
@@ -57,7 +84,7 @@ pub fn shortest_path(scope: Scope, from: &str, to: &str) -> Result<Chain, Answer
         when: non_empty(chain(routes::when(&conditions), route.choice.as_ref().and_then(routes::choice)).join(" and ")),
     };
     let path = steps.into_iter().map(|found| step(ChainStep::new(code, found))).collect();
-    Ok(Chain { path, ends: [from, to].map(str::to_owned) })
+    Ok(Chain { path, because, ends: [from, to].map(str::to_owned) })
 }
 
 /// A class stands for its methods too.
@@ -70,7 +97,9 @@ fn nodes_of(index: &Index, subject: Subject) -> Vec<Node> {
 impl fmt::Display for Chain {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Some((last, earlier)) = self.path.split_last() else {
-            return write!(f, "No chain of calls from `{}` to `{}` is known.", self.ends[0], self.ends[1]);
+            let ([from, to], because) =
+                (&self.ends, prefixed(" under these settings, because ", self.because.as_ref()));
+            return write!(f, "No chain of calls from `{from}` to `{to}` is known{because}.");
         };
         let head = |step: &Step| {
             format!("{}  {}", located(&step.path, Some(step.line)), step.symbol.as_deref().unwrap_or("(module level)"))

@@ -3,6 +3,7 @@
 use crate::catalog::{CONFIG_REFERENCE, PageSet, anchor_of, key_anchor, page_of};
 use crate::facts::Codebase;
 use crate::index::{FileId, Index, SymbolRef};
+use crate::model::SymbolKind;
 use crate::prelude::*;
 
 /// What questions are asked of.
@@ -124,14 +125,13 @@ impl<'i> Subject<'i> {
                 on_page(page.unwrap_or_default(), Some("cargo-features".to_owned()))
             }
             Subject::Key { family, name } => {
-                let (families, key) = (&config.families, &config.families[family].keys[name]);
-                let readers = families[family].readers_of(name).iter().map(|&file| page_of(&index[file].path));
+                let readers = config.families[family].readers_of(name).iter().map(|&file| page_of(&index[file].path));
                 match readers.into_iter().find(|page| pages.generated.contains(page)) {
                     Some(page) if !pages.generated.contains(CONFIG_REFERENCE) => on_page(page, Some(key_anchor(name))),
                     _ => {
-                        let has_anchor =
-                            !key.is_group && families.iter().position(|family| family.is_read) == Some(family);
-                        on_page(CONFIG_REFERENCE.to_owned(), has_anchor.then(|| key_anchor(name)))
+                        let found = code.reference().locate(family, name).filter(|(page, _)| pages.contains(page));
+                        let (page, anchor) = found.unwrap_or((CONFIG_REFERENCE, None));
+                        on_page(page.to_owned(), anchor)
                     }
                 }
             }
@@ -143,7 +143,11 @@ impl<'i> Subject<'i> {
 pub fn named_symbols(Codebase { index, config, .. }: &Codebase, file: FileId) -> impl Iterator<Item = SymbolRef> {
     let is_key = |symbol: SymbolRef| {
         let key = |family: &crate::config::Family| family.keys.get(index[symbol].short_name())?.field;
-        config.families.iter().any(|family| family.is_read && key(family).is_some_and(|field| field.symbol == symbol))
+        index[symbol].kind == SymbolKind::Attribute
+            && config
+                .families
+                .iter()
+                .any(|family| family.is_read && key(family).is_some_and(|field| field.symbol == symbol))
     };
     let symbols =
         index.symbols(file).filter(|&symbol| !index[symbol].is_continuation() && !is_key(symbol)).collect_vec();

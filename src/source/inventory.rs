@@ -23,7 +23,8 @@ const MANIFESTS: [&str; 8] = [
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FileKind {
     Source(Language),
-    Yaml,
+    /// YAML, and the TOML and JSON whose paths suggest a configuration.
+    Data,
     Document,
     Script,
     /// Settings of the project's own tools, such as `pyproject.toml` and `pytest.ini`.
@@ -46,7 +47,8 @@ fn kind_of(path: &str) -> Option<FileKind> {
     let name = paths::file_name(path);
     Some(match name.rsplit_once('.')?.1 {
         _ if MANIFESTS.contains(&name) => FileKind::Manifest,
-        "yml" | "yaml" => FileKind::Yaml,
+        "yml" | "yaml" => FileKind::Data,
+        "toml" | "json" if crate::knowledge::config::may_be_config(path) => FileKind::Data,
         "md" | "rst" => FileKind::Document,
         "sh" | "bash" => FileKind::Script,
         _ => FileKind::Source(language_of(path)?),

@@ -72,6 +72,10 @@ def handed(anything):
     return anything.seed
 def hand(config):
     return config.depth, handed(config)
+--- app/main.py
+from app.loader import load
+from app.model import Model
+Model(load([], {})).run()
 --- app/config.py
 width = 3
 --- app/others.py

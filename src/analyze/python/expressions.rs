@@ -122,9 +122,7 @@ impl Lowering<'_, '_> {
     }
 
     fn operator(&self, left: Node, right: Node) -> String {
-        let between = self.slice(Span { start: left.span().end, end: right.span().start });
-        let code = between.lines().flat_map(|line| line.split('#').next().unwrap_or_default().chars());
-        code.filter(|&character| !character.is_whitespace() && character != '\\').collect()
+        operator_in(self.slice(Span { start: left.span().end, end: right.span().start }))
     }
 
     fn boolean(&mut self, left: Node, right: Node) -> ExprKind {

@@ -9,6 +9,7 @@ mod recover;
 mod statements;
 mod strings;
 mod syntax;
+mod tree;
 mod workarounds;
 
 use crate::model::{Module, Problem};
@@ -16,6 +17,7 @@ use recover::{Fault, SYNTAX_ERROR};
 use syntax::Syntax;
 
 pub use strings::clean_doc;
+pub use tree::tree_of;
 
 /// Lowering recurses once a level. CPython itself gives up far sooner.
 const DEEPEST_NESTING: usize = 3000;

@@ -39,7 +39,7 @@ fn skip_trivia(mut rest: &str) -> &str {
     }
 }
 
-fn unescape(mut rest: &str, value: &mut String) {
+pub fn unescape(mut rest: &str, value: &mut String) {
     while let Some((plain, escaped)) = rest.split_once('\\') {
         value.push_str(plain);
         let (character, used) = escape(escaped).unwrap_or((Some('\\'), 0));

@@ -3,6 +3,7 @@
 use super::*;
 use crate::index::Value;
 use crate::knowledge::calls::{RowId, is_from_anywhere, returns_anything};
+use crate::knowledge::config::{is_flask_config, reads_file};
 
 impl<'i> Lowering<'i, '_> {
     /// The operands of `expr` are lowered already.
@@ -66,6 +67,9 @@ impl<'i> Lowering<'i, '_> {
                 let value = self.variable(at, variable);
                 self.narrowed(at, variable, value)
             }
+            ExprKind::Attribute { .. } if meaning.iter().filter_map(Value::external).any(is_flask_config) => {
+                Operand::Document(at.expr)
+            }
             ExprKind::Attribute { object, name } => match self.operand(object) {
                 Operand::Module(_) | Operand::Nothing => self.imported(at, meaning),
                 object => {
@@ -109,6 +113,10 @@ impl<'i> Lowering<'i, '_> {
         let external = self.index.external(self.file, call.callee);
         if external == Some("super") {
             return self.super_of(at, call).unwrap_or(Operand::Nothing);
+        } else if external.is_some_and(|name| reads_file(name) || name == "hydra.compose")
+            && !self.index[self.file].is_test
+        {
+            return Operand::Document(call.expr);
         } else if callee == Operand::Foreign {
             let meaning = self.index.meaning(self.file, call.expr);
             return match meaning {

@@ -8,10 +8,12 @@ mod selections;
 mod sensitivity;
 
 pub use expressions::constant_key;
+pub use selections::table_subjects;
 
 use super::program::*;
 use crate::index::{FileId, Index, SymbolRef};
 use crate::knowledge::calls::Libraries;
+use crate::knowledge::config::is_hydra_entry;
 use crate::model::*;
 use crate::prelude::*;
 
@@ -66,7 +68,7 @@ pub fn lower<'i>(
         module,
         growing,
         tested: narrowing::tested(module),
-        tables: selections::tables(index, file),
+        tables: table_subjects(index, file),
         bodies,
         body_of,
         operands,
@@ -81,15 +83,16 @@ pub fn lower<'i>(
     }
     lowering.statements();
     lowering.definitions();
+    lowering.hydra_parameters();
     lowering.fill_bindings();
-    let Lowering { mut bodies, mut operations, .. } = lowering;
+    let Lowering { mut bodies, mut operations, operands, .. } = lowering;
     operations.sort_by_key(|(body, offset, _)| (*body, *offset));
     operations.into_iter().for_each(|(body, _, operation)| bodies[body as usize].operations.push(operation));
     for id in 1..bodies.len() {
         sensitivity::summarise(&mut bodies[id], id as BodyId);
         bodies[id].sensitivity = sensitivity::of(module, libraries, &bodies, id as BodyId);
     }
-    Program { bodies }
+    Program { bodies, operands }
 }
 
 impl<'i> Lowering<'i, '_> {
@@ -171,6 +174,18 @@ impl<'i> Lowering<'i, '_> {
         let target = self.new_slot(at.body);
         operands.into_iter().for_each(|operand| self.emit(at, target, OperationKind::Copy(operand)));
         target
+    }
+
+    /// Hydra calls a function under `@hydra.main` with the configuration.
+    fn hydra_parameters(&mut self) {
+        for symbol in self.module.symbols.iter().filter(|symbol| !symbol.params.is_empty()) {
+            let is_main =
+                |&&decorator: &&ExprId| self.index.decorator_name(self.file, decorator).is_some_and(is_hydra_entry);
+            if let Some((&expr, body)) = symbol.decorators.iter().find(is_main).zip(symbol.body) {
+                let at = Position { body: self.body(body), offset: 0, expr };
+                self.emit(at, Operand::Slot(at.body, 1), OperationKind::Copy(Operand::Document(expr)));
+            }
+        }
     }
 
     fn statements(&mut self) {

@@ -4,7 +4,7 @@ use super::*;
 use crate::flow::selection::Selection;
 
 /// The dictionaries that a variable holds and that are looked up with a single expression, each with that expression.
-pub(super) fn tables(index: &Index, file: FileId) -> FxHashMap<ExprId, ExprId> {
+pub fn table_subjects(index: &Index, file: FileId) -> FxHashMap<ExprId, ExprId> {
     let module = index.module(file);
     let table = |variable: VariableId| {
         let [Binding { source: Source::Value { value: Some(value), .. }, symbol, .. }] = module[variable].bindings[..]

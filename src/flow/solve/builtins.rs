@@ -86,6 +86,12 @@ impl<'i> Solver<'i> {
                 self.set_item(mapping, Key::Computed, &made);
                 smallvec![mapping]
             }
+            "instantiate" | "call" => self.each(&chain(first, args.keyword("config")).collect_vec(), |this, config| {
+                match this.value(config) {
+                    Value::Document { key, .. } => this.instantiate(key, &args.without_first(1), route),
+                    _ => smallvec![FOREIGN],
+                }
+            }),
             // NNX's graph definition stands for the module, which `merge` then returns.
             "split" => {
                 let parts = self.new_collection(Shape::Sequence);

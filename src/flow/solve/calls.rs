@@ -56,6 +56,7 @@ impl<'i> Solver<'i> {
             Value::Initialiser(class) => self.initialise(class, args, route),
             Value::Library(row) => self.call_library(row, args, route),
             Value::CollectionMethod { collection, name } => self.call_collection(Held::new(collection), name, args),
+            Value::DocumentMethod { document, name } => self.call_document(Held::new(document), name),
             Value::Identity => args.at(0),
             Value::Unknown => {
                 self.current.outcome.is_incomplete = true;

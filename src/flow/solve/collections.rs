@@ -126,6 +126,7 @@ impl<'i> Solver<'i> {
                 self.unpack(object, at)
             }
             Value::Wrapper { .. } => self.next(object),
+            Value::Document { .. } => self.part_of(object, key),
             Value::Class(class) if let Some(member) = self.enum_member(class) => smallvec![member],
             Value::Instance { .. } => self.call_special(object, &["__getitem__"], &Arguments::default()),
             // A generic class with its type arguments.

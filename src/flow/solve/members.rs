@@ -37,6 +37,10 @@ impl<'i> Solver<'i> {
             {
                 smallvec![Held { choice: object.choice, ..self.bind_row(method, object) }]
             }
+            Value::Document { .. } if matches!(name, "get" | "values" | "items") => {
+                self.one(Value::DocumentMethod { document: object.value, name })
+            }
+            Value::Document { .. } => self.part_of(object, Key::Name(name)),
             Value::Record { .. } => {
                 self.read(Place::Attribute(object.value, name)).into_iter().chain([FOREIGN]).collect()
             }

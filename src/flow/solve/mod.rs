@@ -8,7 +8,9 @@ mod calls;
 mod cell;
 mod classes;
 mod collections;
+mod contents;
 mod decorators;
+mod documents;
 mod frames;
 mod libraries;
 mod members;
@@ -17,6 +19,7 @@ mod operations;
 mod queue;
 mod values;
 
+use super::objects::Documents;
 use super::program::*;
 use super::selection::Selection;
 use crate::index::{FileId, Index, SymbolRef};
@@ -25,10 +28,11 @@ use crate::model::*;
 use crate::prelude::*;
 use cell::Cell;
 use classes::Hierarchy;
+pub use contents::Contents;
 pub use frames::Frame;
 use frames::{Context, DEEPEST_CONTEXT};
 use queue::Queue;
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 use values::*;
 pub use values::{ChoiceId, FrameId, TaskId};
 
@@ -79,6 +83,7 @@ struct Solver<'i> {
     libraries: &'i Libraries,
     programs: &'i [Program<'i>],
     method_names: &'i FxHashSet<&'i str>,
+    documents: &'i Documents,
     hierarchy: Hierarchy<'i>,
     values: indexmap::IndexSet<Value<'i>, rustc_hash::FxBuildHasher>,
     choices: indexmap::IndexSet<Selection, rustc_hash::FxBuildHasher>,
@@ -121,14 +126,16 @@ pub fn solve<'i>(
     index: &'i Index,
     libraries: &'i Libraries,
     method_names: &'i FxHashSet<&'i str>,
+    documents: &'i Documents,
     programs: &'i [Program<'i>],
-) -> Solution {
+) -> (Solution, Contents<'i>) {
     let operations: usize = programs.iter().flat_map(|program| &program.bodies).map(|body| body.operations.len()).sum();
     let mut solver = Solver {
         index,
         libraries,
         programs,
         method_names,
+        documents,
         hierarchy: Hierarchy::new(index, programs),
         values: [Value::Foreign, Value::Unknown].into_iter().collect(),
         choices: Default::default(),
@@ -155,7 +162,11 @@ pub fn solve<'i>(
     while let Some(task) = solver.queue.pop() {
         solver.run(task);
     }
-    Solution { frames: solver.frames, outcomes: solver.outcomes, choices: solver.choices.into_iter().collect() }
+    let contents = Contents::new(solver.values.into_iter(), solver.cells, &solver.places, &solver.frames);
+    (
+        Solution { frames: solver.frames, outcomes: solver.outcomes, choices: solver.choices.into_iter().collect() },
+        contents,
+    )
 }
 
 impl<'i> Solver<'i> {

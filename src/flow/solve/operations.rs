@@ -22,6 +22,9 @@ impl<'i> Solver<'i> {
             Operand::Module(file) => self.one(Value::Module(file)),
             Operand::Library(row) => self.one(Value::Library(row)),
             Operand::Text(text) => self.one(Value::Text(text)),
+            Operand::Document(expr) => {
+                smallvec![FOREIGN, self.intern(Value::Document { source: (self.file(), expr), key: "" })]
+            }
             Operand::Instance(class) => self.one(Value::Instance { class: declared(class), site: None }),
             Operand::Class(class) => self.one(Value::Class(declared(class))),
             _ => self.cell_of(operand).map(|cell| self.read_cell(cell)).unwrap_or_default(),

@@ -1,5 +1,6 @@
 //! What the solver follows, and the cells in which it collects them.
 
+use crate::flow::objects::DocumentSource;
 use crate::flow::program::{BodyId, Key};
 use crate::index::{FileId, SymbolRef};
 use crate::knowledge::calls::RowId;
@@ -110,6 +111,15 @@ pub enum Value<'i> {
         row: RowId,
     },
     Library(RowId),
+    /// The content of a configuration file, or the mapping under a dotted key of it.
+    Document {
+        source: DocumentSource,
+        key: &'i str,
+    },
+    DocumentMethod {
+        document: ValueId,
+        name: &'i str,
+    },
     /// A decorator that returns what it is given.
     Identity,
 }

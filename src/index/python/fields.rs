@@ -59,8 +59,12 @@ impl Index {
         let module = self.module(holder.file);
         let class_has = |keyword: &str, wanted: &str| self.class_option(holder, keyword) == Some(wanted);
         let options_of = |id: SymbolId| {
-            let call = module.as_call(module[id].value?)?;
-            self.external(holder.file, call.callee).is_some_and(classes::is_field_maker).then_some(call)
+            let annotated = module[id]
+                .annotation
+                .filter(|&whole| module.last_name(module.without_subscript(whole)) == Some("Annotated"));
+            let mut calls = chain(module[id].value, annotated.into_iter().flat_map(|whole| module.subtree(whole)))
+                .filter_map(|expr| module.as_call(expr));
+            calls.find(|call| self.external(holder.file, call.callee).is_some_and(classes::is_field_maker))
         };
         let attributes = || module.members(holder.id).filter(|&id| module[id].kind == SymbolKind::Attribute);
         // In these cases attrs finds fields by their `field()` calls alone, not by annotations.
@@ -77,7 +81,8 @@ impl Index {
             are_keyword_only |= is_separator;
             let is_annotated =
                 annotation.and_then(|text| text.split('[').next()).is_some_and(|name| !name.ends_with("ClassVar"));
-            let is_hidden = family.is_keyword_only && module[id].short_name().starts_with('_');
+            let is_hidden = family.is_keyword_only
+                && (module[id].short_name().starts_with('_') || module[id].short_name() == "model_config");
             let is_field = if goes_by_calls { options.is_some() } else { is_annotated && !is_separator && !is_hidden };
             let option = |keyword| Some(module.source(module.keyword_arg(options?, keyword)?));
             let symbol = SymbolRef { id, ..holder };
@@ -100,7 +105,9 @@ impl Index {
             let factory = module.as_call(value).filter(is_factory).filter(|call| call.args.len() == 1);
             factory.map_or(FieldDefault::Value(value), |call| FieldDefault::Factory(call.args[0].value))
         };
-        let Some(call) = options else { return self[field].value.map(of_value) };
+        let Some(call) = options.filter(|call| self[field].value.is_none_or(|value| value == call.expr)) else {
+            return self[field].value.map(of_value);
+        };
         let by_method = || {
             let decorator = format!("{}.default", self[field].short_name());
             let mut methods = module.members(self[field].parent.filter(|_| family.is_attrs())?);

@@ -1,18 +1,16 @@
-//! Loads a configuration as the training code would: its bases, then the model's file, then the command line.
+//! The mesh and the rules of a loaded configuration.
 
 use super::rules::Rule;
-use crate::config::{Config, parent_paths};
+use crate::config::Config;
+use crate::config::load::{Loaded, Loading, Method, Place, Request, SET};
+use crate::eval::{Origin, Trees, Value};
 use crate::index::Index;
-use crate::knowledge::config::PARENT_KEYS;
-use crate::model::{Data, DataEntry, DataFile};
+use crate::model::Data;
 use crate::prelude::*;
-use crate::settings::{MeshConventions, Overlay, Pipeline, Profile};
-use crate::spelling::did_you_mean;
+use crate::settings::{MeshConventions, Pipeline, Profile};
 
-const COMMAND_LINE: &str = "--set";
 pub const NO_PROFILE: &str =
     "libdoc.toml: the `profile` says nothing of sharding; remove the key, or add a `[sharding]` table to the profile";
-const LONGEST_CHAIN: usize = 100;
 
 pub struct ShardingConfig {
     pub path: String,
@@ -20,13 +18,12 @@ pub struct ShardingConfig {
     /// In order of priority.
     pub rules: Vec<Rule>,
     pub conventions: MeshConventions,
-    values: BTreeMap<String, Data>,
+    pub values: BTreeMap<String, Data>,
+    /// What the loader would refuse, or why it could not be evaluated.
+    pub warnings: Vec<String>,
+    /// Why each of the other keys is unknown.
+    pub unknown: BTreeMap<String, String>,
 }
-
-/// Gives the YAML file at a path from the root, if there is one.
-pub type Reader<'r> = &'r dyn Fn(&str) -> Option<DataFile>;
-
-type Layer = (String, DataFile);
 
 impl ShardingConfig {
     /// The path of the repository's own base file that declares a mesh.
@@ -43,59 +40,56 @@ impl ShardingConfig {
 
     /// The repository's base configuration. None if it has no mesh, or a faulty one.
     pub fn of(index: &Index, config: &Config, profiles: &[Profile]) -> Option<ShardingConfig> {
-        let read = |path: &str| index.data_files.iter().find(|(known, _)| known == path).map(|(_, data)| data.clone());
-        ShardingConfig::load(ShardingConfig::base_in(index, config, profiles)?, &[], &read, profiles).ok()
+        let request =
+            Request { file: Some(ShardingConfig::base_in(index, config, profiles)?.to_owned()), ..Request::default() };
+        let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
+        ShardingConfig::load(&Loading { index, config, profiles, read: &read, trees: &Trees::default() }, &request).ok()
     }
 
-    /// `settings` are the `KEY=VALUE` pairs of the command line.
-    pub fn load(path: &str, settings: &[String], read: Reader, profiles: &[Profile]) -> Result<ShardingConfig> {
-        let chain = read_chain(path, read)?;
-        let entries = settings.iter().map(|setting| parse_setting(setting)).try_collect()?;
-        let given = DataFile { entries, ..DataFile::default() };
-        let candidates = profiles.iter().filter_map(|profile| Some((profile, profile.sharding.as_ref()?)));
-        let best = candidates.min_by_key(|(profile, _)| !profile.applies_to(chain.iter().map(|(_, data)| data)));
-        let ((_, keys), (mesh_axes, rules, values)) = (best.context(NO_PROFILE)?, Default::default());
-        let mut config = ShardingConfig { path: path.to_owned(), mesh_axes, rules, conventions: keys.clone(), values };
-        chain.iter().rev().try_for_each(|layer| config.apply(layer, true))?;
-        config.apply_overlay(&chain, &given, read)?;
-        let axes = |config: &ShardingConfig| config.values.get(&keys.mesh_axes_key).and_then(names).unwrap_or_default();
-        let mut known = vec![keys.rules_key.clone()];
-        known.extend(keys.overlay.iter().map(|overlay| overlay.key.clone()).chain(keys.replace_rules_key.clone()));
-        known.extend(axes(&config).iter().flat_map(|axis| [0, 1].map(|level| keys.size_keys(level, axis)).concat()));
-        if let Some(entry) =
-            given.entries.iter().find(|entry| !config.values.contains_key(&entry.key) && !known.contains(&entry.key))
-        {
-            let advice = did_you_mean(&entry.key, config.values.keys().map(String::as_str));
-            bail!("{COMMAND_LINE}: {path} has no key `{}`{advice}", entry.key);
+    pub fn load(loading: &Loading, request: &Request) -> Result<ShardingConfig> {
+        let path = request.file.clone().unwrap_or_else(|| "the configuration".to_owned());
+        let (mut loaded, mut warnings) = (loading.load(loading.family_for(request, &[]), request)?, Vec::new());
+        for (rejection, refusal) in loaded.rejections.iter().zip(loaded.refusals(loading.index)) {
+            if rejection.field.as_ref().is_some_and(|(_, origin)| *origin == Some(Origin::Option(SET))) {
+                bail!("{SET}: {}", crate::markdown::shortened(&refusal.message, 2000));
+            }
+            warnings.push(format!(
+                "{}: the loader would refuse these settings: {}",
+                refusal.place,
+                crate::markdown::shortened(&refusal.message, 400)
+            ));
         }
-        config.apply(&(COMMAND_LINE.to_owned(), given), false)?;
-        config.mesh_axes = axes(&config);
+        let all = loading.profiles.iter().filter_map(|profile| profile.sharding.as_ref());
+        let keys = all.min_by_key(|keys| !loaded.values.contains_key(&keys.mesh_axes_key)).context(NO_PROFILE)?;
+        let mut doubt = |key: &String| loaded.values.get(key).cloned().and_then(|value| loaded.data_of(&value).err());
+        let doubt = doubt(&keys.mesh_axes_key).or_else(|| doubt(&keys.rules_key)).or_else(|| loaded.failure());
+        if let Some(reason) = doubt.filter(|_| loaded.method != Method::Conventions && request.file.is_some()) {
+            warnings.push(format!(
+                "{path}: its loader could not be evaluated, so the profile's conventions apply: {reason}"
+            ));
+            loaded = loading.by_conventions(None, &path, request, None)?;
+        }
+        let (mesh_axes, rules, values, unknown) = Default::default();
+        let mut config =
+            ShardingConfig { path, mesh_axes, rules, conventions: keys.clone(), values, warnings, unknown };
+        for (key, value) in loaded.values.clone() {
+            match loaded.data_of(&value) {
+                Ok(data) => _ = config.values.insert(key, data),
+                Err(reason) => _ = config.unknown.insert(key, reason),
+            }
+        }
+        if let Some(rules) = loaded.values.get(&keys.rules_key).cloned() {
+            config.rules = config.parse_rules(loading.index, &mut loaded, &rules)?;
+        }
+        config.mesh_axes = config.values.get(&keys.mesh_axes_key).and_then(names).unwrap_or_default();
         if config.mesh_axes.is_empty() {
-            bail!("{path}: declares no mesh; give --config a file with a list of `{}`", keys.mesh_axes_key);
+            bail!("{}: declares no mesh; give --config a file with a list of `{}`", config.path, keys.mesh_axes_key);
+        } else if loaded.method == Method::Conventions {
+            config.put_pipeline_first();
         }
-        config.put_pipeline_first();
         Ok(config)
     }
 
-    fn apply_overlay(&mut self, chain: &[Layer], given: &DataFile, read: Reader) -> Result<()> {
-        let Some(Overlay { key, folder, default }) = &self.conventions.overlay else { return Ok(()) };
-        let value = given.get(key).map(|entry| &entry.value).or(self.values.get(key));
-        let Some(name) = value.and_then(Data::as_text).filter(|&name| Some(name) != default.as_deref()) else {
-            return Ok(());
-        };
-        let candidates = chain.iter().flat_map(|(path, _)| {
-            ["yml", "yaml"]
-                .map(|extension| paths::resolve(paths::parent(path), &format!("{folder}/{name}.{extension}")))
-        });
-        match candidates.into_iter().find_map(|path| read(&path).map(|data| (path, data))) {
-            Some(layer) => self.apply(&layer, false),
-            None if given.get(key).is_none() => Ok(()),
-            None => bail!(
-                "{COMMAND_LINE}: there is no {folder}/{name}.yml beside {} or its bases; check that name",
-                self.path
-            ),
-        }
-    }
     /// The key that holds the size of `axis` at `level`, with its value.
     pub fn size_setting(&self, level: usize, axis: &str) -> Option<(&String, &Data)> {
         self.conventions.size_keys(level, axis).iter().find_map(|key| self.values.get_key_value(key))
@@ -103,28 +97,15 @@ impl ShardingConfig {
 
     /// -1 stands for what is left. An axis without a key has size 1.
     pub(super) fn size(&self, level: usize, axis: &str) -> Result<i64> {
+        let unknown = self.conventions.size_keys(level, axis).iter().find_map(|key| self.unknown.get_key_value(key));
         match self.size_setting(level, axis) {
+            None if let Some((key, reason)) = unknown => bail!("{}: `{key}` is unknown: {reason}", self.path),
             None => Ok(1),
             Some((_, &Data::Int(size))) if size > 0 || size == -1 => Ok(size),
             Some((key, value)) => {
                 bail!("{}: `{key}` is {}; make it a positive whole number, or -1", self.path, value.to_json())
             }
         }
-    }
-
-    /// A base's list of rules is replaced whole. Any other layer replaces only the names that it mentions.
-    fn apply(&mut self, (path, data): &Layer, is_inherited: bool) -> Result<()> {
-        if let Some(problem) = &data.problem {
-            bail!("{}", problem.in_file(path));
-        }
-        self.values.extend(data.entries.iter().map(|entry| (entry.key.clone(), entry.value.clone())));
-        let Some(entry) = data.get(&self.conventions.rules_key) else { return Ok(()) };
-        let rules = parse_rules(path, entry)?;
-        let switch = self.conventions.replace_rules_key.as_ref().and_then(|key| data.get(key));
-        let replaces_all = is_inherited || switch.is_some_and(|entry| entry.value == Data::Bool(true));
-        self.rules.retain(|old| !replaces_all && rules.iter().all(|new| new.name != old.name));
-        self.rules.extend(rules);
-        Ok(())
     }
 
     fn put_pipeline_first(&mut self) {
@@ -146,35 +127,27 @@ impl ShardingConfig {
     pub fn has_rule(&self, name: &str) -> bool {
         self.rules.iter().any(|rule| rule.name == name)
     }
-}
 
-/// The file, and then each file that it builds on.
-fn read_chain(path: &str, read: Reader) -> Result<Vec<Layer>> {
-    let mut chain = vec![(path.to_owned(), read(path).with_context(|| format!("{path}: no such configuration file"))?)];
-    loop {
-        let (path, data) = &chain[chain.len() - 1];
-        let name = PARENT_KEYS.iter().find_map(|key| data.get(key)?.value.as_text());
-        let name = name.filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("none"));
-        let Some(name) = name else { return Ok(chain) };
-        let parent = parent_paths(path, name).find_map(|parent| Some((read(&parent)?, parent)));
-        let (data, parent) = parent.with_context(|| {
-            format!("{path}: its base `{name}` is neither beside it nor in a `configs` folder above it")
+    fn parse_rules(&self, index: &Index, loaded: &mut Loaded, all: &Value) -> Result<Vec<Rule>> {
+        let place = |value: &Value| value.origins().first().map(|origin| Place::of(index, origin));
+        let whole = place(all).map_or_else(|| self.path.clone(), |place| place.to_string());
+        let items = loaded.interpreter.items_of(all);
+        let items = items.with_context(|| {
+            format!("{whole}: `{}` must be a list of [name, mesh axes]", self.conventions.rules_key)
         })?;
-        if chain.iter().any(|(seen, _)| *seen == parent) {
-            bail!("{path}: builds on {parent}, which builds on it; break the cycle");
-        } else if chain.len() == LONGEST_CHAIN {
-            bail!("{}: builds on more than {LONGEST_CHAIN} files, one upon another; merge some", chain[0].0);
-        }
-        chain.push((parent, data));
+        let rule = |item: &Value| {
+            // A rule keeps its name, and so its line, when the loader rebuilds it.
+            let name = loaded.interpreter.items_of(item).and_then(|parts| parts.first().cloned());
+            let place = chain!(&name, [item, all]).find_map(place);
+            let (path, line) =
+                place.map_or((self.path.clone(), 1), |it| (it.path.unwrap_or(SET.to_owned()), it.line.unwrap_or(1)));
+            let fault = || anyhow!("{path}:{line}: a rule must be a name and its mesh axes, as in ['embed', ['fsdp']]");
+            let Ok(Data::List(parts)) = loaded.data_of(item) else { return Err(fault()) };
+            let [Data::Text(name), axes] = &parts[..] else { return Err(fault()) };
+            Ok(Rule { name: name.clone(), axes: names(axes).ok_or_else(fault)?, path: path.clone(), line })
+        };
+        items.iter().map(rule).collect()
     }
-}
-
-fn parse_setting(setting: &str) -> Result<DataEntry> {
-    let (key, written) =
-        setting.split_once('=').with_context(|| format!("{COMMAND_LINE} {setting}: write it as KEY=VALUE"))?;
-    let value = crate::analyze::yaml::parse_value(written)
-        .map_err(|problem| anyhow!("{COMMAND_LINE} {setting}: {}", problem.message))?;
-    Ok(DataEntry { key: key.to_owned(), value, written: written.to_owned(), line: 1, ..DataEntry::default() })
 }
 
 /// One name, a list of names, or none.
@@ -186,18 +159,4 @@ fn names(data: &Data) -> Option<Vec<String>> {
         Data::List(items) => items.iter().map(|item| item.as_text().map(str::to_owned)).collect(),
         _ => None,
     }
-}
-
-fn parse_rules(path: &str, entry: &DataEntry) -> Result<Vec<Rule>> {
-    let Data::List(items) = &entry.value else {
-        bail!("{path}:{}: `{}` must be a list of [name, mesh axes]", entry.line, entry.key)
-    };
-    let rule = |(position, item): (usize, &Data)| {
-        let line = entry.item_lines.get(position).copied().unwrap_or(entry.line);
-        let parts = if let Data::List(parts) = item { &parts[..] } else { &[] };
-        let fault = || anyhow!("{path}:{line}: a rule must be a name and its mesh axes, as in ['embed', ['fsdp']]");
-        let [Data::Text(name), axes] = parts else { return Err(fault()) };
-        Ok(Rule { name: name.clone(), axes: names(axes).ok_or_else(fault)?, path: path.to_owned(), line })
-    };
-    items.iter().enumerate().map(rule).collect()
 }

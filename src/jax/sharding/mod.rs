@@ -8,4 +8,4 @@ pub mod sites;
 
 pub use config::{NO_PROFILE, ShardingConfig};
 pub use mesh::Axis;
-pub use rules::{Rule, Verdict, resolve, spec_text};
+pub use rules::{Rule, Verdict, resolve, resolve_as_nnx, spec_text};

@@ -46,6 +46,15 @@ pub fn resolve<'r>(names: &[Option<&str>], rules: &'r [Rule]) -> Result<Resoluti
     Ok(resolution)
 }
 
+/// NNX puts the rules into a dictionary, so the last for a name wins, and no rule blocks another.
+pub fn resolve_as_nnx<'r>(names: &[Option<&str>], rules: &'r [Rule]) -> Resolution<'r> {
+    let winners = names.iter().map(|name| rules.iter().rposition(|rule| Some(&*rule.name) == *name)).collect_vec();
+    Resolution {
+        spec: winners.iter().map(|winner| winner.map(|at| rules[at].axes.clone()).unwrap_or_default()).collect(),
+        trials: winners.iter().map(|winner| winner.iter().map(|&at| (at, Verdict::Won)).collect()).collect(),
+    }
+}
+
 /// As Python would write it.
 pub fn spec_text(spec: &[Vec<String>]) -> String {
     let dimension = |axes: &Vec<String>| match &axes[..] {

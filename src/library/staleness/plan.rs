@@ -1,6 +1,6 @@
 //! Plans which pages an update removes, moves and creates.
 
-use crate::catalog::{PageSet, README, guides_above, is_guide, source_of};
+use crate::catalog::{CONFIG_REFERENCE, PageSet, README, guides_above, is_guide, is_reference, source_of};
 use crate::library::staleness::moves;
 use crate::library::unreadable::{first_relied_on, reason};
 use crate::library::writing::save::Saver;
@@ -68,7 +68,11 @@ impl Plan {
         let is_new = |page: &String| !stored.pages.contains_key(page) && !moved.values().contains(page);
         let mut new = summary.deserved_pages().filter(is_new).collect_vec();
         let undocumented = new.iter().filter_map(|page| source_of(page)).map(str::to_owned).collect();
-        new.retain(|page| covers_all && inputs.unreadable.source_of(page).is_none());
+        // The parts of a split reference come with it.
+        let has_reference = afterwards.generated.contains(CONFIG_REFERENCE);
+        new.retain(|page| {
+            (covers_all || (has_reference && is_reference(page))) && inputs.unreadable.source_of(page).is_none()
+        });
         afterwards.generated.extend(new.iter().cloned());
         if policy != Policy::LeaveAlone {
             let is_taken_over =

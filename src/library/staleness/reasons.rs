@@ -47,7 +47,11 @@ pub fn explain(code: &Codebase, page: &str, old: &PageText, fresh: &Fresh) -> Ve
     if marker.layout != fresh.marker.layout {
         reasons.push("the templates changed, or this version of libdoc renders differently".to_owned());
     }
-    reasons.extend(key_changes(code, &before, &after, has_new_code));
+    if page == crate::catalog::CONFIG_REFERENCE && before.keys.is_empty() != after.keys.is_empty() {
+        reasons.push("its keys move between this page and its parts".to_owned());
+    } else {
+        reasons.extend(key_changes(code, &before, &after, has_new_code));
+    }
     if !has_new_code {
         reasons.extend(user_changes(&before, &after));
     }

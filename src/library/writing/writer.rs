@@ -47,9 +47,7 @@ impl<'w> PageWriter<'w> {
             catalog::LLMS => {
                 PageFacts::Llms(&code.index.about, listing.files.iter().map(|&file| listing.summary(file)).collect())
             }
-            catalog::CONFIG_REFERENCE => {
-                PageFacts::Configuration(Some(facts::configurations(code)).filter(|all| !all.is_empty())?)
-            }
+            _ if catalog::is_reference(page) => PageFacts::Configuration(facts::ReferenceFacts::new(code, page)?),
             catalog::SHARDING_REPORT => PageFacts::Sharding(ShardingFacts::new(code, &self.settings.sharding.aliases)?),
             _ if catalog::is_guide(page) => PageFacts::Folder(listing.folder(paths::parent(page))),
             _ => {

@@ -13,6 +13,7 @@ pub struct View {
     /// Where the defaults are from.
     keys_origin: Option<String>,
     keys: Option<Table>,
+    selections: Option<Table>,
     validators: Option<List>,
     override_example: Option<Example>,
     other_overrides: Option<List>,
@@ -33,6 +34,9 @@ pub fn view(page: &Page) -> View {
         format!("{} rejects {}.", link.short(*function), short_code(condition, 240))
     };
     let keys = facts.keys.iter().map(|key| key_row(page, key));
+    let picking =
+        facts.keys.iter().filter(|key| key.picks_here).filter_map(|key| Some((key.name, key.declared.as_ref()?)));
+    let selections = picking.flat_map(|(name, key)| keys::selections(link, name, key));
     let flags = facts.flags.iter().map(|flag| flag_row(page, flag));
     let constants = facts.constants.iter().map(|constant| constant_row(page, constant));
     View {
@@ -40,6 +44,7 @@ pub fn view(page: &Page) -> View {
         features,
         keys_origin: keys_origin(page, facts),
         keys: Table::new(["Key", "Default", "Valid values", "Meaning", "Read in"], keys, 12),
+        selections: Table::new(["Key", "Value", "Selects"], selections, 8),
         validators: List::new(facts.validators.iter().map(validator), 3),
         override_example: override_example(page, facts),
         other_overrides: other_overrides(page, facts),
@@ -60,9 +65,12 @@ fn keys_origin(page: &Page, facts: &Configuration) -> Option<String> {
     Some(format!("{}, declared by {origins}.{reference}", counted(facts.keys.len(), "key")))
 }
 
-fn key_row(page: &Page, KeyReads { name, declared, reads }: &KeyReads) -> [String; 5] {
-    let [default, range, meaning] =
-        declared.as_ref().map_or(["not declared", "", ""].map(str::to_owned), |key| keys::cells(&page.link, key));
+fn key_row(page: &Page, KeyReads { name, declared, is_undeclared, reads, .. }: &KeyReads) -> [String; 5] {
+    let [default, range, meaning] = declared
+        .as_ref()
+        .map_or([if *is_undeclared { "not declared" } else { "unknown" }, "", ""].map(str::to_owned), |key| {
+            keys::cells(&page.link, key)
+        });
     let key = format!("<a id=\"{}\"></a>{}", key_anchor(name), code(name));
     [key, default, range, meaning, abridged(page.places(name, reads), 4)]
 }

@@ -1,0 +1,185 @@
+//! Drift between configuration files, schemas and code.
+
+use super::dispatch::Dispatches;
+use super::load::{Loading, Place, Request};
+use super::{Config, EntryRef, Family, Key};
+use crate::eval::{Origin, Trees};
+use crate::index::{FileId, Index};
+use crate::model::{Data, short_name};
+use crate::prelude::*;
+use crate::settings::Profile;
+use crate::spelling::did_you_mean;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Finding {
+    pub path: String,
+    pub line: u32,
+    /// `unread`, `undeclared`, `invalid` or `unhandled`.
+    pub kind: &'static str,
+    pub key: String,
+    pub message: String,
+}
+
+pub fn lint(index: &Index, config: &Config, profiles: &[Profile]) -> Vec<Finding> {
+    let mut findings = chain(undeclared_reads(index, config), unhandled(index, config)).collect_vec();
+    for (at, family) in config.families.iter().enumerate() {
+        findings.extend(
+            family.keys.iter().filter(|(_, key)| key.is_unread).filter_map(|(name, key)| unread(index, name, key)),
+        );
+        if family.is_schema_known && family.app.is_none() {
+            findings.extend(undeclared_in_files(index, family));
+        }
+        let check = |trees: &mut Trees, &file: &usize| {
+            let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
+            invalid(&Loading { index, config, profiles, read: &read, trees }, at, file)
+        };
+        // A syntax tree stays on its thread, and is worth keeping for many files.
+        let files = if family.is_schema_known || family.app.is_some() { &family.files[..] } else { &[] };
+        let share = files.len().div_ceil(rayon::current_num_threads()).max(1);
+        findings.par_extend(files.par_chunks(share).flat_map_iter(|files| {
+            let mut trees = Trees::default();
+            files.iter().flat_map(|file| check(&mut trees, file)).collect_vec()
+        }));
+    }
+    // A field that stands under several keys is reported once.
+    findings
+        .into_iter()
+        .sorted()
+        .dedup_by(|a, b| {
+            a == b
+                || (a.kind == "unread"
+                    && (&a.path, a.line, a.kind, short_name(&a.key)) == (&b.path, b.line, b.kind, short_name(&b.key)))
+        })
+        .collect()
+}
+
+fn in_file(index: &Index, at: EntryRef, kind: &'static str, key: &str, message: String) -> Finding {
+    let (path, entry) = index.entry(at);
+    Finding { path: path.to_owned(), line: entry.line, kind, key: key.to_owned(), message }
+}
+
+fn unread(index: &Index, name: &str, key: &Key) -> Option<Finding> {
+    let message = format!("no code outside tests reads `{name}`");
+    match (key.default, key.field) {
+        (None, Some(field)) => {
+            let (path, line) = (index[field.symbol.file].path.clone(), index[field.symbol].line);
+            Some(Finding { path, line, kind: "unread", key: name.to_owned(), message })
+        }
+        (default, _) => {
+            default.or(key.overrides.first().copied()).map(|at| in_file(index, at, "unread", name, message))
+        }
+    }
+}
+
+fn undeclared_reads(index: &Index, config: &Config) -> Vec<Finding> {
+    let reads = index
+        .files
+        .ids_without_tests()
+        .flat_map(|file| config.reads_in_file(file).iter().map(move |read| (file, read)));
+    let finding = |(file, read): (FileId, &super::Read)| {
+        let advice = did_you_mean(&read.key, config.families[read.family].keys.keys().map(String::as_str));
+        let outcome = if read.is_optional { ", so the fallback always applies" } else { "" };
+        Finding {
+            path: index[file].path.clone(),
+            line: index.module(file).line_at(index.module(file)[read.expr].span.end - 1),
+            kind: "undeclared",
+            key: read.key.clone(),
+            message: format!("`{}` is read, and no file or schema declares it{outcome}{advice}", read.key),
+        }
+    };
+    // Without a schema, the command line or a file of the user's own may add the key that a fallback waits for.
+    let is_closed = |read: &super::Read| !read.is_optional || config.families[read.family].is_schema_known;
+    reads.filter(|(_, read)| config.is_undeclared(read) && is_closed(read)).map(finding).collect()
+}
+
+fn undeclared_in_files(index: &Index, family: &Family) -> Vec<Finding> {
+    let is_typed = |name: &str| {
+        let prefix = name.rfind('.').map_or("", |dot| &name[..=dot]);
+        family.classes.iter().any(|(_, own)| own == prefix)
+    };
+    let aliases = family.keys.values().filter_map(|key| Some((key.field?.symbol.file, key.field?.options?)));
+    let aliases = aliases
+        .flat_map(|(file, options)| {
+            index.module(file).subtree(options).filter_map(move |it| index.module(file).plain_text(it))
+        })
+        .collect_vec();
+    let fields = || family.keys.iter().filter(|(_, key)| key.field.is_some()).map(|(name, _)| name.as_str());
+    // The loader may take a key for itself before it builds the schema.
+    let is_for_loader = |name: &str| match family.loader {
+        Some(super::Loader::Function(loader) | super::Loader::Variable(loader)) => {
+            index.module(loader.file).texts.iter().any(|text| text.value == name)
+        }
+        None => false,
+    };
+    let extra = family.keys.iter().filter(|(name, key)| {
+        key.field.is_none() && is_typed(name) && !aliases.contains(&short_name(name)) && !is_for_loader(name)
+    });
+    let schema = family.schema.map_or("", |class| &index[class].name);
+    let findings = |(name, key): (&String, &Key)| {
+        let message = format!("`{name}` is set here, and `{schema}` has no such field{}", did_you_mean(name, fields()));
+        chain(&key.default, &key.overrides)
+            .map(|&at| in_file(index, at, "undeclared", name, message.clone()))
+            .collect_vec()
+    };
+    extra.flat_map(findings).collect()
+}
+
+/// Loads the file, or puts it over the base if it is only a part, and keeps what is refused of its own values.
+fn invalid(loading: &Loading, at: usize, file: usize) -> Vec<Finding> {
+    let (index, family) = (loading.index, &loading.config.families[at]);
+    let (path, data) = &index.data_files[file];
+    let is_whole = family.base == Some(file) || (family.app.is_none() && super::files::parents_of(data).is_some());
+    let group =
+        family.app.as_ref().and_then(|app| paths::below(&app.folder, paths::parent(path))).filter(|_| !is_whole);
+    let mut request = Request { file: is_whole.then(|| path.clone()), ..Request::default() };
+    request.settings.extend(group.map(|group| format!("{group}={}", paths::stem(path))));
+    let Ok(loaded) = loading.load_with(Some(at), &request, (!is_whole).then_some(file)) else { return Vec::new() };
+    let all = if family.app.is_some() { &loaded.rejections } else { &loaded.interpreter.rejections };
+    let finding = |rejection: &crate::eval::Rejection| {
+        let (key, origin) = match &rejection.field {
+            Some((key, origin)) if family.keys.get(key).is_some_and(|key| key.field.is_some()) => {
+                (key.clone(), origin.clone()?)
+            }
+            None if family.app.is_some() && rejection.message.starts_with("Could not find") => {
+                ("defaults".to_owned(), rejection.origin.clone())
+            }
+            _ => return None,
+        };
+        let Place { line, .. } = Place::of(index, &origin);
+        let is_own = matches!(&origin, Origin::File(own, _) if **own == **path);
+        is_own.then(|| Finding {
+            path: path.clone(),
+            line: line.unwrap_or(1),
+            kind: "invalid",
+            key,
+            message: rejection.message.clone(),
+        })
+    };
+    all.iter().filter_map(finding).collect()
+}
+
+fn unhandled(index: &Index, config: &Config) -> Vec<Finding> {
+    let files = index.files.ids_without_tests().filter(|&file| !config.reads_in_file(file).is_empty());
+    let dispatches = files
+        .flat_map(|file| Dispatches::new(index, config, file).exhaustive().into_iter().map(move |found| (file, found)));
+    let finding = |(file, dispatch): (FileId, super::dispatch::Dispatch)| {
+        let mut members = index.members_of(config.key(dispatch.read).filter(|_| dispatch.read.is_followed)?)?;
+        members.retain(|member| {
+            !dispatch.handled.contains(member) && dispatch.possible.as_ref().is_none_or(|all| all.contains(member))
+        });
+        // A member that turns a feature off is tested for before the feature's code is called.
+        members.retain(|member| {
+            !member.as_text().is_some_and(|text| ["", "none", "disabled"].contains(&&*text.to_lowercase()))
+        });
+        let shown = members.iter().map(Data::to_json).join(", ");
+        // Code that lists only a few values is written for those alone.
+        (1..=dispatch.handled.len()).contains(&members.len()).then(|| Finding {
+            path: index[file].path.clone(),
+            line: index.module(file).line_at(dispatch.offset),
+            kind: "unhandled",
+            key: dispatch.read.key.clone(),
+            message: format!("`{}` may be {shown}, for which this has no case", dispatch.read.key),
+        })
+    };
+    dispatches.filter_map(finding).collect()
+}

@@ -1,0 +1,242 @@
+//! Finds the code that loads each configuration: where files are read, where a schema is built, and what returns it.
+
+use super::Family;
+use super::files::files_named;
+use crate::flow::{CallGraph, DocumentSource, Edge, Object, Objects};
+use crate::index::{FileId, Index, SymbolRef};
+use crate::knowledge::config::{is_config_name, is_schema_name, reads_file};
+use crate::model::*;
+use crate::prelude::*;
+
+/// How many calls may lie between a loader and the reading of its file.
+const MOST_CALLS: usize = 4;
+
+/// What gives the program its configuration.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Loader {
+    /// A function, or a class that reads the file as it is constructed.
+    Function(SymbolRef),
+    Variable(SymbolRef),
+}
+
+/// The calls that read configuration files.
+pub struct Sources<'i> {
+    index: &'i Index,
+    calls: &'i CallGraph,
+    objects: &'i Objects<'i>,
+    /// Each with the files that the code around it names.
+    pub reads: Vec<(DocumentSource, Vec<usize>)>,
+    /// The functions from which a few calls lead to one of `reads`.
+    readers: FxHashSet<SymbolRef>,
+}
+
+impl<'i> Sources<'i> {
+    pub fn new(index: &'i Index, calls: &'i CallGraph, objects: &'i Objects<'i>) -> Self {
+        let mut sources = Sources { index, calls, objects, reads: Vec::new(), readers: FxHashSet::default() };
+        for file in index.files.ids_without_tests().filter(|_| !index.data_files.is_empty()) {
+            let reads = index
+                .module(file)
+                .calls
+                .iter()
+                .filter(|call| index.external(file, call.callee).is_some_and(reads_file));
+            let reads = reads.map(|call| ((file, call.expr), sources.named_files((file, call.expr), 2))).collect_vec();
+            sources.reads.extend(reads);
+        }
+        let owners = sources.reads.iter().filter_map(|(source, _)| sources.owner(*source)).collect();
+        sources.readers = sources.with_callers(owners, MOST_CALLS, |_| true).into_iter().collect();
+        sources
+    }
+
+    /// A class stands for its constructor.
+    fn owner(&self, (file, expr): DocumentSource) -> Option<SymbolRef> {
+        let function = SymbolRef { file, id: self.index.module(file).owner_of(expr)? };
+        self.index.parent(function).filter(|_| self.index[function].short_name() == "__init__").or(Some(function))
+    }
+
+    fn callers(&self, function: SymbolRef) -> impl Iterator<Item = &'i Edge> + use<'i> {
+        let index = self.index;
+        self.calls.callers(function).filter(move |edge| !index[edge.file].is_test && edge.through.is_none())
+    }
+
+    /// `functions`, and then their callers level by level, as far as `goes_on` accepts them.
+    fn with_callers(
+        &self,
+        functions: Vec<SymbolRef>,
+        levels: usize,
+        goes_on: impl Fn(SymbolRef) -> bool,
+    ) -> Vec<SymbolRef> {
+        let next = |level: &Vec<SymbolRef>| {
+            let callers = level.iter().flat_map(|&function| self.callers(function));
+            Some(
+                callers
+                    .filter_map(|edge| self.owner((edge.file, edge.expr)))
+                    .unique()
+                    .filter(|&it| goes_on(it))
+                    .collect(),
+            )
+        };
+        successors(Some(functions), next).take(levels + 1).flatten().unique().collect()
+    }
+
+    /// The files that the code at `place` names, in its own arguments, in the `with` around it, or through its callers.
+    fn named_files(&self, place @ (file, expr): DocumentSource, levels: usize) -> Vec<usize> {
+        let (index, module) = (self.index, self.index.module(file));
+        let managers = module
+            .enclosing_in_body(module[expr].block)
+            .flat_map(|kind| if let BlockKind::With(all) = kind { &all[..] } else { &[] });
+        let mut pending = chain([&expr], managers).map(|&root| (file, root)).collect_vec();
+        let (mut seen, mut found, mut takes_parameter) = (FxHashSet::default(), Vec::new(), false);
+        while let Some((file, root)) = pending.pop().filter(|_| seen.len() < 200) {
+            let module = index.module(file);
+            for part in module.subtree(root).filter(|&part| seen.insert((file, part))) {
+                if let ExprKind::Text(text) = module[part].kind {
+                    found.extend(nearest(index, file, files_named(index, &module[text].value)));
+                } else if let Some((function, position)) =
+                    module.as_variable(part).and_then(|variable| module.as_param(variable))
+                {
+                    takes_parameter = true;
+                    pending.extend(module[function].params[position].default.map(|default| (file, default)));
+                } else {
+                    pending.push(index.origin(file, part));
+                }
+            }
+        }
+        let callers = self
+            .owner(place)
+            .filter(|_| takes_parameter && levels > 0)
+            .into_iter()
+            .flat_map(|owner| self.callers(owner));
+        found.extend(callers.take(50).flat_map(|edge| self.named_files((edge.file, edge.expr), levels - 1)));
+        found.into_iter().unique().collect()
+    }
+
+    /// Whether code that reads a file names one of the family's.
+    pub fn names(&self, family: &Family) -> bool {
+        self.reads.iter().any(|(_, files)| files.iter().any(|file| family.files.contains(file)))
+    }
+
+    /// Where `class` is built from the content of a file.
+    pub fn builds(&self, class: SymbolRef) -> Vec<(FileId, ExprId)> {
+        let index = self.index;
+        let takes_mapping = |&(file, expr): &(FileId, ExprId)| {
+            let (module, Some(call)) = (index.module(file), index.module(file).as_call(expr)) else { return false };
+            call.args.iter().any(|arg| arg.is_spread)
+                || matches!(
+                    module.last_name(call.callee),
+                    Some("model_validate" | "model_validate_json" | "parse_obj" | "from_dict" | "structured")
+                )
+        };
+        let is_near_read = |&place: &(FileId, ExprId)| match self.owner(place) {
+            Some(owner) => self.with_callers(vec![owner], 2, |_| true).iter().any(|it| self.readers.contains(it)),
+            None => {
+                let calls = self.calls.in_file(place.0).iter().filter(|edge| edge.caller.is_none());
+                calls.into_iter().any(|edge| self.readers.contains(&edge.target))
+                    || self.reads.iter().any(|((file, _), _)| *file == place.0)
+            }
+        };
+        let called = self.calls.callers(class).map(|edge| (edge.file, edge.expr));
+        let given = index
+            .graph
+            .uses_of(class)
+            .iter()
+            .filter_map(|usage| Some((usage.file, index.module(usage.file)[usage.expr].parent?)));
+        let is_by_library = |&(file, expr): &(FileId, ExprId)| {
+            index.module(file).as_call(expr).is_some_and(|call| {
+                index
+                    .external(file, call.callee)
+                    .is_some_and(|name| name.starts_with("dacite.") || name.starts_with("omegaconf."))
+            })
+        };
+        chain(called, given.filter(is_by_library))
+            .filter(|(file, _)| !index[*file].is_test)
+            .filter(takes_mapping)
+            .filter(is_near_read)
+            .collect()
+    }
+
+    /// The outermost function that reads the family's files and returns what it made of them.
+    pub fn loader(&self, family: &Family, is_wrapper: impl Fn(SymbolRef) -> bool) -> Option<Loader> {
+        let index = self.index;
+        let is_config_like = |function: SymbolRef| {
+            index[function].name.split(['.', '_']).any(|word| is_config_name(word) || is_schema_name(word))
+        };
+        let named = self.reads.iter().filter(|(_, files)| files.iter().any(|file| family.files.contains(file)));
+        // A loader that takes its path from the command line names no file.
+        let unnamed = self.reads.iter().filter(|(source, files)| {
+            let is_yaml = index
+                .module(source.0)
+                .as_call(source.1)
+                .and_then(|call| index.external(source.0, call.callee))
+                .is_some_and(|name| name.contains("yaml") || name.contains("omegaconf"));
+            files.is_empty()
+                && family
+                    .base
+                    .is_some_and(|base| is_yaml == paths::extension(&index.data_files[base].0).starts_with('y'))
+        });
+        let is_about_config = |(source, _): &&(DocumentSource, Vec<usize>)| {
+            self.with_callers(Vec::from_iter(self.owner(*source)), 1, |_| true).into_iter().any(is_config_like)
+        };
+        let mut reads = named.map(|(source, _)| *source).collect_vec();
+        if reads.is_empty() {
+            reads.extend(unnamed.filter(is_about_config).map(|(source, _)| *source));
+        }
+        let builds = family.schema.map(|class| self.builds(class)).unwrap_or_default();
+        let is_built = |object: &Object| matches!(*object, Object::Instance(class) if Some(class) == family.schema || is_wrapper(class));
+        let is_read = |object: &Object| matches!(object, Object::Document(source, "") if reads.contains(source));
+        let returns_data = |function: SymbolRef| {
+            let returns = index.module(function.file).returns(function.id).any(|(_, value)| value.is_some());
+            let objects = self.objects.returned_by(function);
+            let is_plain = !objects.iter().any(|object| matches!(object, Object::Instance(_)));
+            objects.iter().any(is_read)
+                || (is_config_like(function) && ((returns && is_plain) || index[function].kind == SymbolKind::Class))
+        };
+        let returns_built = |function: SymbolRef| self.objects.returned_by(function).iter().any(is_built);
+        let by_schema =
+            self.best(&builds, &returns_built, |function| self.readers.contains(&function), &is_config_like);
+        let variable = |places: &[DocumentSource], holds: &dyn Fn(&Object) -> bool| {
+            let files = places.iter().filter(|&&place| self.owner(place).is_none()).map(|(file, _)| *file);
+            files.flat_map(|file| index.symbols(file)).find(|&symbol| {
+                let variable = index[symbol.file].variable(MODULE_BLOCK, &index[symbol].name);
+                !index[symbol].kind.is_definition()
+                    && !index.module(symbol.file).is_in_main_block(index[symbol].block)
+                    && variable.is_some_and(|variable| self.objects.of_global(symbol.file, variable).iter().any(holds))
+            })
+        };
+        by_schema
+            .map(Loader::Function)
+            .or_else(|| variable(&builds, &is_built).map(Loader::Variable))
+            .or_else(|| self.best(&reads, &returns_data, |_| true, &is_config_like).map(Loader::Function))
+            .or_else(|| variable(&reads, &is_read).map(Loader::Variable))
+    }
+
+    fn best(
+        &self,
+        places: &[DocumentSource],
+        returns_it: &dyn Fn(SymbolRef) -> bool,
+        is_whole: impl Fn(SymbolRef) -> bool,
+        is_config_like: &dyn Fn(SymbolRef) -> bool,
+    ) -> Option<SymbolRef> {
+        let owners = places.iter().filter_map(|&place| self.owner(place)).unique().collect_vec();
+        let mut all = self.with_callers(owners, MOST_CALLS, returns_it);
+        all.retain(|&function| returns_it(function) && is_whole(function));
+        let is_used = |function: SymbolRef| self.callers(function).next().is_some();
+        let rank = |&(depth, &function): &(usize, &SymbolRef)| {
+            let (inner, outer): (Vec<_>, Vec<_>) = self.callers(function).partition(|edge| {
+                self.owner((edge.file, edge.expr)).is_some_and(|caller| caller != function && all.contains(&caller))
+            });
+            let is_step = inner
+                .iter()
+                .any(|edge| edge.file == function.file && self.owner((edge.file, edge.expr)).is_some_and(is_used));
+            let module = paths::stem(&self.index[function.file].path);
+            (!is_step, is_config_like(function) || module.contains("conf"), outer.len(), depth)
+        };
+        all.iter().enumerate().max_by_key(rank).map(|(_, function)| *function)
+    }
+}
+
+/// Of several files with one name, those nearest to the code.
+fn nearest(index: &Index, file: FileId, candidates: Vec<usize>) -> Vec<usize> {
+    let distance =
+        |&at: &usize| paths::relative(paths::parent(&index[file].path), &index.data_files[at].0).matches('/').count();
+    candidates.into_iter().min_set_by_key(distance)
+}

@@ -1,0 +1,95 @@
+//! What code changes after the configuration is loaded, so that its loaded value decides nothing.
+
+use crate::config::Config;
+use crate::config::load::Method;
+use crate::index::{FileId, Index, SymbolRef, Value};
+use crate::knowledge::config::{changes_object, is_config_name};
+use crate::model::*;
+use crate::prelude::*;
+
+#[derive(Default)]
+pub struct Changes<'i> {
+    /// The last names of the keys that may get another value.
+    pub keys: FxHashSet<&'i str>,
+    /// The attributes that are assigned on something other than `self`.
+    pub attributes: FxHashSet<&'i str>,
+}
+
+impl<'i> Changes<'i> {
+    pub fn new(
+        index: &'i Index,
+        config: &'i Config,
+        method: Method,
+        prefixes: &FxHashMap<usize, String>,
+        files: impl Iterator<Item = FileId>,
+        runs_later: impl Fn(FileId, ExprId) -> bool,
+    ) -> Self {
+        let classes: FxHashSet<SymbolRef> =
+            prefixes.keys().flat_map(|&at| &config.families[at].classes).map(|(class, _)| *class).collect();
+        let builds = |target: SymbolRef| {
+            Method::Project(target) == method || index.classes_above(target).any(|class| classes.contains(&class))
+        };
+        let (mut changes, mut loads) = (Changes::default(), 0);
+        for file in files {
+            let module = index.module(file);
+            let is_schema = |id: SymbolId| index.can_be_schema(SymbolRef { file, id });
+            let may_be_config = |expr: ExprId| {
+                let mut parts = chain(module.subtree(expr), module.subtree(module.through_names(expr)));
+                parts.any(|part| {
+                    module.last_name(part).is_some_and(is_config_name)
+                        || module.receiver_class(part).is_some_and(is_schema)
+                        || config.holders[file.0 as usize].contains(&part)
+                })
+            };
+            let writes = config.writes[file.0 as usize].iter().filter(|write| runs_later(file, write.expr));
+            changes.keys.extend(writes.map(|write| short_name(&write.key)));
+            for target in module.writes.iter().map(|write| write.target).filter(|&target| runs_later(file, target)) {
+                match (module[target].kind, module.as_attribute(target)) {
+                    (ExprKind::Index { object, key }, _) if may_be_config(object) => {
+                        changes.keys.extend(index.constant_text(file, key))
+                    }
+                    (_, Some((object, name))) => {
+                        changes.keys.extend(may_be_config(object).then_some(name));
+                        changes.attributes.extend(module.receiver_class(object).is_none().then_some(name));
+                    }
+                    _ => {}
+                }
+            }
+            for call in module.calls.iter().filter(|call| runs_later(file, call.expr)) {
+                let is_change = module.last_name(call.callee).is_some_and(changes_object);
+                let built = index.callees(file, call).iter().filter_map(Value::callable).find(|&target| builds(target));
+                let mut subjects = chain(
+                    module.as_attribute(call.callee).map(|(object, _)| object),
+                    call.args.first().map(|arg| arg.value),
+                );
+                if built.is_some() || (is_change && subjects.any(may_be_config)) {
+                    changes.keys.extend(names_in(module, call));
+                } else if is_change {
+                    changes.attributes.extend(names_in(module, call));
+                }
+                // Any instance but the loaded one has values of its own.
+                let is_load = match method {
+                    Method::Project(loader) if index[loader].kind == SymbolKind::Class => {
+                        built == Some(loader) && call.args.iter().all(|arg| arg.keyword.is_some())
+                    }
+                    _ => call.args.iter().any(|arg| arg.is_spread),
+                };
+                loads += usize::from(is_load && built.is_some());
+                let fields = built.filter(|_| !is_load || loads > 1).into_iter().flat_map(|class| index.fields(class));
+                changes.keys.extend(fields.map(|field| index[field.symbol].short_name()));
+            }
+        }
+        changes
+    }
+}
+
+/// The keywords of a call, and the keys that its strings name, as `"a.b=1"` does.
+fn names_in<'m>(module: &'m Module, call: &'m Call) -> Vec<&'m str> {
+    let parts = call.args.iter().flat_map(|arg| module.subtree(module.through_names(arg.value))).collect_vec();
+    let texts = parts.iter().filter_map(|&part| {
+        if let ExprKind::Text(text) = module[part].kind { Some(&*module[text].value) } else { None }
+    });
+    let calls = chain([call], parts.iter().filter_map(|&part| module.as_call(part)));
+    let keywords = calls.flat_map(|call| &call.args).filter_map(|arg| Some(module.slice(arg.keyword?)));
+    texts.map(|text| short_name(text.split('=').next().unwrap_or(text))).chain(keywords).collect()
+}

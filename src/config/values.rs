@@ -1,0 +1,199 @@
+//! Which key an access reads, going by the values that its object holds.
+
+use super::Family;
+use super::loaders::Sources;
+use super::scopes::Scope;
+use crate::flow::{CallGraph, DocumentSource, Object, Objects};
+use crate::index::{FileId, Index, SymbolRef};
+use crate::knowledge::config::{changes_object, is_config_name};
+use crate::model::*;
+use crate::prelude::*;
+
+/// A family, and a dotted key in it.
+pub type KeyRef = (usize, String);
+
+pub enum Verdict {
+    /// The key in each configuration that the object can be. There is at least one.
+    Declared(Vec<KeyRef>),
+    /// The object is a configuration, and has no such key.
+    Undeclared(KeyRef),
+    NoKey,
+    /// No value that is known settles it.
+    Open,
+}
+
+pub struct ValueReader<'i> {
+    index: &'i Index,
+    objects: &'i Objects<'i>,
+    families: &'i [Family],
+    /// The keys that each field or property of a schema declares.
+    keys: FxHashMap<SymbolRef, Vec<KeyRef>>,
+    scopes: FxHashMap<SymbolRef, Scope>,
+    documents: FxHashMap<DocumentSource, Vec<usize>>,
+    /// The classes that pass unknown attributes on, each with the schemas that its constructor is given.
+    pub wrappers: FxHashMap<SymbolRef, Vec<SymbolRef>>,
+}
+
+impl<'i> ValueReader<'i> {
+    pub fn new(
+        index: &'i Index,
+        calls: &CallGraph,
+        objects: &'i Objects<'i>,
+        sources: &Sources,
+        families: &'i [Family],
+    ) -> Self {
+        let (keys, scopes, documents, wrappers) = Default::default();
+        let mut reader = ValueReader { index, objects, families, keys, scopes, documents, wrappers };
+        for (at, family) in families.iter().enumerate() {
+            for (class, prefix) in &family.classes {
+                reader.scopes.entry(*class).or_insert((at, prefix.clone()));
+                for member in index.files.members(*class) {
+                    let key = format!("{prefix}{}", index[member].short_name());
+                    let known = reader.keys.entry(member).or_default();
+                    known.extend(
+                        (family.keys.contains_key(&key) && !known.contains(&(at, key.clone()))).then_some((at, key)),
+                    );
+                }
+            }
+            let named = sources.reads.iter().filter(|(_, files)| files.iter().any(|file| family.files.contains(file)));
+            for source in
+                chain!(&family.sources, family.app.iter().flat_map(|app| &app.sources), named.map(|(source, _)| source))
+            {
+                reader.documents.entry(*source).or_default().push(at);
+            }
+        }
+        let hooks = index.files.ids_without_tests().flat_map(|file| index.symbols(file));
+        for class in
+            hooks.filter(|&hook| index[hook].short_name() == "__getattr__").filter_map(|hook| index.parent(hook))
+        {
+            let calls =
+                calls.callers(class).filter_map(|edge| Some((edge.file, index.module(edge.file).as_call(edge.expr)?)));
+            let given = calls.filter_map(|(file, call)| Some(objects.of(file, call.args.first()?.value))).flatten();
+            let schemas =
+                given.filter_map(|object| if let Object::Instance(class) = object { Some(class) } else { None });
+            let schemas = schemas.filter(|class| reader.scopes.contains_key(class)).unique().collect_vec();
+            reader.wrappers.extend((!schemas.is_empty()).then_some((class, schemas)));
+        }
+        reader
+    }
+
+    fn schemas_of(&self, class: SymbolRef) -> Vec<SymbolRef> {
+        let is_schema = self.index.classes_above(class).any(|holder| self.scopes.contains_key(&holder));
+        if is_schema { vec![class] } else { self.wrappers.get(&class).cloned().unwrap_or_default() }
+    }
+
+    /// The configurations and groups that `expr` can hold as a whole.
+    pub fn scopes_of(&self, file: FileId, expr: ExprId) -> Vec<Scope> {
+        let of_object = |object| match object {
+            Object::Instance(class) => {
+                let holders = self.schemas_of(class).into_iter().flat_map(|class| self.index.classes_above(class));
+                holders.filter_map(|holder| self.scopes.get(&holder).cloned()).collect_vec()
+            }
+            Object::Document(source, key) => self.document_scopes(source, key),
+            _ => Vec::new(),
+        };
+        self.objects.of(file, expr).into_iter().flat_map(of_object).unique().collect()
+    }
+
+    /// The receivers and first arguments of calls such as `replace` and `setattr` that hold a configuration.
+    pub fn changed_holders(&self, file: FileId) -> FxHashSet<ExprId> {
+        let module = self.index.module(file);
+        let calls = module.calls.iter().filter(|call| module.last_name(call.callee).is_some_and(changes_object));
+        let subjects = calls.flat_map(|call| {
+            chain(module.as_attribute(call.callee).map(|(object, _)| object), call.args.first().map(|arg| arg.value))
+        });
+        subjects.filter(|&subject| !self.scopes_of(file, subject).is_empty()).collect()
+    }
+
+    fn document_scopes(&self, source: DocumentSource, key: &str) -> Vec<Scope> {
+        let families = self.documents.get(&source).into_iter().flatten().copied();
+        let has_it = |&family: &usize| key.is_empty() || self.families[family].keys.contains_key(key);
+        families.filter(has_it).map(|family| (family, format!("{key}{}", optional(!key.is_empty(), ".")))).collect()
+    }
+
+    /// Whether `expr` holds the content of a file, of whichever configuration.
+    pub fn is_loaded(&self, file: FileId, expr: ExprId) -> bool {
+        self.objects.of(file, expr).iter().any(|object| matches!(object, Object::Document(_, "")))
+    }
+
+    pub fn verdict(&self, file: FileId, object_expr: ExprId, name: &str, is_item: bool) -> Verdict {
+        let (mut declared, mut lacking, mut has_other, mut is_open) = (Vec::new(), Vec::new(), false, false);
+        let (objects, module) = (self.objects.of(file, object_expr), self.index.module(file));
+        // Values that meet in a shared function get mixed up, so saying that a key is missing needs a second sign.
+        let is_sure = |object: &Object| match object {
+            Object::Document(source, _) => self.documents.contains_key(source),
+            Object::Other => {
+                objects.iter().any(|other| matches!(other, Object::Document(..)))
+                    || module.last_name(object_expr).is_some_and(is_config_name)
+            }
+            _ => true,
+        };
+        let may_lack = !name.starts_with('_') && objects.iter().all(is_sure);
+        for &object in &objects {
+            match object {
+                Object::Instance(class) => {
+                    let schemas = self.schemas_of(class);
+                    let is_proxy =
+                        ["__getattr__", "__getitem__"].iter().any(|hook| self.index.method(class, hook).is_some());
+                    is_open |= schemas.is_empty()
+                        && (is_proxy || is_item || self.index.external_bases(class).next().is_some());
+                    has_other |= schemas.is_empty()
+                        || (!schemas.contains(&class) && self.index.declaring_class(class, name).is_some());
+                    for schema in schemas {
+                        match self.keys_of(schema, name) {
+                            Some(keys) if keys.is_empty() => has_other = true,
+                            Some(keys) => declared.extend(keys),
+                            None => lacking.extend(
+                                self.index.classes_above(schema).find_map(|holder| self.scopes.get(&holder).cloned()),
+                            ),
+                        }
+                    }
+                }
+                Object::Document(source, key) => {
+                    is_open |= !self.documents.contains_key(&source);
+                    for (family, prefix) in self.document_scopes(source, key) {
+                        let is_there = self.families[family].keys.contains_key(&format!("{prefix}{name}"));
+                        if is_there { declared.push((family, prefix + name)) } else { lacking.push((family, prefix)) }
+                    }
+                }
+                Object::Code => has_other = true,
+                Object::Other => is_open |= !has_other,
+            }
+        }
+        match lacking.into_iter().min() {
+            _ if !declared.is_empty() => {
+                Verdict::Declared(declared.into_iter().sorted_by_key(|(family, _)| *family).unique().collect())
+            }
+            Some((family, prefix)) if !has_other && may_lack => Verdict::Undeclared((family, prefix + name)),
+            Some(_) => Verdict::NoKey,
+            _ if has_other && !is_open => Verdict::NoKey,
+            _ => Verdict::Open,
+        }
+    }
+
+    /// None if the class certainly has no such attribute. Empty if it may have one that is no key.
+    fn keys_of(&self, class: SymbolRef, name: &str) -> Option<Vec<KeyRef>> {
+        let index = self.index;
+        if let Some(member) = index.classes_above(class).find_map(|holder| index.files.member(holder, name)) {
+            return Some(self.keys.get(&member).cloned().unwrap_or_default());
+        }
+        let scope = self.scopes.get(&class).map(|(family, prefix)| (*family, format!("{prefix}{name}")));
+        if let Some(key) = scope.filter(|(family, key)| self.families[*family].keys.contains_key(key)) {
+            return Some(vec![key]);
+        }
+        // An annotation stands for subclasses too.
+        let below = successors(Some(index.subclasses(class)), |level| {
+            Some(level.iter().flat_map(|&class| index.subclasses(class)).collect())
+        });
+        let is_open = index
+            .external_bases(class)
+            .any(|base| !base.starts_with("pydantic") && !base.starts_with("abc.") && !base.starts_with("typing."))
+            || name.starts_with("model_")
+            || index.method(class, "__getattr__").is_some()
+            || index
+                .classes_above(class)
+                .any(|holder| index.module(holder.file).slice(index[holder].span).contains("\"allow\""))
+            || chain([class], below.take(4).flatten()).any(|class| index.declaring_class(class, name).is_some());
+        is_open.then(Vec::new)
+    }
+}

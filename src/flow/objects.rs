@@ -1,0 +1,60 @@
+//! What an expression can hold, once values are followed. It tells a configuration from other things of the same name.
+
+use super::program::{BodyId, Operand, Program, RESULT};
+use super::solve::Contents;
+use crate::index::{FileId, SymbolRef};
+use crate::model::{ExprId, VariableId};
+use crate::prelude::*;
+
+/// What the configuration files hold, as far as following values needs it.
+#[derive(Default)]
+pub struct Documents {
+    /// The dotted keys that hold further keys.
+    pub groups: BTreeSet<String>,
+    /// What the `_target_` under each key can name, each with whether it is `_partial_`.
+    pub targets: BTreeMap<String, Vec<(SymbolRef, bool)>>,
+}
+
+/// The expression that gives the content of a file: a call such as `yaml.safe_load(f)`, or `@hydra.main(…)`.
+pub type DocumentSource = (FileId, ExprId);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Object<'i> {
+    /// An instance of the class, or the class itself.
+    Instance(SymbolRef),
+    /// A file's content, or the part of it under a dotted key.
+    Document(DocumentSource, &'i str),
+    /// A module or a function.
+    Code,
+    /// Plain data, a library's object, or more than could be followed.
+    Other,
+}
+
+pub struct Objects<'i> {
+    pub(super) programs: &'i [Program<'i>],
+    pub(super) contents: Contents<'i>,
+}
+
+impl<'i> Objects<'i> {
+    /// Empty if nothing is known to get there.
+    pub fn of(&self, file: FileId, expr: ExprId) -> Vec<Object<'i>> {
+        match self.programs[file.0 as usize].operands.get(expr.0 as usize) {
+            Some(&Operand::Slot(body, slot)) => self.contents.of_slot(file, body, slot),
+            Some(&Operand::Global(file, variable)) => self.of_global(file, variable),
+            Some(&(Operand::Instance(class) | Operand::Class(class))) => vec![Object::Instance(class)],
+            Some(&Operand::Document(source)) => vec![Object::Document((file, source), "")],
+            Some(Operand::Module(_)) => vec![Object::Code],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn of_global(&self, file: FileId, variable: VariableId) -> Vec<Object<'i>> {
+        self.contents.of_global(file, variable)
+    }
+
+    pub fn returned_by(&self, function: SymbolRef) -> Vec<Object<'i>> {
+        let body =
+            self.programs[function.file.0 as usize].bodies.iter().position(|body| body.symbol == Some(function.id));
+        body.map(|body| self.contents.of_slot(function.file, body as BodyId, RESULT)).unwrap_or_default()
+    }
+}
