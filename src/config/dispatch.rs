@@ -211,8 +211,14 @@ impl<'c> Dispatches<'c> {
             BlockKind::Case { pattern, .. } => pattern.start,
             _ => u32::MAX,
         };
+        // An `elif` stands beside its `if`.
+        let home = |block: &Block| {
+            module
+                .enclosing(block.parent?)
+                .find(|id| around.contains(id) || !matches!(module[*id].kind, BlockKind::Else(_)))
+        };
         let is_alternative = |(id, block): &(BlockId, &Block)| {
-            let is_beside = block.parent.is_some_and(|parent| around.contains(&parent))
+            let is_beside = home(block).is_some_and(|parent| around.contains(&parent))
                 && !around.contains(id)
                 && start_of(block) < raise.span.start;
             is_beside && (module.exits[id.0 as usize].is_certain() || module.are_exclusive(*id, raise.block))
@@ -227,7 +233,7 @@ impl<'c> Dispatches<'c> {
         let is_default = match module[raise.block].kind {
             BlockKind::Else(test) => last.kind == BlockKind::If(test),
             BlockKind::Case { pattern, .. } if module.matches_anything(pattern) => true,
-            _ => last.parent == Some(raise.block),
+            _ => home(last) == Some(raise.block),
         };
         let is_same = |other: &Read| (other.family, &other.key) == (read.family, &read.key);
         let mentions_key = |test: ExprId| module.subtree(test).any(|part| self.read_behind(part).is_some_and(is_same));

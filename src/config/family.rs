@@ -97,8 +97,8 @@ pub struct Config {
     pub(super) reads: Vec<Vec<Read>>,
     /// The same for assignments to keys.
     pub(super) writes: Vec<Vec<Read>>,
-    /// For each file, the expressions that hold a configuration which a call such as `replace` changes or copies.
-    pub(super) holders: Vec<FxHashSet<ExprId>>,
+    /// For each file, the expressions that hold a configuration which is changed there, or copied with changes.
+    pub(super) holders: Vec<FxHashMap<ExprId, Vec<super::scopes::Scope>>>,
     pub(super) stored: Vec<Stored>,
     pub diagnostics: Vec<Diagnostic>,
 }

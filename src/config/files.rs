@@ -158,12 +158,18 @@ fn find_families(index: &Index, given: &[String], taken: &FxHashSet<usize>) -> V
 
 /// An overlay lies beside or below the base and mostly sets keys that the base has.
 fn is_overlay(index: &Index, file: usize, family: &Family) -> bool {
+    let Some(home) = family.base.map(|base| paths::parent(&index.data_files[base].0)) else { return false };
     let (path, data) = &index.data_files[file];
-    let is_near =
-        family.base.is_some_and(|base| paths::below(paths::parent(&index.data_files[base].0), path).is_some());
-    is_near
-        && data.entries.iter().filter(|entry| family.keys.contains_key(&entry.key)).count() * 5
-            >= data.entries.len() * 3
+    let shared = |data: &DataFile| data.entries.iter().filter(|entry| family.keys.contains_key(&entry.key)).count();
+    let fits = |data: &DataFile| !data.entries.is_empty() && shared(data) * 5 >= data.entries.len() * 3;
+    // In a folder of overlays, a file with many stray keys is one too.
+    let is_among_overlays = || {
+        let beside = index.data_files.iter().filter(|(other, _)| paths::parent(other) == paths::parent(path));
+        let (fitting, others): (Vec<_>, Vec<_>) = beside.partition(|(_, data)| fits(data));
+        fitting.len() >= others.len()
+    };
+    paths::below(home, path).is_some()
+        && (fits(data) || (paths::parent(path) != home && shared(data) > 0 && is_among_overlays()))
 }
 
 /// The defaults are those of the composition without overrides. Every other option of a group may set keys too.

@@ -41,16 +41,12 @@ pub fn lint(index: &Index, config: &Config, profiles: &[Profile]) -> Vec<Finding
             files.iter().flat_map(|file| check(&mut trees, file)).collect_vec()
         }));
     }
-    // A field that stands under several keys is reported once.
-    findings
-        .into_iter()
-        .sorted()
-        .dedup_by(|a, b| {
-            a == b
-                || (a.kind == "unread"
-                    && (&a.path, a.line, a.kind, short_name(&a.key)) == (&b.path, b.line, b.kind, short_name(&b.key)))
-        })
-        .collect()
+    // A field that stands under several keys is reported once, and an undeclared key is not also unread.
+    let is_repeated = |a: &Finding, b: &Finding| {
+        let is_same_key = (&a.path, a.line, short_name(&a.key)) == (&b.path, b.line, short_name(&b.key));
+        a == b || (is_same_key && b.kind == "unread" && a.kind != "invalid")
+    };
+    findings.into_iter().sorted().dedup_by(is_repeated).collect()
 }
 
 fn in_file(index: &Index, at: EntryRef, kind: &'static str, key: &str, message: String) -> Finding {

@@ -192,10 +192,15 @@ impl Index {
         let field = key.field.as_ref()?;
         let mut parts = Vec::new();
         self.describe_type(field.symbol.file, self[field.symbol].annotation?, 0, &mut parts)?;
-        if let Some(options) = field.options {
-            self.describe_type(field.symbol.file, options, 0, &mut parts);
-        }
+        parts.extend(self.field_bounds(field).filter(|_| field.options == self[field.symbol].value));
         parts.iter().any(|part| part != "None").then(|| parts.join(", "))
+    }
+
+    /// The limits that a field's `Field(…)` sets, such as `≤ 99`.
+    pub fn field_bounds(&self, field: &Field) -> Option<String> {
+        let mut parts = Vec::new();
+        self.describe_type(field.symbol.file, field.options?, 0, &mut parts);
+        non_empty(parts.join(", "))
     }
 
     /// Appends the annotation's constraints to `parts`. None if they would be too narrow, as for `Literal["a"] | str`.

@@ -95,14 +95,16 @@ impl<'i> ValueReader<'i> {
         self.objects.of(file, expr).into_iter().flat_map(of_object).unique().collect()
     }
 
-    /// The receivers and first arguments of calls such as `replace` and `setattr` that hold a configuration.
-    pub fn changed_holders(&self, file: FileId) -> FxHashSet<ExprId> {
+    /// The configurations whose items are assigned, or that calls such as `replace` and `setattr` are given.
+    pub fn changed_holders(&self, file: FileId) -> FxHashMap<ExprId, Vec<Scope>> {
         let module = self.index.module(file);
         let calls = module.calls.iter().filter(|call| module.last_name(call.callee).is_some_and(changes_object));
         let subjects = calls.flat_map(|call| {
             chain(module.as_attribute(call.callee).map(|(object, _)| object), call.args.first().map(|arg| arg.value))
         });
-        subjects.filter(|&subject| !self.scopes_of(file, subject).is_empty()).collect()
+        let assigned = module.writes.iter().filter(|write| matches!(module[write.target].kind, ExprKind::Index { .. }));
+        let all = subjects.chain(assigned.map(|write| module.without_subscript(write.target)));
+        all.map(|subject| (subject, self.scopes_of(file, subject))).filter(|(_, scopes)| !scopes.is_empty()).collect()
     }
 
     fn document_scopes(&self, source: DocumentSource, key: &str) -> Vec<Scope> {

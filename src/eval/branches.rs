@@ -11,13 +11,14 @@ use crate::model::tree::*;
 const UNKNOWN_ROUNDS: usize = 3;
 
 impl Interpreter<'_> {
-    /// Runs code that may not run. A fatal exception undoes it.
+    /// Runs code that may not run. A fatal exception undoes it, unless it may have left before that.
     pub(super) fn in_doubt<T>(&mut self, reason: &Name, code: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<T> {
         self.heap.begin();
         self.doubts.push(reason.clone());
+        let start = self.possible_exits.len();
         let result = code(self);
         self.doubts.pop();
-        if self.is_fatal(&result) {
+        if self.is_fatal(&result) && self.possible_exits.len() <= start {
             self.heap.undo();
         } else {
             let work = self.heap.end(Some(reason));
@@ -36,12 +37,13 @@ impl Interpreter<'_> {
 
     /// As `in_doubt`, and the code after it runs whatever this one does. True if it cannot have run.
     pub(super) fn maybe(&mut self, reason: &Name, code: impl FnOnce(&mut Self) -> Eval<()>) -> Eval<bool> {
+        let start = self.possible_exits.len();
         let result = self.in_doubt(reason, code);
         let is_fatal = self.is_fatal(&result);
         if !is_fatal {
             self.note_as_possible(result, reason)?;
         }
-        Ok(is_fatal)
+        Ok(is_fatal && self.possible_exits.len() <= start)
     }
 
     fn note_as_possible(&mut self, result: Eval<()>, reason: &Name) -> Eval<()> {
@@ -68,6 +70,14 @@ impl Interpreter<'_> {
 
     fn doubt_since(&self, start: usize) -> Option<Name> {
         self.possible_exits.get(start).map(|(_, reason)| reason.clone())
+    }
+
+    /// Runs code that the possible exits from `start` on would skip.
+    fn unless_left(&mut self, start: usize, code: impl FnOnce(&mut Self) -> Eval<()>) -> Eval<()> {
+        match self.doubt_since(start) {
+            Some(reason) => self.in_doubt(&reason, code),
+            None => code(self),
+        }
     }
 
     pub(super) fn suite(&mut self, statements: &[Statement]) -> Eval<()> {
@@ -132,7 +142,7 @@ impl Interpreter<'_> {
         }
         match (self.take_exits(start, |exit| matches!(exit, Exit::Break)).pop(), result) {
             (_, Err(Exit::Break)) => Ok(()),
-            (None, result) => result.and_then(|_| self.suite(otherwise)),
+            (None, result) => result.and_then(|_| self.unless_left(start, |this| this.suite(otherwise))),
             (Some((_, reason)), result) => {
                 self.maybe(&reason, |this| result.and_then(|_| this.suite(otherwise))).map(drop)
             }
@@ -226,10 +236,10 @@ impl Interpreter<'_> {
         otherwise: &[Statement],
         mut handle: impl FnMut(&mut Self, &Value) -> Eval<()>,
     ) -> Eval<()> {
-        if matches!(&types.kind, Kind::Tuple(types) if types.is_empty()) {
-            return self.suite(body).and_then(|()| self.suite(otherwise));
-        }
         let start = self.possible_exits.len();
+        if matches!(&types.kind, Kind::Tuple(types) if types.is_empty()) {
+            return self.suite(body).and_then(|()| self.unless_left(start, |this| this.suite(otherwise)));
+        }
         self.heap.begin();
         let result = self.catching(types, |this| this.suite(body));
         let possible = self.take_exits(start, |exit| matches!(exit, Exit::Raise(_)));
@@ -239,10 +249,7 @@ impl Interpreter<'_> {
             result => result.and_then(|()| this.suite(otherwise)),
         };
         let Some((_, reason)) = possible.first() else {
-            return match self.doubt_since(start) {
-                Some(reason) => self.in_doubt(&reason, finish),
-                None => finish(self),
-            };
+            return self.unless_left(start, finish);
         };
         self.maybe(reason, &mut finish)?;
         self.maybe(reason, |this| handle(this, &Value::unknown(reason)))?;

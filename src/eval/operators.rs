@@ -246,8 +246,8 @@ impl Interpreter<'_> {
                     "+" => x + y,
                     "-" => x - y,
                     "*" => x * y,
-                    "//" => ((x - rest) / y).round(),
-                    "%" => rest,
+                    "//" => ((x - rest) / y).round().copysign(x / y),
+                    "%" => rest.copysign(y),
                     "**" => x.powf(y),
                     _ => f64::NAN,
                 };

@@ -218,7 +218,7 @@ impl Value {
             (Kind::None, Kind::None) => true,
             (Kind::Bool(a), Kind::Bool(b)) => a == b,
             (Kind::Int(a), Kind::Int(b)) => a == b,
-            (Kind::Float(a), Kind::Float(b)) => a == b,
+            (Kind::Float(a), Kind::Float(b)) => a.to_bits() == b.to_bits(),
             (Kind::Text(a), Kind::Text(b))
             | (Kind::Path(a), Kind::Path(b))
             | (Kind::Folder(a), Kind::Folder(b))

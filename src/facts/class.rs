@@ -35,6 +35,8 @@ pub struct ClassFacts<'c> {
 
 #[derive(Serialize)]
 pub struct Attribute<'c> {
+    /// The limits of a field, such as `≤ 99`.
+    pub bounds: Option<String>,
     pub name: String,
     pub annotation: Option<String>,
     pub documented_types: Vec<String>,

@@ -202,5 +202,5 @@ pub fn library_types(name: &str) -> &'static [&'static str] {
 
 /// Whether a function or method of this name changes an object, or copies it with changes.
 pub fn changes_object(name: &str) -> bool {
-    is_listed("replace evolve model_copy copy clone update setattr __setattr__ merge setdefault pop", name)
+    is_listed("replace evolve model_copy copy clone update setattr __setattr__ merge merge_with setdefault pop", name)
 }

@@ -169,3 +169,53 @@ fn a_repository_without_a_mesh_is_told_so() {
     assert_has(&project.run("libdoc sharding report").exits(2).stderr, &["no mesh was found"]);
     assert_lacks(&project.page("src/shop/checkout.py"), &["Sharded"]);
 }
+
+#[test]
+fn resolve_follows_constants_takes_keys_for_sizes_and_warns_of_a_name_without_a_rule() {
+    let project = Sandbox::new(&MESHED.replace("model_name: default", "model_name: default\nwidth: 12"));
+    let ran = project.sh("libdoc sharding resolve BATCH wide --devices 4 --shape 8,width");
+    assert_has(&ran.stdout, &["P('fsdp', None)", "BATCH is `batch`", "shape [2, 12]"]);
+    assert_has(&ran.stderr, &["`wide` has no rule"]);
+    assert_has(
+        &project.run("libdoc sharding resolve mlp --devices 4 --shape widht").exits(2).stderr,
+        &["did you mean `width`"],
+    );
+    assert_has(&project.sh("libdoc sharding resolve embed --nnx").stdout, &["P(('fsdp', 'tensor'))"]);
+}
+
+#[test]
+fn the_projects_own_loader_decides_the_rules() {
+    let project = Sandbox::new(&format!(
+        "{}--- configs/meshes/flat.yml\nlogical_axis_rules:\n  - [mlp, data]\n--- load.py\nimport yaml\ndef load_config(path):\n    config = yaml.safe_load(open(path))\n    if config['mesh']:\n        config.update(yaml.safe_load(open(f\"configs/meshes/{{config['mesh']}}.yml\")))\n    return config\nload_config('configs/base.yml')",
+        MESHED.replace("model_name: default", "mesh: ''")
+    ));
+    assert_has(
+        &project.sh("libdoc sharding resolve mlp --set mesh=flat").stdout,
+        &["P('data')", "configs/meshes/flat.yml:2"],
+    );
+}
+
+#[test]
+fn stacked_axes_are_linted_and_a_gather_is_found_through_helpers() {
+    let project = Sandbox::new(&format!(
+        r#"{MESHED}--- more.py
+import jax, place
+from flax import linen as nn
+DROPPED = ("fsdp",)
+def stack(layer, axis_name):
+    return nn.scan(layer, metadata_params={{nn.PARTITION_NAME: axis_name}})
+def peel(spec, axes):
+    return jax.sharding.PartitionSpec(*[None if axis in axes else axis for axis in spec])
+def whole(spec):
+    return peel(spec, DROPPED)
+def gather(x, spec):
+    return place.put(stack(x, "repeats"), whole(spec), False)
+"#
+    ));
+    assert_has(&project.run("libdoc sharding lint").exits(1).stdout, &["more.py:11: no-rule: `repeats`"]);
+    project.sh("libdoc sharding report");
+    assert_has(
+        &project.page("sharding"),
+        &["more.gather places arrays, and uses a sharding from which more.whole removes fsdp"],
+    );
+}

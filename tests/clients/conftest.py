@@ -35,6 +35,13 @@ class Project:
         assert ran.returncode == 0, f"{command}\n{ran.stdout}{ran.stderr}"
         return ran.stdout + ran.stderr
 
+    def config(self, *args):
+        """What `libdoc config` says, also where it finds the settings refused."""
+        command = [LIBDOC, "config", "--format=json", *args]
+        ran = subprocess.run(command, cwd=self.root, check=False, capture_output=True, text=True)
+        assert ran.returncode in (0, 1), ran.stderr
+        return json.loads(ran.stdout)
+
     def modules(self):
         return {module["path"]: module for module in json.loads(self.run("dump"))["modules"]}
 

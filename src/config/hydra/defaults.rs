@@ -254,15 +254,9 @@ impl Composer<'_> {
         for item in items.iter().filter(|item| item.is_override) {
             state.overrides.entry(item.key(&own)).or_insert((item.options.clone(), false));
         }
-        let mut seen = FxHashSet::default();
         for item in items.iter().rev().filter(|item| !item.is_override) {
             if item.is_self() {
                 state.layers.push(Layer { content, package: own.package.clone() });
-            } else if item.is_choice && !seen.insert(item.key(&own)) {
-                return Err(Refusal(
-                    format!("'{}' appears more than once in the defaults list", item.key(&own)),
-                    own.content,
-                ));
             } else {
                 for option in self.chosen(item, &own, state)?.iter().rev() {
                     self.include(item, option, &own, Vec::new(), state, of_class)?;
@@ -270,6 +264,11 @@ impl Composer<'_> {
             }
         }
         Ok(())
+    }
+
+    fn includes_others(&self, file: usize) -> bool {
+        let list = self.index.data_files[file].1.get("defaults").map(|entry| &entry.value);
+        matches!(list, Some(Data::List(items)) if items.iter().filter_map(Item::parse).any(|item| !item.is_override))
     }
 
     fn chosen(&self, item: &Item, parent: &Parent, state: &mut State) -> Result<Vec<String>, Refusal> {
@@ -296,8 +295,16 @@ impl Composer<'_> {
             };
             options.iter_mut().for_each(fill);
         }
-        if let ([only], true) = (&options[..], item.is_choice) {
-            state.chosen.entry(key).or_insert(only.clone());
+        if item.is_choice && options.len() < 2 {
+            let choice = options.first().cloned().unwrap_or_default();
+            // Hydra overlooks a repeated choice of a file that has a list of its own.
+            let is_checked = matches!(self.find(&paths::join(&item.group_path(parent), &choice)), Some((Content::File(at), _)) if !self.includes_others(at));
+            if state.chosen.insert(key.clone(), choice.clone()).is_some_and(|earlier| earlier != choice || is_checked) {
+                return Err(Refusal(
+                    format!("'{key}' appears more than once in the defaults lists; write `override {key}`"),
+                    parent.content,
+                ));
+            }
         }
         Ok(options)
     }

@@ -79,6 +79,7 @@ impl<'i> Loading<'i> {
                     || super::files::parents_of(data).is_some_and(|(_, names)| names.iter().any(names_base))
             });
             let set = request.settings.iter().map(|setting| key_of(setting));
+            let has_keys = keys.iter().all(|key| family.keys.contains_key(key));
             let known =
                 chain(keys.iter().map(String::as_str), set).filter(|key| family.keys.contains_key(*key)).count();
             let is_class = request.symbol.is_some_and(|symbol| family.schema == Some(symbol));
@@ -92,8 +93,8 @@ impl<'i> Loading<'i> {
                 .filter(|(name, _)| !is_loaded && !name.contains('.'))
                 .filter_map(|(_, key)| key.field);
             let parts = own_fields.filter_map(|field| super::schema::nested_schema(index, &field)).unique().count();
-            let standing = (family.is_given, is_used, is_loaded, family.is_root, parts, readers);
-            fits.then_some((is_class, is_base, is_own, known, standing, Reverse(at)))
+            let standing = (family.is_given, is_loaded, family.is_root, parts, readers);
+            fits.then_some((is_class, is_base, is_own, has_keys, is_used, known, standing, Reverse(at)))
         };
         (0..families.len()).filter(|at| rank(at).is_some()).max_by_key(rank)
     }

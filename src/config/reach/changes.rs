@@ -10,7 +10,9 @@ use crate::prelude::*;
 #[derive(Default)]
 pub struct Changes<'i> {
     /// The last names of the keys that may get another value.
-    pub keys: FxHashSet<&'i str>,
+    keys: FxHashSet<&'i str>,
+    /// The prefixes of the groups in which a key with a computed name is set.
+    groups: FxHashSet<String>,
     /// The attributes that are assigned on something other than `self`.
     pub attributes: FxHashSet<&'i str>,
 }
@@ -38,15 +40,22 @@ impl<'i> Changes<'i> {
                 parts.any(|part| {
                     module.last_name(part).is_some_and(is_config_name)
                         || module.receiver_class(part).is_some_and(is_schema)
-                        || config.holders[file.0 as usize].contains(&part)
+                        || config.holders[file.0 as usize].contains_key(&part)
                 })
+            };
+            let groups_in = |expr: ExprId| {
+                let scopes = config.holders[file.0 as usize].get(&expr).into_iter().flatten();
+                scopes.filter_map(|(family, group)| Some(format!("{}{group}", prefixes.get(family)?)))
             };
             let writes = config.writes[file.0 as usize].iter().filter(|write| runs_later(file, write.expr));
             changes.keys.extend(writes.map(|write| short_name(&write.key)));
             for target in module.writes.iter().map(|write| write.target).filter(|&target| runs_later(file, target)) {
                 match (module[target].kind, module.as_attribute(target)) {
                     (ExprKind::Index { object, key }, _) if may_be_config(object) => {
-                        changes.keys.extend(index.constant_text(file, key))
+                        match index.constant_text(file, key) {
+                            Some(name) => _ = changes.keys.insert(name),
+                            None => changes.groups.extend(groups_in(object)),
+                        }
                     }
                     (_, Some((object, name))) => {
                         changes.keys.extend(may_be_config(object).then_some(name));
@@ -62,6 +71,9 @@ impl<'i> Changes<'i> {
                     module.as_attribute(call.callee).map(|(object, _)| object),
                     call.args.first().map(|arg| arg.value),
                 );
+                if is_change && has_computed_names(index, file, call) {
+                    changes.groups.extend(subjects.clone().flat_map(groups_in));
+                }
                 if built.is_some() || (is_change && subjects.any(may_be_config)) {
                     changes.keys.extend(names_in(module, call));
                 } else if is_change {
@@ -81,6 +93,29 @@ impl<'i> Changes<'i> {
         }
         changes
     }
+
+    pub fn may_change(&self, key: &str) -> bool {
+        key.split('.').any(|part| self.keys.contains(part)) || self.groups.iter().any(|group| key.starts_with(group))
+    }
+}
+
+/// Whether a call that changes an object takes the names of what it changes from a value.
+fn has_computed_names(index: &Index, file: FileId, call: &Call) -> bool {
+    let module = index.module(file);
+    let is_function = index.external(file, call.callee).is_some_and(|name| !name.contains('('));
+    let mut given = call
+        .args
+        .iter()
+        .filter(|arg| arg.keyword.is_none_or(|name| module.slice(name) == "update"))
+        .skip(usize::from(is_function));
+    let is_written_out = |value: ExprId| match module[module.through_names(value)].kind {
+        ExprKind::Mapping(items) => {
+            module.items(items).iter().step_by(2).all(|&key| module.plain_text(key).is_some())
+                && module.as_variable(value).is_none()
+        }
+        _ => index.constant_text(file, value).is_some(),
+    };
+    given.next().is_some_and(|arg| arg.is_spread || !is_written_out(arg.value))
 }
 
 /// The keywords of a call, and the keys that its strings name, as `"a.b=1"` does.

@@ -109,7 +109,7 @@ impl<'a, 'i> Cuts<'a, 'i> {
         let is_it = |dotted: &str| short_name(dotted) == index[edge.target].short_name();
         let mut chosen =
             loaded.values.iter().filter(|(key, _)| key.ends_with("_target_")).map(|(_, value)| value.as_text());
-        if self.decisions.changed.keys.contains("_target_")
+        if self.decisions.changed.may_change("_target_")
             || chosen.any(|dotted| dotted.is_none_or(|dotted| is_it(dotted)))
         {
             return None;

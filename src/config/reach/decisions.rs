@@ -171,11 +171,7 @@ impl<'i> Decisions<'_, 'i> {
         let (module, key) = (self.index.module(file), format!("{}{}", self.prefixes.get(&read.family)?, read.key));
         let is_in_loader = module.owner_of(read.expr).is_some_and(|id| self.loading.contains(&SymbolRef { file, id }));
         let asks_presence = module.as_call(read.expr).is_some_and(|call| module.source(call.callee) == "hasattr");
-        if !read.is_followed
-            || is_in_loader
-            || asks_presence
-            || key.split('.').any(|part| self.changed.keys.contains(part))
-        {
+        if !read.is_followed || is_in_loader || asks_presence || self.changed.may_change(&key) {
             return None;
         }
         Some(Decided { value: self.key_value(&key)?, keys: vec![key] })

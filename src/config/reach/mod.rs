@@ -109,15 +109,11 @@ impl<'i> Program<'i> {
                 .any(|outer| module.as_call(outer).is_some_and(|call| module.source(call.callee) == "isinstance"));
             !index.is_annotation(file, whole) && !is_type_test
         };
-        let uses = index.graph.uses_among(file, exprs).iter().filter(move |usage| {
-            usage.kind != UseKind::Mention && usage.kind != UseKind::Passed || gives_value(usage.expr)
-        });
-        // A method is reached by a call, which the graph has.
-        let uses = uses.filter(move |usage| {
-            usage.kind == UseKind::Passed
-                || !index[usage.target].kind.is_function()
-                || index[usage.target].parent.is_none()
-                || usage.kind == UseKind::Mention
+        // The graph has the calls of functions and classes, and the reads of properties.
+        let uses = index.graph.uses_among(file, exprs).iter().filter(move |usage| match usage.kind {
+            UseKind::Mention | UseKind::Passed => gives_value(usage.expr),
+            UseKind::Call | UseKind::Read => !index[usage.target].kind.is_definition(),
+            UseKind::Decorates | UseKind::Subclassed => true,
         });
         uses.map(move |usage| Link {
             target: usage.target,

@@ -75,7 +75,11 @@ impl<'i> Walk<'i> {
             let receiver =
                 module.as_attribute(module.without_call(edge.expr)).map(|(object, _)| index.meaning(edge.file, object));
             let names_class = matches!(receiver, Some([Value::Super(_) | Value::Symbol(_)]));
-            if is_method(index, target) { !names_class } else { edge.through.is_some() }
+            if is_method(index, target) {
+                !names_class
+            } else {
+                edge.through.is_some() || module.last_name(module.without_call(edge.expr)).is_none()
+            }
         });
         if let Some(because) = because {
             return self.cut.push_back((target, because));

@@ -81,6 +81,7 @@ fn attribute<'c>(cx: &Context<'c>, class: SymbolRef, name: String, sources: Sour
         documented_types: types.filter(|text| Some(text) != annotation.as_ref()).collect(),
         annotation,
         field_default: field.and_then(|field| index.field_default(field)),
+        bounds: field.and_then(|field| index.field_bounds(field)),
         values: values.into_iter().map(|value| Some(Expression::new(module, value?))).unique().collect(),
         descriptions,
         is_only_documented: changes.is_empty() && index.declaring_class(class, &name).is_none(),

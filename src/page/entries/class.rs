@@ -64,7 +64,7 @@ pub fn view(page: &Page, class: &ClassFacts) -> View {
 }
 
 fn attribute_row(page: &Page, attribute: &Attribute) -> [String; 5] {
-    let annotation = attribute.annotation.iter().map(|annotation| short_code(annotation, 80));
+    let annotation = chain(&attribute.annotation, &attribute.bounds).map(|annotation| short_code(annotation, 80));
     let abbreviated = |value: &Expression| match &value.call {
         Some((callee, _)) if value.code.len() > 60 => short_code(&format!("{callee}(…)"), 60),
         _ => short_code(&value.code, 60),
