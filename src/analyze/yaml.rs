@@ -249,6 +249,17 @@ fn plain_scalar(value: &str) -> Data {
     let octal = digits.strip_prefix('0').and_then(|octal| i64::from_str_radix(octal, 8).ok());
     let number =
         || octal.or(digits.parse().ok()).or(hex).map(Data::Int).or_else(|| digits.parse().ok().map(Data::Float));
+    // YAML 1.1 counts `12:30` in sixties.
+    if let Some((whole, parts)) =
+        value.split_once(':').filter(|(whole, _)| whole.starts_with(|c| matches!(c, '1'..='9')))
+    {
+        let add = |total: i64, part: &str| {
+            total.checked_mul(60)?.checked_add(part.parse::<u8>().ok().filter(|it| *it < 60 && part.len() < 3)?.into())
+        };
+        if let Some(number) = whole.parse().ok().and_then(|whole| parts.split(':').try_fold(whole, add)) {
+            return Data::Int(number);
+        }
+    }
     let is_numeric = unsigned.starts_with(|first: char| first.is_ascii_digit());
     is_numeric.then(number).flatten().unwrap_or_else(|| Data::Text(value.to_owned()))
 }

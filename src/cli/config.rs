@@ -1,4 +1,4 @@
-use super::config_options::{ConfigOptions, print_refusals, with_loading};
+use super::config_options::{ConfigOptions, print_refusals, warn_about, with_loading};
 use super::{Context, Format, Status};
 use crate::config::lint::{Finding, lint};
 use crate::config::load::{Method, Report};
@@ -82,8 +82,9 @@ fn print_values(
                 did_you_mean(key, known.iter().map(String::as_str))
             ));
         }
+        warn_about(console, &loaded);
         let loader = match loaded.method {
-            Method::Project(loader) => format!("{}:{}", index[loader.file].path, index[loader].name),
+            Method::Project(loader) => loader.name(index),
             Method::Hydra => "Hydra".to_owned(),
             Method::Conventions => "libdoc's conventions, since no loader was found".to_owned(),
         };
@@ -94,6 +95,10 @@ fn print_values(
         } else if !chain([&loaded], &other).any(|loaded| print_refusals(console, loading, loaded)) {
             lines(&report, !args.keys.is_empty()).iter().for_each(|line| console.result(line));
             console.note(format_args!("Loaded by {loader}."));
+            let others = loading.other_files(loaded.family).into_iter().take(5).join(", ");
+            if let Some(others) = non_empty(others).filter(|_| args.options.config.is_none()) {
+                console.note(format_args!("The code has other configurations too. Choose one with --config: {others}"));
+            }
         }
         Ok(Status::findings_if(!report.rejected.is_empty() || !missing.is_empty()))
     })
@@ -103,8 +108,9 @@ fn print_values(
 fn lines(report: &Report, is_detailed: bool) -> Vec<String> {
     let shown = |value: &serde_json::Value| shortened(&value.to_string(), if is_detailed { usize::MAX } else { 100 });
     let values = report.values.iter().map(|(key, setting)| {
-        let head =
-            format!("{key} = {}{}", shown(&setting.value), prefixed(", against ", setting.other.as_ref().map(shown)));
+        let side = |name: &str, value| if setting.absent == Some(name) { "(not set)".to_owned() } else { shown(value) };
+        let other = setting.other.as_ref().map(|other| side("other", other));
+        let head = format!("{key} = {}{}", side("value", &setting.value), prefixed(", against ", other));
         let origins = match is_detailed {
             true => setting
                 .from

@@ -24,6 +24,7 @@ pub struct ConfigOptions {
     /// The number of devices, over all slices
     #[arg(long, value_name = "N")]
     pub devices: Option<u64>,
+    /// The number of slices that the devices form. By default, 1
     #[arg(long, value_name = "S", requires = "devices")]
     slices: Option<u64>,
 }
@@ -64,7 +65,7 @@ impl ConfigOptions {
         let (devices, slices) = (self.devices, self.slices());
         if devices.is_some_and(|devices| devices == 0 || slices == 0 || !devices.is_multiple_of(slices)) {
             bail!(
-                "impossible mesh: {} devices do not divide into {slices} slices; --devices counts all slices",
+                "{} devices do not divide into {slices} slices; --devices counts all slices, and both must be above 0",
                 devices.unwrap_or(0)
             );
         }
@@ -114,4 +115,14 @@ pub fn print_refusals(console: &Console, loading: &Loading, loaded: &Loaded) -> 
         console.result(format_args!("{}: rejected: {}", it.place, crate::markdown::shortened(&it.message, 2000)))
     });
     !refusals.is_empty()
+}
+
+/// Says what the answer leaves out of account.
+pub fn warn_about(console: &Console, loaded: &Loaded) {
+    loaded.misspelling.iter().for_each(|message| console.warning(message));
+    if loaded.interpreter.reads_dotenv {
+        console.warning(
+            "the program also takes variables from a .env file, which libdoc does not read; give them with --env",
+        );
+    }
 }

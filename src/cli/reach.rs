@@ -1,4 +1,4 @@
-use super::config_options::{ConfigOptions, print_refusals, with_loading};
+use super::config_options::{ConfigOptions, print_refusals, warn_about, with_loading};
 use super::show::from_root;
 use super::{Context, Format, Status};
 use crate::config::load::{Loaded, Loading, Request};
@@ -32,7 +32,14 @@ pub fn load_for<'i>(
     let own = program.family(loading.config);
     let is_chosen = request.file.is_some() || request.symbol.is_some();
     let family = own.filter(|_| !is_chosen).or_else(|| loading.family_for(request, &[]));
-    (own.is_some() || are_given).then(|| loading.load(family, request)).transpose()
+    let named = family
+        .filter(|_| !is_chosen)
+        .and_then(|at| program.named_files(&loading.config.families[at]).into_iter().next());
+    let request = Request {
+        file: request.file.clone().or(named.map(|at| loading.index.data_files[at].0.clone())),
+        ..request.clone()
+    };
+    (own.is_some() || are_given).then(|| loading.load(family, &request)).transpose()
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
@@ -57,6 +64,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
             with_loading(&workspace, code, &[&request], |loading| {
                 let program = Program::new(loading.index, &code.calls, &entry);
                 let mut loaded = load_for(loading, &program, &request, args.options.are_given())?;
+                loaded.iter().for_each(|loaded| warn_about(console, loaded));
                 if let Some(loaded) = loaded.as_ref().filter(|loaded| !loaded.rejections.is_empty()) {
                     match args.format {
                         Format::Json => {

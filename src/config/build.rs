@@ -45,6 +45,7 @@ impl Config {
                 let wraps_schema =
                     |class| wrappers.get(&class).zip(family.schema).is_some_and(|(all, own)| all.contains(&own));
                 family.loader = sources.loader(family, wraps_schema);
+                family.named_loads = sources.named_loads(family);
             }
             if let Some(mentions) = mentions.as_ref().filter(|_| family.is_read) {
                 mentions.mark_unread(index, at, family);

@@ -31,7 +31,7 @@ impl<'c> Dispatches<'c> {
     }
 
     /// The read of which `expr` holds the value.
-    fn read_behind(&self, expr: ExprId) -> Option<&'c Read> {
+    pub fn read_behind(&self, expr: ExprId) -> Option<&'c Read> {
         let module = self.module;
         let inner = |&expr: &ExprId| {
             let same_value =

@@ -56,6 +56,8 @@ pub struct Family {
     /// No other configuration has a field of its class.
     pub(super) is_root: bool,
     pub loader: Option<Loader>,
+    /// The calls that tell the loader which file to load, each with that file.
+    pub(super) named_loads: Vec<(DocumentSource, usize)>,
     pub(super) app: Option<App>,
     /// The dataclasses that Hydra puts under a key.
     pub(super) stored: Vec<(SymbolRef, String)>,
@@ -73,6 +75,11 @@ pub struct Family {
 }
 
 impl Family {
+    /// The file that is loaded unless another is asked for: the one that the code names, or else the base.
+    pub(super) fn default_file(&self) -> Option<usize> {
+        self.named_loads.iter().map(|(_, file)| *file).all_equal_value().ok().or(self.base)
+    }
+
     /// The non-test files that read `key`.
     pub fn readers_of(&self, key: &str) -> &[FileId] {
         self.readers.get(key).map_or(&[], Vec::as_slice)
@@ -118,9 +125,14 @@ impl Config {
         slice_by_key(self.reads_in_file(file), exprs, |read| read.expr.0)
     }
 
-    /// Whether `read` fails, since its configuration is known and declares no such key.
+    /// Whether the configuration of `read` is known, and has no such key.
     pub fn is_undeclared(&self, read: &Read) -> bool {
-        read.is_followed && self.key(read).is_none() && !self.families[read.family].is_flask
+        // Without a schema, the command line or a file of the user's own may add the key that a fallback waits for.
+        let family = &self.families[read.family];
+        read.is_followed
+            && self.key(read).is_none()
+            && !family.is_flask
+            && (!read.is_optional || family.is_schema_known)
     }
 
     /// The key that `read` reads. None if it is never declared.

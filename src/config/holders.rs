@@ -49,6 +49,7 @@ pub struct Access<'i> {
     pub holder: Option<Holder<'i>>,
     /// The settings say that an object of its name is the configuration.
     pub is_given: bool,
+    pub is_mixed: bool,
 }
 
 #[derive(Default)]
@@ -142,6 +143,7 @@ impl<'i> EvidenceCollector<'i> {
                         .iter()
                         .any(|value| matches!(value, Value::Bound(_) | Value::Named(_)));
                 let (is_target, holder) = (module[expr].is_target, held.map(|(holder, _)| holder));
+                let is_mixed = matches!(verdict, Verdict::Declared(_)) && self.values.is_mixed(file, object, key);
                 let is_given = held.is_some_and(|(_, name)| self.settings.names.iter().any(|given| given == name));
                 accesses.push(Access {
                     expr,
@@ -154,6 +156,7 @@ impl<'i> EvidenceCollector<'i> {
                     verdict,
                     holder,
                     is_given,
+                    is_mixed,
                 });
             }
             let Some((holder, name)) = held else { continue };

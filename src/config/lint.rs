@@ -22,7 +22,14 @@ pub struct Finding {
 
 pub fn lint(index: &Index, config: &Config, profiles: &[Profile]) -> Vec<Finding> {
     let mut findings = chain(undeclared_reads(index, config), unhandled(index, config)).collect_vec();
+    let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
     for (at, family) in config.families.iter().enumerate() {
+        // A loader may add keys that no file has.
+        if family.loader.is_some() && !family.is_schema_known {
+            let loading = Loading { index, config, profiles, read: &read, trees: &Trees::default() };
+            let loaded = loading.load_with(Some(at), &Request::default(), None).map(|it| it.values).unwrap_or_default();
+            findings.retain(|finding| finding.kind != "undeclared" || !loaded.contains_key(&finding.key));
+        }
         findings.extend(
             family.keys.iter().filter(|(_, key)| key.is_unread).filter_map(|(name, key)| unread(index, name, key)),
         );
@@ -30,7 +37,6 @@ pub fn lint(index: &Index, config: &Config, profiles: &[Profile]) -> Vec<Finding
             findings.extend(undeclared_in_files(index, family));
         }
         let check = |trees: &mut Trees, &file: &usize| {
-            let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
             invalid(&Loading { index, config, profiles, read: &read, trees }, at, file)
         };
         // A syntax tree stays on its thread, and is worth keeping for many files.
@@ -83,9 +89,7 @@ fn undeclared_reads(index: &Index, config: &Config) -> Vec<Finding> {
             message: format!("`{}` is read, and no file or schema declares it{outcome}{advice}", read.key),
         }
     };
-    // Without a schema, the command line or a file of the user's own may add the key that a fallback waits for.
-    let is_closed = |read: &super::Read| !read.is_optional || config.families[read.family].is_schema_known;
-    reads.filter(|(_, read)| config.is_undeclared(read) && is_closed(read)).map(finding).collect()
+    reads.filter(|(_, read)| config.is_undeclared(read)).map(finding).collect()
 }
 
 fn undeclared_in_files(index: &Index, family: &Family) -> Vec<Finding> {
@@ -93,23 +97,12 @@ fn undeclared_in_files(index: &Index, family: &Family) -> Vec<Finding> {
         let prefix = name.rfind('.').map_or("", |dot| &name[..=dot]);
         family.classes.iter().any(|(_, own)| own == prefix)
     };
-    let aliases = family.keys.values().filter_map(|key| Some((key.field?.symbol.file, key.field?.options?)));
-    let aliases = aliases
-        .flat_map(|(file, options)| {
-            index.module(file).subtree(options).filter_map(move |it| index.module(file).plain_text(it))
-        })
-        .collect_vec();
     let fields = || family.keys.iter().filter(|(_, key)| key.field.is_some()).map(|(name, _)| name.as_str());
     // The loader may take a key for itself before it builds the schema.
-    let is_for_loader = |name: &str| match family.loader {
-        Some(super::Loader::Function(loader) | super::Loader::Variable(loader)) => {
-            index.module(loader.file).texts.iter().any(|text| text.value == name)
-        }
-        None => false,
+    let is_for_loader = |name: &str| {
+        family.loader.is_some_and(|loader| index.module(loader.file()).texts.iter().any(|text| text.value == name))
     };
-    let extra = family.keys.iter().filter(|(name, key)| {
-        key.field.is_none() && is_typed(name) && !aliases.contains(&short_name(name)) && !is_for_loader(name)
-    });
+    let extra = family.keys.iter().filter(|(name, key)| key.field.is_none() && is_typed(name) && !is_for_loader(name));
     let schema = family.schema.map_or("", |class| &index[class].name);
     let findings = |(name, key): (&String, &Key)| {
         let message = format!("`{name}` is set here, and `{schema}` has no such field{}", did_you_mean(name, fields()));

@@ -2,6 +2,7 @@
 
 use super::Family;
 use super::files::files_named;
+use super::inline::inline_loader;
 use crate::flow::{CallGraph, DocumentSource, Edge, Object, Objects};
 use crate::index::{FileId, Index, SymbolRef};
 use crate::knowledge::config::{is_config_name, is_schema_name, reads_file};
@@ -17,6 +18,30 @@ pub enum Loader {
     /// A function, or a class that reads the file as it is constructed.
     Function(SymbolRef),
     Variable(SymbolRef),
+    /// The statements up to `end` of a function, or of a script's main block, which leave it in a variable.
+    Inline {
+        file: FileId,
+        function: Option<SymbolId>,
+        variable: VariableId,
+        end: u32,
+    },
+}
+
+impl Loader {
+    pub fn file(self) -> FileId {
+        match self {
+            Loader::Function(symbol) | Loader::Variable(symbol) => symbol.file,
+            Loader::Inline { file, .. } => file,
+        }
+    }
+
+    pub fn name(self, index: &Index) -> String {
+        let path = &index[self.file()].path;
+        match self {
+            Loader::Function(symbol) | Loader::Variable(symbol) => format!("{path}:{}", index[symbol].name),
+            Loader::Inline { file, end, .. } => format!("{path}, up to line {}", index.module(file).line_at(end)),
+        }
+    }
 }
 
 /// The calls that read configuration files.
@@ -98,6 +123,7 @@ impl<'i> Sources<'i> {
                     pending.extend(module[function].params[position].default.map(|default| (file, default)));
                 } else {
                     pending.push(index.origin(file, part));
+                    pending.extend(option_default(module, part).map(|default| (file, default)));
                 }
             }
         }
@@ -120,7 +146,11 @@ impl<'i> Sources<'i> {
         let index = self.index;
         let takes_mapping = |&(file, expr): &(FileId, ExprId)| {
             let (module, Some(call)) = (index.module(file), index.module(file).as_call(expr)) else { return false };
-            call.args.iter().any(|arg| arg.is_spread)
+            let holds_file = |part: ExprId| {
+                self.objects.of(file, part).iter().any(|object| matches!(object, Object::Document(_, "")))
+            };
+            call.args.iter().any(|arg| module.subtree(arg.value).any(holds_file))
+                || call.args.iter().any(|arg| arg.is_spread)
                 || matches!(
                     module.last_name(call.callee),
                     Some("model_validate" | "model_validate_json" | "parse_obj" | "from_dict" | "structured")
@@ -202,11 +232,45 @@ impl<'i> Sources<'i> {
                     && variable.is_some_and(|variable| self.objects.of_global(symbol.file, variable).iter().any(holds))
             })
         };
+        let inline = |places: &[DocumentSource]| {
+            places.iter().find_map(|&place| inline_loader(index, place)).map(|(loader, _)| loader)
+        };
+        // The only caller of a loader may go on with its work, as by putting the command line on top.
+        let extended = |function: SymbolRef| {
+            let call =
+                self.callers(function).exactly_one().ok().and_then(|edge| inline_loader(index, (edge.file, edge.expr)));
+            call.filter(|(_, goes_on)| *goes_on).map_or(Loader::Function(function), |(loader, _)| loader)
+        };
         by_schema
-            .map(Loader::Function)
+            .map(extended)
             .or_else(|| variable(&builds, &is_built).map(Loader::Variable))
-            .or_else(|| self.best(&reads, &returns_data, |_| true, &is_config_like).map(Loader::Function))
+            .or_else(|| inline(&builds))
+            .or_else(|| self.best(&reads, &returns_data, |_| true, &is_config_like).map(extended))
             .or_else(|| variable(&reads, &is_read).map(Loader::Variable))
+            .or_else(|| inline(&reads))
+    }
+
+    /// The calls of a loader that name one of the family's files, each with that file.
+    pub fn named_loads(&self, family: &Family) -> Vec<(DocumentSource, usize)> {
+        let calls = match family.loader {
+            Some(Loader::Function(loader)) => self.callers(loader).map(|edge| (edge.file, edge.expr)).collect_vec(),
+            Some(Loader::Inline { file, function, end, .. }) => {
+                let module = self.index.module(file);
+                let own = module
+                    .calls
+                    .iter()
+                    .filter(|call| module.owner_of(call.expr) == function && module.start_of(call.expr) < end);
+                own.map(|call| (file, call.expr)).collect()
+            }
+            _ => Vec::new(),
+        };
+        let named = |call: DocumentSource| {
+            Some((
+                call,
+                self.named_files(call, 0).into_iter().filter(|file| family.files.contains(file)).exactly_one().ok()?,
+            ))
+        };
+        calls.into_iter().filter_map(named).collect()
     }
 
     fn best(
@@ -232,6 +296,16 @@ impl<'i> Sources<'i> {
         };
         all.iter().enumerate().max_by_key(rank).map(|(_, function)| *function)
     }
+}
+
+/// The default of the `argparse` option that `args.name` reads.
+fn option_default(module: &Module, expr: ExprId) -> Option<ExprId> {
+    let (_, name) = module.as_attribute(expr)?;
+    let is_named = |arg: &Argument| {
+        module.plain_text(arg.value).is_some_and(|flag| flag.trim_start_matches('-').replace('-', "_") == name)
+    };
+    let mut options = module.calls.iter().filter(|call| module.last_name(call.callee) == Some("add_argument"));
+    module.keyword_arg(options.find(|call| call.args.iter().any(is_named))?, "default")
 }
 
 /// Of several files with one name, those nearest to the code.

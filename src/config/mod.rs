@@ -7,6 +7,7 @@ mod files;
 mod flask;
 mod holders;
 mod hydra;
+mod inline;
 pub mod lint;
 pub mod load;
 mod loaders;

@@ -1,6 +1,6 @@
 //! How a key can be set without editing a file, as far as the code that loads the configuration shows.
 
-use super::{Config, Loader, Override};
+use super::{Config, Override};
 use crate::index::{Access, Index, SymbolRef};
 use crate::knowledge::config::{COMMAND_LINE_PARSERS, is_loader};
 
@@ -26,7 +26,7 @@ pub fn find_overrides(index: &Index, config: &mut Config) {
         // With a schema, the loader is the module that instantiates it. Without one, there must be only one base file.
         let only_file = config.families.iter().filter(|family| family.base.is_some() && family.is_read).count() == 1;
         let loaded = config.families.iter_mut().find(|family| match (family.loader, family.schema) {
-            (Some(Loader::Function(loader) | Loader::Variable(loader)), _) if loader.file == file => true,
+            (Some(loader), _) if loader.file() == file => true,
             _ if let Some(app) = &family.app => app.sources.iter().any(|(user, _)| *user == file),
             (_, Some(schema)) => index.calls_of(schema).any(|call| call.file == file),
             _ => only_file && family.is_read,

@@ -54,7 +54,7 @@ impl<'i> Reader<'i> {
         let nested = group.map(|((family, name), is_followed)| ((*family, format!("{name}.")), *is_followed));
         let (scope, is_followed) = match (&access.verdict, nested) {
             (_, Some((scope, is_followed))) if self.solver.is_declared(&scope, access.key) => (scope, is_followed),
-            (Verdict::Declared(keys), _) => return Some((keys.first()?.clone(), true)),
+            (Verdict::Declared(keys), _) => return Some((keys.first()?.clone(), !access.is_mixed)),
             (Verdict::Undeclared((family, name)), _) => ((*family, name.strip_suffix(access.key)?.to_owned()), true),
             (Verdict::NoKey, _) => return None,
             (Verdict::Open, Some((scope, _))) => (scope, false),

@@ -38,6 +38,7 @@ pub fn add_fields(
             nested_schema(index, &field).filter(|&other| is_within_limits && other != class && includes(other));
         let variable =
             environment_variable(index, class, &field, family.keys.get(prefix.trim_end_matches('.')), family.schema);
+        adopt_alias(index, class, &field, prefix, family);
         let key = family.keys.entry(name.clone()).or_default();
         if key.field.is_none() {
             (key.field, key.variable) = (Some(field), variable);
@@ -51,6 +52,34 @@ pub fn add_fields(
     members
         .filter(|&member| index[member].kind.is_function())
         .for_each(|method| read_method(index, method, prefix, family));
+}
+
+/// Moves what the files set under the field's alias to the field's own key.
+fn adopt_alias(index: &Index, class: SymbolRef, field: &Field, prefix: &str, family: &mut Family) {
+    let (module, own) = (index.module(field.symbol.file), index[field.symbol].short_name());
+    let call = field.options.and_then(|options| module.as_call(options));
+    let written = ["validation_alias", "alias"].iter().filter_map(|keyword| module.keyword_arg(call?, keyword));
+    let aliases =
+        written.flat_map(|alias| module.subtree(alias)).filter_map(|part| module.plain_text(part)).collect_vec();
+    let has_generator =
+        || index.classes_above(class).any(|it| index.module(it.file).slice(index[it].span).contains("alias_generator"));
+    let letters = |name: &str| name.replace(['_', '-'], "").to_lowercase();
+    let is_there = family.keys.contains_key(&format!("{prefix}{own}"));
+    let generated = || {
+        let mut names =
+            family.keys.iter().filter(|(_, key)| key.field.is_none()).filter_map(|(name, _)| name.strip_prefix(prefix));
+        names.find(|name| letters(name) == letters(own))
+    };
+    let alias = aliases.into_iter().find(|alias| family.keys.contains_key(&format!("{prefix}{alias}")));
+    let alias = alias.or_else(|| (!is_there && family.base.is_some() && has_generator()).then(generated)?);
+    let Some(alias) = alias.filter(|_| !is_there).map(|alias| format!("{prefix}{alias}")) else { return };
+    let moved = family
+        .keys
+        .extract_if(.., |name, _| {
+            name.strip_prefix(&alias).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        })
+        .collect_vec();
+    family.keys.extend(moved.into_iter().map(|(name, key)| (format!("{prefix}{own}{}", &name[alias.len()..]), key)));
 }
 
 /// The variable from which pydantic-settings reads `field`. `outer` is the key around it, and `root` the whole schema.

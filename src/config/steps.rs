@@ -20,7 +20,9 @@ pub fn step(module: &Module, expr: ExprId) -> Option<Step<'_>> {
             Some(Step { object, key: module.slice(name), is_item: false, is_optional: false })
         }
         ExprKind::Index { object, key } => {
-            Some(Step { object, key: text(Some(key))?, is_item: true, is_optional: false })
+            let is_optional =
+                module.enclosing_in_body(module[expr].block).any(|kind| matches!(kind, BlockKind::Try(_)));
+            Some(Step { object, key: text(Some(key))?, is_item: true, is_optional })
         }
         ExprKind::Call(call) => {
             let call = &module[call];

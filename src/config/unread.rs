@@ -13,7 +13,7 @@ use crate::prelude::*;
 pub struct Mentions<'i> {
     /// Of attributes, in strings, and in `${…}`.
     names: FxHashSet<&'i str>,
-    /// The names under which it assigns an item, or sets an attribute by a call.
+    /// The names under which it assigns an item or sets an attribute by a call, and those that it asks for with `in`.
     added: FxHashSet<&'i str>,
     /// The start and the end of each format string that may build a name.
     patterns: FxHashSet<(&'i str, &'i str)>,
@@ -79,6 +79,18 @@ impl<'i> Mentions<'i> {
             if let ExprKind::Index { key, .. } = module[write.target].kind { Some(key) } else { None }
         });
         found.added.extend(assigned.filter_map(|key| module.plain_text(key)));
+        let tested = module.exprs.iter().filter_map(|expr| match expr.kind {
+            ExprKind::Compare { left, operator: Comparison::In | Comparison::NotIn, .. } => module.plain_text(left),
+            _ => None,
+        });
+        found.added.extend(tested);
+        // `"%(name)s" % config` and `"{name}".format_map(config)`.
+        let fields = module
+            .texts
+            .iter()
+            .filter(|text| !text.is_formatted)
+            .flat_map(|text| chain(text.value.split("%(").skip(1), text.value.split('{').skip(1)));
+        found.names.extend(fields.filter_map(|rest| rest.split_once([')', '}', ':', '!'])).map(|(name, _)| name));
         for call in &module.calls {
             if matches!(module.last_name(call.callee), Some("setattr" | "__setattr__" | "setdefault" | "update")) {
                 let parts = call
@@ -132,15 +144,18 @@ impl<'i> Mentions<'i> {
             let last = name.rsplit('.').next().unwrap_or(name);
             let mut prefixes =
                 once(0).chain(name.match_indices('.').map(|(dot, _)| dot + 1)).map(|end| name[..end].to_owned());
-            !(key.is_group || key.is_read_by_schema || family.readers.contains_key(*name) || last.starts_with('_'))
-                && !key
+            !(key.is_group
+                || key.is_read_by_schema
+                || family.readers.contains_key(*name)
+                || last.starts_with('_')
+                || key
                     .field
                     .and_then(|field| index.parent(field.symbol))
                     .is_some_and(|class| self.listed.contains(&class))
-                && !self.names.contains(last)
-                && !self.patterns.iter().any(|(start, end)| {
+                || self.names.contains(last)
+                || self.patterns.iter().any(|(start, end)| {
                     last.len() > start.len() + end.len() && last.starts_with(start) && last.ends_with(end)
-                })
+                }))
                 && !prefixes.any(is_used_whole)
         };
         let unread = family.keys.iter().filter(is_unread).map(|(name, _)| name.clone()).collect_vec();

@@ -99,10 +99,10 @@ impl<'i> ValueReader<'i> {
     pub fn changed_holders(&self, file: FileId) -> FxHashMap<ExprId, Vec<Scope>> {
         let module = self.index.module(file);
         let calls = module.calls.iter().filter(|call| module.last_name(call.callee).is_some_and(changes_object));
-        let subjects = calls.flat_map(|call| {
-            chain(module.as_attribute(call.callee).map(|(object, _)| object), call.args.first().map(|arg| arg.value))
+        let subjects = calls.filter_map(|call| changed_object(self.index, file, call));
+        let assigned = module.writes.iter().filter(|write| {
+            write.kind == WriteKind::Update || matches!(module[write.target].kind, ExprKind::Index { .. })
         });
-        let assigned = module.writes.iter().filter(|write| matches!(module[write.target].kind, ExprKind::Index { .. }));
         let all = subjects.chain(assigned.map(|write| module.without_subscript(write.target)));
         all.map(|subject| (subject, self.scopes_of(file, subject))).filter(|(_, scopes)| !scopes.is_empty()).collect()
     }
@@ -111,6 +111,23 @@ impl<'i> ValueReader<'i> {
         let families = self.documents.get(&source).into_iter().flatten().copied();
         let has_it = |&family: &usize| key.is_empty() || self.families[family].keys.contains_key(key);
         families.filter(has_it).map(|family| (family, format!("{key}{}", optional(!key.is_empty(), ".")))).collect()
+    }
+
+    /// Whether `expr` may hold something with keys of its own beside a configuration.
+    pub fn is_mixed(&self, file: FileId, expr: ExprId, name: &str) -> bool {
+        let objects = self.objects.of(file, expr);
+        let is_alien = |object: &Object| match *object {
+            Object::Document(source, _) => {
+                !self.documents.contains_key(&source) && objects.iter().all(|it| !matches!(it, Object::Instance(_)))
+            }
+            Object::Instance(class) => {
+                !self.index.is_test_code(class)
+                    && self.schemas_of(class).is_empty()
+                    && self.index.declaring_class(class, name).is_some()
+            }
+            _ => false,
+        };
+        objects.iter().any(is_alien)
     }
 
     /// Whether `expr` holds the content of a file, of whichever configuration.
@@ -198,4 +215,18 @@ impl<'i> ValueReader<'i> {
             || chain([class], below.take(4).flatten()).any(|class| index.declaring_class(class, name).is_some());
         is_open.then(Vec::new)
     }
+}
+
+/// The receiver of a method, or the first argument of a function.
+pub fn changed_object(index: &Index, file: FileId, call: &Call) -> Option<ExprId> {
+    let module = index.module(file);
+    let is_function = index.external(file, call.callee).is_some_and(|name| !name.contains('('));
+    let is_of_other_library = |name: &str| {
+        name.contains('.')
+            && !["omegaconf.", "dataclasses.", "attr", "copy.", "object."].iter().any(|known| name.starts_with(known))
+    };
+    if is_function && index.external(file, call.callee).is_some_and(is_of_other_library) {
+        return None;
+    }
+    module.as_attribute(call.callee).filter(|_| !is_function).map(|(object, _)| object).or(module.arg(call, 0, ""))
 }

@@ -34,11 +34,21 @@ impl Interpreter<'_> {
                     None => self.missing_attribute(object, name),
                 },
                 Shape::Class(ref class) => self.attribute_of_class(*id, &class.clone(), name),
-                Shape::Node { is_list: false, .. } if !collections::MAPPING_METHODS.contains(&name) => self
-                    .entry(*id, name)?
-                    .map_or_else(|| self.error("AttributeError", format!("Missing key {name}")), Ok),
+                Shape::Node { is_list: false, .. }
+                    if !collections::MAPPING_METHODS.contains(&name) && !name.starts_with("merge_with") =>
+                {
+                    match self.entry(*id, name)? {
+                        Some(found) => Ok(found),
+                        // It may be a method of a library's dictionary that is not evaluated.
+                        None if self.catchers.is_empty() => {
+                            Ok(Value::unknown(&self.reason(format!("there is no key `{name}`"))).may_be(object))
+                        }
+                        None => self.error("AttributeError", format!("Missing key {name}")),
+                    }
+                }
+                Shape::Node { is_list: false, .. } => method(),
                 Shape::Dictionary if name.starts_with("from_") => method(),
-                _ if collections::is_method(name) => method(),
+                _ if collections::is_method(name, self.heap[*id].is_mapping()) => method(),
                 _ => self.no_attribute(object, name),
             },
             Kind::Text(_) if strings::METHODS.split(' ').any(|known| known == name) => method(),
@@ -46,6 +56,10 @@ impl Interpreter<'_> {
                 if matches!(name, "index" | "count" | "is_integer" | "bit_length") =>
             {
                 method()
+            }
+            // A dictionary gives a key that is a member of a `str` enum as its text.
+            Kind::Text(_) if matches!(name, "name" | "value") && self.catchers.is_empty() => {
+                self.unknown("text is used as an enum's member")
             }
             Kind::None | Kind::Text(_) if !name.starts_with('_') => self.no_attribute(object, name),
             _ => self.unknown(format!("the attribute `{name}` is not evaluated")),
@@ -116,12 +130,22 @@ impl Interpreter<'_> {
                 "staticmethod" => Ok(record.args.at(0)),
                 "classmethod" => bind(record.args.at(0), class.as_ref().unwrap_or(receiver)),
                 "property" if class.is_some() => self.call(&record.args.at(0), Arguments::of([receiver.clone()])),
+                "cached_property" if class.is_some() => {
+                    let (getter, value) =
+                        (record.args.at(0), self.call(&record.args.at(0), Arguments::of([receiver.clone()]))?);
+                    if let Kind::Function(closure) = &getter.kind {
+                        self.store(receiver, &closure.code.name, value.clone());
+                    }
+                    Ok(value)
+                }
                 "validator" => self.bound(record.args.at(0), receiver),
                 "field" => {
                     record.args.get(0, "default").cloned().map_or_else(|| self.unknown("a field has no default"), Ok)
                 }
                 _ => Ok(attribute),
             },
+            // It may be a method under a decorator that is not evaluated.
+            Kind::Unknown(_) => Ok(attribute.may_be(receiver)),
             _ if self.class_of(&attribute).is_some_and(|class| self.class_attribute(class, "__get__").is_some()) => {
                 self.unknown("a descriptor is not evaluated")
             }
@@ -158,7 +182,7 @@ impl Interpreter<'_> {
 
     pub(super) fn set_attribute(&mut self, object: &Value, name: &str, value: Value) -> Eval<()> {
         let value = self.assigned_here(object, &Value::text(name), value);
-        let class = self.class_of(object);
+        let class = self.class_of(object.known()?);
         if let Some(hook) = class.and_then(|class| self.class_attribute(class, "__setattr__")) {
             return self.call(&hook, Arguments::of([object.clone(), Value::text(name), value])).map(drop);
         }

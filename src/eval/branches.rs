@@ -7,9 +7,6 @@
 use super::*;
 use crate::model::tree::*;
 
-/// A loop over unknown items runs this often, so that what one round makes unknown spreads in the next.
-const UNKNOWN_ROUNDS: usize = 3;
-
 impl Interpreter<'_> {
     /// Runs code that may not run. A fatal exception undoes it, unless it may have left before that.
     pub(super) fn in_doubt<T>(&mut self, reason: &Name, code: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<T> {
@@ -160,7 +157,9 @@ impl Interpreter<'_> {
                 let mut items = items.into_iter();
                 self.repeat(otherwise, |this| items.next().map_or(Ok(false), |item| body(this, item).map(|()| true)))
             }
-            Err(reason) => self.unknown_rounds(&reason, otherwise, |this| body(this, Value::unknown(&reason))),
+            Err(reason) => {
+                self.unknown_rounds(&reason, otherwise, |this| body(this, Value::unknown(&reason).may_be(items)))
+            }
         }
     }
 
@@ -170,18 +169,22 @@ impl Interpreter<'_> {
         otherwise: &[Statement],
         mut body: impl FnMut(&mut Self) -> Eval<()>,
     ) -> Eval<()> {
-        let mut rounds = 0..UNKNOWN_ROUNDS;
-        self.repeat(otherwise, |this| rounds.next().map_or(Ok(false), |_| this.maybe(reason, &mut body).map(|_| true)))
+        // What one round makes unknown spreads in the next, so rounds go on until one loses nothing.
+        let mut losses = None;
+        self.repeat(otherwise, |this| {
+            let is_settled = losses.replace(this.heap.losses) == Some(this.heap.losses);
+            if is_settled { Ok(false) } else { this.maybe(reason, &mut body).map(|_| true) }
+        })
     }
 
     pub(super) fn while_loop(&mut self, test: &Expr, body: &[Statement], otherwise: &[Statement]) -> Eval<()> {
-        let (start, mut unknown_rounds) = (self.possible_exits.len(), 0);
+        let (start, mut losses) = (self.possible_exits.len(), None);
         self.repeat(otherwise, |this| {
             let test = this.test(test)?;
-            unknown_rounds += usize::from(test.is_err() || this.doubt_since(start).is_some());
+            let is_in_doubt = test.is_err() || this.doubt_since(start).is_some();
             match test {
                 Ok(false) => Ok(false),
-                _ if unknown_rounds > UNKNOWN_ROUNDS => Ok(false),
+                _ if is_in_doubt && losses.replace(this.heap.losses) == Some(this.heap.losses) => Ok(false),
                 Ok(true) => this.suite(body).map(|()| true),
                 Err(reason) => this.maybe(&reason, |this| this.suite(body)).map(|_| true),
             }
@@ -203,13 +206,13 @@ impl Interpreter<'_> {
         otherwise: &[Statement],
     ) -> Eval<()> {
         // A handler that raises in its turn cannot make the load succeed, so it is passed over.
-        let resumes = |handler: &&Handler| !self.always_fails(&handler.body) || !self.catchers.is_empty();
-        let mut caught = Vec::new();
-        for handler in handlers.iter().filter(resumes).collect_vec() {
+        let (mut caught, mut resuming) = (Vec::new(), Vec::new());
+        for handler in handlers {
             let types = handler.types.as_ref().map_or(Ok(Value::library("BaseException")), |types| self.expr(types))?;
+            resuming.extend((!self.always_fails(&handler.body) || !self.catchers.is_empty()).then(|| types.clone()));
             caught.push((types, handler));
         }
-        let types = Value::tuple(caught.iter().map(|(types, _)| types.clone()));
+        let types = Value::tuple(resuming);
         self.protected(types, body, otherwise, |this, exception| {
             let mut doubt = None;
             for (types, handler) in &caught {

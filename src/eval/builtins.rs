@@ -220,6 +220,10 @@ impl Interpreter<'_> {
 
     /// `parent` is the copy that will hold this one.
     fn copy_into(&mut self, value: &Value, parent: Option<Id>) -> Eval {
+        if let Kind::Tuple(items) = &value.kind {
+            let items = items.iter().map(|item| self.nested(|this| this.copy_into(item, None)));
+            return Ok(value.converted(Kind::Tuple(items.collect::<Eval<_>>()?)));
+        }
         let Some(id) = value.as_object().filter(|&id| self.class_at(id).is_none()) else { return Ok(value.clone()) };
         let (copy, mut object) = (self.heap.copy(id), self.heap[id].clone());
         if let Shape::Node { parent: own, .. } = &mut object.shape {

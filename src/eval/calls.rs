@@ -1,7 +1,7 @@
 //! Calls a value of any kind.
 
 use super::*;
-use crate::knowledge::config::leaves_arguments_alone;
+use crate::knowledge::config::{changes_collection, leaves_arguments_alone};
 use crate::model::ParamKind;
 use crate::model::tree::*;
 
@@ -95,13 +95,12 @@ impl Interpreter<'_> {
     pub(super) fn call_expr(&mut self, callee: &Expr, written: &[Argument], is_statement: bool) -> Eval {
         let (function, args) = (self.expr(callee)?, self.arguments(written)?);
         self.frame.offset = callee.span.start;
-        let given = if is_statement {
-            args.values().filter(|it| it.as_object().is_some()).cloned().collect()
-        } else {
-            Vec::new()
-        };
-        let result = self.call(&function, args);
         let name = self.frame.file.map_or("", |file| self.index.module(file).slice(callee.span));
+        let changes_arguments = is_statement || name.starts_with("heapq.");
+        let changes_receiver = is_statement || changes_collection(crate::model::short_name(name));
+        let given = args.values().filter(|_| changes_arguments).chain(changes_receiver.then_some(&function));
+        let given = given.filter(|it| !it.objects().is_empty()).cloned().collect_vec();
+        let result = self.call(&function, args);
         if let Err(Exit::Unknown(reason)) = &result
             && !leaves_arguments_alone(function.as_library().unwrap_or(name))
         {
@@ -130,6 +129,22 @@ impl Interpreter<'_> {
     pub(super) fn call_method(&mut self, object: &Value, name: &str, args: Arguments) -> Eval {
         let method = self.attribute(object, name)?;
         self.call(&method, args)
+    }
+
+    /// Runs a function up to the offset `end`, and gives what its variable then holds.
+    pub fn variable_after(&mut self, function: &Value, args: Arguments, end: u32, variable: &str) -> Eval {
+        let Kind::Function(closure) = &function.known()?.kind else { return self.unknown("a function is expected") };
+        let scope = self.heap.add(Shape::Scope(Some(closure.scope)));
+        self.heap.change(scope).entries = self.bind_arguments(closure, args)?;
+        self.frame = Frame { file: closure.file, scope, ..Frame::default() };
+        self.run_until(&closure.code.body, end, variable)
+    }
+
+    pub(super) fn run_until(&mut self, body: &[Statement], end: u32, variable: &str) -> Eval {
+        match self.suite(&body[..body.partition_point(|statement| statement.span.start < end)]) {
+            Err(Exit::Return(_)) => self.unknown("the function returns before it has loaded its configuration"),
+            result => result.and_then(|()| self.variable(variable)),
+        }
     }
 
     fn call_function(&mut self, closure: &Closure, args: Arguments) -> Eval {

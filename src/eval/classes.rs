@@ -49,11 +49,12 @@ impl Class {
         let is_known = |base: &Name| {
             matches!(
                 short_name(base),
-                "object" | "ABC" | "Generic" | "Protocol" | "BaseModel" | "BaseSettings" | "NamedTuple" | "dict"
+                "object" | "ABC" | "Generic" | "Protocol" | "BaseModel" | "BaseSettings" | "NamedTuple"
             ) || base.ends_with("Error")
                 || &**base == "Exception"
         };
-        !self.is_enum() && !self.library_bases.iter().all(is_known)
+        // pydantic 1 converts values by other rules.
+        !self.is_enum() && !self.library_bases.iter().all(|base| is_known(base) && !base.starts_with("pydantic.v1"))
     }
 }
 
@@ -197,9 +198,15 @@ impl Interpreter<'_> {
             return self.member_with(id, &args.at(0))?.map_or_else(|| missing(self), Ok);
         } else if class.derives_from("TypedDict") {
             return self.call_library("dict", args);
+        } else if class.derives_from("dict")
+            && self.heap[id].entries.keys().all(|name| name.ends_with("attr__"))
+            && class.ancestors.is_empty()
+        {
+            // A dictionary whose keys are attributes too.
+            return self.call_library("easydict.EasyDict", args);
         } else if self.class_attribute(id, "__new__").is_some()
             || class.keywords.contains_key("metaclass")
-                && !class.keywords["metaclass"].as_library().is_some_and(|name| name == "abc.ABCMeta")
+                && class.keywords["metaclass"].as_library() != Some("abc.ABCMeta")
         {
             return self.unknown(format!("the construction of `{}` is not evaluated", class.name));
         }
@@ -226,7 +233,7 @@ impl Interpreter<'_> {
         };
         if class.is_model() {
             return self.initialise_model(instance, args);
-        } else if class.has_unknown_base() || class.derives_from("dict") {
+        } else if class.has_unknown_base() {
             return self.unknown(format!("the base class of `{}` is not evaluated", class.name));
         } else if !args.positional.is_empty() {
             self.heap.set(id, "args", Value::tuple(args.positional));
@@ -279,6 +286,7 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn is_subclass(&self, class: &Value, wanted: &Value) -> Eval<bool> {
+        self.spend(1)?;
         let own = self.class_of_class(class.known()?);
         match &wanted.known()?.kind {
             Kind::Tuple(options) => branches::any(options.iter().map(|option| self.is_subclass(class, option))),
@@ -300,6 +308,8 @@ impl Interpreter<'_> {
                         || library_types(base).contains(&wanted)
                         || (is_error(base) && is_caught_by(base, wanted))
                         || (wanted == "Exception" && is_error(base))
+ // What a validator raises reaches the caller so.
+ || (wanted == "ValidationError" && matches!(base, "ValueError" | "AssertionError"))
                 };
                 let is_settled = is_error(wanted)
                     || !library_types(wanted).is_empty()

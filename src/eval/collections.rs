@@ -1,17 +1,21 @@
 //! Lists, tuples, sets and dictionaries: their items and their methods.
 
 use super::*;
+use crate::knowledge::config::changes_collection;
 
 pub const MAPPING_METHODS: [&str; 9] =
     ["get", "keys", "values", "items", "pop", "setdefault", "update", "copy", "clear"];
-const CHANGING_METHODS: &str =
-    "append extend insert remove pop clear sort reverse add discard update setdefault popitem";
 const OTHER_METHODS: &str = "index count union intersection difference issubset issuperset isdisjoint symmetric_difference difference_update intersection_update fromkeys move_to_end";
 
-pub fn is_method(name: &str) -> bool {
-    MAPPING_METHODS.contains(&name)
-        || name.starts_with('_')
-        || chain(CHANGING_METHODS.split(' '), OTHER_METHODS.split(' ')).contains(&name)
+/// Whether a dictionary, or else a list or a set, may have this attribute.
+pub fn is_method(name: &str, is_mapping: bool) -> bool {
+    let of_sequences = changes_collection(name) || OTHER_METHODS.split(' ').contains(&name) || name == "copy";
+    name.starts_with("__")
+        || if is_mapping {
+            MAPPING_METHODS.contains(&name) || matches!(name, "popitem" | "fromkeys" | "move_to_end")
+        } else {
+            of_sequences
+        }
 }
 
 impl Interpreter<'_> {
@@ -61,7 +65,13 @@ impl Interpreter<'_> {
 
     pub(super) fn entry(&mut self, id: Id, key: &str) -> Eval<Option<Value>> {
         match (self.heap[id].entries.get(key).cloned(), &self.heap[id].gap) {
-            (Some(value), _) => self.resolved(id, &value).map(Some),
+            (Some(value), _) => {
+                let resolved = self.resolved(id, &value)?;
+                // What an interpolation gives takes the type of its field.
+                let needs_type =
+                    !resolved.is_same(&value) && resolved.known().is_ok() && resolved.as_object().is_none();
+                if needs_type { self.as_child(id, key, resolved) } else { Ok(resolved) }.map(Some)
+            }
             (None, Some(reason)) => Err(Exit::Unknown(reason.clone())),
             (None, None) => Ok(None),
         }
@@ -75,9 +85,9 @@ impl Interpreter<'_> {
         };
         let mut entries = self.heap[id].entries.clone();
         self.spend(entries.len() / 16)?;
-        entries
-            .values_mut()
-            .try_for_each(|value| or_unknown(self.resolved(id, value)).map(|resolved| *value = resolved))?;
+        for (key, value) in entries.iter_mut().filter(|(_, value)| value.as_text().is_some()) {
+            *value = or_unknown(self.entry(id, key).map(|found| found.unwrap_or(Value::NONE)))?;
+        }
         Ok((entries, self.heap[id].gap.clone()))
     }
 
@@ -89,15 +99,17 @@ impl Interpreter<'_> {
     pub(super) fn items(&mut self, whole: &Value) -> Eval<Vec<Value>> {
         let id = match (whole.known()?.plain(), self.as_mapping(whole)) {
             (_, Some(id)) | (&Kind::Object(id), _) => id,
-            (Kind::Tuple(items), _) => return self.spend(items.len() / 16).map(|()| items.to_vec()),
-            (Kind::Text(text), _) => return Ok(text.chars().map(|c| Value::text(c.to_string())).collect()),
+            (Kind::Tuple(items), _) => return self.spend(items.len() / 4).map(|()| items.to_vec()),
+            (Kind::Text(text), _) => {
+                return self.spend(text.len()).map(|()| text.chars().map(|c| Value::text(c.to_string())).collect());
+            }
             (Kind::None | Kind::Int(_) | Kind::Float(_) | Kind::Bool(_), _) => {
                 return self.error("TypeError", format!("'{}' object is not iterable", self.type_name(whole)));
             }
             _ => return self.unknown("these items are not evaluated"),
         };
         let object = &self.heap[id];
-        self.spend((object.items.len() + object.entries.len()) / 16)?;
+        self.spend((object.items.len() + object.entries.len()) / 4)?;
         match (&object.shape, &object.gap) {
             (_, Some(reason)) => Err(Exit::Unknown(reason.clone())),
             _ if self.as_mapping(whole).is_some() => Ok(object.entries.keys().map(|key| self.key_value(key)).collect()),
@@ -196,7 +208,7 @@ impl Interpreter<'_> {
                 self.heap.change(id).items[at] = self.as_child(id, "", value)?;
             }
             (_, Some(_)) => _ = self.call_method(whole, "__setitem__", Arguments::of([key.clone(), value]))?,
-            _ => {}
+            _ => return self.unknown("this item is not assigned"),
         }
         Ok(())
     }
@@ -206,7 +218,7 @@ impl Interpreter<'_> {
         let result =
             if is_mapping { self.mapping_method(id, name, args) } else { self.sequence_method(id, name, args) };
         if let Err(Exit::Unknown(reason)) = &result
-            && (CHANGING_METHODS.split(' ').contains(&name)
+            && (changes_collection(name)
                 || name.ends_with("_update")
                 || name.starts_with("from_")
                 || name.starts_with("__"))
@@ -277,6 +289,15 @@ impl Interpreter<'_> {
             "clear" => {
                 self.heap.change(id).entries.clear();
                 Ok(Value::NONE)
+            }
+            "merge_with" | "merge_with_dotlist" | "merge_with_cli" => {
+                let layer = if name == "merge_with" {
+                    Ok(args.at(0))
+                } else {
+                    self.call_library("omegaconf.OmegaConf.from_cli", args)
+                };
+                let whole = Kind::Object(id).into();
+                self.change(&whole, |this| this.merge(&whole, &layer?)).map(|()| Value::NONE)
             }
             _ => self.flask_method(id, name, args),
         }

@@ -105,7 +105,7 @@ impl Interpreter<'_> {
         let is_list = root.as_object().is_some_and(|id| self.heap[id].is_list());
         let name = first.parse().ok().filter(|_| is_list).map_or_else(|| Value::text(first), Value::int);
         let Some(rest) = rest else { return self.set_item(root, &name, value) };
-        if !is_list && !self.at_dotted(root, first)?.is_some_and(|inner| inner.as_object().is_some()) {
+        if !is_list && self.at_dotted(root, first)?.is_none_or(|inner| inner.as_object().is_none()) {
             let inner = self.dictionary([]);
             self.set_item(root, &name, inner)?;
         }
@@ -219,13 +219,25 @@ impl Interpreter<'_> {
                     && self.class_of_class(held).is_none()
             };
             let shared = self.heap[holder].entries.iter().filter(|(name, held)| {
-                held.as_record("property").is_some()
+                held.as_record("property").or(held.as_record("cached_property")).is_some()
                     || (is_data(held)
                         && !self
                             .class_at(holder)
                             .is_some_and(|class| class.dataclass.is_some() && class.annotations.contains_key(*name)))
             });
             names.extend(shared.map(|(name, _)| name.clone()));
+        }
+        // A wrapper hands out the keys of the mapping that it holds.
+        if self.symbol_of_class(value).is_some_and(|class| self.index.method(class, "__getattr__").is_some()) {
+            let held = self.heap[id]
+                .entries
+                .iter()
+                .filter(|(name, _)| name.starts_with('_'))
+                .filter_map(|(_, held)| held.as_object());
+            names.extend(
+                held.filter(|&inner| self.heap[inner].is_mapping())
+                    .flat_map(|inner| self.heap[inner].entries.keys().cloned()),
+            );
         }
         let public = names.into_iter().unique().filter(|name| !name.starts_with('_'));
         Ok(Some(public.map(|name| (name.to_string(), self.lenient_attribute(value, &name))).collect()))

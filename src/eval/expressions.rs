@@ -15,10 +15,16 @@ impl Interpreter<'_> {
                 literal(written).map_or_else(|| self.unknown(format!("`{written}` is not evaluated")), Ok)
             }
             ExprKind::Text(parts) => self.text_literal(parts),
-            ExprKind::Attribute(object, name) => self.expr(object).and_then(|object| self.attribute(&object, name)),
+            ExprKind::Attribute(object, name) => {
+                let object = self.expr(object)?;
+                let found = or_unknown(self.attribute(&object, name))?;
+                Ok(if object.known().is_err() { found.may_be(&object) } else { found })
+            }
             ExprKind::Index(object, key) => {
                 let (object, key) = (self.expr(object)?, self.expr(key)?);
-                self.item(&object, &key)
+                let found = or_unknown(self.item(&object, &key))?;
+                let is_unsure = key.known().is_err() || object.as_object().is_none_or(|id| self.heap[id].gap.is_some());
+                Ok(if is_unsure { found.may_be(&object) } else { found })
             }
             ExprKind::Slice(bounds) => {
                 let bounds = bounds.iter().map(|bound| bound.as_ref().map_or(Ok(Value::NONE), |it| self.expr(it)));
@@ -132,7 +138,13 @@ impl Interpreter<'_> {
             Collection::Dictionary => Shape::Dictionary,
             Collection::Generator => Shape::Iterator,
         });
-        fill(self, id)?;
+        match fill(self, id) {
+            // A generator is evaluated whole here, though the program may stop taking items before the one that fails.
+            Err(Exit::Raise(_)) if kind == Collection::Generator && !self.heap[id].items.is_empty() => {
+                return self.unknown("a later item of this generator raises an exception");
+            }
+            result => result?,
+        }
         let built = Kind::Object(id).into();
         if kind == Collection::Tuple { self.items(&built).map(Value::tuple) } else { Ok(built) }
     }
@@ -165,7 +177,10 @@ impl Interpreter<'_> {
                 self.branch(holds, |this| this.comprehend(id, part, rest), |_| Ok(()))
             }
             Some((Clause::For(target, items), rest)) => {
-                let items = self.expr(items)?;
+                let mut items = self.expr(items)?;
+                if self.heap[id].is_list() && self.is_set(&items) && !self.frame.is_in_message {
+                    items = or_unknown(self.ordered_items(&items).map(Value::tuple))?;
+                }
                 self.for_each(&items, &[], |this, item| {
                     this.assign(target, item).and_then(|()| this.comprehend(id, part, rest))
                 })

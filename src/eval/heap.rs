@@ -47,6 +47,11 @@ impl Object {
         matches!(self.shape, Shape::List | Shape::Node { is_list: true, .. })
     }
 
+    fn unknowns(&self) -> usize {
+        let values = chain(&self.items, self.entries.values()).filter(|_| self.gap.is_none() || self.items.is_empty());
+        values.filter(|value| value.known().is_err()).count() + if self.gap.is_some() { usize::MAX / 2 } else { 0 }
+    }
+
     /// Keeps only what `earlier` agrees with.
     fn weaken(&mut self, earlier: &Object, reason: &Name) {
         let unknown = Value::unknown(reason);
@@ -72,6 +77,10 @@ struct Journal {
 pub struct Heap {
     objects: Vec<Object>,
     journals: Vec<Journal>,
+    /// How often a known value has become unknown.
+    pub losses: usize,
+    /// How many items and entries were copied. The interpreter counts them against its budget.
+    pub copied: usize,
 }
 
 impl Heap {
@@ -93,6 +102,7 @@ impl Heap {
     }
 
     pub fn copy(&mut self, id: Id) -> Id {
+        self.copied += self.objects[id].items.len() + self.objects[id].entries.len();
         self.objects.push(self.objects[id].clone());
         self.objects.len() - 1
     }
@@ -125,6 +135,7 @@ impl Heap {
         for (id, earlier) in self.journals.pop().into_iter().flat_map(|journal| journal.before) {
             work += earlier.entries.len() + earlier.items.len();
             doubt.into_iter().for_each(|reason| self.objects[id].weaken(&earlier, reason));
+            self.losses += usize::from(self.objects[id].unknowns() > earlier.unknowns());
             if let Some(outer) = self.journals.last_mut().filter(|outer| id < outer.first_new) {
                 outer.before.entry(id).or_insert(earlier);
             }
@@ -134,7 +145,7 @@ impl Heap {
 
     /// Makes all that `value` holds unknown, since code that is not evaluated may have changed it.
     pub fn forget(&mut self, value: &Value, reason: &Name) {
-        let (mut pending, mut seen) = (Vec::from_iter(value.as_object()), FxHashSet::default());
+        let (mut pending, mut seen) = (value.objects(), FxHashSet::default());
         while let Some(id) = pending.pop() {
             if !seen.insert(id) || matches!(self.objects[id].shape, Shape::Class(_)) {
                 continue;
@@ -142,7 +153,7 @@ impl Heap {
             let object = self.change(id);
             object.gap.get_or_insert(reason.clone());
             for held in chain(&mut object.items, object.entries.values_mut()) {
-                pending.extend(held.as_object());
+                pending.extend(held.objects());
                 *held = held.converted(Kind::Unknown(reason.clone()));
             }
         }

@@ -139,6 +139,10 @@ pub struct Interpreter<'i> {
     pub flask_config: Option<Value>,
     /// A library has taken `KEY=VALUE` words from the settings.
     pub has_parsed_settings: bool,
+    /// The settings' keys that are options of the program's own parser.
+    pub options_given: Vec<String>,
+    /// The program would read a `.env` file, which counts as part of the environment.
+    pub reads_dotenv: bool,
 }
 
 impl<'i> Interpreter<'i> {
@@ -172,12 +176,14 @@ impl<'i> Interpreter<'i> {
             instances: Vec::new(),
             flask_config: None,
             has_parsed_settings: false,
+            options_given: Vec::new(),
+            reads_dotenv: false,
         }
     }
 
     /// Runs `step` as the whole of a program, with a budget of its own. An exception that it raises is a rejection.
     pub fn run(&mut self, step: impl FnOnce(&mut Self) -> Eval) -> Value {
-        self.steps.set(0);
+        (self.steps, self.heap.copied) = (Cell::new(0), 0);
         let result = step(self);
         self.possible_exits.clear();
         match result {
@@ -192,7 +198,7 @@ impl<'i> Interpreter<'i> {
     }
 
     fn here(&self) -> Origin {
-        self.frame.file.map_or(Origin::Option("libdoc"), |file| Origin::Code(file, self.frame.offset))
+        self.frame.file.map_or(Origin::Option("the loader"), |file| Origin::Code(file, self.frame.offset))
     }
 
     /// `why`, with the place of the running code.
@@ -209,7 +215,7 @@ impl<'i> Interpreter<'i> {
 
     fn spend(&self, steps: usize) -> Eval<()> {
         self.steps.set(self.steps.get() + steps);
-        if self.steps.get() > MOST_STEPS || self.depth.get() > DEEPEST_NESTING {
+        if self.steps.get() + self.heap.copied / 4 > MOST_STEPS || self.depth.get() > DEEPEST_NESTING {
             return Err(Exit::Abort(self.reason("the code takes too many steps to evaluate")));
         }
         Ok(())
@@ -225,7 +231,7 @@ impl<'i> Interpreter<'i> {
     }
 
     fn check_length(&self, length: usize) -> Eval<()> {
-        if length > LONGEST_VALUE { self.unknown("a value is too long to evaluate") } else { self.spend(length / 16) }
+        if length > LONGEST_VALUE { self.unknown("a value is too long to evaluate") } else { self.spend(length / 4) }
     }
 }
 

@@ -2,12 +2,37 @@
 
 use super::*;
 use crate::index::Value as Resolved;
+use crate::model::tree::StatementKind;
 use crate::model::{ImportId, Span};
 
 impl Interpreter<'_> {
     /// A module's variable, or an attribute of it such as `Class.Inner`.
     pub fn global(&mut self, file: FileId, dotted: &str) -> Eval {
         dotted.split('.').try_fold(Kind::Module(file).into(), |object, name| self.attribute(&object, name))
+    }
+
+    /// A function of a module as it is written, since a decorator such as `click.command` only supplies its arguments.
+    pub fn undecorated(&mut self, file: FileId, name: &str) -> Eval {
+        let tree = self.enter_module(file)?;
+        let found = tree.iter().rev().find_map(|statement| match &statement.kind {
+            StatementKind::Function(code, _) if &*code.name == name => Some(code),
+            _ => None,
+        });
+        found.map_or(Ok(Value::unknown("the function is defined under a condition")), |code| self.closure(code))
+    }
+
+    fn enter_module(&mut self, file: FileId) -> Eval<Rc<Suite>> {
+        self.frame = Frame { file: Some(file), scope: self.module_scope(file)?, ..Frame::default() };
+        Ok(self.trees.borrow().get(&file).cloned().flatten().unwrap_or_default())
+    }
+
+    /// Runs a script into its `if __name__ == "__main__"` up to the offset `end`, and gives what its variable then holds.
+    pub fn main_variable_after(&mut self, file: FileId, end: u32, variable: &str) -> Eval {
+        let tree = self.enter_module(file)?;
+        match tree.iter().rfind(|statement| statement.span.start < end).map(|statement| &statement.kind) {
+            Some(StatementKind::If(_, body, _)) => self.run_until(body, end, variable),
+            _ => self.variable(variable),
+        }
     }
 
     pub(super) fn module_scope(&mut self, file: FileId) -> Eval<Id> {
@@ -114,7 +139,14 @@ impl Interpreter<'_> {
         }
         match self.frame.file.and_then(|file| self.wildcard_source(file, name)) {
             Some(source) => self.global(source, name),
-            None => Ok(Value::library(name)),
+            None if crate::knowledge::stdlib::is_builtin(name) || name == "exit" => Ok(Value::library(name)),
+            None => {
+                let imports = self.frame.file.into_iter().flat_map(|file| &self.index.module(file).imports);
+                match imports.filter(|import| import.is_wildcard() && import.level == 0).exactly_one() {
+                    Ok(import) => self.library_value(&format!("{}.{name}", import.module)),
+                    Err(_) => self.unknown(format!("`{name}` is not defined")),
+                }
+            }
         }
     }
 

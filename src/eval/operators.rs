@@ -54,6 +54,10 @@ impl Interpreter<'_> {
                 }
                 _ => match (&this.heap[x].shape, &this.heap[y].shape) {
                     (Shape::Set, Shape::Set) => Ok(this.compare(a, "<=", b)? && this.compare(b, "<=", a)?),
+                    // The keys of a dictionary are a list here, and Python compares them as a set.
+                    (Shape::Set, Shape::List) | (Shape::List, Shape::Set) => {
+                        this.unknown("a set is compared with a list")
+                    }
                     (Shape::Instance(_), _) | (_, Shape::Instance(_)) => this.unknown("instances are compared"),
                     _ => Ok(false),
                 },
@@ -172,6 +176,10 @@ impl Interpreter<'_> {
             (Some(id), "|") => {
                 self.collection_method(id, "update", Arguments::of([change.clone()])).map(|_| old.clone())
             }
+            (Some(id), _) => self.binary(old, operator, change).and_then(|new| self.items(&new)).map(|items| {
+                self.heap.change(id).items = items;
+                old.clone()
+            }),
             _ => self.binary(old, operator, change),
         };
         Ok(or_unknown(result)?.also_from(old).also_from(change))
@@ -183,7 +191,11 @@ impl Interpreter<'_> {
                 || this.class_of_class(value).is_some()
         };
         if operator == "|" && is_type(self, a) && is_type(self, b) && (a.known().is_ok() || b.known().is_ok()) {
-            return Ok(Value::record("union", Arguments::of([a.clone(), b.clone()])));
+            let options = [a, b]
+                .into_iter()
+                .flat_map(|side| side.as_record("union").map_or(vec![side.clone()], |args| args.positional.clone()))
+                .collect_vec();
+            return self.check_length(options.len()).map(|()| Value::record("union", Arguments::of(options)));
         }
         let is_list = |value: &Value| value.as_object().is_some_and(|id| self.heap[id].is_list());
         match (a.known()?.plain(), operator, b.known()?.plain()) {

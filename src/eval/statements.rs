@@ -113,22 +113,31 @@ impl Interpreter<'_> {
     }
 
     fn with_statement(&mut self, managers: &[(Expr, Option<Expr>)], body: &[Statement]) -> Eval<()> {
-        let mut suppressed = Vec::new();
+        let (mut suppressed, mut entered_objects) = (Vec::new(), Vec::new());
         for (manager, target) in managers {
-            let manager = self.expr(manager)?;
+            let manager = match &manager.kind {
+                // A manager is there for its effects, as a call whose result is dropped is.
+                ExprKind::Call(callee, args) => or_unknown(self.call_expr(callee, args, true))?,
+                _ => self.expr(manager)?,
+            };
             suppressed.extend(manager.as_record("suppress").into_iter().flat_map(|args| args.positional.clone()));
+            entered_objects.extend(self.class_of(&manager).map(|_| manager.clone()));
             let entered = match manager.kind {
                 Kind::Record(_) | Kind::Unknown(_) => manager,
                 _ => or_unknown(self.call_method(&manager, "__enter__", Arguments::default()))?,
             };
             target.iter().try_for_each(|target| self.assign(target, entered.clone()))?;
         }
-        self.protected(Value::tuple(suppressed.clone()), body, &[], |this, exception| {
+        let result = self.protected(Value::tuple(suppressed.clone()), body, &[], |this, exception| {
             match this.is_instance(exception, &Value::tuple(suppressed.clone())) {
                 Ok(false) => Err(Exit::Raise(exception.clone())),
                 _ => Ok(()),
             }
-        })
+        });
+        for manager in entered_objects.iter().rev() {
+            or_unknown(self.call_method(manager, "__exit__", Arguments::of([Value::NONE; 3])))?;
+        }
+        result
     }
 
     /// The running scope and those around it.

@@ -11,6 +11,7 @@ pub const METHODS: &str = "capitalize casefold center count encode endswith expa
 impl Interpreter<'_> {
     pub(super) fn string_method(&mut self, receiver: &Value, name: &str, args: Arguments) -> Eval {
         let text = self.text(receiver)?;
+        self.spend(text.len() / 8)?;
         let given = |this: &Self, at: usize| {
             args.positional.get(at).filter(|it| !it.is_none()).map(|it| this.text(it)).transpose()
         };

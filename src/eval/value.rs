@@ -41,6 +41,8 @@ pub struct Value {
     pub kind: Kind,
     /// The deciding one first.
     origins: Option<Rc<[Origin]>>,
+    /// For an unknown value, the objects that it may be or lie in, which a change through it may reach.
+    pub(super) aliases: Option<Rc<[Id]>>,
 }
 
 #[derive(Clone)]
@@ -98,7 +100,7 @@ pub struct Record {
 
 impl From<Kind> for Value {
     fn from(kind: Kind) -> Value {
-        Value { kind, origins: None }
+        Value { kind, origins: None, aliases: None }
     }
 }
 
@@ -109,7 +111,7 @@ impl From<bool> for Value {
 }
 
 impl Value {
-    pub const NONE: Value = Value { kind: Kind::None, origins: None };
+    pub const NONE: Value = Value { kind: Kind::None, origins: None, aliases: None };
 
     pub fn unknown(reason: &str) -> Value {
         Kind::Unknown(reason.into()).into()
@@ -156,7 +158,7 @@ impl Value {
 
     /// The same setting in another form.
     pub(super) fn converted(&self, kind: Kind) -> Value {
-        Value { kind, origins: self.origins.clone() }
+        Value { kind, origins: self.origins.clone(), aliases: None }
     }
 
     /// Looks through the member of an enum that equals its value.
@@ -241,10 +243,25 @@ impl Value {
 
     /// The value where it may be either of two, for this reason.
     pub(super) fn or(self, other: &Value, reason: &Name) -> Value {
-        if self.is_same(other) || self.known().is_err() {
-            self
-        } else {
-            self.converted(Kind::Unknown(reason.clone())).also_from(other)
+        if self.is_same(other) {
+            return self;
         }
+        let merged = if self.known().is_err() { self.clone() } else { self.converted(Kind::Unknown(reason.clone())) };
+        merged.also_from(other).may_be(&self).may_be(other)
+    }
+
+    /// Notes that it may be `other`, or a part of it, if it is unknown.
+    pub(super) fn may_be(self, other: &Value) -> Value {
+        let all = chain(self.objects(), other.objects()).unique().collect_vec();
+        Value { aliases: (self.known().is_err() && !all.is_empty()).then(|| all.into()), ..self }
+    }
+
+    /// The objects that it is, may be, or holds as a tuple.
+    pub(super) fn objects(&self) -> Vec<Id> {
+        let items = if let Kind::Tuple(items) = &self.kind { &items[..] } else { &[] };
+        chain([self], items)
+            .filter_map(Value::as_object)
+            .chain(self.aliases.iter().flat_map(|all| all.iter().copied()))
+            .collect()
     }
 }

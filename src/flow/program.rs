@@ -120,6 +120,8 @@ pub enum OperationKind<'i> {
         classes: Vec<&'i Value>,
         is_instance: bool,
     },
+    /// Copies only the whole content of configuration files.
+    Documents(Operand<'i>),
     Function(BodyId),
     Class(SymbolId),
     Super {

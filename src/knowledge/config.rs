@@ -204,3 +204,8 @@ pub fn library_types(name: &str) -> &'static [&'static str] {
 pub fn changes_object(name: &str) -> bool {
     is_listed("replace evolve model_copy copy clone update setattr __setattr__ merge merge_with setdefault pop", name)
 }
+
+/// Whether a list, set or dictionary has a method of this name that changes it.
+pub fn changes_collection(method: &str) -> bool {
+    is_listed("append extend insert remove pop clear sort reverse add discard update setdefault popitem", method)
+}

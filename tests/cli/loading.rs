@@ -338,3 +338,76 @@ fn a_large_reference_is_split_and_links_to_its_keys_still_land() {
     project.write("configs/base.yml", format!("net:\n{}data:\n{}", keys(2), keys(2)));
     assert_eq!(project.sh("libdoc -q update && git status --porcelain Library").stdout, "");
 }
+
+#[test]
+fn a_script_that_loads_for_itself_gets_its_command_line_on_top() {
+    let project = Sandbox::new(
+        r#"
+--- configs/base.yaml
+lr: 0.1
+epochs: 10
+--- main.py
+import argparse, yaml
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--config", default="configs/base.yaml")
+    parser.add_argument("--lr", type=float)
+    parser.add_argument("--epochs", type=int, default=3)
+    args = parser.parse_args()
+    with open(args.config) as file:
+        cfg = yaml.safe_load(file)
+    for key, value in vars(args).items():
+        if value is not None and key != "config":
+            cfg[key] = value
+    print(cfg["lr"], cfg["epochs"])
+"#,
+    );
+    assert_eq!(values(&project, ""), json!({"lr": 0.1, "epochs": 3}));
+    assert_eq!(values(&project, "--set lr=2"), json!({"lr": 2.0, "epochs": 3}));
+}
+
+#[test]
+fn keys_that_a_loader_adds_or_wraps_are_values_and_no_drift() {
+    let project = Sandbox::new(
+        r#"
+--- config.yaml
+model: {name: vit}
+--- main.py
+import yaml
+class Config:
+    def __init__(self, data):
+        self._data = data
+    def __getattr__(self, key):
+        value = self._data[key]
+        return Config(value) if isinstance(value, dict) else value
+def load_config():
+    return Config(yaml.safe_load(open("config.yaml")))
+def main():
+    print(load_config().model.name)
+"#,
+    );
+    assert_eq!(values(&project, ""), json!({"model.name": "vit"}));
+    let project = Sandbox::new(
+        "--- config.yaml\nport: 1\n--- main.py\nimport yaml\ndef load_config():\n    return {'workers': 4} | yaml.safe_load(open('config.yaml'))\ndef main():\n    cfg = load_config()\n    print(cfg['port'], cfg['workers'], cfg['prot'])\n",
+    );
+    assert_eq!(
+        field_of_each(&project.run("libdoc config --lint --format json").exits(1).json()["findings"], "key"),
+        ["prot"]
+    );
+}
+
+#[test]
+fn a_change_through_a_value_that_may_be_either_of_two_makes_both_unknown() {
+    let project = Sandbox::new(
+        "--- a.py\nimport dataclasses, time\n@dataclasses.dataclass\nclass RunConfig:\n    a: object = 1\n    b: int = 2\n    def __post_init__(self):\n        self.a, other = [1], [2]\n        (self.a if time.time() else other).append(3)\n",
+    );
+    assert_eq!(values(&project, "--config a.py:RunConfig"), json!({"b": 2}));
+}
+
+#[test]
+fn a_file_of_variables_that_is_not_read_gets_a_warning() {
+    let project = Sandbox::new(
+        "--- app.py\nfrom pydantic_settings import BaseSettings, SettingsConfigDict\nclass Settings(BaseSettings):\n    model_config = SettingsConfigDict(env_file='.env')\n    debug: bool = False\nprint(Settings().debug)\n",
+    );
+    assert_has(&project.sh("libdoc config").stderr, &[".env", "--env"]);
+}

@@ -10,7 +10,7 @@ fn off(project: &Sandbox, arguments: &str) -> Vec<String> {
 /// What `main` switches off, with `a: 1` and `kind: x`.
 fn off_in(body: &str) -> Vec<String> {
     let project = Sandbox::new(&format!(
-        "--- config.yaml\na: 1\nkind: x\n--- run.py\nimport os, yaml\ndef f(): ...\ndef g(): ...\ndef load_config():\n    return yaml.safe_load(open('config.yaml'))\ndef main():\n    cfg = load_config()\n{body}"
+        "--- config.yaml\na: 1\nkind: x\nxs: [1]\n--- run.py\nimport os, yaml\ndef f(): ...\ndef g(): ...\ndef load_config():\n    return yaml.safe_load(open('config.yaml'))\ndef main():\n    cfg = load_config()\n{body}"
     ));
     off(&project, "main")
 }
@@ -49,7 +49,10 @@ fn nothing_that_may_run_is_off() {
         "    if cfg['a'] == 2 or os.getenv('X'): g()",
         "    cfg['a'] = 2\n    if cfg['a'] == 2: g()",
         "    cfg.update(a=2)\n    if cfg['a'] == 2: g()",
-        "    for key in os.environ: cfg[key] = 2\n    if cfg['a'] == 2: g()",
+        "    for key in input(): cfg[key] = 2\n    if cfg['a'] == 2: g()",
+        "    def bump(c):\n        for key in input(): c[key] = 2\n    bump(cfg)\n    if cfg['a'] == 2: g()",
+        "    def use(c):\n        if c['a'] == 2: g()\n    use(cfg)\n    use({**cfg, 'a': 2})",
+        "    def use(c):\n        c['xs'].append(2)\n        if 2 in c['xs']: g()\n    use(cfg)",
         "    cfg.update(os.environ)\n    if cfg['a'] == 2: g()",
         "    table = {'x': f(), 'y': g()}\n    table[cfg['kind']]",
         "    try:\n        if cfg['a']: return\n    finally:\n        g()",

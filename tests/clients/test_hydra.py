@@ -43,7 +43,9 @@ def draw_option(draw, group, option):
 def draw_project(draw):
     files = {f"{group}/{option}": draw_option(draw, group, option) for group in GROUPS for option in OPTIONS}
     defaults = [{"db": draw.choice(OPTIONS)}, {"model": draw.choice([*OPTIONS, None, "${db}"])}]
-    defaults += draw.sample(["common", {"optional server": "three"}, {"db@backup": "two"}, "_self_"], draw.randint(0, 4))
+    defaults += draw.sample(
+        ["common", {"optional server": "three"}, {"db@backup": "two"}, "_self_"], draw.randint(0, 4)
+    )
     draw.shuffle(defaults)
     if draw.random() < 0.5:
         defaults.append({"experiment": draw.choice(["hot", None])})
@@ -58,7 +60,17 @@ def draw_project(draw):
 def draw_overrides(draw):
     groups = ["db=two", "model=one", "db/engine=two", "+server=one", "~model", "db@backup=one", "+server=[one,two]"]
     groups += ["+experiment=hot", "experiment=hot", "db=three"]
-    values = ["top=1e-3", "top=yes", "top=010", "top='a,b'", "db.a=[1,x]", "+db.new={k:1}", "++b=null", "~top", "+top=2"]
+    values = [
+        "top=1e-3",
+        "top=yes",
+        "top=010",
+        "top='a,b'",
+        "db.a=[1,x]",
+        "+db.new={k:1}",
+        "++b=null",
+        "~top",
+        "+top=2",
+    ]
     values += ["db.nest.x=3", "+c=${db.a}"]
     return draw.sample(groups, draw.randint(0, 1)) + draw.sample(values, draw.randint(0, 2))
 

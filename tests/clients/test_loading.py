@@ -173,7 +173,9 @@ def create_app(name="development"):
     app.config["TOTAL"] = app.config["LIMIT"] * app.config["PAGE_SIZE"]
     return app
 """)
-    theirs = really(project, "import app; result = dict(app.create_app().config, PERMANENT_SESSION_LIFETIME=0)", FLASK_LIMIT="4")
+    theirs = really(
+        project, "import app; result = dict(app.create_app().config, PERMANENT_SESSION_LIFETIME=0)", FLASK_LIMIT="4"
+    )
     ours = {key: entry["value"] for key, entry in project.config("--env=FLASK_LIMIT=4")["values"].items()}
     assert ours == {key: theirs[key] for key in ["LIMIT", "PAGE_SIZE", "SECRET", "TOTAL"]}
 

@@ -23,7 +23,7 @@ impl<'i> Loading<'i> {
             let family_of = |holder| self.config.families.iter().position(|family| family.schema == Some(holder));
             self.index.classes_above(class).find_map(family_of)
         });
-        Ok(self.finish(interpreter, Method::Project(symbol), own.or(at), root))
+        Ok(self.finish(interpreter, Method::Project(Loader::Function(symbol)), own.or(at), root))
     }
 
     fn construct(

@@ -12,12 +12,18 @@ type Setting<'s> = (&'s str, &'s str, Option<Data>);
 impl<'i> Loading<'i> {
     pub(super) fn by_hydra(&self, at: Option<usize>, app: &App, request: &Request) -> Result<Loaded<'i>> {
         let (index, mut app, mut interpreter) = (self.index, app.clone(), self.interpreter(request));
+        // A file in a group is chosen as that group's option.
+        let mut chosen = None;
         if let Some(path) = &request.file {
             let name = paths::below(&app.folder, path).filter(|_| index.data_file(path).is_some());
             let name = name.with_context(|| {
                 format!("{path}: Hydra looks only at the tracked files in {}; move it there", app.folder)
             })?;
-            app.name = name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned();
+            let name = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+            match name.rsplit_once('/').filter(|_| name != app.name) {
+                Some((group, option)) => chosen = Some(choice(("", group, Some(Data::Text(option.to_owned()))))),
+                None => app.name = name.to_owned(),
+            }
         }
         let composer = Composer { index, app: &app, stored: &self.config.stored };
         let (mut choices, mut values) = (Vec::new(), Vec::new());
@@ -40,6 +46,10 @@ impl<'i> Loading<'i> {
             interpreter.rejections.clear();
             interpreter.raw_data_of(&list)
         };
+        let is_in_list = |choice: &Choice| composer.compose(std::slice::from_ref(choice), &mut |_| None).is_ok();
+        choices.extend(
+            chosen.map(|choice| if is_in_list(&choice) { choice } else { Choice { action: Action::Append, ..choice } }),
+        );
         let mut refusal = None;
         let layers =
             composer.compose(&choices, &mut of_class).map_err(|found| refusal = Some(found)).unwrap_or_default();
@@ -49,7 +59,6 @@ impl<'i> Loading<'i> {
             for setting in &values {
                 refusal = refusal.take().or(apply(this, &root, setting)?.map(|message| Refusal(message, None)));
             }
-            this.remove_dotted(&root, "hydra")?;
             Ok(root)
         });
         let mut loaded = self.finish(interpreter, Method::Hydra, at, root);
@@ -96,6 +105,7 @@ impl<'i> Loading<'i> {
                 .rsplit('.')
                 .filter(|part| !part.is_empty())
                 .fold(layer, |inner, part| interpreter.dictionary([(part.into(), inner)]));
+            interpreter.remove_dotted(&packaged, "hydra")?;
             interpreter.merge(&root, &packaged)?;
         }
         // The layers of a key are among its origins already, under keys that the packages changed.

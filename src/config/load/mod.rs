@@ -34,7 +34,7 @@ pub struct Request {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Method {
-    Project(SymbolRef),
+    Project(Loader),
     Hydra,
     /// No loader was found, so files are merged by the keys that name their parents.
     Conventions,
@@ -49,6 +49,8 @@ pub struct Loaded<'i> {
     pub values: IndexMap<String, Value>,
     /// Those that are sure: the first, and the fields that are refused with it.
     pub rejections: Vec<Rejection>,
+    /// What is said of a setting that the loader takes, though nothing declares or reads its key.
+    pub misspelling: Option<String>,
 }
 
 /// What loading works from.
@@ -99,6 +101,12 @@ impl<'i> Loading<'i> {
         (0..families.len()).filter(|at| rank(at).is_some()).max_by_key(rank)
     }
 
+    /// The files of the other configurations that the code reads.
+    pub fn other_files(&self, family: Option<usize>) -> Vec<&'i str> {
+        let others = self.config.families.iter().enumerate().filter(|(at, other)| Some(*at) != family && other.is_read);
+        others.filter_map(|(_, other)| Some(self.index.data_files[other.default_file()?].0.as_str())).collect()
+    }
+
     pub fn load(&self, family: Option<usize>, request: &Request) -> Result<Loaded<'i>> {
         self.load_with(family, request, None)
     }
@@ -106,7 +114,7 @@ impl<'i> Loading<'i> {
     /// `extra` is a file whose keys are put into the chosen one as it is read.
     pub(super) fn load_with(&self, at: Option<usize>, request: &Request, extra: Option<usize>) -> Result<Loaded<'i>> {
         let family = at.map(|at| &self.config.families[at]);
-        let base = family.and_then(|family| family.base).map(|base| self.index.data_files[base].0.clone());
+        let base = family.and_then(Family::default_file).map(|base| self.index.data_files[base].0.clone());
         let request = &Request {
             file: request.file.clone().or(base.clone()).filter(|_| request.symbol.is_none()),
             ..request.clone()
@@ -133,7 +141,11 @@ impl<'i> Loading<'i> {
                 ),
             },
         };
-        if let Some(message) = self.misspelling(&mut loaded, request) {
+        loaded.misspelling = self.misspelling(&mut loaded, request);
+        let is_taken = loaded.rejections.is_empty()
+            && loaded.interpreter.has_parsed_settings
+            && request.settings.iter().all(|setting| loaded.values.keys().any(|key| key.starts_with(key_of(setting))));
+        if let Some(message) = loaded.misspelling.take_if(|_| !is_taken) {
             loaded.rejections = vec![Rejection {
                 message,
                 origin: Origin::Option(SET),
@@ -183,7 +195,15 @@ impl<'i> Loading<'i> {
             Ok(Value::NONE)
         });
         leaves.retain(|(key, _)| !key.is_empty());
-        Loaded { interpreter, method, family: at, root, values: leaves.into_iter().collect(), rejections }
+        Loaded {
+            interpreter,
+            method,
+            family: at,
+            root,
+            values: leaves.into_iter().collect(),
+            rejections,
+            misspelling: None,
+        }
     }
 
     /// A message for the first setting whose key nothing declares or reads.
@@ -195,7 +215,8 @@ impl<'i> Loading<'i> {
         let of_values = loaded.values.iter().filter(|(_, value)| is_declared(value)).map(|(key, _)| key.as_str());
         let of_family =
             family.iter().flat_map(|family| chain(family.keys.keys(), family.readers.keys())).map(String::as_str);
-        let mut known: BTreeSet<String> = chain(of_values, of_family).map(str::to_owned).collect();
+        let mut known: BTreeSet<String> =
+            chain(of_values, of_family).map(str::to_owned).chain(loaded.interpreter.options_given.clone()).collect();
         for keys in self
             .profiles
             .iter()

@@ -16,11 +16,10 @@ impl<'i> Loading<'i> {
         extra: Option<usize>,
     ) -> Result<Loaded<'i>> {
         let family = at.map(|at| &self.config.families[at]);
-        let (Loader::Function(symbol) | Loader::Variable(symbol)) = loader;
-        let attempt = |is_injected: bool| -> Result<Loaded<'i>> {
+        let attempt = |is_injected: bool, replaced: Option<&String>| -> Result<Loaded<'i>> {
             let mut interpreter = self.interpreter(request);
             let settings = parse_settings(&mut interpreter, request)?;
-            interpreter.surroundings.base_file.clone_from(&base);
+            interpreter.surroundings.base_file = replaced.cloned();
             interpreter.surroundings.overlay = top_entries(&mut interpreter, self.index, extra);
             if is_injected {
                 interpreter.surroundings.settings.clear();
@@ -33,6 +32,19 @@ impl<'i> Loading<'i> {
                         self.call_loader(this, function, self.variant(family, request, extra), own)
                     }
                     Loader::Variable(variable) => symbol_value(this, self.index, variable),
+                    Loader::Inline { file, function, variable, end } => {
+                        let name = self.index.module(file).slice(self.index.module(file)[variable].name);
+                        match function.map(|id| SymbolRef { file, id }) {
+                            Some(function) => {
+                                let (callee, args) = (
+                                    this.undecorated(file, &self.index[function].name)?,
+                                    self.arguments(this, function, None, own)?,
+                                );
+                                this.variable_after(&callee, args, end, name)
+                            }
+                            None => this.main_variable_after(file, end, name),
+                        }
+                    }
                 };
                 match family {
                     Some(family) if family.is_flask => flask_config(this, result, &settings),
@@ -40,17 +52,26 @@ impl<'i> Loading<'i> {
                     None => result,
                 }
             });
-            Ok(self.finish(interpreter, Method::Project(symbol), at, root))
+            Ok(self.finish(interpreter, Method::Project(loader), at, root))
         };
-        let loaded = attempt(false)?;
+        // A loader that names its files itself gets the chosen one in place of its last overlay, or else of its base.
+        let (mut loaded, mut replaced) = (attempt(false, None)?, None);
+        if let Some(chosen) = request.file.as_ref().filter(|chosen| !loaded.interpreter.files_read.contains(chosen)) {
+            let is_whole = (self.read)(chosen).is_some_and(|data| crate::config::files::parents_of(&data).is_some());
+            let read = loaded.interpreter.files_read.iter();
+            let overlay = read.skip(1).rfind(|path| !is_whole && paths::parent(path) == paths::parent(chosen));
+            replaced = overlay.or(loaded.interpreter.files_read.first()).cloned().or(base);
+            loaded = attempt(false, replaced.as_ref())?;
+        }
         let is_from_settings = |origin: &Origin| *origin == Origin::Option(SET);
         let has_arrived = loaded.values.values().flat_map(Value::origins).any(is_from_settings)
             || loaded
                 .rejections
                 .iter()
                 .any(|it| it.field.as_ref().is_some_and(|(_, origin)| origin.as_ref().is_some_and(is_from_settings)))
-            || loaded.interpreter.has_parsed_settings;
-        if request.settings.is_empty() || has_arrived { Ok(loaded) } else { attempt(true) }
+            || loaded.interpreter.has_parsed_settings
+            || !loaded.interpreter.options_given.is_empty();
+        if request.settings.is_empty() || has_arrived { Ok(loaded) } else { attempt(true, replaced.as_ref()) }
     }
 
     /// Builds the schema from plain data, for a loader that leaves that to its caller.
@@ -94,6 +115,19 @@ impl<'i> Loading<'i> {
                 .and_then(|object| interpreter.attribute(&object, index[loader].short_name()))?,
             None => symbol_value(interpreter, index, loader)?,
         };
+        let args = self.arguments(interpreter, loader, variant, settings)?;
+        interpreter.call(&callee, args)
+    }
+
+    /// What a loader is given, by the names of its parameters.
+    fn arguments(
+        &self,
+        interpreter: &mut Interpreter,
+        loader: SymbolRef,
+        variant: Option<(SymbolRef, SymbolRef)>,
+        settings: &[(String, Value)],
+    ) -> Eval<Arguments> {
+        let index = self.index;
         let function =
             if index[loader].kind == SymbolKind::Class { index.method(loader, "__init__") } else { Some(loader) };
         let (mut args, mut has_file) = (Arguments::default(), false);
@@ -135,7 +169,7 @@ impl<'i> Loading<'i> {
                 _ = args.keywords.insert(name.as_str().into(), value)
             }
         }
-        interpreter.call(&callee, args)
+        Ok(args)
     }
 
     /// Whether a parameter takes `KEY=VALUE` words, rather than a dictionary.

@@ -34,6 +34,9 @@ pub struct Setting {
     /// Its value under the file that it is compared with. Null also where that has no such key.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub other: Option<serde_json::Value>,
+    /// Which side of a comparison has no such key: `value` or `other`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub absent: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -72,7 +75,15 @@ impl Loaded<'_> {
     pub fn refusals(&self, index: &Index) -> Vec<Refusal> {
         self.rejections
             .iter()
-            .map(|it| Refusal { message: it.message.clone(), place: Place::of(index, &it.origin) })
+            .map(|it| {
+                // What no line of code raises is shown where the refused value stands.
+                let given = it
+                    .field
+                    .as_ref()
+                    .and_then(|(_, origin)| origin.as_ref())
+                    .filter(|_| matches!(it.origin, Origin::Option(_)));
+                Refusal { message: it.message.clone(), place: Place::of(index, given.unwrap_or(&it.origin)) }
+            })
             .collect()
     }
 }
@@ -109,7 +120,7 @@ impl Loading<'_> {
                 .filter_map(|(path, lines)| Some(Origin::File(path.as_str().into(), *lines.get(&*key)?)))
                 .collect_vec();
             let mut origins =
-                value.origins().iter().filter(|origin| **origin != Origin::Option("libdoc")).cloned().collect_vec();
+                value.origins().iter().filter(|origin| **origin != Origin::Option("the loader")).cloned().collect_vec();
             // A value that the loader replaced by a constant, as `"none"` by `None`, still comes from its layer.
             let is_declaration = |origin: &Origin| {
                 loaded.family.and_then(|at| self.config.families[at].keys.get(&key)?.field).is_some_and(|field| {
@@ -120,10 +131,22 @@ impl Loading<'_> {
             origins.splice(at..at, in_files);
             let from = origins.iter().map(|origin| Place::of(self.index, origin)).unique().collect();
             match loaded.data_of(&value) {
-                Ok(data) => _ = report.values.insert(key, Setting { value: data.to_json(), from, other: None }),
+                Ok(data) => {
+                    _ = report.values.insert(key, Setting { value: data.to_json(), from, other: None, absent: None })
+                }
                 Err(reason) => _ = report.unknown.insert(key, reason),
             }
         }
+        let declared = loaded
+            .family
+            .map(|at| &self.config.families[at])
+            .filter(|family| family.is_flask)
+            .into_iter()
+            .flat_map(|it| it.keys.keys());
+        let missing = declared.filter(|key| !loaded.values.keys().any(|known| known.split('.').next() == Some(key)));
+        report.unknown.extend(
+            missing.map(|key| (key.clone(), "the code that gives it is not evaluated, or does not run".to_owned())),
+        );
         report
     }
 }
@@ -150,6 +173,7 @@ impl Report {
                 value: serde_json::Value::Null,
                 from: Vec::new(),
                 other: None,
+                absent: Some("value"),
             });
         }
         self.values.retain(|key, setting| {
@@ -157,8 +181,9 @@ impl Report {
             let is_same = theirs.as_ref().is_some_and(|it| {
                 *it == setting.value || it.as_f64().is_some_and(|it| Some(it) == setting.value.as_f64())
             });
+            setting.absent = setting.absent.or(theirs.is_none().then_some("other"));
             setting.other = Some(theirs.unwrap_or_default());
-            !is_same && !other.unknown.contains_key(key)
+            (!is_same || setting.absent.is_some()) && !other.unknown.contains_key(key)
         });
         other.unknown.into_iter().for_each(|(key, reason)| _ = self.unknown.entry(key).or_insert(reason));
         self.rejected.extend(other.rejected);

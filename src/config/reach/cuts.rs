@@ -27,6 +27,12 @@ impl<'a, 'i> Cuts<'a, 'i> {
         Cuts { decisions, files: FxHashMap::default() }
     }
 
+    /// Drops what was decided, since more keys may change than was thought.
+    pub fn forget(&mut self) {
+        self.files.clear();
+        self.decisions.values.clear();
+    }
+
     /// The settings with their values, and the place that tests them. None where no setting plays a part.
     fn because(&mut self, file: FileId, offset: u32, keys: &[String]) -> Option<String> {
         let mut shown = |key: &String| {

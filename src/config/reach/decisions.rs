@@ -35,8 +35,7 @@ pub struct Decisions<'a, 'i> {
     /// Where the keys of each family are in what was loaded.
     pub prefixes: FxHashMap<usize, String>,
     pub changed: Changes<'i>,
-    /// The loader's functions, which see values that are not final.
-    pub loading: FxHashSet<SymbolRef>,
+    pub(super) loading: super::LoadPhase,
     pub values: FxHashMap<(FileId, ExprId), Option<Decided>>,
     pub depth: usize,
 }
@@ -93,8 +92,12 @@ impl<'i> Decisions<'_, 'i> {
                 .map(Value::text)
                 .or_else(|| literal(written))
                 .or_else(|| Some(self.value(file, named?)?.value))?;
-            is_taken |=
-                self.compute(|this| this.compare(&value, "==", &option).map(Value::from))?.is_same(&true.into());
+            is_taken |= self
+                .compute(|this| {
+                    this.compare(&value, if matches!(written, "True" | "False") { "is" } else { "==" }, &option)
+                        .map(Value::from)
+                })?
+                .is_same(&true.into());
         }
         Some(Decided { value: is_taken, keys })
     }
@@ -169,7 +172,7 @@ impl<'i> Decisions<'_, 'i> {
 
     fn read(&mut self, file: FileId, read: &Read) -> Option<Decided> {
         let (module, key) = (self.index.module(file), format!("{}{}", self.prefixes.get(&read.family)?, read.key));
-        let is_in_loader = module.owner_of(read.expr).is_some_and(|id| self.loading.contains(&SymbolRef { file, id }));
+        let is_in_loader = self.loading.covers(self.index, file, read.expr);
         let asks_presence = module.as_call(read.expr).is_some_and(|call| module.source(call.callee) == "hasattr");
         if !read.is_followed || is_in_loader || asks_presence || self.changed.may_change(&key) {
             return None;

@@ -8,8 +8,8 @@ mod cuts;
 mod decisions;
 mod walk;
 
-use super::Config;
 use super::load::{Loaded, Method};
+use super::{Config, Loader};
 use crate::flow::{CallGraph, Edge, Node, Through};
 use crate::index::{FileId, Index, SymbolRef, UseKind, Value};
 use crate::model::*;
@@ -47,6 +47,31 @@ pub struct Program<'i> {
     links: IndexMap<SymbolRef, Vec<Link<'i>>>,
     /// The files whose code runs at import, and the entry's own.
     files: IndexSet<FileId>,
+}
+
+/// The code that runs while the configuration loads, and so sees values that are not final.
+#[derive(Clone)]
+struct LoadPhase {
+    method: Method,
+    functions: FxHashSet<SymbolRef>,
+    /// Those of `functions` that are also called afterwards.
+    shared: FxHashSet<SymbolRef>,
+}
+
+impl LoadPhase {
+    fn covers(&self, index: &Index, file: FileId, expr: ExprId) -> bool {
+        let (module, owner) = (index.module(file), index.module(file).owner_of(expr));
+        let is_own = match self.method {
+            Method::Project(Loader::Inline { file: own, function, end, .. }) => {
+                (own, function) == (file, owner) && module.start_of(expr) < end
+            }
+            Method::Project(Loader::Variable(variable)) => {
+                variable.file == file && owner.is_none() && !module.is_in_main_block(module[expr].block)
+            }
+            _ => false,
+        };
+        is_own || owner.is_some_and(|id| self.functions.contains(&SymbolRef { file, id }))
+    }
 }
 
 pub struct Reach<'a, 'i> {
@@ -151,12 +176,29 @@ impl<'i> Program<'i> {
         config.families.iter().position(is_started).or(most_read.map(|(at, _)| at))
     }
 
-    /// The functions that run while the configuration loads.
-    fn loading(&self, loaded: &Loaded) -> FxHashSet<SymbolRef> {
-        let (mut found, mut pending) = (
-            FxHashSet::default(),
-            Vec::from_iter(if let Method::Project(loader) = loaded.method { Some(loader) } else { None }),
-        );
+    /// The files that the program tells the family's loader to load.
+    pub fn named_files(&self, family: &super::Family) -> Vec<usize> {
+        let is_in_program = |&(file, expr): &(FileId, ExprId)| match self.index.module(file).owner_of(expr) {
+            Some(id) => self.links.contains_key(&SymbolRef { file, id }),
+            None => self.files.contains(&file),
+        };
+        family.named_loads.iter().filter(|(call, _)| is_in_program(call)).map(|(_, file)| *file).unique().collect()
+    }
+
+    fn load_phase(&self, method: Method) -> LoadPhase {
+        let mut phase = LoadPhase { method, functions: FxHashSet::default(), shared: FxHashSet::default() };
+        let mut pending = match method {
+            Method::Project(Loader::Function(loader)) => vec![loader],
+            Method::Project(loader) => self
+                .calls
+                .in_file(loader.file())
+                .iter()
+                .filter(|edge| phase.covers(self.index, edge.file, edge.expr))
+                .map(|edge| edge.target)
+                .collect(),
+            _ => Vec::new(),
+        };
+        let found = &mut phase.functions;
         while let Some(symbol) = pending.pop() {
             let is_sure = |edge: &Edge| {
                 matches!(edge.through, None | Some(Through::Library(_))) || self.index.can_be_schema(edge.target)
@@ -165,30 +207,53 @@ impl<'i> Program<'i> {
                 found.insert(symbol).then(|| self.calls.onward(self.index, symbol.into())).into_iter().flatten();
             pending.extend(onward.filter(|(_, edge)| edge.is_none_or(is_sure)).filter_map(|(node, _)| node.symbol()));
         }
-        found
+        let is_called_later = |&helper: &SymbolRef| {
+            let is_later = |edge: &Edge| {
+                !phase.covers(self.index, edge.file, edge.expr)
+                    && edge.caller().is_some_and(|caller| self.links.contains_key(&caller))
+            };
+            method != Method::Project(Loader::Function(helper)) && self.calls.callers(helper).any(is_later)
+        };
+        phase.shared = phase.functions.iter().copied().filter(is_called_later).collect();
+        phase
     }
 
+    /// Starts as if no code changed a key. Each change that can then run makes less certain, until no more is found.
     pub fn under<'a>(&self, config: &'i Config, loaded: &'a mut Loaded<'i>) -> Reach<'a, 'i> {
-        let (index, loading) = (self.index, self.loading(loaded));
-        let runs_later = |file: FileId, expr: ExprId| {
-            let owner = index.module(file).owner_of(expr).map(|id| SymbolRef { file, id });
-            owner.is_none_or(|owner| self.links.contains_key(&owner) && !loading.contains(&owner))
-        };
-        let files = chain(&self.files, self.links.keys().map(|symbol| &symbol.file)).copied().unique();
-        let prefixes = loaded.prefixes(index, config);
-        let changed = Changes::new(index, config, loaded.method, &prefixes, files, runs_later);
-        let cuts = Cuts::new(Decisions {
+        let (index, loading, method, mut prefixes) =
+            (self.index, self.load_phase(loaded.method), loaded.method, loaded.prefixes(self.index, config));
+        let (changed, values) = Default::default();
+        // Reads of one configuration cannot be told from those of another that the program loads beside it.
+        if loaded.family.is_some_and(|at| self.named_files(&config.families[at]).len() > 1) {
+            prefixes.clear();
+        }
+        let mut cuts = Cuts::new(Decisions {
             index,
             config,
             loaded,
-            prefixes,
+            prefixes: prefixes.clone(),
             changed,
-            loading,
-            values: FxHashMap::default(),
+            loading: loading.clone(),
+            values,
             depth: 0,
         });
+        let Walk { live, mut cut, .. } = loop {
+            let walk = Walk::new(self, &mut cuts);
+            let runs_later = |file: FileId, expr: ExprId| {
+                let owner = index.module(file).owner_of(expr).map(|id| SymbolRef { file, id });
+                owner.is_none_or(|owner| walk.live.contains(&owner))
+                    && (!loading.covers(index, file, expr)
+                        || owner.is_some_and(|owner| loading.shared.contains(&owner)))
+                    && cuts.of_expr(file, expr).is_none()
+            };
+            let files = chain(&self.files, self.links.keys().map(|symbol| &symbol.file)).copied().unique();
+            let found = Changes::new(index, config, method, &prefixes, files, runs_later);
+            if !cuts.decisions.changed.add(found) {
+                break walk;
+            }
+            cuts.forget();
+        };
         let mut reach = Reach { off: IndexMap::new(), cuts };
-        let Walk { live, mut cut, .. } = Walk::new(self, &mut reach.cuts);
         let imported_late = self.imported_late(&live);
         // What only cut code leads to is off for the same reason.
         while let Some((symbol, because)) = cut.pop_front() {

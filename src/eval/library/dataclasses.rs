@@ -70,7 +70,7 @@ impl Interpreter<'_> {
     /// Builds a model or a dataclass from nested mappings. A key that a dataclass lacks is passed over.
     pub fn build_from(&mut self, class: &Value, data: &Value) -> Eval {
         let Some(id) = class.known()?.as_object() else { return self.unknown("a class is expected") };
-        let (mut given, gap) = self.plain_copy(data).and_then(|data| self.known_entries(&data))?;
+        let (mut given, gap) = self.without_nodes(data).and_then(|data| self.known_entries(&data))?;
         if self.is_dataclass(id) {
             let fields = self.fields(id)?;
             given.retain(|name, _| fields.iter().any(|field| field.name == *name));
@@ -85,6 +85,11 @@ impl Interpreter<'_> {
             }
         }
         self.construct(id, Arguments { gap, ..Arguments::named(given) })
+    }
+
+    fn without_nodes(&mut self, data: &Value) -> Eval {
+        let is_node = data.as_object().is_some_and(|id| matches!(self.heap[id].shape, Shape::Node { .. }));
+        if is_node { self.plain_copy(data) } else { Ok(data.clone()) }
     }
 
     /// Inherited ones first.
@@ -165,9 +170,13 @@ impl Interpreter<'_> {
     /// A dictionary of the fields of an instance, or of a class's defaults with `???` for what is required.
     pub(super) fn field_values(&mut self, source: &Value, class: Id) -> Eval {
         if let Some(id) = source.as_object().filter(|&id| id != class) {
-            let values = self.heap[id].entries.iter().filter(|(name, _)| {
-                !name.starts_with("__pydantic") && !name.starts_with('_') || self.is_dataclass(class)
-            });
+            let declared = self.is_dataclass(class).then(|| self.fields(class)).transpose()?;
+            let is_field = |name: &Name| {
+                declared
+                    .as_ref()
+                    .map_or(!name.starts_with('_'), |fields| fields.iter().any(|field| field.name == *name))
+            };
+            let values = self.heap[id].entries.iter().filter(|(name, _)| is_field(name));
             let values = values.map(|(name, value)| (name.clone(), value.clone())).collect_vec();
             return Ok(self.dictionary(values));
         }
@@ -212,6 +221,9 @@ impl Interpreter<'_> {
         self.instances.push(instance.clone());
         let (validates, mut extras) =
             (class.dataclass.as_ref().is_some_and(|options| options.is_on("validates")), Vec::new());
+        if validates && !self.validators(holder).is_empty() {
+            return self.unknown(format!("the validators of the dataclass `{}` are not evaluated", class.name));
+        }
         for field in &fields {
             let given = args.keywords.shift_remove(&field.name).or(args.gap.as_deref().map(Value::unknown));
             let default = if given.is_none() { self.default_of(field)? } else { None };

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::knowledge::config::is_data_file;
+use crate::model::{Data, DataEntry};
 
 /// The path from the root. None if it is absolute and lies elsewhere.
 fn from_root(path: &str) -> Option<String> {
@@ -42,8 +43,16 @@ impl Interpreter<'_> {
             "open" | "io.open"
                 if args.get(1, "mode").is_none_or(|mode| mode.as_text().is_some_and(|mode| mode.starts_with('r'))) =>
             {
+                // The program may catch that a file is missing, so that must show here and not when it is read.
+                if first.known().is_ok() && !self.catchers.is_empty() {
+                    self.locate(&first)?;
+                }
                 Ok(Value::record("file", Arguments::of([first])))
             }
+            "os.path.expandvars" if let Some(file) = first.as_record("file") => Ok(Value::record(
+                "file",
+                Arguments { keywords: [("expands".into(), true.into())].into(), ..file.clone() },
+            )),
             "os.path.join" | "pathlib.Path" | "pathlib.PurePath" | "pathlib.PurePosixPath" => {
                 let parts: Vec<Name> = args.positional.iter().map(|part| self.text(part)).try_collect()?;
                 let path = joined(&parts);
@@ -113,7 +122,7 @@ impl Interpreter<'_> {
 
     /// An open file, or text that holds one value.
     fn parse(&mut self, source: &Value, dialect: Dialect) -> Eval {
-        if source.as_record("file").is_some() || source.known().is_err() {
+        if source.as_record("file").is_some() {
             return self.read_file(source, dialect);
         }
         let text = self.text(source)?;
@@ -134,12 +143,11 @@ impl Interpreter<'_> {
         }
     }
 
-    /// `source` is a path or an open file.
-    pub fn read_file(&mut self, source: &Value, dialect: Dialect) -> Eval {
-        let source = source.as_record("file").map_or(source.clone(), |file| file.at(0));
+    /// The file that the program means by a path, with its path from the root.
+    fn locate(&self, source: &Value) -> Eval<(String, DataFile)> {
         let Surroundings { file: chosen, base_file, .. } = &self.surroundings;
         let is_first = chosen.as_ref().is_some_and(|chosen| !self.files_read.contains(chosen));
-        let path = match settled(self.text(&source))?.map(|written| from_root(&written).ok_or(written)) {
+        let path = match settled(self.text(source))?.map(|written| from_root(&written).ok_or(written)) {
             Err(_) if is_first && self.files_read.is_empty() && self.doubts.is_empty() => {
                 chosen.clone().unwrap_or_default()
             }
@@ -166,7 +174,26 @@ impl Interpreter<'_> {
                 false => self.unknown(format!("`{path}` is no configuration file of the repository")),
             };
         };
+        Ok((path, file))
+    }
+
+    /// `source` is a path or an open file.
+    pub fn read_file(&mut self, source: &Value, dialect: Dialect) -> Eval {
+        let opened = source.as_record("file");
+        let (path, file) = self.locate(&opened.map_or(source.clone(), |file| file.at(0)))?;
         let content = self.file_value(&path, &file, dialect)?;
+        let is_expanded = |entry: &&DataEntry| {
+            opened.is_some_and(|file| file.is_on("expands"))
+                && entry.written.contains('$')
+                && !matches!(entry.value, Data::Map(_))
+        };
+        for entry in file.entries.iter().filter(is_expanded) {
+            self.set_dotted(
+                &content,
+                &entry.key,
+                Value::unknown("`os.path.expandvars` on a file's text is not evaluated"),
+            )?;
+        }
         for (key, value) in self.surroundings.overlay.clone() {
             if self.is_chosen(&path) || file.get(&key).is_some() {
                 self.set_dotted(&content, &key, value)?;

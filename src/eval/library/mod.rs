@@ -45,9 +45,13 @@ impl Interpreter<'_> {
 
     pub fn call_library(&mut self, name: &str, args: Arguments) -> Eval {
         let (package, last) = (name.split('.').next().unwrap_or_default(), short_name(name));
+        self.reads_dotenv |= last == "load_dotenv";
+        let takes_unknown_keywords = matches!(last, "dict" | "SimpleNamespace" | "Namespace" | "replace" | "partial")
+            && args.positional.len() < 2;
         match (package, last) {
             _ if is_exception(name) => Ok(Value::record(name, args)),
             _ if is_inert(name) => Ok(if last == "getLogger" { Value::library("logging.Logger") } else { Value::NONE }),
+            _ if let Some(reason) = args.gap.clone().filter(|_| !takes_unknown_keywords) => Err(Exit::Unknown(reason)),
             _ if is_transparent_decorator(name) => Ok(match args.positional.first() {
                 Some(decorated)
                     if last != "wraps"
@@ -60,7 +64,7 @@ impl Interpreter<'_> {
             ("sys", "exit") | ("exit", _) => self.raise(Value::record("SystemExit", args)).map(|()| Value::NONE),
             ("eval", _) if args.positional.len() == 1 => self.evaluate_text(&args.at(0)),
             ("functools", "partial") | ("contextlib", "suppress") | ("enum", "auto") => Ok(Value::record(last, args)),
-            ("functools", "cached_property") => Ok(Value::record("property", args)),
+            ("functools", "cached_property") => Ok(Value::record(last, args)),
             ("functools", "reduce") => {
                 let mut items = chain(args.positional.get(2).cloned(), self.ordered_items(&args.at(1))?);
                 let first = items.next().unwrap_or_else(|| Value::unknown("there is nothing to reduce"));
@@ -187,7 +191,7 @@ impl Interpreter<'_> {
             }
             Kind::Object(id) => self.collection_method(*id, name, args),
             Kind::Record(record) => match (&*record.name, name) {
-                ("file", "read") => Ok(receiver.clone()),
+                ("file", "read" | "decode") => Ok(receiver.clone()),
                 ("file", "close") => Ok(Value::NONE),
                 ("property", "setter") => Ok(Value::record("property", Arguments::of([record.args.at(0), args.at(0)]))),
                 ("parser", _) => self.parser_method(receiver, &record.args.at(0), name, args),

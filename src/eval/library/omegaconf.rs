@@ -1,6 +1,7 @@
 //! OmegaConf: nested dictionaries that merge, and whose keys are attributes too.
 
 use super::*;
+use crate::eval::heap::Object;
 
 pub fn is_missing(value: &Value) -> bool {
     matches!(&value.kind, Kind::Text(text) if &**text == "???")
@@ -9,13 +10,28 @@ pub fn is_missing(value: &Value) -> bool {
 impl Interpreter<'_> {
     pub(super) fn call_omegaconf(&mut self, name: &str, args: Arguments) -> Eval {
         let first = args.at(0);
+        let is_understood = |keyword: &Name| {
+            matches!(
+                &**keyword,
+                "resolve" | "default" | "throw_on_missing" | "replace" | "use_cache" | "force_add" | "enum_to_str"
+            )
+        };
         match name {
+            _ if let Some(keyword) =
+                args.keywords.keys().find(|keyword| !is_understood(keyword)).filter(|_| name != "save") =>
+            {
+                self.unknown(format!("`{keyword}` of `OmegaConf.{name}` is not evaluated"))
+            }
+            "unsafe_merge" => {
+                args.positional.iter().skip(1).try_for_each(|layer| self.merge(&first, layer)).map(|()| first)
+            }
+            "resolve" => self.resolve_in_place(&first).map(|()| Value::NONE),
             "load" => self.read_file(&first, Dialect::Other).and_then(|content| self.node_of(&content, None)),
             "create" | "structured" | "DictConfig" if args.positional.is_empty() => self.call_omegaconf("merge", args),
             "create" | "structured" | "DictConfig" if first.known()?.as_object().is_some() => {
                 self.node_of(&first, None)
             }
-            "merge" | "unsafe_merge" if args.gap.is_none() => {
+            "merge" => {
                 let empty = self.dictionary([]);
                 let merged = self.node_of(args.positional.first().unwrap_or(&empty).known()?, None)?;
                 args.positional.iter().skip(1).try_for_each(|layer| self.merge(&merged, layer))?;
@@ -40,7 +56,7 @@ impl Interpreter<'_> {
                 Ok(node)
             }
             "to_container" if args.is_on("resolve") || !self.has_interpolation(&first) => self.plain_copy(&first),
-            "to_object" => self.to_object(&first),
+            "to_object" => self.instances_from(&first),
             "select" => {
                 let key = self.text(&args.at(1))?;
                 Ok(self.at_dotted(&first, &key)?.or(args.keywords.get("default").cloned()).unwrap_or(Value::NONE))
@@ -57,10 +73,22 @@ impl Interpreter<'_> {
                 self.resolvers.insert(self.text(&first)?, args.at(1));
                 Ok(Value::NONE)
             }
-            "set_struct" | "set_readonly" | "resolve" | "save" => Ok(Value::NONE),
-            "open_dict" | "read_write" => Ok(Value::record(name, args)),
+            "set_struct" | "set_readonly" | "save" => Ok(Value::NONE),
+            "open_dict" => self.allow_key(&first, "").map(|()| Value::record(name, args)),
+            "read_write" => Ok(Value::record(name, args)),
             _ => self.unknown(format!("`OmegaConf.{name}` is not evaluated here")),
         }
+    }
+
+    fn resolve_in_place(&mut self, node: &Value) -> Eval<()> {
+        let resolved = self.plain_copy(node)?;
+        let (Some(id), Some(copy)) = (node.as_object(), self.node_of(&resolved, node.as_object())?.as_object()) else {
+            return Ok(());
+        };
+        let Object { items, entries, .. } = self.heap[copy].clone();
+        let own = self.heap.change(id);
+        (own.items, own.entries) = (items, entries);
+        Ok(())
     }
 
     fn has_interpolation(&self, value: &Value) -> bool {
@@ -88,6 +116,11 @@ impl Interpreter<'_> {
             *held = or_unknown(self.nested(|this| this.node_of(held, Some(id))))?;
         }
         *self.heap.change(id) = source.clone();
+        // A default such as `1` for a `float` is converted like any other value.
+        for (key, held) in source.entries.iter().filter(|(_, held)| schema.is_some() && held.as_int().is_some()) {
+            let converted = or_unknown(self.as_child(id, key, held.clone()))?;
+            self.heap.set(id, key, converted);
+        }
         Ok(value.converted(Kind::Object(id)))
     }
 
@@ -202,14 +235,14 @@ impl Interpreter<'_> {
         Ok(value.converted(Kind::Object(id)))
     }
 
-    fn to_object(&mut self, value: &Value) -> Eval {
+    fn instances_from(&mut self, value: &Value) -> Eval {
         let Some(&Shape::Node { schema: Some(class), .. }) = value.as_object().map(|id| &self.heap[id].shape) else {
             return self.plain_copy(value);
         };
         let mut entries = self.entries(value)?;
         entries
             .values_mut()
-            .try_for_each(|held| self.nested(|this| this.to_object(held)).map(|object| *held = object))?;
+            .try_for_each(|held| self.nested(|this| this.instances_from(held)).map(|object| *held = object))?;
         self.construct(class, Arguments::named(entries))
     }
 }

@@ -3,9 +3,8 @@
 use super::dataclasses::Field;
 use super::*;
 
-/// Options under which what is given to a model is not evaluated.
-const UNSUPPORTED_OPTIONS: [&str; 6] =
-    ["alias_generator", "strict", "str_strip_whitespace", "str_to_lower", "str_to_upper", "coerce_numbers_to_str"];
+/// Options under which the text that is given to a model is not evaluated.
+const TEXT_OPTIONS: [&str; 4] = ["str_strip_whitespace", "str_to_lower", "str_to_upper", "coerce_numbers_to_str"];
 
 /// Whether every model has this attribute.
 pub fn is_inherited(name: &str) -> bool {
@@ -22,10 +21,10 @@ pub fn options_in(args: &Arguments) -> IndexMap<Name, Value> {
     options
 }
 
-struct Validator {
+pub struct Validator {
     function: Value,
     /// Empty for a validator of the whole model.
-    fields: Vec<Name>,
+    pub fields: Vec<Name>,
     mode: Name,
     /// It is of pydantic 1, which gives the fields so far as a dictionary.
     is_old: bool,
@@ -37,6 +36,21 @@ impl Interpreter<'_> {
         match short_name(name) {
             "Field" | "PrivateAttr" | "StringConstraints" => Ok(Value::record("field", args)),
             "ConfigDict" | "SettingsConfigDict" => self.call_builtin("dict", args),
+            kind @ ("to_camel" | "to_pascal") => {
+                let name = self.text(&args.at(0))?;
+                let words = name
+                    .split('_')
+                    .enumerate()
+                    .map(|(at, word)| if at == 0 && kind == "to_camel" { word.to_owned() } else { capitalised(word) });
+                let is_plain = name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
+                    && !name.contains("__")
+                    && !name.ends_with('_');
+                if is_plain {
+                    Ok(Value::text(words.collect::<String>()))
+                } else {
+                    Ok(Value::unknown("this alias is not evaluated"))
+                }
+            }
             "AliasChoices" => Ok(Value::tuple(args.positional)),
             "computed_field" => Ok(match args.positional.first() {
                 Some(function @ Value { kind: Kind::Function(_), .. }) => {
@@ -73,7 +87,7 @@ impl Interpreter<'_> {
         options
     }
 
-    fn validators(&self, class: Id) -> Vec<Validator> {
+    pub(super) fn validators(&self, class: Id) -> Vec<Validator> {
         let mut found = IndexMap::new();
         for (name, value) in self.lineage(class).into_iter().rev().flat_map(|holder| &self.heap[holder].entries) {
             match value.as_record("validator") {
@@ -82,7 +96,13 @@ impl Interpreter<'_> {
                     let validator = Validator {
                         function: args.at(0),
                         fields: args.positional.iter().skip(1).filter_map(Value::as_text).cloned().collect(),
-                        mode: mode.unwrap_or(if args.is_on("pre") { "before" } else { "after" }.into()),
+                        mode: mode.unwrap_or(
+                            ["each_item", "pre"]
+                                .into_iter()
+                                .find(|it| args.is_on(it))
+                                .map_or("after", |it| if it == "pre" { "before" } else { it })
+                                .into(),
+                        ),
                         is_old: args.is_on("is_old"),
                         checks_default: args.is_on("always"),
                     };
@@ -106,12 +126,10 @@ impl Interpreter<'_> {
         let Kind::Function(closure) = &function.kind else { return self.call(&function, Arguments::of([value])) };
         let takes_class = closure.code.params.first().is_some_and(|param| &*param.name == "cls");
         let class = class.filter(|_| takes_class).map(|class| Kind::Object(class).into());
-        let required = closure
-            .code
-            .params
-            .iter()
-            .zip(&closure.defaults)
-            .filter(|(param, default)| param.kind.is_positional() && default.is_none());
+        let required =
+            closure.code.params.iter().zip(&closure.defaults).filter(|(param, default)| {
+                param.kind.is_positional() && (default.is_none() || &*param.name == "values")
+            });
         self.call(&function, Arguments::of(chain(class, [value, context]).take(required.count())))
     }
 
@@ -123,18 +141,20 @@ impl Interpreter<'_> {
         let (mut given, mut gap) = (args.keywords, args.gap);
         let annotations: Vec<Value> =
             fields.iter_mut().map(|field| self.annotation_with_options(field)).try_collect()?;
+        if let Some(generator) = options.get("alias_generator").filter(|generator| !generator.is_none()) {
+            for field in fields.iter_mut().filter(|field| field.aliases().is_empty()) {
+                field.options.insert("alias".into(), self.call(generator, Arguments::of([Value::text(&field.name)]))?);
+            }
+        }
+        self.reads_dotenv |= options.get("env_file").is_some_and(|file| !file.is_none());
         if class.derives_from("BaseSettings") {
             options.entry("extra".into()).or_insert(Value::text("forbid"));
             options.entry("validate_default".into()).or_insert(true.into());
             gap = gap.or(self.add_environment(id, &fields, &annotations, &options, &mut given)?);
         }
         let of_model = || validators.iter().filter(|validator| validator.fields.is_empty());
-        let unsupported = UNSUPPORTED_OPTIONS
-            .into_iter()
-            .find(|name| options.get(*name).is_some_and(|value| !matches!(value.kind, Kind::Bool(false))));
-        let unsupported = unsupported
-            .filter(|_| !given.is_empty())
-            .or(of_model().any(|validator| &*validator.mode == "wrap").then_some("mode=\"wrap\""));
+        let unsupported = of_model().any(|validator| &*validator.mode == "wrap").then_some("mode=\"wrap\"");
+        let unsupported = unsupported.or(options.get("strict").filter(|it| it.is_true()).map(|_| "strict"));
         if let Some(option) = unsupported.or(class.has_unknown_base().then_some("a base class")) {
             return self.unknown(format!("`{option}` of `{}` is not evaluated", class.name));
         }
@@ -160,6 +180,17 @@ impl Interpreter<'_> {
                 .iter()
                 .find_map(|name| given.shift_remove(name))
                 .or(gap.as_deref().map(Value::unknown));
+            let doubt = match ["validation_alias", "alias"]
+                .iter()
+                .find_map(|name| field.options.get(*name))
+                .and_then(|alias| alias.known().err())
+            {
+                Some(_) => Some("an alias that is not evaluated"),
+                None => TEXT_OPTIONS.into_iter().find(|name| {
+                    is_on(name) && value.as_ref().is_some_and(|value| self.may_be_changed_as_text(name, value))
+                }),
+            };
+            let value = doubt.map(|why| Value::unknown(&format!("`{}`: {why} applies", field.name))).or(value);
             let own = validators
                 .iter()
                 .filter(|it| it.fields.iter().any(|name| *name == field.name || &**name == "*"))
@@ -167,6 +198,7 @@ impl Interpreter<'_> {
             let checks_default = is_on("validate_default")
                 || field.options.get("validate_default").is_some_and(Value::is_true)
                 || own.iter().any(|it| it.checks_default);
+            let is_checked = value.is_some() || checks_default;
             let value = match value {
                 Some(value) => self
                     .check_field(instance, field, annotation, &own, value)?
@@ -177,11 +209,7 @@ impl Interpreter<'_> {
                     None => self.required(field)?,
                 },
             };
-            let value = if let (Kind::Member(member), true) = (&value.kind, is_on("use_enum_values")) {
-                value.converted(member.value.kind.clone())
-            } else {
-                value
-            };
+            let value = if is_on("use_enum_values") && is_checked { self.without_members(&value) } else { value };
             self.store(instance, &field.name, value);
         }
         let extra = options
@@ -195,6 +223,26 @@ impl Interpreter<'_> {
             }
         }
         self.finish_model(instance, id, of_model().filter(|validator| &*validator.mode == "after").collect())
+    }
+
+    fn may_be_changed_as_text(&self, option: &str, value: &Value) -> bool {
+        match (option, value.as_text()) {
+            ("str_strip_whitespace", Some(text)) => text.trim() != &**text,
+            ("coerce_numbers_to_str", _) => value.as_float().is_some(),
+            (_, text) => text.is_some() || value.as_object().is_some_and(|id| self.heap[id].is_list()),
+        }
+    }
+
+    /// With the value of each member of an enum in its place.
+    fn without_members(&mut self, value: &Value) -> Value {
+        let plain = |item: &Value| {
+            if let Kind::Member(member) = &item.kind { item.converted(member.value.kind.clone()) } else { item.clone() }
+        };
+        if let Some(id) = value.as_object().filter(|_| self.class_of(value).is_none()) {
+            let object = self.heap.change(id);
+            chain(&mut object.items, object.entries.values_mut()).for_each(|item| *item = plain(item));
+        }
+        plain(value)
     }
 
     fn finish_model(&mut self, instance: &Value, class: Id, validators: Vec<&Validator>) -> Eval<()> {
@@ -275,6 +323,9 @@ impl Interpreter<'_> {
         else {
             return Ok(value);
         };
+        if validators.iter().any(|validator| validator.fields.is_empty()) {
+            return self.unknown("the validators that run again on an assignment are not evaluated");
+        }
         let annotation = self.annotation_with_options(&mut field)?;
         self.check_field(
             object,
@@ -294,6 +345,17 @@ impl Interpreter<'_> {
         }
     }
 
+    fn dumps_fields_as_they_are(&self, model: &Value) -> bool {
+        let classes = self
+            .class_of(model)
+            .into_iter()
+            .flat_map(|class| self.lineage(class))
+            .filter_map(|id| self.class_at(id)?.symbol);
+        let mut sources = classes.map(|class| self.index.module(class.file).slice(self.index[class].span));
+        sources
+            .all(|source| !["_serializer", "computed_field", "exclude=True"].iter().any(|sign| source.contains(sign)))
+    }
+
     pub(super) fn model_method(&mut self, receiver: &Value, name: &str, args: Arguments) -> Eval {
         match (name, receiver.as_object()) {
             ("model_validate" | "parse_obj", _) if self.as_mapping(args.at(0).known()?).is_some() => {
@@ -302,7 +364,9 @@ impl Interpreter<'_> {
             ("model_validate_json", _) => {
                 self.call_files("json.loads", args).and_then(|data| self.build_from(receiver, &data))
             }
-            ("model_dump" | "dict", _) if args.keywords.is_empty() => self.plain_copy(receiver),
+            ("model_dump" | "dict", _) if args.keywords.is_empty() && self.dumps_fields_as_they_are(receiver) => {
+                self.plain_copy(receiver)
+            }
             ("model_post_init" | "model_rebuild" | "__post_init__" | "__init_subclass__", _) => Ok(Value::NONE),
             ("model_copy" | "copy", Some(id)) => {
                 let copy = if args.is_on("deep") {
@@ -334,4 +398,8 @@ impl Field {
             alias => alias.and_then(Value::as_text).cloned().into_iter().collect(),
         }
     }
+}
+
+fn capitalised(word: &str) -> String {
+    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
 }

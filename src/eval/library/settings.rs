@@ -3,6 +3,8 @@
 use super::dataclasses::Field;
 use super::*;
 
+const OWN_SOURCES: &str = "`settings_customise_sources` is not evaluated";
+
 impl Interpreter<'_> {
     /// Adds to `given` what it lacks and the environment has. Returns why there may be more.
     pub(super) fn add_environment(
@@ -21,6 +23,7 @@ impl Interpreter<'_> {
         let (prefix, delimiter) = (text("env_prefix")?, text("env_nested_delimiter")?);
         let is_on = |name: &str| options.get(name).is_some_and(Value::is_true);
         let folded = |name: &str| if is_on("case_sensitive") { name.to_owned() } else { name.to_lowercase() };
+        let has_own_sources = self.class_attribute(class, "settings_customise_sources").is_some();
         let variables = self.entries(&Kind::Object(self.environment).into())?;
         let variables = variables
             .iter()
@@ -50,6 +53,10 @@ impl Interpreter<'_> {
                 }
             }
             let key = aliases.first().unwrap_or(&field.name);
+            if has_own_sources && value.is_some() {
+                given.insert(key.clone(), Value::unknown(OWN_SOURCES));
+                continue;
+            }
             match (given.get(key).cloned(), value) {
                 (None, Some(value)) => _ = given.insert(key.clone(), value),
                 (Some(own), Some(value)) if self.as_mapping(&own).and(self.as_mapping(&value)).is_some() => {
@@ -59,8 +66,7 @@ impl Interpreter<'_> {
                 _ => {}
             }
         }
-        let has_own_sources = self.class_attribute(class, "settings_customise_sources").is_some();
-        Ok(has_own_sources.then(|| "`settings_customise_sources` is not evaluated".into()))
+        Ok(has_own_sources.then(|| OWN_SOURCES.into()))
     }
 
     /// Whether its variable holds JSON.

@@ -24,7 +24,9 @@ pub fn options_of(annotation: &Value) -> Vec<Value> {
         (_, Some((name, parts))) if name == "Optional" => chain(parts, [Value::NONE]).collect(),
         _ => return vec![annotation.clone()],
     };
-    parts.iter().flat_map(options_of).collect()
+    // Unions nest only a little, and a type that is built in a loop can nest without bound.
+    let inner = |part: &Value| part.as_record("union").map_or(vec![part.clone()], |args| args.positional.clone());
+    parts.iter().flat_map(inner).collect()
 }
 
 impl Interpreter<'_> {
@@ -63,17 +65,44 @@ impl Interpreter<'_> {
     pub(super) fn convert_for_node(&mut self, value: &Value, annotation: &Value) -> Eval<Checked> {
         let options = options_of(annotation).into_iter().filter(|option| !option.is_none()).collect_vec();
         match (&options[..], value.as_text()) {
-            _ if value.is_none() || value.as_object().is_some() || value.known().is_err() => Ok(Ok(value.clone())),
+            _ if value.is_none() || value.known().is_err() => Ok(Ok(value.clone())),
+            ([only], _)
+                if only.as_object().is_some_and(|class| self.is_dataclass(class)) && self.is_plain_mapping(value) =>
+            {
+                self.call_omegaconf("merge", Arguments::of([only.clone(), value.clone()])).map(Ok)
+            }
+            ([only], _)
+                if let Some((id, part)) =
+                    value.as_object().zip(generic(only).and_then(|(_, parts)| parts.last().cloned())) =>
+            {
+                let (copy, mut object) = (self.heap.copy(id), self.heap[id].clone());
+                for held in chain(&mut object.items, object.entries.values_mut())
+                    .filter(|held| !held.as_text().is_some_and(|text| text.contains("${")))
+                {
+                    match self.nested(|this| this.convert_for_node(held, &part))? {
+                        Ok(converted) => *held = converted,
+                        refused => return Ok(refused),
+                    }
+                }
+                *self.heap.change(copy) = object;
+                Ok(Ok(value.converted(Kind::Object(copy))))
+            }
+            _ if value.as_object().is_some() || matches!(value.kind, Kind::Tuple(_) | Kind::Member(_)) => {
+                Ok(Ok(value.clone()))
+            }
             ([only], _) if only.as_library() == Some("str") => {
                 self.call_builtin("str", Arguments::of([value.clone()])).map(Ok)
             }
             ([only], _) if matches!(only.as_library(), Some("int" | "float" | "bool")) => {
                 self.check(value, only, false)
             }
-            ([only], Some(name)) if self.class_of_class(only).is_some_and(|class| class.is_enum()) => Ok(self
-                .optional_attribute(only, short_name(name))?
-                .map(|member| value.converted(member.kind))
-                .ok_or("Invalid value for the enum".into())),
+            ([only], Some(name)) if self.class_of_class(only).is_some_and(|class| class.is_enum()) => {
+                let names = self.attribute(only, "__members__").and_then(|members| self.items(&members))?;
+                match self.optional_attribute(only, short_name(name))? {
+                    Some(member) => Ok(Ok(value.converted(member.kind))),
+                    None => self.not_one_of(&names, value),
+                }
+            }
             _ => Ok(Ok(value.clone())),
         }
     }
@@ -189,7 +218,18 @@ impl Interpreter<'_> {
         }
         let is_model = |option: &&&Value| self.class_of_class(option).is_some_and(|class| !class.is_enum());
         if self.as_mapping(value).is_some() && others.iter().filter(is_model).count() > 1 {
-            return self.unknown("which of several models fits is not evaluated");
+            let mut trial = |option: &&Value| {
+                self.catching(Value::library("ValueError"), |this| this.check(value, option, is_strict))
+            };
+            let fitting = others
+                .iter()
+                .map(&mut trial)
+                .filter(|result| !matches!(result, Ok(Err(_)) | Err(Exit::Raise(_))))
+                .collect_vec();
+            return match fitting.into_iter().at_most_one() {
+                Ok(only) => only.unwrap_or(Ok(Err("Input fits none of the models".into()))),
+                Err(_) => self.unknown("which of several models fits best is not evaluated"),
+            };
         }
         // A whole number fits `float` better than any type that would convert it.
         let is_whole = matches!(value.kind, Kind::Int(_));
@@ -238,6 +278,16 @@ impl Interpreter<'_> {
             },
             _ if !class.is_model() && !self.is_dataclass(id) => {
                 self.unknown(format!("the type `{}` is not evaluated", class.name))
+            }
+            _ if self.as_mapping(value).is_none()
+                && !is_strict
+                && (self.validators(id).iter().any(|it| it.fields.is_empty())
+                    || self.model_options(id).contains_key("from_attributes")) =>
+            {
+                self.unknown(format!(
+                    "what `{}` makes of something other than a dictionary is not evaluated",
+                    class.name
+                ))
             }
             _ if self.as_mapping(value).is_none() || is_strict => {
                 Ok(Err(format!("Input should be a valid dictionary or instance of {}", class.name)))
@@ -309,7 +359,9 @@ impl Interpreter<'_> {
                 "multiple_of" if bound.as_int().is_some() => {
                     (self.binary(&value, "%", bound)?.also_from(bound), "==", "be a multiple of")
                 }
-                "strict" | "strip_whitespace" | "to_lower" | "to_upper" if bound.is_true() => {
+                "strict" | "strip_whitespace" | "to_lower" | "to_upper" | "union_mode"
+                    if !matches!(bound.kind, Kind::Bool(false)) =>
+                {
                     return self.unknown(format!("`{keyword}` is not evaluated"));
                 }
                 _ => continue,

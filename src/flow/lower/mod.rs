@@ -2,6 +2,7 @@
 
 mod bindings;
 mod collections;
+mod documents;
 mod expressions;
 mod narrowing;
 mod selections;
@@ -13,7 +14,6 @@ pub use selections::table_subjects;
 use super::program::*;
 use crate::index::{FileId, Index, SymbolRef};
 use crate::knowledge::calls::Libraries;
-use crate::knowledge::config::is_hydra_entry;
 use crate::model::*;
 use crate::prelude::*;
 
@@ -84,6 +84,7 @@ pub fn lower<'i>(
     lowering.statements();
     lowering.definitions();
     lowering.hydra_parameters();
+    lowering.merged_documents();
     lowering.fill_bindings();
     let Lowering { mut bodies, mut operations, operands, .. } = lowering;
     operations.sort_by_key(|(body, offset, _)| (*body, *offset));
@@ -174,18 +175,6 @@ impl<'i> Lowering<'i, '_> {
         let target = self.new_slot(at.body);
         operands.into_iter().for_each(|operand| self.emit(at, target, OperationKind::Copy(operand)));
         target
-    }
-
-    /// Hydra calls a function under `@hydra.main` with the configuration.
-    fn hydra_parameters(&mut self) {
-        for symbol in self.module.symbols.iter().filter(|symbol| !symbol.params.is_empty()) {
-            let is_main =
-                |&&decorator: &&ExprId| self.index.decorator_name(self.file, decorator).is_some_and(is_hydra_entry);
-            if let Some((&expr, body)) = symbol.decorators.iter().find(is_main).zip(symbol.body) {
-                let at = Position { body: self.body(body), offset: 0, expr };
-                self.emit(at, Operand::Slot(at.body, 1), OperationKind::Copy(Operand::Document(expr)));
-            }
-        }
     }
 
     fn statements(&mut self) {

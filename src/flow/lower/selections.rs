@@ -24,7 +24,11 @@ pub fn table_subjects(index: &Index, file: FileId) -> FxHashMap<ExprId, ExprId> 
         let first = subjects.into_iter().flatten().unique_by(|&it| module.source(it)).exactly_one().ok()?;
         (!module.is_constant(first)).then_some((table, first))
     };
-    grouped(reads).into_iter().filter_map(subject).collect()
+    let on_the_spot = module
+        .expr_ids()
+        .filter(|&expr| matches!(module[expr].kind, ExprKind::Mapping(_)))
+        .map(|table| (table, vec![table]));
+    grouped(reads).into_iter().chain(on_the_spot).filter_map(subject).collect()
 }
 
 /// None if the use may give out any value of the table, and an inner None if it gives out no value.

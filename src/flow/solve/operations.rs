@@ -68,6 +68,11 @@ impl<'i> Solver<'i> {
                 });
                 values
             }
+            OperationKind::Documents(from) => {
+                let mut values = self.operand(from);
+                values.retain(|&mut held| matches!(self.value(held), Value::Document { key: "", .. }));
+                values
+            }
             OperationKind::Function(body) => {
                 // A function is solved even if nothing calls it, since a caller may lie outside the repository.
                 let function = Closure { body, scope: frame };

@@ -49,6 +49,7 @@ impl ShardingConfig {
     pub fn load(loading: &Loading, request: &Request) -> Result<ShardingConfig> {
         let path = request.file.clone().unwrap_or_else(|| "the configuration".to_owned());
         let (mut loaded, mut warnings) = (loading.load(loading.family_for(request, &[]), request)?, Vec::new());
+        loaded.misspelling.iter().try_for_each(|message| Err(anyhow!("{SET}: {message}")))?;
         for (rejection, refusal) in loaded.rejections.iter().zip(loaded.refusals(loading.index)) {
             if rejection.field.as_ref().is_some_and(|(_, origin)| *origin == Some(Origin::Option(SET))) {
                 bail!("{SET}: {}", crate::markdown::shortened(&refusal.message, 2000));
