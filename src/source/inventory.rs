@@ -55,6 +55,12 @@ fn kind_of(path: &str) -> Option<FileKind> {
     })
 }
 
+/// The settings may name a TOML or JSON file whose path does not suggest a configuration.
+fn kind_in(project: &Project, path: &str) -> Option<FileKind> {
+    let is_named = || project.settings.config.files.iter().any(|file| file == path);
+    kind_of(path).or_else(|| (crate::knowledge::config::is_data_file(path) && is_named()).then_some(FileKind::Data))
+}
+
 #[derive(Clone, Debug)]
 pub struct File {
     pub path: String,
@@ -65,8 +71,8 @@ pub struct File {
 }
 
 impl File {
-    fn new(path: &str, blob: Option<String>) -> Option<File> {
-        Some(File { path: path.to_owned(), kind: kind_of(path)?, blob, is_untracked: false })
+    fn new(project: &Project, path: &str, blob: Option<String>) -> Option<File> {
+        Some(File { path: path.to_owned(), kind: kind_in(project, path)?, blob, is_untracked: false })
     }
 
     pub fn is_source(&self) -> bool {
@@ -132,7 +138,7 @@ impl Inventory {
         };
         let unreached =
             sources.filter(|path| self.get(path).is_none() && !project.filter.excludes(path) && may_be_there(path));
-        self.files.extend(unreached.filter_map(|path| File::new(path, None)).collect_vec());
+        self.files.extend(unreached.filter_map(|path| File::new(project, path, None)).collect_vec());
         self.files.sort_by(|a, b| a.path.cmp(&b.path));
     }
 
@@ -168,7 +174,7 @@ impl Inventory {
             let exact = paths::to_slashes(relative).filter(|path| !path.contains(char::is_control));
             let path = exact.clone().unwrap_or_else(|| relative.to_string_lossy().into_owned());
             let is_folder = entry.file_type().is_dir();
-            let kind = kind_of(&path);
+            let kind = kind_in(project, &path);
             if !is_folder && kind.is_none() && !entry.file_type().is_symlink() {
                 continue;
             }
@@ -239,5 +245,5 @@ fn select<'e>(
         !project.filter.excludes(&entry.path)
             && !paths::ancestors(&entry.path).any(|folder| !folder.is_empty() && is_hidden(folder))
     });
-    shown.filter_map(|entry| File::new(&entry.path, Some(entry.blob.clone()))).collect()
+    shown.filter_map(|entry| File::new(project, &entry.path, Some(entry.blob.clone()))).collect()
 }

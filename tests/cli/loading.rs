@@ -388,7 +388,7 @@ def main():
     );
     assert_eq!(values(&project, ""), json!({"model.name": "vit"}));
     let project = Sandbox::new(
-        "--- config.yaml\nport: 1\n--- main.py\nimport yaml\ndef load_config():\n    return {'workers': 4} | yaml.safe_load(open('config.yaml'))\ndef main():\n    cfg = load_config()\n    print(cfg['port'], cfg['workers'], cfg['prot'])\n",
+        "--- config.yaml\nport: 1\n--- main.py\nimport yaml\nDEFAULTS = {'workers': 4}\ndef load_config():\n    return DEFAULTS | yaml.safe_load(open('config.yaml'))\ndef main():\n    cfg = load_config()\n    print(cfg['port'], cfg['workers'], cfg['prot'])\n",
     );
     assert_eq!(
         field_of_each(&project.run("libdoc config --lint --format json").exits(1).json()["findings"], "key"),
@@ -410,4 +410,11 @@ fn a_file_of_variables_that_is_not_read_gets_a_warning() {
         "--- app.py\nfrom pydantic_settings import BaseSettings, SettingsConfigDict\nclass Settings(BaseSettings):\n    model_config = SettingsConfigDict(env_file='.env')\n    debug: bool = False\nprint(Settings().debug)\n",
     );
     assert_has(&project.sh("libdoc config").stderr, &[".env", "--env"]);
+}
+
+#[test]
+fn the_settings_can_name_a_json_file_of_any_name() {
+    let project =
+        Sandbox::new("--- libdoc.toml\nconfig.files = ['run.json']\n--- run.json\n{\"a\": 1}\n--- main.py\nx = 1\n");
+    assert_eq!(values(&project, ""), json!({"a": 1}));
 }

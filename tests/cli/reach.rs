@@ -53,7 +53,7 @@ fn nothing_that_may_run_is_off() {
         "    def bump(c):\n        for key in input(): c[key] = 2\n    bump(cfg)\n    if cfg['a'] == 2: g()",
         "    def use(c):\n        if c['a'] == 2: g()\n    use(cfg)\n    use({**cfg, 'a': 2})",
         "    def use(c):\n        c['xs'].append(2)\n        if 2 in c['xs']: g()\n    use(cfg)",
-        "    cfg.update(os.environ)\n    if cfg['a'] == 2: g()",
+        "    cfg.update(zip(input(), input()))\n    if cfg['a'] == 2: g()",
         "    table = {'x': f(), 'y': g()}\n    table[cfg['kind']]",
         "    try:\n        if cfg['a']: return\n    finally:\n        g()",
         "    try:\n        if cfg['a']: raise KeyError\n    except KeyError:\n        pass\n    g()",
