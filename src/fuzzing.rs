@@ -1,12 +1,16 @@
 //! What the targets in `.fuzz/` run. Each takes any text, and panics only if a promise is broken.
 
 use crate::analyze::{self, docstring};
-use crate::jax::sharding::{self, ShardingConfig};
+use crate::facts::Codebase;
+use crate::index::Index;
+use crate::index::load::Analyses;
+use crate::jax::sharding;
 use crate::library::notes::compose::{Fresh, compose};
 use crate::library::notes::conflict;
 use crate::library::notes::text::{NOTE_CLOSING, NOTE_OPENING, PageText};
 use crate::markdown::{self, rewrite};
 use crate::model::Language;
+use crate::settings::{BUILT_IN, Settings};
 
 /// Markdown from outside must stay within the note or the entry that it is put in.
 fn assert_contained(markdown: &str) {
@@ -60,11 +64,11 @@ pub fn requests(text: &str) {
 }
 
 pub fn rules(text: &str) {
-    let profiles: Vec<_> = crate::settings::BUILT_IN.iter().filter_map(|(_, text)| toml::from_str(text).ok()).collect();
-    let Ok(config) = ShardingConfig::load("a.yml", &[], &|_| Some(analyze::yaml::analyze(&as_read(text))), &profiles)
-    else {
-        return;
-    };
+    let profiles = BUILT_IN.iter().filter_map(|(_, text)| toml::from_str(text).ok()).collect();
+    let settings = Settings { profiles, ..Settings::default() };
+    let data_files = vec![("configs/base.yml".to_owned(), analyze::yaml::analyze(&as_read(text)))];
+    let index = Index::new(Analyses { data_files, ..Analyses::default() }, &settings, &[], "root");
+    let Some(config) = Codebase::new(index, &settings).sharding else { return };
     let names: Vec<_> = config.rules.iter().take(4).map(|rule| Some(rule.name.as_str())).chain([None]).collect();
     let _ = (sharding::resolve(&names, &config.rules), config.mesh(16, 2));
 }
