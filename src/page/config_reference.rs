@@ -4,8 +4,10 @@ use super::keys;
 use crate::catalog::CONFIG_REFERENCE;
 use crate::page::prelude::*;
 
-/// A split reference names this many keys, so that links to them still land, and stays small.
-const MOST_LISTED_KEYS: usize = 1500;
+/// A split reference names keys up to this size, so that links to them still land, and stays small.
+const MOST_LISTED_BYTES: usize = 200_000;
+/// In a split reference, further configurations get only a link to their part.
+const MOST_SECTIONS: usize = 150;
 
 #[derive(Serialize)]
 pub struct View {
@@ -13,6 +15,7 @@ pub struct View {
     /// In a part, the link to the whole.
     whole: Option<String>,
     families: Vec<FamilyView>,
+    further_parts: Option<List>,
 }
 
 #[derive(Serialize)]
@@ -28,22 +31,39 @@ struct FamilyView {
 }
 
 pub fn view(link: &Linker, ReferenceFacts { title, families }: &ReferenceFacts) -> View {
-    let mut anchors = FxHashSet::default();
+    let (mut anchors, mut room) = (FxHashSet::default(), MOST_LISTED_BYTES);
+    let is_split = families.iter().any(|family| !family.parts.is_empty());
+    let (own, further) = families.split_at(if is_split { families.len().min(MOST_SECTIONS) } else { families.len() });
+    let further = further.iter().flat_map(|family| &family.parts).unique_by(|(page, ..)| page);
+    let mut section = |family: &ConfigFacts| {
+        let size =
+            family.parts.iter().flat_map(|(page, _, names)| names.iter().map(|name| page.len() + 3 * name.len() + 30));
+        let left = room.checked_sub(size.sum());
+        room = left.unwrap_or(room);
+        family_view(link, family, title.is_some(), left.is_some(), &mut anchors)
+    };
     View {
         title: format!("Configuration reference{}", prefixed(": ", title.map(code))),
         whole: title.map(|_| format!("[the configuration reference]({})", link.page_target(CONFIG_REFERENCE))),
-        families: families.iter().map(|family| family_view(link, family, title.is_some(), &mut anchors)).collect(),
+        families: own.iter().map(&mut section).collect(),
+        further_parts: List::whole(further.map(|(page, title, _)| part_link(link, page, title, None))),
     }
 }
 
-/// `anchors` holds those that the page has so far.
+/// Plain code if the part has not been generated.
+fn part_link(link: &Linker, page: &str, label: &str, key: Option<&str>) -> String {
+    let target = link.page_target(page) + &prefixed("#", key.map(key_anchor));
+    if link.catalog.pages.generated.contains(page) { code_link(label, &target) } else { code(label) }
+}
+
+/// `anchors` holds those that the page has so far. Without `has_room`, the keys of its parts are only counted.
 fn family_view(
     link: &Linker,
     ConfigFacts { origin, keys, undeclared, parts }: &ConfigFacts,
     is_part: bool,
+    has_room: bool,
     anchors: &mut FxHashSet<String>,
 ) -> FamilyView {
-    let has_room = anchors.len() + keys.len() <= MOST_LISTED_KEYS;
     let mut anchor =
         |name: &str| optional(anchors.insert(key_anchor(name)), format!("<a id=\"{}\"></a>", key_anchor(name)));
     let readers = |key: &str, modules: &[ModuleName]| {
@@ -70,13 +90,10 @@ fn family_view(
         usize::MAX,
     );
     let part = |(page, title, names): &(&str, &str, Vec<&str>)| {
-        let (target, exists) = (link.page_target(page), link.catalog.pages.generated.contains(*page));
-        let linked = |label: &str, target: &str| if exists { code_link(label, target) } else { code(label) };
-        let mut names =
-            names.iter().map(|name| anchor(name) + &linked(name, &format!("{target}#{}", key_anchor(name))));
+        let mut names = names.iter().map(|name| anchor(name) + &part_link(link, page, name, Some(name)));
         format!(
             "**{}**: {}",
-            linked(title, &target),
+            part_link(link, page, title, None),
             if has_room { names.join(", ") } else { counted(names.len(), "key") }
         )
     };

@@ -418,3 +418,19 @@ fn the_settings_can_name_a_json_file_of_any_name() {
         Sandbox::new("--- libdoc.toml\nconfig.files = ['run.json']\n--- run.json\n{\"a\": 1}\n--- main.py\nx = 1\n");
     assert_eq!(values(&project, ""), json!({"a": 1}));
 }
+
+#[test]
+fn a_reference_of_very_many_classes_stays_small_and_links_to_every_part() {
+    let fields: String = (0..12).map(|key| format!("    a_rather_long_key_{key}: int = 1\n")).collect();
+    let module = |n: usize| {
+        format!(
+            "--- models/of_a_long_name/model_{n}.py\nimport dataclasses\n@dataclasses.dataclass\nclass Model{n}Config:\n{fields}def run(config: Model{n}Config):\n    return config.a_rather_long_key_0\n"
+        )
+    };
+    let project = Sandbox::new(&(0..400).map(module).collect::<String>());
+    project.sh("libdoc generate --all && libdoc check");
+    let reference = project.read("Library/configuration.md");
+    assert!(reference.len() < 400_000, "{}", reference.len());
+    assert_has(&reference, &["## Further configurations"]);
+    assert!((0..400).all(|n| reference.contains(&format!("model-{n}.keys.md"))));
+}
