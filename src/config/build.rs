@@ -81,7 +81,7 @@ impl Config {
             selections.map(|(read, value, target)| (file, read.family, read.key.clone(), value, target)).collect_vec()
         };
         for (file, family, key, value, target) in files.par_iter().flat_map_iter(of_file).collect::<Vec<_>>() {
-            let value = value.as_text().map_or_else(|| value.to_json().to_string(), str::to_owned);
+            let value = value.to_text();
             let Some(key) = self.families[family].keys.get_mut(&key) else { continue };
             key.selected_in.insert(file);
             let targets = key.selects.entry(value).or_default();

@@ -14,8 +14,10 @@ pub fn inline_loader(index: &Index, (file, place): DocumentSource) -> Option<(Lo
     let (function, first) = (module.owner_of(place), module.statement_of(place)?);
     let is_top_level =
         function.map_or(module.is_in_main_block(first.block), |id| module[id].kind == SymbolKind::Function);
+    let (all_writes, all_calls) =
+        function.map_or((&module.writes[..], &module.calls[..]), |id| (module.writes_in(id), module.calls_in(id)));
     let writes_in = |statement: &Statement| {
-        module.writes.iter().filter(|write| statement.span.contains(module[write.target].span)).collect_vec()
+        all_writes.iter().filter(|write| statement.span.contains(module[write.target].span)).collect_vec()
     };
     let mut variable =
         writes_in(first).iter().find_map(|write| module.as_variable(write.target)).filter(|_| is_top_level)?;
@@ -29,7 +31,7 @@ pub fn inline_loader(index: &Index, (file, place): DocumentSource) -> Option<(Lo
                     && module[part].parent.is_none_or(|outer| module.chain_root(outer) != part)
             })
         };
-        let calls = module.calls.iter().filter(|call| statement.span.contains(module[call.expr].span)).collect_vec();
+        let calls = all_calls.iter().filter(|call| statement.span.contains(module[call.expr].span)).collect_vec();
         let writes = writes_in(statement);
         let successor = writes.iter().find(|write| {
             module.last_name(write.target).is_some_and(is_config_name) && write.value.is_some_and(takes_whole)

@@ -23,6 +23,11 @@ impl Data {
         if let Data::Text(text) = self { Some(text) } else { None }
     }
 
+    /// Text as it is, and anything else as JSON.
+    pub fn to_text(&self) -> String {
+        self.as_text().map_or_else(|| self.to_json().to_string(), str::to_owned)
+    }
+
     pub fn as_number(&self) -> Option<f64> {
         match self {
             Data::Int(number) => Some(*number as f64),

@@ -65,14 +65,13 @@ impl Item {
             .last()?
             .split_once('@')
             .map_or((words[words.len() - 1], None), |(path, package)| (path, Some(package.to_owned())));
-        let name = |option: &Data| option.as_text().map_or_else(|| option.to_json().to_string(), str::to_owned);
         let (group, options, is_choice) = match options {
             None => {
                 (&path[..path.rfind('/').map_or(0, |at| at.max(1))], vec![paths::file_name(path).to_owned()], false)
             }
             Some(Data::Null) => (path, Vec::new(), true),
-            Some(Data::List(options)) => (path, options.iter().map(name).collect(), true),
-            Some(option) => (path, vec![name(option)], true),
+            Some(Data::List(options)) => (path, options.iter().map(Data::to_text).collect(), true),
+            Some(option) => (path, vec![option.to_text()], true),
         };
         let has = |keyword: &str| words[..words.len() - 1].contains(&keyword);
         Some(Item {

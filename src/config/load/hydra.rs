@@ -115,10 +115,9 @@ impl<'i> Loading<'i> {
 }
 
 fn choice((sign, key, value): Setting) -> Choice {
-    let name = |data: &Data| data.as_text().map_or_else(|| data.to_json().to_string(), str::to_owned);
     let options = match &value {
-        Some(Data::List(options)) => options.iter().map(name).collect(),
-        value => value.iter().map(name).collect(),
+        Some(Data::List(options)) => options.iter().map(Data::to_text).collect(),
+        value => value.iter().map(Data::to_text).collect(),
     };
     let action = match sign {
         "~" => Action::Delete,

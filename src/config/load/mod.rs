@@ -98,7 +98,7 @@ impl<'i> Loading<'i> {
             let standing = (family.is_given, is_loaded, family.is_root, parts, readers);
             fits.then_some((is_class, is_base, is_own, has_keys, is_used, known, standing, Reverse(at)))
         };
-        (0..families.len()).filter(|at| rank(at).is_some()).max_by_key(rank)
+        (0..families.len()).filter_map(|at| rank(&at)).max().map(|(.., Reverse(at))| at)
     }
 
     /// The files of the other configurations that the code reads.
