@@ -434,3 +434,11 @@ fn a_reference_of_very_many_classes_stays_small_and_links_to_every_part() {
     assert_has(&reference, &["## Further configurations"]);
     assert!((0..400).all(|n| reference.contains(&format!("model-{n}.keys.md"))));
 }
+
+#[test]
+fn before_hydra_1_an_option_merges_at_the_top_and_over_the_primary_file() {
+    let project = Sandbox::new(
+        "--- conf/config.yaml\ndefaults: [{data: small}]\nevery: 10\n--- conf/data/small.yaml\ndata: {size: 1}\nevery: 2\n--- app.py\nimport hydra\n@hydra.main(config_path='conf/config.yaml')\ndef main(cfg):\n    print(cfg.every, cfg.data.size)\n",
+    );
+    assert_eq!(values(&project, ""), json!({"every": 2, "data.size": 1}));
+}

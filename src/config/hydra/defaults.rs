@@ -233,7 +233,7 @@ impl Composer<'_> {
         }
         let own = Parent {
             group,
-            package: item.package(parent, option, header),
+            package: item.package(parent, option, header.or(self.app.is_legacy.then_some("_global_"))),
             content: Some(content),
             depth: parent.depth + 1,
         };
@@ -247,7 +247,8 @@ impl Composer<'_> {
             Vec::new()
         };
         if !items.iter().any(Item::is_self) {
-            items.extend(Item::parse(&Data::Text("_self_".into())));
+            let at = if self.app.is_legacy { 0 } else { items.len() };
+            items.splice(at..at, Item::parse(&Data::Text("_self_".into())));
         }
         items.extend(appended);
         for item in items.iter().filter(|item| item.is_override) {

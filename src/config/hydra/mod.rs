@@ -18,6 +18,8 @@ pub struct App {
     pub name: String,
     /// The `@hydra.main(…)` and `compose(…)` that load it.
     pub sources: Vec<DocumentSource>,
+    /// `config_path` names a file, as before Hydra 1.0. Options then merge at the top level, over the primary file.
+    pub is_legacy: bool,
 }
 
 /// A dataclass that `ConfigStore.store` offers in place of a file.
@@ -36,7 +38,10 @@ pub fn find_apps(index: &Index) -> Vec<App> {
         for call in module.calls.iter().filter(|call| index.external(file, call.callee).is_some_and(is_hydra_entry)) {
             let is_main = module.last_name(call.callee) == Some("main");
             let text = |call, position, keyword| index.constant_text(file, module.arg(call, position, keyword)?);
-            let Some(written) = text(call, usize::from(is_main), "config_name") else { continue };
+            let whole =
+                text(call, 0, "config_path").filter(|path| is_main && matches!(paths::extension(path), "yaml" | "yml"));
+            let written = whole.map(paths::file_name).or_else(|| text(call, usize::from(is_main), "config_name"));
+            let Some(written) = written else { continue };
             let name = written.trim_end_matches(".yaml").trim_end_matches(".yml");
             let initialiser =
                 module.calls.iter().find(|call| index.external(file, call.callee) == Some("hydra.initialize"));
@@ -48,8 +53,9 @@ pub fn find_apps(index: &Index) -> Vec<App> {
             let nearest = || {
                 holders.min_by_key(|folder| paths::relative(own, folder).matches('/').count()).unwrap_or(own).to_owned()
             };
-            let folder = given.map_or_else(nearest, |given| paths::resolve(own, given));
-            let app = App { folder: folder.clone(), name: name.to_owned(), sources: Vec::new() };
+            let folder = whole.map(paths::parent).or(given).map_or_else(nearest, |given| paths::resolve(own, given));
+            let app =
+                App { folder: folder.clone(), name: name.to_owned(), is_legacy: whole.is_some(), ..App::default() };
             apps.entry((folder, name.to_owned())).or_insert(app).sources.push((file, call.expr));
         }
     }
@@ -67,7 +73,7 @@ pub fn find_apps(index: &Index) -> Vec<App> {
             apps.push(App {
                 folder: paths::parent(path).to_owned(),
                 name: paths::stem(path).to_owned(),
-                sources: Vec::new(),
+                ..App::default()
             });
         }
     }
