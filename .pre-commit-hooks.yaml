@@ -5,6 +5,13 @@
   language: rust
   always_run: true
   pass_filenames: false
+- id: libdoc-update
+  name: libdoc update
+  description: Updates and stages the documentation pages of what is staged.
+  entry: libdoc hooks run --before-commit
+  language: rust
+  always_run: true
+  pass_filenames: false
 - id: libdoc-notice
   name: libdoc notice
   description: Says which documentation pages a merge made stale.

@@ -44,8 +44,7 @@ pub fn notes(text: &str) {
     conflict::sides(text, &conflict::find(text));
     let Ok(old) = PageText::parse(text) else { return };
     let marker = old.marker.clone().filter(|marker| marker.format > 0).unwrap_or_default();
-    let fresh =
-        Fresh { marker, body: "# T\n\n## 1. A\n\nText.\n\n### `f`\n\nMore.\n".to_owned(), is_marker_last: false };
+    let fresh = Fresh::new(marker, "# T\n\n## 1. A\n\nText.\n\n### `f`\n\nMore.\n", &[], false);
     let new = compose(&fresh, &old.notes, "\n").text;
     let texts = |page: &PageText| {
         let mut texts: Vec<String> = page.notes.iter().map(|note| note.text.clone()).collect();

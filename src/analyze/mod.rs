@@ -2,6 +2,7 @@
 
 mod decode;
 pub mod docstring;
+mod fingerprints;
 pub mod hydra_value;
 mod mentions;
 pub mod python;
@@ -51,6 +52,8 @@ pub fn analyze_text(language: Language, text: String, problem: Option<Problem>) 
     }
     module.remarks = remarks::find_remarks(&module);
     module.code_hash = code_hash(&module);
+    module.fingerprints = fingerprints::fingerprints(&module);
+    module.fingerprints_hash = crate::model::source_hash(&module.fingerprints);
     module.exits = module.find_exits();
     module
 }

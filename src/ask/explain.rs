@@ -5,7 +5,8 @@ use super::review::review;
 use super::writer::Writer;
 use crate::catalog::source_of;
 use crate::index::FileId;
-use crate::library::notes::text::{Note, PageText, Place};
+use crate::library::notes::note::Note;
+use crate::library::notes::text::{PageText, Place};
 use crate::library::writing::writer::PageWriter;
 use crate::library::{Condition, Workspace};
 use crate::model::Diagnostic;
@@ -63,7 +64,7 @@ fn plan<'w>(
             continue;
         };
         let (path, code) = (workspace.stored.path_of(page), &index.module(file).code_hash);
-        if text.marker.as_ref().is_none_or(|marker| marker.code != *code) {
+        if !text.source_hash().is_some_and(|hash| index.module(file).source_hashes().contains(&hash)) {
             continue;
         }
         let Some(facts) = pages.print(page, &workspace.stored.paired(page))? else { continue };

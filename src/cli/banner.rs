@@ -14,6 +14,30 @@ const MOST_REASONS: usize = 3;
 /// None if there is nothing to do. Paths are relative to the top of the work tree, where git runs hooks.
 pub fn banner(workspace: &Workspace, staleness: &Staleness, prefix: &str) -> Option<String> {
     let libdoc = format!("libdoc{}", prefixed(" -C ", prefix.strip_suffix('/').map(shell_word)));
+    non_empty(
+        chain(pages(workspace, staleness, prefix, &libdoc), notes(workspace, staleness, prefix, &libdoc)).join("\n"),
+    )
+}
+
+fn notes(workspace: &Workspace, staleness: &Staleness, prefix: &str, libdoc: &str) -> Option<String> {
+    let due = staleness
+        .reviews
+        .due()
+        .map(|(page, symbol)| format!("  {symbol}, in {prefix}{}", workspace.stored.path_of(page)));
+    let mut lines = due.collect_vec();
+    let count = Some(lines.len()).filter(|&count| count > 0)?;
+    if count > MOST_ENTRIES {
+        lines.splice(MOST_ENTRIES.., [format!("  … and more: `{libdoc} stale` lists them all.")]);
+    }
+    let remedy = super::stale::HOW_TO_CONFIRM.replace("libdoc", libdoc);
+    Some(format!(
+        "📝 {} to review, since the code has changed:\n{}\n{remedy}",
+        counted(count, "note"),
+        lines.join("\n")
+    ))
+}
+
+fn pages(workspace: &Workspace, staleness: &Staleness, prefix: &str, libdoc: &str) -> Option<String> {
     let stale: Vec<_> = staleness.stale.iter().filter_map(|stale| Some((source_of(&stale.page)?, stale))).collect();
     if stale.is_empty() {
         let count = staleness.stale.len() + staleness.orphans.len();

@@ -42,11 +42,15 @@ enum Command {
     Check(check::Args),
     /// Regenerate stale pages, and move or remove those whose sources moved or went
     Update(update::Args),
+    /// Say that the notes on these symbols still hold, though their code has changed
+    Confirm(confirm::Args),
     /// Report what changed in the API and the configuration between commits
     Diff(diff::Args),
-    /// Manage the git hooks that report stale pages after a pull
+    /// Manage the merge driver, and the git hooks that report stale pages after a pull
     Hooks(hooks::Args),
-    /// Write libdoc.toml and scripts/update-docs-from-pull.sh, and install the hooks
+    /// Merge three versions of a page, as git does through the driver that `hooks install` sets up
+    MergePage(merge_page::Args),
+    /// Write libdoc.toml, .gitattributes and scripts/update-docs-from-pull.sh, and install the hooks
     Init(init::Args),
     /// Count the pages that are fresh, stale and missing, and say what to document next
     Status(status::Args),
@@ -113,6 +117,8 @@ fn dispatch(command: Command, context: &Context) -> Result<Status> {
         Command::Stale(args) => stale::run(&args, context),
         Command::Check(args) => check::run(&args, context),
         Command::Update(args) => update::run(&args, context),
+        Command::Confirm(args) => confirm::run(&args, context),
+        Command::MergePage(args) => merge_page::run(&args),
         Command::Diff(args) => diff::run(&args, context),
         Command::Hooks(args) => hooks::run(&args, context),
         Command::Init(args) => init::run(&args, context),

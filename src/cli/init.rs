@@ -1,9 +1,10 @@
 use super::{Context, Format, Status, hooks};
-use crate::git::hooks::Hooks;
+use crate::git::attributes;
 use crate::prelude::*;
 use crate::{settings, store};
 use serde_json::json;
 
+const ATTRIBUTES: &str = ".gitattributes";
 const SCRIPT_PATH: &str = "scripts/update-docs-from-pull.sh";
 const SCRIPT: &str = include_str!("../../scripts/update-docs-from-pull.sh");
 
@@ -28,7 +29,12 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         write(&path, text.replace("\r\n", "\n").as_bytes()).with_context(|| format!("{name}: cannot be written"))?;
         written.push(name);
     }
-    project.repo.iter().try_for_each(|repo| Hooks::of(repo)?.install())?;
+    let path = project.root.join(ATTRIBUTES);
+    ensure!(!path.is_symlink(), "{ATTRIBUTES}: is a link, which git ignores; replace it with a file");
+    let is_new = attributes::write_shared(&path, &project.settings.output, project.repo.as_ref())
+        .with_context(|| format!("{ATTRIBUTES}: cannot be written"))?;
+    if is_new { &mut written } else { &mut kept }.push(ATTRIBUTES);
+    project.repo.iter().try_for_each(|repo| hooks::install(context, repo, false))?;
     if args.format == Format::Json {
         context.console.json(&json!({"written": written, "kept": kept, "hooks_installed": project.repo.is_some()}))?;
         return Ok(Status::Done);

@@ -52,7 +52,7 @@ fn serve_site(
     let mut workspace = context.workspace(None)?;
     let staleness = Staleness::find(&workspace, Policy::LeaveAlone)?;
     workspace.unlock();
-    let (code, pages) = (staleness.inputs.codebase(&workspace), staleness.preview(&workspace));
+    let (code, pages) = (staleness.inputs.codebase(&workspace), staleness.preview(&workspace)?);
     let site = Site::new(&workspace, code, pages, Some(version.to_owned()))?;
     announce();
     answer_until_changed(context, requests, version, &|address| match address {

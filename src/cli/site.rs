@@ -1,5 +1,6 @@
 use super::{Context, Format, Status};
-use crate::catalog::source_of;
+use crate::library::Policy;
+use crate::library::staleness::check::Staleness;
 use crate::page::parts::counted;
 use crate::prelude::*;
 use crate::site::Site;
@@ -18,7 +19,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let workspace = context.workspace(None)?;
-    let (project, stored) = (&workspace.project, &workspace.stored);
+    let project = &workspace.project;
     let usual = project.root.join(format!("{}-site", project.settings.output));
     ensure!(
         args.out.is_some() || project.holds(&usual),
@@ -28,21 +29,14 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let folder = paths::real_path(&args.out.as_ref().map_or(usual, |out| project.working_dir.join(out)));
     let inside = project.path_of(&folder).filter(|path| !path.is_empty());
     let shown = inside.unwrap_or_else(|| folder.display().to_string());
-    let code = workspace.codebase(|_| false);
-    let index = &code.index;
-    let is_behind = |(page, stored): &(&String, &crate::library::Stored)| {
-        let now = source_of(page).map(|source| index.files.find(source).map(|file| &index.module(file).text_hash));
-        now.zip(stored.marker()).is_some_and(|(hash, marker)| hash != Some(&marker.source))
-    };
-    let behind = stored.pages.iter().filter(is_behind).count();
-    if behind > 0 {
+    let staleness = Staleness::find(&workspace, Policy::LeaveAlone)?;
+    if !staleness.is_clean() {
         context.console.warning(format_args!(
-            "the sources of {} changed, so links to lines and symbols may be off; run `libdoc update` first",
-            counted(behind, "page")
+            "the site shows the code as it is, and the Library is behind it by {}; run `libdoc update`",
+            counted(staleness.outdated.len(), "page")
         ));
     }
-    let pages = stored.pages.iter().map(|(page, stored)| (page.clone(), stored.text().to_owned())).collect();
-    let site = Site::new(&workspace, &code, pages, None)?;
+    let site = Site::new(&workspace, staleness.inputs.codebase(&workspace), staleness.preview(&workspace)?, None)?;
     let is_new = !folder.exists();
     publish(&site, &folder, &shown, &context.console)?;
     if is_new && args.out.is_none() {

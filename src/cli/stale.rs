@@ -47,16 +47,37 @@ pub fn write_todo_list(context: &Context, workspace: &Workspace, staleness: &Sta
 
 pub fn to_json(workspace: &Workspace, staleness: &Staleness) -> serde_json::Value {
     let path = |page: &String| workspace.stored.path_of(page);
-    let stale =
-        |stale: &Stale| json!({"source": source_of(&stale.page), "page": path(&stale.page), "reasons": stale.reasons});
+    let stale = |stale: &Stale| json!({"source": source_of(&stale.page), "page": path(&stale.page), "reasons": stale.reasons, "changes_text": stale.changes_text});
     let orphan = |orphan: &Orphan| json!({"page": path(&orphan.page), "moved_to": orphan.moved_to.as_ref().map(path)});
     let unverified = |page: &String| json!({"source": source_of(page), "page": path(page)});
+    let to_review = |(page, symbol)| json!({"page": workspace.stored.path_of(page), "symbol": symbol});
     json!({
         "stale": staleness.stale.iter().map(stale).collect_vec(),
         "orphaned": staleness.orphans.iter().map(orphan).collect_vec(),
         "unverified": staleness.unverified.iter().map(unverified).collect_vec(),
+        "notes_to_review": staleness.reviews.due().map(to_review).collect_vec(),
         "without_page": staleness.undocumented.len(),
     })
+}
+
+pub const HOW_TO_CONFIRM: &str = "Edit each, or run `libdoc confirm NAME` if it still holds.";
+
+/// For a command that brings pages up to date, which confirms no note.
+pub fn remind_of_notes(context: &Context, staleness: &Staleness) {
+    let count = staleness.reviews.due().count();
+    if count > 0 {
+        context.console.note(format_args!("{} to review, which `libdoc stale` lists", counted(count, "note")));
+    }
+}
+
+pub fn print_notes(context: &Context, workspace: &Workspace, staleness: &Staleness) {
+    for (page, symbol) in staleness.reviews.due() {
+        let page = workspace.stored.path_of(page);
+        context.console.result(format_args!("{page}\n    note to review: the code of `{symbol}` has changed"));
+    }
+    if let count @ 1.. = staleness.reviews.due().count() {
+        context.console.confirm(format_args!("{} to review. {HOW_TO_CONFIRM}", counted(count, "note")));
+    }
 }
 
 pub fn print_text(context: &Context, workspace: &Workspace, staleness: &Staleness) {
@@ -83,4 +104,5 @@ pub fn print_text(context: &Context, workspace: &Workspace, staleness: &Stalenes
     if !staleness.undocumented.is_empty() && !stored.pages.is_empty() {
         console.confirm(format_args!("{} without a page.", counted(staleness.undocumented.len(), "source")));
     }
+    print_notes(context, workspace, staleness);
 }

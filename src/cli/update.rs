@@ -1,5 +1,5 @@
 use super::outcomes::{PolicyArgs, print_outcome, warn_about_inputs};
-use super::{Context, Format, Status, prose, stale};
+use super::{Context, Format, Status, prose, staged, stale};
 use crate::ask::explain::Scope;
 use crate::library::staleness::check::Staleness;
 use crate::library::update::update;
@@ -14,6 +14,9 @@ pub struct Args {
     /// Also have a writer rewrite the model-written notes whose code has changed
     #[arg(long, conflicts_with = "dry_run")]
     explain: bool,
+    /// Update the pages of what is staged, and stage them; unstaged work does not count
+    #[arg(long, conflicts_with_all = ["dry_run", "explain", "adopt", "force"])]
+    staged: bool,
     #[command(flatten)]
     policy: PolicyArgs,
     #[arg(long, default_value = "text")]
@@ -23,6 +26,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
+    if args.staged {
+        return print_outcome(
+            &context.console,
+            &staged::update_staged(context, context.project()?)?,
+            args.format,
+            false,
+        );
+    }
     let workspace = context.workspace(None)?;
     let mut staleness = Staleness::find(&workspace, args.policy.policy())?;
     warn_about_inputs(&context.console, &workspace, &staleness.inputs);
@@ -31,6 +42,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     } else {
         apply(context, &workspace, &mut staleness, args.policy.policy())
     };
+    stale::remind_of_notes(context, &staleness);
     if args.explain {
         drop(workspace);
         return prose::finish(context, &args.writer, None, &report, &Scope::Outdated, args.format);

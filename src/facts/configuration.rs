@@ -11,7 +11,7 @@ use crate::index::{Access, EnvironmentUse};
 
 /// With more keys than this, they are ranked. Up to here they stay in source order.
 const MOST_UNRANKED_KEYS: usize = 14;
-const MOST_KEYS_IN_EXAMPLE: usize = 8;
+const MOST_KEYS_IN_EXAMPLE: usize = 2;
 
 #[derive(Default, Serialize)]
 pub struct Configuration<'c> {
@@ -145,7 +145,8 @@ fn ranked_keys<'c>(cx: &Context<'c>) -> Vec<Vec<&'c Read>> {
     if keys.len() > MOST_UNRANKED_KEYS {
         let weights = branch_weights(cx);
         let weight = |read: &&Read| cx.module.ancestors(read.expr).filter_map(|expr| weights.get(&expr)).sum::<u32>();
-        keys.sort_by_cached_key(|reads| Reverse((reads.iter().map(weight).max(), reads.len())));
+        // Only the order of magnitude counts, so that an edit seldom moves a row.
+        keys.sort_by_cached_key(|reads| Reverse(reads.iter().map(weight).max().and_then(|it| it.checked_ilog(4))));
     }
     keys
 }
@@ -178,7 +179,8 @@ fn settable<'c>(cx: &Context<'c>, keys: &[Vec<&Read>]) -> Vec<&'c DataEntry> {
         (entry.written.len() <= 70 && entry.key.chars().all(|c| c.is_alphanumeric() || "_.".contains(c)))
             .then_some(entry)
     });
-    entries.take(MOST_KEYS_IN_EXAMPLE).collect()
+    // The first in the file, which change less often than the most important.
+    entries.sorted_by_key(|entry| entry.line).take(MOST_KEYS_IN_EXAMPLE).collect()
 }
 
 fn constants<'c>(cx: &Context<'c>) -> Vec<Constant<'c>> {
@@ -189,6 +191,7 @@ fn constants<'c>(cx: &Context<'c>) -> Vec<Constant<'c>> {
             && matches!(symbol.kind, SymbolKind::Constant | SymbolKind::Variable)
             && symbol.name != "__all__"
             && !module.is_in_main_block(symbol.block)
+            && module.loop_depth(symbol.block) == 0
             && cx.shows(symbol.span.start)
             && !index.is_made_class(cx.symbol(id))
     };

@@ -101,8 +101,15 @@ fn rank_symbols(index: &Index, file: FileId, outline: &Outline) -> Vec<SymbolRef
         let found = &index[symbol];
         let is_main = (module.main_block.is_some() || conventions.starts_at_main) && found.name == "main";
         let is_offered = found.is_public || (conventions.is_checked && (is_main || !users.is_empty()));
-        let rank =
-            (index.deprecation(symbol).is_none(), is_offered, is_main, users.len(), !tests.is_empty(), found.size());
+        // Only orders of magnitude count, so that an edit seldom changes the order.
+        let rank = (
+            index.deprecation(symbol).is_none(),
+            is_offered,
+            is_main,
+            users.len().checked_ilog2(),
+            !tests.is_empty(),
+            found.size().checked_ilog(4),
+        );
         ((found.is_public && found.form() != Form::Impl) || !users.is_empty()).then_some((Reverse(rank), symbol))
     };
     let headings = outline.classes.iter().map(|(class, _)| class).chain(&outline.functions);

@@ -3,7 +3,7 @@
 use super::calls::{Route, possible_callees};
 use super::conditions::Conditions;
 use super::docs::{self, Passage};
-use super::parameters::{ParameterUse, other_keys, parameter_uses};
+use super::parameters::{ParameterUse, parameter_uses};
 use crate::facts::prelude::*;
 use crate::index::{Access, Changed};
 use crate::knowledge::effects::Effect;
@@ -36,8 +36,6 @@ pub struct FunctionFacts<'c> {
     pub environment: Vec<(String, Place<'c>)>,
     pub effects: Vec<EffectCall<'c>>,
     pub logs_through: Option<SymbolName<'c>>,
-    /// The configuration keys that it reads from anything but a parameter.
-    pub keys: Vec<&'c str>,
     pub callees: Vec<SymbolName<'c>>,
     pub possible_callees: Vec<(SymbolName<'c>, Route<'c>)>,
 }
@@ -139,7 +137,6 @@ impl<'c> FunctionFacts<'c> {
             environment: written.map(|found| (found.name.clone(), cx.place_of(found.expr))).collect(),
             effects: module.calls_in(main.id).iter().filter_map(effect_call).collect(),
             logs_through: called().find(|&callee| index.is_log_wrapper(callee)).map(|wrapper| cx.name(wrapper)),
-            keys: other_keys(cx, main),
             callees: cx.code.names(certain.map(|edge| edge.target).unique().filter(is_listed)),
             possible_callees: possible_callees(cx, main),
             ..FunctionFacts::default()

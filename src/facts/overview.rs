@@ -6,7 +6,7 @@ use crate::facts::prelude::*;
 use crate::index::{ConsoleScript, SourceFile, TargetKind};
 use crate::settings::PathFilter;
 
-const MOST_KEY_SYMBOLS: usize = 5;
+const MOST_KEY_SYMBOLS: usize = 4;
 
 #[derive(Default, Serialize)]
 pub struct Overview<'c> {

@@ -33,8 +33,6 @@ pub struct Performance<'c> {
 #[derive(Serialize)]
 pub struct FunctionSize<'c> {
     pub function: SymbolName<'c>,
-    pub lines: usize,
-    pub branches: u32,
     pub loop_depth: usize,
     pub is_recursive: bool,
 }
@@ -108,28 +106,20 @@ fn site(cx: &Context, expr: ExprId, cost_of_method: fn(&str) -> Option<Cost>) ->
     (is_whole && is_applied && cx.shows(module.start_of(expr))).then_some((cost, name, expr))
 }
 
+/// The functions that recurse or have the deepest loops. Sizes would change with every edit.
 fn heaviest<'c>(cx: &Context<'c>) -> Vec<FunctionSize<'c>> {
     let (index, module) = (cx.index, cx.module);
     let size = |function: SymbolRef| {
-        let symbol = &index[function];
-        let start = symbol.doc_span.map_or(0, |doc| doc.end).max(symbol.header.end);
-        let body = module.excerpt(Span { start, ..symbol.span });
-        let has_line_of_brace = module.language.conventions().has_braces
-            && module.slice(symbol.span).trim_end_matches(['}', ' ']).ends_with('\n');
-        let blocks = symbol.expr_ids().map(|expr| module[expr].block).dedup();
+        let blocks = index[function].expr_ids().map(|expr| module[expr].block).dedup();
         let mut calls = index.uses_in(function).iter().filter(|usage| usage.kind == UseKind::Call);
         FunctionSize {
             function: cx.name(function),
-            lines: body.lines().filter(|line| !matches!(line.trim(), ":" | "{")).count()
-                - usize::from(has_line_of_brace),
-            branches: symbol.branches,
             loop_depth: blocks.map(|block| module.loop_depth(block)).max().unwrap_or(0),
             is_recursive: calls.any(|call| call.target == function),
         }
     };
-    let functions = cx.callables().filter(|&function| !index.body(function).is_empty());
-    let weight = |&function: &SymbolRef| Reverse(index[function].branches * 20 + index[function].size());
-    functions.sorted_by_key(weight).take(MOST_FUNCTIONS).map(size).collect()
+    let sizes = cx.callables().map(size).filter(|size| size.loop_depth > 0 || size.is_recursive);
+    sizes.sorted_by_key(|size| Reverse((size.is_recursive, size.loop_depth))).take(MOST_FUNCTIONS).collect()
 }
 
 fn growing_globals<'c>(cx: &Context<'c>) -> Vec<(String, Place<'c>)> {

@@ -7,19 +7,24 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 pub fn output(work_tree: &Path, args: &[&str], input: Option<&[u8]>) -> Result<Vec<u8>> {
-    succeeded(args, run(work_tree, args, input)?)
+    succeeded(args, run(work_tree, None, args, input)?)
 }
 
-/// One value of git's configuration, read as `kind`. None only if it is not set.
+/// As [`output`], with `index` for the index file.
+pub fn with_index(work_tree: &Path, index: &Path, args: &[&str], input: Option<&[u8]>) -> Result<Vec<u8>> {
+    succeeded(args, run(work_tree, Some(index), args, input)?)
+}
+
+/// One value of git's configuration, read as the option `kind` says. None only if it is not set.
 pub fn setting(work_tree: &Path, kind: &str, key: &str) -> Result<Option<String>> {
-    let args = ["config", "--type", kind, "--null", "--get", key];
-    match run(work_tree, &args, None)? {
+    let args = ["config", kind, "--null", "--get", key];
+    match run(work_tree, None, &args, None)? {
         unset if unset.status.code() == Some(1) => Ok(None),
         finished => Ok(Some(String::from_utf8_lossy(&succeeded(&args, finished)?).trim_end_matches('\0').to_owned())),
     }
 }
 
-fn run(work_tree: &Path, args: &[&str], input: Option<&[u8]>) -> Result<Output> {
+fn run(work_tree: &Path, index: Option<&Path>, args: &[&str], input: Option<&[u8]>) -> Result<Output> {
     let mut command = Command::new("git");
     // No file-system monitor and no lazy fetch: libdoc runs nothing that a repository names, and stays offline.
     command.args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "--literal-pathspecs"]).args(args);
@@ -29,6 +34,7 @@ fn run(work_tree: &Path, args: &[&str], input: Option<&[u8]>) -> Result<Output> 
     for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_CONFIG"] {
         command.env_remove(inherited);
     }
+    command.envs(index.map(|path| ("GIT_INDEX_FILE", path)));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().context("this repository needs the `git` command, which cannot be started")?;
     let stdin = child.stdin.take();

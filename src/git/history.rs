@@ -14,10 +14,14 @@ impl Repo {
         self.last_change_up_to("HEAD", path)
     }
 
+    /// The commits that changed `path`, latest first.
+    pub fn changes_of(&self, path: &str) -> impl Iterator<Item = String> {
+        successors(self.last_change(path), move |later| self.last_change_up_to(&format!("{later}^"), path))
+    }
+
     /// The committed versions of `path`, latest first.
     pub fn versions_of(&self, path: &str) -> impl Iterator<Item = Vec<u8>> {
-        successors(self.last_change(path), move |later| self.last_change_up_to(&format!("{later}^"), path))
-            .map_while(move |commit| self.file_at(&commit, path))
+        self.changes_of(path).map_while(move |commit| self.file_at(&commit, path))
     }
 
     /// The latest revision that holds `path`.

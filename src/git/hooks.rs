@@ -12,6 +12,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const HOOKS: [&str; 4] = ["post-merge", "post-commit", "post-checkout", "post-rewrite"];
+/// Installed only on request, since it changes what is committed.
+const PRE_COMMIT: &str = "pre-commit";
 const POST_MERGE: &str = include_str!("../../hooks/post-merge");
 const SUPPORT_FILES: [(&str, &str); 2] = [
     ("libdoc-hook", include_str!("../../hooks/libdoc-hook")),
@@ -37,7 +39,13 @@ pub struct HookStatus {
 }
 
 fn block(hook: &str) -> String {
-    POST_MERGE.replace("\r\n", "\n").trim_start_matches(SHEBANG).replace("post-merge", hook)
+    let block = POST_MERGE.replace("\r\n", "\n").trim_start_matches(SHEBANG).replace("post-merge", hook);
+    match hook {
+        PRE_COMMIT => {
+            block.replace("says which documentation pages a pull made stale", "updates the pages of what is staged")
+        }
+        _ => block,
+    }
 }
 
 fn unreadable(path: &Path) -> String {
@@ -115,7 +123,12 @@ impl Hooks {
         if is_pre_commit { with_suffix(&path, ".legacy") } else { path }
     }
 
-    pub fn install(&self) -> Result<()> {
+    /// The hooks that end a pull, and the one before a commit if it is wanted or there already.
+    fn names(&self, wants_pre_commit: bool) -> impl Iterator<Item = &'static str> {
+        HOOKS.into_iter().chain((wants_pre_commit || has_block(&self.slot(PRE_COMMIT))).then_some(PRE_COMMIT))
+    }
+
+    pub fn install(&self, wants_pre_commit: bool) -> Result<()> {
         if self.folder.exists() && !self.folder.is_dir() {
             bail!("core.hooksPath names no folder, so git runs no hooks; unset it first");
         }
@@ -129,7 +142,7 @@ impl Hooks {
                 .and_then(|()| Ok(write_executable(&path, text.replace("\r\n", "\n").as_bytes())?))
                 .with_context(|| format!("{}: cannot be written", path.display()))?;
         }
-        for hook in HOOKS {
+        for hook in self.names(wants_pre_commit) {
             let path = self.slot(hook);
             let path = Some(with_suffix(&path, DISABLED))
                 .filter(|disabled| has_block(disabled) && !path.exists())
@@ -178,7 +191,7 @@ impl Hooks {
 
     pub fn uninstall(&self) -> Result<()> {
         for (folder, hook) in
-            [&self.folder, &self.support_folder].into_iter().flat_map(|folder| HOOKS.map(|hook| (folder, hook)))
+            [&self.folder, &self.support_folder].into_iter().cartesian_product(self.names(true).collect_vec())
         {
             for suffix in ["", ".legacy", DISABLED] {
                 let path = folder.join(format!("{hook}{suffix}"));
@@ -225,7 +238,7 @@ impl Hooks {
             };
             HookStatus { name, path, installed, problem }
         };
-        HOOKS.map(status).into()
+        self.names(false).map(status).collect()
     }
 }
 

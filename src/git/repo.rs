@@ -98,13 +98,17 @@ impl Repo {
             });
             return Ok(entries.collect());
         }
-        let listing = command::output(&self.work_tree, &["ls-files", "--stage", "-t", "-z"], None)?;
-        let entries = command::records(&listing).filter_map(|(fields, path)| {
+        Ok(self.listed(&command::output(&self.work_tree, &["ls-files", "--stage", "-t", "-z"], None)?))
+    }
+
+    /// The entries in the output of `git ls-files --stage -t -z`.
+    pub(super) fn listed(&self, listing: &[u8]) -> Vec<Entry> {
+        let entries = command::records(listing).filter_map(|(fields, path)| {
             let [tag, mode, blob, stage] = fields[..] else { return None };
             let entry = self.entry(path, u32::from_str_radix(mode, 8).ok()?, || blob.to_owned())?;
             Some(Entry { is_sparse: tag == "S", stage: stage.parse().ok()?, ..entry })
         });
-        Ok(entries.collect())
+        entries.collect()
     }
 
     /// The id of the commit that `revision` names.
@@ -156,13 +160,25 @@ impl Repo {
 
     /// A path from git's configuration, with `~` expanded. Falls back to git2 if there is no `git` command.
     pub fn config_path(&self, key: &str) -> Result<Option<PathBuf>> {
-        match (command::setting(&self.work_tree, "path", key), &self.library) {
+        match (command::setting(&self.work_tree, "--type=path", key), &self.library) {
             (Err(error), Some(repo)) if error.is::<std::io::Error>() => Ok(repo.config()?.get_path(key).ok()),
             (answer, _) => Ok(answer?.map(PathBuf::from)),
         }
     }
 
+    pub fn config_text(&self, key: &str) -> Option<String> {
+        command::setting(&self.work_tree, "--no-type", key).ok().flatten()
+    }
+
+    /// Sets a key for this clone. Falls back to git2 if there is no `git` command.
+    pub fn set_config(&self, key: &str, value: &str) -> Result<()> {
+        match (command::text(&self.work_tree, &["config", "--local", "--replace-all", key, value]), &self.library) {
+            (Err(error), Some(repo)) if error.is::<std::io::Error>() => Ok(repo.config()?.set_str(key, value)?),
+            (answer, _) => answer.map(drop),
+        }
+    }
+
     pub fn config_flag(&self, key: &str) -> bool {
-        command::setting(&self.work_tree, "bool", key).is_ok_and(|value| value.as_deref() == Some("true"))
+        command::setting(&self.work_tree, "--type=bool", key).is_ok_and(|value| value.as_deref() == Some("true"))
     }
 }

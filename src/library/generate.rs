@@ -2,11 +2,11 @@
 
 use crate::catalog::{PageSet, page_of, source_of};
 use crate::library::notes::compose::Fresh;
-use crate::library::notes::text::PageText;
+use crate::library::review::Reviews;
 use crate::library::writing::cache::print_changed;
 use crate::library::writing::save::Saver;
 use crate::library::writing::writer::PageWriter;
-use crate::library::{Condition, Inputs, Outcome, Policy, Report, Stored, Workspace};
+use crate::library::{Inputs, Outcome, Policy, Report, Stored, Workspace};
 use crate::prelude::*;
 use crate::source::{Selector, Target};
 
@@ -76,7 +76,8 @@ impl<'w> Generation<'w> {
             pages.extend(summary.deserved_pages());
         }
         pages.retain(|page| workspace.stored.pages.contains_key(page) || inputs.unreadable.source_of(page).is_none());
-        let saver = Saver::new(workspace, request.policy, false);
+        let saver =
+            Saver::new(workspace, request.policy, false).stamping(Reviews::find(workspace, &inputs, &BTreeMap::new()));
         let above = pages.iter().filter(|page| source_of(page).is_some() && saver.may_replace(page));
         let mut guides: BTreeSet<String> = above.flat_map(|page| crate::catalog::guides_above(page)).collect();
         // Nobody asked for these by name, so a README of one's own is kept without complaint.
@@ -143,7 +144,12 @@ impl<'w> Generation<'w> {
         let before = workspace.stored.page_set();
         let added: Vec<&String> = afterwards.generated.difference(&before.generated).collect();
         let is_other = |page: &String| !self.pages.contains(page) && !self.guides.contains(page);
-        let others = workspace.stored.pages.iter().filter(|(page, _)| is_other(page)).collect_vec();
+        let others = workspace
+            .stored
+            .pages
+            .iter()
+            .filter(|(page, stored)| is_other(page) && stored.marker().is_some())
+            .collect_vec();
         if added.is_empty() || others.is_empty() {
             return Ok(Vec::new());
         }
@@ -155,13 +161,11 @@ impl<'w> Generation<'w> {
         let writer = self.writer();
         let earlier = PageWriter::new(workspace, earlier_index.as_ref().unwrap_or(writer.code), before.clone());
         let relink = |(page, stored): (&String, &Stored)| {
-            let Condition::Intact(PageText { marker: Some(marker), .. }) = stored.condition() else {
+            let paired = saver.stored.paired(page);
+            let Some(fresh) = writer.print(page, &paired)?.filter(|fresh| !stored.matches(fresh)) else {
                 return Ok(Report::default());
             };
-            let Some(fresh) = writer.print(page, &marker.paired)?.filter(|fresh| fresh.marker != marker) else {
-                return Ok(Report::default());
-            };
-            let was_fresh = earlier.print(page, &marker.paired)?.is_some_and(|old| old.marker == marker);
+            let was_fresh = earlier.print(page, &paired)?.is_some_and(|old| stored.matches(&old));
             Ok(if was_fresh { saver.save(page, &fresh, None) } else { Report::default() })
         };
         others.into_par_iter().map(relink).collect()

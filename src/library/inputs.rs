@@ -19,7 +19,8 @@ use std::cell::{Cell, OnceCell};
 
 #[derive(Serialize, Deserialize)]
 pub struct SourceSummary {
-    pub text_hash: String,
+    /// See [`crate::model::Module::source_hashes`].
+    pub hashes: [String; 2],
     /// It defines, does or says something.
     pub is_worth_a_page: bool,
     /// `--all` covers it.
@@ -72,7 +73,8 @@ impl Workspace<'_> {
 
     /// Reads a commit, from git's objects.
     pub fn inputs_at(&self, commit: &str) -> Result<Inputs> {
-        let inventory = Inventory::of_commit(&self.project, self.project.git()?, commit)?;
+        let repo = self.project.git()?;
+        let inventory = Inventory::of_entries(&self.project, repo, repo.files_at(commit)?);
         Ok(self.read(inventory.files.iter().collect(), &inventory))
     }
 
@@ -158,7 +160,7 @@ impl Summary {
     fn of(code @ Codebase { index, config, sharding, .. }: &Codebase, workspace: &Workspace) -> Summary {
         let source = |file: FileId| {
             let summary = SourceSummary {
-                text_hash: index.module(file).text_hash.clone(),
+                hashes: index.module(file).source_hashes(),
                 is_worth_a_page: is_worth_a_page(index.module(file)),
                 deserves_page: deserves_page(&index[file], &workspace.project.filter),
             };

@@ -3,6 +3,8 @@
 pub mod generate;
 mod inputs;
 pub mod notes;
+pub mod review;
+mod snapshot;
 pub mod staleness;
 mod stored;
 mod unreadable;
@@ -11,7 +13,10 @@ mod workspace;
 pub mod writing;
 
 pub use inputs::Inputs;
+pub use snapshot::Snapshot;
+pub use stored::orphaned_notes::merge_orphaned_notes;
 pub use stored::page::{Condition, Stored};
+use stored::pages::ORPHANED_NOTES;
 pub use stored::pages::StoredPages;
 pub use stored::salvage::Policy;
 pub use workspace::{Progress, Workspace};

@@ -21,7 +21,11 @@ impl Unreadable {
 
     /// Why a changed `page` must not be rewritten: it would lose what it says about something unreadable.
     pub fn reason_to_keep(&self, stored: &StoredPages, page: &str, fresh: &Fresh) -> Option<String> {
-        stored.pages.get(page).filter(|_| !self.0.is_empty())?.marker().filter(|marker| *marker != fresh.marker)?;
+        stored
+            .pages
+            .get(page)
+            .filter(|_| !self.0.is_empty())
+            .filter(|old| old.marker().is_some() && !old.matches(fresh))?;
         first_relied_on(stored, page, &self.0).map(reason)
     }
 }

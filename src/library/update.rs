@@ -7,7 +7,7 @@ use crate::prelude::*;
 
 pub fn update(workspace: &Workspace, staleness: &Staleness, policy: Policy, is_dry_run: bool) -> Report {
     let stored = &workspace.stored;
-    let saver = Saver::new(workspace, policy, is_dry_run);
+    let saver = Saver::new(workspace, policy, is_dry_run).stamping(staleness.reviews.clone());
     if !is_dry_run {
         stored.remove_unfinished();
     }

@@ -4,6 +4,7 @@ use super::stored::pages::NOT_CHECKED_OUT;
 use super::{Stored, StoredPages};
 use crate::analyze::short_hash;
 use crate::catalog::source_of;
+use crate::git::Entry;
 use crate::model::Diagnostic;
 use crate::prelude::*;
 use crate::render::Renderer;
@@ -49,6 +50,22 @@ impl<'p> Workspace<'p> {
         if has_sparse_settings && !project.root.join(settings::FILE_NAME).exists() {
             bail!("{}: {}", settings::FILE_NAME, NOT_CHECKED_OUT);
         }
+        Ok(Workspace { renderer: Renderer::new(&project)?, project, inventory, stored, uses_cache, progress, lock })
+    }
+
+    /// With git's `entries` in place of the work tree, and a copy of their pages in `folder`.
+    pub(super) fn of_entries(
+        project: Project,
+        entries: Vec<Entry>,
+        folder: &Path,
+        uses_cache: bool,
+        progress: &'p dyn Progress,
+    ) -> Result<Self> {
+        let (lock, mut stored) = (store::lock_folder(&project.root), StoredPages::locate(&project, None)?);
+        stored.folder = folder.to_owned();
+        stored.read()?;
+        stored.note_git_states(project.git()?, &entries)?;
+        let inventory = Inventory::of_entries(&project, project.git()?, entries);
         Ok(Workspace { renderer: Renderer::new(&project)?, project, inventory, stored, uses_cache, progress, lock })
     }
 

@@ -6,12 +6,14 @@ mod inline;
 mod links;
 pub mod rewrite;
 mod text;
+mod tokens;
 
 pub use blocks::{blocks, cell_blocks};
 pub use fences::Fences;
 pub use inline::{escape, inline, web_address};
 pub use links::*;
 pub use text::*;
+pub use tokens::*;
 
 #[cfg(test)]
 mod tests {

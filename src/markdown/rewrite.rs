@@ -199,7 +199,8 @@ impl Dialect for Plain {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::library::notes::text::{NOTE_CLOSING, NOTE_OPENING, PageText};
+    use crate::library::notes::note::{NOTE_CLOSING, NOTE_OPENING};
+    use crate::library::notes::text::PageText;
     use proptest::prelude::*;
     use pulldown_cmark::{Options, Parser};
 

@@ -6,7 +6,8 @@ use crate::ask::review::review;
 use crate::ask::writer;
 use crate::catalog::{page_of, source_of};
 use crate::library::generate::{Generation, Request};
-use crate::library::notes::text::{Chunk, Note, PageText};
+use crate::library::notes::note::Note;
+use crate::library::notes::text::{Chunk, PageText};
 use crate::library::staleness::check::{Orphan, Staleness};
 use crate::library::{Outcome, Policy, Progress, Report, Workspace};
 use crate::markdown::without_links;
@@ -116,7 +117,11 @@ impl Tools {
         let orphan = |orphan: &Orphan| {
             format!("{}: {}; run `libdoc update`", workspace.stored.path_of(&orphan.page), orphan.reason())
         };
-        let lines = stale.chain(staleness.orphans.iter().map(orphan)).join("\n");
+        let notes = staleness
+            .reviews
+            .due()
+            .map(|(page, symbol)| format!("{}: the note on `{symbol}` is to be reviewed", name(page)));
+        let lines = chain!(stale, staleness.orphans.iter().map(orphan), notes).join("\n");
         Ok(non_empty(lines).unwrap_or("No page is stale.".to_owned()))
     }
 

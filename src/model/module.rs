@@ -1,4 +1,4 @@
-use super::{code::*, diagnostic::*, ids::*, items::*, language::*, symbol::*};
+use super::{code::*, diagnostic::*, fingerprint::*, ids::*, items::*, language::*, symbol::*};
 use crate::prelude::*;
 
 /// One source file. Every table is in source order.
@@ -12,6 +12,9 @@ pub struct Module {
     pub text_hash: String,
     /// A hash of the text without comments and blank lines.
     pub code_hash: String,
+    pub fingerprints: Vec<Fingerprint>,
+    /// The [`source_hash`] of those.
+    pub fingerprints_hash: String,
     pub doc: Option<String>,
     /// A string that would be the docstring, but follows a licence or the imports.
     pub late_doc: Option<String>,
@@ -73,6 +76,11 @@ tables! {
 }
 
 impl Module {
+    /// The hashes by which a page may name this text: that of page format 1, and that of its fingerprints.
+    pub fn source_hashes(&self) -> [String; 2] {
+        [self.text_hash.clone(), self.fingerprints_hash.clone()]
+    }
+
     pub fn slice(&self, span: Span) -> &str {
         self.text.get(span.range()).unwrap_or_default()
     }

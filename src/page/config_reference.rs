@@ -106,7 +106,7 @@ fn family_view(
     let amiss = keys.iter().filter(|_| !is_part);
     FamilyView {
         title: code(&title.unwrap_or_else(|| "app.config".to_owned())),
-        origin: format!("{}, declared by {}.", counted(keys.len(), "key"), listed(keys::origins(link, origin))),
+        origin: format!("Declared by {}.", listed(keys::origins(link, origin))),
         undeclared: Table::new(["Key", "Read by"], undeclared, 15),
         disagreements: Table::new(["Key", "In the file", "In the schema"], amiss.clone().filter_map(disagreement), 15),
         unread: sentence_list(amiss.filter(|key| key.is_unread).map(|key| code(key.name)), 20),

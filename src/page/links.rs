@@ -16,6 +16,8 @@ pub struct Catalog<'w> {
     /// The root and the output folder, as paths from some folder above both.
     pub root: String,
     pub output: String,
+    /// Links into a page's own source lead to the very line.
+    pub has_line_links: bool,
 }
 
 pub struct Linker<'w> {

@@ -16,4 +16,5 @@ mod sharding_report;
 mod view;
 
 pub use links::{Catalog, Linker};
+pub use module_page::SOURCE_LABEL;
 pub use view::PageFacts;

@@ -1,7 +1,7 @@
 //! The page of one module while it is being worded: its facts, and the links into its own source.
 
 use super::links::{Linker, code_link};
-use super::parts::sentence_list;
+use super::parts::{open_list, sentence_list};
 use super::phrases::{Terms, terms, when};
 use crate::analyze::rust::doc;
 use crate::catalog::key_anchor;
@@ -12,6 +12,9 @@ use crate::model::SymbolId;
 use crate::prelude::*;
 use pulldown_cmark::CodeBlockKind;
 use std::cell::RefCell;
+
+/// The label of every link into a page's own source, unless links lead to lines.
+pub const SOURCE_LABEL: &str = "src";
 
 pub struct Page<'c> {
     pub facts: &'c ModuleFacts<'c>,
@@ -38,6 +41,9 @@ impl<'c> Page<'c> {
     }
 
     pub fn at_line(&self, text: &str, label: &str, line: u32) -> String {
+        if !self.link.catalog.has_line_links {
+            return format!("[{text}][{SOURCE_LABEL}]");
+        }
         let (mut labels, mut counts) = (self.labels.borrow_mut(), self.label_counts.borrow_mut());
         let label = labels.entry(line).or_insert_with(|| {
             // An `impl` may be for a type such as `[T]`.
@@ -123,6 +129,9 @@ impl<'c> Page<'c> {
 
     pub fn link_definitions(&self) -> Vec<String> {
         let target = self.link.file_target(self.facts.module.path);
+        if !self.link.catalog.has_line_links {
+            return vec![format!("[{SOURCE_LABEL}]: {target}")];
+        }
         self.labels.borrow().iter().map(|(line, label)| format!("[{label}]: {target}#L{line}")).collect()
     }
 }
@@ -139,6 +148,11 @@ pub fn ending_in(message: Option<&str>) -> String {
 /// A bold label and a list. None if there are no items.
 pub fn labelled(label: &str, items: impl IntoIterator<Item = String>, limit: usize) -> Option<String> {
     introduced(&format!("**{label}**"), items, limit)
+}
+
+/// The same for the users of a symbol; see [`open_list`].
+pub fn labelled_users(label: &str, items: impl IntoIterator<Item = String>, limit: usize) -> Option<String> {
+    Some(format!("**{label}** {}", open_list(items, limit)?))
 }
 
 /// The start of a sentence, and a list that ends it. None if there are no items.

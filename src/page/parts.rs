@@ -73,13 +73,21 @@ pub fn joined_with(items: impl IntoIterator<Item = String>, word: &str) -> Strin
 
 /// A list that ends a sentence, and folds what comes after the first `limit` items. None if there are no items.
 pub fn sentence_list(items: impl IntoIterator<Item = String>, limit: usize) -> Option<String> {
-    Some(match List::new(items, limit)? {
-        List { shown, folded_count: 0, .. } => listed(shown) + ".",
-        List { shown, folded, folded_count } => {
-            let (shown, folded) = (shown.join(", "), folded.join(", "));
-            format!("{shown} <details><summary>and {folded_count} more</summary>{folded}.</details>")
-        }
-    })
+    folding_list(items, limit, "", " ")
+}
+
+/// The same with a line for each folded item, for a list that other files add to: two branches can then both do so.
+pub fn open_list(items: impl IntoIterator<Item = String>, limit: usize) -> Option<String> {
+    folding_list(items, limit, "\n  ", "\n  ")
+}
+
+fn folding_list(items: impl IntoIterator<Item = String>, limit: usize, start: &str, gap: &str) -> Option<String> {
+    let List { shown, folded, .. } = List::new(items, limit)?;
+    if folded.is_empty() {
+        return Some(listed(shown) + ".");
+    }
+    let (shown, folded) = (shown.join(", "), folded.join(&format!(",{gap}")));
+    Some(format!("{shown}<details><summary> and more</summary>{start}{folded}.</details>"))
 }
 
 /// The first `limit` items, and "more" if there are more.

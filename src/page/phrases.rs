@@ -10,7 +10,6 @@ const LONGEST_CONDITION: usize = 280;
 
 /// The words that differ between languages.
 pub struct Terms {
-    pub class: &'static str,
     pub docstring: &'static str,
     pub documentation: &'static str,
     pub may_raise: &'static str,
@@ -23,7 +22,6 @@ pub struct Terms {
 pub fn terms(language: Language) -> Terms {
     match language {
         Language::Python => Terms {
-            class: "class",
             docstring: "docstring",
             documentation: "docstring",
             may_raise: "raises",
@@ -32,7 +30,6 @@ pub fn terms(language: Language) -> Terms {
             qualifies_members: true,
         },
         Language::Rust => Terms {
-            class: "type",
             docstring: "doc comment",
             documentation: "documentation",
             may_raise: "can panic",

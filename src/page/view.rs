@@ -52,6 +52,9 @@ struct ModuleView {
 
 fn module_view(page: &Page) -> ModuleView {
     let problem = |Problem { line, message }: &Problem| match *line {
+        Some(_) if !page.link.catalog.has_line_links => {
+            format!("In the {}: {}", page.at_line("source", "", 0), inline(message))
+        }
         Some(line) => format!("{}: {}", page.at_line(&format!("line {line}"), "problem", line), inline(message)),
         None => format!("the file {}", inline(message)),
     };

@@ -35,7 +35,7 @@ pub struct Chain {
 }
 
 /// The error says that the name means nothing, or several things.
-fn code_named<'i>(scope: Scope<'i>, name: &str) -> Result<Subject<'i>, Answer> {
+pub fn code_named<'i>(scope: Scope<'i>, name: &str) -> Result<Subject<'i>, Answer> {
     let is_symbol = |subject: Subject| matches!(subject, Subject::Symbol(_));
     // `main` is the function, even if a `main.py` holds it.
     resolve(scope, name, |subject| matches!(subject, Subject::Module(_) | Subject::Symbol(_))).or_else(|unclear| {

@@ -20,6 +20,8 @@ pub struct Settings {
     pub output: String,
     pub templates: Option<String>,
     pub coverage: Coverage,
+    pub line_links: bool,
+    pub gate: Gate,
     /// The name of a built-in profile, `none`, or the path of a TOML file.
     pub profile: Option<String>,
     /// The one that `profile` names, or else the built-in ones.
@@ -46,6 +48,19 @@ pub enum Coverage {
     #[default]
     Existing,
     All,
+}
+
+/// What makes `check` fail, besides dead links.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Gate {
+    /// Any stale page
+    #[default]
+    Source,
+    /// A stale page whose visible text would change
+    Content,
+    /// A note whose symbol's code has changed
+    Notes,
 }
 
 /// Where the documented project keeps its own configuration, for when libdoc cannot tell.

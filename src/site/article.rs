@@ -4,12 +4,15 @@ use super::highlight::{CodeLink, highlight};
 use super::html::escape;
 use super::navigation::Heading;
 use super::{Site, diagram};
-use crate::library::notes::text::{NOTE_CLOSING, NOTE_OPENING};
+use crate::library::notes::note::{NOTE_CLOSING, NOTE_OPENING, REVIEW_OPENING};
 use crate::markdown::{Slugs, without_controls};
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd, html};
 
 const HARMLESS_TAGS: [&str; 12] =
     ["details", "summary", "br", "sub", "sup", "kbd", "b", "i", "em", "strong", "code", "hr"];
+
+const TO_REVIEW: &str = "<p class=\"to-review\"><strong>Note to review:</strong> the code has changed since the note \
+    above was written or last confirmed.</p>";
 
 /// Longer names may wrap in a table, so that their column does not squeeze the others.
 const LONGEST_UNBROKEN_NAME: usize = 24;
@@ -209,6 +212,7 @@ fn harmless(mut rest: &str) -> String {
         html.push_str(&match (tag, anchor_name(tag)) {
             (NOTE_OPENING, _) => "<aside class=\"note\">".to_owned(),
             (NOTE_CLOSING, _) => "</aside>".to_owned(),
+            _ if tag.starts_with(REVIEW_OPENING) => TO_REVIEW.to_owned(),
             (_, Some(name)) => format!("<a id=\"{name}\">"),
             _ if tag.starts_with("<!--") => String::new(),
             _ if HARMLESS_TAGS.contains(&name) || matches!(tag, "</a>" | "<details open>") => {

@@ -118,8 +118,8 @@ impl Inventory {
         Ok(inventory)
     }
 
-    pub fn of_commit(project: &Project, repo: &Repo, commit: &str) -> Result<Inventory> {
-        let tracked = repo.files_at(commit)?;
+    /// Lists the entries of a commit or an index, whose content is read from git's objects.
+    pub fn of_entries(project: &Project, repo: &Repo, tracked: Vec<Entry>) -> Inventory {
         let known: FxHashSet<&str> = tracked.iter().map(|entry| entry.path.as_str()).collect();
         let mut files = select(project, &project.settings.output, tracked.iter(), |path| known.contains(path));
         files.sort_by(|a, b| a.path.cmp(&b.path));
@@ -127,7 +127,7 @@ impl Inventory {
             let target = String::from_utf8(repo.read_blob(&link.blob)?).ok()?;
             Some((link.path.clone(), paths::resolve(paths::parent(&link.path), &target)))
         });
-        Ok(Inventory { files, folder_links: links.collect(), tracked, ..Inventory::default() })
+        Inventory { files, folder_links: links.collect(), tracked, ..Inventory::default() }
     }
 
     /// Adds the `sources` that the walk could not reach. A file counts as deleted only if the file system says so.

@@ -31,7 +31,7 @@ fn an_edit_becomes_a_note_line_for_line() {
         ] {
             let project = Sandbox::documented(SHOP);
             project.sh(before);
-            project.replace(PAGE, "### `total`\n", &format!("### `total`\n\n{edit}\n"));
+            project.replace(PAGE, "### `total`\n", &format!("### `total`\n\n{edit}\n\n"));
             project.sh(&format!("{after} && libdoc update --adopt && libdoc check"));
             assert_eq!(notes_of(&project), note(edit) + "\n", "{before}; {after}");
         }

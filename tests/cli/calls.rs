@@ -198,7 +198,7 @@ def prepare(function, model):
         &[
             "Passed on by loop (to compiling.prepare).",
             "Ends up in jax.jit in compiling.prepare.",
-            "└─ compiling.prepare  [if fast]",
+            "compiling.prepare (if fast)",
         ],
     );
 }

@@ -42,7 +42,7 @@ fn the_cases_about_other_tools_say_what_is_right() {
         ("attrs-private-name", "def __init__(self, glaze: str)"),
         ("cargo-workspace-exclude", "cargo test --manifest-path crates/old/Cargo.toml --lib is_hot"),
         ("click-group", "python mod.py fire --degrees DEGREES\npython mod.py glaze COLOUR"),
-        ("base-yaml-paired-with-sibling-schema", "declared by configs/base.yml and schema.TrainConfig."),
+        ("base-yaml-paired-with-sibling-schema", "Declared by configs/base.yml and schema.TrainConfig."),
         ("hydra-package-global", "degrees | 940"),
         ("hydra-primary-overrides-base", "degrees | 1260"),
         ("keys-credited-to-empty-subclass", "declared by oven.OvenConfig"),

@@ -114,7 +114,7 @@ fn a_page_shows_comments_ranges_validators_and_ways_to_override() {
             "seed | 7 | int | Starts the generator.",
             "area | computed in derive",
             "derive rejects self.width < self.depth.",
-            "rl:\n  rounds: 4",
+            "width: 1_024",
             "On the command line: width=…",
             "In the environment: APP_WIDTH=…",
         ],

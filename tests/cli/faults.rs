@@ -37,7 +37,7 @@ fn a_read_only_tree_can_be_checked_and_a_write_names_the_remedy() {
     let project = with_a_note();
     project.sh("chmod -R a-w .");
     for (command, code, message) in
-        [("check", 1, "code changed"), ("update", 1, "its permissions"), ("site", 2, "permissions")]
+        [("check", 1, "body of `total` changed"), ("update", 1, "its permissions"), ("site", 2, "permissions")]
     {
         assert_has(&project.run_unprivileged(&format!("libdoc {command}")).exits(code).all(), &[message]);
     }

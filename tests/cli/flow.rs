@@ -189,7 +189,7 @@ fn pages_word_possible_and_unknown_calls() {
     assert_has(&layers, &["Reached from the entry point train.py.", "Overrides Layer.run, which run_any calls."]);
     assert_has(&layers, &["(through parameter layer, when kind is dense)"]);
     assert_has(&steps, &["Possibly called by train.main (through jax.jit)"]);
-    assert_has(&train, &["steps.step  [possibly, through jax.jit]", "hook  [target unknown]"]);
+    assert_has(&train, &["steps.step (possibly, through jax.jit)", "hook (target unknown)"]);
     assert_eq!(field_of_each(&project.symbol("app/train.py", "main")["unresolved_calls"], "text"), ["hook"]);
 }
 

@@ -172,7 +172,7 @@ fn renaming_post_merge_turns_every_notice_off() {
 fn pages_are_updated_only_for_a_user_who_opted_in() {
     let clone = behind("", "");
     assert_banners(&clone, "git config libdoc.autoUpdate true && git pull && libdoc check", 0);
-    assert_eq!(clone.sh("git diff --name-only").stdout, "Library/src/shop/cart.py.md\n");
+    assert_eq!(clone.sh("git status --short; git diff --name-only HEAD^").stdout, "Library/src/shop/cart.py.md\n");
 }
 
 #[test]

@@ -46,7 +46,7 @@ fn a_note_outlives_its_source() {
 #[test]
 fn an_unclosed_note_and_a_newer_format_stop_that_page_alone() {
     for (old, new, message) in
-        [("## 2.", "<!-- libdoc:note -->\nMine.\n## 2.", "never closed"), ("format=1", "format=99", "upgrade libdoc")]
+        [("## 2.", "<!-- libdoc:note -->\nMine.\n## 2.", "never closed"), ("format=2", "format=99", "upgrade libdoc")]
     {
         let project = Sandbox::documented(SHOP);
         project.replace(PAGE, old, new);
@@ -99,7 +99,10 @@ fn a_foreign_page_is_adopted_or_copied_but_never_lost() {
     project.sh("libdoc generate src/shop/cart.py --adopt && libdoc check");
     assert_has(
         &project.read(PAGE),
-        &["### Carts\n\nBy someone.", "## 4. Functions\n\n<!-- libdoc:note -->\nTotals are rounded."],
+        &[
+            "### Carts\n\nBy someone.",
+            "<!-- libdoc:note -->\nTotals are rounded.\n<!-- /libdoc:note -->\n\n### `total`",
+        ],
     );
     project.write(PAGE, foreign);
     project.sh("libdoc generate src/shop/cart.py --force");

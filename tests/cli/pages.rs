@@ -167,7 +167,7 @@ import mod
     assert_has(
         &project.page("mod.py"),
         &[
-            "step | 5 | 3 | 2 |",
+            "step | 2 |",
             "calls itself",
             "\"Takes O(n) steps.\"",
             "depth keeps every result",
@@ -230,7 +230,7 @@ def view():
 "#,
     );
     let page = project.page("mod.py");
-    assert_has(&page, &["Inherits from _Middle: run.", "3 classes", "Shows *this one*. See Guide.", "Added in 2.1."]);
+    assert_has(&page, &["Inherits from _Middle: run.", "Class Leaf", "Shows *this one*. See Guide.", "Added in 2.1."]);
     assert_lacks(&page, &["Called by Leaf", "Calls route"]);
 }
 

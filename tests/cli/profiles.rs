@@ -43,7 +43,7 @@ fn a_detected_profile_and_a_projects_own_give_the_same_answers() {
     for files in [MAXTEXT_STYLE, OWN_STYLE] {
         let project = Sandbox::new(files);
         assert_eq!(project.sh(MESH).stdout, "data    4\ntensor  2\n");
-        assert_has(&project.page("check.py"), &["reads 1 configuration key", "steps | 10 |"]);
+        assert_has(&project.page("check.py"), &["Configuration keys", "steps | 10 |"]);
     }
 }
 
@@ -51,7 +51,7 @@ fn a_detected_profile_and_a_projects_own_give_the_same_answers() {
 fn none_turns_the_conventions_off() {
     let project = Sandbox::new(MAXTEXT_STYLE);
     project.write("libdoc.toml", "profile = \"none\"\n");
-    assert_lacks(&project.page("check.py"), &["reads 1 configuration key"]);
+    assert_lacks(&project.page("check.py"), &["Configuration keys"]);
     assert_has(&project.run(MESH).exits(2).stderr, &["libdoc.toml", "`[sharding]`"]);
 }
 

@@ -158,7 +158,7 @@ fn the_report_and_the_pages_show_sharding_and_are_kept_fresh() {
             "tensor: embed and mlp.",
         ],
     );
-    assert_has(&project.page("layer.py"), &["x | dense | 'batch', None, 'embed' | P(('data', 'fsdp'), None, None)"]);
+    assert_has(&project.page("layer.py"), &["x in dense | 'batch', None, 'embed' | P(('data', 'fsdp'), None, None)"]);
     project.replace("configs/base.yml", "[mlp, tensor]", "[mlp, data]");
     assert_has(&project.stale("").concat(), &["Library/sharding.md"]);
 }

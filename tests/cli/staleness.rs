@@ -7,7 +7,7 @@ fn each_change_makes_just_the_right_pages_stale_with_a_reason() {
     for (path, old, new, expected) in [
         (CART, "self, item", "self, item, count=1", &["src/shop/cart.py: new parameter `count` on `Cart.add`"][..]),
         (CART, "return 0", "return 0  # For now.", &["src/shop/cart.py: comments only (or blank lines)"]),
-        (CART, "return 0", "return 1", &["src/shop/cart.py: code changed, with the same signatures"]),
+        (CART, "return 0", "return 1", &["src/shop/cart.py: body of `total` changed"]),
         (
             "configs/base.yml",
             "50",
@@ -30,7 +30,7 @@ fn each_change_makes_just_the_right_pages_stale_with_a_reason() {
             "    from shop import cart\n    return cart.total(text)",
             &[
                 "src/shop/cart.py: new caller of `total`: `labels.label`; new importer: `labels.py`",
-                "src/shop/labels.py: code changed, with the same signatures",
+                "src/shop/labels.py: body of `label` changed",
                 "Library/README.md: a change in another file alters \"Packages\"",
             ],
         ),

@@ -1,7 +1,9 @@
 //! `--adopt`: turns what a person wrote outside notes into notes.
 
-use super::text::{Chunk, Line, Note, PageText, Place, heading_of};
-use crate::markdown::Fences;
+use super::checksums::{is_checksum_line, without_checksums};
+use super::note::Note;
+use super::text::{Chunk, Line, PageText, Place, heading_of};
+use crate::markdown::{Fences, line_key};
 use crate::prelude::*;
 use similar::{Algorithm, DiffTag};
 use std::ops::Range;
@@ -11,6 +13,7 @@ fn note<'l>(place: &Place, after: &str, lines: impl Iterator<Item = &'l Line<'l>
     let mut fences = Fences::default();
     let demoted = |line: &Line| match (fences.is_code(line.text) || line.is_code, heading_of(line.text)) {
         (false, Some((level @ (1 | 2), _))) => format!("{}{}", "#".repeat(3 - level), line.written),
+        (false, _) => without_checksums(line.written).into_owned(),
         _ => line.written.to_owned(),
     };
     let words = lines.map(demoted).join("\n");
@@ -61,7 +64,8 @@ impl<'p> Units<'p> {
             if starts_table || !is_row(at) {
                 head = 0..0;
             }
-            units.extend((!lines[at].text.is_empty()).then(|| Unit { lines: at..at + len, head: head.clone() }));
+            let is_unit = !lines[at].text.is_empty() && !is_checksum_line(lines[at].text);
+            units.extend(is_unit.then(|| Unit { lines: at..at + len, head: head.clone() }));
             if starts_table {
                 head = at..at + len;
             }
@@ -70,54 +74,56 @@ impl<'p> Units<'p> {
         Units { lines, places, units }
     }
 
-    fn keys(&self) -> Vec<Vec<&'p str>> {
-        let key = |unit: &Unit| unit.head.clone().chain(unit.lines.clone()).map(|at| self.lines[at].text).collect();
-        self.units.iter().map(key).collect()
-    }
-
-    fn first_line(&self, unit: usize) -> &'p str {
-        self.lines[self.units[unit].lines.start].text
+    fn keys(&self) -> Vec<String> {
+        let line = |at: usize| match self.lines[at] {
+            code if code.is_code => format!("{}\n", code.text),
+            prose => line_key(&prose.shown()),
+        };
+        self.units.iter().map(|unit| unit.head.clone().chain(unit.lines.clone()).map(line).collect()).collect()
     }
 }
 
-/// Makes notes of the text added since libdoc wrote `page`. The marker's hashes identify each original section, in
-/// `page` or a `generated` version. Without an original, text that no version has there counts as added.
+/// Marks the units of `edited` that `original` has too. A formatter may have broken its lines elsewhere.
+fn mark_generated(original: &[String], edited: &[String], is_added: &mut [bool]) {
+    for change in similar::capture_diff_slices(Algorithm::Myers, original, edited) {
+        if change.tag() == DiffTag::Equal {
+            is_added[change.new_range()].fill(false);
+            continue;
+        }
+        let old = original[change.old_range()].concat();
+        let mut rest = old.as_str();
+        for at in change.new_range().filter(|&at| !edited[at].is_empty()) {
+            if let Some(after) = rest.strip_prefix(&edited[at]) {
+                (rest, is_added[at]) = (after, false);
+            }
+        }
+    }
+}
+
+/// Makes notes of the text added since libdoc wrote `page`. Where its checksums fail, that is the text which none of the
+/// `generated` versions has there.
 pub fn adopt_edits(page: &PageText, generated: &[PageText]) -> Vec<Note> {
-    let original = |hash: &String| {
-        let versions = once(page).chain(generated);
-        versions
-            .flat_map(|page| page.sections().zip(&page.hashes))
-            .find(|(_, other)| *other == hash)
-            .map(|(section, _)| section)
-    };
-    let originals: Vec<Option<&[Chunk]>> = page.marker.iter().flat_map(|marker| &marker.text).map(original).collect();
     let edited = Units::new(page.chunks.iter());
     let keys = edited.keys();
-    let mut is_added = vec![true; keys.len()];
-    let is_exact = originals.iter().all(Option::is_some);
-    for stand_in in generated.iter().filter(|_| !is_exact).map(Some).chain([None]) {
-        let sections =
-            originals.iter().enumerate().filter_map(|(at, known)| known.or_else(|| stand_in?.sections().nth(at)));
-        let changes = similar::capture_diff_slices(Algorithm::Myers, &Units::new(sections.flatten()).keys(), &keys);
-        changes
-            .iter()
-            .filter(|change| change.tag() == DiffTag::Equal)
-            .for_each(|change| is_added[change.new_range()].fill(false));
+    let suspects = page.suspect_lines();
+    let mut is_added = edited.units.iter().map(|unit| suspects[unit.lines.clone()].contains(&true)).collect_vec();
+    // The version that was edited is enough. Others could hide a person's line that happens to be the same.
+    let is_original = |other: &&PageText| other.marker == page.marker && other.checksums() == page.checksums();
+    for version in generated.iter().find(is_original).map_or(generated, std::slice::from_ref) {
+        mark_generated(&Units::new(version.chunks.iter()).keys(), &keys, &mut is_added);
     }
-    if originals.last().is_some_and(Option::is_none) {
-        drop_generated_definitions(&edited, &mut is_added);
-    }
+    keep_own_definitions(&edited, &mut is_added);
 
-    let (mut notes, mut place, mut after, mut next) = (Vec::new(), &Place::default(), "", 0);
+    let (mut notes, mut place, mut after, mut next) = (Vec::new(), &Place::default(), String::new(), 0);
     for run in is_added.chunk_by(|a, b| a == b) {
         let units = &edited.units[next..next + run.len()];
         next += run.len();
         let range = units[0].lines.start..units[run.len() - 1].lines.end;
         if run[0] {
-            notes.extend(note(place, after, units[0].head.clone().chain(range).map(|at| edited.lines[at])));
+            notes.extend(note(place, &after, units[0].head.clone().chain(range).map(|at| edited.lines[at])));
             continue;
         }
-        after = edited.lines[range.end - 1].text;
+        after = edited.lines[range.end - 1].shown().into_owned();
         // Text under a heading of the author's own stays with the generated heading above it.
         let heading = range.rev().find(|&at| at == 0 || edited.places[at - 1] != edited.places[at]);
         place = heading.map_or(place, |at| edited.places[at]);
@@ -125,14 +131,13 @@ pub fn adopt_edits(page: &PageText, generated: &[PageText]) -> Vec<Note> {
     notes
 }
 
-/// Treats link definitions that generated text uses as generated, since they change whenever source lines move.
-fn drop_generated_definitions(page: &Units, is_added: &mut [bool]) {
-    let generated: String =
-        (0..is_added.len()).filter(|&unit| !is_added[unit]).map(|unit| page.first_line(unit)).collect();
-    for (unit, is_added) in is_added.iter_mut().enumerate() {
-        let definition = page.first_line(unit).strip_prefix('[').and_then(|rest| rest.split_once("]: "));
-        *is_added &= !definition.is_some_and(|(label, target)| {
-            target.starts_with("../") && target.contains("#L") && generated.contains(&format!("][{label}]"))
-        });
+/// A link definition that looks like libdoc's is a person's if only added text uses it.
+fn keep_own_definitions(page: &Units, is_added: &mut [bool]) {
+    let line = |unit: usize| page.lines[page.units[unit].lines.start];
+    let (definitions, others): (Vec<_>, Vec<_>) = (0..is_added.len()).partition(|&unit| line(unit).is_for_machines());
+    for unit in definitions {
+        let label = line(unit).text.split(": ").next().unwrap_or_default();
+        let users = others.iter().filter(|&&other| line(other).text.contains(label));
+        is_added[unit] = users.map(|&other| is_added[other]).all_equal_value() == Ok(true);
     }
 }

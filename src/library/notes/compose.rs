@@ -1,14 +1,60 @@
 //! Puts notes back into freshly generated text.
 
+use super::checksums::{Checked, check, with_checksums};
 use super::marker::Marker;
-use super::text::{Chunk, DISPLACED, Note, OUTDATED, PageText, Place};
+use super::note::{Note, OUTDATED, displaced_line};
+use super::text::{Chunk, PageText, Place};
+use crate::markdown::line_key;
+use crate::model::Fingerprint;
+use crate::prelude::*;
+use crate::store::cache::{Digest, digest_of};
+use std::sync::OnceLock;
 
 /// A page as it would be generated now, without notes.
+#[derive(Default)]
 pub struct Fresh {
     pub marker: Marker,
+    /// With its checksums.
     pub body: String,
     /// For a format whose first line must be the title.
-    pub is_marker_last: bool,
+    is_marker_last: bool,
+    /// The hash of its module's code, by which a model's note is outdated. If empty, each stays as it was.
+    pub code: String,
+    checked: OnceLock<Checked>,
+}
+
+impl Fresh {
+    pub fn new(marker: Marker, body: &str, fingerprints: &[Fingerprint], is_marker_last: bool) -> Fresh {
+        Fresh { marker, body: with_checksums(body, fingerprints), is_marker_last, ..Fresh::default() }
+    }
+
+    /// From text that has its checksums.
+    pub fn of_text(marker: Marker, text: &str, is_marker_last: bool) -> Fresh {
+        Fresh { marker, body: crate::render::tidy(text), is_marker_last, ..Fresh::default() }
+    }
+
+    fn checked(&self) -> &Checked {
+        self.checked.get_or_init(|| check(&self.body))
+    }
+
+    pub fn fingerprints(&self) -> &[Fingerprint] {
+        &self.checked().fingerprints
+    }
+
+    /// Equal to the [`identity`] of any stored page that needs no update.
+    pub fn identity(&self) -> Digest {
+        digest_of(&(&self.marker, self.checked().digest))
+    }
+
+    /// Whether `page` differs only in its notes, and in what a formatter does.
+    pub fn matches(&self, page: &PageText) -> bool {
+        page.marker.as_ref() == Some(&self.marker) && identity(page) == Some(self.identity())
+    }
+}
+
+/// None if the page was edited by hand.
+pub fn identity(page: &PageText) -> Option<Digest> {
+    Some(digest_of(&(page.marker.as_ref().filter(|_| page.is_intact())?, page.digest())))
 }
 
 pub struct Composed {
@@ -39,14 +85,18 @@ fn with_notes(fresh: &Fresh, notes: &[Note], line_end: &str) -> Composed {
     // For each note: its chunk, the line before which it goes, and the text.
     let mut insertions: Vec<(usize, usize, String)> = Vec::new();
     for note in notes {
-        let is_outdated = note.as_model_note().is_some_and(|written| written.code != fresh.marker.code);
-        let shown = if is_outdated { [OUTDATED, line_end, line_end, &note.text].concat() } else { note.text.clone() };
+        let is_outdated = match fresh.code.as_str() {
+            "" => note.is_outdated,
+            code => note.as_model_note().is_some_and(|written| written.code != code),
+        };
+        let (remark, stamp) = (is_outdated.then_some(OUTDATED), note.stamp.as_ref().map(ToString::to_string));
+        let shown = chain!(remark, [note.text.as_str()], stamp.as_deref()).join(&line_end.repeat(2));
         insertions.push(match find_chunk(&page.chunks, &note.place) {
             Some(at) => (at, line_after(&page.chunks[at], if note.is_displaced { "" } else { &note.after }), shown),
             None => {
                 composed.lost_headings.extend((!note.is_displaced).then(|| note.place.heading.clone()));
                 let at = page.chunks.iter().position(|chunk| chunk.place.section == note.place.section).unwrap_or(0);
-                let text = [DISPLACED.0, &note.place.heading, DISPLACED.1, line_end, line_end, &shown].concat();
+                let text = [&displaced_line(&note.place.heading), line_end, line_end, &shown].concat();
                 (at, page.chunks[at].lines.len(), text)
             }
         });
@@ -77,7 +127,9 @@ fn find_chunk(chunks: &[Chunk], place: &Place) -> Option<usize> {
 /// The start of the block that follows the line `after`, if that line is still there; else the end of the chunk.
 fn line_after(chunk: &Chunk, after: &str) -> usize {
     let lines = &chunk.lines;
-    let found = lines.iter().position(|line| line.text == after && !after.is_empty()).unwrap_or(lines.len());
+    let after = line_key(after);
+    let found =
+        lines.iter().position(|line| !after.is_empty() && line_key(&line.shown()) == after).unwrap_or(lines.len());
     let mut is_folded = false;
     let starts_block = |&at: &usize| {
         let (above, line) = (lines[at - 1], lines[at]);
@@ -90,7 +142,7 @@ fn line_after(chunk: &Chunk, after: &str) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::library::notes::text::{NOTE_CLOSING, NOTE_OPENING};
+    use crate::library::notes::note::{NOTE_CLOSING, NOTE_OPENING};
     use proptest::prelude::*;
 
     fn fresh(headings: &[bool]) -> Fresh {
@@ -99,8 +151,7 @@ mod tests {
             .map(|(at, _)| format!("### `f{at}`\n\n```text\n{NOTE_OPENING}\n## no heading\n```\n\nText {at}.\n\n"))
             .collect();
         let body = format!("# Title\n\n## 1. One\n\n{entries}## 2. Two\n\nEnd.\n");
-        let text = PageText::parse(&body).unwrap().hashes;
-        Fresh { marker: Marker { format: 1, text, ..Marker::default() }, body, is_marker_last: false }
+        Fresh::new(Marker { format: 2, ..Marker::default() }, &body, &[], false)
     }
 
     proptest! {
@@ -123,7 +174,7 @@ mod tests {
             written.sort();
             for headings in versions {
                 let page = PageText::parse(&text).unwrap();
-                prop_assert!(!page.is_edited());
+                prop_assert!(page.is_intact());
                 text = compose(&fresh(&headings), &page.notes, line_end).text;
                 let mut kept: Vec<_> = PageText::parse(&text).unwrap().notes.into_iter().map(|note| (note.place.heading, note.text)).collect();
                 kept.sort();

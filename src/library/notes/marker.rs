@@ -4,7 +4,7 @@ use crate::prelude::*;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use std::fmt;
 
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 pub const OPENING: &str = "<!-- libdoc:page ";
 
 const UNSAFE_IN_COMMENT: &AsciiSet = &CONTROLS.add(b' ').add(b',').add(b'%').add(b'<').add(b'>').add(b'=');
@@ -21,16 +21,15 @@ pub fn decoded(value: &str) -> String {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Marker {
     pub format: u32,
-    /// Hashes of the source, and of its code without comments and blank lines. Empty for an overview.
-    pub source: String,
-    pub code: String,
     /// A hash of the templates and wording that made the page.
     pub layout: String,
-    /// A hash of the generated text of each section.
-    pub text: Vec<String>,
     /// The `--with` paths.
     pub paired: Vec<String>,
     pub is_partial: bool,
+    /// Only in format 1: hashes of the source, of its code without comments, and of the generated text of each section.
+    pub source: String,
+    pub code: String,
+    pub text: Vec<String>,
 }
 
 impl Marker {

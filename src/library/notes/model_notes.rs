@@ -1,7 +1,8 @@
 //! Notes that a language model wrote. A comment in each says which code it describes, and what was asked for.
 
 use super::marker::{decoded, encoded};
-use super::text::{Note, PageText, Place};
+use super::note::Note;
+use super::text::{PageText, Place};
 use crate::analyze::short_hash;
 use crate::markdown::escape;
 use crate::prelude::*;
@@ -34,7 +35,7 @@ impl Note {
     }
 
     pub fn as_model_note(&self) -> Option<ModelNote> {
-        let fields = self.text.lines().nth(1)?.trim().strip_prefix(OPENING)?;
+        let fields = self.text.lines().skip(1).map(str::trim).find(|line| !line.is_empty())?.strip_prefix(OPENING)?;
         let field = |name: &str| fields.split(' ').find_map(|field| field.strip_prefix(name)?.strip_prefix('='));
         Some(ModelNote {
             code: field("code")?.to_owned(),

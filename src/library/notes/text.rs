@@ -1,20 +1,14 @@
 //! Splits a page's text into what libdoc wrote and the notes that people wrote.
 
+use super::checksums::{self, Checked, is_checksum_line, is_own_definition, without_checksums};
 use super::marker::Marker;
+use super::note::{NOTE_CLOSING, NOTE_OPENING, Note, OUTDATED, Stamp, lost_heading};
 use crate::markdown::Fences;
-use crate::model::Problem;
+use crate::model::{Fingerprint, Problem, source_hash};
 use crate::prelude::*;
+use crate::store::cache::Digest;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use std::ops::Range;
-
-pub const NOTE_OPENING: &str = "<!-- libdoc:note -->";
-pub const NOTE_CLOSING: &str = "<!-- /libdoc:note -->";
-
-/// The line above a model-written note whose module's code has changed. It is not part of the note.
-pub const OUTDATED: &str =
-    "**Possibly outdated:** the code has changed since the note below was written. <!-- libdoc:outdated -->";
-/// The prefix and suffix of the line that names a note's lost heading. The note moves back if the heading returns.
-pub const DISPLACED: (&str, &str) = ("*The note below stood under ", ", which is gone.* <!-- libdoc:displaced -->");
 
 /// A position on a page, identified by its heading.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,16 +28,18 @@ pub struct Chunk<'t> {
 }
 
 impl Chunk<'_> {
-    /// The text without link definitions and `<details>` tags, with `tidy` applied to each line of prose.
+    /// The text without checksums, link definitions and `<details>` tags, with `tidy` applied to each line of prose.
     pub fn readable(&self, tidy: impl Fn(&str) -> String) -> String {
-        let is_definition = |text: &str| {
-            text.starts_with('[')
-                && text.split_once("]: ").is_some_and(|(_, target)| target.contains("#L") && !target.contains(' '))
+        let lines = self.lines.iter().filter(|line| !line.is_for_machines());
+        let unfolded = |text: &str| {
+            text.replace("<details><summary> ", " (")
+                .replace("<details><summary>", "(")
+                .replace("</summary>", ") ")
+                .replace("</details>", "")
         };
-        let lines = self.lines.iter().filter(|line| line.is_code || !is_definition(line.text));
-        let unfolded =
-            |text: &str| text.replace("<details><summary>", "(").replace("</summary>", ") ").replace("</details>", "");
-        lines.map(|line| if line.is_code { line.text.to_owned() } else { tidy(&unfolded(line.text)) } + "\n").collect()
+        lines
+            .map(|line| if line.is_code { line.text.to_owned() } else { tidy(&unfolded(&line.shown())) } + "\n")
+            .collect()
     }
 }
 
@@ -56,33 +52,15 @@ pub struct Line<'t> {
     pub is_code: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Note {
-    pub place: Place,
-    /// The last generated line above it that is not blank.
-    pub after: String,
-    /// From the opening marker to the closing one, byte for byte.
-    pub text: String,
-    /// The note has already lost its heading; see [`DISPLACED`].
-    pub is_displaced: bool,
-}
-
-impl Note {
-    pub fn new(place: Place, after: &str, words: &str) -> Note {
-        let mut text = format!("{NOTE_OPENING}\n{words}\n{NOTE_CLOSING}");
-        if PageText::parse(&text).is_err() {
-            let mut fences = Fences::default();
-            words.lines().for_each(|line| _ = fences.is_code(line));
-            let closing = fences.closing().map(|fence| format!("\n{fence}")).unwrap_or_default();
-            text = format!("{NOTE_OPENING}\n{words}{closing}\n{NOTE_CLOSING}");
-        }
-        Note { place, after: after.to_owned(), text, is_displaced: false }
+impl<'t> Line<'t> {
+    /// The text without checksums.
+    pub fn shown(&self) -> std::borrow::Cow<'t, str> {
+        if self.is_code { self.text.into() } else { without_checksums(self.text) }
     }
 
-    /// The note's text without its marker lines.
-    pub fn words(&self) -> String {
-        let is_marker = |line: &&str| line.trim_start().starts_with("<!--") && line.contains("libdoc:");
-        self.text.lines().filter(|line| !is_marker(line)).join("\n")
+    /// Whether it is only a checksum, a fingerprint, or the definition of a link into the source.
+    pub fn is_for_machines(&self) -> bool {
+        !self.is_code && (is_own_definition(self.text) || is_checksum_line(self.text))
     }
 }
 
@@ -90,8 +68,8 @@ pub struct PageText<'t> {
     pub marker: Option<Marker>,
     pub chunks: Vec<Chunk<'t>>,
     pub notes: Vec<Note>,
-    /// For each section, a hash of its generated lines.
-    pub hashes: Vec<String>,
+    /// In format 1, only `is_intact` is set.
+    checked: Checked,
 }
 
 pub fn heading_of(line: &str) -> Option<(usize, &str)> {
@@ -106,8 +84,8 @@ fn fenced_blocks(text: &str) -> Vec<Range<usize>> {
     Parser::new(text).into_offset_iter().filter(|(event, _)| is_fenced(event)).map(|(_, range)| range).collect()
 }
 
-/// Ignores blank lines, since inserting a note adds some.
-fn hash_of(section: &[Chunk]) -> String {
+/// The hash that page format 1 keeps of a section. It ignores blank lines, since inserting a note adds some.
+fn section_hash(section: &[Chunk]) -> String {
     let lines = section.iter().flat_map(|chunk| &chunk.lines).filter(|line| !line.text.is_empty());
     let text: String = lines.flat_map(|line| [line.text, "\n"]).collect();
     blake3::hash(text.as_bytes()).to_hex()[..8].to_owned()
@@ -116,7 +94,7 @@ fn hash_of(section: &[Chunk]) -> String {
 impl<'t> PageText<'t> {
     /// Parses a page that people may have edited.
     ///
-    /// The format defines code by fences that start a line, and that reading is used if the page's hashes then match.
+    /// The format defines code by fences that start a line, and that reading is used if the page's checksums then match.
     /// Otherwise a fence may be inside a list or block quote, so a Markdown parser is tried too.
     pub fn parse(text: &'t str) -> Result<PageText<'t>, Problem> {
         let text = text.trim_start_matches('\u{feff}');
@@ -144,11 +122,11 @@ impl<'t> PageText<'t> {
 
     /// `is_code` is called with each line in order, and its range in `text`.
     fn split(text: &'t str, mut is_code: impl FnMut(Range<usize>, &str) -> bool) -> Result<PageText<'t>, Problem> {
-        let mut page = PageText { marker: None, chunks: Vec::new(), notes: Vec::new(), hashes: Vec::new() };
+        let mut page = PageText { marker: None, chunks: Vec::new(), notes: Vec::new(), checked: Checked::default() };
         let mut chunk = Chunk { place: Place::default(), lines: Vec::new() };
         let mut repeats = FxHashMap::<&str, usize>::default();
         let (mut open_note, mut displaced_from): (Option<(usize, u32)>, Option<&str>) = (None, None);
-        let mut end = 0;
+        let (mut end, mut is_outdated) = (0, false);
         for (whole, number) in text.split_inclusive('\n').zip(1..) {
             let (start, line) = (end, whole.trim_end());
             end += whole.len();
@@ -161,8 +139,8 @@ impl<'t> PageText<'t> {
                     return Err(Problem::at(number, message));
                 }
                 (NOTE_CLOSING, Some((from, _))) => {
-                    let after =
-                        chunk.lines.iter().rfind(|line| !line.text.is_empty()).map_or("", |line| line.text).to_owned();
+                    let above = chunk.lines.iter().rfind(|line| !line.text.is_empty() && !line.is_for_machines());
+                    let after = above.map(|line| line.shown().into_owned()).unwrap_or_default();
                     let lost = displaced_from.take().map(|heading| Place {
                         heading: heading.to_owned(),
                         repeat: 0,
@@ -174,6 +152,8 @@ impl<'t> PageText<'t> {
                         after,
                         text,
                         is_displaced,
+                        is_outdated: std::mem::take(&mut is_outdated),
+                        stamp: None,
                     });
                     open_note = None;
                 }
@@ -184,9 +164,14 @@ impl<'t> PageText<'t> {
                 {
                     page.marker = Some(marker)
                 }
-                (OUTDATED, None) => {}
-                (remark, None) if remark.starts_with(DISPLACED.0) && remark.ends_with(DISPLACED.1) => {
-                    displaced_from = remark.get(DISPLACED.0.len()..remark.len() - DISPLACED.1.len());
+                (OUTDATED, None) => is_outdated = true,
+                (remark, None) if let Some(heading) = lost_heading(remark) => displaced_from = Some(heading),
+                (comment, None) if let Some(stamp) = Stamp::parse(comment) => {
+                    // The stamp of a deleted note must not pass to another.
+                    let is_directly_below = text[..start].trim_end().ends_with(NOTE_CLOSING);
+                    if let Some(note) = page.notes.last_mut().filter(|_| is_directly_below) {
+                        note.stamp = Some(stamp);
+                    }
                 }
                 _ => {
                     if let Some((level, heading)) =
@@ -208,16 +193,80 @@ impl<'t> PageText<'t> {
             return Err(Problem::at(number, message));
         }
         page.chunks.push(chunk);
-        page.hashes = page.sections().map(hash_of).collect();
+        page.check();
         Ok(page)
+    }
+
+    fn check(&mut self) {
+        match &self.marker {
+            None => {}
+            Some(Marker { format: 1, text, .. }) => {
+                self.checked.is_intact = self.sections().map(section_hash).eq(text.iter().cloned())
+            }
+            Some(_) => {
+                let generated = self.generated();
+                self.checked = checksums::check(&generated);
+                for (label, range) in std::mem::take(&mut self.checked.unused_definitions) {
+                    let definition = &generated[range.clone()];
+                    let is_taken = self.notes.iter_mut().any(|note| note.take_definition(&label, definition));
+                    if !is_taken && !is_own_definition(definition) {
+                        self.checked.is_intact = false;
+                        self.checked.suspects.push(range);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The text outside the marker and the notes.
+    pub fn generated(&self) -> String {
+        self.chunks.iter().flat_map(|chunk| &chunk.lines).flat_map(|line| [line.text, "\n"]).collect()
+    }
+
+    /// Of the generated text. A formatter does not change it.
+    pub fn digest(&self) -> Digest {
+        self.checked.digest
+    }
+
+    /// Its checksums as written, whether or not they still fit.
+    pub fn checksums(&self) -> &[String] {
+        &self.checked.checksums
+    }
+
+    /// For each line of its chunks: whether it is part of the text that a checksum does not vouch for.
+    pub fn suspect_lines(&self) -> Vec<bool> {
+        let hashes = self.marker.as_ref().map_or(&[][..], |marker| &marker.text);
+        let mut end = 0;
+        let of_section = |section: &[Chunk]| {
+            let is_suspect = !hashes.is_empty() && !hashes.contains(&section_hash(section));
+            let of_line = |line: &Line| {
+                let start = end;
+                end += line.text.len() + 1;
+                is_suspect || self.checked.suspects.iter().any(|range| range.start < end && start < range.end)
+            };
+            section.iter().flat_map(|chunk| &chunk.lines).map(of_line).collect_vec()
+        };
+        self.sections().flat_map(of_section).collect()
+    }
+
+    /// Those of the source that the page describes. Empty in format 1.
+    pub fn fingerprints(&self) -> &[Fingerprint] {
+        &self.checked.fingerprints
+    }
+
+    /// One of the [`Module::source_hashes`](crate::model::Module::source_hashes) of the source that the page describes.
+    pub fn source_hash(&self) -> Option<String> {
+        let marker = self.marker.as_ref()?;
+        Some(if marker.format == 1 { marker.source.clone() } else { source_hash(self.fingerprints()) })
+    }
+
+    /// The hash that a page of format 1 has of all its source's code.
+    pub fn format_1_code(&self) -> Option<&str> {
+        self.marker.as_ref().filter(|marker| marker.format == 1).map(|marker| marker.code.as_str())
     }
 
     pub fn sections(&self) -> impl Iterator<Item = &[Chunk<'t>]> {
         self.chunks.chunk_by(|a, b| a.place.section == b.place.section)
-    }
-
-    pub fn is_edited(&self) -> bool {
-        self.marker.as_ref().is_some_and(|marker| marker.text != self.hashes)
     }
 
     /// Counts the opening fences inside code blocks, a sign that an earlier fence was misread.
@@ -232,6 +281,6 @@ impl<'t> PageText<'t> {
 
     /// Whether libdoc wrote all of it but the notes.
     pub fn is_intact(&self) -> bool {
-        self.marker.is_some() && !self.is_edited()
+        self.checked.is_intact
     }
 }

@@ -4,12 +4,15 @@ use crate::catalog::{PageSet, page_of, source_of};
 use crate::facts::Codebase;
 use crate::jax::hlo::measurement;
 use crate::library::notes::compose::Fresh;
+use crate::library::notes::text::PageText;
+use crate::library::review::Reviews;
 use crate::library::staleness::plan::Plan;
 use crate::library::staleness::{moves, reasons};
 use crate::library::writing::cache::print_changed;
 use crate::library::writing::save::Saver;
 use crate::library::writing::writer::PageWriter;
 use crate::library::{Condition, Inputs, Policy, Stored, Workspace};
+use crate::markdown::visible_text;
 use crate::model::Problem;
 use crate::prelude::*;
 use crate::settings;
@@ -18,8 +21,16 @@ pub struct Stale {
     /// The path within the output folder.
     pub page: String,
     pub reasons: Vec<String>,
+    /// False if an update would change only what readers do not see.
+    pub changes_text: bool,
     /// The regenerated page. None if the page must stay as it is, because an input has become unreadable.
     pub(in crate::library) fresh: Option<Fresh>,
+}
+
+impl Stale {
+    fn new(page: &str, reasons: Vec<String>, fresh: Option<Fresh>) -> Stale {
+        Stale { page: page.to_owned(), reasons, changes_text: true, fresh }
+    }
 }
 
 pub struct Orphan {
@@ -49,6 +60,7 @@ pub struct Staleness {
     pub unverified: Vec<String>,
     /// Sources that `--all` covers and that have no page.
     pub undocumented: Vec<String>,
+    pub reviews: Reviews,
     /// The pages that will exist after an update.
     pub(in crate::library) afterwards: PageSet,
 }
@@ -84,21 +96,15 @@ impl Staleness {
         let wanted = stored.pages.keys().chain(&new).filter(is_compared).map(|page| (page, paired(page))).collect();
         let (is_complete, unreadable) = (inputs.unfetched.is_empty(), &inputs.unreadable);
         let compare = |writer: &PageWriter, page: &String, fresh: Fresh| match foreign.get(page) {
-            Some(Verdict::Stale(reasons)) => {
-                Some(Stale { page: page.clone(), reasons: reasons.clone(), fresh: Some(fresh) })
-            }
+            Some(Verdict::Stale(reasons)) => Some(Stale::new(page, reasons.clone(), Some(fresh))),
             _ => match unreadable.reason_to_keep(stored, page, &fresh) {
-                Some(reason) => Some(Stale { page: page.clone(), reasons: vec![reason], fresh: None }),
+                Some(reason) => Some(Stale::new(page, vec![reason], None)),
                 None => examine(writer.code, page, stored.pages.get(page), fresh, is_complete),
             },
         };
         let mut stale: Vec<Stale> =
             print_changed(workspace, &inputs, &afterwards, wanted, compare)?.0.into_iter().flatten().collect();
-        stale.extend(blocked_moves.into_iter().map(|(page, reason)| Stale {
-            page,
-            reasons: vec![reason],
-            fresh: None,
-        }));
+        stale.extend(blocked_moves.into_iter().map(|(page, reason)| Stale::new(&page, vec![reason], None)));
         stale.retain(|stale| !moved.values().any(|to| *to == stale.page));
         // While a source no longer parses, existing guides stay as they are, so that they keep what they say about it.
         if stale.iter().any(|stale| stale.fresh.is_none()) {
@@ -120,7 +126,8 @@ impl Staleness {
 
         let outdated = stale.iter().map(|stale| stale.page.clone()).chain(orphaned).collect();
         drop(writer);
-        Ok(Staleness { inputs, stale, orphans, outdated, unverified, undocumented, afterwards })
+        let reviews = Reviews::find(workspace, &inputs, &moved);
+        Ok(Staleness { inputs, stale, orphans, outdated, unverified, undocumented, reviews, afterwards })
     }
 
     /// Keeps only the pages made stale after `revision`, and drops those that were already stale in the same way.
@@ -147,13 +154,11 @@ impl Staleness {
         for Stale { page, .. } in &self.stale {
             let marker = workspace.stored.pages.get(page).and_then(Stored::marker);
             let paired = marker.as_ref().map(|marker| marker.paired.clone()).unwrap_or_default();
-            let [old, new] =
-                [&earlier, &now].map(|writer| writer.print(page, &paired).map(|fresh| fresh.map(|fresh| fresh.marker)));
-            let (old, new) = (old?, new?);
+            let (old, new) = (earlier.print(page, &paired)?, now.print(page, &paired)?);
             let differs = if marker.is_some() {
-                old != new
+                old.map(|fresh| fresh.identity()) != new.map(|fresh| fresh.identity())
             } else {
-                old.map(|marker| marker.source) != new.map(|marker| marker.source)
+                old.as_ref().map(Fresh::fingerprints) != new.as_ref().map(Fresh::fingerprints)
             };
             is_recent.push(differs || (was_committed(page) && has_changed(&workspace.stored.path_of(page))));
         }
@@ -166,21 +171,24 @@ impl Staleness {
         Ok(())
     }
 
-    /// The text of each page as an update would leave it, by page. Nothing is written.
-    pub fn preview(&self, workspace: &Workspace) -> BTreeMap<String, String> {
-        let saver = Saver::new(workspace, Policy::LeaveAlone, true);
-        let stored =
-            workspace.stored.pages.iter().filter(|(page, _)| self.orphans.iter().all(|orphan| orphan.page != **page));
-        let mut texts: BTreeMap<_, _> = stored.map(|(page, stored)| (page.clone(), stored.text().to_owned())).collect();
-        let stale = self.stale.iter().map(|stale| (&stale.page, Some(&stale.page), &stale.fresh));
-        for (from, to, fresh) in
-            stale.chain(self.orphans.iter().map(|orphan| (&orphan.page, orphan.moved_to.as_ref(), &orphan.fresh)))
-        {
-            if let (Some(to), Some(fresh), true) = (to, fresh, saver.may_replace(from)) {
-                texts.insert(to.clone(), saver.preview(from, fresh));
-            }
-        }
-        texts
+    /// The text of each page as an update would leave it, but with links to lines. Nothing is written.
+    pub fn preview(&self, workspace: &Workspace) -> Result<BTreeMap<String, String>> {
+        let (saver, stored) =
+            (Saver::new(workspace, Policy::LeaveAlone, true).stamping(self.reviews.clone()), &workspace.stored);
+        let mut writer = PageWriter::new(workspace, self.inputs.codebase(workspace), self.afterwards.clone());
+        writer.catalog.has_line_links = true;
+        let moves = self.orphans.iter().filter_map(|orphan| Some((orphan.moved_to.as_ref()?, &orphan.page)));
+        let origins: FxHashMap<&String, &String> = moves.collect();
+        let is_kept = |page: &String| self.stale.iter().any(|stale| stale.page == *page && stale.fresh.is_none());
+        let kept: FxHashSet<&String> = stored.pages.keys().filter(|page| is_kept(page)).collect();
+        let text = |page: &String| {
+            let from = origins.get(page).copied().unwrap_or(page);
+            let is_printed = saver.may_replace(from) && !kept.contains(page);
+            let fresh = if is_printed { writer.print(page, &stored.paired(from))? } else { None };
+            let as_stored = || stored.pages.get(page).map(Stored::text).unwrap_or_default().to_owned();
+            Ok((page.clone(), fresh.map_or_else(as_stored, |fresh| saver.preview(from, &fresh))))
+        };
+        self.afterwards.generated.union(&self.afterwards.foreign).collect_vec().into_par_iter().map(text).collect()
     }
 
     pub fn is_clean(&self) -> bool {
@@ -199,9 +207,8 @@ fn measurement_files(workspace: &Workspace, commit: &str) -> Result<Vec<String>>
 /// Compares a stored page with `fresh`. `is_complete` is false in a partial clone that lacks some sources.
 fn examine(code: &Codebase, page: &str, stored: Option<&Stored>, fresh: Fresh, is_complete: bool) -> Option<Stale> {
     let marker = stored.and_then(Stored::marker);
+    let module = source_of(page).and_then(|source| code.index.files.find(source)).map(|file| code.index.module(file));
     if fresh.marker.is_partial && marker.as_ref().is_some_and(|marker| !marker.is_partial) {
-        let module =
-            source_of(page).and_then(|source| code.index.files.find(source)).map(|file| code.index.module(file));
         let problem = module.and_then(|module| module.problems.first());
         let reason = problem.map(|problem| {
             let line = prefixed(" at line ", problem.line);
@@ -209,21 +216,24 @@ fn examine(code: &Codebase, page: &str, stored: Option<&Stored>, fresh: Fresh, i
                 source_of(page).filter(|_| !problem.message.contains(';')).map(|source| format!("; fix {source}"));
             format!("the source no longer parses: {}{line}{}", problem.message, remedy.unwrap_or_default())
         });
-        return Some(Stale { page: page.to_owned(), reasons: reason.into_iter().collect(), fresh: None });
+        return Some(Stale::new(page, reason.into_iter().collect(), None));
     }
-    let is_own_source_same = marker.as_ref().is_some_and(|marker| marker.source == fresh.marker.source);
-    let reasons = match stored.map(Stored::condition) {
+    let is_own_source_same = |old: &PageText| {
+        module.is_none_or(|module| old.source_hash().is_some_and(|hash| module.source_hashes().contains(&hash)))
+    };
+    let mut changes_text = true;
+    let reasons = match stored.filter(|stored| !stored.matches(&fresh)).map(Stored::condition) {
+        None if stored.is_some() => return None,
         None if source_of(page).is_none() => vec!["is not written yet".to_owned()],
         None => vec!["has no page yet".to_owned()],
-        Some(Condition::Intact(_))
-            if marker.as_ref() == Some(&fresh.marker) || (is_own_source_same && !is_complete) =>
-        {
-            return None;
+        Some(Condition::Intact(old)) if !is_complete && is_own_source_same(&old) => return None,
+        Some(Condition::Intact(old)) => {
+            changes_text = visible_text(&old.generated()) != visible_text(&fresh.body);
+            reasons::explain(code, page, module, &old, &fresh)
         }
-        Some(Condition::Intact(old)) => reasons::explain(code, page, &old, &fresh),
-        Some(Condition::Edited(_)) => {
+        Some(Condition::Edited(old)) => {
             let edited = "the page was edited outside a note; `libdoc update --adopt` keeps that text";
-            once(edited).chain((!is_own_source_same).then_some("its source changed")).map(str::to_owned).collect()
+            once(edited).chain((!is_own_source_same(&old)).then_some("its source changed")).map(str::to_owned).collect()
         }
         Some(Condition::Conflicted(_)) => vec!["the page has a merge conflict".to_owned()],
         Some(Condition::Broken(Problem { line: None, message })) => vec![format!("the page {message}")],
@@ -232,7 +242,7 @@ fn examine(code: &Codebase, page: &str, stored: Option<&Stored>, fresh: Fresh, i
         }
         Some(Condition::Foreign(_) | Condition::NotCheckedOut) => vec!["the page was not written by libdoc".to_owned()],
     };
-    Some(Stale { page: page.to_owned(), reasons, fresh: Some(fresh) })
+    Some(Stale { changes_text, ..Stale::new(page, reasons, Some(fresh)) })
 }
 
 /// A page without a marker is stale if its source changed after the page's last commit.

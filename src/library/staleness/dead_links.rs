@@ -1,6 +1,7 @@
 //! Finds dead links in generated pages, including their notes.
 
 use crate::library::Workspace;
+use crate::library::notes::note::{NOTE_CLOSING, NOTE_OPENING};
 use crate::markdown::Slugs;
 use crate::model::{Diagnostic, Problem};
 use crate::prelude::*;
@@ -11,21 +12,22 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 #[derive(Default)]
 struct Scan {
     anchors: FxHashSet<String>,
-    /// Each target within the repository, with the offset of its first use.
-    links: FxHashMap<String, usize>,
+    /// Each target within the repository and whether it stands in a note, with the offset of its first use.
+    links: FxHashMap<(String, bool), usize>,
 }
 
 fn scan(text: &str) -> Scan {
     let (mut scan, mut slugs) = (Scan::default(), Slugs::default());
     let mut heading: Option<String> = None;
     // A model's links were valid when written and `update` cannot change them, so they must not fail a check.
-    let mut is_by_model = false;
+    let (mut is_by_model, mut is_in_note) = (false, false);
     for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
         match event {
             Event::Start(Tag::Heading { .. }) => heading = Some(String::new()),
             Event::End(TagEnd::Heading(_)) => scan.anchors.extend(heading.take().map(|text| slugs.next(&text))),
             Event::Text(part) | Event::Code(part) => heading.iter_mut().for_each(|text| text.push_str(&part)),
             Event::Html(html) | Event::InlineHtml(html) => {
+                is_in_note = html.contains(NOTE_OPENING) || (is_in_note && !html.contains(NOTE_CLOSING));
                 is_by_model =
                     html.contains("<!-- libdoc:written ") || (is_by_model && !html.contains("<!-- /libdoc:note"));
                 let values = [" id=\"", " name=\""].into_iter().flat_map(|attribute| html.split(attribute).skip(1));
@@ -34,7 +36,7 @@ fn scan(text: &str) -> Scan {
             Event::Start(Tag::Link { dest_url, link_type, .. } | Tag::Image { dest_url, link_type, .. }) => {
                 let has_scheme = dest_url.split(['/', '#', '?']).next().is_some_and(|first| first.contains(':'));
                 if link_type != LinkType::Email && !is_by_model && !has_scheme && !dest_url.starts_with('/') {
-                    scan.links.entry(dest_url.into_string()).or_insert(range.start);
+                    scan.links.entry((dest_url.into_string(), is_in_note)).or_insert(range.start);
                 }
             }
             _ => {}
@@ -46,10 +48,10 @@ fn scan(text: &str) -> Scan {
 /// The results that depend only on the pages' text, and so can be cached.
 #[derive(Serialize, Deserialize)]
 struct Links {
-    /// Links to anchors that a page lacks.
-    dead: Vec<Diagnostic>,
+    /// Links to anchors that a page lacks, each with whether it stands in a note.
+    dead: Vec<(Diagnostic, bool)>,
     /// Links to files other than generated pages, by target file. Only each page's first link to a file is kept.
-    outward: BTreeMap<String, Vec<Diagnostic>>,
+    outward: BTreeMap<String, Vec<(Diagnostic, bool)>>,
 }
 
 fn classify_links(pages: &[(String, &str)]) -> Links {
@@ -58,7 +60,7 @@ fn classify_links(pages: &[(String, &str)]) -> Links {
         let mut links: Vec<_> = scans[path.as_str()].links.iter().collect();
         links.sort_unstable_by_key(|(_, offset)| **offset);
         let (mut found, mut files, mut counted) = (Vec::new(), FxHashSet::default(), (0, 1));
-        for (target, &offset) in links {
+        for ((target, is_in_note), &offset) in links {
             let (file, anchor) = target.split_once('#').unwrap_or((target, ""));
             let [file, anchor] = [file.split('?').next().unwrap_or(file), anchor]
                 .map(|part| percent_decode_str(part).decode_utf8_lossy());
@@ -66,12 +68,12 @@ fn classify_links(pages: &[(String, &str)]) -> Links {
             let outward = match scans.get(file.as_str()) {
                 Some(other) if anchor.is_empty() || other.anchors.contains(&*anchor) => continue,
                 Some(_) => None,
-                None if files.insert(file.clone()) => Some(file),
+                None if files.insert((file.clone(), is_in_note)) => Some(file),
                 None => continue,
             };
             counted = (offset, counted.1 + text[counted.0..offset].matches('\n').count() as u32);
             let message = format!("dead link to {target}");
-            found.push((outward, Problem::at(counted.1, message).in_file(path)));
+            found.push((outward, (Problem::at(counted.1, message).in_file(path), *is_in_note)));
         }
         found
     };
@@ -82,8 +84,8 @@ fn classify_links(pages: &[(String, &str)]) -> Links {
     links
 }
 
-/// The dead links of the pages that `is_checked` accepts.
-pub fn find(workspace: &Workspace, is_checked: impl Fn(&str) -> bool) -> Vec<Diagnostic> {
+/// The dead links that `is_checked` accepts, given the page and whether the link stands in a note.
+pub fn find(workspace: &Workspace, is_checked: impl Fn(&str, bool) -> bool) -> Vec<Diagnostic> {
     let (stored, file) = (&workspace.stored, workspace.cache_file("links"));
     let generated = stored.pages.iter().filter(|(_, stored)| stored.marker().is_some());
     let pages: Vec<(String, &str)> = generated.map(|(name, page)| (stored.path_of(name), page.text())).collect();
@@ -99,7 +101,8 @@ pub fn find(workspace: &Workspace, is_checked: impl Fn(&str) -> bool) -> Vec<Dia
             || workspace.project.root.join(file).exists()
     };
     dead.extend(outward.into_iter().filter(|(file, _)| !exists(file)).flat_map(|(_, links)| links));
-    dead.retain(|link| paths::below(&stored.shown, &link.path).is_some_and(&is_checked));
-    dead.sort();
-    dead
+    dead.retain(|(link, is_in_note)| {
+        paths::below(&stored.shown, &link.path).is_some_and(|page| is_checked(page, *is_in_note))
+    });
+    dead.into_iter().map(|(link, _)| link).sorted().collect()
 }

@@ -115,12 +115,13 @@ impl Orphan<'_> {
             let is_twin = |file: FileId| {
                 let source = &self.index[file];
                 (self.workspace.has_page(&source.path) || !is_worth_a_page(&source.module))
-                    && self.earlier_hash(&source.path) == hash
+                    && self.earlier_hash(&source.path).as_ref() == Some(&source.module.text_hash)
             };
-            let is_same = |file: FileId| Some(&self.index.module(file).text_hash) == hash.as_ref();
+            let is_same =
+                |file: FileId| hash.as_ref().is_some_and(|hash| self.index.module(file).source_hashes().contains(hash));
             free.iter().copied().filter(|&file| is_same(file) && !is_twin(file)).collect()
         };
-        let as_documented = with_hash(self.stored.marker().map(|marker| marker.source));
+        let as_documented = with_hash(self.stored.source_hash());
         if as_documented.is_empty() { with_hash(self.earlier_hash(self.source)) } else { as_documented }
     }
 

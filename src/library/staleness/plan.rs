@@ -33,7 +33,7 @@ impl Plan {
             Some(Some(file)) => {
                 !covers_all
                     || file.is_worth_a_page
-                    || stored.pages[page].marker().is_none_or(|marker| marker.source == file.text_hash)
+                    || stored.pages[page].source_hash().is_none_or(|hash| file.hashes.contains(&hash))
             }
             Some(None) => false,
             None if is_guide(page) || summary.overviews.iter().any(|other| other == page) => true,

@@ -2,13 +2,12 @@
 
 use super::recorded::Recorded;
 use crate::analyze::analyze_source;
-use crate::catalog::source_of;
 use crate::diff::module_changes;
 use crate::facts::{Codebase, Interface};
 use crate::library::notes::compose::Fresh;
 use crate::library::notes::text::{Chunk, PageText};
-use crate::markdown::{shortened, without_links};
-use crate::model::{Language, Module};
+use crate::markdown::{line_key, shortened, visible_text, without_links};
+use crate::model::{Difference, Language, Module, differences, outer_name};
 use crate::page::parts::abridged;
 use crate::prelude::*;
 
@@ -33,18 +32,27 @@ pub fn explain_foreign(old: &Module, new: &Module) -> Vec<String> {
     capped(changes.chain(comments).chain([origin]).collect())
 }
 
-pub fn explain(code: &Codebase, page: &str, old: &PageText, fresh: &Fresh) -> Vec<String> {
-    let (Some(marker), Ok(new)) = (&old.marker, PageText::parse(&fresh.body)) else { return Vec::new() };
+/// `module` is the page's source, if it has one.
+pub fn explain(code: &Codebase, page: &str, module: Option<&Module>, old: &PageText, fresh: &Fresh) -> Vec<String> {
+    let (Some(marker), Ok(new)) = (&old.marker, PageText::parse_generated(&fresh.body)) else { return Vec::new() };
     let (before, after, mut reasons) = (Recorded::new(old), Recorded::new(&new), Vec::new());
-    let has_new_code = marker.code != fresh.marker.code;
-    if has_new_code {
-        let language = source_of(page).and_then(crate::source::language_of).unwrap_or_default();
-        reasons.extend(signature_changes(language, &before, &after));
-        reasons.extend(reasons.is_empty().then(|| "code changed, with the same signatures".to_owned()));
-    } else if marker.source != fresh.marker.source {
-        reasons.push(COMMENTS_ONLY.to_owned());
+    let module = module.filter(|module| !old.source_hash().is_some_and(|hash| module.source_hashes().contains(&hash)));
+    let mut has_new_code = false;
+    if let Some(module) = module {
+        let changes = differences(old.fingerprints(), fresh.fingerprints());
+        has_new_code = old.format_1_code().map_or(!changes.is_empty(), |code| code != module.code_hash);
+        reasons.extend(signature_changes(module.language, &before, &after));
+        if old.format_1_code().is_none() {
+            reasons.extend(changes.into_iter().filter_map(|change| part_change(module, &before, &after, change)));
+        }
+        let fallback = if has_new_code { "code changed, with the same signatures" } else { COMMENTS_ONLY };
+        reasons.extend(reasons.is_empty().then(|| fallback.to_owned()));
     }
-    if marker.layout != fresh.marker.layout {
+    if marker.format != fresh.marker.format {
+        reasons
+            .push(format!("the page has format {}, and an update moves it to {}", marker.format, fresh.marker.format));
+        return capped(reasons);
+    } else if marker.layout != fresh.marker.layout {
         reasons.push("the templates changed, or this version of libdoc renders differently".to_owned());
     }
     if page == crate::catalog::CONFIG_REFERENCE && before.keys.is_empty() != after.keys.is_empty() {
@@ -55,11 +63,43 @@ pub fn explain(code: &Codebase, page: &str, old: &PageText, fresh: &Fresh) -> Ve
     if !has_new_code {
         reasons.extend(user_changes(&before, &after));
     }
-    if reasons.is_empty() {
+    let has_line_links = |page: &PageText| {
+        page.chunks.iter().flat_map(|chunk| &chunk.lines).any(|line| line.is_for_machines() && line.text.contains("#L"))
+    };
+    if reasons.is_empty() && has_line_links(old) != has_line_links(&new) {
+        reasons.push("the setting `line-links` changed".to_owned());
+    } else if reasons.is_empty() {
         reasons.extend(changed_parts(old, &new));
     }
-    reasons.extend(reasons.is_empty().then(|| "a module given with --with is gone".to_owned()));
+    let is_unpaired = marker.paired != fresh.marker.paired;
+    let last_resort =
+        if is_unpaired { "a module given with --with is gone" } else { "a merge left it behind its source" };
+    reasons.extend(reasons.is_empty().then(|| last_resort.to_owned()));
     capped(reasons)
+}
+
+/// Words a change of one part of the source. None where its signature, or that of its class, tells it already.
+fn part_change(
+    module: &Module,
+    old: &Recorded,
+    new: &Recorded,
+    (name, difference): (&str, Difference),
+) -> Option<String> {
+    let [was, is] = [old, new].map(|page| page.symbols.get(name).map(|symbol| &symbol.signature));
+    let has_same_class = outer_name(name).is_none_or(|it| old.symbols.contains_key(it) == new.symbols.contains_key(it));
+    let doc = if module.language == Language::Rust { "doc comment" } else { "docstring" };
+    Some(match difference {
+        Difference::Documentation if name.is_empty() => format!("the module's {doc} changed"),
+        _ if name.is_empty() => "imports or other top-level code changed".to_owned(),
+        Difference::Documentation => format!("{doc} of `{name}` changed"),
+        _ if was != is || !has_same_class => return None,
+        Difference::Added => format!("new `{name}`"),
+        Difference::Removed => format!("removed `{name}`"),
+        Difference::Code if module.symbols.iter().any(|it| it.name == name && it.kind.is_definition()) => {
+            format!("body of `{name}` changed")
+        }
+        Difference::Code => format!("`{name}` changed"),
+    })
 }
 
 fn capped(reasons: Vec<String>) -> Vec<String> {
@@ -74,9 +114,8 @@ fn capped(reasons: Vec<String>) -> Vec<String> {
 /// Parses the old and new form of each changed signature, and compares them as `libdoc diff` does.
 fn signature_changes(language: Language, old: &Recorded, new: &Recorded) -> Vec<String> {
     let (before, after) = (&old.symbols, &new.symbols);
-    let is_outermost = |name: &str| {
-        crate::model::outer_name(name).is_none_or(|class| before.contains_key(class) == after.contains_key(class))
-    };
+    let is_outermost =
+        |name: &str| outer_name(name).is_none_or(|class| before.contains_key(class) == after.contains_key(class));
     let mut reasons = Vec::new();
     for (name, symbol) in after {
         let lines = &symbol.signature;
@@ -137,7 +176,7 @@ fn key_changes(code: &Codebase, old: &Recorded, new: &Recorded, has_new_code: bo
         let declared = families.find_map(|family| code.index.default_of(family.keys.get(*key)?));
         let origin = declared.map(|default| format!("{}: ", default.path)).unwrap_or_default();
         let cells = |title: &str| {
-            [earlier, row].map(|row| without_links(row.get(title).copied().unwrap_or_default()).replace('`', ""))
+            [earlier, row].map(|row| visible_text(&without_links(row.get(title).copied().unwrap_or_default())))
         };
         for (title, what) in KEY_COLUMNS {
             match cells(title) {
@@ -180,10 +219,8 @@ fn user_changes(old: &Recorded, new: &Recorded) -> Vec<String> {
 }
 
 fn changed_parts(old: &PageText, new: &PageText) -> Vec<String> {
-    let lines = |page: &'_ PageText, shown: fn(&str) -> String| -> BTreeMap<(usize, String), Vec<String>> {
-        let text = |chunk: &Chunk| {
-            chunk.lines.iter().filter(|line| !line.text.is_empty()).map(|line| shown(line.text)).collect()
-        };
+    let lines = |page: &'_ PageText, shown: fn(&str) -> String| -> BTreeMap<(usize, String), String> {
+        let text = |chunk: &Chunk| chunk.readable(|line| line_key(&shown(line))).replace('\n', "");
         page.chunks.iter().map(|chunk| ((chunk.place.section, chunk.place.heading.clone()), text(chunk))).collect()
     };
     let differing = |shown: fn(&str) -> String| {

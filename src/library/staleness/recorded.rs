@@ -1,7 +1,8 @@
 //! What a page records about the code. A stored page holds no facts, so this reads them back from its Markdown.
 
+use crate::library::notes::checksums::without_checksums;
 use crate::library::notes::text::{Chunk, PageText};
-use crate::markdown::without_links;
+use crate::markdown::{line_key, without_links};
 use crate::prelude::*;
 
 /// The label of each point that lists a symbol's users, and what one of them is called.
@@ -38,7 +39,9 @@ impl<'t> Recorded<'t> {
             let block = chunk.lines.iter().skip_while(|line| !line.is_code).take_while(|line| line.is_code);
             let signature = block.map(|line| line.text).filter(|line| !line.starts_with("```")).collect();
             let users = RELATIONS.map(|(label, noun)| (noun, linked(chunk, label)));
-            let tests = prose(chunk).find(|line| line.starts_with(TESTED_BY)).map(without_links);
+            let tests = non_empty(
+                point(chunk, TESTED_BY).map(|line| line_key(&without_links(&without_checksums(line)))).collect(),
+            );
             Some((name, Symbol { signature, users, tests }))
         };
         let importers = page.chunks.iter().find(|chunk| chunk.place.heading == "Imported by");
@@ -59,17 +62,26 @@ fn prose<'t>(chunk: &'t Chunk) -> impl Iterator<Item = &'t str> {
     chunk.lines.iter().filter(|line| !line.is_code).map(|line| line.text)
 }
 
-/// The labels of the links in the lines that start with `prefix`.
+/// The lines of the bullet points that start with `prefix`.
+fn point<'t>(chunk: &'t Chunk, prefix: &str) -> impl Iterator<Item = &'t str> {
+    let mut is_inside = false;
+    prose(chunk).filter(move |line| {
+        is_inside = line.starts_with(prefix) || (is_inside && line.starts_with(' '));
+        is_inside
+    })
+}
+
+/// The labels of the links in the bullet points that start with `prefix`.
 fn linked<'t>(chunk: &'t Chunk, prefix: &str) -> Vec<&'t str> {
-    let links = prose(chunk).filter(|line| line.starts_with(prefix)).flat_map(|line| line.split("[`").skip(1));
+    let links = point(chunk, prefix).flat_map(|line| line.split("[`").skip(1));
     links.filter_map(|link| Some(link.split_once("`]")?.0)).collect()
 }
 
 fn key_rows<'t>(page: &'t PageText) -> BTreeMap<&'t str, FxHashMap<&'t str, &'t str>> {
-    let cells = |line: &'t str| line.trim_start_matches("| ").trim_end_matches(" |").split(" | ");
+    let cells = |line: &'t str| line.trim_start_matches("| ").trim_end_matches(" |").split(" | ").map(str::trim);
     let (mut rows, mut titles) = (BTreeMap::new(), "");
     for line in page.chunks.iter().flat_map(prose) {
-        if line.starts_with("| Key |") {
+        if cells(line).next() == Some("Key") {
             titles = line;
         } else if let Some((_, rest)) = line.strip_prefix("| <a id=\"key-").and_then(|rest| rest.split_once("</a>")) {
             let key = cells(rest).next().unwrap_or_default().trim_matches('`');

@@ -1,7 +1,8 @@
 //! The file that keeps the notes of pages whose source is gone.
 
 use crate::library::StoredPages;
-use crate::library::notes::text::{Note, heading_of};
+use crate::library::notes::note::Note;
+use crate::library::notes::text::heading_of;
 use crate::library::stored::pages::{NOT_CHECKED_OUT, ORPHANED_NOTES, changed_meanwhile};
 use crate::markdown::code;
 use crate::model::Problem;
@@ -29,4 +30,15 @@ pub fn append(stored: &StoredPages, page: &str, notes: &[Note]) -> Result<(), Pr
     let is_saved = memchr::memmem::find(before, section.as_bytes()).is_some()
         || stored.replace(ORPHANED_NOTES, old.as_deref(), &[before, section.as_bytes()].concat())?;
     is_saved.then_some(()).ok_or_else(|| refusal(&changed_meanwhile().message))
+}
+
+/// The file with what both sides added to its end. None for any other file or change.
+pub fn merge_orphaned_notes([base, ours, theirs]: [&str; 3]) -> Option<String> {
+    let start = Some(if base.is_empty() { HEAD } else { base }).filter(|start| start.starts_with(HEAD))?;
+    let (own, added) = (ours.strip_prefix(start)?, theirs.strip_prefix(start)?);
+    Some(if added.starts_with(own) {
+        theirs.to_owned()
+    } else {
+        ours.to_owned() + &optional(!own.contains(added), added)
+    })
 }

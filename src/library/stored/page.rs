@@ -1,11 +1,14 @@
 //! One page as it is on disk, and what its text shows about who wrote it.
 
+use crate::library::notes::compose::{Fresh, compose};
 use crate::library::notes::conflict;
 use crate::library::notes::marker::{FORMAT, Marker};
+use crate::library::notes::note::NOTE_OPENING;
 use crate::library::notes::text::PageText;
 use crate::markdown::Fences;
 use crate::model::Problem;
 use crate::store;
+use std::borrow::Cow;
 use std::path::Path;
 
 pub enum Stored {
@@ -75,6 +78,29 @@ impl Stored {
     pub fn marker(&self) -> Option<Marker> {
         let first = self.text().lines().find(|line| !line.starts_with("<<<<<<<"))?;
         Marker::parse(first.trim_start_matches('\u{feff}')).or_else(|| PageText::parse(self.text()).ok()?.marker)
+    }
+
+    /// The hash of the source that it describes; see [`PageText::source_hash`].
+    pub fn source_hash(&self) -> Option<String> {
+        PageText::parse(self.versions().first()?).ok()?.source_hash()
+    }
+
+    /// Both sides if it has a merge conflict, and else its text.
+    pub fn versions(&self) -> Vec<Cow<'_, str>> {
+        match self.text().contains("<<<<<<< ").then(|| self.condition()) {
+            Some(Condition::Conflicted(sides)) => sides.map(Cow::from).into(),
+            _ => vec![self.text().into()],
+        }
+    }
+
+    pub fn may_have_notes(&self) -> bool {
+        self.text().contains(NOTE_OPENING)
+    }
+
+    /// Whether it needs no update. The same bytes need no parsing.
+    pub fn matches(&self, fresh: &Fresh) -> bool {
+        matches!(self, Stored::Text(text) if *text == compose(fresh, &[], "\n").text)
+            || matches!(self.condition(), Condition::Intact(page) if fresh.matches(&page))
     }
 
     pub fn condition(&self) -> Condition<'_> {

@@ -4,7 +4,7 @@ use crate::catalog::{PageSet, is_page, source_of};
 use crate::git::{Entry, Repo};
 use crate::jax::hlo::measurement::{self, Measurement};
 use crate::library::notes::compose::{Fresh, compose};
-use crate::library::notes::text::{NOTE_OPENING, Note};
+use crate::library::notes::note::{NOTE_OPENING, Note};
 use crate::library::{Condition, Stored};
 use crate::model::Problem;
 use crate::prelude::*;
@@ -22,7 +22,10 @@ fn is_measurement(name: &str) -> bool {
 
 #[derive(Default)]
 pub struct StoredPages {
+    /// Where the files are.
     pub folder: PathBuf,
+    /// Where they belong, which decides their links. It differs for a copy.
+    pub home: PathBuf,
     /// The folder as shown to the user: relative to the root if inside it.
     pub shown: String,
     /// Keyed by path within the folder.
@@ -52,7 +55,7 @@ impl StoredPages {
         } else if shown.is_empty() {
             bail!("the root itself cannot hold the pages; name a folder of their own");
         }
-        Ok(StoredPages { folder, shown, ..StoredPages::default() })
+        Ok(StoredPages { home: folder.clone(), folder, shown, ..StoredPages::default() })
     }
 
     /// Reads the pages and the measurements. A folder that cannot be listed stops the run, since its pages would look
@@ -168,25 +171,34 @@ impl StoredPages {
 
     /// Adds a note to the page as it is now on disk, or replaces the note whose text is `replaced`.
     /// The caller must not hold the lock on `root`.
-    pub fn put_note(&self, root: &Path, page: &str, mut note: Note, replaced: Option<&str>) -> Result<(), Problem> {
+    pub fn put_note(&self, root: &Path, page: &str, note: Note, replaced: Option<&str>) -> Result<(), Problem> {
         let _lock = crate::store::lock_folder(root);
+        self.change_notes(page, |notes| {
+            match notes.iter_mut().find(|it| Some(&*it.text) == replaced || it.text == note.text) {
+                Some(earlier) => {
+                    *earlier = Note { text: note.text, is_outdated: false, stamp: None, ..earlier.clone() }
+                }
+                None => notes.push(note),
+            }
+        })
+    }
+
+    /// Changes the notes of the page as it is now on disk, and nothing else on it.
+    pub fn change_notes(&self, page: &str, change: impl FnOnce(&mut Vec<Note>)) -> Result<(), Problem> {
         let text = std::fs::read_to_string(self.folder.join(page))
             .map_err(|error| Problem::whole_file(format!("cannot be read ({error}); generate it again")))?;
         let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
         let stored = Stored::Text(text);
-        let Condition::Intact(mut old) = stored.condition() else {
-            return Err(Problem::whole_file(
-                "was edited outside a note, and gets none; `libdoc update --adopt` keeps that text",
-            ));
+        let mut old = match stored.condition() {
+            Condition::Intact(old) => old,
+            Condition::Broken(problem) => return Err(problem),
+            Condition::Conflicted(_) => {
+                return Err(Problem::whole_file("has a merge conflict; run `libdoc update` first"));
+            }
+            _ => return Err(Problem::whole_file("was edited outside a note; `libdoc update --adopt` keeps that text")),
         };
-        match old.notes.iter_mut().find(|other| Some(other.text.as_str()) == replaced || other.text == note.text) {
-            Some(earlier) => earlier.text = std::mem::take(&mut note.text),
-            None => old.notes.push(note),
-        }
-        let lines: String =
-            old.chunks.iter().flat_map(|chunk| &chunk.lines).flat_map(|line| [line.text, "\n"]).collect();
-        let fresh =
-            Fresh { marker: old.marker.unwrap_or_default(), body: crate::render::tidy(&lines), is_marker_last: false };
+        change(&mut old.notes);
+        let fresh = Fresh::of_text(old.marker.clone().unwrap_or_default(), &old.generated(), false);
         let new = compose(&fresh, &old.notes, line_end).text;
         self.replace(page, Some(stored.text().as_bytes()), new.as_bytes())?.then_some(()).ok_or_else(changed_meanwhile)
     }

@@ -2,7 +2,8 @@
 
 use crate::library::notes::adopt::{adopt_edits, adopt_foreign};
 use crate::library::notes::compose::Fresh;
-use crate::library::notes::text::{Note, PageText};
+use crate::library::notes::note::Note;
+use crate::library::notes::text::PageText;
 use crate::library::stored::pages::NOT_CHECKED_OUT;
 use crate::library::{Condition, Stored};
 use crate::model::Problem;

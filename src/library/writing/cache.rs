@@ -2,7 +2,7 @@
 
 use super::writer::PageWriter;
 use crate::catalog::PageSet;
-use crate::library::notes::compose::Fresh;
+use crate::library::notes::compose::{Fresh, compose, identity};
 use crate::library::{Condition, Inputs, Stored, Workspace};
 use crate::prelude::*;
 use crate::store::cache::{self, Digest, digest_of};
@@ -15,8 +15,10 @@ struct Record {
     inputs: Digest,
     /// The page's facts, the catalog and the templates.
     facts: Digest,
-    /// The page's marker, which holds hashes of all its text.
-    marker: Digest,
+    /// The page's generated text, which a formatter or a note leaves the same.
+    identity: Digest,
+    /// Its bytes, by which most pages are recognised without being parsed.
+    bytes: Digest,
 }
 
 /// Calls `act` with the fresh text of each of the `wanted` pages, each given with its `--with` paths, unless the page on
@@ -30,11 +32,12 @@ pub fn print_changed<'p, T: Send>(
 ) -> Result<(Vec<T>, Vec<&'p String>)> {
     let (Workspace { stored, renderer, progress, project, .. }, file) = (workspace, workspace.cache_file("pages"));
     let mut records: BTreeMap<String, Record> = cache::load(file.as_deref()).unwrap_or_default();
-    let places = [&stored.folder, &project.root].map(|path| path.to_string_lossy());
+    let places = [&stored.home, &project.root].map(|path| path.to_string_lossy());
     let shared = digest_of(&(inputs.digest, renderer.templates_hash, &stored.measurements, pages, places));
-    let is_on_disk = |page: &String, record: &Record| match stored.pages.get(page).map(Stored::condition) {
-        Some(Condition::Intact(text)) => digest_of(&text.marker) == record.marker,
-        _ => false,
+    let is_on_disk = |page: &String, record: &Record| match stored.pages.get(page) {
+        Some(Stored::Text(text)) if digest_of(text) == record.bytes => true,
+        Some(other) => matches!(other.condition(), Condition::Intact(text) if identity(&text) == Some(record.identity)),
+        None => false,
     };
     let (mut unchanged, doubtful): (Vec<_>, Vec<_>) = wanted.into_par_iter().partition_map(|(page, paired)| {
         let inputs = digest_of(&(shared, &paired));
@@ -57,7 +60,8 @@ pub fn print_changed<'p, T: Send>(
             return Ok(Some((page, Record { inputs, ..old }, None)));
         }
         let fresh = writer.render(page, &page_facts)?;
-        let record = Record { inputs, facts, marker: digest_of(&Some(&fresh.marker)) };
+        let record =
+            Record { inputs, facts, identity: fresh.identity(), bytes: digest_of(&compose(&fresh, &[], "\n").text) };
         Ok(Some((page, record, Some(act(&writer, page, fresh)))))
     };
     let printed: Vec<_> = doubtful.into_par_iter().with_max_len(1).map(print).collect::<Result<_>>()?;

@@ -1,7 +1,9 @@
 //! Replaces or removes a page without losing anything that a person wrote on it.
 
 use crate::library::notes::compose::{Fresh, compose};
-use crate::library::notes::text::{Note, PageText};
+use crate::library::notes::note::Note;
+use crate::library::notes::text::PageText;
+use crate::library::review::Reviews;
 use crate::library::stored::orphaned_notes;
 use crate::library::stored::pages::{ORPHANED_NOTES, changed_meanwhile};
 use crate::library::stored::salvage::{Salvage, add_unseen, salvage};
@@ -19,6 +21,7 @@ pub struct Saver<'w> {
     policy: Policy,
     /// The unedited versions in git of each page that is to be adopted.
     unedited: FxHashMap<String, Vec<String>>,
+    reviews: Reviews,
     is_dry_run: bool,
 }
 
@@ -40,7 +43,12 @@ fn unedited_versions(workspace: &Workspace) -> FxHashMap<String, Vec<String>> {
 impl<'w> Saver<'w> {
     pub fn new(workspace: &'w Workspace, policy: Policy, is_dry_run: bool) -> Self {
         let unedited = if policy == Policy::Adopt { unedited_versions(workspace) } else { FxHashMap::default() };
-        Saver { stored: &workspace.stored, policy, unedited, is_dry_run }
+        Saver { stored: &workspace.stored, policy, unedited, reviews: Reviews::default(), is_dry_run }
+    }
+
+    /// Keeps the notes that are due for review so, when their pages are brought up to date.
+    pub fn stamping(self, reviews: Reviews) -> Self {
+        Saver { reviews, ..self }
     }
 
     /// Whether the page may be replaced under this policy.
@@ -98,16 +106,20 @@ impl<'w> Saver<'w> {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Outcome, Diagnostic> {
         self.retry_on_change(page, warnings, |old, policy, warnings| {
-            let is_fresh = |old: &Stored| matches!(old.condition(), Condition::Intact(page) if page.marker.as_ref() == Some(&fresh.marker));
-            if inherited.is_empty() && old.is_some_and(is_fresh) {
+            if inherited.is_empty() && old.is_some_and(|old| old.matches(fresh)) {
                 return Ok(Some(Outcome::Unchanged));
             }
             let mut notes = self.take_from(page, old, policy, Some(fresh), warnings)?.notes;
             add_unseen(&mut notes, inherited.to_vec());
             let first_line = old.or(predecessor).and_then(|stored| stored.text().split_inclusive('\n').next());
-            let composed = compose(fresh, &notes, if first_line.is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" });
+            let composed = compose(
+                fresh,
+                &notes,
+                if first_line.is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" },
+            );
             if !notes.is_empty() && !PageText::parse(&composed.text).is_ok_and(|page| page.is_intact()) {
-                let message = "is left alone, since its notes would run into the generated text; close each code fence in them";
+                let message =
+                    "is left alone, since its notes would run into the generated text; close each code fence in them";
                 return Err(self.about(page, Problem::whole_file(message)));
             }
             let expected = old.map(|stored| stored.text().as_bytes());
@@ -116,7 +128,8 @@ impl<'w> Saver<'w> {
                 return Ok(None);
             }
             for heading in composed.lost_headings {
-                let kept = format!("{heading} is gone; its note is kept at the top of that section, to be moved or deleted");
+                let kept =
+                    format!("{heading} is gone; its note is kept at the top of that section, to be moved or deleted");
                 warnings.push(self.about(page, Problem::whole_file(kept)));
             }
             Ok(Some(Outcome::Written))
@@ -148,7 +161,9 @@ impl<'w> Saver<'w> {
         fresh: Option<&Fresh>,
     ) -> Result<Salvage, Problem> {
         let earlier = self.unedited.get(page).map_or(&[][..], Vec::as_slice);
-        old.map_or_else(|| Ok(Salvage::default()), |old| salvage(old, policy, fresh, earlier))
+        let mut kept = old.map_or_else(|| Ok(Salvage::default()), |old| salvage(old, policy, fresh, earlier))?;
+        kept.notes.iter_mut().for_each(|note| self.reviews.stamp(page, note));
+        Ok(kept)
     }
 
     /// Salvages a page, and writes a backup if one is needed.

@@ -29,9 +29,10 @@ impl<'w> PageWriter<'w> {
             pages.contains(&catalog::page_of(&index[file].path)) || facts::deserves_page(&index[file], &project.filter)
         };
         let listing = Listing { code, files: index.files.ids().filter(is_listed).collect() };
-        let [root, output] = [&project.root, &stored.folder].map(|path| paths::to_slashes(path).unwrap_or_default());
+        let [root, output] = [&project.root, &stored.home].map(|path| paths::to_slashes(path).unwrap_or_default());
         let sources = index.files.list.iter().map(|source| &*source.path).collect();
-        let catalog = Catalog { pages, sources, measurements: &stored.measurements, root, output };
+        let (measurements, has_line_links) = (&stored.measurements, project.settings.line_links);
+        let catalog = Catalog { pages, sources, measurements, root, output, has_line_links };
         PageWriter { code, catalog, listing, renderer, settings: &project.settings }
     }
 
@@ -61,14 +62,15 @@ impl<'w> PageWriter<'w> {
     pub fn render(&self, page: &str, facts: &PageFacts) -> Result<Fresh> {
         let (template, view) = facts.template_and_view(&self.catalog, page)?;
         let body = self.renderer.render_value(template, view)?;
-        let parsed = PageText::parse_generated(&body).ok().filter(|parsed| parsed.notes.is_empty());
-        let text = parsed.context("a template writes note markers, which only people may; remove them from it")?.hashes;
-        let mut marker = Marker { format: FORMAT, layout: self.renderer.layout.clone(), text, ..Marker::default() };
-        if let PageFacts::Module(facts) = facts {
-            marker.paired = facts.pairings.iter().map(|pairing| pairing.other.path.to_owned()).collect();
-            (marker.source, marker.code, marker.is_partial) =
-                (facts.text_hash.to_owned(), facts.code_hash.to_owned(), !facts.problems.is_empty());
-        }
-        Ok(Fresh { marker, body, is_marker_last: page == catalog::LLMS })
+        let has_notes =
+            body.contains("libdoc:note") && !PageText::parse_generated(&body).is_ok_and(|it| it.notes.is_empty());
+        ensure!(!has_notes, "a template writes note markers, which only people may; remove them from it");
+        let mut marker = Marker { format: FORMAT, layout: self.renderer.layout.clone(), ..Marker::default() };
+        let PageFacts::Module(facts) = facts else { return Ok(Fresh::new(marker, &body, &[], page == catalog::LLMS)) };
+        marker.paired = facts.pairings.iter().map(|pairing| pairing.other.path.to_owned()).collect();
+        marker.is_partial = !facts.problems.is_empty();
+        let mut fresh = Fresh::new(marker, &body, facts.fingerprints, false);
+        facts.code_hash.clone_into(&mut fresh.code);
+        Ok(fresh)
     }
 }

@@ -59,7 +59,7 @@ pub fn callers<'c>(page: &Page, symbol: &SymbolFacts<'c>) -> (Vec<String>, FxHas
     let is_told = page.terms.qualifies_members && !symbol.name.name.ends_with(".__init__");
     let by_base = grouped(by_base).into_iter().filter(|_| is_told);
     let points = chain!(
-        labelled(&format!("{} by", capitalised(verb)), certain, MOST_SHOWN),
+        labelled_users(&format!("{} by", capitalised(verb)), certain, MOST_SHOWN),
         by_route(&format!("Possibly {verb} by"), by_caller.values().map(caller)),
         by_base.map(overrides),
     );
@@ -77,7 +77,7 @@ fn by_route(label: &str, links: impl Iterator<Item = (String, String)>) -> Optio
         links.last_mut().into_iter().for_each(|last| *last += &format!(" ({each}{route})"));
         links
     });
-    labelled(label, items, MOST_SHOWN)
+    labelled_users(label, items, MOST_SHOWN)
 }
 
 fn route(page: &Page, Route { through, choice }: &Route, shows_choice: bool) -> String {

@@ -55,6 +55,7 @@ pub fn view(page: &Page, class: &ClassFacts) -> View {
             doc: docs::prose(page, &class.prose),
             facts: points,
             source: page.at_definition("source", class.definitions[0]),
+            has_line_link: link.catalog.has_line_links,
             parameters: Table::new(["Parameter", "Type", "Meaning"], doc.params.iter().map(entry_cells), usize::MAX),
         },
         constructor: class.constructor.as_ref().map(constructor),
@@ -94,7 +95,7 @@ fn ancestry(page: &Page, class: &ClassFacts, symbol: &SymbolFacts) -> impl Itera
     chain!(
         inherited,
         labelled("Derives from", others, 6),
-        labelled("Subclassed by", subclasses.map(|&subclass| link.symbol(subclass)), 6)
+        labelled_users("Subclassed by", subclasses.map(|&subclass| link.symbol(subclass)), 6)
     )
 }
 

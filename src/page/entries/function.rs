@@ -17,6 +17,8 @@ pub struct View {
     /// The bullet points.
     pub facts: Vec<String>,
     pub source: String,
+    /// Without it, `source` would be the same link under every entry.
+    pub has_line_link: bool,
     pub parameters: Option<Table>,
 }
 
@@ -40,7 +42,6 @@ pub fn view(page: &Page, function: &FunctionFacts) -> View {
         labelled(&format!("Calls code that {}:", page.terms.may_raise), raising, 4),
         labelled("Changes", function.changes.iter().map(|change| change_phrase(page, change)), 6),
         effects(page, function),
-        labelled("Reads the keys", page.keys(&function.keys), 8),
         sentence_list(link.symbols(&function.failing_callees), 5)
             .map(|callees| format!("**Passes on errors** with `?` from {callees}")),
         labelled("Calls", link.symbols(&function.callees), 6),
@@ -55,6 +56,7 @@ pub fn view(page: &Page, function: &FunctionFacts) -> View {
         doc: docs::prose(page, &function.prose),
         facts: points.collect(),
         source: page.at_definition("source", function.main),
+        has_line_link: link.catalog.has_line_links,
         parameters: parameters::table(page, function),
     }
 }
@@ -90,7 +92,9 @@ fn returns(page: &Page, function: &FunctionFacts) -> Option<String> {
         _ => short_code(&value.code, 90),
     };
     let values = function.returned.iter().map(value).unique().collect_vec();
-    (function.doc.returns.is_empty() && (1..=4).contains(&values.len()))
+    // What it calls is listed anyway.
+    let is_only_call = function.returned.iter().all(|value| value.call.is_some());
+    (function.doc.returns.is_empty() && !is_only_call && (1..=4).contains(&values.len()))
         .then(|| format!("**Returns** {}.", joined_with(values, "or")))
 }
 
@@ -107,10 +111,10 @@ fn raises(page: &Page, raises: &[&Raise]) -> Vec<String> {
         [(Manner::Exception, "Raises", ""), (Manner::Error, "Fails", "with "), (Manner::Panic, "Panics", "by ")]
     {
         let phrases = raises.iter().filter(|raise| raise.manner == manner).map(|raise| page.raise(raise));
-        let Some(List { shown, folded, folded_count: count }) = List::new(phrases, MOST_RAISES_SHOWN) else { continue };
+        let Some(List { shown, folded, .. }) = List::new(phrases, MOST_RAISES_SHOWN) else { continue };
         points.extend(shown.iter().map(|phrase| format!("**{label}** {word}{phrase}")));
-        let rest = format!("<details><summary>in {count} more places</summary>{}</details>", folded.join("<br>"));
-        points.extend((count > 0).then(|| format!("**{label}** also {rest}")));
+        let rest = format!("<details><summary> in more places</summary>{}</details>", folded.join("<br>"));
+        points.extend((!folded.is_empty()).then(|| format!("**{label}** also{rest}")));
     }
     points
 }

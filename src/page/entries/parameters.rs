@@ -11,9 +11,7 @@ pub fn table(page: &Page, function: &FunctionFacts) -> Option<Table> {
     let row = |(parameter, usage): (&Parameter, &ParameterUse)| {
         let entries = documented.iter().filter(|entry| entry.bare_name() == parameter.name).collect_vec();
         let mut meaning = entries.iter().filter_map(|entry| non_empty(cell_blocks(&entry.text))).collect_vec();
-        if !usage.keys.is_empty() {
-            meaning.push(format!("Reads {}.", abridged(page.keys(&usage.keys), 12)));
-        } else if meaning.is_empty() {
+        if meaning.is_empty() {
             meaning.extend(observed_use(page, usage));
         }
         let annotation = parameter.annotation.as_ref().map(|annotation| &annotation.one_line);
@@ -33,11 +31,8 @@ pub fn table(page: &Page, function: &FunctionFacts) -> Option<Table> {
     Table::new(["Parameter", "Type", "Default", "Meaning"], rows, usize::MAX)
 }
 
-/// For a parameter that nothing describes: what is taken from it, or else what callers pass.
-fn observed_use(page: &Page, ParameterUse { members, arguments, .. }: &ParameterUse) -> Option<String> {
-    if !members.is_empty() {
-        return Some(format!("Uses {}.", abridged(codes(members), 8)));
-    }
+/// For a parameter that nothing describes: what callers pass.
+fn observed_use(page: &Page, ParameterUse { arguments }: &ParameterUse) -> Option<String> {
     let value = |argument: &Passed| match argument {
         Passed::Literal(literal) => short_code(literal, 30),
         Passed::Instance(class) => format!("a {}", page.link.symbol(*class)),

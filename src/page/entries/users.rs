@@ -4,6 +4,9 @@ use super::calls;
 use crate::model::SymbolKind;
 use crate::page::prelude::*;
 
+/// Further test files are named without their tests.
+const MOST_DETAILED_FILES: usize = 4;
+
 pub fn points(page: &Page, symbol: &SymbolFacts) -> Vec<String> {
     let (mut points, mut listed_users) = calls::callers(page, symbol);
     for (kind, label) in [
@@ -28,7 +31,7 @@ pub fn points(page: &Page, symbol: &SymbolFacts) -> Vec<String> {
             let receivers = receivers.map(|receiver| short_code(receiver, 60));
             page.user(&uses[0].place) + &optional(kind == UseKind::Passed, format!(" (to {})", listed(receivers)))
         };
-        points.extend(labelled(label, users.values().map(phrase).unique(), 5));
+        points.extend(labelled_users(label, users.values().map(phrase).unique(), 5));
         listed_users.extend(users.into_keys());
     }
     let transforms = symbol.transforms.iter().map(|transform| transform_phrase(page, transform));
@@ -44,28 +47,27 @@ pub fn transform_phrase(page: &Page, Transform { name, module, function }: &Tran
 
 fn tested_by(page: &Page, files: &[TestFile]) -> Option<String> {
     let remark = |file: &TestFile| match file.uncollected? {
-        Uncollected::Ignored => Some("ignored"),
+        Uncollected::Ignored => Some("ignored by pytest's settings"),
         Uncollected::LeftToUnittest => None,
         _ => Some("not collected"),
     };
-    let remarks = grouped(files.iter().filter_map(remark).map(|remark| (remark, ())));
-    let remarks = non_empty(listed(remarks.iter().map(|(remark, files)| format!("{} {remark}", files.len()))));
-    let count = counted(files.len(), "file") + &bracketed(remarks.map(|text| text + " by pytest's settings")) + ": ";
-    let phrase = |file: &TestFile| {
+    let phrase = |(position, file): (usize, &TestFile)| {
         let callers =
             || format!("test code in {}", abridged(file.callers.iter().copied().map(name_or_module_level), 3));
         let tests = non_empty(test_names(&file.tests)).unwrap_or_else(callers);
-        format!("{} ({tests}{})", page.link.module(file.module), prefixed("; ", remark(file)))
+        let details = chain((position < MOST_DETAILED_FILES).then_some(&*tests), remark(file)).join("; ");
+        page.link.module(file.module) + &bracketed(non_empty(details))
     };
-    Some(format!("**Tested by** {}{}", optional(files.len() > 3, count), sentence_list(files.iter().map(phrase), 2)?))
+    labelled_users("Tested by", files.iter().enumerate().map(phrase), 2)
 }
 
-/// A large group that shares one helper is named by its first classes, so that one more test in it changes nothing here.
+/// The tests of a class that share a helper go by the class, and only the first is named, so that one more changes nothing.
 fn test_names(tests: &[TestName]) -> String {
     let mut groups = grouped(tests.iter().map(|test| (test.through, test))).into_iter().map(|(through, tests)| {
-        let names = match tests.iter().map(|test| test.class).collect::<Option<Vec<_>>>().filter(|_| tests.len() > 4) {
-            Some(classes) => format!("tests of {}", first_few(codes(classes).unique(), 3)),
-            None => abridged(tests.iter().map(|test| code(test.function)).unique(), 4),
+        let are_many = tests.len() > if through.is_some() { 1 } else { 4 };
+        let names = match tests.iter().map(|test| test.class).collect::<Option<Vec<_>>>().filter(|_| are_many) {
+            Some(classes) => format!("tests of {}", first_few(codes(classes).unique(), 1)),
+            None => first_few(tests.iter().map(|test| code(test.function)).unique(), 4),
         };
         let helper = through.filter(|(_, kind)| *kind != SymbolKind::Class).map(|(helper, _)| code(helper.short()));
         names + &prefixed(" through ", helper)

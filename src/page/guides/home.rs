@@ -49,11 +49,17 @@ pub fn home(link: &Linker, facts: &HomeFacts) -> View {
     let (total, documented) =
         (facts.modules.len(), facts.modules.iter().filter(|&&module| link.has_page(module)).count());
     let percent = (100 * documented).checked_div(total).unwrap_or(100);
+    // Any two branches that add modules would conflict over a count.
+    let share = if documented == total {
+        "every module".to_owned()
+    } else {
+        format!("{documented} of {}", counted(total, "module"))
+    };
     let entry_points = facts.entry_points.iter().map(entry_point);
     View {
         title: inline(facts.about.title()),
         description: description.or_else(|| facts.top_purpose.as_deref().map(brief)),
-        coverage: format!("**Documented:** {documented} of {} ({percent}%), tests aside.", counted(total, "module")),
+        coverage: format!("**Documented:** {share} ({percent}%), tests aside."),
         references: non_empty(references.map(|(page, title)| format!("[{title}]({page})")).join(" · ")),
         reading_order: facts.reading_order.iter().zip(1..).map(stage).collect(),
         learning_path: facts.learning_path.iter().zip(1..).map(|(step, at)| reading_step(link, step, at)).collect(),

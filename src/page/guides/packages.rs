@@ -18,7 +18,7 @@ pub fn view(link: &Linker, all: &[PackageFacts]) -> View {
         let largest = || format!("Holds {}.", first_few(modules.iter().map(|&module| link.module(module)), 3));
         let uses = sentence_list(uses.keys().map(|&other| link.folder(label(all, other), all[other].path)), 4);
         let purpose = purpose.as_deref().map_or_else(largest, brief);
-        [link.folder(&folder_label(path), path), modules.len().to_string(), purpose, uses.unwrap_or_default()]
+        [link.folder(&folder_label(path), path), purpose, uses.unwrap_or_default()]
     };
     let by_size =
         all.iter().filter(|package| package.is_folder).sorted_by_key(|package| Reverse(package.modules.len().ilog2()));
@@ -30,7 +30,7 @@ pub fn view(link: &Linker, all: &[PackageFacts]) -> View {
         diagram_caption: format!(
             "An arrow leads from a {noun} to one that it imports from. Each shows its {MOST_ARROWS_A_NODE} main dependencies at most.{selection}"
         ),
-        packages: Table::new(["Package", "Modules", "Purpose", "Imports from"], by_size.map(row), MOST_NODES),
+        packages: Table::new(["Package", "Purpose", "Imports from"], by_size.map(row), MOST_NODES),
     }
 }
 

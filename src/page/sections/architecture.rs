@@ -7,7 +7,7 @@ use crate::page::prelude::*;
 #[derive(Serialize)]
 pub struct View {
     components: Option<List>,
-    /// Fenced.
+    /// A nested list.
     call_trees: Option<String>,
     patterns: Option<List>,
     dependencies: Option<List>,
@@ -25,10 +25,10 @@ pub fn view(page: &Page) -> View {
     let components = List::new(components(page), 12);
     let patterns = grouped(facts.patterns.iter().map(|found| pattern(page, found)));
     let patterns = patterns.into_iter().filter_map(|(name, items)| labelled(&format!("{name}:"), items, 6));
-    let trees = non_empty(facts.call_trees.iter().map(|tree| call_tree::draw(link, tree)).join("\n\n"));
+    let trees = non_empty(facts.call_trees.iter().map(|tree| call_tree::draw(link, tree)).join("\n"));
     View {
         components,
-        call_trees: trees.map(|trees| fenced("text", &trees)),
+        call_trees: trees,
         patterns: List::new(patterns, 8),
         dependencies: List::new(facts.related.dependencies.iter().map(dependency), 10),
     }

@@ -1,4 +1,4 @@
-//! A call tree as text.
+//! A call tree as a nested list, in which one more call changes no other line.
 
 use crate::page::prelude::*;
 use crate::query::routes::{choice, through};
@@ -8,22 +8,14 @@ pub fn draw(link: &Linker, tree: &[CallNode]) -> String {
 }
 
 fn lines(link: &Linker, tree: &[CallNode], node: &CallNode) -> Vec<String> {
-    let names = chain([&node.function], &node.alternatives).map(|function| link.qualified(*function));
+    let names = chain([&node.function], &node.alternatives).map(|function| code(&link.qualified(*function)));
     let mut title = optional(!node.alternatives.is_empty(), "one of ") + &abridged(names, 2);
     title.extend(chain(remarks(&node.site).as_deref(), node.is_cut.then_some(" …")));
-    let omitted = (node.omitted > 0).then(|| vec![format!("and {} more", node.omitted)]);
-    let unknown = non_empty(abridged(node.unknown.iter().map(|callee| shortened(callee, 40)), 3));
-    let unknown = unknown.map(|callees| vec![format!("{callees}  [target unknown]")]);
-    let children =
-        chain!(node.children.iter().map(|&child| lines(link, tree, &tree[child])), omitted, unknown).collect_vec();
-    let mut drawn = vec![title];
-    for (child, number) in children.iter().zip(1..) {
-        let (branch, stem) = if number == children.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
-        drawn.extend(
-            child.iter().enumerate().map(|(at, line)| format!("{}{line}", if at == 0 { branch } else { stem })),
-        );
-    }
-    drawn
+    let omitted = (node.omitted > 0).then(|| "- and more".to_owned());
+    let unknown = non_empty(abridged(node.unknown.iter().map(|callee| short_code(callee, 40)), 3));
+    let unknown = unknown.map(|callees| format!("- {callees} (target unknown)"));
+    let below = chain!(node.children.iter().flat_map(|&child| lines(link, tree, &tree[child])), omitted, unknown);
+    once(format!("- {title}")).chain(below.map(|line| format!("  {line}"))).collect()
 }
 
 fn remarks(site: &CallSite) -> Option<String> {
@@ -33,15 +25,15 @@ fn remarks(site: &CallSite) -> Option<String> {
     let remarks = chain!(
         remark(site.is_passed, "passed on"),
         remark(site.has_other_targets, "one possible target"),
-        site.route.through.as_ref().map(|way| format!("possibly, through {}", through(way))),
-        site.route.choice.as_ref().and_then(choice).map(|choice| format!("when {}", shortened(&choice, 70))),
-        site.nested_in.map(|function| format!("in {function}")),
+        site.route.through.as_ref().map(|way| format!("possibly, through {}", escape(&through(way)))),
+        site.route.choice.as_ref().and_then(choice).map(|choice| format!("when {}", short_code(&choice, 70))),
+        site.nested_in.map(|function| format!("in {}", code(function))),
         remark(site.is_in_loop, "in a loop"),
         remark(branches.iter().any(|branch| matches!(branch, Branch::Handler(_))), "after an exception"),
-        pattern.map(|pattern| format!("case {}", shortened(pattern, 50))),
-        site.conditions.conjunction(0).map(|tests| format!("if {}", shortened(&tests, 90))),
+        pattern.map(|pattern| format!("case {}", short_code(pattern, 50))),
+        site.conditions.conjunction(0).map(|tests| format!("if {}", short_code(&tests, 90))),
         remark(site.is_in_several_branches, "in several branches"),
     )
     .join(", ");
-    (!remarks.is_empty()).then(|| format!("  [{remarks}]"))
+    (!remarks.is_empty()).then(|| format!(" ({remarks})"))
 }

@@ -62,7 +62,7 @@ fn keys_origin(page: &Page, facts: &Configuration) -> Option<String> {
     let target = page.link.page_target(CONFIG_REFERENCE);
     let reference = format!(" The [configuration reference]({target}) lists overrides and other readers.");
     let reference = optional(page.link.catalog.pages.generated.contains(CONFIG_REFERENCE), reference);
-    Some(format!("{}, declared by {origins}.{reference}", counted(facts.keys.len(), "key")))
+    Some(format!("Declared by {origins}.{reference}"))
 }
 
 fn key_row(page: &Page, KeyReads { name, declared, is_undeclared, reads, .. }: &KeyReads) -> [String; 5] {
@@ -72,7 +72,7 @@ fn key_row(page: &Page, KeyReads { name, declared, is_undeclared, reads, .. }: &
             keys::cells(&page.link, key)
         });
     let key = format!("<a id=\"{}\"></a>{}", key_anchor(name), code(name));
-    [key, default, range, meaning, abridged(page.places(name, reads), 4)]
+    [key, default, range, meaning, first_few(page.places(name, reads).into_iter(), 4)]
 }
 
 fn override_example(page: &Page, facts: &Configuration) -> Option<Example> {
@@ -102,17 +102,21 @@ fn other_overrides(page: &Page, facts: &Configuration) -> Option<List> {
 }
 
 fn sharded(page: &Page, tensors: &[ShardedTensor]) -> Option<Table> {
-    let axes = |tensor: &ShardedTensor| short_code(&tensor.axes.join(", "), 200);
-    let rows =
-        tensors.iter().unique_by(|tensor| (tensor.place.owner_id, &tensor.subject, axes(tensor))).map(|tensor| {
-            let spec = match &tensor.spec {
-                Spec::Known(spec) => code(&spec_text(spec)),
-                Spec::RepeatedName => "none: a name stands twice".to_owned(),
-                Spec::ComputedName => "depends on a computed name".to_owned(),
-            };
-            [short_code(&tensor.subject, 60), page.place("axes", &tensor.place), axes(tensor), spec]
+    let row = |(axes, tensors): (String, Vec<&ShardedTensor>)| {
+        let spec = match &tensors[0].spec {
+            Spec::Known(spec) => code(&spec_text(spec)),
+            Spec::RepeatedName => "none: a name stands twice".to_owned(),
+            Spec::ComputedName => "depends on a computed name".to_owned(),
+        };
+        let by_owner = grouped(tensors.into_iter().map(|tensor| (tensor.place.owner_id, tensor))).into_values();
+        let mut uses = by_owner.map(|own| {
+            let subjects = own.iter().map(|tensor| short_code(&tensor.subject, 60)).unique();
+            format!("{} in {}", listed(subjects), page.place("axes", &own[0].place))
         });
-    Table::new(["Tensor or argument", "In", "Logical axes", "Spec"], rows, 10)
+        [uses.join("<br>"), short_code(&axes, 200), spec]
+    };
+    let rows = grouped(tensors.iter().map(|tensor| (tensor.axes.join(", "), tensor))).into_iter().map(row);
+    Table::new(["Tensors and arguments", "Logical axes", "Spec"], rows, 10)
 }
 
 fn features(page: &Page, features: &[FeatureFacts]) -> Option<Table> {

@@ -4,6 +4,8 @@ use crate::model::{Language, SymbolId};
 use crate::page::entries::{class, function};
 use crate::page::prelude::*;
 
+const MOST_ALIAS_LINES: usize = 10;
+
 #[derive(Serialize)]
 pub struct ClassesView {
     entries: Vec<class::View>,
@@ -19,7 +21,11 @@ pub struct FunctionsView {
 
 pub fn classes(page: &Page) -> ClassesView {
     let alias = |(id, doc): &(SymbolId, Doc)| {
-        format!("{}\n\n{}", page.fenced(&page.facts[*id].declaration.signature), page.doc_blocks(doc))
+        let written = &page.facts[*id].declaration.signature;
+        // A long list of literals reads as well on one line, unless a comment would then swallow the rest.
+        let is_joined = written.lines().count() > MOST_ALIAS_LINES && !written.contains(['#', '/']);
+        let signature = if is_joined { &written.lines().map(str::trim).join(" ") } else { written };
+        format!("{}\n\n{}", page.fenced(signature), page.doc_blocks(doc))
     };
     ClassesView {
         entries: page.facts.classes.iter().map(|facts| class::view(page, facts)).collect(),

@@ -2,6 +2,8 @@
 
 use crate::page::prelude::*;
 const MOST_USERS: usize = 5;
+/// Only the best known are named, or a new one would change every page that it reaches.
+const MOST_PROGRAMS: usize = 3;
 const LONGEST_UNFOLDED_DOC: usize = 12;
 
 #[derive(Serialize)]
@@ -36,7 +38,7 @@ fn derived_purpose(page: &Page) -> String {
     let imports = page.facts.related.imports.iter().map(|(import, _)| import);
     let imports = imports.map(|import| import.bound_name().filter(|name| *name != "*").unwrap_or(&import.module));
     match abridged(codes(imports).unique(), 5) {
-        _ if !defined.is_empty() => format!("No {doc}. Defines {}.", abridged(codes(defined), 3)),
+        _ if !defined.is_empty() => format!("No {doc}. Defines {}.", first_few(codes(defined), 3)),
         _ if !extended.is_empty() => format!("No {doc}. Holds `impl` blocks for {}.", abridged(codes(extended), 3)),
         imported if !imported.is_empty() => format!("No {doc} and no definitions. Imports {imported}."),
         _ => format!("No {doc}, definitions or imports were found."),
@@ -44,18 +46,8 @@ fn derived_purpose(page: &Page) -> String {
 }
 
 fn summary_line(page: &Page) -> String {
-    let (facts, keys) = (page.facts, page.facts.configuration.keys.iter().unique_by(|key| key.name).count());
-    let mut parts = chain!(
-        [format!("Module {}", code(facts.module.name))],
-        nonzero_counts([(facts.classes.len(), page.terms.class), (facts.functions.len(), "function")]),
-        (keys > 0).then(|| format!("reads [{}](#5-configuration--parameters)", counted(keys, "configuration key"))),
-        [format!("[source]({})", page.link.file_target(facts.module.path))],
-    );
-    parts.join(" · ")
-}
-
-fn nonzero_counts(counts: [(usize, &str); 2]) -> impl Iterator<Item = String> {
-    counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun))
+    let module = page.facts.module;
+    format!("Module {} · [source]({})", code(module.name), page.link.file_target(module.path))
 }
 
 /// Where the file stands in its crate, if that is worth saying.
@@ -75,8 +67,6 @@ fn placement(page: &Page) -> Option<String> {
 
 fn entry_points(page: &Page) -> impl Iterator<Item = String> {
     let Overview { command, console_scripts, launchers, reached_from, .. } = &page.facts.overview;
-    // Of many programs only the best known are named, or a new one would change every page that it reaches.
-    let most_programs = if reached_from.len() > MOST_USERS { 3 } else { MOST_USERS };
     let script = |ConsoleScript { command, function, manifest }: &ConsoleScript| {
         format!("**Command** {} runs its {}, by {}.", code(command), code(function), page.link.file(manifest))
     };
@@ -84,7 +74,7 @@ fn entry_points(page: &Page) -> impl Iterator<Item = String> {
         command.iter().map(|command| format!("**Entry point:** {}.", code(command))),
         console_scripts.iter().map(script),
         labelled("Launched by", launchers.iter().map(|path| page.link.file(path)), 2),
-        non_empty(first_few(reached_from.iter().map(|program| page.link.module(*program)), most_programs)).map(
+        non_empty(first_few(reached_from.iter().map(|program| page.link.module(*program)), MOST_PROGRAMS)).map(
             |programs| {
                 format!("**Reached from** the entry point{} {programs}.", optional(reached_from.len() > 1, "s"))
             }
@@ -95,13 +85,14 @@ fn entry_points(page: &Page) -> impl Iterator<Item = String> {
 fn users(page: &Page) -> impl Iterator<Item = String> {
     let (tests, mut users): (Vec<_>, Vec<_>) =
         page.facts.related.dependents.iter().partition(|user| user.module.is_test);
-    users.sort_by_key(|user| Reverse(user.names.len().min(3)));
+    users.sort_by_key(|user| Reverse(user.names.len().min(2)));
     let line = |user: &Dependent| match user.names.is_empty() {
         true => format!("{} {} it.", page.link.module(user.module), import_verb(user)),
-        false => format!("{} uses {}.", page.link.module(user.module), abridged(codes(user.names), 3)),
+        false => format!("{} uses {}.", page.link.module(user.module), first_few(codes(user.names), 2)),
     };
+    let others = [(users.len() > MOST_USERS, "more modules"), (!tests.is_empty(), "tests")];
     let rest =
-        listed(nonzero_counts([(users.len().saturating_sub(MOST_USERS), "more module"), (tests.len(), "test file")]));
+        capitalised(&listed(others.into_iter().filter(|(are_there, _)| *are_there).map(|(_, noun)| noun.to_owned())));
     let rest = non_empty(rest).map(|rest| format!("{rest}: see [section 9](#9-related-modules--references)."));
     users.into_iter().take(MOST_USERS).map(line).chain(rest)
 }

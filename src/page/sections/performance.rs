@@ -18,13 +18,13 @@ pub struct View {
 
 pub fn view(page: &Page) -> View {
     let (facts, link) = (&page.facts.performance, &page.link);
-    let size = |FunctionSize { function, lines, branches, loop_depth, is_recursive }: &FunctionSize| {
+    let size = |FunctionSize { function, loop_depth, is_recursive }: &FunctionSize| {
         let recursion = optional(*is_recursive, "calls itself");
-        [link.symbol(*function), lines.to_string(), branches.to_string(), loop_depth.to_string(), recursion]
+        [link.symbol(*function), loop_depth.to_string(), recursion]
     };
     let stated = |quote: &Quote| format!("{}: \"{}\"", page.subject("cost", quote), brief(quote.text));
     let benchmark = |&module: &ModuleName| format!("{} imports this module.", link.module_by_path(module));
-    let titles = ["Function", "Lines of code", "Branches", "Loop depth", "Recursion"];
+    let titles = ["Function", "Loop depth", "Recursion"];
     View {
         measured: measured(page),
         heaviest: Table::new(titles, facts.heaviest.iter().map(size), usize::MAX),
@@ -74,6 +74,9 @@ fn by_name(page: &Page, costs: &[Cost], prefix: &str) -> Vec<String> {
 /// `detail` at the first of `places`, with numbered links to the others.
 fn repeated(page: &Page, topic: &str, places: &[Place], detail: &str) -> String {
     let first = page.place(topic, &places[0]);
+    if !page.link.catalog.has_line_links {
+        return first + detail + &optional(places.len() > 1, " (more than once)");
+    }
     let others =
         places.iter().zip(1..).skip(1).map(|(place, number)| page.at(&number.to_string(), topic, place)).join(", ");
     first + detail + &bracketed(non_empty(others).map(|others| format!("again: {others}")))

@@ -5,7 +5,6 @@ use crate::page::prelude::*;
 pub struct View {
     dependencies: Option<String>,
     unresolved: Option<String>,
-    dependent_count: usize,
     dependents: Option<List>,
     cross_references: Option<List>,
     external: Option<List>,
@@ -19,17 +18,16 @@ pub fn view(page: &Page) -> View {
         format!("{relation} {}.", link.module(other))
     });
     let libraries = facts.libraries.iter();
-    let libraries =
-        libraries.map(|(name, used)| format!("**{}**{}", code(name), prefixed(": ", sentence_list(codes(used), 8))));
+    let libraries = libraries
+        .map(|(name, used)| format!("**{}**{}", code(name), prefixed(": ", non_empty(first_few(codes(used), 8)))));
     let standard =
         non_empty(listed(codes(&facts.standard_modules))).map(|modules| format!("Standard library: {modules}."));
     let dependencies = facts.dependencies.iter().map(|dependency| link.module_by_path(dependency.module));
     let unresolved = facts.unresolved.iter().map(|(name, place)| page.at(&code(name), "import", place));
     let documents = facts.documents.iter().map(|path| link.file(path));
     View {
-        dependencies: sentence_list(dependencies, 20),
+        dependencies: non_empty(dependencies.map(|link| format!("- {link}")).join("\n")),
         unresolved: non_empty(listed(unresolved)),
-        dependent_count: facts.dependents.len(),
         dependents: dependents(page, facts),
         cross_references: List::whole(chain(twin, introduced("Named in", documents, 5))),
         external: List::new(libraries.chain(standard), 12),
@@ -37,7 +35,7 @@ pub fn view(page: &Page) -> View {
     }
 }
 
-/// One line for each folder, those of tests last.
+/// One point for each folder, those of tests last.
 fn dependents(page: &Page, facts: &Related) -> Option<List> {
     let link = |user: &Dependent| {
         page.link.module_as(paths::file_name(user.module.path), user.module)
@@ -45,10 +43,11 @@ fn dependents(page: &Page, facts: &Related) -> Option<List> {
     };
     let folders = grouped(facts.dependents.iter().map(|user| (paths::parent(user.module.path), user))).into_iter();
     let folders = folders.sorted_by_key(|(_, users)| users[0].module.is_test);
+    // A line for each, so that two branches can both add one.
     let line = |(folder, users): (_, Vec<_>)| {
-        introduced(&(code(&folder_label(folder)) + ":"), users.into_iter().map(link), 12)
+        format!("{}: {}", code(&folder_label(folder)), users.into_iter().map(link).join("\n  · "))
     };
-    List::new(folders.filter_map(line), 8)
+    List::new(folders.map(line), 8)
 }
 
 fn concepts(page: &Page, facts: &Related) -> Option<List> {

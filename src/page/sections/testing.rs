@@ -39,7 +39,7 @@ fn file_row(page: &Page, file: &TestCoverage) -> [String; 4] {
     let reaches = match &file.reached[..] {
         [] if !file.has_tests => "uses it, and holds no tests of its own".to_owned(),
         [] => "uses it; no test was seen to call a function or class defined here".to_owned(),
-        symbols => abridged(page.link.symbols(symbols), 4),
+        symbols => first_few(page.link.symbols(symbols).into_iter(), 4),
     };
     let remark = file.uncollected.as_ref().map(|(reason, settings)| {
         let settings = if settings.is_empty() { "pytest's defaults".to_owned() } else { page.link.file(settings) };

@@ -1,0 +1,268 @@
+//! The comments by which a page tells generated text from a hand edit, and records the source that it describes.
+//!
+//! A list item or table row ends in a checksum of its own, so that two branches can change neighbours. One line under each
+//! heading holds the checksum of all other text there, and the fingerprint of the symbol if it is an entry.
+
+use super::marker::{decoded, encoded};
+use super::text::heading_of;
+use crate::markdown::{Normalised, Token, tokenise};
+use crate::model::{Fingerprint, hash_digits};
+use crate::page::SOURCE_LABEL;
+use crate::prelude::*;
+use crate::store::cache::{Digest, digest_of};
+use pulldown_cmark::{Event, Parser, Tag};
+use std::borrow::Cow;
+use std::ops::Range;
+
+const DIGITS: usize = 6;
+const TEXT: &str = "<!-- libdoc:text ";
+const SOURCE: &str = "<!-- libdoc:source ";
+
+fn item_checksum(comment: &str) -> Option<&str> {
+    let digits = comment.strip_prefix("<!--")?.strip_suffix("-->")?;
+    (digits.len() == DIGITS && digits.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(digits)
+}
+
+/// Whether the whole line is one of these comments.
+pub fn is_checksum_line(line: &str) -> bool {
+    let line = line.trim();
+    (line.starts_with(TEXT) || line.starts_with(SOURCE)) && line.find("-->") == Some(line.len() - 3)
+}
+
+/// A line of prose without the checksums in it.
+pub fn without_checksums(line: &str) -> Cow<'_, str> {
+    if is_checksum_line(line) {
+        return "".into();
+    }
+    let comments = line.match_indices("<!--").filter_map(|(at, _)| line.get(at..at + DIGITS + "<!---->".len()));
+    comments
+        .filter(|comment| item_checksum(comment).is_some())
+        .fold(line.into(), |line, it| line.replace(it, "").into())
+}
+
+fn written(Fingerprint { name, code, doc, text, .. }: &Fingerprint) -> String {
+    format!("{code}.{doc}.{text}{}", prefixed("=", non_empty(encoded(name))))
+}
+
+fn parse_fingerprint(field: &str) -> Option<Fingerprint> {
+    let (hashes, name) = field.split_once('=').unwrap_or((field, ""));
+    let (code, doc, text) = hashes.split('.').map(str::to_owned).collect_tuple()?;
+    Some(Fingerprint { name: decoded(name), code, doc, text, continues_paragraph: false })
+}
+
+/// Text that one checksum covers, and where it stands.
+#[derive(Default)]
+struct Run {
+    text: Normalised,
+    ranges: Vec<Range<usize>>,
+}
+
+impl Run {
+    fn checksum(&self) -> String {
+        hash_digits(self.text.as_str(), DIGITS)
+    }
+}
+
+/// The text that the next checksum of each kind covers.
+#[derive(Default)]
+struct Covered {
+    item: Run,
+    rest: Run,
+}
+
+impl Covered {
+    fn push(&mut self, token: &Token, range: Range<usize>) {
+        match token {
+            Token::EndOfBlock => self.end_block(),
+            Token::EndOfItemLine(_) => {}
+            _ => {
+                self.item.text.push(token);
+                self.item.ranges.push(range);
+            }
+        }
+    }
+
+    fn end_block(&mut self) {
+        [Token::Code(self.item.text.as_str()), Token::EndOfBlock].iter().for_each(|token| self.rest.text.push(token));
+        self.item.text.clear();
+        self.rest.ranges.append(&mut self.item.ranges);
+    }
+
+    fn take_item(&mut self) -> Run {
+        std::mem::take(&mut self.item)
+    }
+
+    fn take_rest(&mut self) -> Run {
+        self.end_block();
+        std::mem::take(&mut self.rest)
+    }
+}
+
+/// The text under one heading.
+struct Part<'b> {
+    range: Range<usize>,
+    /// Of what no item's checksum covers.
+    checksum: String,
+    symbol: Option<&'b str>,
+}
+
+impl<'b> Part<'b> {
+    fn new(body: &'b str, range: Range<usize>, rest: &Run) -> Self {
+        let heading = body[range.clone()].lines().next().and_then(heading_of).filter(|(level, _)| *level > 1);
+        let symbol = heading.and_then(|(_, heading)| heading.strip_prefix('`')?.strip_suffix('`'));
+        Part { range, checksum: rest.checksum(), symbol }
+    }
+
+    /// Below an entry's signature, where no line next to it changes with other files. Otherwise at the end.
+    fn comment_offset(&self, body: &str) -> usize {
+        let text = &body[self.range.clone()];
+        let is_code = |(event, _): &(Event, _)| matches!(event, Event::Start(Tag::CodeBlock(_)));
+        let signature = self.symbol.and_then(|_| Parser::new(text).into_offset_iter().find(is_code));
+        self.range.start + text[..signature.map_or(text.len(), |(_, range)| range.end)].trim_end().len()
+    }
+}
+
+/// Adds the checksums and the fingerprints to generated text.
+pub fn with_checksums(body: &str, fingerprints: &[Fingerprint]) -> String {
+    let (mut covered, mut insertions) = (Covered::default(), Vec::<(usize, String)>::new());
+    let (mut parts, mut start) = (Vec::new(), 0);
+    tokenise(body, Parser::new(body), |token, range| match token {
+        Token::EndOfItemLine(at) => insertions.push((at, format!("<!--{}-->", covered.take_item().checksum()))),
+        Token::Heading => {
+            parts.push(Part::new(body, std::mem::replace(&mut start, range.start)..range.start, &covered.take_rest()))
+        }
+        _ => covered.push(&token, range),
+    });
+    parts.push(Part::new(body, start..body.len(), &covered.take_rest()));
+    let mut unplaced: IndexMap<&str, &Fingerprint> = fingerprints.iter().map(|it| (it.name.as_str(), it)).collect();
+    unplaced.swap_remove("");
+    let empty = Run::default().checksum();
+    for part in parts.iter().filter(|part| part.checksum != empty || part.symbol.is_some()) {
+        let fingerprint = part.symbol.and_then(|name| unplaced.swap_remove(name)).map(written);
+        insertions
+            .push((part.comment_offset(body), format!("\n{TEXT}{}{} -->", part.checksum, prefixed(" ", fingerprint))));
+    }
+    // The fingerprints without an entry end the page.
+    let others = fingerprints.iter().filter(|it| it.name.is_empty() || unplaced.contains_key(&*it.name)).collect_vec();
+    let line =
+        |paragraph: &[&Fingerprint]| format!("{SOURCE}{} -->\n", paragraph.iter().copied().map(written).join(" "));
+    let lines = others.chunk_by(|_, next| next.continues_paragraph).map(line).join("");
+    insertions.push((body.len(), prefixed("\n", non_empty(lines))));
+    insertions.sort_by_key(|(at, _)| *at);
+    let (mut text, mut copied) = (String::with_capacity(body.len() * 9 / 8), 0);
+    for (at, insertion) in insertions {
+        text.extend([&body[copied..at], &insertion]);
+        copied = at;
+    }
+    text
+}
+
+/// What the comments in generated text say.
+#[derive(Default)]
+pub struct Checked {
+    /// Every checksum fits, and there is no text without one.
+    pub is_intact: bool,
+    /// Of the whole text, whatever a formatter did to it.
+    pub digest: Digest,
+    pub fingerprints: Vec<Fingerprint>,
+    pub checksums: Vec<String>,
+    /// Where the text stands that no checksum vouches for.
+    pub suspects: Vec<Range<usize>>,
+    /// The link definitions that no generated text uses, with their labels.
+    pub unused_definitions: Vec<(String, Range<usize>)>,
+}
+
+impl Checked {
+    fn compare(&mut self, written: &str, run: Run) {
+        if written != run.checksum() {
+            self.is_intact = false;
+            self.suspects.extend(run.ranges);
+        }
+    }
+}
+
+/// `text` is a page without its marker and notes.
+pub fn check(text: &str) -> Checked {
+    let (mut covered, mut whole) = (Covered::default(), Normalised::default());
+    let (mut checked, mut used) = (Checked { is_intact: true, ..Checked::default() }, BTreeMap::new());
+    let (mut expected, empty) = (None, Run::default().checksum());
+    let parser = Parser::new(text);
+    let definitions = parser.reference_definitions().iter();
+    let mut unused_definitions = definitions
+        .map(|(label, it)| (label.to_lowercase(), it.span.clone()))
+        .sorted_by_key(|(_, range)| range.start)
+        .collect_vec();
+    tokenise(text, parser, |token, range| {
+        whole.push(&token);
+        match token {
+            Token::Comment(comment) if let Some(checksum) = item_checksum(comment) => {
+                checked.checksums.push(checksum.to_owned());
+                checked.compare(checksum, covered.take_item())
+            }
+            Token::Comment(comment) if is_checksum_line(comment) => {
+                let mut fields = comment.trim_end_matches("-->").split_whitespace().skip(2);
+                if comment.starts_with(TEXT) {
+                    expected = fields.next().map(str::to_owned);
+                    checked.checksums.extend(expected.clone());
+                }
+                checked.fingerprints.extend(fields.filter_map(parse_fingerprint));
+            }
+            Token::Heading => checked.compare(&expected.take().unwrap_or_else(|| empty.clone()), covered.take_rest()),
+            Token::Reference(label, target) => {
+                used.entry(label.to_lowercase()).or_insert_with(|| target.to_owned());
+                covered.push(&token, range)
+            }
+            _ => covered.push(&token, range),
+        }
+    });
+    unused_definitions.retain(|(label, _)| !used.contains_key(label) && label != SOURCE_LABEL);
+    checked.compare(&expected.unwrap_or(empty), covered.take_rest());
+    Checked { digest: digest_of(&(whole.as_str(), used)), unused_definitions, ..checked }
+}
+
+/// Whether the line has the form of libdoc's link definitions, which lead to the source or to a line of it.
+pub fn is_own_definition(line: &str) -> bool {
+    let Some((label, target)) = line.strip_prefix('[').and_then(|rest| rest.split_once("]: ")) else { return false };
+    let has_line = target.rsplit_once("#L").is_some_and(|(_, line)| line.parse::<u32>().is_ok());
+    target.starts_with("../") && (has_line || label == SOURCE_LABEL)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    const BLOCKS: [&str; 9] = [
+        "## Title",
+        "### `f`",
+        "Some *words* and [a link](x.md).",
+        "- one\n- two **bold**\n  - inner",
+        "- item\n  ```sh\n  run\n  ```",
+        "| A | B |\n|---|---|\n| `a\\|b` |  |\n| c | d |",
+        "```python\n# no heading\n- x\n```",
+        "a <details><summary>more</summary>\nb,\nc.</details>",
+        "> quoted\n> - item",
+    ];
+
+    proptest! {
+        #![proptest_config(crate::seeded_properties())]
+
+        #[test]
+        fn checksums_are_invisible_and_notice_any_added_word(
+            blocks in prop::collection::vec(prop::sample::select(BLOCKS.to_vec()), 0..6),
+            line in any::<prop::sample::Index>(),
+        ) {
+            let body = format!("# Page\n\n{}\n", blocks.join("\n\n"));
+            let part = |name: &str| Fingerprint { name: name.to_owned(), text: "1".to_owned(), ..Fingerprint::default() };
+            let parts = [part(""), part("f"), part("f.size"), part("x --> y")];
+            let text = with_checksums(&body, &parts);
+            let Checked { is_intact, mut fingerprints, .. } = check(&text);
+            fingerprints.sort_by_key(|part| part.name.clone());
+            prop_assert!(is_intact && fingerprints == parts, "{text}");
+            prop_assert_eq!(crate::markdown::visible_text(&text), crate::markdown::visible_text(&body));
+            let mut lines = text.lines().map(str::to_owned).collect_vec();
+            line.get_mut(&mut lines).push_str(" word");
+            prop_assert!(!check(&lines.join("\n")).is_intact, "{lines:#?}");
+        }
+    }
+}

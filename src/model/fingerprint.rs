@@ -1,0 +1,70 @@
+//! Hashes of the parts of a source, so that no line of a page depends on the whole of it.
+
+use super::outer_name;
+use crate::prelude::*;
+
+/// The hashes of the symbols of one name, or of one other statement at module level. A class's leave out its methods.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    /// Empty for a statement that defines no symbol.
+    pub name: String,
+    /// Without documentation, comments and blank lines. Empty if that leaves nothing.
+    pub code: String,
+    /// Empty without documentation.
+    pub doc: String,
+    /// Of all its text, with the comments and blank lines above it.
+    pub text: String,
+    /// It directly follows another statement, and neither is an import. A page keeps the two on one line.
+    pub continues_paragraph: bool,
+}
+
+impl Fingerprint {
+    pub fn is_within(&self, symbol: &str) -> bool {
+        successors(Some(self.name.as_str()), |name| outer_name(name)).contains(&symbol)
+    }
+}
+
+/// The first `digits` hexadecimal digits of a hash of `text`.
+pub fn hash_digits(text: &str, digits: usize) -> String {
+    blake3::hash(text.as_bytes()).to_hex()[..digits].to_owned()
+}
+
+/// A hash of the whole source. A page holds the fingerprints in another order, so that does not count.
+pub fn source_hash(fingerprints: &[Fingerprint]) -> String {
+    hash_digits(&fingerprints.iter().map(|part| &part.text).sorted().join(" "), 16)
+}
+
+/// A hash of the code of `symbol` and its members. Empty if there is no such symbol.
+pub fn code_hash_of(fingerprints: &[Fingerprint], symbol: &str) -> String {
+    let parts = fingerprints.iter().filter(|part| part.is_within(symbol)).map(|part| &part.code).sorted().join(" ");
+    optional(!parts.is_empty(), hash_digits(&parts, 8))
+}
+
+/// How a part differs between two versions of a source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Difference {
+    Added,
+    Removed,
+    Code,
+    Documentation,
+}
+
+/// The parts that differ in more than comments and layout, by name. The empty name stands for all other statements.
+pub fn differences<'f>(old: &'f [Fingerprint], new: &'f [Fingerprint]) -> Vec<(&'f str, Difference)> {
+    let [before, after] = [old, new].map(|parts| grouped(parts.iter().map(|part| (part.name.as_str(), part))));
+    let names = chain(after.keys(), before.keys()).copied().unique();
+    let difference = |name: &'f str| {
+        let differs = |hash: fn(&Fingerprint) -> &String| {
+            let [was, is] = [&before, &after]
+                .map(|parts| parts.get(name).into_iter().flatten().map(|part| hash(part)).filter(|it| !it.is_empty()));
+            was.ne(is)
+        };
+        match (before.contains_key(name), after.contains_key(name)) {
+            (false, _) if !name.is_empty() => Some(Difference::Added),
+            (_, false) if !name.is_empty() => Some(Difference::Removed),
+            _ if differs(|part| &part.code) => Some(Difference::Code),
+            _ => differs(|part| &part.doc).then_some(Difference::Documentation),
+        }
+    };
+    names.filter_map(|name| Some((name, difference(name)?))).collect()
+}
