@@ -14,6 +14,7 @@ mod flow;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod git;
+mod impact;
 mod index;
 mod jax;
 mod knowledge;

@@ -46,6 +46,8 @@ enum Command {
     Confirm(confirm::Args),
     /// Report what changed in the API and the configuration between commits
     Diff(diff::Args),
+    /// Say what a change can affect: code, entry points, configurations, pages and tests
+    Impact(impact::Args),
     /// Manage the merge driver, and the git hooks that report stale pages after a pull
     Hooks(hooks::Args),
     /// Merge three versions of a page, as git does through the driver that `hooks install` sets up
@@ -120,6 +122,7 @@ fn dispatch(command: Command, context: &Context) -> Result<Status> {
         Command::Confirm(args) => confirm::run(&args, context),
         Command::MergePage(args) => merge_page::run(&args),
         Command::Diff(args) => diff::run(&args, context),
+        Command::Impact(args) => impact::run(&args, context),
         Command::Hooks(args) => hooks::run(&args, context),
         Command::Init(args) => init::run(&args, context),
         Command::Status(args) => status::run(&args, context),

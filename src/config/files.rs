@@ -102,6 +102,16 @@ fn parent_files(index: &Index, file: usize) -> Vec<usize> {
     parents_of(data).into_iter().flat_map(|(_, names)| names).filter_map(find).collect()
 }
 
+/// The files that `file` builds on, directly or not.
+pub fn ancestors_of(index: &Index, file: usize) -> Vec<usize> {
+    let mut found = indexmap::IndexSet::from([file]);
+    let mut next = 0..;
+    while let Some(&child) = next.next().and_then(|at| found.get_index(at)) {
+        found.extend(parent_files(index, child));
+    }
+    found.into_iter().skip(1).collect()
+}
+
 fn find_families(index: &Index, given: &[String], taken: &FxHashSet<usize>) -> Vec<Family> {
     let all = &index.data_files;
     let is_given = |file: usize| given.contains(&all[file].0);

@@ -113,16 +113,11 @@ fn undeclared_in_files(index: &Index, family: &Family) -> Vec<Finding> {
     extra.flat_map(findings).collect()
 }
 
-/// Loads the file, or puts it over the base if it is only a part, and keeps what is refused of its own values.
+/// Loads the file, and keeps what is refused of its own values.
 fn invalid(loading: &Loading, at: usize, file: usize) -> Vec<Finding> {
     let (index, family) = (loading.index, &loading.config.families[at]);
-    let (path, data) = &index.data_files[file];
-    let is_whole = family.base == Some(file) || (family.app.is_none() && super::files::parents_of(data).is_some());
-    let group =
-        family.app.as_ref().and_then(|app| paths::below(&app.folder, paths::parent(path))).filter(|_| !is_whole);
-    let mut request = Request { file: is_whole.then(|| path.clone()), ..Request::default() };
-    request.settings.extend(group.map(|group| format!("{group}={}", paths::stem(path))));
-    let Ok(loaded) = loading.load_with(Some(at), &request, (!is_whole).then_some(file)) else { return Vec::new() };
+    let path = &index.data_files[file].0;
+    let Ok(loaded) = loading.load_file(at, file) else { return Vec::new() };
     let all = if family.app.is_some() { &loaded.rejections } else { &loaded.interpreter.rejections };
     let finding = |rejection: &crate::eval::Rejection| {
         let (key, origin) = match &rejection.field {

@@ -22,5 +22,5 @@ mod unread;
 mod values;
 
 pub use family::*;
-pub use files::ConfigFiles;
+pub use files::{ConfigFiles, ancestors_of};
 pub use loaders::Loader;

@@ -1,4 +1,6 @@
+use crate::facts::Declaration;
 use crate::prelude::*;
+
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeKind {
@@ -18,6 +20,14 @@ pub struct Change {
     pub description: String,
     #[serde(skip)]
     pub is_public: bool,
+}
+
+impl Change {
+    /// Only a change to a public symbol can break anything.
+    pub fn of(kind: ChangeKind, symbol: &Declaration, breaks: bool, description: String) -> Change {
+        let (is_public, symbol) = (symbol.is_public, Some(symbol.name.to_owned()));
+        Change { kind, breaking: breaks && is_public, symbol, description, is_public }
+    }
 }
 
 #[derive(Serialize)]

@@ -9,10 +9,8 @@ use crate::prelude::*;
 
 pub fn module_changes(old: &Interface, new: &Interface) -> Vec<Change> {
     let (before, after, mut changes) = (&old.declarations, &new.declarations, Vec::new());
-    let mut add = |kind, symbol: &Declaration, breaks: bool, description| {
-        let (is_public, symbol) = (symbol.is_public, Some(symbol.name.to_owned()));
-        changes.push(Change { kind, breaking: breaks && is_public, symbol, description, is_public })
-    };
+    let mut add =
+        |kind, symbol: &Declaration, breaks, description| changes.push(Change::of(kind, symbol, breaks, description));
     // The members of a class that came or went are not listed.
     let is_outermost =
         |name: &str| outer_name(name).is_none_or(|class| before.contains_key(class) == after.contains_key(class));
@@ -40,7 +38,7 @@ pub fn module_changes(old: &Interface, new: &Interface) -> Vec<Change> {
 }
 
 /// Each difference, with whether it can break a caller.
-fn symbol_changes(was: &Declaration, is: &Declaration, are_types_checked: bool) -> Vec<(bool, String)> {
+pub fn symbol_changes(was: &Declaration, is: &Declaration, are_types_checked: bool) -> Vec<(bool, String)> {
     let (name, mut changes, mut moves) = (code(is.name), Vec::new(), Vec::new());
     let mut compare = |breaks: bool, what: String, [before, after]: [String; 2]| {
         let bare = |text: &str| text.replace([' ', ','], "").replace('\'', "\"");

@@ -2,6 +2,7 @@
 
 mod change;
 mod config;
+mod exports;
 mod interface;
 mod modules;
 

@@ -75,7 +75,7 @@ pub struct Declaration<'m> {
     pub value: Option<Code<'m>>,
     pub parameters: Vec<Parameter<'m>>,
     /// 1 if the first parameter is `self` or the like.
-    implicit_parameters: usize,
+    pub implicit_parameters: usize,
     /// As written. Empty if private, and in a language without the keyword.
     pub visibility: &'m str,
     pub generics: Option<String>,

@@ -8,7 +8,7 @@ use crate::prelude::*;
 
 pub struct EntryPoints {
     /// Those that scripts and documents name most come first.
-    programs: Vec<FileId>,
+    pub programs: Vec<FileId>,
     /// By file, positions in `programs`.
     reaching: Vec<Vec<usize>>,
 }

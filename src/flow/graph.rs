@@ -133,6 +133,10 @@ impl CallGraph {
         inside.iter().copied().filter(|&expr| module.owner_at(module.start_of(expr)) == Some(symbol.id)).collect()
     }
 
+    pub fn unresolved_in(&self, file: FileId) -> &[ExprId] {
+        &self.files[file.0 as usize].unresolved
+    }
+
     /// Whether any class of the repository has a method of this name.
     pub fn is_method_name(&self, name: &str) -> bool {
         self.method_names.contains(name)

@@ -18,6 +18,7 @@ mod search;
 mod selection;
 mod solve;
 
+pub use edges::CONSTRUCTORS;
 pub use entry_points::*;
 pub use graph::*;
 pub use lower::table_subjects;

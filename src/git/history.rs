@@ -101,6 +101,25 @@ impl Repo {
         by_library.unwrap_or_else(by_command)?.strip_prefix(&self.prefix).map(str::to_owned)
     }
 
+    /// The paths under the root that differ between two commits. Without `new`, in the work tree, untracked ones too.
+    pub fn changed_paths(&self, old: &str, new: Option<&str>) -> Result<BTreeSet<String>> {
+        let options = ["diff", "--name-only", "--no-renames", "--no-ext-diff", "--no-relative", "-z", old];
+        let mut listing = command::output(&self.work_tree, &chain!(options, new, ["--"]).collect_vec(), None)?;
+        if new.is_none() {
+            listing.extend(command::output(
+                &self.work_tree,
+                &["ls-files", "--others", "--exclude-standard", "-z"],
+                None,
+            )?);
+        }
+        let listing = String::from_utf8_lossy(&listing);
+        Ok(listing
+            .split_terminator('\0')
+            .filter_map(|path| path.strip_prefix(&self.prefix))
+            .map(str::to_owned)
+            .collect())
+    }
+
     /// The best common ancestor of two commits.
     pub fn merge_base(&self, a: &str, b: &str) -> Option<String> {
         match &self.library {

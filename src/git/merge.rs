@@ -19,6 +19,8 @@ pub enum OnConflict {
 
 /// `versions` are the base, ours and theirs.
 pub fn merge_lines(versions: [&[u8]; 3], on_conflict: OnConflict) -> Result<Merged> {
+    // `merge_file` does not start libgit2, as other calls do, and would crash.
+    git2::Config::new()?;
     let [base, ours, theirs] = versions.map(|bytes| {
         let mut input = MergeFileInput::new();
         input.content(bytes);

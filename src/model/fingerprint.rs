@@ -41,7 +41,8 @@ pub fn code_hash_of(fingerprints: &[Fingerprint], symbol: &str) -> String {
 }
 
 /// How a part differs between two versions of a source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Difference {
     Added,
     Removed,

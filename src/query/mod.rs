@@ -10,5 +10,5 @@ pub mod search;
 mod subject;
 
 pub use answer::{Answer, show};
-pub use path::{code_named, entry_named, shortest_path, symbol_named};
+pub use path::{code_named, code_or_key_named, entry_named, shortest_path, symbol_named};
 pub use subject::{Scope, Subject};

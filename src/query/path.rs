@@ -46,6 +46,18 @@ pub fn code_named<'i>(scope: Scope<'i>, name: &str) -> Result<Subject<'i>, Answe
     })
 }
 
+/// As [`code_named`], or else a configuration key.
+pub fn code_or_key_named<'i>(scope: Scope<'i>, name: &str) -> Result<Subject<'i>, Answer> {
+    let key = || resolve(scope, name, |subject| matches!(subject, Subject::Key { .. })).ok();
+    match code_named(scope, name) {
+        // The field that declares a key stands for it.
+        Ok(Subject::Symbol(field)) if scope.code.index[field].kind == SymbolKind::Attribute => {
+            Ok(key().unwrap_or(Subject::Symbol(field)))
+        }
+        found => found.or_else(|answer| key().ok_or(answer)),
+    }
+}
+
 /// What runs first from a function, a class, or a file that is started as a script.
 pub fn entry_named(scope: Scope, name: &str) -> Result<Vec<Node>, Answer> {
     let (index, start) = (&scope.code.index, code_named(scope, name)?);

@@ -76,7 +76,7 @@ impl<'i> Walk<'i> {
     }
 
     /// The non-test symbols that the test reaches, each with the test code that uses it.
-    fn reached(mut self, calls: &CallGraph) -> Vec<(SymbolRef, SymbolRef)> {
+    fn reached(&mut self, calls: &CallGraph) -> Vec<(SymbolRef, SymbolRef)> {
         let (index, mut reached, mut next) = (self.index, Vec::new(), 0);
         while let Some(&(holder, fixture)) = self.holders.get(next) {
             next += 1;
@@ -141,11 +141,38 @@ pub fn has_setup(index: &Index, class: SymbolRef) -> bool {
     !index[class].decorators.is_empty() || names.any(|name| index.method(class, name).is_some())
 }
 
-/// For each of `tests`, which share a file and a class: the symbols that it reaches, with the test code that uses each.
-pub fn reached_by(index: &Index, calls: &CallGraph, tests: &[Test]) -> Vec<Vec<(SymbolRef, SymbolRef)>> {
+/// Calls `read` with a walk for each of `tests`, which share a file and a class.
+fn walk_each<T>(index: &Index, tests: &[Test], read: impl Fn(Walk) -> T) -> Vec<T> {
     let has_fixtures = index.module(tests[0].file).language == Language::Python;
     let fixtures = fixtures::visible(&index.files, tests[0].file, classes_around(index, &tests[0]));
     let visible = fixtures.filter(|_| has_fixtures).collect_vec();
     let around = setup_and_teardown(index, &tests[0]);
-    tests.iter().map(|test| Walk::new(index, test, &visible, &around).reached(calls)).collect()
+    tests.iter().map(|test| read(Walk::new(index, test, &visible, &around))).collect()
+}
+
+/// For each of `tests`, which share a file and a class: the symbols that it reaches, with the test code that uses each.
+pub fn reached_by(index: &Index, calls: &CallGraph, tests: &[Test]) -> Vec<Vec<(SymbolRef, SymbolRef)>> {
+    walk_each(index, tests, |mut walk| walk.reached(calls))
+}
+
+/// The fixtures and the set-up and tear-down functions that the runner calls for the `tests` of a file.
+pub fn support_of(index: &Index, calls: &CallGraph, tests: &[Test]) -> Vec<SymbolRef> {
+    let support = |mut walk: Walk| {
+        // A string may name a fixture that `getfixturevalue` is given through a variable.
+        let (module, test) = (index.module(walk.test.function.file), walk.test.function);
+        index[test].expr_ids().filter_map(|expr| module.plain_text(expr)).for_each(|name| walk.request(name, test));
+        let started = walk.holders.len();
+        walk.reached(calls);
+        let holders = walk.holders.iter().enumerate();
+        holders
+            .filter(|(at, (_, fixture))| *at < started || fixture.is_some())
+            .map(|(_, (holder, _))| *holder)
+            .collect_vec()
+    };
+    tests
+        .chunk_by(|a, b| a.class == b.class)
+        .flat_map(|tests| walk_each(index, tests, support))
+        .flatten()
+        .unique()
+        .collect()
 }

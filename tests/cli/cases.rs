@@ -45,7 +45,7 @@ fn the_cases_about_other_tools_say_what_is_right() {
         ("base-yaml-paired-with-sibling-schema", "Declared by configs/base.yml and schema.TrainConfig."),
         ("hydra-package-global", "degrees | 940"),
         ("hydra-primary-overrides-base", "degrees | 1260"),
-        ("keys-credited-to-empty-subclass", "declared by oven.OvenConfig"),
+        ("keys-credited-to-empty-subclass", "Declared by oven.OvenConfig"),
         ("never-read-key-of-base-class", "heat | 200 | int | ovens.py"),
         ("nnx-last-rule-wins", "P('data', 'tensor')"),
         ("pydantic-annotated-field-default", "degrees | 940"),

@@ -44,3 +44,36 @@ fn guides_categories_and_model_written_notes_open_whole() {
     project.sh("libdoc update --explain --writer 'grep -q \"the sum\" && echo Anew.'");
     assert_has(&project.read("docs/net/step.py.md"), &["Anew."]);
 }
+
+#[test]
+fn format_1_moves_to_format_2_and_a_hand_edit_in_it_is_still_noticed() {
+    for history in ["true", "rm -rf .git"] {
+        let project = stored("pages");
+        let page = "docs/net/step.py.md";
+        project.replace(page, "## 5. Configuration", "Mine.\n\n## 5. Configuration");
+        project.sh(history);
+        assert_has(&project.run("libdoc update").exits(1).stderr, &[page, "was edited outside a note"]);
+        let notes = project.read(page).matches("<!-- libdoc:note -->").count();
+        project.sh("libdoc update --adopt && libdoc check");
+        assert_has(&project.read(page), &["format=2", " with=net/run.py", &note("Mine."), "A note under a symbol."]);
+        if history == "true" {
+            assert_eq!(project.read(page).matches("<!-- libdoc:note -->").count(), notes + 1);
+        }
+    }
+}
+
+#[test]
+fn a_note_on_a_page_of_format_1_is_flagged_if_history_shows_its_code_changed() {
+    let project = stored("pages");
+    project.write("net/step.py", project.read("net/step.py") + "\n\ndef added(): ...\n");
+    project.sh("libdoc check --gate notes");
+    project.replace("net/step.py", "    return ", "    return -");
+    project.run("libdoc update && libdoc check --gate notes").exits(1);
+}
+
+#[test]
+fn format_2_opens_whole_with_its_flag_and_its_formatting() {
+    let project = stored("fingerprints");
+    assert_has(&updated(&project), &["A note to review.", "Together with net/run.py"]);
+    assert_eq!(field_of_each(&project.sh("libdoc stale --format json").json()["notes_to_review"], "symbol"), ["step"]);
+}

@@ -18,7 +18,7 @@ fn a_note_is_no_edit_and_stays_where_it_stood() {
     project.sh("libdoc check");
     project.replace(CART, "def total", "def before(): ...\n\n\ndef total");
     project.sh("libdoc update && libdoc check");
-    assert_has(&project.read(PAGE), &[&format!("def total(cart)\n```\n\nAdd up the prices.\n\n{NOTE}\n\n-")]);
+    assert_has(&project.read(PAGE), &[&format!("=total -->\nAdd up the prices.\n\n{NOTE}\n\n-")]);
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn a_foreign_page_is_adopted_or_copied_but_never_lost() {
         &project.read(PAGE),
         &[
             "### Carts\n\nBy someone.",
-            "<!-- libdoc:note -->\nTotals are rounded.\n<!-- /libdoc:note -->\n\n### `total`",
+            "<!-- libdoc:note -->\nTotals are rounded.\n```\nunclosed\n```\n<!-- /libdoc:note -->\n\n### `total`",
         ],
     );
     project.write(PAGE, foreign);

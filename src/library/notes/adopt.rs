@@ -64,7 +64,12 @@ impl<'p> Units<'p> {
             if starts_table || !is_row(at) {
                 head = 0..0;
             }
-            let is_unit = !lines[at].text.is_empty() && !is_checksum_line(lines[at].text);
+            // With links to lines, each entry ends in one. The page that it is compared with may have none.
+            let is_source_link = lines[at]
+                .text
+                .strip_prefix("[source][")
+                .is_some_and(|rest| rest.find(']') == rest.len().checked_sub(1));
+            let is_unit = !lines[at].text.is_empty() && !is_checksum_line(lines[at].text) && !is_source_link;
             units.extend(is_unit.then(|| Unit { lines: at..at + len, head: head.clone() }));
             if starts_table {
                 head = at..at + len;

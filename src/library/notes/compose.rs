@@ -134,7 +134,8 @@ fn line_after(chunk: &Chunk, after: &str) -> usize {
     let starts_block = |&at: &usize| {
         let (above, line) = (lines[at - 1], lines[at]);
         is_folded = !above.is_code && above.text.starts_with("<details>") || (is_folded && above.text != "</details>");
-        at > found && !is_folded && above.text.is_empty() && !above.is_code && !line.text.starts_with(' ')
+        let is_apart = at == 1 || above.text.is_empty() || above.is_for_machines();
+        at > found && !is_folded && is_apart && !above.is_code && !line.text.starts_with(' ') && !line.text.is_empty()
     };
     (1..lines.len()).find(starts_block).unwrap_or(lines.len())
 }

@@ -12,7 +12,8 @@ use crate::library::notes::text::PageText;
 use crate::page::{Catalog, PageFacts};
 use crate::prelude::*;
 use crate::render::Renderer;
-use crate::settings::Settings;
+use crate::settings::{Coverage, Settings};
+use crate::store::cache::digest_of;
 
 pub struct PageWriter<'w> {
     pub code: &'w Codebase,
@@ -73,4 +74,27 @@ impl<'w> PageWriter<'w> {
         facts.code_hash.clone_into(&mut fresh.code);
         Ok(fresh)
     }
+}
+
+/// The pages that differ between two versions of the code: of those that are stored, and under full coverage new ones.
+pub fn changed_pages(workspace: &Workspace, old: &Codebase, new: &Codebase) -> Result<Vec<String>> {
+    let (Workspace { project, stored, .. }, mut pages) = (workspace, workspace.stored.page_set());
+    if project.settings.coverage == Coverage::All && !pages.generated.is_empty() {
+        let deserving = new.index.files.list.iter().filter(|source| facts::deserves_page(source, &project.filter));
+        pages.generated.extend(deserving.map(|source| catalog::page_of(&source.path)));
+    }
+    let writers = [old, new].map(|code| PageWriter::new(workspace, code, pages.clone()));
+    let if_changed = |page: &String| {
+        let facts = writers.each_ref().map(|writer| writer.facts(page, &stored.paired(page)));
+        let differs = match &facts {
+            // Facts hold line numbers, so they can differ where the text does not.
+            [Some(was), Some(is)] => {
+                digest_of(was) != digest_of(is)
+                    && writers[0].render(page, was)?.body != writers[1].render(page, is)?.body
+            }
+            [was, is] => was.is_some() || is.is_some(),
+        };
+        Ok(differs.then(|| page.clone()))
+    };
+    pages.generated.par_iter().filter_map(|page| if_changed(page).transpose()).collect()
 }
