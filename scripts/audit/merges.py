@@ -24,7 +24,9 @@ class Clone:
 
     def run(self, *command: str, check: bool = True) -> str:
         env = os.environ | IDENTITY | {"LIBDOC_BIN": self.libdoc}
-        return subprocess.run(command, cwd=self.path, env=env, capture_output=True, text=True, check=check).stdout.strip()
+        return subprocess.run(
+            command, cwd=self.path, env=env, capture_output=True, text=True, check=check
+        ).stdout.strip()
 
     def check_out(self, revision: str) -> None:
         self.run("git", "checkout", "-qf", "--detach", revision)

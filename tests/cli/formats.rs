@@ -13,7 +13,7 @@ fn stored(name: &str) -> Sandbox {
 fn updated(project: &Sandbox) -> String {
     let notes = "find docs -type f | sort | xargs sed -n '/^<!-- libdoc:note -->/,/^<!-- .libdoc:note -->/p'";
     let before = project.sh(notes).stdout;
-    assert_eq!(project.sh("libdoc update && libdoc check && libdoc site").stderr, "");
+    assert_eq!(project.sh("libdoc -q update && libdoc check && libdoc site").stderr, "");
     assert_eq!(project.sh(notes).stdout, before);
     visible(&project.read("docs/net/step.py.md"))
 }
