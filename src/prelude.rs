@@ -18,6 +18,19 @@ pub fn grouped<K: Eq + std::hash::Hash, V>(pairs: impl IntoIterator<Item = (K, V
     groups
 }
 
+/// `starts` and all that `next` leads to from them, nearest first.
+pub fn reachable<T: Copy + Eq + std::hash::Hash, I: IntoIterator<Item = T>>(
+    starts: impl IntoIterator<Item = T>,
+    mut next: impl FnMut(T) -> I,
+) -> indexmap::IndexSet<T> {
+    let (mut found, mut done): (indexmap::IndexSet<T>, _) = (starts.into_iter().collect(), 0);
+    while let Some(&item) = found.get_index(done) {
+        found.extend(next(item));
+        done += 1;
+    }
+    found
+}
+
 /// The part of `sorted` whose keys are in `range`.
 pub fn slice_by_key<T>(sorted: &[T], (start, end): (u32, u32), key: impl Fn(&T) -> u32) -> &[T] {
     let rest = &sorted[sorted.partition_point(|item| key(item) < start)..];
@@ -38,6 +51,11 @@ pub fn is_identifier(text: &str) -> bool {
 
 pub fn non_empty(text: String) -> Option<String> {
     (!text.is_empty()).then_some(text)
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
 /// `text` if it applies, or else nothing.

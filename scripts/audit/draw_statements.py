@@ -34,7 +34,7 @@ def statements(page: Path) -> Iterator[str]:
         is_table_head = line.startswith("|---") or lines[min(number, len(lines) - 1)].startswith("|---")
         if re.match(r"#{2,4} ", line):
             heading = line.lstrip("# ")
-        elif not is_table_head and (line.startswith(("- ", "| ", *DERIVED_PROSE)) or re.search("[├└]─ ", line)):
+        elif not is_table_head and line.lstrip().startswith(("- ", "| ", *DERIVED_PROSE)):
             yield f"{page}:{number} under {heading}\n    {re.sub(r'`\]\([^)]*\)', '`]', line)}"
 
 

@@ -31,7 +31,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     }
     let path = project.root.join(ATTRIBUTES);
     ensure!(!path.is_symlink(), "{ATTRIBUTES}: is a link, which git ignores; replace it with a file");
-    let is_new = attributes::write_shared(&path, &project.settings.output, project.repo.as_ref())
+    let is_new = attributes::write_shared(&path, &project.settings.output, SCRIPT_PATH, project.repo.as_ref())
         .with_context(|| format!("{ATTRIBUTES}: cannot be written"))?;
     if is_new { &mut written } else { &mut kept }.push(ATTRIBUTES);
     project.repo.iter().try_for_each(|repo| hooks::install(context, repo, false))?;

@@ -23,7 +23,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let by_notes = match versions.each_ref().map(|bytes| str::from_utf8(bytes)) {
         [Ok(base), Ok(ours), Ok(theirs)] => merge_orphaned_notes([base, ours, theirs])
             .map(|text| Merged { bytes: text.into_bytes(), has_conflicts: false })
-            .or_else(|| merge_pages([base, ours, theirs], args.marker_size)),
+            .or_else(|| merge_pages([base, ours, theirs], args.marker_size, false)),
         _ => None,
     };
     let by_lines = || merge_lines(versions.each_ref().map(Vec::as_slice), OnConflict::Mark(args.marker_size));

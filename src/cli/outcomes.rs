@@ -3,7 +3,7 @@
 use super::{Console, Format, Status};
 use crate::catalog::source_of;
 use crate::library::{Inputs, Outcome, Policy, Report, Workspace};
-use crate::page::parts::{capitalised, counted};
+use crate::page::parts::counted;
 use crate::prelude::*;
 use serde_json::json;
 

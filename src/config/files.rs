@@ -104,12 +104,7 @@ fn parent_files(index: &Index, file: usize) -> Vec<usize> {
 
 /// The files that `file` builds on, directly or not.
 pub fn ancestors_of(index: &Index, file: usize) -> Vec<usize> {
-    let mut found = indexmap::IndexSet::from([file]);
-    let mut next = 0..;
-    while let Some(&child) = next.next().and_then(|at| found.get_index(at)) {
-        found.extend(parent_files(index, child));
-    }
-    found.into_iter().skip(1).collect()
+    reachable([file], |child| parent_files(index, child)).into_iter().skip(1).collect()
 }
 
 fn find_families(index: &Index, given: &[String], taken: &FxHashSet<usize>) -> Vec<Family> {

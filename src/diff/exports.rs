@@ -22,7 +22,7 @@ pub enum Audience {
 
 pub fn audience(index: &Index, file: FileId) -> Audience {
     let source = &index[file];
-    let is_package = |folder: &str| index.files.find(&paths::join(folder, "__init__.py")).is_some();
+    let is_package = |folder: &str| index.files.package_at(folder).is_some();
     // A folder of such a name within a package is a part of that package.
     let lies_in = |names: &[&str]| {
         paths::ancestors(&source.path)
@@ -77,7 +77,9 @@ fn top_level(index: &Index, file: FileId, name: &str, depth: usize) -> Option<Ex
         is_offered && module[import.block].symbol.is_none() && !module.is_for_type_checkers(import.block)
     });
     if let Some((_, id)) = imports.clone().find(|(import, _)| import.bound_name() == Some(name)) {
-        return Some(meant(index.import_meaning(file, id)));
+        let values = index.import_meaning(file, id);
+        let is_from_own = source.imported.get(id.0 as usize).is_some_and(|(location, _)| location.file().is_some());
+        return Some(meant(values)).filter(|_| !is_from_own || values.iter().any(|it| *it != Value::Unknown));
     }
     let further = |other: FileId, name: &str| top_level(index, Some(other).filter(|_| depth < 8)?, name, depth + 1);
     let starred = |(import, id): (&Import, ImportId)| {
@@ -110,8 +112,10 @@ pub fn reexports(index: &Index, file: FileId) -> Vec<&str> {
     let imports =
         module.imports.iter().enumerate().filter(|(_, it)| module[it.block].symbol.is_none() && !it.is_wildcard());
     let imports = imports.filter(|(_, import)| !module.is_for_type_checkers(import.block));
-    imports
-        .filter_map(|(id, import)| import.bound_name().filter(|name| is_offered(id, import, name)))
-        .unique()
-        .collect()
+    let named = imports.filter_map(|(id, import)| import.bound_name().filter(|name| is_offered(id, import, name)));
+    let starred = source.wildcards.iter().filter(|_| source.package_folder().is_some()).flat_map(|&other| {
+        let own = index.symbols(other).filter(|&it| index[it].parent.is_none()).map(|it| index[it].name.as_str());
+        own.filter(move |name| index.files.may_export(other, name) && index.files.may_export(file, name))
+    });
+    named.chain(starred).unique().collect()
 }

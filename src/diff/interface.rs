@@ -16,9 +16,6 @@ pub fn module_changes(old: &Interface, new: &Interface) -> Vec<Change> {
         |name: &str| outer_name(name).is_none_or(|class| before.contains_key(class) == after.contains_key(class));
     for (&name, was) in before {
         match after.get(name) {
-            None if new.imported.contains(&name) => {
-                add(Changed, was, false, format!("{} is now imported from another module", code(name)))
-            }
             None if is_outermost(name) => add(Removed, was, true, format!("removed {} {}", was.noun(), code(name))),
             None => {}
             Some(is) => symbol_changes(was, is, new.language.conventions().is_checked)
@@ -32,7 +29,12 @@ pub fn module_changes(old: &Interface, new: &Interface) -> Vec<Change> {
         let is_required_field = is.kind == SymbolKind::Attribute
             && is.value.is_none()
             && decorators.any(|decorator| decorator.written.contains("dataclass"));
-        add(Added, is, is_required_field, format!("new {} {}", is.noun(), code(name)));
+        let needs_arguments = is.name.ends_with(".__init__")
+            && outer_name(name)
+                .and_then(|class| before.get(class))
+                .is_some_and(|it| it.bases.is_empty() && it.decorators.is_empty())
+            && is.explicit_parameters().iter().any(|it| it.default.is_none() && !it.kind.is_variadic());
+        add(Added, is, is_required_field || needs_arguments, format!("new {} {}", is.noun(), code(name)));
     }
     changes
 }
@@ -66,12 +68,23 @@ pub fn symbol_changes(was: &Declaration, is: &Declaration, are_types_checked: bo
     compare(false, format!("value of {name}"), both(&|symbol| text(&symbol.value)));
 
     let (old, new) = (was.explicit_parameters(), is.explicit_parameters());
-    let is_same = |a: &Parameter, b: &Parameter| {
-        if a.kind.is_variadic() || b.kind.is_variadic() { a.kind == b.kind } else { a.name == b.name }
+    // A parameter that callers cannot name is known by its position.
+    let key = |all: &[Parameter], at: usize| match all[at].kind {
+        ParamKind::VarPositional => "*".to_owned(),
+        ParamKind::VarKeyword => "**".to_owned(),
+        _ => all[at].name.to_owned(),
     };
+    let is_unnamed = |param: &Parameter| are_types_checked || param.kind == ParamKind::PositionalOnly;
+    let is_renamed = |at: usize| {
+        old.get(at).is_some_and(is_unnamed)
+            && at < new.len()
+            && new.iter().all(|it| it.name != old[at].name)
+            && old.iter().all(|it| it.name != new[at].name)
+    };
+    let is_same = |was: usize, is: usize| key(old, was) == key(new, is) || (was == is && is_renamed(is));
     for (position, before) in old.iter().enumerate() {
         let param = code(&before.starred_name());
-        let Some((moved_to, after)) = new.iter().find_position(|after| is_same(before, after)) else {
+        let Some((moved_to, after)) = new.iter().enumerate().find(|(at, _)| is_same(position, *at)) else {
             moves.push((true, format!("removed parameter {param} from {name}")));
             continue;
         };
@@ -89,7 +102,8 @@ pub fn symbol_changes(was: &Declaration, is: &Declaration, are_types_checked: bo
         };
         moves.push((breaks, format!("parameter {param} of {name} {change}")));
     }
-    let added = new.iter().filter(|after| !old.iter().any(|before| is_same(before, after)));
+    let added =
+        new.iter().enumerate().filter(|(at, _)| !(0..old.len()).any(|was| is_same(was, *at))).map(|(_, param)| param);
     let added = added.map(|param| {
         let is_required = param.default.is_none() && !param.kind.is_variadic();
         (is_required, format!("new parameter {} on {name}", code(&param.starred_name())))

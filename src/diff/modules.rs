@@ -25,8 +25,9 @@ pub fn api_changes(old: &Index, new: &Index, skip: impl Fn(Diagnostic)) -> Vec<F
             Some(added.remove(position.or_else(|| added.iter().position(|&it| is_moved(was, &new[it])))?))
         };
         let Some(after) = new.files.find(&was.path).or_else(moved) else {
+            let offers_names = !was.module.symbols.is_empty() || !reexports(old, before).is_empty();
             let description = format!("removed module {}", code(&was.name));
-            add(&was.path, whole(Removed, is_imported && !was.module.symbols.is_empty(), description));
+            add(&was.path, whole(Removed, is_imported && offers_names, description));
             continue;
         };
         let is = &new[after];

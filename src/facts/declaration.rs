@@ -142,8 +142,6 @@ impl<'m> Declaration<'m> {
 pub struct Interface<'m> {
     pub language: Language,
     pub declarations: BTreeMap<&'m str, Declaration<'m>>,
-    /// Those that it imports at module level.
-    pub imported: Vec<&'m str>,
 }
 
 impl<'m> Interface<'m> {
@@ -158,8 +156,6 @@ impl<'m> Interface<'m> {
         };
         let declarations =
             module.symbol_ids().filter(is_offered).map(|id| (&*module[id].name, Declaration::new(module, id)));
-        let imports = module.imports.iter().filter(|import| import.block == MODULE_BLOCK);
-        let imported = imports.filter_map(Import::bound_name).collect();
-        Interface { language: module.language, declarations: declarations.collect(), imported }
+        Interface { language: module.language, declarations: declarations.collect() }
     }
 }

@@ -41,12 +41,15 @@ fn append_missing(path: &Path, lines: impl IntoIterator<Item = String>) -> std::
     Ok(!missing.is_empty())
 }
 
-/// Adds the lines for the pages in `output` to a `.gitattributes` beside that folder. Returns whether it lacked any.
-pub fn write_shared(path: &Path, output: &str, repo: Option<&Repo>) -> std::io::Result<bool> {
+/// Adds the lines for the pages in `output` and for a shell script to a `.gitattributes` beside them. Returns whether it lacked any.
+pub fn write_shared(path: &Path, output: &str, script: &str, repo: Option<&Repo>) -> std::io::Result<bool> {
     let is_free = repo.is_none_or(|repo| !repo.has_other_driver(&format!("{}{output}", repo.prefix)));
     append_missing(
         path,
-        chain([pattern(output, "**") + GENERATED], driver_lines(output).into_iter().filter(|_| is_free)),
+        chain(
+            [format!("/{script} eol=lf"), pattern(output, "**") + GENERATED],
+            driver_lines(output).into_iter().filter(|_| is_free),
+        ),
     )
 }
 

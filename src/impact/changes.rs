@@ -1,9 +1,10 @@
 //! What differs between two versions, as nodes of the newer one's graph.
 
-use super::graph::Node;
-use super::mentions::words;
+use super::graph::{Link, Node, Reason};
+use super::links::graph_of;
+use super::mentions::{compositions, strings, words};
 use crate::facts::Codebase;
-use crate::index::{FileId, Index, SymbolRef};
+use crate::index::{FileId, Index, SymbolRef, TargetKind, Value};
 use crate::knowledge::config::is_tool_file;
 use crate::model::*;
 use crate::prelude::*;
@@ -25,10 +26,19 @@ pub struct Changes {
     pub keys: BTreeMap<String, BTreeSet<String>>,
     /// The changed files, other than sources, that nothing is known to read.
     pub unread_files: Vec<String>,
-    /// Each node that changed, with the cause if that lies elsewhere.
-    pub(super) nodes: IndexMap<Node, Option<String>>,
-    /// How many of those, from the first, the code shows. The others only may read a changed file.
-    pub(super) derived: usize,
+    /// The configuration files that changed.
+    pub(super) config_files: BTreeSet<String>,
+    pub(super) nodes: IndexMap<Node, Cause>,
+}
+
+/// Why a node counts as changed.
+#[derive(PartialEq)]
+pub(super) enum Cause {
+    Edited,
+    /// It uses a key that changed, or code that is gone.
+    Uses(String),
+    /// It may read a file that changed.
+    MayRead(String),
 }
 
 impl Changes {
@@ -38,12 +48,14 @@ impl Changes {
         let sources = chain(&old.index.files.list, &new.index.files.list).map(|source| &source.path);
         sources.sorted().dedup().for_each(|path| changes.add_source(old, new, path));
         for change in crate::diff::config_changes(old, new) {
-            changes.keys.entry(change.change.symbol.unwrap_or_default()).or_default().insert(change.path);
+            // Another choice in a list of defaults changes a key in a file that is itself the same.
+            let files = changes.keys.entry(change.change.symbol.unwrap_or_default()).or_default();
+            files.extend(paths.get(&change.path).cloned());
         }
+        changes.add_former_users(old, &new.index);
         let others = paths.iter().filter(|path| language_of(path).is_none()).collect_vec();
         others.iter().for_each(|path| changes.add_keys(old, new, path));
         changes.add_readers(new);
-        changes.derived = changes.nodes.len();
         changes.add_files(new, &others);
         changes
     }
@@ -64,9 +76,12 @@ impl Changes {
             .filter(|&other| is_meant(&index[other].name))
             .chain(symbol.into_iter().flat_map(|it| index.methods(it)));
         changes.nodes.extend(
-            inside.map(Node::Symbol).chain(symbol.is_none().then_some(Node::Module(file))).map(|node| (node, None)),
+            inside
+                .map(Node::Symbol)
+                .chain(symbol.is_none().then_some(Node::Module(file)))
+                .map(|node| (node, Cause::Edited)),
         );
-        Changes { derived: changes.nodes.len(), ..changes }
+        changes
     }
 
     /// As if the default of a key had changed.
@@ -75,11 +90,11 @@ impl Changes {
         let files = default.map(|default| default.path.to_owned()).into_iter().collect();
         let mut changes = Changes { keys: [(key.to_owned(), files)].into(), ..Changes::default() };
         changes.add_readers(code);
-        Changes { derived: changes.nodes.len(), ..changes }
+        changes
     }
 
-    fn mark(&mut self, node: Node, cause: impl FnOnce() -> String) {
-        self.nodes.entry(node).or_insert_with(|| Some(cause()));
+    fn mark(&mut self, node: Node, cause: Cause) {
+        self.nodes.entry(node).or_insert(cause);
     }
 
     fn add_source(&mut self, old: &Codebase, new: &Codebase, path: &str) {
@@ -107,46 +122,66 @@ impl Changes {
             if change == Difference::Documentation {
                 continue;
             }
-            self.nodes.extend(named.iter().map(|&symbol| (Node::Symbol(symbol), None)));
+            self.nodes.extend(named.iter().map(|&symbol| (Node::Symbol(symbol), Cause::Edited)));
             let earlier = old_file
                 .into_iter()
                 .flat_map(|it| old.index.symbols(it))
                 .filter(|&it| old.index[it].name == name)
                 .collect_vec();
-            if change == Difference::Removed {
-                earlier.iter().for_each(|&symbol| self.add_former_users(old, index, symbol));
-            }
             let is_on_import = || match (earlier.first(), named.first()) {
                 _ if is.language != Language::Python => name.is_empty(),
                 (Some(&before), Some(&after)) if index[after].kind.is_function() => {
                     on_import(&old.index, before) != on_import(index, after)
                 }
-                (None, Some(&after)) if index[after].kind.is_definition() => false,
+                (None, Some(&after)) if index[after].kind.is_definition() => !unbound_names(index, after).is_empty(),
                 _ => true,
             };
             if let Some(file) = file.filter(|_| old_file.is_none() || is_on_import()) {
-                self.nodes.insert(Node::Module(file), None);
+                self.nodes.insert(Node::Module(file), Cause::Edited);
             }
         }
-        if let (Some(gone), None) = (old_file, file) {
-            for user in
-                old.index.graph.dependents(gone).iter().filter_map(|&user| index.files.find(&old.index[user].path))
-            {
-                self.mark(Node::Module(user), || format!("imported {path}, which is gone"));
-            }
+        let built = file
+            .and_then(|file| index.files.crates.target(file))
+            .filter(|(_, target)| target.kind == TargetKind::Build);
+        if let Some((package, _)) = built.filter(|_| was.code_hash != is.code_hash) {
+            self.mark_folder(index, package.folder(), path);
         }
     }
 
-    /// The code that used a symbol which is gone, and which the new version so no longer links to it.
-    fn add_former_users(&mut self, old: &Codebase, index: &Index, symbol: SymbolRef) {
-        let calls = old.calls.callers(symbol).map(|edge| (edge.file, edge.expr));
-        for (file, expr) in calls.chain(old.index.graph.uses_of(symbol).iter().map(|usage| (usage.file, usage.expr))) {
-            let Some(now) = index.files.find(&old.index[file].path) else { continue };
-            let name = Node::holding(&old.index, file, expr).symbol().map(|user| &old.index[user].name);
-            let user = index.symbols(now).find(|&user| Some(&index[user].name) == name);
-            if let Some(node) = user.map(Node::Symbol).or(name.is_none().then_some(Node::Module(now))) {
-                self.mark(node, || format!("used `{}`, which is gone", old.index[symbol].name));
-            }
+    fn mark_folder(&mut self, index: &Index, folder: &str, changed: &str) {
+        for file in index.files.ids().filter(|&file| paths::below(folder, &index[file].path).is_some()) {
+            self.mark(Node::Module(file), Cause::MayRead(format!("may depend on {changed}")));
+        }
+    }
+
+    /// What led to a symbol or a file that is gone, and so has no link to it any more.
+    fn add_former_users(&mut self, old: &Codebase, index: &Index) {
+        let now = |node: Node| {
+            let file = index.files.find(&old.index[node.file()].path)?;
+            Some(match node {
+                Node::Symbol(it) | Node::Escaped(it) => {
+                    Node::Symbol(index.symbols(file).find(|&own| index[own].name == old.index[it].name)?)
+                }
+                Node::Module(_) => Node::Module(file),
+                Node::Program(_) => Node::Program(file),
+                Node::Tests(_) => Node::Tests(file),
+            })
+        };
+        let removed = self.symbols.iter().filter(|changed| changed.change == Difference::Removed);
+        let symbols = removed.filter_map(|it| Some((old.index.files.find(&it.path)?, it.symbol.as_ref()?)));
+        let symbols =
+            symbols.flat_map(|(file, name)| old.index.symbols(file).filter(move |&it| old.index[it].name == *name));
+        let files = old.index.files.ids().filter(|&file| now(Node::Module(file)).is_none());
+        let gone = chain(symbols.map(Node::Symbol), files.flat_map(|file| [Node::Module(file), Node::Program(file)]))
+            .collect_vec();
+        let Some(graph) = (!gone.is_empty()).then(|| graph_of(old)) else { return };
+        // A mere namesake, or a class that only held it, does not miss it.
+        let is_use = |link: &&Link| link.reason.is_telling() || link.reason == Reason::Mentions;
+        for link in gone.into_iter().flat_map(|node| graph.to(node)).filter(is_use) {
+            let name = link.to.symbol().map_or(&old.index[link.to.file()].path, |symbol| &old.index[symbol].name);
+            now(link.from)
+                .into_iter()
+                .for_each(|user| self.mark(user, Cause::Uses(format!("used `{name}`, which is gone"))));
         }
     }
 
@@ -160,6 +195,17 @@ impl Changes {
                 .map(|(name, at)| (name, &index.entry(at).1.value))
                 .collect::<BTreeMap<_, _>>()
         });
+        let values = |index: &Index| {
+            index.data_file(path).map(|at| {
+                index.data_files[at].1.entries.iter().map(|it| (it.key.clone(), it.value.clone())).collect_vec()
+            })
+        };
+        let is_config = |code: &Codebase| {
+            code.index.data_file(path).is_some_and(|at| code.config.families.iter().any(|it| it.files.contains(&at)))
+        };
+        if (is_config(old) || is_config(new)) && values(&old.index) != values(&new.index) {
+            self.config_files.insert(path.to_owned());
+        }
         for key in chain(was.keys(), is.keys()).filter(|key| was.get(*key) != is.get(*key)) {
             self.keys.entry(key.to_string()).or_default().insert(path.to_owned());
         }
@@ -198,50 +244,63 @@ impl Changes {
         {
             found.extend(key.guards.iter().map(|guard| (Node::Symbol(guard.function), format!("checks `{name}`"))));
         }
-        found.into_iter().for_each(|(node, cause)| self.mark(node, || cause));
+        found.into_iter().for_each(|(node, cause)| self.mark(node, Cause::Uses(cause)));
     }
 
-    /// Files that code may read: by a string with their name, or else because they lie in its package.
-    fn add_files(&mut self, new: &Codebase, paths: &[&String]) {
-        let index = &new.index;
-        let names: FxHashMap<&str, Vec<&String>> =
-            grouped(paths.iter().map(|&it| (paths::file_name(it), it))).into_iter().collect();
-        let is_config = |path: &str| self.keys.values().any(|files| files.contains(path));
-        // A configuration is often chosen by its name alone, as in `model=small`.
-        let stems = grouped(paths.iter().filter(|path| is_config(path)).map(|&it| (paths::stem(it), it)));
-        let mut read: FxHashSet<&String> = paths.iter().copied().filter(|path| is_config(path)).collect();
+    /// Files that code may read: by a string with their name or folder, or else because they lie in its package.
+    fn add_files(&mut self, Codebase { index, config, .. }: &Codebase, paths: &[&String]) {
+        let is_known = |path: &str| {
+            index.data_file(path).is_some_and(|at| config.families.iter().any(|it| it.files.contains(&at)))
+        };
+        // In a configuration file, only a changed value counts.
+        let paths =
+            paths.iter().copied().filter(|path| !is_known(path) || self.config_files.contains(*path)).collect_vec();
+        let mut by_name = FxHashMap::<&str, Vec<&String>>::default();
+        for &path in &paths {
+            let holds_code =
+                index.files.list.iter().any(|source| paths::below(paths::parent(path), &source.path).is_some());
+            // A configuration is often chosen by its name alone, as in `model=small`, and data by its folder.
+            let other = if is_known(path) {
+                Some(paths::stem(path))
+            } else {
+                Some(paths::file_name(paths::parent(path))).filter(|_| !holds_code)
+            };
+            chain([paths::file_name(path)], other).for_each(|name| by_name.entry(name).or_default().push(path));
+        }
+        let mut read: FxHashSet<&String> =
+            paths.iter().copied().filter(|path| self.config_files.contains(*path)).collect();
         for file in index.files.ids().filter(|_| !paths.is_empty()) {
-            for (expr, word) in words(index.module(file)) {
-                let named =
-                    chain(names.get(paths::file_name(word)), stems.get(word).filter(|_| index[file].is_test)).flatten();
-                for &path in named.filter(|path| !is_documentation(path) || index[file].is_test) {
-                    read.insert(path);
-                    self.mark(Node::holding(index, file, expr), || format!("names {path}"));
+            for (expr, text) in strings(index.module(file)) {
+                for word in words(text).map(|word| word.trim_matches(['.', '/'])) {
+                    for &path in by_name.get(paths::file_name(word)).into_iter().flatten() {
+                        let is_whole = paths::without_end(path, word).is_some();
+                        // A plain word counts only where it is all of the string, or a test's setting.
+                        if is_whole || !text.contains(' ') || index[file].is_test {
+                            read.extend(is_whole.then_some(path));
+                            self.mark(Node::holding(index, file, expr), Cause::MayRead(format!("may read {path}")));
+                        }
+                    }
                 }
+            }
+            for (call, path) in compositions(index, file).cartesian_product(self.config_files.first().cloned()) {
+                self.mark(Node::holding(index, file, call), Cause::MayRead(format!("may compose {path}")));
             }
         }
         for &path in paths.iter().filter(|path| !read.contains(*path) || sets_up_project(path)) {
-            let is_package = |folder: &&str| {
-                paths::is_test_folder(folder) || index.files.find(&paths::join(folder, "__init__.py")).is_some()
-            };
+            let is_package = |folder: &&str| paths::is_test_folder(folder) || index.files.package_at(folder).is_some();
             let holds_code = |folder: &&str| index.files.list.iter().any(|it| paths::below(folder, &it.path).is_some());
-            let package = paths::ancestors(path).filter(is_package).find(holds_code);
-            let is_data = (!is_documentation(path) || paths::is_test_folder(paths::parent(path)))
-                && index.data_file(path).is_none_or(|at| new.config.families.iter().all(|it| !it.files.contains(&at)));
-            let Some(folder) = sets_up_project(path).then(|| paths::parent(path)).or(package.filter(|_| is_data))
-            else {
-                self.unread_files.push(path.clone());
-                continue;
-            };
-            for file in index.files.ids().filter(|&file| paths::below(folder, &index[file].path).is_some()) {
-                self.mark(Node::Module(file), || format!("may depend on {path}"));
+            let is_for_people =
+                matches!(paths::extension(path), "md" | "rst") && !paths::is_test_folder(paths::parent(path));
+            let package = paths::ancestors(path)
+                .filter(is_package)
+                .find(holds_code)
+                .filter(|_| !is_for_people && !is_tool_file(path));
+            match sets_up_project(path).then(|| paths::parent(path)).or(package) {
+                Some(folder) => self.mark_folder(index, folder, path),
+                None => self.unread_files.push(path.clone()),
             }
         }
     }
-}
-
-fn is_documentation(path: &str) -> bool {
-    matches!(paths::extension(path), "md" | "rst") || is_tool_file(path)
 }
 
 /// Whether the file says which dependencies are installed, or how tests are run.
@@ -255,5 +314,26 @@ fn on_import(index: &Index, function: SymbolRef) -> Vec<String> {
     let module = index.module(function.file);
     let defaults = index[function].params.iter().filter_map(|param| param.default);
     let calling = defaults.filter(|&default| module.subtree(default).any(|expr| module.as_call(expr).is_some()));
-    index[function].decorators.iter().copied().chain(calling).map(|expr| module.quote(expr)).collect()
+    index[function]
+        .decorators
+        .iter()
+        .copied()
+        .chain(calling)
+        .chain(unbound_names(index, function))
+        .map(|expr| module.quote(expr))
+        .collect()
+}
+
+/// The names in a definition's header that nothing binds, so that importing its module fails.
+fn unbound_names(index: &Index, symbol: SymbolRef) -> Vec<ExprId> {
+    let module = index.module(symbol.file);
+    let is_unbound = |&expr: &ExprId| {
+        module[expr].kind == ExprKind::Name(None)
+            && index.meaning(symbol.file, expr).iter().all(|it| *it == Value::Unknown)
+    };
+    index[symbol]
+        .expr_ids()
+        .filter(|&expr| module[expr].span.end <= index[symbol].header.end)
+        .filter(is_unbound)
+        .collect()
 }

@@ -1,6 +1,6 @@
 //! The configuration files under which a change matters.
 
-use super::changes::Changes;
+use super::changes::{Cause, Changes};
 use super::graph::Node;
 use crate::config::ancestors_of;
 use crate::config::load::Loading;
@@ -33,7 +33,8 @@ pub fn affected_configs(
             let key = family.keys.get(name);
             // The default stands in the base file, or in the schema's source.
             let holds_default = |path: &String| {
-                family.base.map(path_of) == Some(path) || (key.is_some() && language_of(path).is_some())
+                chain(family.base, key.and_then(|key| Some(key.default?.file))).any(|it| path_of(it) == path)
+                    || (key.is_some() && language_of(path).is_some())
             };
             let is_default = files.iter().any(holds_default);
             for &file in &family.files {
@@ -47,7 +48,10 @@ pub fn affected_configs(
             }
         }
     }
-    let changed = changes.nodes.iter().filter(|(_, cause)| cause.is_none());
+    for file in changes.config_files.iter().filter_map(|path| code.index.data_file(path)) {
+        found.entry(file).or_insert_with(|| "changed".to_owned());
+    }
+    let changed = changes.nodes.iter().filter(|(_, cause)| **cause == Cause::Edited);
     let changed = changed
         .filter_map(|(node, _)| if let Node::Symbol(symbol) = *node { Some(symbol) } else { None })
         .collect_vec();

@@ -79,7 +79,6 @@ fn symbols_at(module: &Module, offset: u32) -> impl Iterator<Item = SymbolId> {
 pub enum Reason {
     Runs,
     Calls,
-    Constructs,
     Uses,
     ThroughLibrary,
     MayCall,
@@ -99,7 +98,6 @@ impl Reason {
         match self {
             Reason::Runs => "runs",
             Reason::Calls => "calls",
-            Reason::Constructs => "is built by",
             Reason::Uses => "uses",
             Reason::ThroughLibrary => "has a library call",
             Reason::MayCall => "may call",
@@ -115,6 +113,11 @@ impl Reason {
     /// Whether the code shows it, so that it is no mere precaution.
     pub fn is_derived(self) -> bool {
         self <= Reason::MayCall
+    }
+
+    /// Whether a chain through it says more than one through a precaution does.
+    pub fn is_telling(self) -> bool {
+        self.is_derived() || self == Reason::Imports
     }
 
     /// Whether the link leads nowhere until an object of the target's class can exist.

@@ -1,7 +1,7 @@
 //! Finds the links of the graph, file by file.
 
 use super::graph::{Graph, Link, Node, Reason};
-use super::mentions::Modules;
+use super::mentions::{Mentions, definitions};
 use crate::facts::Codebase;
 use crate::flow::{CONSTRUCTORS, Through, start_of};
 use crate::index::{FileId, Index, SymbolRef, UseKind, Value};
@@ -33,16 +33,17 @@ pub fn graph_of(code @ Codebase { index, .. }: &Codebase) -> Graph {
             members.entry(index[symbol].short_name()).or_default().push(symbol);
         }
     }
-    let modules = Modules::new(index);
+    let mentions = Mentions::new(index);
     let of_file = |file: FileId| {
         let mut finder = Finder { code, index, module: index.module(file), file, members: &members, links: Vec::new() };
         finder.add_calls_and_uses();
         finder.add_unknown_receivers();
+        finder.add_whole_modules();
         finder.add_escapes();
         finder.add_imports();
         finder.add_starts();
         index.symbols(file).for_each(|symbol| finder.add_parts(symbol));
-        finder.links.extend(modules.links_from(file));
+        finder.links.extend(mentions.links_from(file));
         finder.links
     };
     Graph::new(index.files.ids().collect_vec().into_par_iter().flat_map_iter(of_file).collect())
@@ -71,19 +72,17 @@ impl Finder<'_> {
                 Some(_) => Reason::MayCall,
             };
             let (runner, holder) = (self.runner(edge.expr), Node::holding(index, file, edge.expr));
-            self.add(holder, reason, [Node::Symbol(edge.target)], Some(edge.expr));
+            let constructors = CONSTRUCTORS.iter().filter_map(|name| index.method(edge.target, name)).map(Node::Symbol);
+            let is_class = index[edge.target].kind == SymbolKind::Class;
+            let run = if is_class { constructors.collect() } else { vec![Node::Symbol(edge.target)] };
+            self.add(holder, reason, chain(run.clone(), [Node::Symbol(edge.target)]), Some(edge.expr));
             // The call runs for all who import the module, but an object that it makes is in use only where it is read.
-            if runner != holder && index[edge.target].kind == SymbolKind::Class {
-                let constructors = CONSTRUCTORS.iter().filter_map(|name| index.method(edge.target, name));
-                self.add(runner, reason, constructors.map(Node::Symbol), Some(edge.expr));
-            } else if runner != holder {
-                self.add(runner, reason, [Node::Symbol(edge.target)], Some(edge.expr));
-            }
+            self.add(runner, reason, run, Some(edge.expr));
         }
         for usage in index.graph.uses_in_file(file).iter().filter(|usage| usage.kind != UseKind::Call) {
             let from = Node::holding(index, file, usage.expr);
             // A library may act on the annotations of a class or a function that it decorates, or of its own subclass.
-            let is_plain = |own: SymbolRef| {
+            let ignores_annotations = |own: SymbolRef| {
                 let subject = index.parent(own).filter(|_| !index[own].kind.is_definition()).unwrap_or(own);
                 let is_field = subject != own;
                 index.decorator_names(subject).all(|name| !is_field && !is_third_party(name))
@@ -91,7 +90,7 @@ impl Finder<'_> {
             };
             let is_inert = module.language == Language::Python
                 && module.ancestors(usage.expr).last().is_some_and(|whole| index.is_annotation(file, whole))
-                && from.symbol().is_some_and(is_plain);
+                && from.symbol().is_some_and(ignores_annotations);
             if usage.kind == UseKind::Subclassed {
                 let hooks =
                     index.classes_above(usage.target).filter_map(|class| index.files.member(class, SUBCLASS_HOOK));
@@ -113,12 +112,9 @@ impl Finder<'_> {
         let is_known = |value: &Value| !matches!(value, Value::Unknown | Value::Named(_) | Value::Made(_));
         for expr in module.expr_ids() {
             let Some((object, name)) = module.as_attribute(expr) else { continue };
-            if let [Value::Module(other)] = *index.meaning(file, object) {
-                self.add(self.runner(expr), Reason::Implies, fallback_of(index, other, name), Some(expr));
-            }
             let Some(members) = self.members.get(name) else { continue };
-            let is_plain = index.meaning(file, object).iter().any(is_known) || resolved.contains(&expr);
-            if open.contains(&expr) || !is_plain {
+            let is_settled = index.meaning(file, object).iter().any(is_known) || resolved.contains(&expr);
+            if open.contains(&expr) || !is_settled {
                 self.add(
                     Node::holding(index, file, expr),
                     Reason::Name,
@@ -163,35 +159,92 @@ impl Finder<'_> {
 
     /// The class with its ancestors and all that derive from it.
     fn family_of(&self, class: SymbolRef) -> impl Iterator<Item = SymbolRef> {
-        let mut below = vec![class];
-        let mut next = 0..;
-        while let Some(&class) = next.next().and_then(|at| below.get(at)) {
-            let new = self.index.subclasses(class).into_iter().filter(|other| !below.contains(other)).collect_vec();
-            below.extend(new);
+        self.index.classes_above(class).chain(reachable([class], |class| self.index.subclasses(class)))
+    }
+
+    /// A module that is used as a value, as by `getattr(module, name)` or `globals()`, may have any definition taken from it.
+    fn add_whole_modules(&mut self) {
+        let (index, module, file) = (self.index, self.module, self.file);
+        for expr in module.expr_ids().filter(|_| module.language == Language::Python) {
+            let parent = module[expr].parent;
+            let is_globals = module.as_call(expr).is_some_and(|call| module.source(call.callee) == "globals");
+            let other = match *index.meaning(file, expr) {
+                [Value::Module(other)] => other,
+                _ if is_globals => file,
+                _ => continue,
+            };
+            let taken = parent.and_then(|parent| match module[parent].kind {
+                ExprKind::Attribute { name, .. } => Some(module.slice(name)).filter(|_| !is_globals),
+                ExprKind::Index { key, .. } => module.plain_text(key),
+                ExprKind::Call(call) => module.plain_text(module.arg(&module[call], 1, "")?),
+                _ => None,
+            });
+            let targets = match taken {
+                Some("__file__") => vec![Node::Program(other)],
+                Some(name) if parent.is_some_and(|it| module.as_attribute(it).is_some()) => {
+                    fallback_of(index, other, name).into_iter().collect()
+                }
+                _ => definitions(index, other)
+                    .filter(|&it| taken.is_none_or(|name| index[it].name == name))
+                    .map(Node::Symbol)
+                    .collect(),
+            };
+            self.add(Node::holding(index, file, expr), Reason::Name, targets, Some(expr));
         }
-        self.index.classes_above(class).chain(below)
     }
 
     /// The classes, and objects of classes, that are given to a library.
     fn add_escapes(&mut self) {
         let (index, module, file) = (self.index, self.module, self.file);
-        let is_library = |callee: &Value| {
-            callee.external().is_some_and(|name| !stdlib::is_builtin(name) && !name.starts_with("typing"))
+        let is_library = |value: &Value| {
+            value
+                .external()
+                .is_some_and(|name| !name.starts_with("typing") && (!stdlib::is_builtin(name) || name == "dict"))
         };
-        for call in module.calls.iter().filter(|call| index.callees(file, call).iter().any(is_library)) {
-            let values =
-                call.args.iter().flat_map(|arg| module.one_or_many(arg.value)).flat_map(|arg| index.meaning(file, arg));
-            let class_of = |value: &Value| match *value {
-                Value::Instance(class) | Value::Items(class) | Value::Symbol(class) => Some(class),
-                _ => None,
+        let calls = module.calls.iter().flat_map(|call| {
+            let is_taken = index.callees(file, call).iter().any(is_library);
+            let stream = module.keyword_arg(call, "file").filter(|_| module.source(call.callee) == "print");
+            call.args.iter().filter(move |_| is_taken).map(|arg| arg.value).chain(stream)
+        });
+        let is_of_library = |write: &&Write| {
+            module.as_attribute(write.target).is_some_and(|(object, _)| index.external(file, object).is_some())
+        };
+        let assigned = module.writes.iter().filter(is_of_library).filter_map(|write| write.value);
+        for given in calls.chain(assigned).flat_map(|arg| module.one_or_many(arg)) {
+            // A parameter holds what the callers pass.
+            let passed = |(file, expr): (FileId, ExprId)| {
+                let parameter =
+                    index.module(file).as_variable(expr).filter(|_| index.module(file).receiver_class(expr).is_none());
+                let function =
+                    parameter.and_then(|it| index.module(file).as_param(it)).map(|(id, _)| SymbolRef { file, id });
+                let called =
+                    function.map(|it| index.parent(it).filter(|_| index[it].short_name() == "__init__").unwrap_or(it));
+                let usages = called.into_iter().flat_map(|called| index.calls_of(called));
+                usages.flat_map(move |usage| {
+                    index
+                        .arguments(usage)
+                        .filter(move |(it, _)| Some(it.variable) == parameter)
+                        .map(|(_, arg)| (usage.file, arg))
+                })
             };
-            let classes = values.filter_map(class_of).filter(|&class| index[class].kind == SymbolKind::Class);
-            self.add(
-                Node::holding(index, file, call.expr),
-                Reason::Escapes,
-                classes.map(Node::Escaped),
-                Some(call.expr),
-            );
+            for (file, expr) in reachable([(file, given)], passed) {
+                let class_of = |value: &Value| match *value {
+                    Value::Instance(class) | Value::Items(class) | Value::Symbol(class) => Some(class),
+                    _ => None,
+                };
+                let classes = index
+                    .meaning(file, expr)
+                    .iter()
+                    .filter_map(class_of)
+                    .filter(|&it| index[it].kind == SymbolKind::Class);
+                let link = |class| Link {
+                    from: Node::holding(index, file, expr),
+                    to: Node::Escaped(class),
+                    reason: Reason::Escapes,
+                    line: Some(index.module(file).name_line(expr)),
+                };
+                self.links.extend(classes.map(link));
+            }
         }
     }
 
@@ -200,8 +253,8 @@ impl Finder<'_> {
         if module.language != Language::Python {
             return;
         }
-        let package = |folder: &str| index.files.find(&paths::join(folder, "__init__.py"));
-        let above = paths::ancestors(&index[file].path).filter_map(package).find(|&package| package != file);
+        let above =
+            paths::ancestors(&index[file].path).filter_map(|it| index.files.package_at(it)).find(|&it| it != file);
         self.add(Node::Module(file), Reason::Imports, above.map(Node::Module), None);
         for ((import, (location, _)), id) in module.imports.iter().zip(&index[file].imported).zip(0..) {
             let submodules = index.import_meaning(file, ImportId(id)).iter();
@@ -274,7 +327,6 @@ impl Finder<'_> {
         for member in index.files.members(symbol).filter(|&member| !index[member].is_local) {
             let (name, is_function) = (index[member].short_name(), index[member].kind.is_function());
             let reason = match () {
-                _ if CONSTRUCTORS.contains(&name) => Reason::Constructs,
                 _ if name == SUBCLASS_HOOK => continue,
                 _ if is_special(name) || !is_function => Reason::Implies,
                 // Such as a validator, or a callback that a library knows by its decorator.
@@ -335,7 +387,13 @@ impl Finder<'_> {
                 (None, None) => true,
             }
         };
-        let lists_subclasses = |class: SymbolRef| index.module(class.file).text.contains("__subclasses__()");
+        let lists_subclasses = |class: SymbolRef| {
+            let has_own_metaclass = index[class]
+                .bases
+                .iter()
+                .any(|it| it.keyword.is_some() && index.symbol(class.file, it.value).is_some());
+            has_own_metaclass || index.module(class.file).text.contains("__subclasses__()")
+        };
         index[symbol].decorators.iter().any(registers)
             || index.method(symbol, SUBCLASS_HOOK).is_some_and(stores)
             || index.classes_above(symbol).any(lists_subclasses)

@@ -1,6 +1,6 @@
 //! The impact of a change, as data.
 
-use super::changes::{Changed, Changes};
+use super::changes::{Cause, Changed, Changes};
 use super::configs::{AffectedConfig, affected_configs};
 use super::graph::{Link, Node, Reason};
 use super::links::graph_of;
@@ -61,8 +61,8 @@ impl Impact {
         let programs: Vec<_> =
             code.entry_points.programs.par_iter().map(|&file| Node::Program(file)).filter_map(chain_from).collect();
 
-        let callers =
-            backwards(&graph, changes.nodes.keys().copied().take(changes.derived), |link| link.reason.is_derived());
+        let derived = changes.nodes.iter().filter(|(_, cause)| !matches!(cause, Cause::MayRead(_)));
+        let callers = backwards(&graph, derived.map(|(node, _)| *node), |link| link.reason.is_derived());
         let affected = |&node: &Node| {
             let links = successors(callers[&node], |link| callers[&link.to]).collect_vec();
             let (Step { path, symbol, .. }, line) = (step(index, node), node.symbol().map(|symbol| index[symbol].line));
@@ -72,7 +72,7 @@ impl Impact {
             let is_test = node.symbol().map_or(index[node.file()].is_test, |symbol| index.is_test_code(symbol));
             let is_only_started =
                 matches!(node, Node::Tests(_)) || callers[*node].is_some_and(|link| link.reason == Reason::Runs);
-            !is_test && !is_only_started && changes.nodes.get(*node) != Some(&None)
+            !is_test && !is_only_started && changes.nodes.get(*node) != Some(&Cause::Edited)
         };
         let affected = callers
             .keys()
@@ -113,6 +113,11 @@ fn steps(index: &Index, changes: &Changes, start: Node, links: &[Link]) -> Vec<S
         let from = step(index, link.from);
         Step { line: link.line.or(from.line), how: Some(link.reason), ..from }
     };
-    let last = Step { because: changes.nodes.get(&end).cloned().flatten(), ..step(index, end) };
+    let because = if let Some(Cause::Uses(text) | Cause::MayRead(text)) = changes.nodes.get(&end) {
+        Some(text.clone())
+    } else {
+        None
+    };
+    let last = Step { because, ..step(index, end) };
     links.iter().filter(is_shown).map(onward).chain([last]).collect()
 }

@@ -1,6 +1,6 @@
 //! Searches the graph for chains that lead to a change.
 
-use super::graph::{Graph, Link, Node, Reason};
+use super::graph::{Graph, Link, Node};
 use crate::index::{Index, SymbolRef};
 use crate::model::{Form, Language};
 use crate::prelude::*;
@@ -55,7 +55,7 @@ impl<'g> Search<'g> {
             for link in self.graph.from(node).iter().chain(&released).filter(|link| !came_by.contains_key(&link.to)) {
                 match self.precondition(link).filter(|needed| !came_by.contains_key(needed)) {
                     Some(needed) => waiting.entry(needed).or_default().push(*link),
-                    None if link.reason <= Reason::Imports => derived.push_back((link.to, Some(*link))),
+                    None if link.reason.is_telling() => derived.push_back((link.to, Some(*link))),
                     None => assumed.push_back((link.to, Some(*link))),
                 }
             }

@@ -105,6 +105,11 @@ impl Files {
         self.list.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| FileId(at as u32))
     }
 
+    /// The `__init__.py` of a folder.
+    pub fn package_at(&self, folder: &str) -> Option<FileId> {
+        self.find(&paths::join(folder, "__init__.py"))
+    }
+
     /// The module that `dotted` means to code in `folder`.
     pub fn module_named(&self, folder: &str, dotted: &str) -> Option<FileId> {
         let (path, import) =

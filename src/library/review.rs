@@ -10,6 +10,8 @@ use crate::analyze::analyze_source;
 use crate::catalog::source_of;
 use crate::model::{Module, Problem, code_hash_of};
 use crate::prelude::*;
+use crate::source::Project;
+use std::cmp::Ordering;
 
 /// A note under a symbol.
 #[derive(Clone)]
@@ -43,17 +45,22 @@ impl Reviews {
         for (page, stored) in workspace.stored.pages.iter().filter(|(_, stored)| stored.may_have_notes()) {
             let Some(source) = source_of(moved.get(page).unwrap_or(page)) else { continue };
             let Some(summary) = inputs.summary(workspace).sources.get(source) else { continue };
-            for text in stored.versions().iter().filter_map(|text| PageText::parse(text).ok()) {
-                let is_behind = !text.source_hash().is_some_and(|hash| summary.hashes.contains(&hash));
+            let versions = stored.versions();
+            for text in versions.iter().filter_map(|text| PageText::parse(text).ok()) {
+                let is_behind = text.format_1_code().is_some()
+                    || !text.source_hash().is_some_and(|hash| summary.hashes.contains(&hash));
                 let index = is_behind.then(|| &inputs.codebase(workspace).index);
                 let changed = index.and_then(|index| Some(index.module(index.files.find(source)?)));
                 // While the source does not parse, its page stays as it is.
                 let changed = changed.filter(|module| module.problems.is_empty());
-                let subject = Subject { workspace, page, source, text: &text, changed };
+                let subject = Subject { workspace, page, source, text: &text, changed, is_merging: versions.len() > 1 };
                 reviews.extend(text.notes.iter().filter_map(|note| subject.review(note)));
             }
         }
-        Reviews(reviews)
+        // Of a note on both sides of a conflict, it is enough that one side confirmed it.
+        let key = |review: &Review| (review.page.clone(), review.symbol.clone(), review.note.clone());
+        let by_note = grouped(reviews.into_iter().map(|review| (key(&review), review)));
+        Reviews(by_note.into_values().filter_map(|same| same.into_iter().min_by_key(Review::is_due)).collect())
     }
 
     /// The pages and symbols that have a note to review.
@@ -96,6 +103,8 @@ struct Subject<'s> {
     text: &'s PageText<'s>,
     /// The source, if it is not the one that the page describes.
     changed: Option<&'s Module>,
+    /// The text is one side of a conflict, about which the present branch and the files' times say nothing.
+    is_merging: bool,
 }
 
 impl Subject<'_> {
@@ -112,7 +121,7 @@ impl Subject<'_> {
                 let then = (code != module.code_hash).then(|| self.code_when_last_generated(module, symbol));
                 then.flatten().unwrap_or_else(|| present.clone())
             }
-            (None, Some(_)) if recorded == present => recorded,
+            (None, Some(_)) if recorded == present || self.is_merging => recorded,
             (None, Some(module)) => self.code_when_written(module, note, symbol, &present).unwrap_or(recorded),
         };
         Some(Review { page: self.page.to_owned(), symbol: symbol.to_owned(), note: note.hash(), written_for, present })
@@ -151,12 +160,14 @@ impl Subject<'_> {
             // The history is cut off. A stamp that no longer fits still shows that the note was edited.
             return note.stamp.as_ref().map(|_| present.to_owned());
         }
-        let [noted, coded] = [path.as_str(), self.source]
-            .map(|path| project.root.join(path).metadata().and_then(|metadata| metadata.modified()).ok());
         let is_edit = note.stamp.is_some() || !committed.is_empty();
-        match noted > coded || (noted == coded && is_edit) {
-            true => Some(present.to_owned()),
-            false => self.code_at("HEAD", module, symbol).filter(|code| code == present),
-        }
+        let order = page_against_source(project, &path, self.source);
+        (order.is_gt() || (order.is_eq() && is_edit)).then(|| present.to_owned())
     }
+}
+
+/// Whether the page or its source was saved later.
+pub(super) fn page_against_source(project: &Project, page: &str, source: &str) -> Ordering {
+    let saved = |path: &str| project.root.join(path).metadata().and_then(|metadata| metadata.modified()).ok();
+    saved(page).cmp(&saved(source))
 }

@@ -1,10 +1,12 @@
 //! Updates the pages of what is staged or committed, whatever else the work tree holds.
 
 use super::notes::merge::merge_pages;
+use super::review::page_against_source;
 use super::staleness::check::Staleness;
 use super::update::update;
 use super::{Outcome, Policy, Progress, Report, StoredPages, Workspace};
 use crate::analyze::decode_text;
+use crate::catalog::source_of;
 use crate::git::staging::Change;
 use crate::git::{Entry, USUAL_MARKER_SIZE};
 use crate::prelude::*;
@@ -90,7 +92,10 @@ impl<'p> Snapshot<'p> {
             }
             (own, Some(new)) if *own == old_text => Some(new.clone()),
             (Some(own), Some(new)) => {
-                let merged = merge_pages([old_text.as_deref().unwrap_or_default(), own, new], USUAL_MARKER_SIZE);
+                let is_later =
+                    |source| page_against_source(&self.workspace.project, &real.path_of(name), source).is_gt();
+                let versions = [old_text.as_deref().unwrap_or_default(), own, new];
+                let merged = merge_pages(versions, USUAL_MARKER_SIZE, source_of(name).is_some_and(is_later));
                 merged.filter(|merged| !merged.has_conflicts).and_then(|merged| String::from_utf8(merged.bytes).ok())
             }
             _ => None,

@@ -199,5 +199,6 @@ pub fn line_key(line: &str) -> String {
     let text = line.strip_prefix("- ").or(line.strip_prefix("* ")).or(unnumbered).unwrap_or(line);
     let mut parts = text.split("][");
     let unlabelled = chain(parts.next(), parts.map(|part| part.split_once(']').map_or(part, |(_, rest)| rest)));
-    unlabelled.flat_map(str::chars).filter(|&c| !c.is_whitespace() && !"\\*_[]".contains(c)).collect()
+    let kept = unlabelled.flat_map(str::chars).filter(|&c| !c.is_whitespace() && !"\\[]".contains(c));
+    kept.map(|c| if c == '_' { '*' } else { c }).collect()
 }

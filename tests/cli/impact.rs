@@ -270,3 +270,27 @@ Text.
     project.write("report.md", "Anything else.");
     project.run(&post).exits(2);
 }
+
+#[test]
+fn code_that_is_reached_in_roundabout_ways_is_followed() {
+    let files = "--- app/__init__.py\n--- app/io.py\nimport json\ndef load(x):\n    json.load(x)\n--- app/m.py\ndef f():\n    return 1\nclass R:\n    def read(self):\n        return 1\nif __name__ == '__main__':\n    f()\n--- conf/model.yaml\n_target_: app.m.R\n--- tests/test_other.py\ndef test_other():\n    assert 'my app is fine'\n--- tests/test_it.py\nimport pytest, hydra, importlib, subprocess";
+    for body in [
+        "from app import m; getattr(m, name)()",
+        "pytest.importorskip('app.m').f()",
+        "importlib.import_module(f'app.{name}').f()",
+        "subprocess.run(['python', '-c', 'from app.m import f; f()'])",
+        "from app import m; subprocess.run(['python', m.__file__])",
+        "from app import io, m; io.load(m.R())",
+        "from app import m; print(file=m.R())",
+        "hydra.utils.instantiate(hydra.compose('model'))",
+    ] {
+        let project = Sandbox::repo(&format!("{files}\ndef test_it(name):\n    {body}"));
+        project.sh("sed -i 's/return 1/return 2/' app/m.py");
+        assert_eq!(tests(&project, ""), "it", "{body}");
+        project.sh("rm app/m.py");
+        assert_eq!(tests(&project, ""), "it", "{body}");
+    }
+    let project = Sandbox::repo(APP);
+    project.sh("rm tests/conftest.py");
+    assert_eq!(tests(&project, ""), "dense events page program session");
+}

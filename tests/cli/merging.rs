@@ -127,7 +127,7 @@ fn without_libdoc_git_merges_pages_as_text() {
 fn init_marks_the_pages_and_covers_new_modules() {
     let project = Sandbox::repo(&format!("{SHOP}--- .gitattributes\n*.png binary"));
     project.sh("libdoc init && libdoc init && libdoc generate --all");
-    assert_eq!(project.read(".gitattributes").lines().count(), 4);
+    assert_eq!(project.read(".gitattributes").lines().count(), 5);
     let attributes = project.sh(&format!("git check-attr -a {PAGE}")).stdout;
     assert_has(&attributes, &["linguist-generated: true", "merge: libdoc"]);
     project.add("--- src/shop/tax.py\ndef rate(): ...");

@@ -97,3 +97,25 @@ fn the_notes_gate_finds_a_dead_link_in_a_note_of_a_stale_page() {
     project.replace(PAGE, "On no symbol.", "See [this](gone.md).");
     assert_has(&project.run("libdoc check --gate notes").exits(1).stdout, &["dead link to gone.md"]);
 }
+
+#[test]
+fn a_note_that_is_edited_but_not_staged_stays_confirmed() {
+    let project = with_notes();
+    project.replace(CART, "return 0", "return 1");
+    project.sh("libdoc hooks install --pre-commit && git add src && touch -d '1 minute ago' src/shop/cart.py");
+    project.replace(PAGE, "On total.", "Always one.");
+    project.sh("git commit -qm code");
+    assert_due(&project, &[]);
+}
+
+#[test]
+fn a_note_that_came_through_a_conflict_is_flagged() {
+    let project = Sandbox::documented(SHOP);
+    project.sh("git switch -qc side");
+    project.replace(PAGE, "Add up the prices.\n", &format!("Add up the prices.\n{}\n", note("Zero.")));
+    project.sh("git commit -qam note && git switch -q main");
+    project.replace(CART, "prices.\"\"\"\n    return 0", "lot.\"\"\"\n    return 1");
+    project.run("libdoc update && git commit -qam code && git merge side").exits(1);
+    project.sh("libdoc update && git commit -qam merge");
+    assert_due(&project, &["total"]);
+}

@@ -399,7 +399,3 @@ impl Field {
         }
     }
 }
-
-fn capitalised(word: &str) -> String {
-    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
-}

@@ -9,14 +9,18 @@ use crate::model::code_hash_of;
 use crate::prelude::*;
 
 /// `texts` are the base, ours and theirs. None unless both sides are pages whose hand edits fit together.
-pub fn merge_pages(texts: [&str; 3], marker_size: u16) -> Option<Merged> {
+/// `are_ours_current` says that the notes which our side added or edited were written for the merged code.
+pub fn merge_pages(texts: [&str; 3], marker_size: u16, are_ours_current: bool) -> Option<Merged> {
     let [base, ours, theirs] = texts.map(PageText::parse);
     let pages = [base.or_else(|_| PageText::parse("")).ok()?, ours.ok()?, theirs.ok()?];
     pages[1..].iter().all(|page| page.marker.as_ref().is_some_and(|marker| marker.format <= FORMAT)).then_some(())?;
     let is_marker_last = texts[1].trim_end().lines().next_back().is_some_and(|line| line.starts_with(OPENING));
     let (marker, body) = merge_generated(&pages)?;
     let page = Fresh::of_text(marker, &body, is_marker_last);
-    let (mut notes, has_conflicts) = merge_notes(pages.each_ref().map(stamped_notes), marker_size);
+    let mut versions = pages.each_ref().map(stamped_notes);
+    let is_new = |note: &&mut Note| pages[0].notes.iter().all(|old| old.hash() != note.hash());
+    versions[1].iter_mut().filter(|note| are_ours_current && is_new(note)).for_each(|note| note.stamp = None);
+    let (mut notes, has_conflicts) = merge_notes(versions, marker_size);
     for note in &mut notes {
         let described = note.symbol().map(|symbol| code_hash_of(page.fingerprints(), symbol));
         note.stamp.take_if(|stamp| described.as_ref() == Some(&stamp.code));

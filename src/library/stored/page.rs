@@ -87,6 +87,9 @@ impl Stored {
 
     /// Both sides if it has a merge conflict, and else its text.
     pub fn versions(&self) -> Vec<Cow<'_, str>> {
+        if let Stored::Unmerged { versions, .. } = self {
+            return versions.iter().map(Cow::from).collect();
+        }
         match self.text().contains("<<<<<<< ").then(|| self.condition()) {
             Some(Condition::Conflicted(sides)) => sides.map(Cow::from).into(),
             _ => vec![self.text().into()],
