@@ -2,7 +2,7 @@ use super::show::from_root;
 use super::{Context, Format, Status};
 use crate::catalog::{page_of, source_of};
 use crate::library::review::{Review, Reviews};
-use crate::model::outer_name;
+use crate::model::is_within;
 use crate::prelude::*;
 use crate::query::{Scope, Subject, code_named};
 use serde_json::json;
@@ -46,10 +46,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
                 continue;
             }
         };
-        let is_meant = |review: &&&Review| {
-            let mut names = successors(Some(review.symbol.as_str()), |name| outer_name(name));
-            review.page == page && symbol.is_none_or(|symbol| names.contains(&symbol))
-        };
+        let is_meant =
+            |review: &&&Review| review.page == page && symbol.is_none_or(|symbol| is_within(&review.symbol, symbol));
         let meant = due.iter().filter(is_meant).collect_vec();
         if meant.is_empty() {
             console.note(format_args!("{typed} has no note to review"));

@@ -62,7 +62,7 @@ impl Pair<'_> {
         let mut changes = module_changes(&old, &new);
         // A name that is no longer defined here may still be offered here.
         for (&name, declaration) in &old.declarations {
-            let own = self.new.symbols(self.after).find(|&symbol| self.new[symbol].name == name);
+            let own = self.new.symbols_named(self.after, name).next();
             let is_alias =
                 own.is_some_and(|own| declaration.kind.is_definition() && !self.new[own].kind.is_definition());
             let target = export(self.new, self.after, name)

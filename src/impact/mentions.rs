@@ -73,7 +73,9 @@ impl<'i> Mentions<'i> {
     /// The files that `word` can mean, and what follows a module's name in it.
     fn named_by<'w>(&self, word: &'w str) -> Option<(Vec<FileId>, &'w str)> {
         let index = self.index;
-        if word.ends_with(".py") {
+        if word == "__init__.py" {
+            return None;
+        } else if word.ends_with(".py") {
             let (namesakes, path) = (self.modules.get(paths::file_name(word))?, word.trim_start_matches(['.', '/']));
             let exact = namesakes.iter().copied().filter(|&file| paths::without_end(&index[file].path, path).is_some());
             return Some((
@@ -112,7 +114,9 @@ impl<'i> Mentions<'i> {
         let attributes = module.expr_ids().filter_map(|expr| Some(module.as_attribute(expr)?.1));
         let taken: FxHashSet<&str> =
             attributes.chain(module.imports.iter().filter_map(|it| it.name.as_deref())).collect();
-        let starts_programs = module.imports.iter().any(|import| import.module == "subprocess");
+        let imports = |names: &[&str]| module.imports.iter().any(|import| names.contains(&import.module.as_str()));
+        let (starts_programs, loads_files) =
+            (imports(&["subprocess"]), imports(&["importlib.util", "importlib", "runpy"]));
         for (expr, text) in strings(module) {
             let (from, offset) = (Node::holding(index, file, expr), module.start_of(expr));
             let is_test = index[file].is_test || module.is_test_at(offset);
@@ -123,7 +127,7 @@ impl<'i> Mentions<'i> {
                 let is_meant = if is_test || starts_programs {
                     is_dotted || BEFORE_MODULE.contains(&before)
                 } else {
-                    is_dotted && text == word
+                    is_dotted && text == word && (loads_files || !word.ends_with(".py"))
                 };
                 let found = match text.strip_prefix(word).filter(|rest| word.ends_with('.') && rest.starts_with('{')) {
                     Some(_) => Some((index.files.ids().filter(|&it| index[it].name.starts_with(word)).collect(), "")),

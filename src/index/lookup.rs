@@ -178,6 +178,11 @@ impl Index {
         imported.or(declared).or_else(|| Some(self.line_of(first_use()?)))
     }
 
+    /// The symbols of `file` with this name, of which overloads and setters make several.
+    pub fn symbols_named(&self, file: FileId, name: &str) -> impl Iterator<Item = SymbolRef> {
+        self.symbols(file).filter(move |&symbol| self[symbol].name == name)
+    }
+
     /// The symbols of `file`, local ones aside.
     pub fn symbols(&self, file: FileId) -> impl Iterator<Item = SymbolRef> + '_ {
         self.module(file).symbol_ids().map(move |id| SymbolRef { file, id }).filter(|&symbol| !self[symbol].is_local)

@@ -1,6 +1,6 @@
 //! Hashes of the parts of a source, so that no line of a page depends on the whole of it.
 
-use super::outer_name;
+use super::is_within;
 use crate::prelude::*;
 
 /// The hashes of the symbols of one name, or of one other statement at module level. A class's leave out its methods.
@@ -18,12 +18,6 @@ pub struct Fingerprint {
     pub continues_paragraph: bool,
 }
 
-impl Fingerprint {
-    pub fn is_within(&self, symbol: &str) -> bool {
-        successors(Some(self.name.as_str()), |name| outer_name(name)).contains(&symbol)
-    }
-}
-
 /// The first `digits` hexadecimal digits of a hash of `text`.
 pub fn hash_digits(text: &str, digits: usize) -> String {
     blake3::hash(text.as_bytes()).to_hex()[..digits].to_owned()
@@ -36,7 +30,8 @@ pub fn source_hash(fingerprints: &[Fingerprint]) -> String {
 
 /// A hash of the code of `symbol` and its members. Empty if there is no such symbol.
 pub fn code_hash_of(fingerprints: &[Fingerprint], symbol: &str) -> String {
-    let parts = fingerprints.iter().filter(|part| part.is_within(symbol)).map(|part| &part.code).sorted().join(" ");
+    let parts =
+        fingerprints.iter().filter(|part| is_within(&part.name, symbol)).map(|part| &part.code).sorted().join(" ");
     optional(!parts.is_empty(), hash_digits(&parts, 8))
 }
 

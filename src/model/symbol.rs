@@ -175,3 +175,8 @@ pub fn short_name(name: &str) -> &str {
 pub fn outer_name(name: &str) -> Option<&str> {
     name.rsplit_once('.').or(name.rsplit_once("::")).map(|(outer, _)| outer)
 }
+
+/// Whether the qualified `name` is `outer`, or lies within it.
+pub fn is_within(name: &str, outer: &str) -> bool {
+    successors(Some(name), |name| outer_name(name)).contains(&outer)
+}

@@ -5,12 +5,12 @@
 
 use super::marker::{decoded, encoded};
 use super::text::heading_of;
-use crate::markdown::{Normalised, Token, tokenise};
+use crate::markdown::{Fences, Normalised, Token, tokenise};
 use crate::model::{Fingerprint, hash_digits};
 use crate::page::SOURCE_LABEL;
 use crate::prelude::*;
 use crate::store::cache::{Digest, digest_of};
-use pulldown_cmark::{Event, Parser, Tag};
+use pulldown_cmark::Parser;
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -116,9 +116,14 @@ impl<'b> Part<'b> {
     /// Below an entry's signature, where no line next to it changes with other files. Otherwise at the end.
     fn comment_offset(&self, body: &str) -> usize {
         let text = &body[self.range.clone()];
-        let is_code = |(event, _): &(Event, _)| matches!(event, Event::Start(Tag::CodeBlock(_)));
-        let signature = self.symbol.and_then(|_| Parser::new(text).into_offset_iter().find(is_code));
-        self.range.start + text[..signature.map_or(text.len(), |(_, range)| range.end)].trim_end().len()
+        let (mut fences, mut end) = (Fences::default(), 0);
+        for line in text.split_inclusive('\n') {
+            end += line.len();
+            if fences.is_code(line) && fences.closing().is_none() && self.symbol.is_some() {
+                break;
+            }
+        }
+        self.range.start + text[..end].trim_end().len()
     }
 }
 

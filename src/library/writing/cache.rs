@@ -15,8 +15,8 @@ struct Record {
     inputs: Digest,
     /// The page's facts, the catalog and the templates.
     facts: Digest,
-    /// The page's generated text, which a formatter or a note leaves the same.
-    identity: Digest,
+    /// The page's generated text, which a formatter or a note leaves the same. Only taken of a page whose bytes differ.
+    identity: Option<Digest>,
     /// Its bytes, by which most pages are recognised without being parsed.
     bytes: Digest,
 }
@@ -36,7 +36,9 @@ pub fn print_changed<'p, T: Send>(
     let shared = digest_of(&(inputs.digest, renderer.templates_hash, &stored.measurements, pages, places));
     let is_on_disk = |page: &String, record: &Record| match stored.pages.get(page) {
         Some(Stored::Text(text)) if digest_of(text) == record.bytes => true,
-        Some(other) => matches!(other.condition(), Condition::Intact(text) if identity(&text) == Some(record.identity)),
+        Some(other) => {
+            matches!(other.condition(), Condition::Intact(text) if record.identity.is_some() && identity(&text) == record.identity)
+        }
         None => false,
     };
     let (mut unchanged, doubtful): (Vec<_>, Vec<_>) = wanted.into_par_iter().partition_map(|(page, paired)| {
@@ -60,8 +62,9 @@ pub fn print_changed<'p, T: Send>(
             return Ok(Some((page, Record { inputs, ..old }, None)));
         }
         let fresh = writer.render(page, &page_facts)?;
-        let record =
-            Record { inputs, facts, identity: fresh.identity(), bytes: digest_of(&compose(&fresh, &[], "\n").text) };
+        let text = compose(&fresh, &[], "\n").text;
+        let identity = stored.pages.get(page).filter(|old| old.text() != text).map(|_| fresh.identity());
+        let record = Record { inputs, facts, identity, bytes: digest_of(&text) };
         Ok(Some((page, record, Some(act(&writer, page, fresh)))))
     };
     let printed: Vec<_> = doubtful.into_par_iter().with_max_len(1).map(print).collect::<Result<_>>()?;
