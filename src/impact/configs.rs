@@ -55,18 +55,23 @@ pub fn affected_configs(
     let changed = changed
         .filter_map(|(node, _)| if let Node::Symbol(symbol) = *node { Some(symbol) } else { None })
         .collect_vec();
-    if let Some(files) = programs.iter().find_map(|&program| running_under(code, profiles, program, &changed)) {
+    if let Some(files) = programs
+        .iter()
+        .find_map(|&program| running_under(code, profiles, program, &changed, |file| !found.contains_key(&file)))
+    {
         files.into_iter().for_each(|(file, because)| _ = found.entry(file).or_insert(because));
     }
     found.into_iter().map(|(file, because)| AffectedConfig { path: path_of(file).clone(), because }).collect()
 }
 
-/// The files under which the program can run one of `changed`. None if it reads no configuration, or never gets there.
+/// Of the files that `is_open` accepts, those under which the program can run one of `changed`.
+/// None if it reads no configuration, or never gets there.
 fn running_under(
     code: &Codebase,
     profiles: &[Profile],
     entry: FileId,
     changed: &[SymbolRef],
+    is_open: impl Fn(usize) -> bool,
 ) -> Option<Vec<(usize, String)>> {
     let Codebase { index, config, calls, .. } = code;
     let program = Program::new(index, calls, &start_of(index, Some(entry).filter(|_| !changed.is_empty())?));
@@ -81,5 +86,6 @@ fn running_under(
         let live = reached.iter().find(|symbol| !off.contains_key(*symbol))?;
         Some((file, format!("{} can then run `{}`", index[entry].path, index[*live].name)))
     };
-    Some(config.families[family].files.par_iter().map_init(Trees::default, check).flatten().collect())
+    let files = config.families[family].files.iter().copied().filter(|&file| is_open(file)).collect_vec();
+    Some(files.par_iter().map_init(Trees::default, check).flatten().collect())
 }

@@ -186,10 +186,7 @@ fn heading_html(heading: &Heading, words: String) -> String {
 fn paragraph_class(inner: &[Event]) -> Option<&'static str> {
     match inner {
         [Event::Start(Tag::Strong), Event::Text(label), ..] if &**label == "Contents:" => Some("contents"),
-        // The link, and its checksum.
-        [Event::Html(_), Event::Text(label), Event::Html(_), Event::Html(_)] if &**label == "source" => {
-            Some("to-source")
-        }
+        [Event::Html(_), Event::Text(label), Event::Html(_)] if &**label == "source" => Some("to-source"),
         _ if inner.iter().any(|event| matches!(event, Event::Html(html) if &**html == "<details>")) => {
             Some("paragraph")
         }

@@ -175,8 +175,7 @@ impl Staleness {
     pub fn preview(&self, workspace: &Workspace) -> Result<BTreeMap<String, String>> {
         let (saver, stored) =
             (Saver::new(workspace, Policy::LeaveAlone, true).stamping(self.reviews.clone()), &workspace.stored);
-        let mut writer = PageWriter::new(workspace, self.inputs.codebase(workspace), self.afterwards.clone());
-        writer.catalog.has_line_links = true;
+        let writer = PageWriter::new(workspace, self.inputs.codebase(workspace), self.afterwards.clone()).for_display();
         let moves = self.orphans.iter().filter_map(|orphan| Some((orphan.moved_to.as_ref()?, &orphan.page)));
         let origins: FxHashMap<&String, &String> = moves.collect();
         let is_kept = |page: &String| self.stale.iter().any(|stale| stale.page == *page && stale.fresh.is_none());

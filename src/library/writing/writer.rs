@@ -21,6 +21,8 @@ pub struct PageWriter<'w> {
     listing: Listing<'w>,
     renderer: &'w Renderer,
     settings: &'w Settings,
+    /// False for pages that are never stored.
+    has_checksums: bool,
 }
 
 impl<'w> PageWriter<'w> {
@@ -34,7 +36,12 @@ impl<'w> PageWriter<'w> {
         let sources = index.files.list.iter().map(|source| &*source.path).collect();
         let (measurements, has_line_links) = (&stored.measurements, project.settings.line_links);
         let catalog = Catalog { pages, sources, measurements, root, output, has_line_links };
-        PageWriter { code, catalog, listing, renderer, settings: &project.settings }
+        PageWriter { code, catalog, listing, renderer, settings: &project.settings, has_checksums: true }
+    }
+
+    /// For pages that are only shown, as on the site. They link to lines.
+    pub fn for_display(self) -> Self {
+        PageWriter { catalog: Catalog { has_line_links: true, ..self.catalog }, has_checksums: false, ..self }
     }
 
     /// None if what the page documents is gone. Of the `--with` paths in `paired`, those that still exist are kept.
@@ -70,7 +77,10 @@ impl<'w> PageWriter<'w> {
         let PageFacts::Module(facts) = facts else { return Ok(Fresh::new(marker, &body, &[], page == catalog::LLMS)) };
         marker.paired = facts.pairings.iter().map(|pairing| pairing.other.path.to_owned()).collect();
         marker.is_partial = !facts.problems.is_empty();
-        let mut fresh = Fresh::new(marker, &body, facts.fingerprints, false);
+        let mut fresh = match self.has_checksums {
+            true => Fresh::new(marker, &body, facts.fingerprints, false),
+            false => Fresh::of_text(marker, &body, false),
+        };
         facts.code_hash.clone_into(&mut fresh.code);
         Ok(fresh)
     }
