@@ -20,7 +20,8 @@ EXAMPLE = re.compile(r"^\*\*(Runnable|Excerpt).*\n\n(`{3,})python\n((?:.*\n)*?)\
 def main(root: str) -> int:
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join([".", "src"]), "PYTHONDONTWRITEBYTECODE": "1"}
     parsed = ran = failed = 0
-    for page in sorted((Path(root) / "Library").rglob("*.md")):
+    pages = sorted((Path(root) / "Library").rglob("*.py.md"))
+    for page in pages:
         for mark, _, code in EXAMPLE.findall(page.read_text()):
             ast.parse(code, str(page))
             parsed += 1
@@ -31,7 +32,8 @@ def main(root: str) -> int:
                 if result.returncode:
                     failed += 1
                     print(f"{page}:\n{code}\n{result.stderr}")
-    print(f"{parsed} examples parse; of {ran} marked as runnable, {failed} failed")
+    with_one = sum("\n**Runnable" in page.read_text() for page in pages)
+    print(f"{parsed} examples parse; of {ran} marked as runnable, {failed} failed; {with_one} of {len(pages)} pages have one")
     return 1 if failed or not ran else 0
 
 

@@ -114,16 +114,16 @@ pub fn fingerprints(module: &Module) -> Vec<Fingerprint> {
     {
         first.doc.push_str(doc);
     }
-    let hash = |text: &str, digits| optional(!text.is_empty(), hash_digits(text, digits));
+    let hash = |text: &str, digits| optional(!text.is_empty(), short_hash(text, digits));
     let mut is_after_import = true;
     let fingerprint = |(part, Texts { code, doc, text }): (Part, Texts)| {
         let is_import = ["import ", "from ", "use ", "pub use "].iter().any(|word| code.trim_start().starts_with(word));
         let is_apart = std::mem::replace(&mut is_after_import, is_import) || is_import || text.starts_with('\n');
         Fingerprint {
             name: if let Part::Symbol(name) = part { name.to_owned() } else { String::new() },
-            code: hash(&code, 8),
-            doc: hash(&doc, 4),
-            text: hash(&text, 8),
+            code: hash(&code, 4),
+            doc: hash(&doc, 3),
+            text: hash(&text, 4),
             continues_paragraph: !is_apart,
         }
     };

@@ -3,6 +3,7 @@
 mod decode;
 pub mod docstring;
 mod fingerprints;
+pub mod guides;
 pub mod hydra_value;
 mod mentions;
 pub mod python;
@@ -14,9 +15,9 @@ mod toml;
 pub mod yaml;
 
 pub use decode::decode_text;
-pub use mentions::find_mentions;
+pub use mentions::{find_mentions, first_command};
 pub use readme::introduction;
-pub use remarks::attached_comment;
+pub use remarks::{attached_comment, step_comment};
 
 use crate::model::{Block, BlockKind, DataFile, Language, Module, Problem, Span};
 use crate::prelude::*;

@@ -5,7 +5,7 @@ use serde_json::json;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A name, part of one, or words from a docstring or note
+    /// A name, part of one, or words from a docstring, note, guide or YAML file
     #[arg(required = true)]
     query: Vec<String>,
     /// How many results to print

@@ -2,7 +2,6 @@
 
 mod change;
 mod config;
-mod exports;
 mod interface;
 mod modules;
 

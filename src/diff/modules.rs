@@ -2,9 +2,9 @@
 
 use super::change::ChangeKind::*;
 use super::change::{Change, FileChange};
-use super::exports::{Audience, Export, audience, export, reexports};
 use super::interface::{module_changes, symbol_changes};
 use crate::facts::{Declaration, Interface};
+use crate::index::exports::{Audience, Export, audience, export, reexports};
 use crate::index::{FileId, Index, SourceFile, SymbolRef};
 use crate::markdown::code;
 use crate::model::{Diagnostic, Difference, differences};

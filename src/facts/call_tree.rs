@@ -8,10 +8,11 @@ use crate::facts::prelude::*;
 use crate::flow::Edge;
 use std::collections::VecDeque;
 
-const MOST_TREES: usize = 3;
-const MOST_LINES: usize = 30;
-const MOST_CHILDREN: usize = 24;
+const MOST_TREES: usize = 1;
+const MOST_LINES: usize = 12;
+const MOST_CHILDREN: usize = 8;
 const DEEPEST: usize = 5;
+const FEWEST_CALLS: usize = 3;
 /// A call with more possible targets than this gets one line for all of them.
 const MOST_TARGETS: usize = 3;
 
@@ -72,11 +73,20 @@ pub(super) fn call_trees<'c>(cx: &Context<'c>) -> Vec<CallTree<'c>> {
     };
     let mut roots: Vec<SymbolRef> = cx.callables().filter(is_entry).collect();
     let is_key_symbol = |root: SymbolRef| cx.ranked.iter().take(5).any(|&top| top == index.top_level(root));
-    roots.sort_by_cached_key(|&root| (index[root].name != "main", !is_key_symbol(root), Reverse(reach(cx, root))));
+    let is_called_from_outside =
+        |root: SymbolRef| cx.code.calls.callers(root).any(|it| it.file != cx.file && !index[it.file].is_test);
+    roots.sort_by_cached_key(|&root| {
+        (index[root].name != "main", !is_key_symbol(root), !is_called_from_outside(root), Reverse(reach(cx, root)))
+    });
     let (mut expanded, mut trees) = (FxHashSet::default(), Vec::new());
     for root in roots.into_iter().take(4 * MOST_TREES) {
         if trees.len() < MOST_TREES && !expanded.contains(&root) {
-            trees.push(grow(cx, root, &mut expanded, MOST_LINES / (1 + trees.len())));
+            let tree = grow(cx, root, &mut expanded, MOST_LINES / (1 + trees.len()));
+            // The root's entry lists its own calls, so a tree must go deeper or say when they happen.
+            let is_deep = tree[1..].iter().any(|node| !node.children.is_empty());
+            let says_when = tree.iter().any(|node| !node.site.conditions.branches.is_empty());
+            let is_chosen = tree.iter().any(|node| node.site.route.choice.is_some()) || !tree[0].unknown.is_empty();
+            trees.extend((is_chosen || says_when || (tree.len() > FEWEST_CALLS && is_deep)).then_some(tree));
         }
     }
     trees

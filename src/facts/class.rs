@@ -1,6 +1,6 @@
 //! A class, or a type or trait with its `impl` blocks. Each language fills the fields that it has.
 
-use super::docs::{Doc, Passage};
+use super::docs::{Doc, DocReference, Passage};
 use super::function::{Expression, FunctionFacts};
 use crate::facts::prelude::*;
 
@@ -13,12 +13,13 @@ pub struct ClassFacts<'c> {
     /// For a class that a call makes, the called function as written.
     pub made_by: Option<String>,
     pub prose: Vec<Passage<'c>>,
+    pub references: Vec<DocReference<'c>>,
     /// The docstring's sections, other than prose and attributes.
     pub doc: Docstring,
     /// The parameters of an `__init__` that is made from the fields, as code.
     pub constructor: Option<Vec<String>>,
     pub attributes: Vec<Attribute<'c>>,
-    /// Each ancestor in the repository, with the methods that the class inherits from it.
+    /// Each ancestor in the repository, with the methods and attributes that the class inherits from it.
     pub ancestors: Vec<(SymbolName<'c>, Vec<SymbolName<'c>>)>,
     /// The type that the `impl` blocks are for, if another file defines it.
     pub defined_as: Option<SymbolName<'c>>,

@@ -1,10 +1,13 @@
 //! Everything that facts are derived from, and the names by which they refer to it.
 
 use super::evidence::*;
+use super::hidden_uses::SpelledNames;
 use super::outline::Outline;
+use super::python::guides::GuideExamples;
 use super::reference::ReferenceLayout;
 use crate::config::{Config, ConfigFiles};
 use crate::flow::{CallGraph, EntryPoints};
+use crate::index::exports::PublicNames;
 use crate::index::{FileId, Index, SymbolRef, Use, Value};
 use crate::jax::sharding::ShardingConfig;
 use crate::settings::Settings;
@@ -21,6 +24,9 @@ pub struct Codebase {
     pub sharding: Option<ShardingConfig>,
     outlines: Vec<OnceLock<Outline>>,
     reference: OnceLock<ReferenceLayout>,
+    spelled_names: OnceLock<SpelledNames>,
+    public_names: OnceLock<PublicNames>,
+    guide_examples: OnceLock<GuideExamples>,
 }
 
 impl Codebase {
@@ -36,7 +42,32 @@ impl Codebase {
                 rayon::join(configure, || (Tests::new(&index, calls), EntryPoints::new(&index, calls)))
             });
         let outlines = index.files.ids().map(|_| OnceLock::new()).collect();
-        Codebase { sharding, index, calls, entry_points, config, tests, outlines, reference: OnceLock::new() }
+        let (reference, spelled_names, public_names, guide_examples) = Default::default();
+        Codebase {
+            sharding,
+            index,
+            calls,
+            entry_points,
+            config,
+            tests,
+            outlines,
+            reference,
+            spelled_names,
+            public_names,
+            guide_examples,
+        }
+    }
+
+    pub(super) fn spelled_names(&self) -> &SpelledNames {
+        self.spelled_names.get_or_init(|| SpelledNames::new(&self.index))
+    }
+
+    pub fn public_names(&self) -> &PublicNames {
+        self.public_names.get_or_init(|| PublicNames::new(&self.index))
+    }
+
+    pub(super) fn guide_examples(&self) -> &GuideExamples {
+        self.guide_examples.get_or_init(|| GuideExamples::new(&self.index))
     }
 
     pub fn reference(&self) -> &ReferenceLayout {

@@ -4,6 +4,8 @@ use crate::facts::prelude::*;
 #[derive(PartialEq, Eq, Hash, Serialize)]
 pub enum Branch {
     Test(Term),
+    /// A `cfg` attribute on a statement or a block.
+    Gate(String),
     /// An exception handler, with the types that it catches. None catches all.
     Handler(Option<String>),
     Case {
@@ -31,16 +33,28 @@ impl Conditions {
             }),
             _ => module.term(condition).map(Branch::Test),
         };
-        Conditions { language: module.language, branches: conditions.iter().filter_map(branch).collect() }
+        let branches = module.without_implied(conditions).iter().filter_map(branch).collect();
+        Conditions { language: module.language, branches }
+    }
+
+    /// With the gates around `offset` inside its function.
+    pub(super) fn at(module: &Module, offset: u32, conditions: &[Condition]) -> Conditions {
+        let start = module.owner_at(offset).map_or(offset, |function| module[function].header.end);
+        let inside = slice_by_key(&module.gates, (start, offset + 1), |gate| gate.span.start);
+        let gates =
+            inside.iter().filter(|gate| offset < gate.span.end).map(|gate| Branch::Gate(gate.condition.clone()));
+        let mut found = Conditions::new(module, conditions);
+        found.branches.splice(..0, gates);
+        found
     }
 
     pub(super) fn of_block(module: &Module, block: BlockId) -> Conditions {
         Conditions::new(module, &module.conditions(block))
     }
 
-    /// The tests as one expression, without those in the first `skipped` branches.
-    pub fn conjunction(&self, skipped: usize) -> Option<String> {
-        let branches = self.branches[skipped..].iter();
+    /// The tests of some of the branches, as one expression.
+    pub fn conjunction(&self, range: impl std::slice::SliceIndex<[Branch], Output = [Branch]>) -> Option<String> {
+        let branches = self.branches[range].iter();
         Term::all(
             self.language,
             branches.filter_map(|branch| if let Branch::Test(term) = branch { Some(term) } else { None }),

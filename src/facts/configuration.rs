@@ -10,7 +10,7 @@ use crate::facts::prelude::*;
 use crate::index::{Access, EnvironmentUse};
 
 /// With more keys than this, they are ranked. Up to here they stay in source order.
-const MOST_UNRANKED_KEYS: usize = 14;
+const MOST_UNRANKED_KEYS: usize = 10;
 const MOST_KEYS_IN_EXAMPLE: usize = 2;
 
 #[derive(Default, Serialize)]
@@ -71,6 +71,7 @@ pub struct FeatureGate<'c> {
 
 #[derive(Serialize)]
 pub struct Flag<'c> {
+    /// None for a subcommand itself.
     pub names: Vec<String>,
     /// The path of each command that takes it. The program's own path is empty.
     pub commands: Vec<Vec<String>>,
@@ -78,6 +79,8 @@ pub struct Flag<'c> {
     pub default: Option<String>,
     pub choices: Option<String>,
     pub help: Option<String>,
+    /// The environment variable that stands in for it.
+    pub variable: Option<String>,
     pub place: Place<'c>,
 }
 
@@ -98,6 +101,8 @@ pub struct Constant<'c> {
     pub doc: Option<Doc<'c>>,
     /// The other modules that use it, tests aside.
     pub users: Vec<ModuleName<'c>>,
+    /// If it holds a function, such as a `partial`: the functions that call it, tests aside.
+    pub callers: Vec<SymbolName<'c>>,
 }
 
 impl<'c> Configuration<'c> {
@@ -113,7 +118,19 @@ impl<'c> Configuration<'c> {
         };
         let families = keys.iter().map(|reads| reads[0].family).unique().map(|at| &config.families[at]).collect_vec();
         let guards = keys.iter().filter_map(|reads| config.key(reads[0])).flat_map(|key| &key.guards);
-        let validators = guards.map(|guard| (guard.function, guard.condition.as_str())).unique();
+        // A rule matters here if it is mostly about this module's keys.
+        let is_about_these = |condition: &str| {
+            let named = condition
+                .split(|c| !is_name_char(c))
+                .filter(|word| families.iter().any(|it| it.keys.contains_key(*word)));
+            let (own, others): (Vec<_>, Vec<_>) =
+                named.unique().partition(|word| keys.iter().any(|reads| reads[0].key == *word));
+            own.len() >= others.len()
+        };
+        let validators = guards
+            .filter(|guard| is_about_these(&guard.condition))
+            .map(|guard| (guard.function, guard.condition.as_str()))
+            .unique();
         let overrider = |way: &'c Override| (cx.name(way.function), way.environment_prefix.as_deref());
         let variable = |found: &EnvironmentUse| EnvironmentVariable {
             name: found.name.clone(),
@@ -198,8 +215,11 @@ fn constants<'c>(cx: &Context<'c>) -> Vec<Constant<'c>> {
     let constant = |id: SymbolId| {
         let users = index.graph.uses_of(cx.symbol(id)).iter().map(|usage| usage.file).dedup();
         let doc = module[id].doc.clone().or_else(|| attached_comment(module, module[id].span));
+        let is_call = |usage: &&Use| !usage.is_in_test && index.module(usage.file).call_of(usage.expr).is_some();
+        let callers = index.graph.uses_of(cx.symbol(id)).iter().filter(is_call).filter_map(Use::user).unique();
         Constant {
             id,
+            callers: cx.code.names(callers),
             doc: doc.map(|text| Doc::new(cx, Some(id), &text)),
             users: cx.code.module_names(users.filter(|&user| user != cx.file && !index[user].is_test)),
         }

@@ -82,6 +82,7 @@ pub struct Declaration<'m> {
     pub is_unsafe: bool,
     /// A property's setter or deleter.
     pub is_accessor: bool,
+    pub is_overload: bool,
     /// The `cfg` attributes and macros, and the branches, under which it is defined.
     pub gates: &'m [String],
     pub conditions: Conditions,
@@ -123,6 +124,7 @@ impl<'m> Declaration<'m> {
             generics: item.and_then(|item| item.generics).map(|span| module.one_line(span)),
             is_unsafe: item.is_some_and(|item| item.is_unsafe),
             is_accessor: symbol.is_accessor,
+            is_overload: symbol.is_overload,
             gates: symbol.gates(),
             conditions: Conditions::of_block(module, symbol.block),
         }

@@ -2,6 +2,8 @@
 
 use crate::analyze::{doc_summary, docstring};
 use crate::facts::prelude::*;
+use crate::index::exports::export;
+use crate::markdown::{named_addresses, referred_names};
 
 #[derive(Serialize)]
 pub struct Doc<'c> {
@@ -17,6 +19,46 @@ impl<'c> Doc<'c> {
         let links = || cx.index.doc_links(cx.file, subject).filter_map(resolved).collect();
         Doc { text: text.to_owned(), links: cx.module.language.conventions().has_markdown_docs.then(links) }
     }
+}
+
+/// A name in the markup of a docstring, and what it stands for.
+#[derive(Serialize)]
+pub enum DocReference<'c> {
+    Own(String, Target<'c>),
+    Web(String, String),
+}
+
+/// The references in `doc`, which is in `file` and documents `subject` or else that module.
+pub(super) fn references<'c>(
+    cx: &Context<'c>,
+    file: FileId,
+    subject: Option<SymbolId>,
+    doc: &str,
+) -> Vec<DocReference<'c>> {
+    let (index, module) = (cx.index, cx.index.module(file));
+    if module.language.conventions().has_markdown_docs {
+        return Vec::new();
+    }
+    let defined = |file: FileId, name: &str| Some(Target::Symbol(cx.name(export(index, file, name)?.symbol()?)));
+    let class = module.nesting(subject).find(|&id| module[id].kind == SymbolKind::Class);
+    let target = |name: &str| {
+        let module_named = |name: &str| index.files.module_named(paths::parent(&index[file].path), name);
+        let by_module = |(at, _): (usize, &str)| defined(module_named(&name[..at])?, &name[at + 1..]);
+        class
+            .and_then(|class| defined(file, &format!("{}.{name}", module[class].name)))
+            .or_else(|| defined(file, name))
+            .or_else(|| Some(Target::Module(cx.code.module_name(module_named(name)?))))
+            .or_else(|| name.rmatch_indices('.').find_map(by_module))
+    };
+    // Sections such as See Also name things without markup.
+    let listed = doc.contains("---").then(|| docstring::parse(doc, &[]).prose).into_iter().flatten();
+    let names = chain(referred_names(doc), listed.flat_map(|prose| referred_names(&prose.text))).unique();
+    let own = names.filter_map(|name| target(&name).map(|target| DocReference::Own(name, target)));
+    own.chain(named_addresses(doc).into_iter().map(|(name, address)| DocReference::Web(name, address))).collect()
+}
+
+pub(super) fn references_of<'c>(cx: &Context<'c>, symbol: SymbolRef) -> Vec<DocReference<'c>> {
+    references(cx, symbol.file, Some(symbol.id), cx.index[symbol].doc.as_deref().unwrap_or_default())
 }
 
 /// A part of a symbol's documentation.

@@ -4,7 +4,7 @@ use crate::facts::prelude::*;
 const CANDIDATES_A_SYMBOL: usize = 8;
 const MOST_SET_UP_STATEMENTS: usize = 5;
 const MOST_SET_UP_LINES: usize = 8;
-const MOST_LINES: usize = 60;
+const MOST_LINES: usize = 24;
 
 #[derive(Serialize)]
 pub struct CallExample<'c> {
@@ -34,7 +34,10 @@ pub fn choose<'c>(cx: &Context<'c>, subjects: &[SymbolRef], slicer: Slicer) -> [
         subjects.iter().find_map(|&subject| best_call(cx, subject, slicer, is_wanted))
     };
     let is_offered = |callee: &Symbol| callee.is_public && callee.name != "main" && callee.parent.is_none();
-    let basic = first(&|call| cx.is_from_outside(call)).or_else(|| first(&|call| is_offered(&index[call.target])));
+    let basic = first(&|call| cx.is_from_outside(call)).or_else(|| {
+        // A call in the same file teaches something only with the values that it is given.
+        first(&|call| is_offered(&index[call.target])).filter(|(_, example)| example.unbound.is_empty())
+    });
     let arguments = |call: &Use| index.module(call.file).as_call(call.expr).map_or(0, |call| call.args.len());
     let advanced = basic
         .as_ref()
@@ -57,7 +60,11 @@ fn best_call<'c>(
     is_wanted: &dyn Fn(&Use) -> bool,
 ) -> Option<(&'c Use, CallExample<'c>)> {
     let index = cx.index;
-    let calls = index.calls_of(callee).filter(|call| is_wanted(call) && index.expected_failure(call).is_none());
+    // A call through `super()` shows how to extend a method, and not how to use it.
+    let is_plain = |call: &Use| !index.module(call.file).source(call.expr).starts_with("super(");
+    let calls = index
+        .calls_of(callee)
+        .filter(|call| is_wanted(call) && is_plain(call) && index.expected_failure(call).is_none());
     let calls = calls.sorted_by_cached_key(|usage| {
         let module = index.module(usage.file);
         let hides_arguments = module.as_call(usage.expr).is_some_and(|call| {

@@ -6,6 +6,7 @@
 //! Each file holds one group of facts and the function that derives them. `python/` and `rust/` fill in the fields that
 //! depend on the language.
 
+mod annotations;
 mod call_tree;
 mod calls;
 mod class;
@@ -13,12 +14,14 @@ mod codebase;
 mod conditions;
 mod configuration;
 mod context;
+mod data_flow;
 mod declaration;
 mod docs;
 mod evidence;
 mod examples;
 mod function;
 pub mod guides;
+mod hidden_uses;
 mod keys;
 mod language;
 mod module;
@@ -32,6 +35,8 @@ mod prelude;
 mod python;
 mod reference;
 mod related;
+mod returns;
+mod routes;
 mod rust;
 pub mod sharding;
 mod symbol;
@@ -39,7 +44,7 @@ mod testing;
 mod usage;
 
 pub use crate::index::{
-    About, Access, Changed, ConsoleScript, ExpectedFailure, Manner, TargetKind, Uncollected, UseKind,
+    About, Access, Changed, ConsoleScript, Empty, ExpectedFailure, Manner, TargetKind, Uncollected, UseKind,
 };
 pub use call_tree::*;
 pub use calls::*;
@@ -47,11 +52,13 @@ pub use class::*;
 pub use codebase::*;
 pub use conditions::*;
 pub use configuration::*;
+pub use data_flow::*;
 pub use declaration::*;
 pub use docs::*;
 pub use evidence::*;
 pub use examples::CallExample;
 pub use function::*;
+pub use hidden_uses::HiddenImport;
 pub use keys::*;
 pub use language::*;
 pub use module::*;
@@ -62,6 +69,8 @@ pub use patterns::*;
 pub use performance::*;
 pub use reference::*;
 pub use related::*;
+pub use returns::*;
+pub use routes::*;
 pub use symbol::*;
 pub use testing::*;
 pub use usage::*;

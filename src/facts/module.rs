@@ -3,6 +3,7 @@
 use super::call_tree::{CallTree, call_trees};
 use super::class::ClassFacts;
 use super::configuration::Configuration;
+use super::data_flow::{DataFlow, data_flows};
 use super::docs::Doc;
 use super::function::FunctionFacts;
 use super::overview::Overview;
@@ -30,6 +31,7 @@ pub struct ModuleFacts<'c> {
     /// Every symbol but the local ones. Other facts refer to them by id.
     pub symbols: BTreeMap<SymbolId, SymbolFacts<'c>>,
     pub overview: Overview<'c>,
+    pub data_flows: Vec<DataFlow<'c>>,
     pub call_trees: Vec<CallTree<'c>>,
     pub patterns: Vec<Pattern<'c>>,
     pub classes: Vec<ClassFacts<'c>>,
@@ -77,6 +79,7 @@ impl<'c> ModuleFacts<'c> {
             doc: module.doc.as_deref(),
             symbols: cx.index.symbols(cx.file).map(|symbol| (symbol.id, SymbolFacts::new(cx.code, symbol))).collect(),
             overview: L::overview(cx),
+            data_flows: data_flows(cx),
             call_trees: call_trees(cx),
             patterns: L::patterns(cx),
             classes: cx.outline.classes.iter().map(class).collect(),

@@ -1,12 +1,14 @@
 //! What a module is for, what matters most in it, and how it is started.
 
-use super::docs::{self, Doc};
+use super::docs::{self, Doc, DocReference};
+use super::routes::RouteFacts;
 use crate::analyze::doc_summary;
 use crate::facts::prelude::*;
+use crate::index::exports::{export, reexports};
 use crate::index::{ConsoleScript, SourceFile, TargetKind};
 use crate::settings::PathFilter;
 
-const MOST_KEY_SYMBOLS: usize = 4;
+const MOST_KEY_SYMBOLS: usize = 3;
 
 #[derive(Default, Serialize)]
 pub struct Overview<'c> {
@@ -14,6 +16,7 @@ pub struct Overview<'c> {
     pub doc: Option<Doc<'c>>,
     /// The first sentence of `doc`.
     pub purpose: Option<String>,
+    pub references: Vec<DocReference<'c>>,
     /// The symbols most used from other files, each with the first sentence of its documentation.
     pub key_symbols: Vec<(SymbolName<'c>, Option<String>)>,
     /// The top-level names, the most used first.
@@ -32,7 +35,34 @@ pub struct Overview<'c> {
     /// The conditions on the `mod` declarations that lead to it.
     pub gates: &'c [String],
     pub submodules: Vec<Submodule<'c>>,
-    pub reexports: Vec<(String, Option<Target<'c>>)>,
+    pub reexports: Vec<Reexport<'c>>,
+    /// Those that it declares or handles.
+    pub routes: Vec<RouteFacts<'c>>,
+}
+
+#[derive(Serialize)]
+pub struct Reexport<'c> {
+    pub name: String,
+    pub target: Option<Target<'c>>,
+    pub summary: Option<String>,
+}
+
+impl<'c> Reexport<'c> {
+    pub(super) fn new(code: &'c Codebase, name: String, value: Option<&Value>) -> Self {
+        let symbol = value.and_then(|value| value.callable().or(value.named()));
+        let summary =
+            symbol.and_then(|it| doc_summary(code.index.module(it.file).language, code.index[it].doc.as_deref()?));
+        Reexport { name, target: value.and_then(|value| code.target(value)), summary }
+    }
+
+    /// What `file` imports in order to offer it.
+    pub(super) fn all(code: &'c Codebase, file: FileId) -> Vec<Self> {
+        let meant = |name: &str| export(&code.index, file, name)?.symbol().map(Value::Symbol);
+        reexports(&code.index, file)
+            .into_iter()
+            .map(|name| Reexport::new(code, name.to_owned(), meant(name).as_ref()))
+            .collect()
+    }
 }
 
 #[derive(Serialize)]
@@ -74,6 +104,7 @@ impl<'c> Overview<'c> {
         Overview {
             doc: docs::module_doc(module).map(|text| Doc::new(cx, None, &text)),
             purpose: docs::purpose(module),
+            references: docs::references(cx, cx.file, None, &docs::module_doc(module).unwrap_or_default()),
             key_symbols: cx.ranked.iter().take(MOST_KEY_SYMBOLS).map(with_summary).collect(),
             defined: names.chain(submodules).filter(|name| *name != "__all__").unique().collect(),
             extended: extended_types(module),

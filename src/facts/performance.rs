@@ -5,7 +5,7 @@ use crate::facts::prelude::*;
 use crate::index::Changed;
 use crate::knowledge::performance::{self as known, Cost};
 
-const MOST_FUNCTIONS: usize = 5;
+const MOST_FUNCTIONS: usize = 2;
 
 #[derive(Serialize)]
 pub struct Performance<'c> {
@@ -33,7 +33,8 @@ pub struct Performance<'c> {
 #[derive(Serialize)]
 pub struct FunctionSize<'c> {
     pub function: SymbolName<'c>,
-    pub loop_depth: usize,
+    /// The headers of its most deeply nested loops, outermost first.
+    pub loops: Vec<String>,
     pub is_recursive: bool,
 }
 
@@ -111,15 +112,25 @@ fn heaviest<'c>(cx: &Context<'c>) -> Vec<FunctionSize<'c>> {
     let (index, module) = (cx.index, cx.module);
     let size = |function: SymbolRef| {
         let blocks = index[function].expr_ids().map(|expr| module[expr].block).dedup();
+        let headers = |block| {
+            module
+                .enclosing(block)
+                .take_while(|&it| module[it].kind != BlockKind::Body)
+                .filter_map(|it| module.loop_header(it))
+        };
+        let deepest = blocks.min_by_key(|&block| Reverse(headers(block).count()));
+        let loops = deepest.into_iter().flat_map(headers).map(|header| module.one_line(header).trim_end().to_owned());
         let mut calls = index.uses_in(function).iter().filter(|usage| usage.kind == UseKind::Call);
         FunctionSize {
             function: cx.name(function),
-            loop_depth: blocks.map(|block| module.loop_depth(block)).max().unwrap_or(0),
+            loops: loops.collect_vec().into_iter().rev().collect(),
             is_recursive: calls.any(|call| call.target == function),
         }
     };
-    let sizes = cx.callables().map(size).filter(|size| size.loop_depth > 0 || size.is_recursive);
-    sizes.sorted_by_key(|size| Reverse((size.is_recursive, size.loop_depth))).take(MOST_FUNCTIONS).collect()
+    let sizes = cx.callables().map(size).filter(|size| !size.loops.is_empty() || size.is_recursive);
+    let ranked = sizes.sorted_by_key(|size| Reverse((size.is_recursive, size.loops.len()))).take(MOST_FUNCTIONS);
+    // One plain loop is worth naming only as the deepest that there is.
+    ranked.enumerate().filter(|(at, it)| *at == 0 || it.is_recursive || it.loops.len() > 1).map(|(_, it)| it).collect()
 }
 
 fn growing_globals<'c>(cx: &Context<'c>) -> Vec<(String, Place<'c>)> {

@@ -1,5 +1,6 @@
 //! The modules, documents, libraries and papers around a module.
 
+use super::hidden_uses::{HiddenImport, hidden_import};
 use crate::facts::prelude::*;
 use crate::index::Location;
 use crate::markdown::web_address;
@@ -12,6 +13,8 @@ pub struct Related<'c> {
     pub imports: Vec<(&'c Import, u32)>,
     pub dependencies: Vec<Dependency<'c>>,
     pub dependents: Vec<Dependent<'c>>,
+    /// If there are none: why something may load it all the same.
+    pub hidden_import: Option<HiddenImport<'c>>,
     /// Modules that should be in the repository and are not, each with its first import.
     pub unresolved: Vec<(String, Place<'c>)>,
     /// The `.pyi` of a `.py`, or the other way round.
@@ -31,8 +34,8 @@ pub struct Dependency<'c> {
     pub module: ModuleName<'c>,
     /// The module that re-exports it, unless there is also a direct import.
     pub through: Option<ModuleName<'c>>,
-    /// The names taken from it, with the function or class that each is.
-    pub names: Vec<(&'c str, Option<SymbolName<'c>>)>,
+    /// The names taken from it.
+    pub names: &'c BTreeSet<String>,
 }
 
 #[derive(Serialize)]
@@ -67,17 +70,10 @@ pub fn dependents(code: &Codebase, file: FileId) -> Vec<Dependent<'_>> {
 impl<'c> Related<'c> {
     pub(super) fn new(cx: &Context<'c>) -> Self {
         let (code, index, module) = (cx.code, cx.index, cx.module);
-        let dependencies = index.graph.dependencies(cx.file).iter().map(|(&file, found)| {
-            let symbol = |name: &str| Some(SymbolRef { file, id: index[file].definition(None, name)? });
-            let named = |name: &'c String| {
-                let definition = symbol(name).filter(|&symbol| index[symbol].kind.is_definition());
-                (name.as_str(), definition.map(|symbol| cx.name(symbol)))
-            };
-            Dependency {
-                module: code.module_name(file),
-                through: found.through.map(|file| code.module_name(file)),
-                names: found.names.iter().map(named).collect(),
-            }
+        let dependencies = index.graph.dependencies(cx.file).iter().map(|(&file, found)| Dependency {
+            module: code.module_name(file),
+            through: found.through.map(|file| code.module_name(file)),
+            names: &found.names,
         });
         let texts = module.doc.as_deref().map(|doc| (0, doc)).into_iter().chain(cx.docs_and_comments());
         let addresses = texts.flat_map(|(at, text)| {
@@ -89,6 +85,7 @@ impl<'c> Related<'c> {
             imports: module.imports.iter().map(|import| (import, module.line_at(import.span.start))).collect(),
             dependencies: dependencies.collect(),
             dependents: dependents(code, cx.file),
+            hidden_import: index.graph.dependents(cx.file).is_empty().then(|| hidden_import(code, cx.file)).flatten(),
             documents: index.mentions.documents.get(&cx.file).into_iter().flatten().map(String::as_str).collect(),
             key_sharers: key_sharers(cx),
             citations: cited.unique_by(|(address, _)| *address).map(|(address, at)| cx.quote(address, at)).collect(),

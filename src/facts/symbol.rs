@@ -4,12 +4,14 @@ use super::calls::{Caller, UnresolvedCall, callers, unresolved_calls};
 use super::conditions::Conditions;
 use super::declaration::Declaration;
 use crate::facts::prelude::*;
-use crate::index::{Manner, Uncollected};
+use crate::index::{Empty, Manner, Uncollected};
 use crate::testing::Test;
 
 #[derive(Serialize)]
 pub struct SymbolFacts<'c> {
     pub name: SymbolName<'c>,
+    /// The shorter name under which a package offers it.
+    pub public_name: Option<&'c str>,
     pub declaration: Declaration<'c>,
     /// A variable that holds a class, such as `Point = namedtuple(…)`.
     pub is_made_class: bool,
@@ -37,13 +39,15 @@ pub struct Raise<'c> {
     pub place: Place<'c>,
     pub conditions: Conditions,
     pub message: Option<String>,
+    /// The HTTP status, as written.
+    pub status: Option<String>,
     pub is_reraise: bool,
     /// The nested function that holds it.
     pub nested_in: Option<&'c str>,
     /// An earlier `return` may skip it, under conditions too tangled to state.
     pub follows_return: bool,
-    /// It happens if this expression is `None` or an `Err`.
-    pub unwrapped: Option<String>,
+    /// It happens if this expression holds no value, with the variant that it then is.
+    pub unwrapped: Option<(String, Option<Empty>)>,
 }
 
 #[derive(Serialize)]
@@ -117,6 +121,7 @@ impl<'c> SymbolFacts<'c> {
         };
         SymbolFacts {
             name: code.name(symbol),
+            public_name: code.public_names().of(symbol),
             declaration: Declaration::new(index.module(symbol.file), symbol.id),
             is_made_class: index.is_made_class(symbol),
             is_abstract: index.is_abstract(symbol),
@@ -150,12 +155,13 @@ pub(super) fn raises(code: &Codebase, symbol: SymbolRef) -> Vec<Raise<'_>> {
         manner: raise.manner,
         type_name: raise.type_name,
         place: code.place(symbol.file, raise.at),
-        conditions: Conditions::new(module, &raise.conditions),
+        conditions: Conditions::at(module, raise.at, &raise.conditions),
         message: raise.message,
+        status: raise.status.map(|status| module.quote(status)),
         is_reraise: raise.is_reraise,
         nested_in: raise.nested_in.map(|id| module[id].short_name()),
         follows_return: raise.follows_return,
-        unwrapped: raise.unwrapped.map(|expr| module.quote(expr)),
+        unwrapped: raise.unwrapped.map(|(expr, variant)| (module.quote(expr), variant)),
     };
     code.index.raises(symbol).into_iter().map(fact).collect()
 }

@@ -150,7 +150,11 @@ fn indirect<'c>(cx: &Context<'c>, direct: &BTreeMap<FileId, Reached>) -> Vec<(Mo
 fn untested<'c>(cx: &Context<'c>) -> Vec<SymbolName<'c>> {
     let index = cx.index;
     let is_tested = |part: SymbolRef| {
-        cx.code.tests.reaching(part).next().is_some() || index.calls_of(part).any(|call| call.is_in_test)
+        let name = index[part].short_name();
+        cx.code.tests.reaching(part).next().is_some()
+            || index.graph.uses_of(part).iter().any(|usage| usage.is_in_test)
+            || cx.code.calls.callers(part).any(|edge| index[edge.file].is_test)
+            || (!name.starts_with("__") && cx.code.spelled_names().is_in_tests(name))
     };
     let untested = cx.ranked.iter().copied().filter(|&top| {
         let members = index.files.members(top);

@@ -2,14 +2,19 @@
 
 use super::docs::{Drift, find_drift};
 use super::examples::{self, CallExample, Slicer};
-use super::symbol::Raise;
+
+use crate::analyze::first_command;
+use crate::analyze::guides::{code_blocks, is_history};
 use crate::facts::prelude::*;
 
 #[derive(Default, Serialize)]
 pub struct Usage<'c> {
     pub command_line: Option<CommandLine<'c>>,
-    /// Code from the documentation of a symbol, or else of the module.
-    pub doc_example: Option<(Option<SymbolName<'c>>, String)>,
+    pub real_command: Option<RealCommand<'c>>,
+    pub doc_example: Option<DocExample<'c>>,
+    pub guide_example: Option<GuideExample<'c>>,
+    /// A whole test, with its set-up.
+    pub test_example: Option<CallExample<'c>>,
     /// A basic call, one with more arguments, and one from another package.
     pub examples: [Option<CallExample<'c>>; 3],
     /// `unsafe` functions and traits, each with whether its documentation has a Safety section.
@@ -24,9 +29,30 @@ pub struct Usage<'c> {
     /// Keys that are read without a fallback, and never declared.
     pub undeclared_keys: Vec<&'c str>,
     pub drift: Vec<Drift>,
-    /// Checks with a message, in the most used functions.
-    pub guards: Vec<(SymbolName<'c>, Raise<'c>)>,
+
     pub advice: Vec<Advice<'c>>,
+}
+
+#[derive(Serialize)]
+pub struct DocExample<'c> {
+    /// Whose documentation it is from. None for the module's.
+    pub symbol: Option<SymbolName<'c>>,
+    pub code: String,
+    pub is_runnable: bool,
+}
+
+#[derive(Serialize)]
+pub struct GuideExample<'c> {
+    pub subject: SymbolName<'c>,
+    pub path: &'c str,
+    pub code: &'c str,
+}
+
+/// How a script or a guide starts the module.
+#[derive(Serialize)]
+pub struct RealCommand<'c> {
+    pub line: String,
+    pub path: &'c str,
 }
 
 #[derive(Serialize)]
@@ -78,6 +104,7 @@ impl<'c> Usage<'c> {
         let classes = cx.ranked.iter().copied().filter(|&symbol| cx.index[symbol].kind == SymbolKind::Class);
         let of_symbols = cx.callables().chain(classes).flat_map(|symbol| [alternative(cx, symbol), habit(cx, symbol)]);
         Usage {
+            real_command: real_command(cx),
             examples: examples::choose(cx, subjects, slicer),
             undeclared_keys: undeclared.map(|read| read.key.as_str()).unique().collect(),
             drift: find_drift(module),
@@ -85,6 +112,56 @@ impl<'c> Usage<'c> {
             ..Usage::default()
         }
     }
+}
+
+/// The plainest command that gives the program arguments: with few shell variables, from a guide, and short.
+fn real_command<'c>(cx: &Context<'c>) -> Option<RealCommand<'c>> {
+    let (index, mentions) = (cx.index, &cx.index.mentions);
+    let launches = mentions.commands.get(&cx.file).into_iter().flatten().map(|(line, path)| (line.clone(), &**path));
+    let installed = mentions.console_scripts.get(&cx.file).into_iter().flatten().map(|script| &*script.command);
+    let built =
+        index.files.crates.target(cx.file).filter(|(_, target)| target.is_program && target.path == cx.source.path);
+    let by_name = installed.chain(built.map(|(_, target)| &*target.name)).flat_map(|name| {
+        let guides = index.guides.iter().filter(move |(_, text)| text.contains(name));
+        guides.flat_map(move |(path, text)| commands_named(name, text).into_iter().map(move |line| (line, &**path)))
+    });
+    let arguments = |line: &str| {
+        let words = line.split_whitespace().filter(|word| *word != "\\").collect_vec();
+        let program = words
+            .iter()
+            .position(|word| *word == "-m")
+            .map(|at| at + 1)
+            .or(words.iter().position(|word| word.ends_with(".py")));
+        words[program.unwrap_or(0)..]
+            .iter()
+            .skip(1)
+            .filter(|word| !matches!(**word, "-h" | "--help" | "--version" | "-V"))
+            .count()
+    };
+    let usable = launches
+        .chain(by_name)
+        .filter(|(line, path)| arguments(line) > 0 && !is_history(path) && !line.contains("..."));
+    let rank = |(line, path): &(String, &str)| {
+        let unknowns = line.matches(['$', '<', '[']).count();
+        (
+            unknowns.checked_ilog2(),
+            !matches!(paths::extension(path), "md" | "rst"),
+            line.len().ilog2(),
+            path.matches('/').count(),
+        )
+    };
+    usable.min_by_key(rank).map(|(line, path)| RealCommand { line, path })
+}
+
+/// The commands in the code of a guide that start with the word `name`.
+fn commands_named(name: &str, guide: &str) -> Vec<String> {
+    let in_block = |block: String| {
+        let starts = block.match_indices(&format!("{name} ")).map(|(at, _)| at).collect_vec();
+        let opens_line =
+            |&at: &usize| matches!(block[..at].rsplit('\n').next().map(str::trim), Some("" | "$" | ">" | "%"));
+        starts.into_iter().filter(opens_line).filter_map(|at| first_command(&block[at..])).collect_vec()
+    };
+    code_blocks(guide).into_iter().flat_map(in_block).collect()
 }
 
 fn alternative<'c>(cx: &Context<'c>, symbol: SymbolRef) -> Option<Advice<'c>> {

@@ -13,7 +13,7 @@ use crate::settings::Settings;
 
 impl Index {
     pub fn new(analyses: Analyses, settings: &Settings, folder_links: &[(String, String)], root_name: &str) -> Index {
-        let Analyses { modules, data_files, documents, scripts, manifests, readme, mut diagnostics } = analyses;
+        let Analyses { modules, data_files, documents, guides, scripts, manifests, readme, mut diagnostics } = analyses;
         diagnostics.extend(manifest::invalid_python_settings(&manifests));
         let (runner, crates) = (RunnerSettings::read(&manifests, &modules), rust::Crates::new(&modules, &manifests));
         let input = LayoutInput {
@@ -52,6 +52,8 @@ impl Index {
             files,
             graph,
             data_files,
+            guides,
+            routes: Default::default(),
             meanings,
             diagnostics,
         }

@@ -36,6 +36,17 @@ impl Index {
         defined.filter(|&method| self[method].kind.is_function())
     }
 
+    /// The nearest documented method that `method` overrides, if it has no documentation itself. A constructor's is
+    /// about the ancestor.
+    pub fn documenting_ancestor(&self, method: SymbolRef) -> Option<SymbolRef> {
+        let name = Some(self[method].short_name())
+            .filter(|name| !matches!(*name, "__init__" | "__new__" | "__post_init__"))?;
+        let above = self.classes_above(self.parent(method).filter(|_| self[method].doc.is_none())?).skip(1);
+        above
+            .filter_map(|class| self.files.member(class, name))
+            .find(|&other| self[other].kind.is_function() && self[other].doc.is_some())
+    }
+
     /// The function that a call of `callee` runs: for a class, its `__init__`.
     pub(super) fn function_behind(&self, callee: SymbolRef) -> Option<SymbolRef> {
         if self[callee].kind == SymbolKind::Class { self.method(callee, "__init__") } else { Some(callee) }

@@ -34,6 +34,8 @@ pub struct Raise {
     pub class: Option<ExprId>,
     pub conditions: Vec<Condition>,
     pub message: Option<String>,
+    /// The HTTP status that it is given.
+    pub status: Option<ExprId>,
 
     /// The statement re-raises what a handler caught.
     pub is_reraise: bool,
@@ -42,8 +44,15 @@ pub struct Raise {
     /// An earlier `return` may skip it, under conditions too complex to state.
     pub follows_return: bool,
     pub manner: Manner,
-    /// The failure occurs when this expression is `None` or an `Err`.
-    pub unwrapped: Option<ExprId>,
+    /// The failure occurs when this expression holds no value, with the variant that it then is, if its type is known.
+    pub unwrapped: Option<(ExprId, Option<Empty>)>,
+}
+
+/// The variant of an `Option` or a `Result` that holds no value.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub enum Empty {
+    None,
+    Err,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize)]

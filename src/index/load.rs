@@ -104,6 +104,8 @@ pub struct Analyses {
     pub modules: Vec<(String, Module)>,
     pub data_files: Vec<(String, DataFile)>,
     pub documents: Vec<(String, Vec<Mention>)>,
+    /// The text of each of `documents`.
+    pub guides: Vec<(String, String)>,
     pub scripts: Vec<(String, Vec<Mention>)>,
     pub manifests: Vec<(String, String)>,
     pub readme: Option<(String, Introduction)>,
@@ -114,7 +116,7 @@ pub struct Analyses {
 enum Analysis {
     Module(Box<Module>),
     Data(DataFile),
-    Mentions(Vec<Mention>),
+    Mentions(Vec<Mention>, String),
     Text(String),
 }
 
@@ -144,10 +146,19 @@ pub fn analyze_all(mut contents: Vec<Content>, cache: &Cache, on_progress: &(dyn
         match analysis {
             Analysis::Module(module) => all.modules.push((path, *module)),
             Analysis::Data(data) => all.data_files.push((path, data)),
-            Analysis::Mentions(found) if kind == FileKind::Script => all.scripts.push((path, found)),
-            Analysis::Mentions(found) => all.documents.push((path, found)),
+            Analysis::Mentions(found, _) if kind == FileKind::Script => all.scripts.push((path, found)),
+            Analysis::Mentions(found, text) => {
+                all.guides.push((path.clone(), text));
+                all.documents.push((path, found));
+            }
             Analysis::Text(text) => all.manifests.push((path, text)),
         }
+    }
+    for (path, module) in all.modules.iter_mut().filter(|(_, module)| module.language == Language::Rust) {
+        analyze::rust::doc::include_files(module, |included| {
+            let included = paths::resolve(paths::parent(path), included);
+            all.guides.binary_search_by(|(known, _)| known.cmp(&included)).ok().map(|at| &*all.guides[at].1)
+        });
     }
     all
 }
@@ -172,7 +183,7 @@ fn analyze_file(content @ Content { hash, .. }: &Content, cache: &Cache) -> Anal
             Analysis::Data(cache.get_or(*hash, || analyze::analyze_data(paths::extension(&content.file.path), &text())))
         }
         (FileKind::Document | FileKind::Script, _) => {
-            Analysis::Mentions(cache.get_or(*hash, || analyze::find_mentions(&text())))
+            Analysis::Mentions(cache.get_or(*hash, || analyze::find_mentions(&text())), text())
         }
         (FileKind::Manifest, _) => Analysis::Text(text()),
     }

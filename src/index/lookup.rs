@@ -9,10 +9,13 @@ pub struct Index {
     pub files: Files,
     pub graph: Graph,
     pub data_files: Vec<(String, DataFile)>,
+    /// The Markdown and reStructuredText files, each with its text, by path.
+    pub guides: Vec<(String, String)>,
     pub mentions: Mentions,
     pub about: About,
     /// About files that are neither source nor YAML.
     pub diagnostics: Vec<Diagnostic>,
+    pub(super) routes: std::sync::OnceLock<super::Routes>,
     pub(super) meanings: Vec<Resolutions>,
     pub(super) needed_roots: Vec<Vec<String>>,
 }

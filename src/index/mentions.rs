@@ -17,6 +17,8 @@ pub struct ConsoleScript {
 pub struct Mentions {
     pub documents: FxHashMap<FileId, BTreeSet<String>>,
     pub launchers: FxHashMap<FileId, BTreeSet<String>>,
+    /// Each command that launches the file, with the script or document that has it.
+    pub commands: FxHashMap<FileId, Vec<(String, String)>>,
     pub console_scripts: FxHashMap<FileId, Vec<ConsoleScript>>,
 }
 
@@ -76,12 +78,10 @@ impl Mentions {
             [(documents, &mut all.documents, false), (scripts, &mut all.launchers, true)]
         {
             for (path, mentions) in holders {
-                for file in mentions
-                    .iter()
-                    .filter(|mention| mention.is_launched || !must_launch)
-                    .filter_map(|mention| names.find(mention, path))
-                {
+                for mention in mentions.iter().filter(|mention| mention.is_launched || !must_launch) {
+                    let Some(file) = names.find(mention, path) else { continue };
                     found.entry(file).or_default().insert(path.clone());
+                    all.commands.entry(file).or_default().extend(mention.command.clone().map(|it| (it, path.clone())));
                 }
             }
         }

@@ -146,3 +146,13 @@ pub fn mutates_and_returns(method: &str) -> bool {
 pub fn is_announcement(function: &str) -> bool {
     is_listed("warn warning log info error print", function)
 }
+
+/// Functions and methods of libraries that annotate, cast, copy or wrap a value and leave it the same otherwise.
+pub fn keeps_value(function: &str) -> bool {
+    is_listed(
+        "with_sharding_constraint with_logical_constraint reshard checkpoint_name optimization_barrier device_put \
+         block_until_ready astype asarray cast type_as to contiguous copy deepcopy clone cloned copied into to_owned \
+         to_string as_ref as_mut as_str as_slice iter into_iter unwrap expect context with_context map_err Ok Some",
+        function,
+    )
+}

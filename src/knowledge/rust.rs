@@ -147,3 +147,32 @@ pub fn calls_its_argument(name: &str) -> bool {
         name,
     )
 }
+
+/// Methods that give an `Option` for an `Option`, and a `Result` for a `Result`.
+pub fn keeps_wrapper(method: &str) -> bool {
+    is_listed("as_ref as_mut as_deref as_deref_mut clone cloned copied map and_then or or_else", method)
+}
+
+pub fn returns_option(method: &str) -> bool {
+    is_listed(
+        "get get_mut first last next next_back nth pop pop_front pop_back peek find rfind position min max min_by* max_by* \
+         take ok checked_* strip_prefix strip_suffix split_once rsplit_once to_str parent file_name file_stem extension",
+        method,
+    )
+}
+
+pub fn returns_result(method: &str) -> bool {
+    is_listed(
+        "parse lock try_into try_from from_str from_utf8 write writeln write_all write_fmt flush read_to_string read_line \
+         recv send canonicalize metadata current_dir map_err ok_or ok_or_else",
+        method,
+    )
+}
+
+/// The options of derive macros whose value is the path of a function or module, in a string.
+pub fn names_function(option: &str) -> bool {
+    is_listed(
+        "default with serialize_with deserialize_with skip_serializing_if getter function custom schema_with",
+        option,
+    )
+}

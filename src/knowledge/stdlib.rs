@@ -87,3 +87,13 @@ pub fn is_exception_kind(raised: &str, caught: &str) -> bool {
     };
     successors(Some(canonical(raised)), parent).any(|name| name == canonical(caught))
 }
+
+/// Whether `function` is of the standard library, and none of those that make a class.
+pub fn makes_instance(function: &str) -> bool {
+    let package = function.split('.').next().unwrap_or_default();
+    let makes_class = super::table::is_listed(
+        "type collections.namedtuple typing.* enum.* dataclasses.* types.new_class abc.ABCMeta functools.* ctypes.*",
+        function,
+    );
+    (contains(package) || is_builtin(function)) && !makes_class
+}

@@ -2,8 +2,11 @@
 //!
 //! A docstring mixes Markdown, reStructuredText and plain text, so it is parsed by its layout and rendered afresh.
 
-use super::inline::inline;
-use super::text::{code, fenced};
+use super::directives::{Directive, directive_at};
+use super::inline::inline_linked;
+use super::markup::Links;
+use super::tables::{Rows, table_at};
+use super::text::{code, fenced, row};
 use crate::analyze::docstring::{indent_of, without_margin};
 use crate::analyze::python;
 use crate::prelude::*;
@@ -13,6 +16,7 @@ enum Block {
     Title(String),
     Item { indent: usize, marker: String, lines: Vec<String> },
     Code { tag: String, text: String },
+    Table(Rows),
 }
 
 const DEEPEST_INDENTATION: usize = 6;
@@ -22,22 +26,6 @@ fn bullet(line: &str) -> Option<(&str, &str)> {
     let digits = marker.strip_suffix(['.', ')']).unwrap_or_default();
     let is_number = (1..=3).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit());
     (is_number || matches!(marker, "-" | "*" | "•")).then(|| (marker, rest.trim_start()))
-}
-
-/// Rewrites a Sphinx directive such as `.. versionadded:: 2.1` as plain words.
-fn directive(line: &str) -> Option<String> {
-    let (name, argument) = line.strip_prefix(".. ")?.split_once("::")?;
-    let argument = argument.trim();
-    Some(match name {
-        "versionadded" => format!("Added in {argument}."),
-        "versionchanged" => format!("Changed in {argument}:"),
-        "deprecated" => format!("Deprecated since {argument}:"),
-        "note" | "warning" | "caution" | "important" | "tip" | "hint" | "danger" | "attention" => {
-            format!("{}{}: {argument}", name[..1].to_uppercase(), &name[1..])
-        }
-        "seealso" => format!("See also: {argument}"),
-        _ => return None,
-    })
 }
 
 fn is_rule(line: &str) -> bool {
@@ -97,12 +85,6 @@ fn code_at(lines: &[&str]) -> Option<(Block, usize)> {
         let len = lines[1..].iter().take_while(|line| !closes(line.trim())).count();
         return Some((code_block(tag, &lines[1..=len]), (len + 2).min(lines.len())));
     }
-    let directive =
-        [".. code-block::", ".. code::", ".. sourcecode::"].iter().find_map(|start| first.strip_prefix(start));
-    if let Some(tag) = directive.map(str::trim).filter(|tag| is_language_tag(tag)) {
-        let len = lines[1..].iter().take_while(|line| line.is_empty() || indent_of(line) > indent_of(lines[0])).count();
-        return Some((code_block(tag, &lines[1..=len]), len + 1));
-    }
     let len = if first.starts_with(">>>") {
         run(&|line| !line.is_empty() && !line.trim_start().starts_with("```"))
     } else if is_command(first) && (first.starts_with('$') || first.contains(['-', '/', '=', '\\'])) {
@@ -131,6 +113,13 @@ fn read(lines: &[&str], depth: usize, found: &mut Vec<Block>) {
         let mut len = 1;
         if text.is_empty() {
             is_open = false;
+        } else if let Some((rows, used)) = table_at(&lines[at..]) {
+            found.push(Block::Table(rows));
+            (len, is_open) = (used, false);
+        } else if let Some((directive, used)) = directive_at(&lines[at..]).filter(|_| depth < DEEPEST_INDENTATION) {
+            add_directive(directive, depth, found);
+            (len, is_open) = (used, false);
+        } else if is_rule(line) && !is_open {
         } else if let Some((block, used)) = code_at(&lines[at..]) {
             match (found.last_mut(), block) {
                 (Some(Block::Code { tag, text }), Block::Code { text: more, .. })
@@ -141,9 +130,6 @@ fn read(lines: &[&str], depth: usize, found: &mut Vec<Block>) {
                 (_, block) => found.push(block),
             }
             (len, is_open) = (used, false);
-        } else if let Some(words) = directive(text) {
-            found.push(Block::Paragraph(vec![words]));
-            (is_open, margin) = (true, indent);
         } else if let Some((marker, rest)) = bullet(line).filter(|(marker, _)| {
             !is_open || is_in_item || above.ends_with([':', '.']) || marker.starts_with(['-', '1'])
         }) {
@@ -184,6 +170,26 @@ fn read(lines: &[&str], depth: usize, found: &mut Vec<Block>) {
     }
 }
 
+fn add_directive(directive: Directive, depth: usize, found: &mut Vec<Block>) {
+    match directive {
+        Directive::Code { tag, lines } => {
+            found.push(code_block(if is_language_tag(tag) { tag } else { "text" }, &lines))
+        }
+        Directive::Math(text) => found.push(Block::Code { tag: "math".to_owned(), text }),
+        Directive::Text { lead, body } => {
+            let mut inner = Vec::new();
+            read(&body, depth + 1, &mut inner);
+            match inner.first_mut() {
+                _ if lead.is_empty() => {}
+                Some(Block::Paragraph(lines)) => lines[0] = format!("{lead} {}", lines[0]),
+                _ => found.push(Block::Paragraph(vec![lead])),
+            }
+            found.extend(inner);
+        }
+        Directive::Hidden => {}
+    }
+}
+
 fn parse(text: &str) -> Vec<Block> {
     let mut found = Vec::new();
     read(&text.split('\n').map(str::trim_end).collect_vec(), 0, &mut found);
@@ -191,7 +197,7 @@ fn parse(text: &str) -> Vec<Block> {
 }
 
 /// Joins wrapped lines, and keeps the break before each of a run of `name: text` or `a = b` lines.
-fn joined(lines: &[String]) -> String {
+fn joined(lines: &[String], links: &Links) -> String {
     let is_labelled = |line: &str| {
         line.split_once(": ").or(line.split_once(" = ")).is_some_and(|(label, _)| {
             !label.contains([' ', '`']) || (label.ends_with(')') && label.matches(' ').count() < 3)
@@ -200,8 +206,9 @@ fn joined(lines: &[String]) -> String {
     let has_run = lines.iter().filter(|line| is_labelled(line)).count() > 1;
     let parts = lines.chunk_by(|_, next| !(has_run && is_labelled(next))).map(|part| part.join(" "));
     // A paragraph that introduces a literal block ends in `::`, which shows as one colon.
-    let shown =
-        |text: String| inline(&text[..text.len() - usize::from(text.ends_with("::") && !text.starts_with(".."))]);
+    let shown = |text: String| {
+        inline_linked(&text[..text.len() - usize::from(text.ends_with("::") && !text.starts_with(".."))], links)
+    };
     parts.map(shown).join("<br>")
 }
 
@@ -210,7 +217,7 @@ pub(super) fn bold(text: String) -> String {
 }
 
 /// Renders a docstring as Markdown blocks, without a final newline.
-pub fn blocks(text: &str) -> String {
+pub fn blocks(text: &str, links: &Links) -> String {
     let mut markdown = String::new();
     // For each list that is open: its indentation in the docstring, and that of its content in the Markdown.
     let mut lists: Vec<(usize, usize)> = Vec::new();
@@ -221,14 +228,20 @@ pub fn blocks(text: &str) -> String {
         }
         lists.truncate(if is_item { DEEPEST_INDENTATION } else { 0 });
         markdown.push_str(&match block {
-            Block::Paragraph(lines) => joined(&lines),
-            Block::Title(title) => bold(inline(&title)),
+            Block::Paragraph(lines) => joined(&lines, links),
+            Block::Title(title) => bold(inline_linked(&title, links)),
             Block::Code { tag, text } => fenced(&tag, &text),
+            Block::Table(rows) => {
+                let mut lines =
+                    rows.iter().map(|cells| row(cells.iter().map(|cell| inline_linked(cell, links)))).collect_vec();
+                lines.insert(1, format!("|{}", "---|".repeat(rows[0].len())));
+                lines.join("\n")
+            }
             Block::Item { indent, marker, lines } => {
                 lists.retain(|(outer, _)| *outer < indent);
                 let margin = lists.last().map_or(0, |(_, content)| *content);
                 lists.push((indent, margin + marker.len() + 1));
-                format!("{}{marker} {}", " ".repeat(margin), joined(&lines))
+                format!("{}{marker} {}", " ".repeat(margin), joined(&lines, links))
             }
         });
     }
@@ -236,11 +249,12 @@ pub fn blocks(text: &str) -> String {
 }
 
 /// Like [`blocks`], but on one line, for a table cell.
-pub fn cell_blocks(text: &str) -> String {
+pub fn cell_blocks(text: &str, links: &Links) -> String {
     let line = |block: Block| match block {
-        Block::Paragraph(lines) => joined(&lines),
-        Block::Title(title) => bold(inline(&title)),
-        Block::Item { marker, lines, .. } => format!("{marker} {}", joined(&lines)),
+        Block::Paragraph(lines) => joined(&lines, links),
+        Block::Title(title) => bold(inline_linked(&title, links)),
+        Block::Item { marker, lines, .. } => format!("{marker} {}", joined(&lines, links)),
+        Block::Table(rows) => rows.iter().map(|cells| inline_linked(&cells.join(" · "), links)).join("<br>"),
         Block::Code { text, .. } => {
             text.lines().filter(|line| !line.trim().is_empty()).map(|line| code(line.trim())).join("<br>")
         }

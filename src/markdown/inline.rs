@@ -1,5 +1,6 @@
 //! Inline Markdown: escaping and formatting within one line.
 
+use super::markup::{Links, address, as_roles, label_and_target, split_role, target_key};
 use super::text::code;
 use crate::prelude::*;
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
@@ -23,6 +24,12 @@ pub(super) fn escaped_run(text: &str, is_label: bool) -> String {
 
 /// Text from a docstring or comment. Code spans, bold phrases and web links keep their meaning; nothing else does.
 pub fn inline(text: &str) -> String {
+    inline_linked(text, &[])
+}
+
+/// The same, where the names in `links` are links too.
+pub(super) fn inline_linked(text: &str, links: &Links) -> String {
+    let text = &as_roles(text, links);
     if !text.contains('`') && !text.contains("](") && !text.contains("**") {
         return escape(text);
     }
@@ -35,19 +42,18 @@ pub fn inline(text: &str) -> String {
         let kept = match event {
             _ if range.start < done => continue,
             Event::Code(content) => {
-                let plain = without_role(before);
+                let (plain, role) = split_role(before).unzip();
                 before = plain.unwrap_or(before);
-                let underscores = text[range.end..].bytes().take(2).take_while(|&byte| byte == b'_').count();
-                let is_link =
-                    |title: &str, address: &str| web_address(address) == Some(address) && !title.contains("://");
-                // reStructuredText writes a link as `title <target>`, after a role or before an underscore.
-                match content.strip_suffix('>').and_then(|rest| rest.rsplit_once(" <")) {
-                    Some((title, address)) if underscores > 0 && is_link(title, address) => {
+                let after = &text[range.end..];
+                let underscores = after.len() - after.trim_start_matches('_').len();
+                let is_link = (1..=2).contains(&underscores) && !after[underscores..].starts_with(is_name_char);
+                match role {
+                    Some(role) => in_role(role, &content, links),
+                    None if is_link && let Some(link) = named_link(&content, links) => {
                         end += underscores;
-                        format!("[{}]({address})", escape(title))
+                        link
                     }
-                    Some((title, _)) if plain.is_some() => code(title),
-                    _ => code(if plain.is_some() { content.trim_start_matches('~') } else { &content }),
+                    None => code(&content),
                 }
             }
             Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, title, .. })
@@ -91,12 +97,27 @@ fn is_bold_phrase(written: &str) -> bool {
     phrase.starts_with(char::is_alphabetic) && phrase.chars().all(|c| c.is_alphanumeric() || " -:,.'/()".contains(c))
 }
 
-/// Strips a trailing Sphinx role, such as `:class:`, from `text`.
-fn without_role(text: &str) -> Option<&str> {
-    let before = text.strip_suffix(':')?.trim_end_matches(|c: char| c.is_ascii_lowercase()).strip_suffix(':')?;
-    const ROLES: &str = "class func meth attr mod data exc obj const ref doc file envvar command option term code math";
-    let is_known = ROLES.split(' ').contains(&&text[before.len() + 1..text.len() - 1]);
-    is_known.then(|| before.strip_suffix(":py").unwrap_or(before))
+/// The text of a Sphinx role such as `:class:`.
+fn in_role(role: &str, content: &str, links: &Links) -> String {
+    let (label, target) = label_and_target(content);
+    match role {
+        "math" | "code" | "file" | "samp" | "command" | "option" => code(content),
+        "pep" | "rfc" if label == target => code(&format!("{} {label}", role.to_uppercase())),
+        _ => address(links, target).map_or_else(|| code(label), |address| format!("[{}]({address})", code(label))),
+    }
+}
+
+/// reStructuredText's `` `title <address>`_ `` and `` `name`_ ``.
+fn named_link(content: &str, links: &Links) -> Option<String> {
+    let (title, target) =
+        content.strip_suffix('>').and_then(|rest| rest.rsplit_once(" <")).unwrap_or((content, content));
+    let written = web_address(target).filter(|address| *address == target);
+    let address = written.or_else(|| address(links, &target_key(target.trim_end_matches('_'))));
+    Some(match address.filter(|_| !title.contains("://")) {
+        Some(address) => format!("[{}]({address})", escape(title)),
+        None if title == content => code(title),
+        None => return None,
+    })
 }
 
 /// The web address at the start of `text`.

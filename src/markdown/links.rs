@@ -25,6 +25,11 @@ const UNSAFE_IN_LINKS: &AsciiSet = &CONTROLS
 
 /// Replaces each link in a line of a generated page with its label.
 pub fn without_links(line: &str) -> String {
+    without_links_to(line, |_| true)
+}
+
+/// The same for the links whose address or label `is_dropped` accepts.
+pub fn without_links_to(line: &str, is_dropped: impl Fn(&str) -> bool) -> String {
     let (mut text, mut rest) = (String::new(), line);
     while let Some((at, closing)) =
         [("](", ')'), ("][", ']')].into_iter().filter_map(|(sign, closing)| Some((rest.find(sign)?, closing))).min()
@@ -32,7 +37,12 @@ pub fn without_links(line: &str) -> String {
         let (before, after) = (&rest[..at], &rest[at + 2..]);
         let is_in_code = (text.matches('`').count() + before.matches('`').count()) % 2 == 1;
         let outside_code = |&(at, _): &(usize, &str)| before[at..].matches('`').count() % 2 == 0;
-        match before.rmatch_indices('[').find(outside_code).zip(after.find(closing)).filter(|_| !is_in_code) {
+        match before
+            .rmatch_indices('[')
+            .find(outside_code)
+            .zip(after.find(closing))
+            .filter(|&(_, end)| !is_in_code && is_dropped(&after[..end]))
+        {
             Some(((opening, _), end)) => {
                 text.extend([&before[..opening], &before[opening + 1..]]);
                 rest = &after[end + 1..];

@@ -1,10 +1,13 @@
 //! Turns text from a repository into Markdown that shows exactly that text, and nothing more.
 
 mod blocks;
+mod directives;
 mod fences;
 mod inline;
 mod links;
+mod markup;
 pub mod rewrite;
+mod tables;
 mod text;
 mod tokens;
 
@@ -12,6 +15,7 @@ pub use blocks::{blocks, cell_blocks};
 pub use fences::Fences;
 pub use inline::{escape, inline, web_address};
 pub use links::*;
+pub use markup::{Links, named_addresses, referred_names};
 pub use text::*;
 pub use tokens::*;
 
@@ -95,11 +99,12 @@ mod tests {
 
         #[test]
         fn a_docstring_keeps_its_words_and_stays_in_its_place(
-            text in text_of(&[&SIGNS[..], &["`", "```", "\n", "\n\n", "\n    ", "\n- ", "\n# ", "\n---", "\n>>> ", "::", "](http://e.example)", "**"]].concat())
+            text in text_of(&[&SIGNS[..], &["`", "```", "\n", "\n\n", "\n    ", "\n- ", "\n# ", "\n---", "\n>>> ", "::", "](http://e.example)", "**",
+                "\n.. note:: ", "\n.. math::", "\n!!! tip ", "\n+-+-+", "\n|w|w|", "\n|-|-|", "\n== ==", ":class:", "C{", "L{", "}", "]_", "`_"]].concat())
         ) {
-            for markdown in [blocks(&text), format!("|h|\n|-|\n{}", row([cell_blocks(&text)].into_iter()))] {
+            for markdown in [blocks(&text, &[]), format!("|h|\n|-|\n{}", row([cell_blocks(&text, &[])].into_iter()))] {
                 let shown = visible(&format!("{markdown}\n\nend"));
-                prop_assert_eq!(shown.matches('w').count(), text.matches('w').count(), "{:?}", markdown);
+                prop_assert_eq!(shown.matches(['w', 'W']).count(), text.matches('w').count(), "{:?}", markdown);
                 prop_assert!(shown.ends_with("end"), "{:?}", markdown);
             }
         }

@@ -92,6 +92,8 @@ pub struct Mention {
     pub is_module_name: bool,
     /// Whether it is the program argument of an interpreter, as in `python train.py`.
     pub is_launched: bool,
+    /// The whole of that command, if it can be told where it ends.
+    pub command: Option<String>,
 }
 
 /// The top of a README.

@@ -23,6 +23,12 @@ pub fn hash_digits(text: &str, digits: usize) -> String {
     blake3::hash(text.as_bytes()).to_hex()[..digits].to_owned()
 }
 
+/// A hash of `text` in base 62, for what a page has many of: four such digits hold as much as six hexadecimal ones.
+pub fn short_hash(text: &str, digits: usize) -> String {
+    const DIGITS: &[u8; 62] = b"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    blake3::hash(text.as_bytes()).as_bytes()[..digits].iter().map(|&byte| DIGITS[byte as usize % 62] as char).collect()
+}
+
 /// A hash of the whole source. A page holds the fingerprints in another order, so that does not count.
 pub fn source_hash(fingerprints: &[Fingerprint]) -> String {
     hash_digits(&fingerprints.iter().map(|part| &part.text).sorted().join(" "), 16)

@@ -35,6 +35,7 @@ pub struct Module {
     /// How control leaves each of `blocks`.
     pub exits: Vec<Exit>,
     pub finally_spans: Vec<Span>,
+    pub loop_headers: Vec<(BlockId, Span)>,
     pub comments: Vec<Span>,
     pub remarks: Vec<Remark>,
     /// The test-only parts of the file. None is nested in another.
@@ -217,6 +218,20 @@ impl Module {
 
     pub fn is_constant(&self, expr: ExprId) -> bool {
         self[expr].kind == ExprKind::Literal || self.plain_text(expr).is_some()
+    }
+
+    /// The nested function or lambda that holds `expr`, unless the function around it calls that by its name.
+    pub fn deferred_in(&self, expr: ExprId) -> Option<&str> {
+        let block = self[expr].block;
+        let is_called = |inner: SymbolId, outer: SymbolId| {
+            let is_it = |binding: &&Binding| binding.symbol == Some(inner);
+            self.calls_in(outer).iter().any(|call| self.reaching(call.callee).iter().any(is_it))
+        };
+        let inner = self.nesting(self[block].symbol).filter(|&id| self[id].is_local && self[id].kind.is_function());
+        let mut deferred = inner.filter(|&id| self.owner(block).is_some_and(|outer| !is_called(id, outer)));
+        let is_in_lambda =
+            self.language == Language::Python && self.enclosing_in_body(block).contains(&BlockKind::Lambda);
+        deferred.next().map(|id| self[id].short_name()).or(is_in_lambda.then_some("lambda"))
     }
 
     /// Whether `block` lies under `if TYPE_CHECKING`, and so never runs.

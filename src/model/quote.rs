@@ -14,11 +14,28 @@ pub enum Condition {
         right: ExprId,
         are_equal: bool,
     },
+    /// This many of the innermost conditions of a block do not all hold.
+    NotAll {
+        block: BlockId,
+        innermost: usize,
+    },
     Handles(Option<ExprId>),
     Matches {
         subject: ExprId,
         pattern: Span,
     },
+}
+
+impl Condition {
+    pub fn of(kind: &BlockKind) -> Option<Condition> {
+        match *kind {
+            BlockKind::If(test) => Some(Condition::Holds(test)),
+            BlockKind::Else(test) => Some(Condition::Fails(test)),
+            BlockKind::Except(types) => Some(Condition::Handles(types)),
+            BlockKind::Case { subject, pattern } => Some(Condition::Matches { subject, pattern }),
+            _ => None,
+        }
+    }
 }
 
 /// A test as code, in the form in which it must hold.
@@ -73,9 +90,13 @@ impl Module {
 
     /// The code of `span`, moved to the left margin, without comments and blank lines.
     pub fn excerpt(&self, span: Span) -> String {
+        self.at_margin(span, &self.without_comments(span))
+    }
+
+    /// `text`, which stands for the code of `span`, moved to the left margin and without blank lines.
+    pub fn at_margin(&self, span: Span, text: &str) -> String {
         let first = &self.text[span.start as usize - self.column_at(span.start)..];
-        let (indent, text) =
-            (&first[..first.len() - first.trim_start_matches([' ', '\t']).len()], self.without_comments(span));
+        let indent = &first[..first.len() - first.trim_start_matches([' ', '\t']).len()];
         text.lines()
             .map(|line| line.strip_prefix(indent).unwrap_or(line).trim_end())
             .filter(|line| !line.is_empty())
@@ -84,14 +105,7 @@ impl Module {
 
     /// The branches between the start of a function and `block`, outermost first.
     pub fn conditions(&self, block: BlockId) -> Vec<Condition> {
-        let condition = |kind: &BlockKind| match *kind {
-            BlockKind::If(test) => Some(Condition::Holds(test)),
-            BlockKind::Else(test) => Some(Condition::Fails(test)),
-            BlockKind::Except(types) => Some(Condition::Handles(types)),
-            BlockKind::Case { subject, pattern } => Some(Condition::Matches { subject, pattern }),
-            _ => None,
-        };
-        self.enclosing_in_body(block).filter_map(condition).collect_vec().into_iter().rev().collect()
+        self.enclosing_in_body(block).filter_map(Condition::of).collect_vec().into_iter().rev().collect()
     }
 
     /// Whether a pattern only binds names.
@@ -127,6 +141,11 @@ impl Module {
                 return self.term(Condition::Holds(inner));
             }
             Condition::Fails(test) => self.negated(test),
+            Condition::NotAll { block, innermost } => {
+                let all = self.conditions(block);
+                let tests = self.conjunction(&all[all.len().saturating_sub(innermost)..])?;
+                format!("{}({tests})", self.language.conventions().not)
+            }
             Condition::Compared { left, right, are_equal } => {
                 format!("{} {} {}", self.quote(left), if are_equal { "==" } else { "!=" }, self.quote(right))
             }
@@ -135,13 +154,37 @@ impl Module {
         Some(Term { code, binds_loosely: false })
     }
 
-    /// The decorators and the header, as written.
+    /// For `Annotated[T, Doc("…")]`: the text, and the annotation as it would be written without it.
+    pub fn annotated_doc(&self, annotation: ExprId) -> Option<(&str, String)> {
+        let ExprKind::Index { object, key } = self[annotation].kind else { return None };
+        let text = |item: ExprId| {
+            let call = self.as_call(item).filter(|call| self.last_name(call.callee) == Some("Doc"))?;
+            self.plain_text(self.arg(call, 0, "")?)
+        };
+        let items = Some(self.one_or_many(key)).filter(|_| self.last_name(object) == Some("Annotated"))?;
+        let doc = items.iter().find_map(|&item| text(item))?;
+        let rest = items.into_iter().filter(|&item| text(item).is_none()).map(|item| self.quote(item)).collect_vec();
+        Some((
+            doc,
+            if rest.len() == 1 { rest.concat() } else { format!("{}[{}]", self.quote(object), rest.join(", ")) },
+        ))
+    }
+
+    /// The decorators and the header, as written, less the documentation in annotations.
     pub fn signature(&self, id: SymbolId) -> String {
         let symbol = &self[id];
         // A header ends with its last expression, before any brackets around a return type.
         let after = self.slice(Span { start: symbol.header.end, ..symbol.span }).split(':').next();
         let closing = after.filter(|rest| symbol.item.is_none() && !rest.contains('#')).unwrap_or_default().trim_end();
-        let header = self.excerpt(Span { end: symbol.header.end + closing.len() as u32, ..symbol.span });
+        let whole = Span { end: symbol.header.end + closing.len() as u32, ..symbol.span };
+        let (mut header, mut start) = (String::new(), whole.start);
+        for annotation in symbol.params.iter().filter_map(|param| param.annotation).chain(symbol.annotation) {
+            if let Some((_, plain)) = self.annotated_doc(annotation) {
+                header.extend([self.without_comments(Span { start, end: self.start_of(annotation) }), plain]);
+                start = self[annotation].span.end;
+            }
+        }
+        let header = self.at_margin(whole, &(header + &self.without_comments(Span { start, ..whole })));
         let rules = symbol.item.iter().flat_map(|item| &item.rules);
         let rules = rules.map(|&rule| format!("    {} => {{ /* … */ }};\n", self.one_line(rule))).join("");
         if rules.is_empty() { header } else { format!("{header} {{\n{rules}}}") }

@@ -66,9 +66,9 @@ fn family_view(
 ) -> FamilyView {
     let mut anchor =
         |name: &str| optional(anchors.insert(key_anchor(name)), format!("<a id=\"{}\"></a>", key_anchor(name)));
-    let readers = |key: &str, modules: &[ModuleName]| {
+    let readers = |modules: &[ModuleName]| {
         let reader = |&module: &ModuleName| {
-            code_link(link.label(module.path), &link.module_target(module, Some(&key_anchor(key))))
+            code_link(link.label(module.path), &link.module_target(module, Some("configuration-keys")))
         };
         sentence_list(modules.iter().map(reader), 3).unwrap_or_default()
     };
@@ -79,7 +79,7 @@ fn family_view(
     let row = |key: &KeyEntry| {
         let schema = origin.schema.filter(|_| key.is_read_by_schema);
         let by_schema = schema.map(|schema| format!("The schema, {}. ", link.symbol(schema)));
-        let read_by = by_schema.unwrap_or_default() + &readers(key.name, &key.readers);
+        let read_by = by_schema.unwrap_or_default() + &readers(&key.readers);
         let [default, range, meaning] = keys::cells(link, &key.facts);
         let set_in = sentence_list(key.overrides.iter().map(setting), 2).unwrap_or_default();
         [anchor(key.name) + &code(key.name), default, range, meaning, read_by.trim().to_owned(), set_in]
@@ -102,7 +102,7 @@ fn family_view(
         Some([code(key.name), short_code(in_file, 70), short_code(in_schema, 70)])
     };
     let title = origin.base_file.map(str::to_owned).or_else(|| Some(link.qualified(origin.schema?)));
-    let undeclared = undeclared.iter().map(|(key, modules)| [code(key), readers(key, modules)]);
+    let undeclared = undeclared.iter().map(|(key, modules)| [code(key), readers(modules)]);
     let amiss = keys.iter().filter(|_| !is_part);
     FamilyView {
         title: code(&title.unwrap_or_else(|| "app.config".to_owned())),

@@ -12,6 +12,34 @@ pub fn cells(link: &Linker, key: &KeyFacts) -> [String; 3] {
     [default(link, key), range.unwrap_or_default(), chain(description, variable).join(" ")]
 }
 
+/// The same for a module's page: no type that the default shows, and no formula that only sometimes applies.
+pub fn brief_cells(link: &Linker, key: &KeyFacts) -> [String; 3] {
+    let [default, range, meaning] = cells(link, key);
+    let is_plain =
+        |text: &str| text.split(" | ").all(|name| matches!(name, "int" | "float" | "bool" | "str" | "None" | "Any"));
+    let is_obvious = key.range.is_none() && key.default.is_some() && key.annotation.as_deref().is_some_and(is_plain);
+    let meaning = match key.description.as_deref().filter(|text| text.len() > 130 && key.variable.is_none()) {
+        Some(text) => inline(&shortened(text, 130)),
+        None => meaning,
+    };
+    let functions =
+        listed(key.computed_in.iter().map(|(function, _)| link.symbol_target("computed", *function)).take(1));
+    let default = match (&key.formulas[..], plain_default(key)) {
+        _ if key.computed_in.is_empty() => default,
+        ([only], _) if key.is_always_computed() && only.condition.is_none() => {
+            format!("{functions} as {}", short_code(&only.code, 80))
+        }
+        _ if key.is_always_computed() => functions,
+        (_, Some(value)) => format!("{value}, or {functions}"),
+        _ => default,
+    };
+    [default, optional(!is_obvious, range), meaning]
+}
+
+pub fn plain_default(key: &KeyFacts) -> Option<String> {
+    key.default.as_ref().filter(|_| !key.is_always_computed()).map(|default| short_code(&default.written, 40))
+}
+
 /// A row for each value of the key that picks code.
 pub fn selections<'k>(link: &'k Linker, name: &'k str, key: &'k KeyFacts) -> impl Iterator<Item = [String; 3]> + 'k {
     key.selects.iter().map(move |(value, targets)| {
@@ -20,9 +48,8 @@ pub fn selections<'k>(link: &'k Linker, name: &'k str, key: &'k KeyFacts) -> imp
 }
 
 fn formulas(key: &KeyFacts) -> Option<String> {
-    let formula = |it: &KeyFormula| {
-        short_code(&it.code, 160) + &prefixed(" when ", it.condition.as_ref().map(|it| short_code(it, 120)))
-    };
+    let formula =
+        |it: &KeyFormula| short_code(&it.code, 160) + &prefixed(" when ", it.condition.as_deref().map(long_code));
     let more = key.formulas.len().saturating_sub(MOST_FORMULAS);
     non_empty(
         chain(key.formulas.iter().take(MOST_FORMULAS).map(formula), (more > 0).then(|| format!("{more} more")))

@@ -76,6 +76,12 @@ impl<'w> Linker<'w> {
         code_link(path, &self.file_target(path))
     }
 
+    /// The same, labelled without its folder, unless its name says little alone.
+    pub fn file_by_name(&self, path: &str) -> String {
+        let is_common = ["readme", "index", "config"].contains(&&*paths::stem(path).to_lowercase());
+        code_link(if is_common { path } else { paths::file_name(path) }, &self.file_target(path))
+    }
+
     /// A link to the guide of a folder, or only its label while it has none.
     pub fn folder(&self, label: &str, folder: &str) -> String {
         let page = paths::join(folder, README);
@@ -128,6 +134,11 @@ impl<'w> Linker<'w> {
 
     pub fn symbol_as(&self, label: &str, symbol: SymbolName) -> String {
         code_link(label, &self.target(Target::Symbol(symbol)))
+    }
+
+    /// Labelled with words.
+    pub fn symbol_target(&self, words: &str, symbol: SymbolName) -> String {
+        format!("[{words}]({})", self.target(Target::Symbol(symbol)))
     }
 
     /// A link to what an expression names, or else the expression.

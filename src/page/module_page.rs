@@ -1,13 +1,15 @@
 //! The page of one module while it is being worded: its facts, and the links into its own source.
 
 use super::links::{Linker, code_link};
-use super::parts::{open_list, sentence_list};
-use super::phrases::{Terms, terms, when};
+use super::parts::{FOLDED_REST, open_list, sentence_list};
+use super::phrases::{Terms, long_code, terms, when};
 use crate::analyze::rust::doc;
-use crate::catalog::key_anchor;
-use crate::facts::{Doc, Manner, ModuleFacts, Place, Quote, Raise};
+use crate::catalog::{CONFIG_REFERENCE, key_anchor};
+use crate::facts::{Doc, DocReference, Empty, ModuleFacts, Place, Quote, Raise};
 use crate::markdown::rewrite::{Dialect, Plain, fence_tag, rewrite};
-use crate::markdown::{blocks, cell_blocks, code, escape, fenced, inline, short_code, shortened};
+use crate::markdown::{
+    Links, blocks, cell_blocks, code, escape, fenced, inline, short_code, shortened, without_links, without_links_to,
+};
 use crate::model::SymbolId;
 use crate::prelude::*;
 use pulldown_cmark::CodeBlockKind;
@@ -15,6 +17,13 @@ use std::cell::RefCell;
 
 /// The label of every link into a page's own source, unless links lead to lines.
 pub const SOURCE_LABEL: &str = "src";
+
+const MOST_FOLDED_LINES: usize = 4;
+/// Without its links, a rest of this many bytes is hardly longer than the markup that would fold it.
+const LONGEST_UNFOLDED: usize = 200;
+/// A module that reads more keys than the first number has rows for only the second.
+const MOST_KEYS_IN_FULL: usize = 9;
+const MOST_KEY_ROWS: usize = 4;
 
 pub struct Page<'c> {
     pub facts: &'c ModuleFacts<'c>,
@@ -31,9 +40,40 @@ impl<'c> Page<'c> {
         Page { facts, link, terms: terms(facts.module.language), labels, label_counts }
     }
 
+    /// Whether the page leaves out what the site and the terminal have too, to stay shorter than its source.
+    pub fn is_brief(&self) -> bool {
+        !self.link.catalog.has_line_links
+    }
+
     /// Only the page of a test file shows test code.
     pub fn shows(&self, place: &Place) -> bool {
         self.facts.module.is_test || !place.is_in_test
+    }
+
+    /// Links would make up a fifth of a committed page, so there the folded part of a point has none, and ends after a
+    /// few lines. The site has all.
+    pub fn compact(&self, point: String) -> String {
+        let Some((shown, folded)) = point.split_once(FOLDED_REST).filter(|_| self.is_brief()) else {
+            return point;
+        };
+        let end = folded.match_indices(",\n").nth(MOST_FOLDED_LINES).map(|(end, _)| end);
+        let rest = end.map_or(folded.to_owned(), |end| {
+            format!("{}, and others that `libdoc show` lists.</details>", &folded[..end])
+        });
+        match without_links(&rest) {
+            rest if rest.len() > LONGEST_UNFOLDED => [shown, FOLDED_REST, &rest].concat(),
+            rest => format!("{shown},{}{}", optional(!rest.starts_with('\n'), " "), rest.replacen("</details>", "", 1)),
+        }
+    }
+
+    /// Text in which the names of this page's own entries have no link, for points of minor weight.
+    pub fn without_own_links(&self, text: String) -> String {
+        if self.is_brief() { without_links_to(&text, |target| target.starts_with('#')) } else { text }
+    }
+
+    /// A name that has its link elsewhere on a committed page.
+    pub fn repeated(&self, link: String) -> String {
+        if self.is_brief() { without_links(&link) } else { link }
     }
 
     pub fn fenced(&self, source: &str) -> String {
@@ -93,33 +133,67 @@ impl<'c> Page<'c> {
         }
     }
 
-    /// Links to the rows of configuration keys on this page.
+    /// How many configuration keys have a row. The reference, if there is one, describes the others.
+    pub fn described_keys(&self) -> usize {
+        let count = self.facts.configuration.keys.len();
+        let has_reference = self.link.catalog.pages.generated.contains(CONFIG_REFERENCE);
+        if has_reference && self.is_brief() && count > MOST_KEYS_IN_FULL { MOST_KEY_ROWS } else { count }
+    }
+
+    /// Whether a link may lead to the row of a key: from this page, or from a search for want of a reference.
+    pub fn is_key_linked(&self, key: &str) -> bool {
+        let ModuleFacts { performance, usage, pairings, related, .. } = self.facts;
+        let shared = chain(pairings.iter().map(|it| &it.shared_keys), related.key_sharers.iter().map(|(_, keys)| keys));
+        self.link.catalog.has_line_links
+            || !self.link.catalog.pages.generated.contains(CONFIG_REFERENCE)
+            || chain!([&performance.tuning_keys, &usage.undeclared_keys], shared).flatten().contains(&key)
+    }
+
+    /// Configuration keys, as links to their rows on this page.
     pub fn keys(&self, keys: &[&str]) -> Vec<String> {
-        keys.iter().map(|key| code_link(key, &format!("#{}", key_anchor(key)))).collect()
+        let rows = &self.facts.configuration.keys[..self.described_keys()];
+        let has_row = |key: &str| rows.iter().any(|row| row.name == key);
+        keys.iter()
+            .map(|key| if has_row(key) { code_link(key, &format!("#{}", key_anchor(key))) } else { code(key) })
+            .collect()
     }
 
     pub fn raise(&self, raise: &Raise) -> String {
         let mut phrase = self.at(&short_code(&raise.type_name, 80), "raise", &raise.place);
+        phrase += &prefixed(" with ", raise.status.as_ref().map(|status| short_code(status, 50)));
         phrase.extend(raise.is_reraise.then_some(" again after handling it"));
         phrase.extend(raise.nested_in.map(|function| format!(" in its inner {}", code(function))));
-        if let Some(value) = &raise.unwrapped {
-            let states = if raise.manner == Manner::Error { "`None`" } else { "`None` or an `Err`" };
+        if let Some((value, variant)) = &raise.unwrapped {
             let comma = optional(!raise.conditions.branches.is_empty(), ",");
-            phrase += &format!(" if {} is {states}{comma}", short_code(value, 90));
+            phrase += &match variant {
+                Some(Empty::None) => format!(" if {} is `None`{comma}", long_code(value)),
+                Some(Empty::Err) => format!(" if {} is an `Err`{comma}", long_code(value)),
+                None => format!(" if {} holds no value{comma}", long_code(value)),
+            };
         }
         phrase += &when(&raise.conditions);
-        phrase.extend(raise.follows_return.then_some(", unless an earlier `return`, `break` or `continue` is taken"));
-        phrase + &ending_in(raise.message.as_deref().map(|message| shortened(message, 160)).as_deref())
+        phrase.extend(raise.follows_return.then_some(", unless an earlier exit is taken"));
+        phrase + &ending_in(raise.message.as_deref().map(|message| shortened(message, 100)).as_deref())
     }
 
-    pub fn doc_blocks(&self, doc: &Doc) -> String {
-        self.doc_comment(doc, false).unwrap_or_else(|| blocks(&doc.text))
+    pub fn links(&self, references: &[DocReference]) -> Vec<(String, String)> {
+        let link = |reference: &DocReference| match reference {
+            DocReference::Own(name, target) => (name.clone(), self.link.target(*target)),
+            DocReference::Web(name, address) => (name.clone(), address.clone()),
+        };
+        references.iter().map(link).collect()
+    }
+
+    pub fn doc_blocks(&self, doc: &Doc, links: &Links) -> String {
+        self.doc_comment(doc, false).unwrap_or_else(|| blocks(&doc.text, links))
     }
 
     /// The same on one line, for a table cell.
     pub fn doc_cell(&self, doc: &Doc) -> String {
-        self.doc_comment(doc, true)
-            .map_or_else(|| cell_blocks(&doc.text), |text| text.lines().filter(|line| !line.is_empty()).join("<br>"))
+        self.doc_comment(doc, true).map_or_else(
+            || cell_blocks(&doc.text, &[]),
+            |text| text.lines().filter(|line| !line.is_empty()).join("<br>"),
+        )
     }
 
     fn doc_comment(&self, doc: &Doc, is_in_cell: bool) -> Option<String> {

@@ -3,6 +3,8 @@
 use crate::markdown::{code, row};
 use crate::prelude::*;
 
+pub const FOLDED_REST: &str = "<details><summary> and more</summary>";
+
 /// Bullet points, each Markdown on one line.
 #[derive(Serialize)]
 pub struct List {
@@ -87,7 +89,7 @@ fn folding_list(items: impl IntoIterator<Item = String>, limit: usize, start: &s
         return Some(listed(shown) + ".");
     }
     let (shown, folded) = (shown.join(", "), folded.join(&format!(",{gap}")));
-    Some(format!("{shown}<details><summary> and more</summary>{start}{folded}.</details>"))
+    Some(format!("{shown}{FOLDED_REST}{start}{folded}.</details>"))
 }
 
 /// The first `limit` items, and "more" if there are more.

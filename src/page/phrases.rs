@@ -6,14 +6,15 @@ use crate::markdown::{code, inline, short_code, shortened};
 use crate::model::Language;
 use crate::prelude::*;
 
-const LONGEST_CONDITION: usize = 280;
+/// A longer condition is folded.
+const LONGEST_CONDITION: usize = 160;
 
 /// The words that differ between languages.
 pub struct Terms {
     pub docstring: &'static str,
     pub documentation: &'static str,
     pub may_raise: &'static str,
-    pub raises: &'static str,
+
     pub separator: &'static str,
     /// Whether a module's name is part of the path of a method in it. An `impl` block may be in any module.
     pub qualifies_members: bool,
@@ -25,15 +26,14 @@ pub fn terms(language: Language) -> Terms {
             docstring: "docstring",
             documentation: "docstring",
             may_raise: "raises",
-            raises: "raises",
             separator: ".",
             qualifies_members: true,
         },
         Language::Rust => Terms {
             docstring: "doc comment",
             documentation: "documentation",
-            may_raise: "can panic",
-            raises: "reaches",
+            may_raise: "can panic by",
+
             separator: "::",
             qualifies_members: false,
         },
@@ -50,15 +50,29 @@ pub fn when(conditions: &Conditions) -> String {
         }
         Branch::Case { matches_anything: true, .. } => " if no other case matches".to_owned(),
         Branch::Case { subject, pattern, .. } => format!(" if {} matches {}", code(subject), code(pattern)),
+        Branch::Gate(gate) => format!(" under {}", code(gate)),
         _ => String::new(),
     });
-    // The innermost tests say most, so a long chain loses its outer ones.
-    let fits = |&skipped: &usize| conditions.conjunction(skipped).is_none_or(|tests| tests.len() <= LONGEST_CONDITION);
-    let skipped =
-        (branches.len().saturating_sub(8)..branches.len()).find(fits).unwrap_or(branches.len().saturating_sub(1));
-    let omitted = optional(skipped > 0, format!("…{}", conditions.language.conventions().and));
-    let tests = conditions.conjunction(skipped).map(|tests| short_code(&(omitted + &tests), 2 * LONGEST_CONDITION));
-    situations.collect::<String>() + &prefixed(" when ", tests)
+    // The innermost tests say most, so the outer ones of a long chain are folded.
+    let fits =
+        |&skipped: &usize| conditions.conjunction(skipped..).is_none_or(|tests| tests.len() <= LONGEST_CONDITION);
+    let skipped = (branches.len().saturating_sub(8)..branches.len()).find(fits).unwrap_or(0);
+    let outer = conditions.conjunction(..skipped).map(|tests| fold("and", &code(&tests)));
+    let tests = conditions.conjunction(skipped..).map(|tests| long_code(&tests));
+    situations.collect::<String>() + &prefixed(" when ", tests) + &outer.unwrap_or_default()
+}
+
+/// Code that must not be cut, folded if it is long.
+pub fn long_code(text: &str) -> String {
+    match text.char_indices().nth(LONGEST_CONDITION + 40) {
+        Some(_) => short_code(text, 60) + &fold("in full", &code(text)),
+        None => code(text),
+    }
+}
+
+/// Within a line.
+pub fn fold(summary: &str, hidden: &str) -> String {
+    format!("<details><summary> {summary} </summary>{hidden}</details>")
 }
 
 /// "only under `cfg(…)`" and "inside `wrapper!`", for each gate.
@@ -70,7 +84,7 @@ pub fn gate_phrase<'g>(gates: impl IntoIterator<Item = &'g String>) -> Option<St
 
 /// A sentence from the repository, shortened to fit a list.
 pub fn brief(text: &str) -> String {
-    inline(&shortened(text, 200))
+    inline(&shortened(text, 160))
 }
 
 /// What a module does with another whose names it does not use.

@@ -126,7 +126,7 @@ fn of_symbol(symbol: &SymbolFacts) -> Description {
         unresolved.map(|call| Place::new(symbol.name.module.path, call.line, Some(&shortened(&call.code, 80)), None));
     let unresolved_calls = unresolved.unique().collect();
     let raise = |facts::Raise { place, type_name, conditions, .. }: &facts::Raise| {
-        let detail = conditions.conjunction(0).map(|tests| format!("when {tests}"));
+        let detail = conditions.conjunction(..).map(|tests| format!("when {tests}"));
         Place::new(place.module.path, place.line, Some(type_name), detail)
     };
     let limit = if declaration.kind.is_definition() { usize::MAX } else { 600 };
@@ -189,7 +189,7 @@ impl fmt::Display for Description {
             text.lines().try_for_each(|line| write!(f, "\n{}", format!("    {line}").trim_end()))?;
         }
         let (callers, nobody) = match self.kind {
-            "module" => ("Imported by", "No file imports it."),
+            "module" => ("Imported by", "No import of it was found."),
             "key" => ("Read by", "No read of it was found."),
             "feature" => ("Gates", "No `cfg` attribute names it."),
             _ => ("Called by", "No use of it was found."),

@@ -2,8 +2,9 @@
 
 use super::subject::{Subject, named_symbols};
 use crate::facts::Codebase;
+use crate::index::exports::export;
 use crate::index::{FileId, Index, SymbolRef};
-use crate::model::{Import, SymbolKind};
+use crate::model::SymbolKind;
 use crate::prelude::*;
 use crate::source::language_of;
 
@@ -53,14 +54,14 @@ pub fn candidates<'i>(code @ Codebase { index, .. }: &'i Codebase, written: &str
         let module = dotted(&index[file].name);
         found.extend(ends_with_parts(&module, &name, '.').then_some(Subject::Module(file)));
         if index.module(file).symbols.iter().any(|symbol| symbol.short_name() == last) {
-            let is_meant = |&symbol: &SymbolRef| {
-                let own = dotted(&index[symbol].name);
-                ends_with_parts(&format!("{module}.{own}"), &name, '.') || is_reexported_as(index, symbol, &name)
-            };
+            let is_meant =
+                |&symbol: &SymbolRef| ends_with_parts(&format!("{module}.{}", dotted(&index[symbol].name)), &name, '.');
             let namesakes = named_symbols(code, file).filter(|&symbol| index[symbol].short_name() == last);
             found.extend(namesakes.filter(is_meant).map(Subject::Symbol));
         }
     }
+    let by_public_name = offered_as(index, &name).map(Subject::Symbol).filter(|symbol| !found.contains(symbol));
+    found.extend(by_public_name);
     if found.is_empty() {
         found.extend(inherited(code, &name).map(Subject::Symbol));
     }
@@ -76,18 +77,16 @@ fn inherited(code @ Codebase { index, .. }: &Codebase, name: &str) -> Option<Sym
     }
 }
 
-/// Whether `name` is the symbol as taken from a module that imports it, as in `package.Class`.
-fn is_reexported_as(index: &Index, symbol: SymbolRef, name: &str) -> bool {
-    let own = index[symbol].name.replace("::", ".");
-    let top = own.split('.').next().unwrap_or_default();
-    let holder = name.strip_suffix(&own).and_then(|rest| rest.strip_suffix('.'));
-    let brings_it = |import: &Import| {
-        import.alias.is_none()
-            && (import.name.as_deref() == Some(top)
-                || (import.is_wildcard() && index[index.top_level(symbol)].is_public))
+/// What `name` is for one who imports it, as in `package.Class.method`.
+fn offered_as(index: &Index, name: &str) -> Option<SymbolRef> {
+    let in_module = |file: FileId| {
+        let rest = name
+            .strip_prefix(&index[file].name.replace("::", "."))?
+            .strip_prefix('.')
+            .filter(|rest| rest.matches('.').count() < 4)?;
+        export(index, file, rest)?.symbol()
     };
-    let mut users = index.graph.dependents(symbol.file).iter().map(|&user| &index[user]);
-    users.any(|user| Some(&*user.name.replace("::", ".")) == holder && user.module.imports.iter().any(brings_it))
+    index.files.ids().filter(|&file| !index[file].is_test).find_map(in_module)
 }
 
 /// Keeps the candidates that a person most likely means: tests and plain variables count only if there is nothing else.

@@ -25,5 +25,5 @@ pub fn when(conditions: &Conditions) -> Option<String> {
         Branch::Case { subject, pattern, .. } => Some(format!("{subject} matches {pattern}")),
         _ => None,
     });
-    Some(cases.chain(conditions.conjunction(0)).join(" and ")).filter(|text| !text.is_empty())
+    Some(cases.chain(conditions.conjunction(..)).join(" and ")).filter(|text| !text.is_empty())
 }

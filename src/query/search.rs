@@ -1,9 +1,12 @@
 //! Ranked search. The site's `search.js` ranks the same index in the same way: change both together.
 
 use super::subject::{Scope, Subject, named_symbols};
+use crate::analyze::docstring::is_licence;
+use crate::analyze::guides::{GuideSection, sections};
 use crate::catalog::source_of;
 use crate::facts::Codebase;
 use crate::markdown::{shortened, slug};
+use crate::model::DataFile;
 use crate::prelude::*;
 
 /// Where a word stands in an entry. The position in [`FIELD_WEIGHTS`].
@@ -112,6 +115,10 @@ fn of_subject<'i>(scope: Scope<'i>, subject: Subject<'i>) -> Indexed {
     indexed(entry, own, &format!("{around} {path}"), &doc)
 }
 
+pub fn is_yaml(path: &str) -> bool {
+    matches!(paths::extension(path), "yml" | "yaml")
+}
+
 /// A note on a page.
 pub struct NoteText<'p> {
     pub page: &'p str,
@@ -138,12 +145,57 @@ fn of_note(NoteText { page, heading, words, is_by_model, is_displaced }: NoteTex
     indexed(entry, "", "", &words)
 }
 
+/// Below 1, so that code comes before the prose and the settings that name it.
+const WEIGHT_OF_OTHER_FILES: f64 = 0.7;
+
+fn of_other_file(kind: &'static str, path: &str, title: Option<&str>, line: u32, summary: &str, text: &str) -> Indexed {
+    let entry = Entry {
+        kind,
+        path: path.to_owned(),
+        symbol: title.map(str::to_owned),
+        line: Some(line),
+        page: None,
+        anchor: None,
+        summary: shortened(summary, 140),
+        name: Default::default(),
+        weight: WEIGHT_OF_OTHER_FILES,
+    };
+    indexed(entry, title.unwrap_or(paths::stem(path)), path, text)
+}
+
+/// An entry for each section.
+fn of_guide(path: &str, text: &str) -> Vec<Indexed> {
+    let entry = |GuideSection { title, line, lines }: GuideSection| {
+        let prose = lines
+            .iter()
+            .skip_while(|line| !line.starts_with(char::is_alphabetic))
+            .take_while(|line| !line.is_empty())
+            .join(" ");
+        let is_worth_it = !title.is_empty() || !(prose.is_empty() || is_licence(&prose));
+        is_worth_it.then(|| {
+            of_other_file("guide", path, Some(title).filter(|it| !it.is_empty()), line, &prose, &lines.join("\n"))
+        })
+    };
+    sections(text).into_iter().filter_map(entry).collect()
+}
+
+/// One entry for the file, found by its keys, values and comments.
+fn of_yaml(path: &str, file: &DataFile) -> Indexed {
+    let text = file.entries.iter().flat_map(|it| chain([&it.key, &it.written], &it.comment)).join(" ");
+    let keys = file.entries.iter().map(|entry| &entry.key).filter(|key| !key.contains('.')).take(12).join(", ");
+    of_other_file("yaml", path, None, 1, &keys, &text)
+}
+
 impl SearchIndex {
     pub fn new(scope: Scope, notes: Vec<NoteText>) -> SearchIndex {
         let (code, index) = (scope.code, &scope.code.index);
         let of_file = |file| named_symbols(code, file).map(Subject::Symbol).chain([Subject::Module(file)]);
         let subjects: Vec<Subject> = Subject::keys(code).chain(index.files.ids().flat_map(of_file)).collect();
         let mut all: Vec<Indexed> = subjects.into_par_iter().map(|subject| of_subject(scope, subject)).collect();
+        all.par_extend(index.guides.par_iter().flat_map_iter(|(path, text)| of_guide(path, text)));
+        all.par_extend(
+            index.data_files.par_iter().filter(|(path, _)| is_yaml(path)).map(|(path, file)| of_yaml(path, file)),
+        );
         all.extend(notes.into_iter().map(|note| of_note(note, scope.output)));
         let mut built = SearchIndex { entries: Vec::new(), postings: FxHashMap::default() };
         for ((entry, fields), position) in all.into_iter().zip(0u32..) {

@@ -82,7 +82,7 @@ impl<'i> Subject<'i> {
     pub fn doc(self, Codebase { index, config, .. }: &Codebase) -> Option<String> {
         match self {
             Subject::Module(file) => crate::facts::module_doc(index.module(file)),
-            Subject::Symbol(symbol) => index[symbol].doc.clone(),
+            Subject::Symbol(symbol) => index[index.documenting_ancestor(symbol).unwrap_or(symbol)].doc.clone(),
             Subject::Key { family, name } => index.description_of(&config.families[family].keys[name]),
             Subject::Feature { package, name } => {
                 Some(index.files.crates.packages[package].features[name].comment.clone())

@@ -37,7 +37,7 @@ const BUILT_IN: &[(&str, &str)] = &templates![
 ];
 
 /// Raise this with a release that words pages differently though no template changed: it names the cause to users.
-const WORDING_REVISION: u32 = 4;
+const WORDING_REVISION: u32 = 5;
 
 pub struct Renderer {
     registry: Handlebars<'static>,

@@ -8,6 +8,7 @@ use crate::library::Workspace;
 use crate::library::writing::writer::PageWriter;
 use crate::page::Catalog;
 use crate::prelude::*;
+use crate::query::search::is_yaml;
 use percent_encoding::percent_decode_str;
 
 const STATIC_FILES: [(&str, &str); 4] = [
@@ -62,7 +63,9 @@ impl<'w> Site<'w> {
             pages.extend(writer.print(&guide, &[])?.map(|fresh| (guide, fresh.body)));
         }
         pages.extend(workspace.stored.other_documents());
-        let attachments = read_attachments(workspace, &pages);
+        let yaml = code.index.data_files.iter().map(|(path, _)| path).filter(|path| is_yaml(path));
+        let searchable = chain(code.index.guides.iter().map(|(path, _)| path), yaml);
+        let attachments = read_attachments(workspace, &pages, searchable.cloned().collect());
         let mut items: BTreeMap<String, Item> =
             pages.keys().map(|page| (page_address(page), Item::Page(page.clone()))).collect();
         let texts = attachments.keys().filter(|path| image_type(path).is_none());
@@ -86,9 +89,13 @@ impl<'w> Site<'w> {
     }
 }
 
-/// Reads the linked files, but only images and kinds that libdoc reads: a link to `.env` must not publish it.
-fn read_attachments(workspace: &Workspace, pages: &BTreeMap<String, String>) -> BTreeMap<String, Vec<u8>> {
-    let mut linked = BTreeSet::new();
+/// Reads the files that search finds or pages link to, but only images and kinds that libdoc reads: a link to `.env`
+/// must not publish it.
+fn read_attachments(
+    workspace: &Workspace,
+    pages: &BTreeMap<String, String>,
+    mut linked: BTreeSet<String>,
+) -> BTreeMap<String, Vec<u8>> {
     for (page, text) in pages {
         let folder = paths::join(&workspace.stored.shown, paths::parent(page));
         let targets = text.split("](").skip(1).chain(text.split("]: ").skip(1));

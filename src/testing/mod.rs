@@ -6,6 +6,6 @@ mod reach;
 mod suite;
 mod test;
 
-pub use reach::{has_setup, support_of};
+pub use reach::{has_setup, setup_and_teardown, support_of};
 pub use suite::Tests;
 pub use test::Test;

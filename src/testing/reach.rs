@@ -16,7 +16,7 @@ const AROUND_MODULE: [&str; 4] = ["setUpModule", "setup_module", "tearDownModule
 const AROUND_FUNCTION: [&str; 2] = ["setup_function", "teardown_function"];
 
 /// The methods and functions that the runner calls before and after `test`.
-fn setup_and_teardown(index: &Index, test: &Test) -> Vec<SymbolRef> {
+pub fn setup_and_teardown(index: &Index, test: &Test) -> Vec<SymbolRef> {
     let methods = test.class.into_iter().flat_map(|class| {
         let of_unittest = UNITTEST_METHODS.iter().filter(move |_| is_test_case(index, class));
         of_unittest.chain(&PYTEST_METHODS).filter_map(move |name| index.method(class, name))
@@ -116,7 +116,7 @@ impl<'i> Walk<'i> {
     }
 }
 
-/// What `holder` calls or may call, passes on, or reads as a property.
+/// What `holder` calls or may call, passes on, reads as a property, or requests over HTTP.
 fn run_by(index: &Index, calls: &CallGraph, holder: SymbolRef, is_automatic: bool) -> Vec<SymbolRef> {
     let runs = index.uses_in(holder).iter().filter(|found| match found.kind {
         UseKind::Call | UseKind::Decorates | UseKind::Subclassed => index[found.target].form() != Form::Variant,
@@ -131,7 +131,11 @@ fn run_by(index: &Index, calls: &CallGraph, holder: SymbolRef, is_automatic: boo
     };
     // A test of a base class's method says nothing about the overrides.
     let followed = calls.calls_in(index, holder).iter().filter(|edge| !edge.is_override());
-    let all = chain(runs.map(|found| (found.expr, found.target)), followed.map(|edge| (edge.expr, edge.target)));
+    let all = chain!(
+        runs.map(|found| (found.expr, found.target)),
+        followed.map(|edge| (edge.expr, edge.target)),
+        index.routes().requested_by(holder)
+    );
     all.filter(|&(expr, _)| !is_automatic || is_always(expr)).map(|(_, target)| target).collect()
 }
 

@@ -56,7 +56,7 @@ fn raises_carry_their_conditions_negated_in_else_arms() {
             "RuntimeError while handling TypeError: \"bad\"",
             "OSError again after handling it",
             "LookupError when x not in (1, 2).",
-            "Returns early None when x in (1, 2).",
+            "Returns None when x in (1, 2).",
         ],
     );
 }
@@ -65,7 +65,7 @@ fn raises_carry_their_conditions_negated_in_else_arms() {
 fn what_a_function_catches_it_does_not_raise() {
     let project = Sandbox::new(GUARDS);
     assert_eq!(project.symbol("mod.py", "catches")["raises"], serde_json::json!([]));
-    assert_has(&project.page("mod.py"), &["Calls code that raises: choose (AssertionError, KeyError)."]);
+    assert_has(&project.page("mod.py"), &["choose (raises AssertionError, KeyError)."]);
 }
 
 #[test]
@@ -146,10 +146,10 @@ fn docstring_drift_is_a_pitfall_and_fails_check_on_request() {
     assert_has(
         &page,
         &[
-            "a | required | First, sloppily continued.",
-            "c | [] | Indented too far.",
+            "a | First, sloppily continued.",
+            "c | Indented too far.",
             "does not exist, gone: Old.",
-            "leaves b undocumented",
+            "Docstrings leave parameters out: f (b).",
             "mutable default c=[]",
         ],
     );

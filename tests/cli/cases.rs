@@ -64,6 +64,26 @@ fn the_cases_about_other_tools_say_what_is_right() {
 }
 
 #[test]
+fn the_cases_about_statements_and_markup_say_what_is_right() {
+    for (case, right) in [
+        ("deprecated-overload", "Deprecated in the overload def close(day: int) -> int"),
+        ("numpy-see-also", "riddle: Coarser than this.\nwinnow: Uses wind rather than a mesh.\ngrind\ncrush\n"),
+        ("package-init-not-imported", "It runs whenever a module of its package is imported, as by garden.py."),
+        ("raise-after-guard-return", "TypeError when trays is not None and not isinstance(trays, list)."),
+        ("rest-tables", "Oak | 720 | \n"),
+        ("rest-tables", "Birch | pale | \n"),
+        ("rust-failure-in-cfg-block", "Fails with Unlit under cfg(not(feature = \"gas\"))."),
+        ("rust-guarded-unwrap", "Returns 0 when x.is_none(); otherwise x.unwrap()."),
+        ("rust-serde-default-function", "Also named in trip::Crossing."),
+        ("side-effect-of-returned-closure", "its inner on_term, when called, exits the process"),
+        ("type-comment-signature", "sacks | list[Fraction]"),
+    ] {
+        let (project, expected) = open(case);
+        assert_has(&project.page(expected["file"].as_str().unwrap()), &[right]);
+    }
+}
+
+#[test]
 fn grammar_faults_leave_each_definition_in_its_place() {
     for (case, names) in [
         ("grammar-dedent-in-brackets", &["Abacus", "Abacus.add", "Abacus.reset", "Abacus.shake"][..]),

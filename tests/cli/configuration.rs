@@ -111,12 +111,12 @@ fn a_page_shows_comments_ranges_validators_and_ways_to_override() {
             "width | 1_024 | > 0 | Of each layer.",
             "depth | 2 | ≥ 1, ≤ 99 | Layers in the stack, from bottom to top.",
             "mode | fast | \"fast\", \"exact\"",
-            "seed | 7 | int | Starts the generator.",
-            "area | computed in derive",
+            "seed | 7 |  | Starts the generator.",
+            "area | computed",
             "derive rejects self.width < self.depth.",
             "width: 1_024",
-            "On the command line: width=…",
-            "In the environment: APP_WIDTH=…",
+            "width=… on the command line",
+            "APP_WIDTH=… in the environment",
         ],
     );
 }

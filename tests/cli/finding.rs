@@ -133,6 +133,6 @@ fn out_and_stdout_leave_the_library_alone() {
         &["## 9. Related Modules & References"],
     );
     project.sh("libdoc generate src/shop/cart.py --out ../pages");
-    assert_has(&project.read("../pages/src/shop/cart.py.md"), &["(../../../project/src/shop/cart.py)"]);
+    assert_has(&project.read("../pages/src/shop/cart.py.md"), &["[src]: ../../../project/src/shop/cart.py"]);
     assert_eq!(project.sh("git status --porcelain").stdout, "");
 }

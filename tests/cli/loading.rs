@@ -233,7 +233,7 @@ fn an_object_that_is_only_named_like_the_configuration_supports_no_negative_stat
 #[test]
 fn pages_show_formulas_and_what_a_key_selects() {
     let project = Sandbox::new(TRAINER);
-    assert_has(&project.page("train.py"), &["width | computed in derive as 2**self.scale * self.base_width"]);
+    assert_has(&project.page("train.py"), &["width | computed as 2**self.scale * self.base_width"]);
     assert_has(&project.page("layers.py"), &["kind | dense | Dense", "kind | sparse | Sparse"]);
     assert_has(&project.sh("libdoc show kind").stdout, &["sparse → Sparse"]);
 }

@@ -18,7 +18,7 @@ fn a_note_is_no_edit_and_stays_where_it_stood() {
     project.sh("libdoc check");
     project.replace(CART, "def total", "def before(): ...\n\n\ndef total");
     project.sh("libdoc update && libdoc check");
-    assert_has(&project.read(PAGE), &[&format!("=total -->\nAdd up the prices.\n\n{NOTE}\n\n-")]);
+    assert_has(&project.read(PAGE), &[&format!("-->\nAdd up the prices.\n\n{NOTE}\n\n-")]);
 }
 
 #[test]

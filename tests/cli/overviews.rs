@@ -39,7 +39,7 @@ fn the_index_says_what_the_repository_is_and_where_to_begin() {
     let text = visible(&index);
     assert_has(
         &text,
-        &["Shopkeeper runs a small shop.", "every module (100%)", "python -m app.main", "main.py uses its fill."],
+        &["Shopkeeper runs a small shop.", "every module (100%)", "python -m app.main", "main.py calls its fill."],
     );
     assert_lacks(&text, &["Needs Python"]);
     let path = text.split("Learning path").nth(1).unwrap();

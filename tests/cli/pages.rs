@@ -49,7 +49,7 @@ def f(x):
         &[
             "<script>alert(1)</script> [click](javascript:alert(1))",
             "Uses [f] and a|b.",
-            "x | int | required | A *starred* code|span.",
+            "x | int | A *starred* code|span.",
             "KeyError: Never.",
             "Kept.",
         ],
@@ -129,7 +129,7 @@ def make(kind):
             "def __init__(self, name: str, items: list = list(), *, size: int = 1)",
             "name | str | Shown to people.",
             "put (changes it)",
-            "Inherits from Base: greet.",
+            "Inherits from Base: name and greet.",
             "Subclassed by Box.",
             "depth | int | 3 | How far to look.",
             "Dataclass: Base and Box.",
@@ -167,16 +167,16 @@ import mod
     assert_has(
         &project.page("mod.py"),
         &[
-            "step | 2 |",
+            "step | for row in x › for cell in row",
             "calls itself",
             "\"Takes O(n) steps.\"",
             "depth keeps every result",
             "Donation: donate_argnums=0 in step.",
-            "Allocates np.zeros((4, 8)) in step.",
+            "step allocates np.zeros((4, 8)).",
             "jax.jit in step.",
             "Collective: jax.lax.psum in step, in a loop when sharded.",
             "TODO: this is slow, so fuse it.",
-            "benchmarks/run.py imports this module.",
+            "Benchmarks that use it\nrun.py",
         ],
     );
 }
@@ -239,5 +239,5 @@ fn a_link_is_not_labelled_like_a_neighbour() {
     let project = Sandbox::new(
         "--- app/core.py\ndef f(): ...\n--- app/views.py\nx = 1\n--- demo/views.py\nfrom app.core import f\ndef show():\n    f()",
     );
-    assert_has(&project.page("app/core.py"), &["demo/views.py uses f.", "Called by demo.views.show."]);
+    assert_has(&project.page("app/core.py"), &["Used by demo/views.py (f).", "Called by demo.views.show."]);
 }

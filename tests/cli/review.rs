@@ -112,7 +112,7 @@ fn a_note_that_is_edited_but_not_staged_stays_confirmed() {
 fn a_note_that_came_through_a_conflict_is_flagged() {
     let project = Sandbox::documented(SHOP);
     project.sh("git switch -qc side");
-    project.replace(PAGE, "Add up the prices.\n", &format!("Add up the prices.\n{}\n", note("Zero.")));
+    project.replace(PAGE, ">\nAdd up the prices.\n", &format!(">\nAdd up the prices.\n{}\n", note("Zero.")));
     project.sh("git commit -qam note && git switch -q main");
     project.replace(CART, "prices.\"\"\"\n    return 0", "lot.\"\"\"\n    return 1");
     project.run("libdoc update && git commit -qam code && git merge side").exits(1);

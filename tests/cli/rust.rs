@@ -316,7 +316,7 @@ fn t() {}
             "list: Vec<u8> | first |",
             "Fails with E: \"no metadata\"",
             "Fails with String if no other case matches",
-            "Another return may come first.",
+            "else 2 when b; otherwise 3.",
             "cargo test --test t --features extra",
         ],
     );

@@ -18,7 +18,7 @@ fn moving_lines_changes_one_fingerprint_and_no_text() {
     project.run("libdoc check").exits(1);
     project.sh("libdoc check --gate content");
     let changed = changed_lines(&project);
-    assert!(changed.len() == 1 && changed[0].ends_with("=Cart -->"), "{changed:?}");
+    assert!(changed.len() == 1 && changed[0].starts_with("+<!--="), "{changed:?}");
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn tests_are_found_through_set_up_and_fixtures_and_never_by_name() {
         &page,
         &[
             "test_board through board",
-            "tests/fixture_test.py | make_grid | tpu_only",
+            "fixture_test.py | make_grid | tpu_only",
             "ignored by pytest.ini",
             "not collected: its name does not match the python_files in force under pytest.ini",
             "pytest tests/slow_test.py::SlowTest::test_large",
@@ -77,7 +77,6 @@ fn an_example_is_cut_to_what_it_needs() {
         &page,
         &[
             "Runnable: make_grid, from test_named_otherwise.test_rows.\nfrom grid import make_grid\n\nrows = 3\nmade = make_grid(rows)\n",
-            "make_grid(1, wrap=True)",
         ],
     );
 }

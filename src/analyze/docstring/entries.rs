@@ -12,7 +12,7 @@ pub enum Names {
 
 fn is_name(text: &str) -> bool {
     let name = text.trim_start_matches(['*', '\\']);
-    starts_name(name) && name.chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
+    starts_name(name) && name.replace("\\_", "_").chars().all(|c| c.is_alphanumeric() || "_.".contains(c))
 }
 
 fn split_names(text: &str) -> Option<Vec<&str>> {
@@ -124,13 +124,40 @@ pub fn numpy_values(lines: &[&str]) -> (String, Vec<DocEntry>) {
     collect(lines, heads)
 }
 
+/// A section that lists other names, such as See Also, as bullets with references. None if it is prose.
+pub fn as_references(lines: &[&str]) -> Option<String> {
+    let starts = (0..lines.len()).filter(|&at| !is_blank(lines[at]) && indent_of(lines[at]) == 0).collect_vec();
+    let item = |(&at, end): (&usize, usize)| {
+        let (names, text) = lines[at]
+            .split_once(": ")
+            .or(lines[at].split_once(" :"))
+            .filter(|_| !lines[at].starts_with(':'))
+            .unwrap_or((lines[at], ""));
+        let names = names.split('(').next().filter(|name| *name == names || names.ends_with(')'))?;
+        let shown = |name: &str| match name.trim() {
+            role if role.starts_with(':') && role.ends_with('`') => Some(role.to_owned()),
+            name => Some(name.trim_matches('`'))
+                .filter(|name| is_name(name) && !name.ends_with('.'))
+                .map(|name| format!(":obj:`{name}`")),
+        };
+        let names: Vec<String> = names.trim_end_matches([',', ' ']).split(',').map(shown).collect::<Option<_>>()?;
+        let text = chain([text], lines[at + 1..end].iter().copied()).flat_map(str::split_whitespace).join(" ");
+        // Names that share a description share an item.
+        let separator = if text.is_empty() { "\n- " } else { ", " };
+        Some(format!("- {}{}", names.join(separator), prefixed(": ", non_empty(text))))
+    };
+    let ends = starts.iter().skip(1).copied().chain([lines.len()]);
+    let items: Vec<String> = starts.iter().zip(ends).map(item).collect::<Option<_>>()?;
+    (starts.first() == Some(&0)).then(|| items.join("\n"))
+}
+
 fn collect(lines: &[&str], starts: Vec<(usize, Head)>) -> (String, Vec<DocEntry>) {
     let mut entries = Vec::new();
     for (position, (at, head)) in starts.iter().enumerate() {
         let end = starts.get(position + 1).map_or(lines.len(), |(next, _)| *next);
         let text = continued(head.text, &lines[at + 1..end]);
         entries.extend(head.names.iter().map(|name| DocEntry {
-            name: (*name).to_owned(),
+            name: name.replace("\\_", "_"),
             type_text: head.type_text.map(str::to_owned),
             text: text.clone(),
         }));

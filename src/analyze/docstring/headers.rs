@@ -55,6 +55,12 @@ pub fn header<'d>(lines: &[&'d str], at: usize) -> Option<Header<'d>> {
         let section = section_named(title).unwrap_or(Section::Prose);
         return Some(Header { title, section, is_underlined, rest: "" });
     }
+    // epytext writes `@note: text`.
+    if let Some((title @ ("note" | "warning" | "see" | "since" | "deprecated" | "attention" | "author"), rest)) =
+        line.strip_prefix('@').and_then(|field| field.split_once(':'))
+    {
+        return Some(Header { title, section: Section::Prose, is_underlined: false, rest: rest.trim() });
+    }
     let (title, rest) = line.split_once(':')?;
     let (title, rest) = (title.trim_end(), rest.trim());
     let section = section_named(title)?;

@@ -76,7 +76,8 @@ fn section_end(lines: &[&str], start: usize, body: usize, opening: &Header, know
             }
         });
         let has_left = if opening.is_underlined {
-            indent < margin
+            let is_admonition = ["!!! ", "??? ", ".. "].iter().any(|mark| line.trim_start().starts_with(mark));
+            indent < margin || (indent == margin && follows_gap && is_admonition && opening.section != Section::Prose)
         } else if body_indent > margin {
             indent <= margin && (follows_gap || opening.section == Section::Prose)
         } else {
@@ -97,6 +98,9 @@ fn read_section(parsed: &mut Docstring, header: &Header, body: &[&str], known: &
     let whole = continued(header.rest, body);
     let lines: Vec<&str> = whole.split('\n').collect();
     let (leftover, found) = match header.section {
+        Section::Prose if ["see also", "warns", "methods", "receives"].contains(&&*header.title.to_lowercase()) => {
+            (entries::as_references(&lines).unwrap_or_else(|| whole.clone()), Vec::new())
+        }
         Section::Prose => (whole.clone(), Vec::new()),
         _ if whole.is_empty() => (String::new(), Vec::new()),
         Section::Returns | Section::Yields if !header.is_underlined => {

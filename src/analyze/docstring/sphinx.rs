@@ -42,7 +42,7 @@ pub fn field_end(lines: &[&str], start: usize) -> usize {
         field(lines[at]).is_some()
             || (is_level
                 && (is_blank(lines[at - 1])
-                    || lines[at].trim_start().starts_with([':', '.'])
+                    || lines[at].trim_start().starts_with([':', '.', '@'])
                     || header(lines, at).is_some()))
     };
     (start + 1..lines.len()).find(|&at| is_outside(at)).unwrap_or(lines.len())
@@ -56,6 +56,7 @@ pub fn read_field(parsed: &mut Docstring, field: &Field, rest: &[&str]) {
         Some((type_text, name)) => (Some(type_text.to_owned()), name),
         None => (None, field.argument),
     };
+    let name = name.replace('\\', "");
     let (type_text, text) = if field.is_type { (Some(text), String::new()) } else { (type_text, text) };
     let completes = |entry: &&mut DocEntry| {
         entry.name == name
@@ -67,6 +68,6 @@ pub fn read_field(parsed: &mut Docstring, field: &Field, rest: &[&str]) {
             entry.type_text = entry.type_text.take().or(type_text);
             entry.text.push_str(&text);
         }
-        None => list.push(DocEntry { name: name.to_owned(), type_text, text }),
+        None => list.push(DocEntry { name, type_text, text }),
     }
 }

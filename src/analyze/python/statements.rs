@@ -171,9 +171,25 @@ impl Lowering<'_, '_> {
                     let symbol = defines.map(|span| self.variable_symbol(target.span(), span, value, annotation));
                     self.bind(target.span(), at, symbol, source);
                 }
+                self.note_assigned_doc(expr, value);
                 self.module.add_write(expr, value, annotation, WriteKind::Assign);
                 self.module.writes.last_mut().into_iter().for_each(|write| write.source = source);
             }
+        }
+    }
+
+    /// `name.__doc__ = "…"` documents a variable, such as one that holds a `partial`.
+    fn note_assigned_doc(&mut self, target: ExprId, value: Option<ExprId>) {
+        let ExprKind::Attribute { object, name } = self.module[target].kind else { return };
+        let is_doc = self.slice(name) == "__doc__" && self.scope_kind() == ScopeKind::Module;
+        let Some(doc) = value.filter(|_| is_doc).and_then(|value| self.module.plain_text(value)).map(super::clean_doc)
+        else {
+            return;
+        };
+        let name = self.slice(self.module[object].span);
+        let variable = self.module.symbols.iter_mut().rfind(|symbol| symbol.name == name);
+        if let Some(variable) = variable.filter(|symbol| !symbol.kind.is_definition()) {
+            variable.doc = Some(doc);
         }
     }
 
@@ -280,6 +296,10 @@ impl Lowering<'_, '_> {
         self.count_branch();
         let items = self.optional_expr(node.field(Field::Right));
         self.in_block(BlockKind::Loop, |this| {
+            let last = node.field(Field::Right).or(node.field(Field::Condition));
+            this.module
+                .loop_headers
+                .extend(last.map(|last| (this.block, Span { end: last.span().end, ..node.span() })));
             this.optional_expr(node.field(Field::Condition));
             if let (Some(items), Some(target)) = (items, node.field(Field::Left)) {
                 this.assign(target, this.module[items].span.end, Source::Element(items));

@@ -1,17 +1,14 @@
 //! Doc comments: their text, their first sentence, and the paths that they link to.
 
 use crate::analyze::docstring::{first_sentence, indent_of, is_licence};
+use crate::model::Module;
 use crate::prelude::*;
 use pulldown_cmark::{BrokenLink, CodeBlockKind, CowStr, Event, Options, Parser, Tag, TagEnd};
 
 /// The text of the `doc` attributes, without their common indentation.
 pub(super) fn text_of(attributes: &[syn::Attribute]) -> Option<String> {
     let mut lines: Vec<String> = Vec::new();
-    for value in attributes
-        .iter()
-        .filter(|attribute| attribute.path().is_ident("doc"))
-        .filter_map(|attribute| text_value(&attribute.meta))
-    {
+    for value in attributes.iter().flat_map(|attribute| doc_values(&attribute.meta)) {
         let is_starred = value.contains('\n')
             && value.lines().skip(1).all(|line| line.trim().is_empty() || line.trim_start().starts_with('*'));
         let unstarred = |line: &str| {
@@ -22,6 +19,48 @@ pub(super) fn text_of(attributes: &[syn::Attribute]) -> Option<String> {
     let margin = lines.iter().filter(|line| !line.is_empty()).map(|line| indent_of(line)).min()?;
     let text = lines.iter().map(|line| line.get(margin..).unwrap_or_default()).join("\n");
     Some(text.trim_matches('\n').to_owned())
+}
+
+/// Stands in a doc comment for a file that it includes, until that has been read.
+const INCLUDED: &str = "Included from `";
+
+/// What `doc = …` gives, also inside `cfg_attr`.
+fn doc_values(meta: &syn::Meta) -> Vec<String> {
+    match meta {
+        syn::Meta::List(list) if list.path.is_ident("cfg_attr") => {
+            super::lower::nested(list).iter().flat_map(doc_values).collect()
+        }
+        syn::Meta::NameValue(syn::MetaNameValue { path, value: syn::Expr::Macro(call), .. })
+            if path.is_ident("doc") && call.mac.path.is_ident("include_str") =>
+        {
+            Vec::from_iter(
+                call.mac.parse_body::<syn::LitStr>().ok().map(|file| format!(" {INCLUDED}{}`.", file.value())),
+            )
+        }
+        _ => Vec::from_iter(meta.path().is_ident("doc").then(|| text_value(meta)).flatten()),
+    }
+}
+
+/// Puts the text of the files that doc comments include in their places.
+pub fn include_files<'t>(module: &mut Module, read: impl Fn(&str) -> Option<&'t str>) {
+    if !module.text.contains("include_str") {
+        return;
+    }
+    let included = |line: &str| read(line.trim().strip_prefix(INCLUDED)?.strip_suffix("`.")?);
+    for doc in chain(&mut module.doc, module.symbols.iter_mut().flat_map(|symbol| &mut symbol.doc)) {
+        *doc = doc
+            .lines()
+            .flat_map(|line| included(line).unwrap_or(line).split('\n'))
+            .map(|line| line.trim_end_matches('\r'))
+            .join("\n");
+    }
+    find_links(module);
+}
+
+pub(super) fn find_links(module: &mut Module) {
+    let docs = module.symbol_ids().map(|id| (Some(id), &module[id].doc)).chain([(None, &module.doc)]);
+    let links = docs.flat_map(|(id, text)| text.iter().flat_map(|text| linked_paths(text)).map(move |path| (id, path)));
+    module.doc_links = links.collect();
 }
 
 /// The path in a link's target, such as `a::B` in ``[`struct@a::B`]`` or `[a::B()]`.
@@ -37,10 +76,20 @@ pub fn events(doc: &str) -> impl Iterator<Item = Event<'_>> {
     fn as_path(link: BrokenLink<'_>) -> Option<(CowStr<'_>, CowStr<'_>)> {
         linked_path(&link.reference).is_some().then(|| (link.reference.clone(), "".into()))
     }
-    Parser::new_with_broken_link_callback(doc, Options::ENABLE_TABLES, Some(as_path))
+    // rustdoc does not show the `struct@` of a link's label.
+    let without_kind = |text: CowStr<'_>| {
+        let (kind, path) = text.split_once('@')?;
+        let is_kind = "struct enum trait union mod module const constant fn function method derive type value macro prim primitive";
+        is_kind.split(' ').contains(&kind).then(|| CowStr::from(path.to_owned()))
+    };
+    Parser::new_with_broken_link_callback(doc, Options::ENABLE_TABLES, Some(as_path)).map(move |event| match event {
+        Event::Code(text) => Event::Code(without_kind(text.clone()).unwrap_or(text)),
+        Event::Text(text) if linked_path(&text).is_some() => Event::Text(without_kind(text.clone()).unwrap_or(text)),
+        other => other,
+    })
 }
 
-pub(super) fn linked_paths(doc: &str) -> Vec<String> {
+fn linked_paths(doc: &str) -> Vec<String> {
     let path = |event| match event {
         Event::Start(Tag::Link { dest_url, .. }) => linked_path(&dest_url).map(str::to_owned),
         _ => None,

@@ -164,7 +164,9 @@ impl Lowering<'_, '_> {
 
     fn loop_expression(&mut self, keyword: Span, body: &syn::Block, head: impl FnOnce(&mut Self)) -> (Span, ExprKind) {
         self.count_branch();
+        let header = Span { end: span(&body.brace_token.span.open()).start, ..keyword };
         let body = self.in_block(BlockKind::Loop, |this| {
+            this.module.loop_headers.push((this.block, header));
             head(this);
             this.braced(None, body)
         });

@@ -63,6 +63,9 @@ impl Lowering<'_, '_> {
             if form != Form::Impl {
                 this.bind_item(head.name, id);
             }
+            outer_attributes(head)
+                .filter(|_| !kind.is_function())
+                .for_each(|attribute| this.named_functions(&attribute.meta));
             let shown = outer_attributes(head).filter(|attribute| !attribute.path().is_ident("doc"));
             this.module[id].decorators =
                 shown.map(|attribute| this.leaf(span(&attribute.meta), ExprKind::Other)).collect();

@@ -37,10 +37,7 @@ pub(super) fn lower(text: &str, attributes: &[syn::Attribute], items: &[syn::Ite
     module.unsafe_blocks.sort_by_key(|span| span.start);
     module.test_spans.sort_by_key(|span| (span.start, Reverse(span.end)));
     module.test_spans.dedup_by(|inner, outer| outer.contains(*inner));
-    let docs = module.symbol_ids().map(|id| (Some(id), &module[id].doc)).chain([(None, &module.doc)]);
-    let links =
-        docs.flat_map(|(id, text)| text.iter().flat_map(|text| doc::linked_paths(text)).map(move |path| (id, path)));
-    module.doc_links = links.collect();
+    doc::find_links(module);
 }
 
 pub(super) fn span(tokens: &impl Spanned) -> Span {

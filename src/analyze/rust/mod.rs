@@ -1,5 +1,6 @@
 //! Analyses Rust source into the model.
 
+mod attributes;
 pub mod doc;
 mod expressions;
 mod items;
@@ -10,6 +11,8 @@ mod nesting;
 mod patterns;
 mod tokens;
 mod types;
+
+pub use attributes::{VariantField, attribute_options, variant_fields};
 
 use crate::model::{Module, Problem};
 use proc_macro2::TokenStream;

@@ -5,7 +5,9 @@ use super::packages::{PackageFacts, packages};
 use super::reading::{ReadingStep, learning_path, programs};
 use crate::facts::language::run_command;
 use crate::facts::prelude::*;
+use crate::facts::{Reexport, RouteFacts};
 use crate::index::About;
+use crate::index::exports::{Audience, audience};
 use crate::settings::{Group, Settings};
 
 /// How many entry points are ranked. The rest follow by path, so that their ranks change no page.
@@ -24,6 +26,9 @@ pub struct HomeFacts<'c> {
     pub packages: Vec<PackageFacts<'c>>,
     /// Each program with the commands that start it.
     pub entry_points: Vec<(ModuleSummary<'c>, Vec<String>)>,
+    /// Each top-level package with the names that it offers from its modules.
+    pub public_names: Vec<(ModuleName<'c>, Vec<Reexport<'c>>)>,
+    pub routes: Vec<RouteFacts<'c>>,
     pub contents: FolderFacts<'c>,
 }
 
@@ -54,7 +59,15 @@ impl<'c> HomeFacts<'c> {
         let learning_path = learning_path(listing, &programs);
         programs.get_mut(MAIN_ENTRY_POINTS..).into_iter().for_each(<[FileId]>::sort_unstable);
         let top_folder = listing.files.first().and_then(|&file| index[file].path.split('/').next());
+        let is_top =
+            |&file: &FileId| !index[file].name.contains(['.', ':']) && audience(index, file) == Audience::Importers;
         HomeFacts {
+            public_names: listing
+                .without_tests()
+                .filter(is_top)
+                .map(|it| (code.module_name(it), Reexport::all(code, it)))
+                .collect(),
+            routes: index.routes().all.iter().map(|route| RouteFacts::new(code, route)).collect(),
             about: &index.about,
             top_purpose: top_folder.and_then(|folder| listing.folder_purpose(folder)),
             modules: code.module_names(listing.without_tests()),

@@ -1,5 +1,7 @@
 //! A short summary of each module and folder, for the guides' lists.
 
+use super::offer::{Offer, offer};
+use crate::analyze::{docstring::first_sentence, introduction};
 use crate::facts::docs::purpose;
 use crate::facts::overview::extended_types;
 use crate::facts::prelude::*;
@@ -24,10 +26,17 @@ pub struct ModuleSummary<'c> {
 #[derive(Serialize)]
 pub struct FolderFacts<'c> {
     pub path: String,
-    pub purpose: Option<String>,
-    /// The name and purpose of each subfolder.
-    pub folders: Vec<(&'c str, Option<String>)>,
+    pub summary: FolderSummary<'c>,
+    /// Each subfolder, by name.
+    pub folders: Vec<(&'c str, FolderSummary<'c>)>,
     pub modules: Vec<ModuleSummary<'c>>,
+}
+
+#[derive(Serialize)]
+pub struct FolderSummary<'c> {
+    /// In its authors' words.
+    pub purpose: Option<String>,
+    pub offer: Option<Offer<'c>>,
 }
 
 impl<'c> Listing<'c> {
@@ -54,17 +63,34 @@ impl<'c> Listing<'c> {
         let folders = inside().filter_map(|(_, rest)| Some(rest.split_once('/')?.0)).unique();
         FolderFacts {
             path: folder.to_owned(),
-            purpose: self.folder_purpose(folder),
-            folders: folders.map(|name| (name, self.folder_purpose(&paths::join(folder, name)))).collect(),
+            summary: self.folder_summary(folder),
+            folders: folders.map(|name| (name, self.folder_summary(&paths::join(folder, name)))).collect(),
             modules: inside().filter(|(_, rest)| !rest.contains('/')).map(|(file, _)| self.summary(file)).collect(),
         }
     }
 
-    /// The purpose of the module that represents a folder, such as its `__init__.py`.
+    fn folder_summary(&self, folder: &str) -> FolderSummary<'c> {
+        let inside = self.without_tests().filter(|&file| paths::below(folder, &self.code.index[file].path).is_some());
+        self.summary_of(folder, &inside.collect_vec())
+    }
+
+    /// `files` are sorted, and all below `folder`.
+    pub(super) fn summary_of(&self, folder: &str, files: &[FileId]) -> FolderSummary<'c> {
+        FolderSummary { purpose: self.folder_purpose(folder), offer: offer(self, folder, files) }
+    }
+
+    /// The purpose of the module that represents a folder, such as its `__init__.py`, or else that of its README.
     pub(super) fn folder_purpose(&self, folder: &str) -> Option<String> {
         let inside = ["__init__.py", "mod.rs", "lib.rs", "main.rs", "src/lib.rs"].map(|name| paths::join(folder, name));
         let index = &self.code.index;
-        chain(inside, [format!("{folder}.rs")]).find_map(|path| purpose(index.module(index.files.find(&path)?)))
+        let of_readme = || {
+            let at = index.guides.binary_search_by(|(path, _)| path.cmp(&paths::join(folder, "README.md"))).ok();
+            let lead = introduction(&index.guides[at.filter(|_| !folder.is_empty())?].1).lead?;
+            Some(first_sentence(&lead).to_owned()).filter(|sentence| sentence.ends_with('.'))
+        };
+        chain(inside, [format!("{folder}.rs")])
+            .find_map(|path| purpose(index.module(index.files.find(&path)?)))
+            .or_else(of_readme)
     }
 
     pub(super) fn without_tests(&self) -> impl Iterator<Item = FileId> {

@@ -4,10 +4,13 @@
 
 mod home;
 mod listing;
+mod offer;
 mod packages;
 mod reading;
+mod run;
 
 pub use home::*;
 pub use listing::*;
+pub use offer::Offer;
 pub use packages::*;
 pub use reading::*;

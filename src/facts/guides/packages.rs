@@ -1,6 +1,6 @@
 //! The repository's packages, and how they depend on each other.
 
-use super::listing::Listing;
+use super::listing::{FolderSummary, Listing};
 use crate::facts::prelude::*;
 
 /// A folder with the modules below it that no other package has. In a project that is one package: a single module.
@@ -8,7 +8,7 @@ use crate::facts::prelude::*;
 pub struct PackageFacts<'c> {
     pub path: &'c str,
     pub is_folder: bool,
-    pub purpose: Option<String>,
+    pub summary: FolderSummary<'c>,
     /// The largest first.
     pub modules: Vec<ModuleName<'c>>,
     /// The position of each package that it imports from, with the number of its modules that do.
@@ -33,9 +33,9 @@ pub(super) fn packages<'c>(listing: &Listing<'c>) -> Vec<PackageFacts<'c>> {
         let used_by =
             |&file: &FileId| index.graph.dependencies(file).keys().filter_map(|used| homes.get(used)).unique();
         let uses = files.iter().flat_map(used_by).copied().filter(|&other| other != at).counts().into_iter().collect();
+        let summary = listing.summary_of(path, &files);
         files.sort_by_key(|&file| Reverse(index.module(file).exprs.len().max(1).ilog2()));
-        let (purpose, modules) = (listing.folder_purpose(path), listing.code.module_names(files));
-        PackageFacts { path, is_folder, purpose, modules, uses }
+        PackageFacts { path, is_folder, summary, modules: listing.code.module_names(files), uses }
     };
     groups.into_iter().enumerate().map(package).collect()
 }

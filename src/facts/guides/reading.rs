@@ -6,7 +6,7 @@ use crate::facts::prelude::*;
 use crate::facts::related::Dependent;
 
 /// How many modules are read from each start, the start included.
-const STEPS_FROM_STARTS: [usize; 2] = [8, 4];
+const STEPS_FROM_STARTS: [usize; 2] = [10, 4];
 const SIDE_FOLDERS: [&str; 9] =
     ["examples", "example", "benches", "benchmarks", "docs", "scripts", "tools", "fuzz", "hooks"];
 
@@ -24,12 +24,19 @@ pub enum Reason<'c> {
     },
     TopOfPackage,
     NotImported,
+    /// By a function of an earlier step, or by its code at module level.
+    Called {
+        module: ModuleName<'c>,
+        caller: Option<SymbolName<'c>>,
+        callee: SymbolName<'c>,
+        is_certain: bool,
+    },
     /// By an earlier step.
     Imported(Dependent<'c>),
 }
 
 /// The number of binary digits, so that a rank moves only when a count doubles or halves.
-fn magnitude(count: usize) -> u32 {
+pub(super) fn magnitude(count: usize) -> u32 {
     usize::BITS - count.leading_zeros()
 }
 
@@ -88,7 +95,8 @@ fn starts<'c>(listing: &Listing<'c>, programs: &[FileId]) -> Vec<(FileId, Reason
     starts
 }
 
-/// From each start, repeatedly takes the most important module that one already on the path imports.
+/// From each start, follows the run. Where that is short, as from the top of a library, it goes on with the most
+/// important module that one already on the path imports.
 pub(super) fn learning_path<'c>(listing: &Listing<'c>, programs: &[FileId]) -> Vec<ReadingStep<'c>> {
     let index = &listing.code.index;
     let weight = |file: FileId| {
@@ -101,7 +109,18 @@ pub(super) fn learning_path<'c>(listing: &Listing<'c>, programs: &[FileId]) -> V
         if steps.iter().any(|(read, _)| *read == start) || (first > 0 && is_auxiliary(index, start)) {
             continue;
         }
+        let run = if matches!(reason, Reason::Program { .. }) {
+            super::run::follow(listing, start, length - 1)
+        } else {
+            Vec::new()
+        };
         steps.push((start, reason));
+        for (file, call) in run.into_iter().filter(|(file, _)| steps.iter().all(|(read, _)| read != file)).collect_vec()
+        {
+            let (code, is_certain) = (listing.code, call.through.is_none());
+            let (module, caller) = (code.module_name(call.file), call.caller().map(|caller| code.name(caller)));
+            steps.push((file, Reason::Called { module, caller, callee: code.name(call.target), is_certain }));
+        }
         while steps.len() < first + length {
             let read = steps[first..].iter().map(|(file, _)| *file);
             let imports = read.flat_map(|from| index.graph.dependencies(from).keys().map(move |to| (from, *to)));

@@ -3,7 +3,7 @@
 use crate::analyze::python::clean_doc;
 use crate::analyze::{attached_comment, docstring};
 use crate::facts::class::{Attribute, ClassFacts};
-use crate::facts::docs::passages;
+use crate::facts::docs::{passages, references_of};
 use crate::facts::function::Expression;
 use crate::facts::prelude::*;
 use crate::index::{Changed, Field};
@@ -34,6 +34,11 @@ pub fn complete<'c>(cx: &Context<'c>, class: SymbolRef, shared: ClassFacts<'c>) 
             attributes.entry(change.name).or_default().changes.push((method, change.is_assigned));
         }
     }
+    for &method in shared.methods.iter().flat_map(|method| &method.definitions) {
+        for name in module.calls_in(method).iter().filter_map(|call| set_by_name(module, call)) {
+            attributes.entry(name.to_owned()).or_default().changes.push((method, true));
+        }
+    }
     let parameters = init.iter().flat_map(|&init| &index[init].params).map(|param| param.name.as_str()).collect_vec();
     let known = attributes.keys().map(String::as_str).chain(parameters.iter().copied()).collect_vec();
     let mut doc = index[class].doc.as_ref().map(|doc| docstring::parse(doc, &known)).unwrap_or_default();
@@ -50,8 +55,35 @@ pub fn complete<'c>(cx: &Context<'c>, class: SymbolRef, shared: ClassFacts<'c>) 
         constructor: constructor(cx, class, &fields).filter(|_| init.is_none()),
         attributes: attributes.collect(),
         ancestors: ancestors(cx, class),
+        references: references_of(cx, class),
         ..shared
     }
+}
+
+/// For a call such as `setattr(self, "name", value)`: the name, if it is a literal.
+fn set_by_name<'m>(module: &'m Module, call: &Call) -> Option<&'m str> {
+    match (module.last_name(call.callee)?, &call.args[..]) {
+        ("__setattr__", [name, _]) => module.plain_text(name.value),
+        ("setattr" | "__setattr__", [object, name, _]) => {
+            module.receiver_class(object.value).and(module.plain_text(name.value))
+        }
+        _ => None,
+    }
+}
+
+/// Whether the class may get attributes in a way that names none of them, or from code that cannot be read.
+fn is_open_ended(index: &Index, class: SymbolRef) -> bool {
+    let is_dynamic = |holder: SymbolRef| {
+        let text = index.module(holder.file).slice(index[holder].span);
+        !index[holder].decorators.is_empty() && index.family(holder).is_none()
+            || ["setattr", "__getattr", "__dict__", "vars(self", "__slots__"].iter().any(|sign| text.contains(sign))
+    };
+    let is_known = |base: &str| {
+        family_of(base).is_some() || base == "object" || base.starts_with("typing.") || base.starts_with("abc.")
+    };
+    index.classes_above(class).any(is_dynamic)
+        || !index.external_bases(class).all(is_known)
+        || !index.subclasses(class).is_empty()
 }
 
 fn attribute<'c>(cx: &Context<'c>, class: SymbolRef, name: String, sources: Sources, params: &[&str]) -> Attribute<'c> {
@@ -60,7 +92,8 @@ fn attribute<'c>(cx: &Context<'c>, class: SymbolRef, name: String, sources: Sour
     let (declared, writes) = (declared.map(|id| &module[id]), cx.source.own_writes(class.id, &name).collect_vec());
     let annotation =
         declared.and_then(|symbol| symbol.annotation).or_else(|| writes.iter().find_map(|write| write.annotation));
-    let annotation = annotation.map(|expr| module.quote(expr));
+    let (annotated, plain) = annotation.and_then(|expr| module.annotated_doc(expr)).unzip();
+    let annotation = plain.or(annotation.map(|expr| module.quote(expr)));
     let values = match (field, declared) {
         (Some(_), _) => Vec::new(),
         (_, Some(symbol)) => vec![symbol.value],
@@ -70,6 +103,7 @@ fn attribute<'c>(cx: &Context<'c>, class: SymbolRef, name: String, sources: Sour
     let below_write = || writes.iter().find_map(|write| Some(clean_doc(&module[write.doc?].value)));
     descriptions.extend(declared.and_then(|symbol| symbol.doc.clone()).or_else(below_write));
     descriptions.extend(field.and_then(|field| index.field_description(field)));
+    descriptions.extend(annotated.map(clean_doc));
     if descriptions.is_empty() {
         let first_write = || Some(module.statement_of(writes.first()?.target)?.span);
         let span = declared.map(|symbol| symbol.span).or_else(first_write);
@@ -84,7 +118,10 @@ fn attribute<'c>(cx: &Context<'c>, class: SymbolRef, name: String, sources: Sour
         bounds: field.and_then(|field| index.field_bounds(field)),
         values: values.into_iter().map(|value| Some(Expression::new(module, value?))).unique().collect(),
         descriptions,
-        is_only_documented: changes.is_empty() && index.declaring_class(class, &name).is_none(),
+        is_only_documented: changes.is_empty()
+            && index.declaring_class(class, &name).is_none()
+            && !is_open_ended(index, class)
+            && !module.writes.iter().any(|write| module.last_name(write.target) == Some(&name)),
         is_init_parameter: params.contains(&&*name)
             && changes.iter().all(|&(method, _)| module[method].short_name() == "__init__"),
         setters: grouped(changes).into_iter().map(setter).collect(),
@@ -130,7 +167,7 @@ fn ancestors<'c>(cx: &Context<'c>, class: SymbolRef) -> Vec<(SymbolName<'c>, Vec
         let inherited = module.members(base.id).filter(|&id| {
             let (member, name) = (&module[id], module[id].short_name());
             defined.insert(name)
-                && member.kind.is_function()
+                && member.kind != SymbolKind::Class
                 && (!name.starts_with('_') || name.ends_with("__"))
                 && !module.is_for_type_checkers(member.block)
         });

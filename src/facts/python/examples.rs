@@ -1,4 +1,4 @@
-//! Examples in Python: the imports that they need, whether they run, and doctests.
+//! Calls in Python as examples: the imports that they need, and whether they run.
 
 use crate::facts::examples::{CallExample, FileRole, Slice};
 use crate::facts::prelude::*;
@@ -24,7 +24,7 @@ fn bind(slice: &mut Slice, name: ExprId, _: Span) -> Option<bool> {
     let bindings = module.reaching(name);
     let import_of = |binding: &&Binding| if let Source::Import(import) = binding.source { Some(import) } else { None };
     match (&bindings[..], bindings.iter().map(import_of).collect::<Option<Vec<_>>>()) {
-        ([], _) => Some(slice.index.external(slice.call.file, name).is_some() && module.source(name) != "super"),
+        ([], _) => Some(slice.index.external(slice.call.file, name).is_some()),
         (_, Some(imports)) => Some(imports.into_iter().all(|import| add_import(slice, import))),
         ([binding], _) if is_importable(binding) && slice.function().is_some() => {
             slice.imports.insert(format!("from {} import {}", source.name, module.source(name)));
@@ -36,16 +36,26 @@ fn bind(slice: &mut Slice, name: ExprId, _: Span) -> Option<bool> {
 
 /// Returns false if the imported module is missing.
 fn add_import(slice: &mut Slice, id: ImportId) -> bool {
-    let (index, file, import) = (slice.index, slice.call.file, &slice.module[id]);
+    let Some((line, is_doubtful)) = import_line(slice.index, slice.call.file, id) else { return false };
+    slice.is_doubtful |= is_doubtful;
+    slice.imports.insert(line);
+    true
+}
+
+/// An import as another file would write it, and whether it may fail there. None if the module is missing.
+pub fn import_line(index: &Index, file: FileId, id: ImportId) -> Option<(String, bool)> {
+    let import = &index.module(file)[id];
     let (location, _) = &index[file].imported[id.0 as usize];
     let modules = index
         .import_meaning(file, id)
         .iter()
         .filter_map(|value| if let Value::Module(file) = *value { Some(file) } else { None });
-    slice.is_doubtful |= !slice.module.conditions(import.block).is_empty()
-        || chain(location.file(), modules).any(|file| index[file].is_test);
+    // An example project has to be installed first.
+    let is_apart = |file: FileId| index[file].is_test || FileRole::of(index, file) == FileRole::Example;
+    let is_doubtful =
+        !index.module(file).conditions(import.block).is_empty() || chain(location.file(), modules).any(is_apart);
     let from = match location {
-        Location::Missing => return false,
+        Location::Missing => return None,
         Location::File(file) if import.level > 0 => index[*file].name.clone(),
         Location::Folder(folder) if import.level > 0 => {
             index.files.layout.module_name(&paths::join(folder, "__init__.py"))
@@ -54,8 +64,7 @@ fn add_import(slice: &mut Slice, id: ImportId) -> bool {
     };
     let alias = prefixed(" as ", import.alias.as_ref());
     let line = import.name.as_ref().map_or(format!("import {from}"), |name| format!("from {from} import {name}"));
-    slice.imports.insert(line + &alias);
-    true
+    Some((line + &alias, is_doubtful))
 }
 
 /// Whether the call would behave the same with only the slice before it. None if it is in no function.
@@ -88,18 +97,4 @@ fn stands_alone(slice: &Slice) -> Option<bool> {
     };
     let earlier = module.statements_in(Span { end: statement.span.start, ..function.span });
     Some(is_unconditional && is_known_to_run && !is_prepared && earlier.iter().all(is_harmless))
-}
-
-/// The statements of the first doctest, without prompts and output.
-pub fn doctest<'c>(cx: &Context<'c>) -> Option<(Option<SymbolName<'c>>, String)> {
-    let of_symbols = cx.ranked.iter().map(|&symbol| (&cx.index[symbol].doc, Some(symbol)));
-    once((&cx.module.doc, None)).chain(of_symbols).find_map(|(doc, symbol)| {
-        let rest = doc.as_ref()?.lines().map(str::trim_start).skip_while(|line| !line.starts_with(">>>"));
-        let lines = rest.take_while(|line| !line.is_empty());
-        let statements: Vec<&str> =
-            lines.filter_map(|line| line.strip_prefix(">>> ").or(line.strip_prefix("... "))).collect();
-        let code = statements.join("\n");
-        let is_fit = statements.len() <= 20 && code.contains('(') && crate::analyze::python::is_valid(&code);
-        is_fit.then(|| (symbol.map(|symbol| cx.name(symbol)), code))
-    })
 }

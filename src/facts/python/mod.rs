@@ -3,35 +3,42 @@
 mod class;
 mod command_line;
 mod commands;
+mod doctests;
 mod examples;
+pub mod guides;
 mod patterns;
+mod test_example;
 
 pub use commands::run_command;
 
 use super::class::ClassFacts;
 use super::configuration::{Configuration, Flag};
-use super::function::{Expression, FunctionFacts, early_returns};
+use super::function::FunctionFacts;
 use super::module::LanguageFacts;
-use super::overview::Overview;
+use super::overview::{Overview, Reexport};
 use super::patterns::Pattern;
 use super::performance::Performance;
 use super::related::Related;
-use super::symbol::raises;
+use super::routes::RouteFacts;
+
 use super::testing::Testing;
 use super::usage::{MutableDefault, Usage};
 use crate::facts::prelude::*;
-use crate::index::Location;
+use crate::index::exports::{export, reexports};
+use crate::index::{HttpRoute, Location};
 use crate::knowledge::{performance, stdlib};
-
-const MOST_GUARDS: usize = 3;
-
-const ENTRY_METHODS: [&str; 3] = ["__init__", "__post_init__", "__call__"];
 
 pub struct Python;
 
 impl LanguageFacts for Python {
     fn overview<'c>(cx: &Context<'c>) -> Overview<'c> {
-        Overview { command: run_command(cx.index, cx.file), ..Overview::new(cx) }
+        let is_here = |route: &&HttpRoute| route.file == cx.file || route.handler.is_some_and(|it| it.file == cx.file);
+        Overview {
+            command: run_command(cx.index, cx.file),
+            reexports: Reexport::all(cx.code, cx.file),
+            routes: cx.index.routes().all.iter().filter(is_here).map(|route| RouteFacts::new(cx.code, route)).collect(),
+            ..Overview::new(cx)
+        }
     }
 
     fn patterns<'c>(cx: &Context<'c>) -> Vec<Pattern<'c>> {
@@ -43,12 +50,7 @@ impl LanguageFacts for Python {
     }
 
     fn function<'c>(cx: &Context<'c>, heading: &Heading) -> FunctionFacts<'c> {
-        let (module, symbol) = (cx.module, &cx.module[heading.main]);
-        let early = early_returns(module, heading.main);
-        let returns = module.returns(heading.main).take_while(|_| symbol.annotation.is_none() && !symbol.is_generator);
-        let values = returns.filter(|(statement, _)| early.iter().all(|(other, _)| other.span != statement.span));
-        let returned = values.filter_map(|(_, value)| Some(Expression::new(module, value?))).unique().collect();
-        FunctionFacts { returned, ..FunctionFacts::new(cx, heading) }
+        FunctionFacts::new(cx, heading)
     }
 
     fn configuration<'c>(cx: &Context<'c>) -> Configuration<'c> {
@@ -60,25 +62,25 @@ impl LanguageFacts for Python {
             is_required: flag.is_required,
             default: flag.default,
             help: flag.help,
+            variable: None,
         });
         Configuration { flags: flags.collect(), ..Configuration::new(cx) }
     }
 
     fn usage<'c>(cx: &Context<'c>) -> Usage<'c> {
-        let entered_by = |&top: &SymbolRef| match cx.index[top].kind {
-            SymbolKind::Class => ENTRY_METHODS.iter().filter_map(|name| cx.index.files.member(top, name)).collect(),
-            _ => vec![top],
-        };
-        let entries = cx.ranked.iter().take(5).flat_map(entered_by);
-        let raises = entries
-            .flat_map(|function| raises(cx.code, function).into_iter().map(move |raise| (cx.name(function), raise)));
-        let guards = raises.filter(|(_, raise)| raise.message.is_some() && !raise.conditions.branches.is_empty());
+        let subjects = super::examples::subjects(cx);
+        let offered =
+            reexports(cx.index, cx.file).into_iter().filter_map(|name| export(cx.index, cx.file, name)?.symbol());
+        let offered = offered.sorted_by_key(|&symbol| Reverse(cx.index.graph.uses_of(symbol).len().checked_ilog(4)));
+        let shown = subjects.iter().copied().chain(offered).collect_vec();
         Usage {
             command_line: command_line::shortest(cx),
-            doc_example: examples::doctest(cx),
+            doc_example: doctests::first(cx),
+            guide_example: cx.code.guide_examples().of(cx, &shown),
+            test_example: test_example::best(cx, &shown),
             mutable_defaults: mutable_defaults(cx),
-            guards: guards.take(MOST_GUARDS).collect(),
-            ..Usage::new(cx, &super::examples::subjects(cx), examples::slice)
+
+            ..Usage::new(cx, &subjects, examples::slice)
         }
     }
 

@@ -36,7 +36,11 @@ pub fn complete<'c>(cx: &Context<'c>, heading: &Heading, mut facts: ClassFacts<'
     };
     ClassFacts {
         supertraits: index[first].bases.iter().map(|base| trait_name(cx, first, base)).collect(),
-        traits: shown(index.impls_of(first)).filter_map(implemented).collect(),
+        // An `impl` for any type with a trait is no implementation by that trait.
+        traits: shown(index.impls_of(first))
+            .filter(|_| index[first].form() != Form::Trait)
+            .filter_map(implemented)
+            .collect(),
         implementors: shown(index.implementors(first)).map(implementor).collect(),
         methods_elsewhere: shown(index.methods(first)).filter(|method| method.file != cx.file).map(method).collect(),
         ..facts

@@ -3,6 +3,7 @@
 mod commands;
 mod examples;
 mod features;
+mod flags;
 mod items;
 
 pub use commands::run_command;
@@ -13,12 +14,12 @@ use super::configuration::Configuration;
 use super::docs::{Doc, Passage};
 use super::function::FunctionFacts;
 use super::module::LanguageFacts;
-use super::overview::{CargoTarget, Overview, Submodule};
+use super::overview::{CargoTarget, Overview, Reexport, Submodule};
 use super::patterns::Pattern;
 use super::performance::Performance;
 use super::related::Related;
 use super::testing::Testing;
-use super::usage::{Arguments, CommandLine, Usage};
+use super::usage::{Arguments, CommandLine, DocExample, Usage};
 use crate::analyze::rust::doc;
 use crate::facts::prelude::*;
 use crate::index::Manner;
@@ -56,7 +57,7 @@ impl LanguageFacts for Rust {
         let reexports = exported.map(|(import, id)| {
             let name = import.bound_name().unwrap_or_default();
             let name = optional(import.is_wildcard(), format!("{}::", import.module)) + name;
-            (name, index.import_meaning(cx.file, ImportId(id)).first().and_then(|value| cx.code.target(value)))
+            Reexport::new(cx.code, name, index.import_meaning(cx.file, ImportId(id)).first())
         });
         let placement = crates.placements.get(&cx.file).filter(|_| placed.is_none());
         Overview {
@@ -94,7 +95,7 @@ impl LanguageFacts for Rust {
     }
 
     fn configuration<'c>(cx: &Context<'c>) -> Configuration<'c> {
-        Configuration { features: features::of_module(cx), ..Configuration::new(cx) }
+        Configuration { features: features::of_module(cx), flags: flags::of_module(cx), ..Configuration::new(cx) }
     }
 
     fn usage<'c>(cx: &Context<'c>) -> Usage<'c> {
@@ -125,7 +126,11 @@ impl LanguageFacts for Rust {
         let blocks = module.unsafe_blocks.iter().filter(|span| cx.shows(span.start));
         Usage {
             command_line,
-            doc_example: examples::doc_example(cx),
+            doc_example: examples::doc_example(cx).map(|(symbol, code)| DocExample {
+                symbol,
+                code,
+                is_runnable: false,
+            }),
             unsafe_functions: marked(|symbol| symbol.kind.is_function()).map(with_contract).collect(),
             unsafe_traits: marked(|symbol| symbol.form() == Form::Trait).map(with_contract).collect(),
             unsafe_impls: headers.map(|header| (module.one_line(header), cx.place(header.start))).collect(),

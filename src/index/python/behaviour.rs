@@ -4,6 +4,7 @@ use crate::index::changes::Mutation;
 use crate::index::{Changed, Deprecation, ExpectedFailure, FileId, Index, SymbolRef, Value};
 use crate::knowledge::effects;
 use crate::model::*;
+use crate::prelude::*;
 
 pub const MUTATION: Mutation = Mutation {
     // `tx.update(grads)` returns something new, whereas the result of `dict.update` is never used.
@@ -36,6 +37,26 @@ pub fn expected_exception(module: &Module, expr: ExprId) -> Option<ExpectedFailu
     Some(ExpectedFailure::Exception(module.quote(expecting.args.first()?.value)))
 }
 
+/// Whether a message says that `function` is deprecated, and not one of its parameters or something that it handles.
+fn announces_deprecation(function: &Symbol, message: &str, has_category: bool) -> bool {
+    let message = message.to_lowercase();
+    let words = message.split(|c| !is_name_char(c)).filter(|word| !word.is_empty()).collect_vec();
+    let Some(at) = words.iter().position(|word| word.starts_with("deprecat")) else { return has_category };
+    let names_it = function.name.to_lowercase().split('.').any(|name| words.contains(&name))
+        || words
+            .iter()
+            .tuple_windows()
+            .any(|(this, noun)| *this == "this" && ["function", "method", "api"].contains(noun));
+    let names_parameter = || function.explicit_params().iter().any(|param| words[..at].contains(&&*param.name));
+    let is_predicate = at == 0 || ["is", "been", "was", "be", "now", "warning"].contains(&words[at - 1]);
+    let is_alone = words[..at].iter().all(|word| *word == "warning") && message.contains(['.', ':', ',', ';', '!']);
+    if has_category {
+        names_it || !names_parameter()
+    } else {
+        (names_it && (is_predicate || at + 1 == words.len())) || is_alone
+    }
+}
+
 impl Index {
     pub(in crate::index) fn python_deprecation(&self, symbol: SymbolRef) -> Option<Deprecation> {
         let module = self.module(symbol.file);
@@ -48,20 +69,20 @@ impl Index {
             let text = module.as_call(marker).and_then(first_text);
             return Some(Deprecation { at: module.start_of(marker), text });
         }
-        // A warning under a condition deprecates an argument or a setting, not the function.
+        // A warning under a condition, or after a guard, deprecates an argument or a setting.
+        let before_exits = self.body(symbol).iter().take_while(|it| !matches!(it.kind, StatementKind::Return(_)));
         let announced =
-            self.body(symbol).iter().filter(|statement| Some(statement.block) == self[symbol].body).find_map(
-                |statement| {
-                    let StatementKind::Expression(expr) = statement.kind else { return None };
-                    let call = module.as_call(expr)?;
-                    module.last_name(call.callee).filter(|name| effects::is_announcement(name))?;
-                    let (text, mut names) =
-                        (first_text(call), call.args.iter().filter_map(|arg| module.last_name(arg.value)));
-                    let has_category = names.any(|name| name.ends_with("DeprecationWarning"));
-                    (has_category || text.as_ref().is_some_and(|text| text.to_lowercase().contains("deprecated")))
-                        .then_some(Deprecation { at: statement.span.start, text })
-                },
-            );
+            before_exits.filter(|statement| Some(statement.block) == self[symbol].body).find_map(|statement| {
+                let StatementKind::Expression(expr) = statement.kind else { return None };
+                let call = module.as_call(expr)?;
+                module.last_name(call.callee).filter(|name| effects::is_announcement(name))?;
+                let (text, mut names) =
+                    (first_text(call), call.args.iter().filter_map(|arg| module.last_name(arg.value)));
+                let has_category = names.any(|name| name.ends_with("DeprecationWarning"));
+                text.as_ref()
+                    .map_or(has_category, |text| announces_deprecation(&self[symbol], text, has_category))
+                    .then_some(Deprecation { at: statement.span.start, text })
+            });
         announced.or_else(|| {
             let markers = ["deprecated:", "deprecated.", "deprecated,", "deprecated]", ".. deprecated::"];
             let doc = self[symbol].doc.as_ref()?.to_lowercase();

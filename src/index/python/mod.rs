@@ -12,4 +12,5 @@ mod packaging;
 pub mod pytest;
 pub mod raises;
 pub mod resolve;
+pub mod routes;
 mod scripts;

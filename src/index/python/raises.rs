@@ -10,28 +10,35 @@ impl Index {
         let module = self.module(symbol.file);
 
         let statements = module.statements_in(self[symbol].span);
-        let own =
-            statements.iter().enumerate().filter(|(_, statement)| module.owner(statement.block) == Some(symbol.id));
-        let raises = own.filter_map(|(position, statement)| {
+        let own = statements.iter().filter(|statement| module.owner(statement.block) == Some(symbol.id));
+        let raises = own.filter_map(|statement| {
             let mut raise = self.raise(symbol.file, statement)?;
             raise.nested_in = module[statement.block].symbol.filter(|&id| id != symbol.id);
-            if raise.conditions.is_empty() || !module.conditions(statement.block).is_empty() {
-                note_earlier_returns(module, statement, &statements[..position], &mut raise);
-            }
+
             (!self.is_caught(symbol.file, statement.block, symbol.file, &raise)).then_some(raise)
         });
         raises.collect()
     }
 
     fn raise(&self, file: FileId, statement: &Statement) -> Option<Raise> {
-        let (module, is_raise) =
-            (self.module(file), matches!(statement.kind, StatementKind::Raise(_) | StatementKind::Assert { .. }));
-        let conditions = is_raise.then(|| module.conditions(statement.block))?;
-        let mut raise = Raise { at: statement.span.start, conditions, ..Raise::default() };
+        let module = self.module(file);
+        let own = match statement.kind {
+            StatementKind::Assert { test, .. } if !matches!(module.source(test), "False" | "0") => {
+                Some(Condition::Fails(test))
+            }
+            StatementKind::Assert { .. } | StatementKind::Raise(_) => None,
+            StatementKind::Expression(expr)
+                if self.external(file, module.as_call(expr)?.callee) == Some("flask.abort") =>
+            {
+                None
+            }
+            _ => return None,
+        };
+        let Guarded { conditions, follows_exit } = module.guarded(statement.block, statement.span.start, own);
+        let mut raise =
+            Raise { at: statement.span.start, conditions, follows_return: follows_exit, ..Raise::default() };
         match statement.kind {
-            StatementKind::Assert { test, message } => {
-                let can_hold = !matches!(module.source(test), "False" | "0");
-                raise.conditions.extend(can_hold.then_some(Condition::Fails(test)));
+            StatementKind::Assert { message, .. } => {
                 raise.type_name = "AssertionError".to_owned();
                 raise.message = message.and_then(|message| module.message(message));
             }
@@ -55,7 +62,17 @@ impl Index {
                     _ => module.quote(class),
                 };
                 raise.class = Some(class);
-                raise.message = module.as_call(raised).and_then(|call| module.message(call.args.first()?.value));
+                if let Some(call) = module.as_call(raised) {
+                    raise.status = module
+                        .keyword_arg(call, "status_code")
+                        .or(module.arg(call, 0, "").filter(|_| name == "HTTPException"));
+                    raise.message = call.args.iter().find_map(|arg| module.message(arg.value));
+                }
+            }
+            StatementKind::Expression(abort) => {
+                let call = module.as_call(abort)?;
+                (raise.type_name, raise.status) = ("HTTPException".to_owned(), module.arg(call, 0, "code"));
+                raise.message = call.args.iter().find_map(|arg| module.message(arg.value));
             }
             StatementKind::Raise(_) => {
                 let handled = raise.conditions.iter().rposition(|condition| matches!(condition, Condition::Handles(_)));
@@ -121,30 +138,5 @@ fn is_reraise(module: &Module, statement: &Statement) -> bool {
             matches!(module.reaching(raised)[..], [Binding { source: Source::Caught(_), block, .. }] if module.is_within(statement.block, *block))
         }
         _ => false,
-    }
-}
-
-/// Adds the conditions under which earlier `return`s are not taken to those of `raise`.
-fn note_earlier_returns(module: &Module, statement: &Statement, earlier: &[Statement], raise: &mut Raise) {
-    let function = module[statement.block].symbol;
-    let exits = earlier.iter().filter(|statement| {
-        matches!(statement.kind, StatementKind::Return(_) | StatementKind::Jump)
-            && module[statement.block].symbol == function
-    });
-    // For a conditional `raise`, only the exits inside the same block matter.
-    let exits = exits.filter(|exit| raise.conditions.is_empty() || module.is_within(exit.block, statement.block));
-    let guards = exits.map(|exit| match module[exit.block] {
-        Block { kind: BlockKind::If(test), parent, .. } if parent == Some(statement.block) => {
-            Some(Condition::Fails(test))
-        }
-        _ => None,
-    });
-    match guards.collect::<Option<Vec<_>>>().filter(|guards| guards.len() <= 3) {
-        Some(guards) => {
-            let is_assert = matches!(statement.kind, StatementKind::Assert { .. });
-            let own_test = raise.conditions.len().saturating_sub(usize::from(is_assert));
-            raise.conditions.splice(own_test..own_test, guards);
-        }
-        None => raise.follows_return = true,
     }
 }

@@ -1,6 +1,7 @@
 //! How a Rust function panics, and which errors it creates.
 
-use crate::index::{Index, Manner, Raise, SymbolRef};
+use crate::index::{Empty, FileId, Index, Manner, Raise, SymbolRef, Value};
+use crate::knowledge::rust::{keeps_wrapper, returns_option, returns_result};
 use crate::model::*;
 use crate::prelude::*;
 
@@ -66,11 +67,7 @@ impl Index {
             };
         let first_text =
             |expr: ExprId| module.subtree(error_origin(module, expr)).find(|&part| module.plain_text(part).is_some());
-        let earlier = module.statements_in(Span { start: self[function].header.end, end: module.start_of(call.expr) });
-        let conditions: Vec<Condition> = module.conditions(block).into_iter().chain(condition).collect();
-        let is_exit = |statement: &Statement| {
-            matches!(statement.kind, StatementKind::Return(_)) && statement.span.end <= module.start_of(call.expr)
-        };
+        let Guarded { conditions, follows_exit } = module.guarded(block, module.start_of(call.expr), condition);
         let unwrapped = receiver.filter(|_| module.macro_name(call).is_none());
         if manner == Manner::Panic && unwrapped.is_some_and(|value| is_known_to_be_filled(module, value, &conditions)) {
             return None;
@@ -79,13 +76,52 @@ impl Index {
             at: module[call.callee].span.end - 1,
             type_name,
 
-            follows_return: conditions.is_empty() && unwrapped.is_none() && earlier.iter().any(is_exit),
+            follows_return: follows_exit,
             conditions,
             message: said.and_then(first_text).and_then(|text| module.message(text)),
             manner,
-            unwrapped,
+            unwrapped: unwrapped.map(|value| match manner {
+                Manner::Error => (value, Some(Empty::None)),
+                _ => (value, self.empty_variant(function.file, value)),
+            }),
             ..Raise::default()
         })
+    }
+
+    /// Whether `value` is an `Option` or a `Result`, by a declared type or by the method that gives it.
+    fn empty_variant(&self, file: FileId, value: ExprId) -> Option<Empty> {
+        let module = self.module(file);
+        let declared = |file: FileId, written: ExprId| {
+            let module = self.module(file);
+            let is_path = |&part: &ExprId| matches!(module[part].kind, ExprKind::Type { .. });
+            let outermost = module.subtree(written).filter(is_path).last()?;
+            let ExprKind::Type { path, .. } = module[outermost].kind else { return None };
+            match module.last_name(path)? {
+                "Option" => Some(Empty::None),
+                name => name.ends_with("Result").then_some(Empty::Err),
+            }
+        };
+        let of_symbol = |values: &[Value]| {
+            let symbol = values.iter().find_map(|value| value.named().or(value.callable()))?;
+            declared(symbol.file, self[symbol].annotation?)
+        };
+        if let Some(call) = module.as_call(value) {
+            return of_symbol(self.callees(file, call)).or_else(|| match module.last_name(call.callee)? {
+                _ if self.callees(file, call).iter().any(|callee| callee.callable().is_some()) => None,
+                method if keeps_wrapper(method) => self.empty_variant(file, module.as_attribute(call.callee)?.0),
+                method if returns_option(method) => Some(Empty::None),
+                method => returns_result(method).then_some(Empty::Err),
+            });
+        }
+        match (module[value].kind, module.reaching(value).first().map(|binding| binding.source)) {
+            (ExprKind::Await(inner), _) if module.as_call(inner).is_some() => self.empty_variant(file, inner),
+            (_, Some(Source::Param { function, position })) => {
+                declared(file, module[function].params.get(position as usize)?.annotation?)
+            }
+            (_, Some(Source::Value { annotation: Some(written), .. })) => declared(file, written),
+            (_, Some(Source::Value { value: Some(value), .. })) => self.empty_variant(file, value),
+            _ => of_symbol(self.meaning(file, value)),
+        }
     }
 }
 
@@ -131,11 +167,17 @@ fn error_origin(module: &Module, mut error: ExprId) -> ExprId {
 fn is_known_to_be_filled(module: &Module, value: ExprId, conditions: &[Condition]) -> bool {
     let value = module.quote(value);
     let value = value.trim_end_matches(".as_ref()").trim_end_matches(".as_mut()");
-    let is_check = |term: &str| matches!(term.strip_prefix(value), Some(".is_some()" | ".is_ok()"));
-    let test_of = |condition| if let &Condition::Holds(test) = condition { Some(module.quote(test)) } else { None };
-    conditions
-        .iter()
-        .filter_map(test_of)
-        .filter(|test| !test.contains("||"))
-        .any(|test| test.split(" && ").any(is_check))
+    let settles = |test: ExprId, joint: &str, other_joint: &str, checks: [&str; 2], opposites: [&str; 2]| {
+        let is_check = |term: &str, checks: [&str; 2]| term.strip_prefix(value).is_some_and(|it| checks.contains(&it));
+        let is_enough =
+            |term: &str| term.strip_prefix('!').map_or(is_check(term, checks), |it| is_check(it, opposites));
+        let test = module.quote(test);
+        !test.contains(other_joint) && test.split(joint).any(is_enough)
+    };
+    let (filled, empty) = ([".is_some()", ".is_ok()"], [".is_none()", ".is_err()"]);
+    conditions.iter().any(|condition| match *condition {
+        Condition::Holds(test) => settles(test, " && ", "||", filled, empty),
+        Condition::Fails(test) => settles(test, " || ", "&&", empty, filled),
+        _ => false,
+    })
 }

@@ -1,12 +1,13 @@
 //! The comments by which a page tells generated text from a hand edit, and records the source that it describes.
 //!
-//! A list item or table row ends in a checksum of its own, so that two branches can change neighbours. One line under each
-//! heading holds the checksum of all other text there, and the fingerprint of the symbol if it is an entry.
+//! A list item or table row that links to another file ends in a checksum of its own, so that two branches can change
+//! neighbours. One line under each heading holds the checksum of all other text there, and the fingerprint of the symbol
+//! if it is an entry.
 
 use super::marker::{decoded, encoded};
 use super::text::heading_of;
 use crate::markdown::{Fences, Normalised, Token, tokenise};
-use crate::model::{Fingerprint, hash_digits};
+use crate::model::{Fingerprint, hash_digits, short_hash};
 use crate::page::SOURCE_LABEL;
 use crate::prelude::*;
 use crate::store::cache::{Digest, digest_of};
@@ -15,8 +16,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 const DIGITS: usize = 6;
-const TEXT: &str = "<!-- libdoc:text ";
-const SOURCE: &str = "<!-- libdoc:source ";
+// Single signs, since a page has dozens of these comments.
+const TEXT: &str = "<!--=";
+const SOURCE: &str = "<!--@";
 
 fn item_checksum(comment: &str) -> Option<&str> {
     let digits = comment.strip_prefix("<!--")?.strip_suffix("-->")?;
@@ -40,14 +42,23 @@ pub fn without_checksums(line: &str) -> Cow<'_, str> {
         .fold(line.into(), |line, it| line.replace(it, "").into())
 }
 
-fn written(Fingerprint { name, code, doc, text, .. }: &Fingerprint) -> String {
-    format!("{code}.{doc}.{text}{}", prefixed("=", non_empty(encoded(name))))
+fn hashes(Fingerprint { code, doc, text, .. }: &Fingerprint) -> String {
+    if code == text && doc.is_empty() { text.clone() } else { format!("{code}.{doc}.{text}") }
 }
 
-fn parse_fingerprint(field: &str) -> Option<Fingerprint> {
-    let (hashes, name) = field.split_once('=').unwrap_or((field, ""));
-    let (code, doc, text) = hashes.split('.').map(str::to_owned).collect_tuple()?;
-    Some(Fingerprint { name: decoded(name), code, doc, text, continues_paragraph: false })
+/// `heading` is the symbol under whose heading it stands.
+fn parse_fingerprint(field: &str, heading: &str) -> Option<Fingerprint> {
+    let (hashes, name) =
+        field.split_once('=').map_or((field, heading.to_owned()), |(hashes, name)| (hashes, decoded(name)));
+    let parts = if hashes.contains('.') { hashes.split('.').collect() } else { vec![hashes, "", hashes] };
+    let (code, doc, text) = parts.into_iter().map(str::to_owned).collect_tuple()?;
+    Some(Fingerprint { name, code, doc, text, continues_paragraph: false })
+}
+
+/// The symbol whose heading starts `text`.
+fn symbol_at(text: &str) -> Option<&str> {
+    let (_, heading) = text.lines().next().and_then(heading_of).filter(|(level, _)| *level > 1)?;
+    heading.strip_prefix('`')?.strip_suffix('`')
 }
 
 /// Text that one checksum covers, and where it stands.
@@ -59,6 +70,11 @@ struct Run {
 
 impl Run {
     fn checksum(&self) -> String {
+        short_hash(self.text.as_str(), 4)
+    }
+
+    /// Hexadecimal, since it stands bare and must not be taken for a person's `<!--TODO-->`.
+    fn item_checksum(&self) -> String {
         hash_digits(self.text.as_str(), DIGITS)
     }
 }
@@ -108,9 +124,7 @@ struct Part<'b> {
 
 impl<'b> Part<'b> {
     fn new(body: &'b str, range: Range<usize>, rest: &Run) -> Self {
-        let heading = body[range.clone()].lines().next().and_then(heading_of).filter(|(level, _)| *level > 1);
-        let symbol = heading.and_then(|(_, heading)| heading.strip_prefix('`')?.strip_suffix('`'));
-        Part { range, checksum: rest.checksum(), symbol }
+        Part { symbol: symbol_at(&body[range.clone()]), range, checksum: rest.checksum() }
     }
 
     /// Below an entry's signature, where no line next to it changes with other files. Otherwise at the end.
@@ -132,7 +146,12 @@ pub fn with_checksums(body: &str, fingerprints: &[Fingerprint]) -> String {
     let (mut covered, mut insertions) = (Covered::default(), Vec::<(usize, String)>::new());
     let (mut parts, mut start) = (Vec::new(), 0);
     tokenise(body, Parser::new(body), |token, range| match token {
-        Token::EndOfItemLine(at) => insertions.push((at, format!("<!--{}-->", covered.take_item().checksum()))),
+        Token::EndOfItemLine(at) => {
+            let item = covered.item.ranges.first().and_then(|first| body.get(first.start..at)).unwrap_or_default();
+            if item.match_indices("](").any(|(at, _)| !item[at..].starts_with("](#")) {
+                insertions.push((at, format!("<!--{}-->", covered.take_item().item_checksum())));
+            }
+        }
         Token::Heading => {
             parts.push(Part::new(body, std::mem::replace(&mut start, range.start)..range.start, &covered.take_rest()))
         }
@@ -143,14 +162,14 @@ pub fn with_checksums(body: &str, fingerprints: &[Fingerprint]) -> String {
     unplaced.swap_remove("");
     let empty = Run::default().checksum();
     for part in parts.iter().filter(|part| part.checksum != empty || part.symbol.is_some()) {
-        let fingerprint = part.symbol.and_then(|name| unplaced.swap_remove(name)).map(written);
+        let fingerprint = part.symbol.and_then(|name| unplaced.swap_remove(name)).map(hashes);
         insertions
-            .push((part.comment_offset(body), format!("\n{TEXT}{}{} -->", part.checksum, prefixed(" ", fingerprint))));
+            .push((part.comment_offset(body), format!("\n{TEXT}{}{}-->", part.checksum, prefixed(" ", fingerprint))));
     }
     // The fingerprints without an entry end the page.
     let others = fingerprints.iter().filter(|it| it.name.is_empty() || unplaced.contains_key(&*it.name)).collect_vec();
-    let line =
-        |paragraph: &[&Fingerprint]| format!("{SOURCE}{} -->\n", paragraph.iter().copied().map(written).join(" "));
+    let written = |part: &&Fingerprint| hashes(part) + &prefixed("=", non_empty(encoded(&part.name)));
+    let line = |paragraph: &[&Fingerprint]| format!("{SOURCE}{}-->\n", paragraph.iter().map(written).join(" "));
     let lines = others.chunk_by(|_, next| next.continues_paragraph).map(line).join("");
     insertions.push((body.len(), prefixed("\n", non_empty(lines))));
     insertions.sort_by_key(|(at, _)| *at);
@@ -179,7 +198,7 @@ pub struct Checked {
 
 impl Checked {
     fn compare(&mut self, written: &str, run: Run) {
-        if written != run.checksum() {
+        if written != if written.len() == DIGITS { run.item_checksum() } else { run.checksum() } {
             self.is_intact = false;
             self.suspects.extend(run.ranges);
         }
@@ -190,7 +209,7 @@ impl Checked {
 pub fn check(text: &str) -> Checked {
     let (mut covered, mut whole) = (Covered::default(), Normalised::default());
     let (mut checked, mut used) = (Checked { is_intact: true, ..Checked::default() }, BTreeMap::new());
-    let (mut expected, empty) = (None, Run::default().checksum());
+    let (mut expected, mut heading, empty) = (None, "", Run::default().checksum());
     let parser = Parser::new(text);
     let definitions = parser.reference_definitions().iter();
     let mut unused_definitions = definitions
@@ -205,14 +224,18 @@ pub fn check(text: &str) -> Checked {
                 checked.compare(checksum, covered.take_item())
             }
             Token::Comment(comment) if is_checksum_line(comment) => {
-                let mut fields = comment.trim_end_matches("-->").split_whitespace().skip(2);
+                let mut fields = comment.trim()[TEXT.len()..].trim_end_matches("-->").split_whitespace();
+                let owner = if comment.starts_with(TEXT) { heading } else { "" };
                 if comment.starts_with(TEXT) {
                     expected = fields.next().map(str::to_owned);
                     checked.checksums.extend(expected.clone());
                 }
-                checked.fingerprints.extend(fields.filter_map(parse_fingerprint));
+                checked.fingerprints.extend(fields.filter_map(|field| parse_fingerprint(field, owner)));
             }
-            Token::Heading => checked.compare(&expected.take().unwrap_or_else(|| empty.clone()), covered.take_rest()),
+            Token::Heading => {
+                heading = symbol_at(&text[range.start..]).unwrap_or_default();
+                checked.compare(&expected.take().unwrap_or_else(|| empty.clone()), covered.take_rest())
+            }
             Token::Reference(label, target) => {
                 used.entry(label.to_lowercase()).or_insert_with(|| target.to_owned());
                 covered.push(&token, range)

@@ -71,21 +71,31 @@ fn point<'t>(chunk: &'t Chunk, prefix: &str) -> impl Iterator<Item = &'t str> {
     })
 }
 
-/// The labels of the links in the bullet points that start with `prefix`.
+/// The names that the bullet points starting with `prefix` list: their code spans outside brackets, linked or not.
 fn linked<'t>(chunk: &'t Chunk, prefix: &str) -> Vec<&'t str> {
-    let links = point(chunk, prefix).flat_map(|line| line.split("[`").skip(1));
-    links.filter_map(|link| Some(link.split_once("`]")?.0)).collect()
+    let mut depth = 0;
+    let pieces = point(chunk, prefix).flat_map(|line| line.split('`').enumerate());
+    let names = pieces.filter(|(position, piece)| {
+        let is_code = position % 2 == 1;
+        depth += if is_code { 0 } else { piece.matches('(').count() as isize - piece.matches(')').count() as isize };
+        is_code && depth == 0 && !piece.ends_with('/')
+    });
+    names.map(|(_, name)| name).collect()
 }
 
 fn key_rows<'t>(page: &'t PageText) -> BTreeMap<&'t str, FxHashMap<&'t str, &'t str>> {
     let cells = |line: &'t str| line.trim_start_matches("| ").trim_end_matches(" |").split(" | ").map(str::trim);
     let (mut rows, mut titles) = (BTreeMap::new(), "");
     for line in page.chunks.iter().flat_map(prose) {
-        if cells(line).next() == Some("Key") {
+        let first = cells(line).next().unwrap_or_default();
+        if first == "Key" || !line.starts_with('|') {
             titles = line;
-        } else if let Some((_, rest)) = line.strip_prefix("| <a id=\"key-").and_then(|rest| rest.split_once("</a>")) {
-            let key = cells(rest).next().unwrap_or_default().trim_matches('`');
+        }
+        if titles.contains("| Default") && first.ends_with('`') {
+            let key = first.rsplit("</a>").next().unwrap_or_default().trim_matches('`');
             rows.insert(key, cells(titles).zip(cells(line)).collect());
+        } else if let Some((key, default)) = line.strip_prefix('`').and_then(|rest| rest.split_once("` = ")) {
+            rows.entry(key).or_insert_with(|| FxHashMap::from_iter([("Default", default.trim_end_matches(','))]));
         }
     }
     rows

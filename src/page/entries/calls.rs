@@ -3,7 +3,8 @@
 use crate::model::{SymbolId, SymbolKind};
 use crate::page::prelude::*;
 
-const MOST_SHOWN: usize = 5;
+const MOST_SHOWN: usize = 2;
+const MOST_VALUES: usize = 5;
 
 /// The points about who calls `symbol`, and the functions that they name.
 pub fn callers<'c>(page: &Page, symbol: &SymbolFacts<'c>) -> (Vec<String>, FxHashSet<(&'c str, Option<SymbolId>)>) {
@@ -27,7 +28,7 @@ pub fn callers<'c>(page: &Page, symbol: &SymbolFacts<'c>) -> (Vec<String>, FxHas
     let certain = certain.into_iter().map(|(owner, places)| {
         let choice = places.iter().map(|place| chosen.get(&(owner, place.line))).all_equal_value().ok().flatten();
         let choice =
-            choice.filter(|choice| choice.setting.as_ref().is_some_and(|(_, values)| values.len() <= MOST_SHOWN));
+            choice.filter(|choice| choice.setting.as_ref().is_some_and(|(_, values)| values.len() <= MOST_VALUES));
         page.user(places[0]) + &bracketed(choice.map(|choice| condition(page, choice)))
     });
     let certain = certain.unique().collect_vec();
@@ -60,14 +61,31 @@ pub fn callers<'c>(page: &Page, symbol: &SymbolFacts<'c>) -> (Vec<String>, FxHas
     let by_base = grouped(by_base).into_iter().filter(|_| is_told);
     let points = chain!(
         labelled_users(&format!("{} by", capitalised(verb)), certain, MOST_SHOWN),
-        by_route(&format!("Possibly {verb} by"), by_caller.values().map(caller)),
+        by_route(&format!("Possibly {verb} by"), by_caller.values().map(caller)).map(|it| page.without_own_links(it)),
         by_base.map(overrides),
     );
     (points.collect(), named)
 }
 
+/// What the function certainly calls, each with what that lets escape.
+pub fn callees(page: &Page, function: &FunctionFacts) -> Option<String> {
+    let is_it = |callee: SymbolName, raising: SymbolName| {
+        callee.module == raising.module
+            && (callee.name == raising.name || raising.name.strip_suffix(".__init__") == Some(callee.name))
+    };
+    let raising = function.raising_callees.iter().map(|(raising, _)| *raising);
+    let unlisted = raising.filter(|&raising| !function.callees.iter().any(|&callee| is_it(callee, raising)));
+    let phrase = |callee: SymbolName| {
+        let types = function.raising_callees.iter().find(|(raising, _)| is_it(callee, *raising));
+        page.without_own_links(page.link.symbol(callee))
+            + &bracketed(types.map(|(_, types)| format!("{} {}", page.terms.may_raise, codes(types).join(", "))))
+    };
+    labelled("Calls", function.callees.iter().copied().chain(unlisted).map(phrase), 3)
+}
+
 pub fn possible_callees(page: &Page, callees: &[(SymbolName, Route)]) -> Option<String> {
     by_route("May call", callees.iter().map(|(callee, way)| (route(page, way, true), page.link.symbol(*callee))))
+        .map(|point| page.without_own_links(point))
 }
 
 /// A list of links, each with its route. A route stands once, after the last of the links that share it.
@@ -82,7 +100,7 @@ fn by_route(label: &str, links: impl Iterator<Item = (String, String)>) -> Optio
 
 fn route(page: &Page, Route { through, choice }: &Route, shows_choice: bool) -> String {
     let through = through.as_ref().map(|through| match through {
-        Through::Override(symbol) | Through::Wrapper(symbol) => page.link.symbol(*symbol),
+        Through::Override(symbol) | Through::Wrapper(symbol) => page.repeated(page.link.symbol(*symbol)),
         Through::Library(name) | Through::Value(name) => short_code(name, 50),
         Through::Parameter(name) => format!("parameter {}", code(name)),
     });
@@ -92,10 +110,10 @@ fn route(page: &Page, Route { through, choice }: &Route, shows_choice: bool) -> 
 
 fn condition(page: &Page, choice: &Choice) -> String {
     match &choice.setting {
-        Some((name, values)) if values.len() > MOST_SHOWN => format!("for some values of {}", code(name)),
+        Some((name, values)) if values.len() > MOST_VALUES => format!("for some values of {}", code(name)),
         Some((name, values)) => format!("when {} is {}", code(name), joined_with(codes(values), "or")),
         None => {
-            let function = choice.made_in.map(|function| page.link.symbol(function));
+            let function = choice.made_in.map(|function| page.repeated(page.link.symbol(function)));
             when(&choice.condition).trim_start().to_owned() + &prefixed(" in ", function)
         }
     }

@@ -1,9 +1,12 @@
 //! The entry of a class, or of a type or trait with its `impl` blocks.
 
 use super::docs::{self, entry_cells, section};
-use super::{function, users};
+use super::{function, routes, users};
 use crate::model::Form;
 use crate::page::prelude::*;
+
+/// A constructor with more parameters than this, all in the table of attributes, says little more than the table.
+const MOST_REPEATED_FIELDS: usize = 5;
 
 #[derive(Serialize)]
 pub struct View {
@@ -17,85 +20,102 @@ pub struct View {
 
 pub fn view(page: &Page, class: &ClassFacts) -> View {
     let (link, symbol, doc) = (&page.link, &page.facts[class.definitions[0]], &class.doc);
-    let rows = class.attributes.iter().map(|attribute| (attribute.is_init_parameter, attribute_row(page, attribute)));
+    let links = &page.links(&class.references);
+    let rows = class.attributes.iter().map(|attribute| (attribute.is_init_parameter, attribute_row(attribute, links)));
     let (stored, rows): (Vec<_>, Vec<_>) = rows.partition(|(is_parameter, [name, types, value, meaning, _])| {
         *is_parameter && value == name && types.is_empty() && meaning.is_empty()
     });
-    let points = if symbol.declaration.form == Form::Impl {
+    let points: Vec<String> = if symbol.declaration.form == Form::Impl {
         let defined =
             |own: SymbolName| format!("**Defined** in {}: {}.", link.module(own.module), link.symbol_as(own.name, own));
         chain(class.defined_as.map(defined), labelled("Implements", link.symbols(&class.traits_added), 8)).collect()
     } else {
         let stored = stored.into_iter().map(|(_, [name, ..])| name);
         let points = chain!(
+            docs::public_name(symbol),
+            routes::points(page, class.definitions[0]),
             docs::defined_when(symbol),
             docs::deprecation(page, symbol),
             ancestry(page, class, symbol),
             traits(page, class),
             methods_elsewhere(page, class),
             introduced("**Stores** these arguments of `__init__` as attributes:", stored, 15),
-            section("Returns", &doc.returns),
-            section("Yields", &doc.yields),
-            section("Documented to raise", &doc.raises),
+            section("Returns", &doc.returns, links),
+            section("Yields", &doc.yields, links),
+            section("Documented to raise", &doc.raises, links),
             users::points(page, symbol),
         );
         points.collect()
+    };
+    let repeats_table = |parameters: &[String]| {
+        let is_own = |text: &String| class.attributes.iter().any(|it| text.split([':', '=']).next() == Some(&it.name));
+        parameters.len() > MOST_REPEATED_FIELDS && parameters.iter().all(|it| it == "self" || it == "*" || is_own(it))
     };
     let constructor = |parameters: &Vec<String>| match parameters.join(", ") {
         line if line.len() < 80 => page.fenced(&format!("def __init__({line})")),
         _ => page.fenced(&format!("def __init__(\n    {},\n)", parameters.join(",\n    "))),
     };
-    let attributes =
-        Table::new(["Attribute", "Type", "Value", "Meaning", "Set by"], rows.into_iter().map(|(_, row)| row), 15);
+    let attributes = Table::new(
+        ["Attribute", "Type", "Value", "Set by", "Meaning"],
+        rows.into_iter().map(|(_, [name, types, value, meaning, setters])| [name, types, value, setters, meaning]),
+        15,
+    );
     View {
         entry: function::View {
             name: code(symbol.name.name),
             signature: page
                 .fenced(&class.definitions.iter().map(|&id| &page.facts[id].declaration.signature).unique().join("\n")),
-            doc: docs::prose(page, &class.prose),
-            facts: points,
+            doc: docs::prose(page, &class.prose, links),
+            facts: points.into_iter().map(|point| page.compact(point)).collect(),
             source: page.at_definition("source", class.definitions[0]),
             has_line_link: link.catalog.has_line_links,
-            parameters: Table::new(["Parameter", "Type", "Meaning"], doc.params.iter().map(entry_cells), usize::MAX),
+            parameters: Table::new(
+                ["Parameter", "Type", "Meaning"],
+                doc.params.iter().map(|entry| entry_cells(entry, links)),
+                usize::MAX,
+            ),
         },
-        constructor: class.constructor.as_ref().map(constructor),
+        constructor: class.constructor.as_ref().filter(|it| !(page.is_brief() && repeats_table(it))).map(constructor),
         attributes: attributes.or_else(|| members(page, symbol.declaration.form, &class.members)),
         methods: class.methods.iter().map(|method| function::view(page, method)).collect(),
     }
 }
 
-fn attribute_row(page: &Page, attribute: &Attribute) -> [String; 5] {
+fn attribute_row(attribute: &Attribute, links: &Links) -> [String; 5] {
     let annotation = chain(&attribute.annotation, &attribute.bounds).map(|annotation| short_code(annotation, 80));
     let abbreviated = |value: &Expression| match &value.call {
         Some((callee, _)) if value.code.len() > 60 => short_code(&format!("{callee}(…)"), 60),
         _ => short_code(&value.code, 60),
     };
-    let assigned =
-        attribute.values.iter().map(|value| value.as_ref().map(abbreviated)).all_equal_value().ok().flatten();
-    let setter =
-        |&(method, assigns): &(SymbolName, bool)| page.link.short(method) + &optional(!assigns, " (changes it)");
+    let values: Option<Vec<String>> = attribute.values.iter().map(|value| value.as_ref().map(abbreviated)).collect();
+    let assigned = values.map(|values| values.into_iter().unique().collect_vec()).filter(|values| values.len() <= 2);
+    let assigned = assigned.map(|values| values.join(" or "));
+    // A constructor is expected to set it, so alone it goes without saying.
+    let is_usual = matches!(attribute.setters[..], [(only, _)] if only.short() == "__init__");
+    let setters = attribute.setters.iter().filter(|_| !is_usual);
+    let setter = |&(method, assigns): &(SymbolName, bool)| code(method.short()) + &optional(!assigns, " (changes it)");
     let absent = attribute.is_only_documented.then(|| "nothing here: only the docstring names it".to_owned());
     [
         code(&attribute.name),
-        annotation.chain(attribute.documented_types.iter().map(|text| cell_blocks(text))).join("<br>"),
+        annotation.chain(attribute.documented_types.iter().map(|text| cell_blocks(text, links))).join("<br>"),
         attribute.field_default.as_ref().map(|default| short_code(default, 80)).or(assigned).unwrap_or_default(),
-        attribute.descriptions.iter().map(|text| cell_blocks(text)).join("<br>"),
-        attribute.setters.iter().map(setter).chain(absent).join(", "),
+        attribute.descriptions.iter().map(|text| cell_blocks(text, links)).join("<br>"),
+        setters.map(setter).chain(absent).join(", "),
     ]
 }
 
 fn ancestry(page: &Page, class: &ClassFacts, symbol: &SymbolFacts) -> impl Iterator<Item = String> {
     let link = &page.link;
     let inherited = class.ancestors.iter().filter_map(|(base, methods)| {
-        let methods = methods.iter().map(|&method| link.short(method));
-        introduced(&format!("**Inherits** from {}:", link.symbol(*base)), methods, 6)
+        let members = methods.iter().map(|&member| page.repeated(link.short(member)));
+        introduced(&format!("**Inherits** from {}:", link.symbol(*base)), members, 8)
     });
     let others = class.ancestors.iter().filter(|(_, methods)| methods.is_empty()).map(|(base, _)| link.symbol(*base));
     let subclasses = symbol.subclasses.iter().filter(|subclass| page.facts.module.is_test || !subclass.module.is_test);
     chain!(
         inherited,
         labelled("Derives from", others, 6),
-        labelled_users("Subclassed by", subclasses.map(|&subclass| link.symbol(subclass)), 6)
+        labelled_users("Subclassed by", subclasses.map(|&subclass| link.symbol(subclass)), 3)
     )
 }
 

@@ -1,12 +1,14 @@
 //! The entry of a function or method.
 
 use super::docs::{self, entry_text, section};
-use super::{calls, parameters, users};
+use super::{calls, parameters, routes, users};
 use crate::knowledge::effects::Effect;
 use crate::model::DocEntry;
 use crate::page::prelude::*;
 
 const MOST_RAISES_SHOWN: usize = 6;
+const MOST_RETURNS_SHOWN: usize = 4;
+const LONGEST_VALUE: usize = 70;
 
 #[derive(Serialize)]
 pub struct View {
@@ -25,39 +27,46 @@ pub struct View {
 pub fn view(page: &Page, function: &FunctionFacts) -> View {
     let (link, symbol, doc) = (&page.link, &page.facts[function.main], &function.doc);
     let definitions = || function.definitions.iter().map(|&id| &page.facts[id]);
-    let callees = function.raising_callees.iter();
-    let raising = callees.map(|(callee, types)| format!("{} ({})", link.symbol(*callee), codes(types).join(", ")));
-    let mismatch =
-        |entry| format!("**Docstring mismatch:** it describes a parameter that does not exist, {}", entry_text(entry));
+    let links = &page.links(&function.references);
+    let mismatch = |entry| {
+        format!("**Docstring mismatch:** it describes a parameter that does not exist, {}", entry_text(entry, links))
+    };
+    let inherited = function.doc_from.map(|method| format!("As {} documents it:", link.symbol(method)));
+    // What a private helper calls is a detail, and each callee's entry names it.
+    let short = symbol.name.short();
+    let is_helper = short.starts_with('_') && !short.ends_with("__");
+    let shows_calls = !(is_helper && page.is_brief());
+    let finished = |point: String| page.compact(if is_helper { page.without_own_links(point) } else { point });
     let points = chain!(
+        docs::public_name(symbol),
+        routes::points(page, function.main),
         docs::defined_when(symbol),
         function.trait_role.as_ref().map(|role| trait_role(page, role)),
-        docs::deprecation(page, symbol),
-        documented("Returns", &doc.returns),
+        definitions().filter_map(|definition| docs::deprecation(page, definition)),
+        documented("Returns", &doc.returns, links),
         returns(page, function),
-        early_returns(page, function),
-        documented("Yields", &doc.yields),
+        documented("Yields", &doc.yields, links),
         raises(page, &definitions().flat_map(|definition| &definition.raises).collect_vec()),
-        section("Documented to raise", &doc.raises),
-        labelled(&format!("Calls code that {}:", page.terms.may_raise), raising, 4),
-        labelled("Changes", function.changes.iter().map(|change| change_phrase(page, change)), 6),
+        section("Documented to raise", &doc.raises, links),
+        labelled("Changes", function.changes.iter().map(|change| change_phrase(page, change)), 3),
         effects(page, function),
         sentence_list(link.symbols(&function.failing_callees), 5)
             .map(|callees| format!("**Passes on errors** with `?` from {callees}")),
-        labelled("Calls", link.symbols(&function.callees), 6),
-        calls::possible_callees(page, &function.possible_callees),
+        calls::callees(page, function).filter(|_| shows_calls),
+        labelled("Builds", link.symbols(&function.built), 6),
+        calls::possible_callees(page, &function.possible_callees).filter(|_| shows_calls),
         users::points(page, symbol),
         function.absent_parameters.iter().map(mismatch),
-        section("Attributes", &doc.attributes),
+        section("Attributes", &doc.attributes, links),
     );
     View {
         name: code(symbol.name.name),
         signature: page.fenced(&definitions().map(|definition| &definition.declaration.signature).join("\n")),
-        doc: docs::prose(page, &function.prose),
-        facts: points.collect(),
+        doc: chain(inherited, non_empty(docs::prose(page, &function.prose, links))).join("\n\n"),
+        facts: points.map(finished).collect(),
         source: page.at_definition("source", function.main),
         has_line_link: link.catalog.has_line_links,
-        parameters: parameters::table(page, function),
+        parameters: parameters::table(page, function, links),
     }
 }
 
@@ -76,10 +85,10 @@ fn trait_role(page: &Page, role: &TraitRole) -> String {
 }
 
 /// A `Returns` or `Yields` section, with its lists and code kept under the bullet.
-fn documented(label: &str, entries: &[DocEntry]) -> Option<String> {
-    let [entry @ DocEntry { type_text: None, .. }] = entries else { return section(label, entries) };
-    let text = if entry.name.is_empty() { blocks(&entry.text) } else { entry_text(entry) };
-    let starts_with_block = ["- ", "```", "1. "].iter().any(|start| text.starts_with(start));
+fn documented(label: &str, entries: &[DocEntry], links: &Links) -> Option<String> {
+    let [entry @ DocEntry { type_text: None, .. }] = entries else { return section(label, entries, links) };
+    let text = if entry.name.is_empty() { blocks(&entry.text, links) } else { entry_text(entry, links) };
+    let starts_with_block = ["- ", "```", "1. ", "| "].iter().any(|start| text.starts_with(start));
     Some(format!("**{label}**{}{text}", if starts_with_block { "\n" } else { " " }).replace('\n', "\n  "))
 }
 
@@ -87,22 +96,27 @@ fn returns(page: &Page, function: &FunctionFacts) -> Option<String> {
     if let Some(target) = function.forwards_to {
         return Some(format!("**Forwards to** {}.", page.link.symbol(target)));
     }
-    let value = |value: &Expression| match &value.call {
-        Some((callee, true)) if value.code.len() > 90 => code(&format!("{}(…)", shortened(callee, 60))),
-        _ => short_code(&value.code, 90),
+    let value = |Returned { value, place, .. }: &Returned| {
+        let shown = match &value.call {
+            Some((callee, true)) if value.code.len() > LONGEST_VALUE => code(&format!("{}(…)", shortened(callee, 60))),
+            _ => short_code(&value.code, LONGEST_VALUE),
+        };
+        if page.link.catalog.has_line_links { page.at(&shown, "return", place) } else { shown }
     };
-    let values = function.returned.iter().map(value).unique().collect_vec();
-    // What it calls is listed anyway.
-    let is_only_call = function.returned.iter().all(|value| value.call.is_some());
-    (function.doc.returns.is_empty() && !is_only_call && (1..=4).contains(&values.len()))
-        .then(|| format!("**Returns** {}.", joined_with(values, "or")))
-}
-
-fn early_returns(page: &Page, function: &FunctionFacts) -> Option<String> {
-    let phrase =
-        |early: &EarlyReturn| page.at(&short_code(&early.value, 60), "return", &early.place) + &when(&early.conditions);
-    let others = optional(function.has_earlier_return, " Another `return` may come first.");
-    Some(labelled("Returns early", function.early_returns.iter().map(phrase), 3)? + &others)
+    let condition = |case: &Returned| optional(case.is_in_loop, " from a loop") + &when(&case.conditions);
+    let (last, earlier) = function.returned.split_last()?;
+    if earlier.iter().all(|case| case.value == last.value) && condition(last).is_empty() {
+        let is_told = !function.doc.returns.is_empty() || last.is_opaque || last.value.code.len() > LONGEST_VALUE;
+        return (!is_told).then(|| format!("**Returns** {}.", value(last)));
+    }
+    let case = |(position, case): (usize, &Returned)| match condition(case) {
+        _ if position == 0 => value(case) + &condition(case),
+        condition if condition.is_empty() => format!("otherwise {}", value(case)),
+        condition => format!("else {}{condition}", value(case)),
+    };
+    let List { shown, folded, .. } = List::new(function.returned.iter().enumerate().map(case), MOST_RETURNS_SHOWN)?;
+    let rest = non_empty(folded.join(";\n  ")).map_or(".".to_owned(), |rest| fold("and more", &rest));
+    Some(format!("**Returns** {}{rest}", shown.join("; ")))
 }
 
 fn raises(page: &Page, raises: &[&Raise]) -> Vec<String> {
@@ -112,32 +126,40 @@ fn raises(page: &Page, raises: &[&Raise]) -> Vec<String> {
     {
         let phrases = raises.iter().filter(|raise| raise.manner == manner).map(|raise| page.raise(raise));
         let Some(List { shown, folded, .. }) = List::new(phrases, MOST_RAISES_SHOWN) else { continue };
-        points.extend(shown.iter().map(|phrase| format!("**{label}** {word}{phrase}")));
-        let rest = format!("<details><summary> in more places</summary>{}</details>", folded.join("<br>"));
+        // They all lead to the same file, so the first link serves for the rest.
+        let shown =
+            shown.into_iter().enumerate().map(|(at, phrase)| if at == 0 { phrase } else { page.repeated(phrase) });
+        points.extend(shown.map(|phrase| format!("**{label}** {word}{phrase}")));
+        let rest =
+            format!("<details><summary> in more places</summary>{}</details>", page.repeated(folded.join("<br>")));
         points.extend((!folded.is_empty()).then(|| format!("**{label}** also{rest}")));
     }
     points
 }
 
-fn change_phrase(page: &Page, Change { what, name, root, place }: &Change) -> String {
+fn change_phrase(page: &Page, Change { what, name, root, place, deferred_in }: &Change) -> String {
     let (before, shown) = match what {
         Changed::Global => ("the module's ", name),
         Changed::Argument => ("its argument ", name),
         Changed::OwnAttribute => ("", &format!("{root}.{name}")),
         Changed::Foreign => ("", name),
     };
-    format!("{before}{}", page.at(&short_code(shown, 60), name, place))
+    format!("{before}{}{}", page.at(&short_code(shown, 60), name, place), bracketed(deferred_in.map(in_inner)))
+}
+
+fn in_inner(function: &str) -> String {
+    format!("in its inner {}", code(function))
 }
 
 fn effects(page: &Page, function: &FunctionFacts) -> Option<String> {
     let variables =
         non_empty(listed(function.environment.iter().map(|(name, place)| page.at(&code(name), name, place))));
     let mut phrases = Vec::from_iter(variables.map(|variables| format!("changes {variables} in the environment")));
-    for (effect, calls) in
-        grouped(function.effects.iter().map(|call| (call.effect, call))).sorted_unstable_by(|a, _, b, _| a.cmp(b))
-    {
+    let by_kind = grouped(function.effects.iter().map(|call| ((call.deferred_in, call.effect), call)));
+    for ((inner, effect), calls) in by_kind.sorted_unstable_by(|a, _, b, _| a.cmp(b)) {
+        let subject = inner.map(|function| format!("its inner {}, when called, ", code(function))).unwrap_or_default();
         if matches!(effect, Effect::Prints | Effect::Logs | Effect::Warns | Effect::Sleeps) {
-            phrases.push(page.at(effect.phrase(), effect.phrase(), &calls[0].place));
+            phrases.push(subject + &page.at(effect.phrase(), effect.phrase(), &calls[0].place));
             continue;
         }
         let is_setting = effect == Effect::ChangesGlobalSettings;
@@ -147,8 +169,9 @@ fn effects(page: &Page, function: &FunctionFacts) -> Option<String> {
             Some(setting) if is_setting => page.at(&code(&format!("{callee}(\"{setting}\", …)")), callee, place),
             _ => page.at(&short_code(callee, 50), callee, place),
         });
-        phrases.push(format!("{} ({})", effect.phrase(), links.join(", ")));
+        phrases.push(format!("{subject}{} ({})", effect.phrase(), links.join(", ")));
     }
-    phrases.extend(function.logs_through.map(|logger| format!("logs through {}", page.link.symbol(logger))));
+    let logs_itself = function.effects.iter().any(|call| call.effect == Effect::Logs && call.deferred_in.is_none());
+    phrases.extend(function.logs_at.filter(|_| !logs_itself).map(|place| page.at("logs", "logs", &place)));
     (!phrases.is_empty()).then(|| format!("**Side effects:** {}.", phrases.join("; ")))
 }

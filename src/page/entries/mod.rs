@@ -5,4 +5,5 @@ pub mod class;
 mod docs;
 pub mod function;
 mod parameters;
+pub mod routes;
 pub mod users;

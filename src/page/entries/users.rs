@@ -5,7 +5,7 @@ use crate::model::SymbolKind;
 use crate::page::prelude::*;
 
 /// Further test files are named without their tests.
-const MOST_DETAILED_FILES: usize = 4;
+const MOST_DETAILED_FILES: usize = 2;
 
 pub fn points(page: &Page, symbol: &SymbolFacts) -> Vec<String> {
     let (mut points, mut listed_users) = calls::callers(page, symbol);
@@ -19,7 +19,9 @@ pub fn points(page: &Page, symbol: &SymbolFacts) -> Vec<String> {
             let is_listed = listed_users.contains(&usage.place.owner_key());
             match kind {
                 UseKind::Mention => !(usage.is_internal || is_listed),
-                UseKind::Read => !is_listed,
+                UseKind::Read | UseKind::Passed => {
+                    !is_listed || usage.passed_to.as_deref().is_some_and(|to| !to.ends_with("partial"))
+                }
                 _ => true,
             }
         };
@@ -31,7 +33,12 @@ pub fn points(page: &Page, symbol: &SymbolFacts) -> Vec<String> {
             let receivers = receivers.map(|receiver| short_code(receiver, 60));
             page.user(&uses[0].place) + &optional(kind == UseKind::Passed, format!(" (to {})", listed(receivers)))
         };
-        points.extend(labelled_users(label, users.values().map(phrase).unique(), 5));
+        let phrases = users.values().map(phrase).unique();
+        points.extend(match kind {
+            // Beside its callers, the annotations that name a class say little.
+            UseKind::Mention if !listed_users.is_empty() => None,
+            _ => labelled_users(label, phrases, 2).map(|point| page.without_own_links(point)),
+        });
         listed_users.extend(users.into_keys());
     }
     let transforms = symbol.transforms.iter().map(|transform| transform_phrase(page, transform));
@@ -56,7 +63,7 @@ fn tested_by(page: &Page, files: &[TestFile]) -> Option<String> {
             || format!("test code in {}", abridged(file.callers.iter().copied().map(name_or_module_level), 3));
         let tests = non_empty(test_names(&file.tests)).unwrap_or_else(callers);
         let details = chain((position < MOST_DETAILED_FILES).then_some(&*tests), remark(file)).join("; ");
-        page.link.module(file.module) + &bracketed(non_empty(details))
+        page.repeated(page.link.module(file.module)) + &bracketed(non_empty(details))
     };
     labelled_users("Tested by", files.iter().enumerate().map(phrase), 2)
 }
@@ -67,7 +74,7 @@ fn test_names(tests: &[TestName]) -> String {
         let are_many = tests.len() > if through.is_some() { 1 } else { 4 };
         let names = match tests.iter().map(|test| test.class).collect::<Option<Vec<_>>>().filter(|_| are_many) {
             Some(classes) => format!("tests of {}", first_few(codes(classes).unique(), 1)),
-            None => first_few(tests.iter().map(|test| code(test.function)).unique(), 4),
+            None => first_few(tests.iter().map(|test| code(test.function)).unique(), 3),
         };
         let helper = through.filter(|(_, kind)| *kind != SymbolKind::Class).map(|(helper, _)| code(helper.short()));
         names + &prefixed(" through ", helper)

@@ -1,6 +1,6 @@
 //! The `README.md` of a folder: its modules and subfolders, one line each.
 
-use crate::facts::guides::{FolderFacts, ModuleSummary};
+use crate::facts::guides::{FolderFacts, FolderSummary, ModuleSummary, Offer};
 use crate::page::prelude::*;
 
 #[derive(Serialize)]
@@ -25,19 +25,36 @@ pub fn folder(link: &Linker, facts: &FolderFacts) -> View {
     View {
         path: code(&format!("{}/", facts.path)),
         trail: above.chain(index).collect_vec().iter().rev().join(" / "),
-        purpose: facts.purpose.as_deref().map(brief),
+        purpose: describe_folder(link, &facts.summary),
         contents: contents(link, facts),
     }
 }
 
 pub fn contents(link: &Linker, facts: &FolderFacts) -> Contents {
-    let folder = |(name, purpose): &(&str, Option<String>)| {
+    let folder = |(name, summary): &(&str, FolderSummary)| {
         link.folder(&format!("{name}/"), &paths::join(&facts.path, name))
-            + &prefixed(": ", purpose.as_deref().map(brief))
+            + &prefixed(": ", describe_folder(link, summary))
     };
     let module = |summary: &ModuleSummary| module_line(link, paths::file_name(summary.module.path), summary);
     let folders = List::whole(facts.folders.iter().map(folder));
     Contents { folders, modules: List::whole(facts.modules.iter().map(module)) }
+}
+
+/// What a folder is for, and what it provides to whom.
+pub fn describe_folder(link: &Linker, FolderSummary { purpose, offer }: &FolderSummary) -> Option<String> {
+    let names = |symbols: &[SymbolName]| first_few(symbols.iter().map(|&symbol| link.short(symbol)), 3);
+    let offer = offer.as_ref().map(|offer| match offer {
+        Offer::Provides(symbols, users) => {
+            let users = users.iter().map(|folder| link.folder(&folder_label(folder), folder));
+            format!("Provides {} to {}.", names(symbols), first_few(users, 2))
+        }
+        Offer::Serves(paths) => format!("Serves {}.", first_few(codes(paths), 3)),
+        Offer::Runs(programs) => {
+            format!("Programs to run: {}.", first_few(programs.iter().map(|&it| link.module(it)), 3))
+        }
+        Offer::Defines(symbols) => format!("Offers {}.", names(symbols)),
+    });
+    non_empty(chain(purpose.as_deref().map(brief), offer).join(" "))
 }
 
 pub fn module_line(link: &Linker, label: &str, summary: &ModuleSummary) -> String {

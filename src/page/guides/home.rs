@@ -19,6 +19,8 @@ pub struct View {
     #[serde(flatten)]
     packages: packages::View,
     entry_points: Option<Table>,
+    public_names: Option<List>,
+    routes: Option<Table>,
     categories: Vec<GroupView>,
     #[serde(flatten)]
     contents: Contents,
@@ -65,9 +67,21 @@ pub fn home(link: &Linker, facts: &HomeFacts) -> View {
         learning_path: facts.learning_path.iter().zip(1..).map(|(step, at)| reading_step(link, step, at)).collect(),
         packages: packages::view(link, &facts.packages),
         entry_points: Table::new(["Module", "Command", "Purpose"], entry_points, MAIN_ENTRY_POINTS),
+        public_names: List::new(
+            facts.public_names.iter().filter_map(|(package, names)| offered(link, *package, names)),
+            6,
+        ),
+        routes: crate::page::entries::routes::table(link, &facts.routes, 12),
         categories: facts.categories.iter().map(category).collect(),
         contents: contents(link, &facts.contents),
     }
+}
+
+fn offered(link: &Linker, package: ModuleName, names: &[Reexport]) -> Option<String> {
+    let name = |Reexport { name, target, .. }: &Reexport| {
+        target.map_or_else(|| code(name), |it| code_link(name, &link.target(it)))
+    };
+    Some(format!("{} offers {}", link.module_as(package.name, package), open_list(names.iter().map(name), 0)?))
 }
 
 fn reading_step(link: &Linker, ReadingStep { summary, reason }: &ReadingStep, number: usize) -> String {
@@ -78,6 +92,10 @@ fn reading_step(link: &Linker, ReadingStep { summary, reason }: &ReadingStep, nu
         }
         Reason::TopOfPackage => format!("The top of {}, which its users import", code(summary.module.name)),
         Reason::NotImported => "No other module imports it, so reading can start here".to_owned(),
+        Reason::Called { module, caller, callee, is_certain } => {
+            let caller = caller.map_or_else(|| code(link.label(module.path)), |caller| link.symbol(caller));
+            format!("{caller} {} its {}", if *is_certain { "calls" } else { "may call" }, code(callee.name))
+        }
         Reason::Imported(user) if user.names.is_empty() => {
             format!("{} {} it", code(link.label(user.module.path)), import_verb(user))
         }

@@ -14,10 +14,9 @@ pub struct View {
 }
 
 pub fn view(link: &Linker, all: &[PackageFacts]) -> View {
-    let row = |PackageFacts { path, purpose, modules, uses, .. }: &PackageFacts| {
-        let largest = || format!("Holds {}.", first_few(modules.iter().map(|&module| link.module(module)), 3));
+    let row = |PackageFacts { path, summary, uses, .. }: &PackageFacts| {
         let uses = sentence_list(uses.keys().map(|&other| link.folder(label(all, other), all[other].path)), 4);
-        let purpose = purpose.as_deref().map_or_else(largest, brief);
+        let purpose = super::folder::describe_folder(link, summary).unwrap_or_default();
         [link.folder(&folder_label(path), path), purpose, uses.unwrap_or_default()]
     };
     let by_size =

@@ -26,12 +26,12 @@ fn remarks(site: &CallSite) -> Option<String> {
         remark(site.is_passed, "passed on"),
         remark(site.has_other_targets, "one possible target"),
         site.route.through.as_ref().map(|way| format!("possibly, through {}", escape(&through(way)))),
-        site.route.choice.as_ref().and_then(choice).map(|choice| format!("when {}", short_code(&choice, 70))),
+        site.route.choice.as_ref().and_then(choice).map(|choice| format!("when {}", long_code(&choice))),
         site.nested_in.map(|function| format!("in {}", code(function))),
         remark(site.is_in_loop, "in a loop"),
         remark(branches.iter().any(|branch| matches!(branch, Branch::Handler(_))), "after an exception"),
-        pattern.map(|pattern| format!("case {}", short_code(pattern, 50))),
-        site.conditions.conjunction(0).map(|tests| format!("if {}", short_code(&tests, 90))),
+        pattern.map(|pattern| format!("case {}", long_code(pattern))),
+        site.conditions.conjunction(..).map(|tests| format!("if {}", long_code(&tests))),
         remark(site.is_in_several_branches, "in several branches"),
     )
     .join(", ");

@@ -13,6 +13,8 @@ pub struct View {
     /// Where the defaults are from.
     keys_origin: Option<String>,
     keys: Option<Table>,
+    /// The folded rows of `keys` in short, where the reference describes them.
+    more_keys: Option<String>,
     selections: Option<Table>,
     validators: Option<List>,
     override_example: Option<Example>,
@@ -30,9 +32,13 @@ pub fn view(page: &Page) -> View {
     let (facts, link) = (&page.facts.configuration, &page.link);
     let features = features(page, &facts.features);
     let manifest = facts.features.first().filter(|_| features.is_some()).map(|feature| link.file(feature.manifest));
-    let validator = |(function, condition): &(SymbolName, &str)| {
-        format!("{} rejects {}.", link.short(*function), short_code(condition, 240))
+    let validators = grouped(facts.validators.iter().map(|(function, condition)| (*function, long_code(condition))));
+    let validator = |(function, conditions): (SymbolName, Vec<String>)| {
+        format!("{} rejects {}.", link.short(function), first_few(conditions.into_iter(), 2))
     };
+    let more_keys = facts.keys[page.described_keys()..]
+        .iter()
+        .map(|key| code(key.name) + &prefixed(" = ", key.declared.as_ref().and_then(keys::plain_default)));
     let keys = facts.keys.iter().map(|key| key_row(page, key));
     let picking =
         facts.keys.iter().filter(|key| key.picks_here).filter_map(|key| Some((key.name, key.declared.as_ref()?)));
@@ -43,24 +49,25 @@ pub fn view(page: &Page) -> View {
         features_origin: manifest.map(|manifest| format!("Declared in {manifest}, and switched on with `--features`.")),
         features,
         keys_origin: keys_origin(page, facts),
-        keys: Table::new(["Key", "Default", "Valid values", "Meaning", "Read in"], keys, 12),
+        keys: Table::new(["Key", "Default", "Valid values", "Meaning", "Read in"], keys, page.described_keys().min(15)),
+        more_keys: non_empty(more_keys.format(",\n").to_string()),
         selections: Table::new(["Key", "Value", "Selects"], selections, 8),
-        validators: List::new(facts.validators.iter().map(validator), 3),
-        override_example: override_example(page, facts),
+        validators: List::new(validators.into_iter().map(validator), 3),
+        override_example: override_example(facts),
         other_overrides: other_overrides(page, facts),
         sharded: sharded(page, &facts.sharded),
-        rules_origin: facts.rules_file.map(|path| link.file(path)),
+        rules_origin: facts.rules_file.map(|path| link.file_by_name(path)),
         flags: Table::new(["Flag", "Subcommand", "Default", "Choices", "Meaning"], flags, 15),
         environment: environment(page, &facts.environment),
         exports: sentence_list(codes(facts.exports.unwrap_or_default()), 20),
-        constants: Table::new(["Name", "Type", "Value", "Meaning", "Used by"], constants, 15),
+        constants: Table::new(["Name", "Type", "Value", "Used by", "Meaning"], constants, 15),
     }
 }
 
 fn keys_origin(page: &Page, facts: &Configuration) -> Option<String> {
     let origins = non_empty(listed(facts.origins.iter().flat_map(|origin| keys::origins(&page.link, origin))))?;
     let target = page.link.page_target(CONFIG_REFERENCE);
-    let reference = format!(" The [configuration reference]({target}) lists overrides and other readers.");
+    let reference = format!(" See also the [reference]({target}).");
     let reference = optional(page.link.catalog.pages.generated.contains(CONFIG_REFERENCE), reference);
     Some(format!("Declared by {origins}.{reference}"))
 }
@@ -69,13 +76,14 @@ fn key_row(page: &Page, KeyReads { name, declared, is_undeclared, reads, .. }: &
     let [default, range, meaning] = declared
         .as_ref()
         .map_or([if *is_undeclared { "not declared" } else { "unknown" }, "", ""].map(str::to_owned), |key| {
-            keys::cells(&page.link, key)
+            keys::brief_cells(&page.link, key)
         });
-    let key = format!("<a id=\"{}\"></a>{}", key_anchor(name), code(name));
-    [key, default, range, meaning, first_few(page.places(name, reads).into_iter(), 4)]
+    let anchor = optional(page.is_key_linked(name), format!("<a id=\"{}\"></a>", key_anchor(name)));
+    let key = anchor + &code(name);
+    [key, default, range, meaning, page.repeated(first_few(page.places(name, reads).into_iter(), 2))]
 }
 
-fn override_example(page: &Page, facts: &Configuration) -> Option<Example> {
+fn override_example(facts: &Configuration) -> Option<Example> {
     let base = facts.origins.first().filter(|_| !facts.settable.is_empty())?.base_file?;
     let (mut lines, mut open): (Vec<String>, Vec<&str>) = Default::default();
     for entry in facts.settable.iter().sorted_by_key(|entry| &entry.key) {
@@ -86,19 +94,19 @@ fn override_example(page: &Page, facts: &Configuration) -> Option<Example> {
         lines.last_mut()?.extend([" ", &entry.written]);
         open = parts;
     }
-    let caption = format!("As {} sets them:", page.link.file(base));
+    let caption = format!("As {} sets them:", code(paths::file_name(base)));
     Some(Example { caption, code: fenced("yaml", &lines.join("\n")) })
 }
 
 fn other_overrides(page: &Page, facts: &Configuration) -> Option<List> {
     let is_scalar = |value: &Data| !matches!(value, Data::Null | Data::List(_) | Data::Map(_));
     let key = &facts.settable.iter().find(|entry| !entry.key.contains('.') && is_scalar(&entry.value))?.key;
-    List::whole(facts.overriders.iter().map(|&(function, prefix)| match (page.link.symbol(function), prefix) {
-        (function, None) => format!("On the command line: {}, parsed by {function}.", code(&format!("{key}=…"))),
-        (function, Some(prefix)) => {
-            format!("In the environment: {}, read by {function}.", code(&format!("{prefix}{}=…", key.to_uppercase())))
-        }
-    }))
+    let way = |&(_, prefix): &(SymbolName, Option<&str>)| match prefix {
+        None => format!("{} on the command line", code(&format!("{key}=…"))),
+        Some(prefix) => format!("{} in the environment", code(&format!("{prefix}{}=…", key.to_uppercase()))),
+    };
+    let by_function = grouped(facts.overriders.iter().map(|overrider| (overrider.0, way(overrider)))).into_iter();
+    List::whole(by_function.map(|(function, ways)| format!("{} takes {}.", page.link.short(function), listed(ways))))
 }
 
 fn sharded(page: &Page, tensors: &[ShardedTensor]) -> Option<Table> {
@@ -111,7 +119,7 @@ fn sharded(page: &Page, tensors: &[ShardedTensor]) -> Option<Table> {
         let by_owner = grouped(tensors.into_iter().map(|tensor| (tensor.place.owner_id, tensor))).into_values();
         let mut uses = by_owner.map(|own| {
             let subjects = own.iter().map(|tensor| short_code(&tensor.subject, 60)).unique();
-            format!("{} in {}", listed(subjects), page.place("axes", &own[0].place))
+            format!("{} in {}", listed(subjects), page.repeated(page.place("axes", &own[0].place)))
         });
         [uses.join("<br>"), short_code(&axes, 200), spec]
     };
@@ -144,11 +152,15 @@ fn features(page: &Page, features: &[FeatureFacts]) -> Option<Table> {
 fn flag_row(page: &Page, flag: &Flag) -> [String; 5] {
     let default = flag.default.as_ref().map(|default| short_code(default, 70));
     [
-        page.at(&code(&flag.names.join(", ")), &flag.names[0], &flag.place),
+        match flag.names.first() {
+            Some(first) => page.at(&code(&flag.names.join(", ")), first, &flag.place),
+            None => page.at("a subcommand", "subcommand", &flag.place),
+        },
         flag.commands.iter().filter(|path| !path.is_empty()).map(|path| code(&path.join(" "))).join(", "),
         if flag.is_required { "required".to_owned() } else { default.unwrap_or_default() },
         flag.choices.as_ref().map(|choices| short_code(choices, 160)).unwrap_or_default(),
-        flag.help.as_deref().map(inline).unwrap_or_default(),
+        chain(flag.help.as_deref().map(inline), flag.variable.as_ref().map(|name| format!("Or from {}.", code(name))))
+            .join(" "),
     ]
 }
 
@@ -169,16 +181,23 @@ fn environment(page: &Page, variables: &[EnvironmentVariable]) -> Option<Table> 
     Table::new(["Variable", "Use", "In"], rows, 15)
 }
 
-fn constant_row(page: &Page, Constant { id, doc, users }: &Constant) -> [String; 5] {
+fn constant_row(page: &Page, Constant { id, doc, users, callers }: &Constant) -> [String; 5] {
     let Declaration { name, annotation, value, gates, conditions, .. } = &page.facts[*id].declaration;
     let shown =
         |code: &Option<Code>, limit| code.as_ref().map(|code| short_code(&code.one_line, limit)).unwrap_or_default();
-    let links = users.iter().map(|&user| page.link.module(user));
+    let links = chain(
+        page.link.symbols(callers),
+        users.iter().filter(|_| callers.is_empty()).map(|&user| page.link.module(user)),
+    );
     [
-        page.at_definition(&code(name), *id),
+        page.repeated(page.at_definition(&code(name), *id)),
         shown(annotation, 60),
-        shown(value, 100) + &gate_phrase(*gates).map_or_else(|| when(conditions), |gates| format!(" {gates}")),
+        shown(value, 60) + &gate_phrase(*gates).map_or_else(|| when(conditions), |gates| format!(" {gates}")),
+        if callers.is_empty() {
+            page.repeated(first_few(links, 1))
+        } else {
+            page.without_own_links(first_few(links, 3))
+        },
         doc.as_ref().map(|doc| page.doc_cell(doc)).unwrap_or_default(),
-        if users.len() > 3 { links.take(2).join(", ") + " and others" } else { listed(links) },
     ]
 }

@@ -25,7 +25,7 @@ pub fn classes(page: &Page) -> ClassesView {
         // A long list of literals reads as well on one line, unless a comment would then swallow the rest.
         let is_joined = written.lines().count() > MOST_ALIAS_LINES && !written.contains(['#', '/']);
         let signature = if is_joined { &written.lines().map(str::trim).join(" ") } else { written };
-        format!("{}\n\n{}", page.fenced(signature), page.doc_blocks(doc))
+        format!("{}\n\n{}", page.fenced(signature), page.doc_blocks(doc, &[]))
     };
     ClassesView {
         entries: page.facts.classes.iter().map(|facts| class::view(page, facts)).collect(),

@@ -1,9 +1,9 @@
 //! Section 1: what the module is for, what matters most in it, and who uses it.
 
 use crate::page::prelude::*;
-const MOST_USERS: usize = 5;
+const MOST_USERS: usize = 2;
 /// Only the best known are named, or a new one would change every page that it reaches.
-const MOST_PROGRAMS: usize = 3;
+const MOST_PROGRAMS: usize = 2;
 const LONGEST_UNFOLDED_DOC: usize = 12;
 
 #[derive(Serialize)]
@@ -14,13 +14,16 @@ pub struct View {
     summary: String,
     key_features: Option<List>,
     users: Option<List>,
+    routes: Option<Table>,
 }
 
 pub fn view(page: &Page) -> View {
     let facts = &page.facts.overview;
     let is_long = facts.doc.as_ref().is_some_and(|doc| doc.text.lines().count() > LONGEST_UNFOLDED_DOC);
-    let (doc, first_sentence) =
-        (facts.doc.as_ref().map(|doc| page.doc_blocks(doc)), facts.purpose.as_deref().filter(|_| is_long));
+    let (doc, first_sentence) = (
+        facts.doc.as_ref().map(|doc| page.doc_blocks(doc, &page.links(&facts.references))),
+        facts.purpose.as_deref().filter(|_| is_long),
+    );
     let feature = |(symbol, summary): &(SymbolName, Option<String>)| {
         page.link.symbol(*symbol) + &prefixed(": ", summary.as_deref().map(brief))
     };
@@ -30,6 +33,7 @@ pub fn view(page: &Page) -> View {
         summary: summary_line(page),
         key_features: List::whole(facts.key_symbols.iter().map(feature)),
         users: List::whole(chain!(placement(page), entry_points(page), users(page))),
+        routes: crate::page::entries::routes::table(&page.link, &facts.routes, 12),
     }
 }
 
@@ -47,7 +51,11 @@ fn derived_purpose(page: &Page) -> String {
 
 fn summary_line(page: &Page) -> String {
     let module = page.facts.module;
-    format!("Module {} · [source]({})", code(module.name), page.link.file_target(module.path))
+    let source = match page.link.catalog.has_line_links {
+        true => format!("[source]({})", page.link.file_target(module.path)),
+        false => format!("[source][{SOURCE_LABEL}]"),
+    };
+    format!("Module {} · {source}", code(module.name))
 }
 
 /// Where the file stands in its crate, if that is worth saying.
@@ -73,7 +81,7 @@ fn entry_points(page: &Page) -> impl Iterator<Item = String> {
     chain!(
         command.iter().map(|command| format!("**Entry point:** {}.", code(command))),
         console_scripts.iter().map(script),
-        labelled("Launched by", launchers.iter().map(|path| page.link.file(path)), 2),
+        labelled("Launched by", launchers.iter().map(|path| page.link.file(path)), 2).map(|point| page.compact(point)),
         non_empty(first_few(reached_from.iter().map(|program| page.link.module(*program)), MOST_PROGRAMS)).map(
             |programs| {
                 format!("**Reached from** the entry point{} {programs}.", optional(reached_from.len() > 1, "s"))
@@ -82,17 +90,12 @@ fn entry_points(page: &Page) -> impl Iterator<Item = String> {
     )
 }
 
-fn users(page: &Page) -> impl Iterator<Item = String> {
-    let (tests, mut users): (Vec<_>, Vec<_>) =
-        page.facts.related.dependents.iter().partition(|user| user.module.is_test);
-    users.sort_by_key(|user| Reverse(user.names.len().min(2)));
-    let line = |user: &Dependent| match user.names.is_empty() {
-        true => format!("{} {} it.", page.link.module(user.module), import_verb(user)),
-        false => format!("{} uses {}.", page.link.module(user.module), first_few(codes(user.names), 2)),
+/// The main ones. Section 9 has them all.
+fn users(page: &Page) -> Option<String> {
+    let users = page.facts.related.dependents.iter().filter(|user| !user.module.is_test && !user.names.is_empty());
+    let users = users.sorted_by_key(|user| Reverse(user.names.len().min(2)));
+    let phrase = |user: &Dependent| {
+        format!("{} ({})", page.repeated(page.link.module(user.module)), first_few(codes(user.names), 2))
     };
-    let others = [(users.len() > MOST_USERS, "more modules"), (!tests.is_empty(), "tests")];
-    let rest =
-        capitalised(&listed(others.into_iter().filter(|(are_there, _)| *are_there).map(|(_, noun)| noun.to_owned())));
-    let rest = non_empty(rest).map(|rest| format!("{rest}: see [section 9](#9-related-modules--references)."));
-    users.into_iter().take(MOST_USERS).map(line).chain(rest)
+    Some(format!("**Used by** {}.", non_empty(first_few(users.map(phrase), MOST_USERS))?))
 }

@@ -18,13 +18,16 @@ pub struct View {
 
 pub fn view(page: &Page) -> View {
     let (facts, link) = (&page.facts.performance, &page.link);
-    let size = |FunctionSize { function, loop_depth, is_recursive }: &FunctionSize| {
-        let recursion = optional(*is_recursive, "calls itself");
-        [link.symbol(*function), loop_depth.to_string(), recursion]
+    let size = |FunctionSize { function, loops, is_recursive }: &FunctionSize| {
+        let loops = non_empty(loops.iter().map(|header| short_code(header, 60)).join(" › "));
+        [
+            page.repeated(link.symbol(*function)),
+            chain(loops, is_recursive.then(|| "calls itself".to_owned())).join("; "),
+        ]
     };
     let stated = |quote: &Quote| format!("{}: \"{}\"", page.subject("cost", quote), brief(quote.text));
-    let benchmark = |&module: &ModuleName| format!("{} imports this module.", link.module_by_path(module));
-    let titles = ["Function", "Loop depth", "Recursion"];
+    let benchmark = |&module: &ModuleName| link.module(module);
+    let titles = ["Function", "Deepest loops"];
     View {
         measured: measured(page),
         heaviest: Table::new(titles, facts.heaviest.iter().map(size), usize::MAX),
@@ -91,8 +94,10 @@ fn memory(page: &Page, facts: &Performance) -> impl Iterator<Item = String> {
         let (variable, adder) = (code(name), page.place(name, place));
         format!("{variable} only grows in this module: {adder} adds to it and nothing here removes from it.")
     };
-    let allocation = |(call, places): &(String, Vec<Place>)| {
-        format!("Allocates {} in {}.", short_code(call, 110), repeated(page, "allocation", places, ""))
+    let by_function = grouped(facts.allocations.iter().map(|(call, places)| (places[0].owner_id, (call, &places[0]))));
+    let allocation = |calls: Vec<(&String, &Place)>| {
+        let each = calls.iter().map(|(call, _)| short_code(call, 80));
+        format!("{} allocates {}.", page.place("allocation", calls[0].1), first_few(each, 3))
     };
     chain!(
         by_name(page, &[Cost::Recomputation], "Rematerialisation: "),
@@ -100,7 +105,7 @@ fn memory(page: &Page, facts: &Performance) -> impl Iterator<Item = String> {
         facts.donations.iter().map(donation),
         facts.unbounded_caches.iter().map(cache),
         facts.growing.iter().map(growing),
-        facts.allocations.iter().map(allocation),
+        by_function.into_values().map(allocation),
     )
 }
 
@@ -115,7 +120,8 @@ fn optimisation(page: &Page, facts: &Performance) -> impl Iterator<Item = String
     chain!(
         by_name(page, &[Compilation, PerShard, Scan, Vectorisation, Kernel, Cache, Threads], ""),
         compiled,
-        introduced("Keys whose names suggest tuning:", page.keys(&facts.tuning_keys), 8),
+        non_empty(first_few(page.keys(&facts.tuning_keys).into_iter(), 6))
+            .map(|keys| format!("Keys whose names suggest tuning: {keys}.")),
         facts.todos.iter().map(|todo| page.quote("todo", todo)),
     )
 }

@@ -1,9 +1,13 @@
 //! Section 8: the tests that reach the module, how to run them, and what is known to be unfinished.
 
 use crate::page::prelude::*;
+
+const MOST_FILES: usize = 5;
 #[derive(Serialize)]
 pub struct View {
     test_files: Option<Table>,
+    /// The folded rows of `test_files` in short.
+    more_files: Option<String>,
     indirect: Option<String>,
     untested: Option<String>,
     /// Fenced.
@@ -15,21 +19,33 @@ pub struct View {
 
 pub fn view(page: &Page) -> View {
     let (facts, link) = (&page.facts.testing, &page.link);
-    let indirect =
-        facts.indirect.iter().map(|&(file, caller)| format!("{} (through {})", link.module(file), link.symbol(caller)));
+    let indirect = facts
+        .indirect
+        .iter()
+        .map(|&(file, caller)| format!("{} (through {})", link.module(file), code(&link.qualified(caller))));
+    let shows_test = page.facts.usage.test_example.is_some();
     let command =
         |command: &TestCommand| command.line.clone() + &optional(command.is_skipped, "  # skipped at present");
     let commands = facts.commands.iter().map(command).join("\n");
-    let files = facts.files.iter().map(|file| file_row(page, file));
+    let (reaching, importing): (Vec<_>, Vec<_>) = facts.files.iter().partition(|file| !file.reached.is_empty());
+    // Section 9 has every file that only imports it.
+    let room = if page.is_brief() { MOST_FILES.saturating_sub(reaching.len()) } else { usize::MAX };
+    let files = reaching.into_iter().chain(importing.into_iter().take(room)).collect_vec();
+    let rows = files.iter().map(|file| file_row(page, file));
+    let test_files = Table::new(["Test file", "Reaches", "Markers", "Remark"], rows, MOST_FILES);
+    let folded = files.iter().skip(test_files.as_ref().map_or(0, |table| table.rows.shown.len()));
     View {
-        test_files: Table::new(["Test file", "Reaches", "Markers", "Remark"], files, 6),
-        indirect: sentence_list(indirect, 3),
-        untested: sentence_list(link.symbols(&facts.untested), 6),
+        more_files: non_empty(codes(folded.map(|file| link.label(file.module.path))).join(",\n"))
+            .filter(|_| page.is_brief()),
+        test_files,
+        indirect: non_empty(first_few(indirect, 3)).map(|files| files + "."),
+        untested: sentence_list(codes(facts.untested.iter().map(|symbol| symbol.name)), 6).map(|it| page.compact(it)),
         commands: non_empty(commands).map(|lines| fenced("sh", &lines)),
-        example: facts.example.as_ref().map(|(file, test)| Example {
-            caption: format!("From {}:", link.module_by_path(*file)),
-            code: page.fenced(test),
-        }),
+        example: facts
+            .example
+            .as_ref()
+            .filter(|_| !shows_test)
+            .map(|(file, test)| Example { caption: format!("From {}:", link.module(*file)), code: page.fenced(test) }),
         edge_cases: List::new(edge_cases(page, facts), 5),
         known_issues: List::new(known_issues(page, facts), 8),
     }
@@ -38,8 +54,8 @@ pub fn view(page: &Page) -> View {
 fn file_row(page: &Page, file: &TestCoverage) -> [String; 4] {
     let reaches = match &file.reached[..] {
         [] if !file.has_tests => "uses it, and holds no tests of its own".to_owned(),
-        [] => "uses it; no test was seen to call a function or class defined here".to_owned(),
-        symbols => first_few(page.link.symbols(symbols).into_iter(), 4),
+        [] => "no call seen".to_owned(),
+        symbols => first_few(codes(symbols.iter().map(|symbol| symbol.name)), 2),
     };
     let remark = file.uncollected.as_ref().map(|(reason, settings)| {
         let settings = if settings.is_empty() { "pytest's defaults".to_owned() } else { page.link.file(settings) };
@@ -53,7 +69,7 @@ fn file_row(page: &Page, file: &TestCoverage) -> [String; 4] {
         }
     });
     let unit_tests = file.unit_tests.map(|place| page.at("its own unit tests", "tests", &place));
-    let name = unit_tests.unwrap_or_else(|| page.link.module_by_path(file.module));
+    let name = unit_tests.unwrap_or_else(|| page.link.module(file.module));
     [name, reaches, codes(&file.markers).join(", "), remark.unwrap_or_default()]
 }
 
@@ -67,10 +83,7 @@ fn edge_cases(page: &Page, facts: &Testing) -> impl Iterator<Item = String> {
             format!("{test} expects {} around {}.", code(name), short_code(&call.code, 100))
         }
     };
-    let leaving = page.facts.callables().filter(|function| !function.early_returns.is_empty());
-    let leaving = leaving.map(|function| page.link.symbol(page.facts[function.main].name));
-    let early_returns = introduced("Early returns, with their conditions, stand under", leaving, 6);
-    facts.expected_failures.iter().map(expectation).unique().chain(early_returns)
+    facts.expected_failures.iter().map(expectation).unique()
 }
 
 fn known_issues(page: &Page, facts: &Testing) -> impl Iterator<Item = String> {
@@ -78,9 +91,11 @@ fn known_issues(page: &Page, facts: &Testing) -> impl Iterator<Item = String> {
         let verb = if *is_conditional { "may skip" } else { "skips" };
         format!("{} {verb} {}{}", page.link.module(*module), abridged(codes(tests), 3), ending_in(*reason))
     };
-    let unfinished = |(function, raise): &(SymbolName, Raise)| {
-        format!("{} {} {}", page.link.symbol(*function), page.terms.raises, page.raise(raise))
-    };
+    let unfinished =
+        grouped(facts.unfinished.iter().map(|(function, raise)| (&raise.type_name, page.link.symbol(*function))));
+    let unfinished = unfinished
+        .into_iter()
+        .filter_map(|(name, functions)| introduced(&format!("{} in", code(name)), functions.into_iter().unique(), 4));
     let todos = facts.todos.iter().map(|todo| page.quote("todo", todo));
-    chain!(todos, facts.unfinished.iter().map(unfinished), facts.skips.iter().map(skip))
+    chain!(todos, unfinished, facts.skips.iter().map(skip))
 }

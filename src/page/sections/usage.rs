@@ -2,10 +2,13 @@
 
 use crate::page::prelude::*;
 const MOST_SUBCOMMANDS: usize = 8;
+const MOST_LINES_OF_A_FURTHER_CALL: usize = 10;
 
 #[derive(Serialize)]
 pub struct View {
     command_line: Option<Example>,
+    /// A command from a script or a guide, if `command_line` holds a derived one.
+    real_command: Option<Example>,
     basic: Vec<Example>,
     advanced: Option<Example>,
     integration: Option<Example>,
@@ -22,18 +25,51 @@ struct PairingView {
 
 pub fn view(page: &Page) -> View {
     let facts = &page.facts.usage;
-    let command_line = facts.command_line.as_ref().map(|line| command_line(page, line));
-    let [basic, advanced, integration] = facts.examples.each_ref().map(|found| Some(example(page, found.as_ref()?)));
-    let from_docs = facts.doc_example.as_ref().map(|(symbol, source)| {
-        let origin = symbol.map_or("the module".to_owned(), |symbol| page.link.symbol(symbol));
-        let caption = format!("**Excerpt** from the {} of {origin}.", page.terms.documentation);
-        Example { caption, code: page.fenced(source) }
+    let real = facts.real_command.as_ref().map(|RealCommand { line, path }| Example {
+        caption: format!("As {} runs it:", page.link.file(path)),
+        code: fenced("sh", line),
     });
+    let derived = facts.command_line.as_ref().filter(|line| match line.arguments {
+        Arguments::Subcommands | Arguments::RequiredFlags => true,
+        // Section 1 has that very command.
+        Arguments::None => real.is_none() && line.guard.is_none(),
+        _ => real.is_none(),
+    });
+    let mut commands = chain(derived.map(|line| command_line(page, line)), real);
+    let from_test = facts.test_example.as_ref().map(|test| example(page, test));
+    let is_test_runnable = facts.test_example.as_ref().is_some_and(|test| test.is_runnable);
+    // The docstring stands whole in its entry, so it is repeated only if that gives the reader something to run.
+    let from_docs =
+        facts.doc_example.as_ref().filter(|_| !is_test_runnable).map(|DocExample { symbol, code, is_runnable }| {
+            let origin = symbol.map_or("the module".to_owned(), |symbol| page.link.symbol(symbol));
+            let caption = format!("**{}** from the {} of {origin}.", mark(*is_runnable), page.terms.documentation);
+            Example { caption, code: page.fenced(code) }
+        });
+    let from_guide = facts.guide_example.as_ref().map(|GuideExample { subject, path, code }| Example {
+        caption: format!("**Excerpt:** {}, from {}.", page.link.symbol(*subject), page.link.file(path)),
+        code: page.fenced(code),
+    });
+    let mut basic = chain!(from_guide, from_docs, from_test).collect_vec();
+    // A bare call adds little to a whole example, unless only it can be run.
+    let teaches = |call: &&CallExample| {
+        !call.unbound.contains("self") && call.unbound.len() <= 3 && (call.is_runnable || call.callee.name != "main")
+    };
+    let [call, advanced, integration] = facts.examples.each_ref().map(|call| call.as_ref().filter(teaches));
+    let is_first = basic.is_empty();
+    basic.extend(
+        call.filter(|call| is_first || (call.is_runnable && !is_test_runnable)).map(|call| example(page, call)),
+    );
+    let basic_count = basic.len();
+    let is_whole =
+        |call: &&CallExample| call.unbound.len() <= 2 && call.code.lines().count() <= MOST_LINES_OF_A_FURTHER_CALL;
     View {
-        command_line,
-        basic: chain(from_docs, basic).collect(),
-        advanced,
-        integration,
+        command_line: commands.next(),
+        real_command: commands.next(),
+        basic,
+        advanced: advanced.filter(|_| is_first).filter(is_whole).map(|call| example(page, call)),
+        integration: integration
+            .filter(|call| is_whole(call) && (call.unbound.is_empty() || basic_count == 0))
+            .map(|call| example(page, call)),
         pairings: page.facts.pairings.iter().map(|facts| pairing(page, facts)).collect(),
         pitfalls: List::new(chain(safety(page, facts), pitfalls(page, facts)), 8),
         advice: List::new(facts.advice.iter().map(|found| advice(page, found)), 5),
@@ -54,8 +90,12 @@ fn command_line(page: &Page, CommandLine { lines, arguments, guard }: &CommandLi
     Example { caption: format!("As a {program}{detail}:"), code }
 }
 
+fn mark(is_runnable: bool) -> &'static str {
+    if is_runnable { "Runnable" } else { "Excerpt" }
+}
+
 fn example(page: &Page, example: &CallExample) -> Example {
-    let mark = if example.is_runnable { "Runnable" } else { "Excerpt" };
+    let mark = mark(example.is_runnable);
     let needs = prefixed(", which provides ", non_empty(abridged(codes(&example.unbound), 4)));
     let caption =
         format!("**{mark}:** {}, from {}{needs}.", page.link.symbol(example.callee), page.user(&example.place));
@@ -103,28 +143,24 @@ fn safety(page: &Page, facts: &Usage) -> impl Iterator<Item = String> {
 fn pitfalls(page: &Page, facts: &Usage) -> Vec<String> {
     let link = &page.link;
     let definitions = page.facts.symbols.values().filter(|symbol| symbol.declaration.kind.is_definition());
-    let deprecated = definitions.filter(|symbol| symbol.deprecation.is_some());
+    let deprecated = definitions.filter(|symbol| symbol.deprecation.is_some() && !symbol.declaration.is_overload);
     let mutable_default = |MutableDefault { function, parameter, value, place }: &MutableDefault| {
         let default = page.at(&short_code(&format!("{parameter}={value}"), 60), parameter, place);
         format!("{} has the mutable default {default}, which all its calls share.", link.symbol(*function))
     };
-    let drift = |is_absent: bool| {
+    let drift = |is_absent: bool, start: &str| {
         let found = facts.drift.iter().filter(|drift| drift.is_absent == is_absent);
         let by_function = grouped(found.map(|drift| (drift.function, code(&drift.parameter)))).into_iter();
-        by_function.map(move |(id, names)| match (link.symbol(page.facts[id].name), is_absent) {
-            (function, true) => {
-                format!("The docstring of {function} describes {}, which it does not take.", listed(names))
-            }
-            (function, false) => format!("The docstring of {function} leaves {} undocumented.", abridged(names, 8)),
-        })
+        let each = by_function
+            .map(|(id, names)| format!("{} ({})", code(page.facts[id].name.name), first_few(names.into_iter(), 3)));
+        introduced(start, each, 4)
     };
     let lines = chain!(
         labelled("Deprecated:", deprecated.map(|symbol| link.symbol(symbol.name)), 10),
         facts.mutable_defaults.iter().map(mutable_default),
         introduced("Reads keys that the configuration does not declare:", page.keys(&facts.undeclared_keys), 6),
-        drift(true),
-        facts.guards.iter().map(|(function, raise)| format!("{} raises {}", link.symbol(*function), page.raise(raise))),
-        drift(false),
+        drift(true, "Docstrings describe parameters that do not exist:"),
+        drift(false, "Docstrings leave parameters out:"),
     );
     lines.collect()
 }

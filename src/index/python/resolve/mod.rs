@@ -9,6 +9,7 @@ mod memo;
 use super::layout::Location;
 use super::pytest::fixtures;
 use crate::index::{FileId, Files, Resolutions, SymbolRef, Value, Values};
+use crate::knowledge::stdlib;
 use crate::model::*;
 use crate::prelude::*;
 use memo::Memo;
@@ -76,13 +77,18 @@ fn with_gap(mut values: Values, has_gap: bool) -> Values {
 /// Whether `symbol` is a variable such as `Point = namedtuple(…)`.
 pub fn is_made_class(module: &Module, symbol: &Symbol, values: &[Value]) -> bool {
     let name = symbol.short_name().trim_start_matches('_');
+    let is_instance = |value: &Value| match value {
+        Value::Made(maker) => stdlib::makes_instance(maker),
+        _ => matches!(value, Value::Partial(_) | Value::Instance(_) | Value::Data),
+    };
     let is_type_helper = |call: &Call| {
         matches!(module.last_name(call.callee), Some("TypeVar" | "ParamSpec" | "TypeVarTuple" | "NewType"))
     };
     symbol.kind == SymbolKind::Variable
         && symbol.item.is_none()
         && name.starts_with(char::is_uppercase)
-        && !values.iter().any(|value| matches!(value, Value::Partial(_) | Value::Instance(_) | Value::Data))
+        && !name.rsplit_once('_').is_some_and(|(_, last)| last.len() > 1 && !last.contains(char::is_lowercase))
+        && !values.iter().any(is_instance)
         && symbol.value.and_then(|value| module.as_call(value)).is_some_and(|call| !is_type_helper(call))
 }
 

@@ -301,13 +301,21 @@ impl<'f> Resolver<'f> {
     pub(super) fn doc_link(&mut self, file: FileId, subject: Option<SymbolId>, path: &'f str) -> Defs {
         let module = self.files.module(file);
         let block = subject.map_or(MODULE_BLOCK, |id| module[id].body.unwrap_or(module[id].block));
-        let parts: Vec<&str> = path.split("::").collect();
-        let attempt = |wanted| {
+        let own_type =
+            module.nesting(subject).find(|&id| module[id].kind == SymbolKind::Class).map(|id| module[id].short_name());
+        let parts: Vec<&str> =
+            path.split("::").map(|part| own_type.filter(|_| part == "Self").unwrap_or(part)).collect();
+        let mut attempt = |parts: &[&'f str], wanted| {
             let start = self.in_scope(file, block, parts[0], if parts.len() == 1 { wanted } else { NameKind::Type });
             Some(self.walk(start, &parts[1..], wanted))
                 .filter(|found| matches!(found.first(), Some(Def::Item(_) | Def::Module(_))))
         };
-        ALL_KINDS.into_iter().find_map(attempt).unwrap_or_default()
+        let found = ALL_KINDS.into_iter().find_map(|wanted| attempt(&parts, wanted));
+        // A field is documented with its struct.
+        let holder = parts.split_last().map(|(_, outer)| outer).filter(|outer| !outer.is_empty());
+        found
+            .or_else(|| attempt(holder?, NameKind::Type).filter(|found| matches!(found.first(), Some(Def::Item(_)))))
+            .unwrap_or_default()
     }
 
     /// The definitions that a name, a path, a field or a method refers to.

@@ -49,6 +49,12 @@ pub enum Export {
     Other,
 }
 
+impl Export {
+    pub fn symbol(self) -> Option<SymbolRef> {
+        if let Export::Defined(symbol) = self { Some(symbol) } else { None }
+    }
+}
+
 /// What `name`, which may be that of a member, means when it is taken from `file`.
 pub fn export(index: &Index, file: FileId, name: &str) -> Option<Export> {
     let Some(holder) = outer_name(name) else { return top_level(index, file, name, 0) };
@@ -118,4 +124,31 @@ pub fn reexports(index: &Index, file: FileId) -> Vec<&str> {
         own.filter(move |name| index.files.may_export(other, name) && index.files.may_export(file, name))
     });
     named.chain(starred).unique().collect()
+}
+
+/// The shortest names under which packages offer symbols that are defined deeper inside them.
+pub struct PublicNames(FxHashMap<SymbolRef, String>);
+
+impl PublicNames {
+    pub fn new(index: &Index) -> Self {
+        let mut names: FxHashMap<SymbolRef, String> = FxHashMap::default();
+        let depth = |name: &str| name.replace("::", ".").matches('.').count();
+        for file in index.files.ids().filter(|&file| audience(index, file) == Audience::Importers) {
+            let separator = if index.module(file).language == Language::Rust { "::" } else { "." };
+            let is_top = index.module(file).language == Language::Python || depth(&index[file].name) == 0;
+            for name in reexports(index, file).into_iter().filter(|_| is_top) {
+                let Some(symbol) = export(index, file, name).and_then(Export::symbol) else { continue };
+                let public = format!("{}{separator}{name}", index[file].name);
+                let known = names.get(&symbol).map_or(depth(&index[symbol.file].name) + 1, |known| depth(known));
+                if depth(&public) < known && index[symbol].parent.is_none() {
+                    names.insert(symbol, public);
+                }
+            }
+        }
+        PublicNames(names)
+    }
+
+    pub fn of(&self, symbol: SymbolRef) -> Option<&str> {
+        self.0.get(&symbol).map(String::as_str)
+    }
 }

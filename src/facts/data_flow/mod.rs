@@ -1,0 +1,165 @@
+//! How a function's inputs become its result: the assignments that the result depends on, as chains of operations.
+
+mod operations;
+mod slice;
+
+pub use operations::Operation;
+
+use super::conditions::Conditions;
+use crate::analyze::step_comment;
+use crate::facts::prelude::*;
+use slice::Assignment;
+
+/// A module gets one flow, and one more for each of these numbers of expressions that it exceeds.
+const SIZES_OF_FURTHER_FLOWS: [usize; 3] = [1500, 4000, 9000];
+/// A flow with fewer operations says no more than the function's entry.
+const FEWEST_OPERATIONS: usize = 3;
+const MAIN_METHODS: [&str; 3] = ["__call__", "forward", "call"];
+
+#[derive(Serialize)]
+pub struct DataFlow<'c> {
+    pub function: SymbolName<'c>,
+    pub steps: Vec<FlowStep<'c>>,
+    /// Further steps lie between the last two.
+    pub is_cut: bool,
+}
+
+/// A chain of operations from one value to the next that is used more than once.
+#[derive(Serialize)]
+pub struct FlowStep<'c> {
+    /// The branches and loops around it, outermost first.
+    pub around: Vec<Around>,
+    pub source: Option<String>,
+    pub operations: Vec<Operation<'c>>,
+    pub output: Output,
+    /// The author's comment.
+    pub label: Option<&'c str>,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+pub enum Output {
+    /// As written.
+    Variables(String),
+    Result,
+    Yielded,
+    /// The last operation is a call that is made for its effect.
+    Nothing,
+}
+
+#[derive(Serialize)]
+pub struct Around {
+    /// Tells apart two blocks with the same header.
+    #[serde(skip)]
+    pub block: BlockId,
+    pub kind: AroundKind,
+}
+
+#[derive(Serialize)]
+pub enum AroundKind {
+    Branch(Conditions),
+    /// The `else` of the `if` whose block was left last.
+    Otherwise,
+    /// The same, where it holds only the next test of an `elif` chain.
+    NextTest,
+    /// With its header.
+    Loop(String),
+}
+
+/// The flows of the functions that matter most to the module's users, in source order.
+pub(super) fn data_flows<'c>(cx: &Context<'c>) -> Vec<DataFlow<'c>> {
+    let index = cx.index;
+    let is_main = |function: SymbolRef| MAIN_METHODS.contains(&index[function].short_name());
+    let rank = |&function: &SymbolRef| {
+        let is_outside = |file: FileId| file != cx.file && !index[file].is_test;
+        let is_called_from_outside = cx.code.calls.callers(function).any(|edge| is_outside(edge.file))
+            || index.graph.uses_of(function).iter().any(|usage| is_outside(usage.file));
+        let is_main = is_main(function);
+        let is_offered = is_called_from_outside || is_main || index[function].is_public;
+        // Only the order of magnitude counts, so that an edit seldom changes the choice.
+        let weight = index[function].size().max(1).ilog(3) + u32::from(is_main) + u32::from(is_called_from_outside);
+        let has_inputs = index[function].receiver == Receiver::None || !index[function].explicit_params().is_empty();
+        Reverse((is_offered, has_inputs, weight))
+    };
+    let constructors = cx.module.language.conventions().constructors;
+    let is_candidate = |&function: &SymbolRef| {
+        !constructors.contains(&index[function].short_name())
+            && index[function].size() > 20
+            && !index.is_test_code(function)
+    };
+    let most = 1 + SIZES_OF_FURTHER_FLOWS.iter().filter(|&&size| cx.module.exprs.len() > size).count();
+    let ranked = cx.callables().filter(is_candidate).sorted_by_cached_key(rank).take(4 * most);
+    // In a module of layers, each layer's own flow is what a reader came for.
+    let flows = ranked.filter_map(|function| Some((function, data_flow(cx, function)?)));
+    let flows =
+        flows.enumerate().filter(|(at, (it, _))| *at < most || (*at < 2 * most && is_main(*it))).map(|(_, flow)| flow);
+    flows.sorted_by_key(|(function, _)| *function).map(|(_, flow)| flow).collect()
+}
+
+fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef) -> Option<DataFlow<'c>> {
+    let (assignments, is_cut) = slice::of_result(cx, function.id);
+    let readers = assignments.iter().flat_map(|it| it.reads.iter().unique()).counts();
+    let is_read_once = assignments.iter().map(|it| readers.get(&it.value) == Some(&1)).collect_vec();
+    let (mut steps, mut said_up_to) = (Vec::<FlowStep>::new(), cx.index[function].header.end);
+    let mut previous: Option<(usize, BlockId)> = None;
+    for (position, Assignment { value, span, output, chain, .. }) in assignments.into_iter().enumerate() {
+        let block = cx.module[value].block;
+        if chain.operations.is_empty() && output == Output::Variables(chain.source.clone().unwrap_or_default()) {
+            previous = previous.map(|(at, block)| (if is_read_once[position] { at } else { position }, block));
+            continue;
+        }
+        let label = step_comment(cx.module, said_up_to, span);
+        said_up_to = span.end;
+        let follows = previous.replace((position, block)).is_some_and(|(at, other)| other == block && is_read_once[at]);
+        let source = chain.source.clone().map(Output::Variables);
+        // The comment on a bare `return x` names no step.
+        let label = label.filter(|_| output != Output::Result || !chain.operations.is_empty());
+        match steps.last_mut().filter(|last| follows && label.is_none() && Some(&last.output) == source.as_ref()) {
+            Some(last) => {
+                last.operations.extend(chain.operations);
+                last.output = output;
+            }
+            None => {
+                let around = around(cx.module, block, steps.last());
+                steps.push(FlowStep { around, source: chain.source, operations: chain.operations, output, label });
+            }
+        }
+    }
+    // The entry says which of several values is returned when.
+    let is_told =
+        |step: &FlowStep| step.output == Output::Result && step.operations.is_empty() && !step.around.is_empty();
+    steps.retain(|step| !is_told(step));
+    let operations: usize = steps.iter().map(|step| step.operations.len()).sum();
+    (operations >= FEWEST_OPERATIONS).then(|| DataFlow { function: cx.name(function), steps, is_cut })
+}
+
+fn around(module: &Module, block: BlockId, previous: Option<&FlowStep>) -> Vec<Around> {
+    let before = previous.map_or(&[][..], |step| &step.around);
+    let blocks = module.enclosing(block).take_while(|&id| module[id].kind != BlockKind::Body).collect_vec();
+    let conditions = module.without_implied(&module.conditions(block));
+    let header = |block: BlockId| {
+        let is_its_if = |other: &Around| match (&module[other.block].kind, &module[block].kind) {
+            (BlockKind::If(a), BlockKind::Else(b)) => a == b,
+            _ => other.block == block && matches!(other.kind, AroundKind::Otherwise | AroundKind::NextTest),
+        };
+        let kind = match Condition::of(&module[block].kind) {
+            Some(_) if before.iter().any(is_its_if) => {
+                let inner =
+                    blocks.iter().find(|&&inner| module[inner].parent == Some(block)).map(|&inner| &module[inner].kind);
+                let follows_else = |test: ExprId| {
+                    let before = module.text[..module.start_of(test) as usize].trim_end_matches([' ', '(', '\n']);
+                    before.ends_with("elif") || before.ends_with("else if")
+                };
+                match inner {
+                    Some(&BlockKind::If(test) | &BlockKind::Else(test)) if follows_else(test) => AroundKind::NextTest,
+                    _ => AroundKind::Otherwise,
+                }
+            }
+            Some(condition) if conditions.contains(&condition) => {
+                AroundKind::Branch(Conditions::new(module, &[condition]))
+            }
+            _ => AroundKind::Loop(module.one_line(module.loop_header(block)?).trim_end().to_owned()),
+        };
+        Some(Around { block, kind })
+    };
+    blocks.iter().copied().rev().filter_map(header).collect()
+}
