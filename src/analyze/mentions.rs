@@ -5,13 +5,15 @@ use crate::prelude::*;
 
 const LAUNCHERS: [&str; 4] = ["python", "torchrun", "$PYTHON", "${PYTHON"];
 
-/// Finds the mentions in `text`. A command on a comment line does not count as a launch.
+/// Finds the mentions in `text`. A command in a comment or an `echo` does not count as a launch.
 pub fn find_mentions(text: &str) -> Vec<Mention> {
     let mut mentions = Vec::new();
     for line in text.lines().filter(|line| line.contains(".py") || line.contains(".rs") || line.contains("-m")) {
         let offset = |part: &str| part.as_ptr() as usize - text.as_ptr() as usize;
         let mut start = 0;
-        let is_comment = line.trim_start().starts_with('#');
+        let is_comment = ["#", "echo ", "printf "].iter().any(|start| line.trim_start().starts_with(start))
+            && !line.contains(['|', '&'])
+            || line.trim_start().starts_with('#');
         let (mut after_launcher, mut after_module_flag) = (false, false);
         for word in
             line.split(|c: char| c.is_whitespace() || "\"'`()[]<>,;=*|&".contains(c)).filter(|word| !word.is_empty())

@@ -10,7 +10,8 @@ const JOINING_WORDS: &str = "a an the and or but of to in on for with by from as
 const REFERRING_WORDS: &str = "It Its This That These They Then Otherwise However But So See Also Currently Until";
 /// A line that would pass this column with one more word was probably wrapped.
 const NARROWEST_WRAP: usize = 78;
-const TOOL_DIRECTIVES: [&str; 7] = ["pylint:", "noqa", "type:", "pytype:", "fmt:", "pyright:", "pragma:"];
+const TOOL_DIRECTIVES: [&str; 10] =
+    ["pyrefly:", "ruff:", "ty:", "pylint:", "noqa", "type:", "pytype:", "fmt:", "pyright:", "pragma:"];
 
 pub fn comment_text(module: &Module, comment: Span) -> &str {
     match module.slice(comment) {
@@ -49,12 +50,20 @@ fn carries_on(module: &Module, above: Span, comment: Span) -> bool {
         module.column_at(above.start) + above.range().len() + text.find(' ').unwrap_or(text.len()) >= NARROWEST_WRAP;
     let is_code =
         text.contains(" = ") || (text.ends_with(')') && text.split(' ').next().is_some_and(|it| it.contains('(')));
+    let starts_mid_sentence =
+        text.split(' ').next().is_some_and(|word| JOINING_WORDS.split(' ').contains(&word) && word != "use")
+            || text.ends_with('.');
     match () {
         _ if is_unfinished || margin(comment) > 1 || bullet_or_address(text) => true,
         _ if said.ends_with(['.', '!', '?']) => {
             text.split([' ', ',']).next().is_some_and(|it| REFERRING_WORDS.split(' ').contains(&it))
         }
-        _ => is_wrapped || (!text.starts_with(char::is_uppercase) && !is_code),
+        // A short line ended because its writer had finished, unless it is only the tag.
+        _ => {
+            !is_code
+                && margin(above) <= 1
+                && (is_wrapped || !said.contains(' ') || (!text.starts_with(char::is_uppercase) && starts_mid_sentence))
+        }
     }
 }
 
@@ -137,8 +146,8 @@ pub fn step_comment(module: &Module, after: u32, span: Span) -> Option<&str> {
     let is_next_line = |upper: &Span, lower: &Span| module.line_at(upper.start) + 1 == module.line_at(lower.start);
     let paragraph = above.chunk_by(is_next_line).rfind(|lines| is_on_own_line(lines[0])).filter(|lines| {
         let between = module.slice(Span { start: lines[0].start, end: span.start });
-        let is_apart = between.lines().skip(1).any(|line| line.trim().is_empty()) && !between.ends_with("\n");
-        let is_apart = is_apart && between.trim_end().lines().any(|line| line.trim().is_empty());
+        let below = between.split('\n').skip(lines.len()).map(str::trim).collect_vec();
+        let is_apart = below.iter().dropping_back(1).skip_while(|line| line.is_empty()).any(|line| line.is_empty());
         !is_apart && module.column_at(lines[0].start) <= module.column_at(span.start)
     });
     let next = module.comments.get(module.comments.partition_point(|comment| comment.start < span.end));

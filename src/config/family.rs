@@ -52,7 +52,7 @@ pub struct Family {
     /// Code builds the schema from these files, or the settings name it. Otherwise, only their keys agree.
     pub(super) is_schema_known: bool,
     /// The related classes that the loader builds in place of the schema, if it is told to.
-    pub(super) variants: Vec<SymbolRef>,
+    pub variants: Vec<SymbolRef>,
     /// No other configuration has a field of its class.
     pub(super) is_root: bool,
     pub loader: Option<Loader>,

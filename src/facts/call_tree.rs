@@ -9,7 +9,7 @@ use crate::flow::Edge;
 use std::collections::VecDeque;
 
 const MOST_TREES: usize = 1;
-const MOST_LINES: usize = 12;
+const MOST_LINES: usize = 10;
 const MOST_CHILDREN: usize = 8;
 const DEEPEST: usize = 5;
 const FEWEST_CALLS: usize = 3;

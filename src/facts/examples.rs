@@ -183,6 +183,14 @@ impl<'c> Slice<'c> {
         }
     }
 
+    /// Whether a method is called on the variable for its effect, between its assignment and its use at `name`.
+    fn is_set_up_further(&self, name: ExprId, assignment: &Statement) -> bool {
+        let (module, start) = (self.module, assignment.span.end);
+        let Some(end) = module.statement_of(name).map(|it| it.span.start.max(start)) else { return false };
+        let prefix = format!("{}.", module.source(name));
+        module.statements_in(Span { start, end }).iter().any(|it| module.slice(it.span).starts_with(&prefix))
+    }
+
     fn include_assignment(&mut self, name: ExprId, binding: &Binding, depth: usize) -> Option<()> {
         let module = self.module;
         let (Source::Value { value: Some(value), annotation: None } | Source::Unpacked { value, .. }) = binding.source
@@ -198,6 +206,7 @@ impl<'c> Slice<'c> {
             && self.set_up.len() < MOST_SET_UP_STATEMENTS
             && depth < 3
             && module.excerpt(statement.span).lines().count() <= MOST_SET_UP_LINES
+            && !self.is_set_up_further(name, statement)
             // A value taken from `self` explains nothing about the call.
             && module.subtree(value).all(|part| module.receiver_class(part).is_none())
             && module.is_within(module[name].block, statement.block)

@@ -95,6 +95,8 @@ pub struct ConfigOrigin<'c> {
     pub schema: Option<SymbolName<'c>>,
     /// It is Flask's `app.config`.
     pub is_flask: bool,
+    /// The loader may build a related class in place of the schema.
+    pub has_variants: bool,
 }
 
 impl<'c> ConfigOrigin<'c> {
@@ -103,6 +105,7 @@ impl<'c> ConfigOrigin<'c> {
             base_file: family.base.map(|base| &*code.index.data_files[base].0),
             schema: family.schema.map(|class| code.name(class)),
             is_flask: family.is_flask,
+            has_variants: !family.variants.is_empty(),
         }
     }
 }

@@ -74,6 +74,8 @@ impl<'c> Performance<'c> {
             |(at, text): (u32, &'c str)| text.lines().filter(states_cost).map(move |line| cx.quote(line.trim(), at));
         let todos = module.remarks.iter().filter(|remark| remark.is_todo && known::is_about_performance(&remark.text));
         let users = index.graph.dependents(cx.file).iter().copied().filter(|_| !is_benchmark(&cx.source.path));
+        // In a crate, a benchmark is a target of its own.
+        let is_product = |user: FileId| cx.module.language == Language::Rust && !index[user].path.contains("benches/");
         let unbounded = with_cost(Cost::Cache).filter(is_unbounded);
         let keys = cx.code.config.keys_in_file(cx.file).map(|(_, name)| name);
         Performance {
@@ -87,7 +89,9 @@ impl<'c> Performance<'c> {
             tuning_keys: keys.filter(|key| known::is_tuning_key(key)).unique().collect(),
             todos: todos.map(|todo| cx.quote(&todo.text, todo.at)).collect(),
             bottlenecks: bottlenecks(cx, &sites),
-            benchmarks: cx.code.module_names(users.filter(|&user| is_benchmark(&index[user].path))),
+            benchmarks: cx
+                .code
+                .module_names(users.filter(|&user| is_benchmark(&index[user].path) && !is_product(user))),
         }
     }
 }

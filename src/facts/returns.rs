@@ -29,6 +29,20 @@ pub(super) fn returned<'c>(cx: &Context<'c>, function: SymbolId) -> Vec<Returned
     }
     outcomes.retain(|(.., value)| value.is_none_or(|value| is_value(module, value)));
     outcomes.sort_by_key(|(span, ..)| span.start);
+    let falls_through = module.language == Language::Python
+        && outcomes.iter().any(|(.., value)| value.is_some_and(|it| module.source(it) != "None"))
+        && outcomes
+            .iter()
+            .all(|(_, block, _)| module.enclosing_in_body(*block).all(|it| matches!(it, BlockKind::If(_))))
+        && module.statements_in(symbol.span).iter().rfind(|it| module[it.block].symbol == Some(function)).is_some_and(
+            |last| matches!(last.kind, StatementKind::Return(_)) && matches!(module[last.block].kind, BlockKind::If(_)),
+        );
+    outcomes.extend(
+        symbol
+            .body
+            .filter(|_| falls_through)
+            .map(|body| (Span { start: symbol.span.end - 1, ..symbol.span }, body, None)),
+    );
     let arms = outcomes.iter().map(|(_, block, _)| *block);
     let exits = module.statements_in(symbol.span).iter().flat_map(|it| module.enclosing(it.block));
     let exits = exits.filter(|block| module.exits[block.0 as usize].is_certain());

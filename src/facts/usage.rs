@@ -121,10 +121,16 @@ fn real_command<'c>(cx: &Context<'c>) -> Option<RealCommand<'c>> {
     let installed = mentions.console_scripts.get(&cx.file).into_iter().flatten().map(|script| &*script.command);
     let built =
         index.files.crates.target(cx.file).filter(|(_, target)| target.is_program && target.path == cx.source.path);
-    let by_name = installed.chain(built.map(|(_, target)| &*target.name)).flat_map(|name| {
-        let guides = index.guides.iter().filter(move |(_, text)| text.contains(name));
-        guides.flat_map(move |(path, text)| commands_named(name, text).into_iter().map(move |line| (line, &**path)))
-    });
+    let by_name = installed
+        .chain(
+            built.into_iter().flat_map(|(_, target)| {
+                chain([&*target.name], (target.path == "src/main.rs").then_some("cargo run --"))
+            }),
+        )
+        .flat_map(|name| {
+            let guides = index.guides.iter().filter(move |(_, text)| text.contains(name));
+            guides.flat_map(move |(path, text)| commands_named(name, text).into_iter().map(move |line| (line, &**path)))
+        });
     let arguments = |line: &str| {
         let words = line.split_whitespace().filter(|word| *word != "\\").collect_vec();
         let program = words
@@ -135,7 +141,7 @@ fn real_command<'c>(cx: &Context<'c>) -> Option<RealCommand<'c>> {
         words[program.unwrap_or(0)..]
             .iter()
             .skip(1)
-            .filter(|word| !matches!(**word, "-h" | "--help" | "--version" | "-V"))
+            .filter(|word| !matches!(**word, "-h" | "--help" | "--version" | "-V" | "run" | "--"))
             .count()
     };
     let usable = launches

@@ -186,6 +186,10 @@ fn add_directive(directive: Directive, depth: usize, found: &mut Vec<Block>) {
             }
             found.extend(inner);
         }
+        Directive::Table(title, rows) => {
+            found.extend(non_empty(title.to_owned()).map(|title| Block::Paragraph(vec![title + ":"])));
+            found.push(Block::Table(rows));
+        }
         Directive::Hidden => {}
     }
 }

@@ -1,6 +1,7 @@
 //! reStructuredText's directives, and MkDocs' admonitions and tabs.
 
 use super::markup::link_target_in;
+use super::tables::{Rows, list_table};
 use crate::analyze::docstring::{indent_of, without_margin};
 use crate::prelude::*;
 
@@ -10,6 +11,8 @@ pub(super) enum Directive<'t> {
         lines: Vec<&'t str>,
     },
     Math(String),
+    /// With its title, which may be empty.
+    Table(&'t str, Rows),
     /// Words that introduce the body, which is read as any other text.
     Text {
         lead: String,
@@ -55,6 +58,7 @@ fn sphinx<'t>(name: &str, argument: &'t str, mut body: Vec<&'t str>) -> Directiv
         {
             return Directive::Code { tag: "", lines: body };
         }
+        "list-table" if let Some(rows) = list_table(&body) => return Directive::Table(argument, rows),
         "math" => return Directive::Math(once(argument).chain(body).join("\n").trim_matches('\n').to_owned()),
         "currentmodule" | "module" | "index" | "highlight" | "contents" | "testsetup" | "testcleanup" => {
             return Directive::Hidden;

@@ -2,6 +2,7 @@
 
 use crate::analyze::docstring::without_margin;
 use crate::prelude::*;
+use unicode_width::UnicodeWidthChar;
 
 pub(super) type Rows = Vec<Vec<String>>;
 
@@ -21,6 +22,21 @@ pub(super) fn table_at(lines: &[&str]) -> Option<(Rows, usize)> {
     (rows.len() > 1 && rows.iter().map(Vec::len).all_equal()).then_some((rows, len))
 }
 
+/// The body of a `list-table` directive.
+pub(super) fn list_table(lines: &[&str]) -> Option<Rows> {
+    let mut rows = Rows::new();
+    for line in lines.iter().filter(|line| !line.is_empty()) {
+        let row = line.strip_prefix('*');
+        rows.extend(row.map(|_| Vec::new()));
+        let (text, cells) = (row.unwrap_or(line).trim(), rows.last_mut()?);
+        match text.strip_prefix("- ").or((text == "-").then_some("")) {
+            Some(start) => cells.push(start.to_owned()),
+            None => cells.last_mut()?.extend([" ", text]),
+        }
+    }
+    (rows.len() > 1 && rows.iter().map(Vec::len).all_equal()).then_some(rows)
+}
+
 fn is_made_of(line: &str, signs: &str) -> bool {
     !line.trim().is_empty() && line.trim().chars().all(|c| signs.contains(c))
 }
@@ -28,7 +44,11 @@ fn is_made_of(line: &str, signs: &str) -> bool {
 /// The text of `line` from each of `starts` to the next.
 fn cut(line: &str, starts: &[usize]) -> Vec<String> {
     let ends = starts.iter().skip(1).copied().chain([usize::MAX]);
-    let cell = |(&start, end): (&usize, usize)| line.chars().take(end).skip(start).collect::<String>();
+    let placed =
+        || line.chars().scan(0, |column, c| Some((std::mem::replace(column, *column + c.width().unwrap_or(1)), c)));
+    let cell = |(&start, end): (&usize, usize)| {
+        placed().filter(|(at, _)| (start..end).contains(at)).map(|(_, c)| c).collect::<String>()
+    };
     starts.iter().zip(ends).map(cell).collect()
 }
 

@@ -1,6 +1,6 @@
 //! What must hold for control to get to some code: the branches around it, and the guards before it.
 
-use super::{code::*, ids::*, module::*, quote::*};
+use super::{code::*, ids::*, is_within, module::*, quote::*};
 use crate::prelude::*;
 
 /// More guards than this are summed up as an earlier exit.
@@ -45,6 +45,7 @@ impl Module {
             let tests = self.branches_up_to(exit.block, shared).into_iter().map(|(_, test)| test);
             let tests = tests.skip_while(|test| found.iter().any(|(_, known)| known == test)).collect_vec();
             let is_plain = !is_in_loop
+                && !tests.iter().any(|&test| self.is_changed_in(test, Span { start: exit.span.end, end: at }))
                 && found.len() < branches + MOST_GUARDS
                 && tests.iter().all(|test| matches!(test, Condition::Holds(_) | Condition::Fails(_)));
             let guard = match tests[..] {
@@ -63,6 +64,29 @@ impl Module {
         }
         found.sort_by_key(|(block, _)| *block);
         Guarded { conditions: found.into_iter().map(|(_, condition)| condition).chain(own).collect(), follows_exit }
+    }
+
+    /// Whether a statement in `span` assigns or changes something that `test` looks at, so that it may no longer hold.
+    fn is_changed_in(&self, test: Condition, span: Span) -> bool {
+        let tested = self.tested(test);
+        let is_tested = |target: &str| tested.iter().any(|it| is_within(it, target) || is_within(target, it));
+        let changes = |statement: &Statement| match statement.kind {
+            StatementKind::Assignment => {
+                let targets = self.slice(statement.span).split('=').next().unwrap_or_default();
+                targets
+                    .split(['[', ':'])
+                    .next()
+                    .unwrap_or_default()
+                    .split(|c| !is_name_char(c) && c != '.')
+                    .any(|it| !it.is_empty() && is_tested(it))
+            }
+            StatementKind::Expression(expr) => {
+                let receiver = self.as_call(expr).and_then(|call| self.as_attribute(call.callee));
+                receiver.is_some_and(|(object, _)| tested.contains(&self.source(object)))
+            }
+            _ => false,
+        };
+        self.statements_in(span).iter().take(200).any(changes)
     }
 
     /// The conditions of `block` inside `outer`, outermost first, each with its block.

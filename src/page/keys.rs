@@ -78,6 +78,10 @@ fn default(link: &Linker, key: &KeyFacts) -> String {
 
 pub fn origins(link: &Linker, origin: &ConfigOrigin) -> Vec<String> {
     let flask = origin.is_flask.then(|| "the code that fills Flask's `app.config`".to_owned());
-    chain!(origin.base_file.map(|path| link.file(path)), origin.schema.map(|schema| link.symbol(schema)), flask)
-        .collect()
+    chain!(
+        origin.base_file.map(|path| link.file(path)),
+        origin.schema.map(|schema| link.symbol(schema) + &optional(origin.has_variants, " or a variant")),
+        flask
+    )
+    .collect()
 }

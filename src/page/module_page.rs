@@ -66,7 +66,7 @@ impl<'c> Page<'c> {
         }
     }
 
-    /// Text in which the names of this page's own entries have no link, for points of minor weight.
+    /// Text in which the names of this page's own entries have no link: each is a heading here.
     pub fn without_own_links(&self, text: String) -> String {
         if self.is_brief() { without_links_to(&text, |target| target.starts_with('#')) } else { text }
     }

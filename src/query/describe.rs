@@ -192,6 +192,7 @@ impl fmt::Display for Description {
             "module" => ("Imported by", "No import of it was found."),
             "key" => ("Read by", "No read of it was found."),
             "feature" => ("Gates", "No `cfg` attribute names it."),
+            "class" if self.path.ends_with(".rs") => ("Built by", "No use of it was found."),
             _ => ("Called by", "No use of it was found."),
         };
         if self.callers.is_empty() && self.possible_callers.is_empty() && self.references.is_empty() {

@@ -68,7 +68,7 @@ fn the_cases_about_statements_and_markup_say_what_is_right() {
     for (case, right) in [
         ("deprecated-overload", "Deprecated in the overload def close(day: int) -> int"),
         ("numpy-see-also", "riddle: Coarser than this.\nwinnow: Uses wind rather than a mesh.\ngrind\ncrush\n"),
-        ("package-init-not-imported", "It runs whenever a module of its package is imported, as by garden.py."),
+        ("package-init-not-imported", "runs whenever a module of its package is imported, as by garden.py."),
         ("raise-after-guard-return", "TypeError when trays is not None and not isinstance(trays, list)."),
         ("rest-tables", "Oak | 720 | \n"),
         ("rest-tables", "Birch | pale | \n"),

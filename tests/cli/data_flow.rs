@@ -57,14 +57,14 @@ class Block:
 
 #[test]
 fn the_flow_of_a_class_starts_at_the_method_that_other_files_call() {
-    let body = "(self, text):\n        words = split(text)\n        kept = keep(words, 3)\n        ranked = rank(kept, True)\n        return join(ranked, ' ', [1, 2, 3])\n";
+    let body = "(self, text):\n        'Does it.'\n        words = split(text)\n        kept = keep(words, 3)\n        ranked = rank(kept, True)\n        return join(ranked, ' ', [1, 2, 3])\n";
     let project = Sandbox::new(&format!(
         "--- text.py\nclass Text:\n    def first{body}    def second{body}    def third{body}\
-         --- main.py\nfrom text import Text\nText().second('a')\n"
+         --- main.py\nfrom text import Text\nText().third('a')\n"
     ));
     let page = project.page("text.py");
-    assert_has(&page, &["Text.second\n  text → split → keep → rank → join → result"]);
-    assert_lacks(&page, &["Text.first\n  text"]);
+    assert_has(&page, &["Text.third\n  text → split → keep, with 3 → rank"]);
+    assert_lacks(&page, &["Text.second\n  text"]);
 }
 
 #[test]
@@ -158,4 +158,65 @@ fn a_todo_ends_where_the_next_comment_starts() {
         "--- a.py\ndef f(x):\n    # TODO: cache this, since it is\n    # slow on large inputs.\n    # Scale the input.\n    return x * 2\n",
     );
     assert_has(&project.page("a.py"), &["\"TODO: cache this, since it is slow on large inputs.\""]);
+}
+
+#[test]
+fn a_flow_keeps_changes_in_place_swaps_and_early_returns_and_enters_a_closure() {
+    let project = Sandbox::new(
+        r#"
+--- steps.py
+def load(path, skip):
+    with open(path) as f:
+        rows = parse(f)
+    rows.sort(key=len)
+    if skip:
+        return rows
+    rows += extra(path)
+    return pack(rows, count=len(rows))
+
+def make_step(rate):
+    def step(a, b):
+        a, b = b, a
+        c = clip(scale(a), 0.5)
+        return normalise(mix(c, b) * rate)
+    return step
+"#,
+    );
+    assert_has(
+        &project.page("steps.py"),
+        &[
+            "path → open → f",
+            "rows → .sort → rows",
+            "if skip:\n    rows → result",
+            "path → extra → + rows → pack, with count=len(rows) → result",
+            "make_step.step\n  b, a → a, b",
+            "scale → clip, with 0.5",
+        ],
+    );
+}
+
+#[test]
+fn a_guard_does_not_count_once_its_value_has_changed() {
+    let project = Sandbox::new(
+        r#"
+--- a.py
+EMPTY = "nothing is left"
+def last(queue):
+    if not queue:
+        return 0
+    queue.pop()
+    if not queue:
+        raise IndexError(EMPTY)
+def size(n):
+    if n > 1:
+        return "big"
+"#,
+    );
+    assert_has(
+        &project.page("a.py"),
+        &[
+            "IndexError when not queue, unless an earlier exit is taken: \"nothing is left\"",
+            "Returns \"big\" when n > 1; otherwise None.",
+        ],
+    );
 }

@@ -58,20 +58,20 @@ def read(id: int, db: Db):
     if id < 0:
         raise HTTPException(status_code=404)
 
-@router.get("/mine")
+@router.get("/mine/all")
 def mine(): ...
 --- tests/test_pots.py
 def test_one(client):
     assert client.get("/api/v1/pots/3").ok
 def test_own(client):
-    assert client.get("/api/v1/pots/mine").ok
+    assert client.get("/api/v1/pots/mine/all").ok
 "#,
     );
     let page = project.page("app/pots.py");
     let (read, mine) = page.split_once("def read(").unwrap().1.split_once("def mine(").unwrap();
     assert_has(read, &["Serves GET /api/v1/pots/{id}, behind signed_in and database.", "404", "(test_one)"]);
-    assert_has(mine, &["Serves GET /api/v1/pots/mine, behind signed_in.", "(test_own)"]);
-    assert_has(&visible(&project.read("Library/README.md")), &["GET /api/v1/pots/mine | pots.mine"]);
+    assert_has(mine, &["Serves GET /api/v1/pots/mine/all, behind signed_in.", "(test_own)"]);
+    assert_has(&visible(&project.read("Library/README.md")), &["GET /api/v1/pots/mine/all | pots.mine"]);
 }
 
 #[test]
@@ -192,12 +192,12 @@ if __name__ == "__main__":
 set -e
 python3 -m kiln.fire base.yml \
   steps=2 | tee log
-echo done
+echo "python3 -m kiln.fire nothing"
 "#,
     );
     let page = project.page("kiln/fire.py");
     assert_has(&page, &["python3 -m kiln.fire base.yml", "steps=2"]);
-    assert_lacks(&page, &["echo done", "tee log"]);
+    assert_lacks(&page, &["nothing", "tee log"]);
 }
 
 #[test]
@@ -283,8 +283,75 @@ def load(name):
     return importlib.import_module(f"drivers.{name}")
 "#,
     );
-    let claim = "No file in the repository imports this module.";
+    let claim = "No .py file in the repository imports this module.";
     assert_has(&project.page("plugins/alone.py"), &[claim]);
     assert_has(&project.page("plugins/named.py"), &["settings.yml names it"]);
     assert_has(&project.page("drivers/usb.py"), &["imports by a computed name"]);
+}
+
+#[test]
+fn routes_follow_each_frameworks_own_rules() {
+    let project = Sandbox::new(
+        r#"
+--- fast.py
+from fastapi import FastAPI
+app, inner = FastAPI(), FastAPI()
+app.mount("/inner", inner)
+@inner.get("/{name}")
+def anyone(name): ...
+@inner.get("/me")
+def shadowed(): ...
+--- slow.py
+from flask import Flask
+app = Flask(__name__)
+@login_required
+@app.get("/open")
+def unguarded(): ...
+--- urls.py
+from django.urls import include, path
+from rest_framework import routers, viewsets
+from rest_framework.decorators import action
+class Books(viewsets.ModelViewSet):
+    lookup_field = "slug"
+    @action(detail=True, methods=["post"], url_path="mark-read")
+    def mark(self, request): ...
+router = routers.SimpleRouter(trailing_slash=False)
+router.register("books", Books)
+urlpatterns = [path("api/", include(router.urls))]
+--- tests/test_fast.py
+def test_me(client):
+    assert client.get("/inner/me")
+"#,
+    );
+    let page = project.page("fast.py");
+    let (anyone, shadowed) = page.split_once("def shadowed").unwrap();
+    assert_has(anyone, &["Serves GET /inner/{name}.", "(test_me)"]);
+    assert_lacks(shadowed, &["Tested by"]);
+    assert_has(&project.page("slow.py"), &["Serves GET /open."]);
+    assert_has(
+        &project.page("urls.py"),
+        &["Serves /api/books and /api/books/<slug>.", "POST /api/books/<slug>/mark-read"],
+    );
+}
+
+#[test]
+fn a_test_that_relies_on_unseen_set_up_is_not_runnable() {
+    for set_up in
+        ["TABLE = {}\nTABLE['a'] = 1", "TABLE = {}\n@pytest.fixture(autouse=True)\ndef fill():\n    TABLE['a'] = 1"]
+    {
+        let project = Sandbox::new(&format!(
+            "--- kiln.py\ndef double(x):\n    return 2 * x\n--- tests/test_kiln.py\nimport pytest\nfrom kiln import double\n{set_up}\n\
+             def test_double():\n    assert double(TABLE['a']) == 2\n"
+        ));
+        assert_lacks(&project.page("kiln.py"), &["Runnable"]);
+    }
+}
+
+#[test]
+fn a_list_table_and_a_table_of_wide_characters_keep_their_cells() {
+    let project = Sandbox::new(
+        "--- a.py\n\"\"\"Woods.\n\n.. list-table::\n\n   * - Wood\n     - Use\n   * - Oak\n     - casks and\n       floors\n\n\
+         ======  ====\n名前    重さ\n======  ====\n樫の木  重い\n======  ====\n\"\"\"\n",
+    );
+    assert_has(&project.page("a.py"), &["Oak | casks and floors", "樫の木 | 重い"]);
 }

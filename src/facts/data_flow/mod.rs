@@ -1,7 +1,9 @@
 //! How a function's inputs become its result: the assignments that the result depends on, as chains of operations.
 
 mod operations;
+mod pass_through;
 mod slice;
+mod updates;
 
 pub use operations::Operation;
 
@@ -10,8 +12,11 @@ use crate::analyze::step_comment;
 use crate::facts::prelude::*;
 use slice::Assignment;
 
-/// A module gets one flow, and one more for each of these numbers of expressions that it exceeds.
-const SIZES_OF_FURTHER_FLOWS: [usize; 3] = [1500, 4000, 9000];
+/// A module gets two flows, and one more for each of these numbers of expressions that it exceeds.
+const SIZES_OF_FURTHER_FLOWS: [usize; 2] = [3000, 9000];
+const MOST_FLOWS: usize = 5;
+/// The assignments in the main line of the first flow or of a layer's, and in that of any other.
+const MOST_ASSIGNMENTS: [usize; 2] = [20, 12];
 /// A flow with fewer operations says no more than the function's entry.
 const FEWEST_OPERATIONS: usize = 3;
 const MAIN_METHODS: [&str; 3] = ["__call__", "forward", "call"];
@@ -76,7 +81,11 @@ pub(super) fn data_flows<'c>(cx: &Context<'c>) -> Vec<DataFlow<'c>> {
         let is_main = is_main(function);
         let is_offered = is_called_from_outside || is_main || index[function].is_public;
         // Only the order of magnitude counts, so that an edit seldom changes the choice.
-        let weight = index[function].size().max(1).ilog(3) + u32::from(is_main) + u32::from(is_called_from_outside);
+        let has_result = cx.module.returns(function.id).any(|(_, value)| value.is_some());
+        let weight = index[function].size().max(1).ilog2()
+            + 2 * u32::from(is_main)
+            + u32::from(is_called_from_outside)
+            + u32::from(has_result);
         let has_inputs = index[function].receiver == Receiver::None || !index[function].explicit_params().is_empty();
         Reverse((is_offered, has_inputs, weight))
     };
@@ -86,17 +95,34 @@ pub(super) fn data_flows<'c>(cx: &Context<'c>) -> Vec<DataFlow<'c>> {
             && index[function].size() > 20
             && !index.is_test_code(function)
     };
-    let most = 1 + SIZES_OF_FURTHER_FLOWS.iter().filter(|&&size| cx.module.exprs.len() > size).count();
-    let ranked = cx.callables().filter(is_candidate).sorted_by_cached_key(rank).take(4 * most);
-    // In a module of layers, each layer's own flow is what a reader came for.
-    let flows = ranked.filter_map(|function| Some((function, data_flow(cx, function)?)));
+    let most = 2 + SIZES_OF_FURTHER_FLOWS.iter().filter(|&&size| cx.module.exprs.len() > size).count();
+    let ranked = cx.callables().filter(is_candidate).sorted_by_cached_key(rank).take(4 * MOST_FLOWS);
+    let flows = ranked.enumerate().filter_map(|(at, function)| {
+        let most = MOST_ASSIGNMENTS[usize::from(at > 0 && !is_main(function))];
+        let inner = returned_function(cx, function).and_then(|inner| data_flow(cx, inner, most));
+        Some((function, inner.or_else(|| data_flow(cx, function, most))?))
+    });
+    // Each layer's own flow is what a reader came for, and a function without documentation has nothing else.
+    let is_needed = |function: SymbolRef| is_main(function) || index[function].doc.is_none();
     let flows =
-        flows.enumerate().filter(|(at, (it, _))| *at < most || (*at < 2 * most && is_main(*it))).map(|(_, flow)| flow);
+        flows.enumerate().filter(|(at, (it, _))| *at < most || is_needed(*it)).map(|(_, flow)| flow).take(MOST_FLOWS);
     flows.sorted_by_key(|(function, _)| *function).map(|(_, flow)| flow).collect()
 }
 
-fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef) -> Option<DataFlow<'c>> {
-    let (assignments, is_cut) = slice::of_result(cx, function.id);
+/// The largest nested function that `function` returns or wraps, and that so does its work.
+fn returned_function(cx: &Context, function: SymbolRef) -> Option<SymbolRef> {
+    let module = cx.module;
+    let names = module.returns(function.id).filter_map(|(_, value)| value).flat_map(|value| module.subtree(value));
+    let inner = names.flat_map(|name| module.reaching(name)).filter_map(|binding| binding.symbol);
+    let inner = inner.filter(|&id| module[id].is_local && module[id].kind.is_function());
+    inner
+        .max_by_key(|&id| module[id].size())
+        .filter(|&id| 2 * module[id].size() > cx.index[function].size())
+        .map(|id| cx.symbol(id))
+}
+
+fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef, most: usize) -> Option<DataFlow<'c>> {
+    let (assignments, is_cut) = slice::of_result(cx, function.id, most);
     let readers = assignments.iter().flat_map(|it| it.reads.iter().unique()).counts();
     let is_read_once = assignments.iter().map(|it| readers.get(&it.value) == Some(&1)).collect_vec();
     let (mut steps, mut said_up_to) = (Vec::<FlowStep>::new(), cx.index[function].header.end);
@@ -124,10 +150,10 @@ fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef) -> Option<DataFlow<'c>> 
             }
         }
     }
-    // The entry says which of several values is returned when.
+    // The entry says which of several values is returned when. An early return stays, since it limits what follows.
     let is_told =
         |step: &FlowStep| step.output == Output::Result && step.operations.is_empty() && !step.around.is_empty();
-    steps.retain(|step| !is_told(step));
+    while steps.pop_if(|step| is_told(step)).is_some() {}
     let operations: usize = steps.iter().map(|step| step.operations.len()).sum();
     (operations >= FEWEST_OPERATIONS).then(|| DataFlow { function: cx.name(function), steps, is_cut })
 }

@@ -1,11 +1,13 @@
 //! One expression as a chain: the value that it starts from, and what is done to that value in turn.
 
+use super::pass_through::keeps_its_value;
+use super::updates::fillings;
 use crate::facts::prelude::*;
 use crate::knowledge::config::is_config_name;
-use crate::knowledge::effects::keeps_value;
 
 const DEEPEST: usize = 24;
 const SHORT_CALL: usize = 52;
+const LONGEST_ARGUMENT: usize = 90;
 
 #[derive(Serialize)]
 pub struct Operation<'c> {
@@ -13,7 +15,7 @@ pub struct Operation<'c> {
     pub code: String,
     /// The class of an object that is called.
     pub class: Option<&'c str>,
-    /// The other variables that go into it.
+    /// What else goes into it, the most telling first: a computed argument, and then variables.
     pub with: Vec<String>,
 }
 
@@ -49,10 +51,24 @@ pub fn bound_value(module: &Module, source: Source) -> Option<ExprId> {
                 Part::Each(of) | Part::Position(of, _) | Part::Rest(of) | Part::Field { of, .. } => Some(of),
                 _ => None,
             };
-            if let Part::Whole(value) = module[successors(Some(part), outer).last()?] { Some(value) } else { None }
+            let Part::Whole(whole) = module[successors(Some(part), outer).last()?] else { return None };
+            after_annotation(module, whole).or(Some(whole))
         }
         _ => None,
     }
+}
+
+/// For the type in `let pattern: Type = value`, from which the pattern takes its meaning: the value.
+fn after_annotation(module: &Module, written: ExprId) -> Option<ExprId> {
+    let rest = Span { start: module[written].span.end, ..module.statement_of(written)?.span };
+    module
+        .text
+        .get(rest.range())?
+        .trim_start()
+        .strip_prefix("= ")
+        .or(module.slice(rest).trim_start().strip_prefix("=\n"))?;
+    let inside = module[module[module[written].block].symbol?].expr_ids().filter(|&it| rest.contains(module[it].span));
+    inside.max_by_key(|&it| module[it].span.range().len())
 }
 
 impl<'x, 'c> Chains<'x, 'c> {
@@ -61,14 +77,13 @@ impl<'x, 'c> Chains<'x, 'c> {
         let mut chains =
             Chains { cx, function, carries_data: vec![false; symbol.size() as usize], target: String::new() };
         let is_settings = |param: &Param| is_config_name(&param.name);
-        let has_inputs = !symbol.explicit_params().iter().all(is_settings);
+        let has_inputs = symbol.explicit_params().iter().any(|param| !is_settings(param) && param.default.is_none());
         let is_input = |position: u32| {
             let param = &symbol.params[position as usize];
             !has_inputs || (!is_settings(param) && symbol.explicit_params().iter().any(|it| it.name == param.name))
         };
         // What is filled after it was made, as a list is, has no binding that shows where its content is from.
-        let filled: FxHashSet<_> =
-            super::slice::fillings(module, function).filter_map(|(it, _)| module.as_variable(it)).collect();
+        let filled: FxHashSet<_> = fillings(module, function).filter_map(|(it, _)| module.as_variable(it)).collect();
         for expr in symbol.expr_ids().filter(|&expr| !module[expr].is_target) {
             let Some(variable) = module.as_variable(expr).filter(|&it| chains.is_own(it)) else { continue };
             if module[expr]
@@ -115,6 +130,18 @@ impl<'x, 'c> Chains<'x, 'c> {
         self.nested(expr, 0)
     }
 
+    /// The chain of `target += value`.
+    pub fn of_update(&self, operator: &str, value: ExprId) -> Chain<'c> {
+        let (module, mut chain) = (self.cx.module, self.of(value));
+        let operation =
+            |operand: &str| Operation { code: format!("{operator} {operand}"), class: None, with: Vec::new() };
+        if ["+", "*"].contains(&operator) && !chain.operations.is_empty() && chain.source.is_some() {
+            chain.operations.push(operation(&self.target));
+            return chain;
+        }
+        Chain { source: Some(self.target.clone()), operations: vec![operation(&operand(module, value))], ..chain }
+    }
+
     fn nested(&self, expr: ExprId, depth: usize) -> Chain<'c> {
         let module = self.cx.module;
         let children = || module.subtree(expr).filter(|&it| module[it].parent == Some(expr));
@@ -158,19 +185,8 @@ impl<'x, 'c> Chains<'x, 'c> {
                 let is_arithmetic = ["+", "-", "*", "/", "//", "%", "@", "**", "|", "&", "^"].contains(&&*operator);
                 let is_turned = ["+", "*"].contains(&&*operator) && self.precedence(right) > self.precedence(left);
                 let (first, other) = if is_turned { (right, left) } else { (left, right) };
-                let is_compound = matches!(
-                    module[other].kind,
-                    ExprKind::Add(..)
-                        | ExprKind::Union(..)
-                        | ExprKind::Other
-                        | ExprKind::Choice { .. }
-                        | ExprKind::Compare { .. }
-                        | ExprKind::And(..)
-                        | ExprKind::Or(..)
-                );
-                let operand = if is_compound { format!("({})", module.quote(other)) } else { module.quote(other) };
                 if is_arithmetic && self.carries(first) {
-                    then(first, format!("{operator} {operand}"), &[other])
+                    then(first, format!("{operator} {}", operand(module, other)), &[other])
                 } else {
                     as_written()
                 }
@@ -199,7 +215,9 @@ impl<'x, 'c> Chains<'x, 'c> {
             .args
             .iter()
             .filter(|arg| self.carries(arg.value) && !matches!(module[arg.value].kind, ExprKind::Lambda(_)));
-        let first = receiver.or(arguments.map(|arg| arg.value).next());
+        let main =
+            arguments.min_by_key(|arg| (module.source(arg.value) != self.target, is_computed(module, arg.value)));
+        let first = receiver.or(main.map(|arg| arg.value));
         let mut chain = first.map(|first| self.nested(first, depth + 1)).unwrap_or_default();
         if first.is_some()
             && keeps_its_value(index, file, call, 0)
@@ -207,17 +225,18 @@ impl<'x, 'c> Chains<'x, 'c> {
         {
             return chain;
         }
-        let mut with = Vec::new();
-        for arg in call.args.iter().filter(|arg| Some(arg.value) != first) {
-            chain.inputs.extend(self.variables(arg.value).map(|name| (name, 1)));
-            with.extend(self.variables(arg.value).map(|name| module.source(name).to_owned()));
+        let others = call.args.iter().filter(|arg| Some(arg.value) != first);
+        chain.inputs.extend(others.clone().flat_map(|arg| self.variables(arg.value)).map(|name| (name, 1)));
+        // Where several parts of one object go in, the object does.
+        if let Some(root) =
+            first.filter(|_| receiver.is_none() && chain.operations.is_empty()).map(|it| module.chain_root(it))
+            && others.clone().any(|arg| module.source(module.chain_root(arg.value)) == module.source(root))
+        {
+            chain.source = Some(module.quote(root));
         }
         if receiver.is_none() {
             chain.inputs.extend(self.variables(call.callee).map(|name| (name, 1)));
         }
-        let first_names =
-            first.into_iter().flat_map(|first| self.variables(first)).map(|it| module.source(it)).collect_vec();
-        let with = with.into_iter().unique().filter(|name| !first_names.contains(&&**name)).collect();
         let written = |callee: ExprId| match (module.own_attribute(callee), module.as_call(callee)) {
             (Some((_, name)), _) => format!("self.{name}"),
             (_, Some(maker)) => format!("{}(…)", module.quote(module.without_call(maker.callee))),
@@ -228,14 +247,18 @@ impl<'x, 'c> Chains<'x, 'c> {
         let class = classes.exactly_one().ok().map(|class| index[class].short_name());
         // `.map` and `.get` say little without the function or the key that they are given.
         let detail = call.args.first().filter(|_| receiver.is_some()).and_then(|arg| match module[arg.value].kind {
+            ExprKind::Literal => Some(written_argument(module, arg)),
             ExprKind::Lambda(body) => {
                 Some(module.quote(if module.source(body).len() < 30 { arg.value } else { module.without_call(body) }))
             }
             ExprKind::Text(_) => Some(module.quote(arg.value)),
             _ => index.symbol(file, arg.value).map(|_| module.quote(arg.value)),
         });
-        let code = match first {
-            None if class.is_none() && module.source(call.expr).len() <= SHORT_CALL => module.quote(call.expr),
+        let is_whole = first.is_none() && class.is_none() && module.quote(call.expr).len() <= SHORT_CALL;
+        let shown = others.skip(usize::from(detail.is_some())).filter(|_| !is_whole);
+        let with = self.other_inputs(shown, chain.source.as_deref().filter(|_| chain.operations.is_empty()));
+        let code = match is_whole {
+            true => module.quote(call.expr),
             _ => {
                 written(call.callee)
                     + &detail.filter(|it| it.len() <= SHORT_CALL).map(|it| format!("({it})")).unwrap_or_default()
@@ -244,31 +267,48 @@ impl<'x, 'c> Chains<'x, 'c> {
         chain.operations.push(Operation { code, class, with });
         chain
     }
+
+    fn other_inputs<'a>(&self, arguments: impl Iterator<Item = &'a Argument>, source: Option<&str>) -> Vec<String> {
+        let (module, mut telling, mut plain) = (self.cx.module, Vec::new(), Vec::new());
+        let arguments = arguments.collect_vec();
+        for &argument in &arguments {
+            let (value, written) = (argument.value, written_argument(module, argument));
+            let is_own =
+                |call: &Call| self.cx.index.callees(self.cx.file, call).iter().any(|it| it.callable().is_some());
+            let is_literal =
+                module[value].kind == ExprKind::Literal && !["None", "..."].contains(&module.source(value));
+            let is_length = module.as_call(value).is_some_and(|call| module.source(call.callee) == "len");
+            match module[value].kind {
+                ExprKind::Lambda(body) => telling
+                    .extend(module.as_call(body).filter(|it| is_own(it)).map(|it| module.quote(it.callee) + "(…)")),
+                _ if (is_computed(module, value) || is_length) && written.len() <= LONGEST_ARGUMENT => {
+                    telling.push(written)
+                }
+                _ if is_literal && arguments.len() <= 2 => plain.push(written),
+                _ => plain.extend(self.variables(value).map(|name| {
+                    let attribute = module[name].parent.filter(|&it| module.own_attribute(it).is_some());
+                    module.source(attribute.unwrap_or(name)).to_owned()
+                })),
+            }
+        }
+        let later = telling.split_off(telling.len().min(1));
+        chain!(telling, plain, later).unique().filter(|name| Some(&**name) != source).collect()
+    }
 }
 
-/// Whether a call only annotates, casts or copies its first argument or its receiver.
-fn keeps_its_value(index: &Index, file: FileId, call: &Call, depth: usize) -> bool {
-    let module = index.module(file);
-    let returns_first = |function: SymbolRef| {
-        let (module, symbol) = (index.module(function.file), &index[function]);
-        let is_kept = |expr: ExprId| {
-            let inner = |&expr: &ExprId| {
-                let call = module.as_call(expr).filter(|call| keeps_its_value(index, function.file, call, depth + 1));
-                call.and_then(|call| Some(call.args.first()?.value))
-            };
-            let innermost = successors(Some(expr), inner).last().unwrap_or(expr);
-            let first = symbol.explicit_params().first().map(|param| param.variable);
-            first.is_some_and(|first| module.as_variable(innermost) == Some(first) && module[first].bindings.len() == 1)
-        };
-        let values = module.returns(function.id).map(|(_, value)| value);
-        let mut values = values.filter(|value| value.is_none_or(|value| module.source(value) != "None")).peekable();
-        symbol.kind.is_function()
-            && values.peek().is_some()
-            && values.all(|value| value.is_some_and(|value| module.outcomes(value).into_iter().all(is_kept)))
-            && index.changes(function).iter().all(|change| change.what != crate::index::Changed::Argument)
-    };
-    match index.callees(file, call).iter().filter_map(Value::callable).collect_vec()[..] {
-        [] => module.last_name(call.callee).is_some_and(keeps_value),
-        ref functions => depth < 4 && functions.iter().all(|&function| returns_first(function)),
+/// Whether operators make the value.
+fn is_computed(module: &Module, expr: ExprId) -> bool {
+    use ExprKind::*;
+    match module[expr].kind {
+        Other => !module.source(expr).starts_with(['-', '{']) && !module.source(expr).ends_with('}'),
+        kind => matches!(kind, Add(..) | Union(..) | Choice { .. } | Compare { .. } | And(..) | Or(..)),
     }
+}
+
+fn operand(module: &Module, expr: ExprId) -> String {
+    if is_computed(module, expr) { format!("({})", module.quote(expr)) } else { module.quote(expr) }
+}
+
+fn written_argument(module: &Module, argument: &Argument) -> String {
+    argument.keyword.map(|name| format!("{}=", module.slice(name))).unwrap_or_default() + &module.quote(argument.value)
 }

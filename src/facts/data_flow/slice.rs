@@ -2,14 +2,11 @@
 
 use super::Output;
 use super::operations::{Chain, Chains, bound_value};
+use super::updates::{calls_in_place, changed_by, fillings, update_of};
 use crate::facts::prelude::*;
 use crate::facts::returns::is_value;
 use std::collections::BinaryHeap;
 
-/// The main line of the value is shown up to here.
-const MOST_ASSIGNMENTS: usize = 20;
-/// What goes into that line from the side is shown while there are fewer than this.
-const MOST_WITH_SIDES: usize = 13;
 const FARTHEST: u8 = 2;
 
 pub struct Assignment<'c> {
@@ -22,56 +19,54 @@ pub struct Assignment<'c> {
     pub reads: Vec<ExprId>,
 }
 
-/// Each variable that is changed in place, as by `x[k] = v` or `x.append(v)`, with the value that goes into it.
-pub fn fillings(module: &Module, function: SymbolId) -> impl Iterator<Item = (ExprId, ExprId)> {
-    let is_in_place =
-        move |write: &&Write| module.as_variable(write.target).is_none() || module.language == Language::Rust;
-    let written = module.writes_in(function).iter().filter(is_in_place);
-    let written = written.filter_map(|write| Some((module.chain_root(write.target), write.value?)));
-    let added = module.calls_in(function).iter().filter_map(|call| {
-        let (object, method) = module.as_attribute(call.callee)?;
-        let adds = matches!(method, "append" | "extend" | "update" | "add" | "insert" | "push" | "push_str");
-        let is_statement = module.statement_of(call.expr)?.kind == StatementKind::Expression(call.expr);
-        Some((module.chain_root(object), call.args.last().filter(|_| adds && is_statement)?.value))
-    });
-    written.chain(added)
-}
-
-/// In source order, and whether some were left out of the main line.
-pub fn of_result<'c>(cx: &Context<'c>, function: SymbolId) -> (Vec<Assignment<'c>>, bool) {
+/// In source order, and whether some were left out of the main line, which has up to `most`. What goes into that line
+/// from the side is shown only while there is room to spare.
+pub fn of_result<'c>(cx: &Context<'c>, function: SymbolId, most: usize) -> (Vec<Assignment<'c>>, bool) {
     let (module, mut chains, mut shown) = (cx.module, Chains::new(cx, function), 0);
-    let filled =
-        grouped(fillings(module, function).filter_map(|(name, value)| Some((module.as_variable(name)?, value))));
+    let mut entered = FxHashMap::default();
+    let filled = grouped(
+        fillings(module, function)
+            .chain(calls_in_place(module, function))
+            .filter_map(|(name, value)| Some((module.as_variable(name)?, value))),
+    );
     let ends = results(cx, function, &chains);
     let mut pending: BinaryHeap<_> = ends.keys().map(|&value| (Reverse(0), value)).collect();
     let (mut found, mut seen, mut is_cut) = (Vec::new(), FxHashSet::default(), false);
     while let Some((Reverse(distance), whole)) = pending.pop() {
-        if shown >= if distance == 0 { MOST_ASSIGNMENTS } else { MOST_WITH_SIDES } {
+        if shown >= if distance == 0 { most } else { most * 2 / 3 } {
             is_cut = distance == 0;
             break;
         } else if !seen.insert(whole) || module[module[whole].block].symbol != Some(function) {
             continue;
         }
-        let output = ends.get(&whole).cloned().or_else(|| target_of(module, whole));
+        let output = ends.get(&whole).or(entered.get(&whole)).cloned().or_else(|| target_of(module, whole));
+        let update = update_of(module, whole).filter(|_| matches!(output, Some(Output::Variables(_))));
+        let operator = update.and_then(|it| it.strip_suffix('='));
         chains.target = if let Some(Output::Variables(names)) = &output { names.clone() } else { String::new() };
-        for value in module
-            .outcomes(whole)
-            .into_iter()
-            .filter(|&it| (chains.carries(it) || module.as_call(it).is_some()) && is_value(module, it))
-        {
-            let (chain, mut reads) = (chains.of(value), Vec::new());
+        for value in module.outcomes(whole).into_iter().filter(|&it| {
+            (chains.carries(it) || makes_something(module, it) || operator.is_some()) && is_value(module, it)
+        }) {
+            let chain = operator.map_or_else(|| chains.of(value), |operator| chains.of_update(operator, value));
+            let mut reads = Vec::new();
             for &(name, aside) in &chain.inputs {
+                for binding in module.reaching(name) {
+                    if let Source::Entered(value) = binding.source {
+                        entered.insert(value, Output::Variables(module.quote(name)));
+                    }
+                }
                 let bound = module.reaching(name).into_iter().flat_map(|binding| earlier_values(module, binding));
+                let is_step =
+                    |it: ExprId| chains.carries(it) || update_of(module, it).is_some_and(|it| it.ends_with('='));
                 let in_place =
                     module.as_variable(name).and_then(|variable| filled.get(&variable)).into_iter().flatten();
-                for earlier in bound.chain(in_place.copied().filter(|&it| it < name && chains.carries(it))) {
+                for earlier in bound.chain(in_place.copied().filter(|&it| it < name && is_step(it))) {
                     reads.push(earlier);
                     pending.extend((distance + aside <= FARTHEST).then_some((Reverse(distance + aside), earlier)));
                 }
             }
             if let Some(mut output) = output.clone() {
                 let span = module.statement_of(whole).map_or(module[value].span, |statement| statement.span);
-                if let (Output::Variables(names), Some(update)) = (&mut output, update_of(module, whole)) {
+                if let (Output::Variables(names), Some(update)) = (&mut output, update.filter(|_| operator.is_none())) {
                     *names += &format!(" ({update})");
                 }
                 shown += usize::from(!chain.operations.is_empty() || chain.source.as_ref() != Some(&chains.target));
@@ -89,13 +84,27 @@ pub fn of_result<'c>(cx: &Context<'c>, function: SymbolId) -> (Vec<Assignment<'c
     (found, is_cut)
 }
 
+/// Whether it is a call, other than of an empty collection that is yet to be filled.
+fn makes_something(module: &Module, expr: ExprId) -> bool {
+    let is_empty = |call: &Call| {
+        let name = module.macro_name(call).or(module.last_name(call.callee));
+        call.args.is_empty() && matches!(name, Some("vec" | "new" | "list" | "dict" | "set"))
+    };
+    module.as_call(expr).is_some_and(|call| !is_empty(call))
+}
+
 /// The values that a binding is made from: after `x += y`, those of `x` too.
 fn earlier_values(module: &Module, binding: &Binding) -> Vec<ExprId> {
     let before = |binding: &&Binding| match binding.source {
         Source::Updated(name) => module.reaching(name).into_iter().rfind(|earlier| earlier.at < binding.at),
         _ => None,
     };
-    successors(Some(binding), before).take(MOST_ASSIGNMENTS).filter_map(|it| bound_value(module, it.source)).collect()
+    // In `a, b = b, a` both are assigned at once.
+    let whole = |value: ExprId| {
+        let is_swap = |&all: &ExprId| module[all].parent.is_none() && matches!(module[all].kind, ExprKind::Sequence(_));
+        module[value].parent.filter(is_swap).filter(|_| module.as_variable(value).is_some()).unwrap_or(value)
+    };
+    successors(Some(binding), before).take(20).filter_map(|it| bound_value(module, it.source)).map(whole).collect()
 }
 
 /// What is returned or yielded. Without that, what the function stores, or hands to functions of the repository.
@@ -130,6 +139,9 @@ fn results(cx: &Context, function: SymbolId, chains: &Chains) -> IndexMap<ExprId
 
 /// What `value` is assigned or added to. None for the items of a loop or the subject of a `match`, whose header says it.
 fn target_of(module: &Module, value: ExprId) -> Option<Output> {
+    if let Some(changed) = changed_by(module, value) {
+        return Some(Output::Variables(module.quote(changed)));
+    }
     let holder = module[value].parent.and_then(|parent| module.as_call(parent));
     if let Some((object, _)) = holder.and_then(|call| module.as_attribute(call.callee)) {
         return Some(Output::Variables(module.quote(object)));
@@ -144,15 +156,4 @@ fn target_of(module: &Module, value: ExprId) -> Option<Output> {
         before.trim_end_matches(['(', ' ']).strip_suffix('=')?.trim_start_matches("let ").trim_start_matches("mut ");
     let names = targets.split_once(": ").filter(|(names, _)| !names.contains('{')).map_or(targets, |(names, _)| names);
     Some(Output::Variables(names.trim().to_owned()))
-}
-
-/// The operator of `x += value`, or the method of `x.append(value)`.
-fn update_of(module: &Module, value: ExprId) -> Option<&str> {
-    let statement = module.statement_of(value)?;
-    let before =
-        module.slice(Span { end: module.start_of(value), ..statement.span }).trim_end_matches(['(', ' ', '\n']);
-    let operator =
-        before.rsplit(' ').next().filter(|it| it.len() > 1 && it.ends_with('=') && !it.contains(is_name_char));
-    let holder = module[value].parent.and_then(|parent| module.as_call(parent));
-    operator.or_else(|| module.last_name(holder?.callee))
 }

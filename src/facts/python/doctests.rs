@@ -8,7 +8,7 @@ use crate::knowledge::stdlib;
 
 const MOST_LINES: usize = 24;
 /// Signs of a session that fails, or that needs something outside it.
-const DOUBTS: [&str; 9] = ["doctest: +SKIP", "Traceback", "open(", "://", "input(", "load", "read", "path", "await "];
+const DOUBTS: [&str; 8] = ["doctest: +SKIP", "open(", "://", "input(", "load", "read", "path", "await "];
 
 /// That of the module, or else of the most used symbol that has one.
 pub fn first<'c>(cx: &Context<'c>) -> Option<DocExample<'c>> {
@@ -21,8 +21,12 @@ pub fn first<'c>(cx: &Context<'c>) -> Option<DocExample<'c>> {
 
 fn example<'c>(cx: &Context<'c>, doc: &str, symbol: Option<SymbolRef>) -> Option<DocExample<'c>> {
     let session = doc.lines().skip_while(|line| !line.trim_start().starts_with(">>>"));
-    let session =
+    let mut session =
         session.map(str::trim_start).take_while(|line| !line.is_empty() && !line.starts_with("```")).collect_vec();
+    // A script would end at a call that fails.
+    if let Some(failure) = session.iter().position(|line| line.starts_with("Traceback")) {
+        session.truncate(session[..failure].iter().rposition(|line| line.starts_with(">>>"))?);
+    }
     let statement = |line: &str| {
         line.strip_prefix(">>>").or(line.strip_prefix("...")).map(|rest| rest.get(1..).unwrap_or_default().to_owned())
     };

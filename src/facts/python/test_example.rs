@@ -13,9 +13,7 @@ const TESTS_A_SUBJECT: usize = 8;
 const MOST_LINES: usize = 30;
 const MOST_HELPERS: usize = 6;
 /// Signs of code that an excerpt would alter, or that depends on being in a function or in an imported module.
-const DOUBTS: [&str; 14] = [
-    "\"\"\"",
-    "'''",
+const DOUBTS: [&str; 12] = [
     "nonlocal ",
     "locals()",
     "globals()",
@@ -93,8 +91,10 @@ fn example<'c>(cx: &Context<'c>, subject: SymbolRef, test: &'c Test) -> Option<C
         && !index.module(test.file).statements.iter().any(does_work)
         && !script.visible.iter().any(|fixture| fixture.is_automatic && prepares(index, fixture.function));
     let place = cx.code.place(test.function.file, index[test.function].header.start);
-    let is_fit =
-        code.lines().filter(|line| !line.is_empty()).count() <= MOST_LINES && crate::analyze::python::is_valid(&code);
+    // Moving a string of several lines to the margin would change it.
+    let is_fit = !["\"\"\"", "'''"].iter().any(|quotes| code.contains(quotes))
+        && code.lines().filter(|line| !line.is_empty()).count() <= MOST_LINES
+        && crate::analyze::python::is_valid(&code);
     is_fit.then(|| CallExample { callee: cx.name(subject), place, code, is_runnable, unbound: script.unbound })
 }
 
@@ -103,11 +103,15 @@ fn prepares(index: &Index, fixture: SymbolRef) -> bool {
     let module = index.module(fixture.file);
     let before = index[fixture].expr_ids().take_while(|&expr| !module.source(expr).starts_with("yield")).last();
     let is_early = |expr: ExprId| Some(expr) <= before;
+    let is_shared = |target: ExprId| {
+        module.as_variable(module.chain_root(target)).is_some_and(|it| module[it].scope == MODULE_BLOCK)
+    };
     let patches = |call: &Call| {
         matches!(module.last_name(call.callee), Some("setenv" | "setattr" | "patch" | "object" | "chdir"))
             && module.conditions(module[call.expr].block).is_empty()
     };
     index.uses_in(fixture).iter().any(|usage| is_early(usage.expr) && !index.is_test_code(usage.target))
+        || module.writes_in(fixture.id).iter().any(|write| is_early(write.target) && is_shared(write.target))
         || module.calls_in(fixture.id).iter().any(|call| is_early(call.expr) && patches(call))
 }
 
@@ -134,6 +138,20 @@ impl<'c> Script<'c> {
         let mut fixtures = Vec::new();
         self.request_for(test.function, &mut fixtures);
         self.bind_names(test.function.file, function.expr_ids());
+        // Written out, they share one scope.
+        let locals = |function: SymbolRef| {
+            let (module, symbol) = (self.index.module(function.file), &self.index[function]);
+            let assigned =
+                module.writes_in(function.id).iter().filter(|it| Some(module[it.target].block) == symbol.body);
+            assigned.filter(|it| module.as_variable(it.target).is_some()).map(|it| module.source(it.target)).unique()
+        };
+        fixtures
+            .iter()
+            .map(|(_, fixture)| *fixture)
+            .chain([test.function])
+            .flat_map(locals)
+            .all_unique()
+            .then_some(())?;
         let body = body_of(module, function)?;
         fixtures.into_iter().rev().try_fold(body, |inner, (name, fixture)| around(self.index, fixture, name, &inner))
     }
@@ -222,7 +240,11 @@ impl<'c> Script<'c> {
             return false;
         };
         let symbol = &module[id];
-        if symbol.size() > 200 || self.requested.len() > 2 * MOST_HELPERS {
+        let is_filled = |statement: &Statement| {
+            let rest = module.slice(statement.span).strip_prefix(name).filter(|_| statement.block == MODULE_BLOCK);
+            rest.is_some_and(|rest| rest.starts_with(['.', '[']))
+        };
+        if module.statements.iter().any(is_filled) || symbol.size() > 200 || self.requested.len() > 2 * MOST_HELPERS {
             return false;
         } else if self.requested.insert(SymbolRef { file, id }) {
             self.bind_names(

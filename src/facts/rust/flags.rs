@@ -3,12 +3,28 @@
 use crate::analyze::rust::{VariantField, attribute_options, doc, variant_fields};
 use crate::facts::configuration::Flag;
 use crate::facts::prelude::*;
-use heck::{ToKebabCase, ToShoutySnakeCase};
+use heck::{ToKebabCase, ToLowerCamelCase, ToPascalCase, ToShoutySnakeCase, ToSnakeCase};
 
 const DEEPEST_SUBCOMMAND: usize = 8;
 const ATTRIBUTES: [&str; 5] = ["arg", "clap", "command", "structopt", "value"];
 
 struct Options(Vec<(String, Option<String>)>);
+
+/// `name` as clap spells it under the `rename_all` of `symbol` or of what holds that.
+fn renamed(index: &Index, symbol: SymbolRef, name: &str) -> String {
+    let style =
+        successors(Some(symbol), |&it| index.parent(it)).find_map(|it| Options::of(index, it).value("rename_all"));
+    match &*style.unwrap_or_default().to_lowercase().replace(['-', '_'], "").replace("case", "") {
+        "snake" => name.to_snake_case(),
+        "screamingsnake" => name.to_shouty_snake_case(),
+        "camel" => name.to_lower_camel_case(),
+        "pascal" => name.to_pascal_case(),
+        "lower" => name.to_snake_case().replace('_', ""),
+        "upper" => name.to_shouty_snake_case().replace('_', ""),
+        "verbatim" => name.to_owned(),
+        _ => name.to_kebab_case(),
+    }
+}
 
 impl Options {
     fn of(index: &Index, symbol: SymbolRef) -> Options {
@@ -22,7 +38,9 @@ impl Options {
 
     /// Whether a field of this type must be given.
     fn requires(&self, type_text: &str) -> bool {
-        let is_optional = ["Option<", "Vec<", "bool", "()"].iter().any(|start| type_text.starts_with(start));
+        let is_optional = ["Option<", "Vec<", "bool", "()"].iter().any(|start| {
+            type_text.trim_start_matches("std::option::").trim_start_matches("std::vec::").starts_with(start)
+        });
         !is_optional && !self.has("action") && !self.0.iter().any(|(key, _)| key.starts_with("default_"))
     }
 
@@ -30,9 +48,10 @@ impl Options {
         self.0.iter().find(|(known, _)| known == key)?.1.clone()
     }
 
-    fn flag<'c>(&self, name: &str, place: Place<'c>) -> Flag<'c> {
+    /// `long` is the name as a long flag has it.
+    fn flag<'c>(&self, name: &str, long: String, place: Place<'c>) -> Flag<'c> {
         let short = self.has("short").then(|| self.value("short").unwrap_or_else(|| name.chars().take(1).collect()));
-        let long = self.has("long").then(|| self.value("long").unwrap_or_else(|| name.to_kebab_case()));
+        let long = self.has("long").then(|| self.value("long").unwrap_or(long));
         let mut names = chain(short.map(|it| format!("-{it}")), long.map(|it| format!("--{it}"))).collect_vec();
         names.extend(names.is_empty().then(|| self.value("value_name").unwrap_or_else(|| name.to_shouty_snake_case())));
         let variable = self.has("env").then(|| self.value("env").unwrap_or_else(|| name.to_shouty_snake_case()));
@@ -57,7 +76,7 @@ pub fn of_module<'c>(cx: &Context<'c>) -> Vec<Flag<'c>> {
     let derived = derived.flat_map(|(symbol, flag)| {
         let is_variant = cx.index[symbol].form() == Form::Variant;
         let fields = is_variant.then(|| variant_fields(cx.module.slice(cx.index[symbol].span))).unwrap_or_default();
-        let inner = fields.iter().filter_map(|field| of_variant_field(field, &flag)).collect_vec();
+        let inner = fields.iter().filter_map(|field| of_variant_field(cx, symbol, field, &flag)).collect_vec();
         once(flag).chain(inner)
     });
     let built = cx.module.calls.iter().filter(|_| may_have_flags).filter_map(|call| built(cx, call));
@@ -75,7 +94,7 @@ fn is_command(index: &Index, symbol: SymbolRef) -> bool {
 }
 
 fn variant_name(index: &Index, variant: SymbolRef) -> String {
-    Options::of(index, variant).value("name").unwrap_or_else(|| index[variant].short_name().to_kebab_case())
+    Options::of(index, variant).value("name").unwrap_or_else(|| renamed(index, variant, index[variant].short_name()))
 }
 
 /// The subcommands that lead to a type or to a part of one, in each way that it is used.
@@ -101,10 +120,13 @@ fn derived<'c>(cx: &Context<'c>, member: SymbolRef) -> Option<Flag<'c>> {
     let (index, module, symbol) = (cx.index, cx.module, &cx.index[member]);
     let is_member = matches!(symbol.form(), Form::Field | Form::Variant) && starts_name(symbol.short_name());
     let options = (is_member && is_command(index, index.top_level(member))).then(|| Options::of(index, member))?;
-    if options.has("flatten") || options.has("skip") || (options.has("subcommand") && symbol.form() == Form::Field) {
+    if ["flatten", "skip", "external_subcommand"].iter().any(|key| options.has(key))
+        || (options.has("subcommand") && symbol.form() == Form::Field)
+    {
         return None;
     }
-    let mut flag = options.flag(symbol.short_name().trim_start_matches("r#"), cx.place(symbol.header.start));
+    let name = symbol.short_name().trim_start_matches("r#");
+    let mut flag = options.flag(name, renamed(index, member, name), cx.place(symbol.header.start));
     flag.help = flag.help.or_else(|| doc::summary(symbol.doc.as_deref()?));
     flag.commands = command_paths(index, member, 0);
     let Some(written) = symbol.annotation else { return Some(Flag { names: Vec::new(), ..flag }) };
@@ -117,10 +139,16 @@ fn derived<'c>(cx: &Context<'c>, member: SymbolRef) -> Option<Flag<'c>> {
     Some(flag)
 }
 
-fn of_variant_field<'c>(field: &VariantField, subcommand: &Flag<'c>) -> Option<Flag<'c>> {
+fn of_variant_field<'c>(
+    cx: &Context,
+    variant: SymbolRef,
+    field: &VariantField,
+    subcommand: &Flag<'c>,
+) -> Option<Flag<'c>> {
     let lists = field.attributes.iter().filter(|(name, _)| ATTRIBUTES.contains(&&**name));
     let options = Options(lists.flat_map(|(_, list)| attribute_options(list)).collect());
-    let mut flag = options.flag(field.name.trim_start_matches("r#"), subcommand.place);
+    let name = field.name.trim_start_matches("r#");
+    let mut flag = options.flag(name, renamed(cx.index, variant, name), subcommand.place);
     flag.help = flag.help.or_else(|| doc::summary(&field.doc));
     flag.commands = subcommand.commands.clone();
     flag.is_required |= options.requires(&field.type_text);
@@ -156,7 +184,8 @@ fn built<'c>(cx: &Context<'c>, call: &Call) -> Option<Flag<'c>> {
     let options = Options(
         calls.iter().filter_map(|call| Some((module.last_name(call.callee)?.to_owned(), value(call)))).collect(),
     );
-    let mut flag = options.flag(&value(call).unwrap_or_default(), cx.place_of(call.expr));
+    let name = value(call).unwrap_or_default();
+    let mut flag = options.flag(&name, name.to_kebab_case(), cx.place_of(call.expr));
     if is_macro {
         let (usage, help) =
             module.source(call.expr).split_once('(')?.1.split_once('"').unwrap_or((module.source(call.expr), ""));

@@ -37,6 +37,10 @@ impl Index {
         let Guarded { conditions, follows_exit } = module.guarded(statement.block, statement.span.start, own);
         let mut raise =
             Raise { at: statement.span.start, conditions, follows_return: follows_exit, ..Raise::default() };
+        let message = |argument: &Argument| {
+            let (holder, text) = self.origin(file, argument.value);
+            module.message(argument.value).or_else(|| self.module(holder).message(text))
+        };
         match statement.kind {
             StatementKind::Assert { message, .. } => {
                 raise.type_name = "AssertionError".to_owned();
@@ -66,13 +70,13 @@ impl Index {
                     raise.status = module
                         .keyword_arg(call, "status_code")
                         .or(module.arg(call, 0, "").filter(|_| name == "HTTPException"));
-                    raise.message = call.args.iter().find_map(|arg| module.message(arg.value));
+                    raise.message = call.args.iter().find_map(message);
                 }
             }
             StatementKind::Expression(abort) => {
                 let call = module.as_call(abort)?;
                 (raise.type_name, raise.status) = ("HTTPException".to_owned(), module.arg(call, 0, "code"));
-                raise.message = call.args.iter().find_map(|arg| module.message(arg.value));
+                raise.message = call.args.iter().find_map(message);
             }
             StatementKind::Raise(_) => {
                 let handled = raise.conditions.iter().rposition(|condition| matches!(condition, Condition::Handles(_)));

@@ -1,5 +1,6 @@
 //! The points about certain and possible calls.
 
+use crate::markdown::without_links;
 use crate::model::{SymbolId, SymbolKind};
 use crate::page::prelude::*;
 
@@ -60,7 +61,7 @@ pub fn callers<'c>(page: &Page, symbol: &SymbolFacts<'c>) -> (Vec<String>, FxHas
     let is_told = page.terms.qualifies_members && !symbol.name.name.ends_with(".__init__");
     let by_base = grouped(by_base).into_iter().filter(|_| is_told);
     let points = chain!(
-        labelled_users(&format!("{} by", capitalised(verb)), certain, MOST_SHOWN),
+        labelled_users(&format!("{} by", capitalised(verb)), certain, MOST_SHOWN).map(|it| page.without_own_links(it)),
         by_route(&format!("Possibly {verb} by"), by_caller.values().map(caller)).map(|it| page.without_own_links(it)),
         by_base.map(overrides),
     );
@@ -80,7 +81,7 @@ pub fn callees(page: &Page, function: &FunctionFacts) -> Option<String> {
         page.without_own_links(page.link.symbol(callee))
             + &bracketed(types.map(|(_, types)| format!("{} {}", page.terms.may_raise, codes(types).join(", "))))
     };
-    labelled("Calls", function.callees.iter().copied().chain(unlisted).map(phrase), 3)
+    labelled("Calls", function.callees.iter().copied().chain(unlisted).map(phrase).unique_by(|it| without_links(it)), 3)
 }
 
 pub fn possible_callees(page: &Page, callees: &[(SymbolName, Route)]) -> Option<String> {
@@ -95,7 +96,7 @@ fn by_route(label: &str, links: impl Iterator<Item = (String, String)>) -> Optio
         links.last_mut().into_iter().for_each(|last| *last += &format!(" ({each}{route})"));
         links
     });
-    labelled_users(label, items, MOST_SHOWN)
+    labelled_users(label, items, 1)
 }
 
 fn route(page: &Page, Route { through, choice }: &Route, shows_choice: bool) -> String {

@@ -21,7 +21,20 @@ pub struct View {
 pub fn view(page: &Page, class: &ClassFacts) -> View {
     let (link, symbol, doc) = (&page.link, &page.facts[class.definitions[0]], &class.doc);
     let links = &page.links(&class.references);
-    let rows = class.attributes.iter().map(|attribute| (attribute.is_init_parameter, attribute_row(attribute, links)));
+    // An inherited attribute of which only the setter is known stands under that method.
+    let says_something = |it: &&Attribute| {
+        class.ancestors.is_empty()
+            || it.annotation.is_some()
+            || !it.descriptions.is_empty()
+            || it.values.len() <= 2 && !it.values.is_empty()
+            || it.field_default.is_some()
+            || it.is_only_documented
+    };
+    let rows = class
+        .attributes
+        .iter()
+        .filter(says_something)
+        .map(|attribute| (attribute.is_init_parameter, attribute_row(attribute, links)));
     let (stored, rows): (Vec<_>, Vec<_>) = rows.partition(|(is_parameter, [name, types, value, meaning, _])| {
         *is_parameter && value == name && types.is_empty() && meaning.is_empty()
     });

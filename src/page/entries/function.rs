@@ -3,7 +3,7 @@
 use super::docs::{self, entry_text, section};
 use super::{calls, parameters, routes, users};
 use crate::knowledge::effects::Effect;
-use crate::model::DocEntry;
+use crate::model::{DocEntry, is_within};
 use crate::page::prelude::*;
 
 const MOST_RAISES_SHOWN: usize = 6;
@@ -32,11 +32,10 @@ pub fn view(page: &Page, function: &FunctionFacts) -> View {
         format!("**Docstring mismatch:** it describes a parameter that does not exist, {}", entry_text(entry, links))
     };
     let inherited = function.doc_from.map(|method| format!("As {} documents it:", link.symbol(method)));
-    // What a private helper calls is a detail, and each callee's entry names it.
+    // What a private helper calls is a detail, and each callee's entry names the helper.
     let short = symbol.name.short();
     let is_helper = short.starts_with('_') && !short.ends_with("__");
     let shows_calls = !(is_helper && page.is_brief());
-    let finished = |point: String| page.compact(if is_helper { page.without_own_links(point) } else { point });
     let points = chain!(
         docs::public_name(symbol),
         routes::points(page, function.main),
@@ -48,12 +47,17 @@ pub fn view(page: &Page, function: &FunctionFacts) -> View {
         documented("Yields", &doc.yields, links),
         raises(page, &definitions().flat_map(|definition| &definition.raises).collect_vec()),
         section("Documented to raise", &doc.raises, links),
-        labelled("Changes", function.changes.iter().map(|change| change_phrase(page, change)), 3),
-        effects(page, function),
+        labelled("Changes", function.changes.iter().map(|change| change_phrase(page, change)), 3)
+            .map(|it| page.repeated(it)),
+        effects(page, function).map(|it| page.repeated(it)),
         sentence_list(link.symbols(&function.failing_callees), 5)
             .map(|callees| format!("**Passes on errors** with `?` from {callees}")),
         calls::callees(page, function).filter(|_| shows_calls),
-        labelled("Builds", link.symbols(&function.built), 6),
+        labelled(
+            "Builds",
+            function.built.iter().filter(|it| !is_within(symbol.name.name, it.name)).map(|&it| link.symbol(it)),
+            6
+        ),
         calls::possible_callees(page, &function.possible_callees).filter(|_| shows_calls),
         users::points(page, symbol),
         function.absent_parameters.iter().map(mismatch),
@@ -63,7 +67,7 @@ pub fn view(page: &Page, function: &FunctionFacts) -> View {
         name: code(symbol.name.name),
         signature: page.fenced(&definitions().map(|definition| &definition.declaration.signature).join("\n")),
         doc: chain(inherited, non_empty(docs::prose(page, &function.prose, links))).join("\n\n"),
-        facts: points.map(finished).collect(),
+        facts: points.map(|point| page.compact(point)).collect(),
         source: page.at_definition("source", function.main),
         has_line_link: link.catalog.has_line_links,
         parameters: parameters::table(page, function, links),
@@ -98,7 +102,9 @@ fn returns(page: &Page, function: &FunctionFacts) -> Option<String> {
     }
     let value = |Returned { value, place, .. }: &Returned| {
         let shown = match &value.call {
-            Some((callee, true)) if value.code.len() > LONGEST_VALUE => code(&format!("{}(…)", shortened(callee, 60))),
+            Some((callee, true)) if value.code.len() > LONGEST_VALUE && !matches!(&**callee, "Ok" | "Some") => {
+                code(&format!("{}(…)", shortened(callee, 60)))
+            }
             _ => short_code(&value.code, LONGEST_VALUE),
         };
         if page.link.catalog.has_line_links { page.at(&shown, "return", place) } else { shown }
@@ -106,13 +112,23 @@ fn returns(page: &Page, function: &FunctionFacts) -> Option<String> {
     let condition = |case: &Returned| optional(case.is_in_loop, " from a loop") + &when(&case.conditions);
     let (last, earlier) = function.returned.split_last()?;
     if earlier.iter().all(|case| case.value == last.value) && condition(last).is_empty() {
-        let is_told = !function.doc.returns.is_empty() || last.is_opaque || last.value.code.len() > LONGEST_VALUE;
+        let is_told = !function.doc.returns.is_empty()
+            || last.is_opaque
+            || last.value.code == "Ok(())"
+            || last.value.code.len() > LONGEST_VALUE;
         return (!is_told).then(|| format!("**Returns** {}.", value(last)));
     }
     let case = |(position, case): (usize, &Returned)| match condition(case) {
         _ if position == 0 => value(case) + &condition(case),
-        condition if condition.is_empty() => format!("otherwise {}", value(case)),
-        condition => format!("else {}{condition}", value(case)),
+        // Only an exception leads past a return that has no condition.
+        text if text.is_empty() && condition(&earlier[position - 1]).is_empty() => {
+            format!("or, after an exception, {}", value(case))
+        }
+        text if text.is_empty() => format!("otherwise {}", value(case)),
+        text if earlier[..position].iter().any(|other| condition(other) == text) => {
+            format!("else, at a later test, {}{text}", value(case))
+        }
+        text => format!("else {}{text}", value(case)),
     };
     let List { shown, folded, .. } = List::new(function.returned.iter().enumerate().map(case), MOST_RETURNS_SHOWN)?;
     let rest = non_empty(folded.join(";\n  ")).map_or(".".to_owned(), |rest| fold("and more", &rest));

@@ -81,7 +81,7 @@ fn offered(link: &Linker, package: ModuleName, names: &[Reexport]) -> Option<Str
     let name = |Reexport { name, target, .. }: &Reexport| {
         target.map_or_else(|| code(name), |it| code_link(name, &link.target(it)))
     };
-    Some(format!("{} offers {}", link.module_as(package.name, package), open_list(names.iter().map(name), 0)?))
+    Some(format!("{} offers {}", link.module_as(package.name, package), open_list(names.iter().map(name), 8)?))
 }
 
 fn reading_step(link: &Linker, ReadingStep { summary, reason }: &ReadingStep, number: usize) -> String {

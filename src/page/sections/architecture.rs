@@ -58,6 +58,9 @@ fn components(page: &Page) -> Vec<String> {
     };
     let is_key = |name: &SymbolName| facts.overview.key_symbols.iter().any(|(key, _)| key == name);
     let functions = Some(offered(&facts.functions)).filter(|functions| !functions.iter().all(is_key));
+    // A flow or a tree says more about the functions than a list that is cut short.
+    let functions =
+        functions.filter(|_| !page.is_brief() || (facts.data_flows.is_empty() && facts.call_trees.is_empty()));
     let class = |class: &ClassFacts| {
         let symbol = &facts[class.definitions[0]];
         let noun = match symbol.declaration.form {
@@ -86,7 +89,11 @@ fn components(page: &Page) -> Vec<String> {
         )),
         facts.classes.iter().map(class),
     );
-    lines.collect()
+    // One class with one method or none needs no outline.
+    let is_single =
+        facts.functions.is_empty() && matches!(&facts.classes[..], [only] if offered(&only.methods).len() < 2);
+    let lines = lines.collect_vec();
+    if is_single && lines.len() == 1 && !facts.patterns.is_empty() { Vec::new() } else { lines }
 }
 
 /// The pattern's name, and what shows it.

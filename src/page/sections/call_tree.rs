@@ -14,7 +14,8 @@ fn lines(link: &Linker, tree: &[CallNode], node: &CallNode) -> Vec<String> {
     let omitted = (node.omitted > 0).then(|| "- and more".to_owned());
     let unknown = non_empty(abridged(node.unknown.iter().map(|callee| short_code(callee, 40)), 3));
     let unknown = unknown.map(|callees| format!("- {callees} (target unknown)"));
-    let below = chain!(node.children.iter().flat_map(|&child| lines(link, tree, &tree[child])), omitted, unknown);
+    let below =
+        chain!(node.children.iter().map(|&child| lines(link, tree, &tree[child])).dedup().flatten(), omitted, unknown);
     once(format!("- {title}")).chain(below.map(|line| format!("  {line}"))).collect()
 }
 

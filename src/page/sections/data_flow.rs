@@ -2,7 +2,7 @@
 
 use crate::page::prelude::*;
 
-const LONGEST_PART: usize = 60;
+const LONGEST_PART: usize = 80;
 const MOST_OTHER_INPUTS: usize = 2;
 
 pub fn draw(flow: &DataFlow) -> String {

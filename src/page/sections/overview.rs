@@ -31,7 +31,9 @@ pub fn view(page: &Page) -> View {
         full_doc: doc.clone().filter(|_| first_sentence.is_some()),
         purpose: first_sentence.map(inline).or(doc).unwrap_or_else(|| derived_purpose(page)),
         summary: summary_line(page),
-        key_features: List::whole(facts.key_symbols.iter().map(feature)),
+        key_features: List::whole(
+            facts.key_symbols.iter().filter(|it| it.1.is_some() || facts.doc.is_some()).map(feature),
+        ),
         users: List::whole(chain!(placement(page), entry_points(page), users(page))),
         routes: crate::page::entries::routes::table(&page.link, &facts.routes, 12),
     }
@@ -94,8 +96,12 @@ fn entry_points(page: &Page) -> impl Iterator<Item = String> {
 fn users(page: &Page) -> Option<String> {
     let users = page.facts.related.dependents.iter().filter(|user| !user.module.is_test && !user.names.is_empty());
     let users = users.sorted_by_key(|user| Reverse(user.names.len().min(2)));
+    let label = |user: &Dependent| page.link.label(user.module.path).to_owned();
     let phrase = |user: &Dependent| {
-        format!("{} ({})", page.repeated(page.link.module(user.module)), first_few(codes(user.names), 2))
+        let is_ambiguous =
+            page.facts.related.dependents.iter().filter(|other| label(other) == label(user)).nth(1).is_some();
+        let name = if is_ambiguous { page.link.module_by_path(user.module) } else { page.link.module(user.module) };
+        format!("{} ({})", page.repeated(name), first_few(codes(user.names), 2))
     };
     Some(format!("**Used by** {}.", non_empty(first_few(users.map(phrase), MOST_USERS))?))
 }

@@ -1,5 +1,6 @@
 //! Section 9: the modules, documents, libraries and papers around this module.
 
+use crate::model::Language;
 use crate::page::prelude::*;
 
 const MOST_LINKED_DEPENDENTS: usize = 8;
@@ -54,14 +55,20 @@ pub fn dependencies(page: &Page) -> impl Iterator<Item = String> {
 fn no_dependents(page: &Page, hidden: Option<&HiddenImport>) -> String {
     match hidden {
         None if !page.facts.overview.targets.is_empty() => "No other crate of the repository uses this one.".to_owned(),
-        None => "No file in the repository imports this module.".to_owned(),
+        None if page.facts.module.language == Language::Rust => {
+            "No file in the repository uses this module.".to_owned()
+        }
+        // Notebooks and scripts without an extension are not read.
+        None => "No `.py` file in the repository imports this module.".to_owned(),
         Some(HiddenImport::Submodule(user)) => {
-            format!("It runs whenever a module of its package is imported, as by {}.", page.link.module(*user))
+            format!("This module runs whenever a module of its package is imported, as by {}.", page.link.module(*user))
         }
         Some(HiddenImport::Named(path)) => {
-            format!("No import of it was resolved, but {} names it.", page.link.file(path))
+            format!("No import of this module was resolved, but {} names it.", page.link.file(path))
         }
-        Some(HiddenImport::Possible) => "No import of it was found; some code imports by a computed name.".to_owned(),
+        Some(HiddenImport::Possible) => {
+            "No import of this module was found; some code imports by a computed name.".to_owned()
+        }
     }
 }
 

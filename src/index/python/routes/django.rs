@@ -134,9 +134,56 @@ impl Walk<'_> {
                 let Some((prefix, view)) = module.arg(call, 0, "prefix").zip(module.arg(call, 1, "viewset")) else {
                     continue;
                 };
-                let path = format!("{}{}/", position.path, without_regex(&text_of(index, file, prefix)));
-                self.add(file, view, path, None);
+                let list = position.path.clone() + &without_regex(&text_of(index, file, prefix));
+                let maker = index.module(router.0);
+                let slash = maker.as_call(router.1).and_then(|call| maker.keyword_arg(call, "trailing_slash"));
+                let end = if slash.is_some_and(|it| maker.source(it) == "False") { "" } else { "/" };
+                self.view_set(file, view, &list, end);
             }
+        }
+    }
+
+    fn view_set(&mut self, file: FileId, view: ExprId, list: &str, end: &str) {
+        let (index, class) = (self.index, self.index.symbol(file, view));
+        let classes =
+            class.into_iter().flat_map(|class| chain([class], index.classes_above(class))).unique().collect_vec();
+        let member = |name: &str| classes.iter().find_map(|&class| index.files.member(class, name));
+        let text = |name: &str| member(name).and_then(|it| index.constant_text(it.file, index[it].value?));
+        let item = format!("{list}/<{}>", text("lookup_url_kwarg").or(text("lookup_field")).unwrap_or("pk"));
+        let bases = class.into_iter().flat_map(|class| index.external_bases(class)).map(short_name).collect_vec();
+        let has = |methods: &[&str], mixins: &[&str]| {
+            methods.iter().any(|it| member(it).is_some())
+                || bases
+                    .iter()
+                    .any(|base| base.ends_with("ModelViewSet") || mixins.iter().any(|it| base.starts_with(it)))
+        };
+        if class.is_none() || has(&["list", "create"], &["List", "Create"]) {
+            self.add(file, view, format!("{list}{end}"), None);
+        }
+        if has(&["retrieve", "update", "partial_update", "destroy"], &["Retrieve", "Update", "Destroy"]) {
+            self.add(file, view, format!("{item}{end}"), None);
+        }
+        for method in classes.iter().flat_map(|&class| index.files.members(class)) {
+            let module = index.module(method.file);
+            let mut calls = index[method].decorators.iter().filter_map(|&it| module.as_call(it));
+            let Some(action) = calls.find(|call| module.last_name(call.callee) == Some("action")) else { continue };
+            let option = |name: &str| module.keyword_arg(action, name);
+            let is_detail = option("detail").is_some_and(|it| module.source(it) == "True");
+            let name = option("url_path")
+                .map_or(index[method].short_name().to_owned(), |it| without_regex(&text_of(index, method.file, it)));
+            let verbs = option("methods").map(|list| module.one_or_many(list));
+            self.found.push(HttpRoute {
+                methods: verbs.map_or(vec!["GET".to_owned()], |all| {
+                    all.iter().map(|&it| text_of(index, method.file, it).to_uppercase()).collect()
+                }),
+                path: format!("{}/{name}{end}", if is_detail { &item } else { list }),
+                name: None,
+                is_ordered: false,
+                file,
+                handler: Some(method),
+                written: None,
+                dependencies: guards(index, method, |it| it == action.expr),
+            });
         }
     }
 
@@ -156,7 +203,16 @@ impl Walk<'_> {
         let handler = index.symbol(file, inner).filter(|&it| !index[it].is_local);
         dependencies.extend(handler.into_iter().flat_map(|handler| guards(index, handler, |_| false)));
         let written = handler.is_none().then(|| module.quote(inner));
-        self.found.push(HttpRoute { methods: Vec::new(), path, name, file, handler, written, dependencies });
+        self.found.push(HttpRoute {
+            methods: Vec::new(),
+            is_ordered: true,
+            path,
+            name,
+            file,
+            handler,
+            written,
+            dependencies,
+        });
     }
 }
 

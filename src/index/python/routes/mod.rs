@@ -20,6 +20,8 @@ pub struct HttpRoute {
     pub path: String,
     /// What `reverse` or `url_for` knows it by.
     pub name: Option<String>,
+    /// The first route that fits an address takes it, and not the one that fits best, as in Flask.
+    pub is_ordered: bool,
     /// Where it is declared.
     pub file: FileId,
     /// For a nested function, the definition around it.

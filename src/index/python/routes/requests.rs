@@ -54,7 +54,16 @@ fn handler(index: &Index, file: FileId, call: &Call, routes: &[HttpRoute]) -> Op
             index[route.file].path.split('/').zip(index[file].path.split('/')).take_while(|(a, b)| a == b).count();
         Some((literals.filter(|_| takes_verb)?, nearness))
     };
-    let best = routes.iter().filter_map(|route| Some((fit(route)?, route))).max_set_by_key(|(fit, _)| *fit);
+    let fitting = routes.iter().filter_map(|route| Some((fit(route)?, route))).collect_vec();
+    // A typed converter, or the lack of a closing slash, lets the address pass to a later route.
+    let takes_all = |route: &HttpRoute| {
+        route.is_ordered
+            && name.is_none()
+            && !route.path.contains(['<', ':'])
+            && route.path.ends_with('/') == path.ends_with('/')
+    };
+    let is_shadowed = |at: usize| fitting[..at].iter().any(|(_, it)| takes_all(it) && it.file == fitting[at].1.file);
+    let best = (0..fitting.len()).filter(|&at| !is_shadowed(at)).map(|at| fitting[at]).max_set_by_key(|(fit, _)| *fit);
     best.into_iter().map(|(_, route)| route.handler.filter(|_| route.written.is_none())).all_equal_value().ok()?
 }
 

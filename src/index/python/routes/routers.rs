@@ -32,11 +32,11 @@ pub fn find(index: &Index, files: &[FileId]) -> Vec<HttpRoute> {
         module.calls.iter().filter_map(move |call| Some((file, call, module.as_attribute(call.callee)?)))
     };
     let mount = |(file, call, (object, method)): (FileId, _, (ExprId, &str))| {
-        let child = index.module(file).arg(
-            Some(call).filter(|_| matches!(method, "include_router" | "register_blueprint"))?,
-            0,
-            "router",
-        )?;
+        let child = match method {
+            "include_router" | "register_blueprint" => index.module(file).arg(call, 0, "router"),
+            "mount" => index.module(file).arg(call, 1, "app"),
+            _ => None,
+        }?;
         (!index[file].is_test)
             .then(|| (index.origin(file, child), Mount { file, call, parent: index.origin(file, object) }))
     };
@@ -107,12 +107,18 @@ fn declared(index: &Index, file: FileId, call: &Call, method: &str) -> Option<Ht
         index.module(file).one_or_many(list).into_iter().map(|it| text_of(index, file, it).to_uppercase()).collect()
     });
     let usual = if VERBS.contains(&method) || method == "websocket" { method.to_uppercase() } else { "GET".to_owned() };
-    let is_route = |decorator| module.last_name(module.without_call(decorator)).is_some_and(is_route_method);
+    // The router gets the function before the decorators above it apply.
+    let is_route = |decorator: ExprId| {
+        module.last_name(module.without_call(decorator)).is_some_and(is_route_method)
+            || (given.is_none() && module.start_of(decorator) < module.start_of(call.expr))
+    };
     let of_handler = function
         .into_iter()
         .flat_map(|it| chain(guards(index, it, |expr| it.file == file && is_route(expr)), injected(index, it)));
     let endpoint = module.keyword_arg(call, "endpoint").and_then(|name| module.plain_text(name));
     (function.is_some() || written.is_some()).then(|| HttpRoute {
+        is_ordered: !module.imports.iter().any(|it| it.module.starts_with("flask") || it.module.starts_with("quart"))
+            && !matches!(method, "route" | "add_url_rule"),
         methods: listed.unwrap_or_else(|| Vec::from_iter(given.and_then(class_view).is_none().then_some(usual))),
         path: text_of(index, file, path),
         name: endpoint.or(function.map(|it| index[it].short_name())).map(str::to_owned),
@@ -161,8 +167,10 @@ fn prefixes(index: &Index, mounts: &IndexMap<Router, Vec<Mount>>, router: Router
     };
     let below = |&Mount { file, call, parent }: &Mount| {
         // Flask's `url_prefix` replaces the blueprint's own, and FastAPI's `prefix` goes before the router's.
-        let added =
-            path(file, call, "url_prefix").unwrap_or_else(|| path(file, call, "prefix").unwrap_or_default() + &own);
+        let module = index.module(file);
+        let place = module.arg(call, 0, "path").filter(|_| module.last_name(call.callee) == Some("mount"));
+        let outer = place.map(|place| text_of(index, file, place)).or_else(|| path(file, call, "prefix"));
+        let added = path(file, call, "url_prefix").unwrap_or_else(|| outer.unwrap_or_default() + &own);
         let extended = |outer: Prefix| Prefix {
             path: outer.path.trim_end_matches('/').to_owned() + &added,
             dependencies: [outer.dependencies, listed_dependencies(index, file, call), dependencies.clone()].concat(),
