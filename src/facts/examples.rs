@@ -36,7 +36,8 @@ pub fn choose<'c>(cx: &Context<'c>, subjects: &[SymbolRef], slicer: Slicer) -> [
     let is_offered = |callee: &Symbol| callee.is_public && callee.name != "main" && callee.parent.is_none();
     let basic = first(&|call| cx.is_from_outside(call)).or_else(|| {
         // A call in the same file teaches something only with the values that it is given.
-        first(&|call| is_offered(&index[call.target])).filter(|(_, example)| example.unbound.is_empty())
+        first(&|call| is_offered(&index[call.target]))
+            .filter(|(_, example)| example.unbound.is_empty() && !cx.source.path.ends_with("conf.py"))
     });
     let arguments = |call: &Use| index.module(call.file).as_call(call.expr).map_or(0, |call| call.args.len());
     let advanced = basic

@@ -18,7 +18,7 @@ use std::cell::RefCell;
 /// The label of every link into a page's own source, unless links lead to lines.
 pub const SOURCE_LABEL: &str = "src";
 
-const MOST_FOLDED_LINES: usize = 4;
+const MOST_FOLDED_LINES: usize = 3;
 /// Without its links, a rest of this many bytes is hardly longer than the markup that would fold it.
 const LONGEST_UNFOLDED: usize = 200;
 /// A module that reads more keys than the first number has rows for only the second.
@@ -56,7 +56,8 @@ impl<'c> Page<'c> {
         let Some((shown, folded)) = point.split_once(FOLDED_REST).filter(|_| self.is_brief()) else {
             return point;
         };
-        let end = folded.match_indices(",\n").nth(MOST_FOLDED_LINES).map(|(end, _)| end);
+        let end = folded.match_indices(",\n").nth(MOST_FOLDED_LINES);
+        let end = end.or(folded.match_indices(", [").nth(2 * MOST_FOLDED_LINES)).map(|(end, _)| end);
         let rest = end.map_or(folded.to_owned(), |end| {
             format!("{}, and others that `libdoc show` lists.</details>", &folded[..end])
         });

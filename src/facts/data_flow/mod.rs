@@ -14,10 +14,12 @@ use slice::Assignment;
 
 /// A module gets two flows, and one more for each of these numbers of expressions that it exceeds.
 const SIZES_OF_FURTHER_FLOWS: [usize; 2] = [3000, 9000];
-const MOST_FLOWS: usize = 5;
+const MOST_FLOWS: usize = 4;
+/// In expressions.
+const LARGEST_IN_DETAIL: usize = 1500;
 /// The assignments in the main line of the first flow or of a layer's, and in that of any other.
-const MOST_ASSIGNMENTS: [usize; 2] = [20, 12];
-/// A flow with fewer operations says no more than the function's entry.
+const MOST_ASSIGNMENTS: [usize; 2] = [20, 10];
+/// A flow with fewer operations and steps says no more than the function's entry.
 const FEWEST_OPERATIONS: usize = 3;
 const MAIN_METHODS: [&str; 3] = ["__call__", "forward", "call"];
 
@@ -25,7 +27,9 @@ const MAIN_METHODS: [&str; 3] = ["__call__", "forward", "call"];
 pub struct DataFlow<'c> {
     pub function: SymbolName<'c>,
     pub steps: Vec<FlowStep<'c>>,
-    /// Further steps lie between the last two.
+    /// Its operations keep more of their arguments.
+    pub is_detailed: bool,
+    /// Further steps lie before the first.
     pub is_cut: bool,
 }
 
@@ -90,22 +94,28 @@ pub(super) fn data_flows<'c>(cx: &Context<'c>) -> Vec<DataFlow<'c>> {
         Reverse((is_offered, has_inputs, weight))
     };
     let constructors = cx.module.language.conventions().constructors;
+    // Where hardly anything is documented, the flows are all the explanation that there is.
+    let documented = cx.callables().filter(|&function| index[function].doc.is_some()).count();
+    let is_detailed = 3 * documented < cx.callables().count() && cx.module.exprs.len() < LARGEST_IN_DETAIL;
     let is_candidate = |&function: &SymbolRef| {
         !constructors.contains(&index[function].short_name())
-            && index[function].size() > 20
+            && index[function].size() > if is_detailed { 12 } else { 20 }
             && !index.is_test_code(function)
     };
     let most = 2 + SIZES_OF_FURTHER_FLOWS.iter().filter(|&&size| cx.module.exprs.len() > size).count();
     let ranked = cx.callables().filter(is_candidate).sorted_by_cached_key(rank).take(4 * MOST_FLOWS);
     let flows = ranked.enumerate().filter_map(|(at, function)| {
-        let most = MOST_ASSIGNMENTS[usize::from(at > 0 && !is_main(function))];
-        let inner = returned_function(cx, function).and_then(|inner| data_flow(cx, inner, most));
-        Some((function, inner.or_else(|| data_flow(cx, function, most))?))
+        let most = MOST_ASSIGNMENTS[usize::from(at > 0 && !is_main(function) && !is_detailed)];
+        let inner = returned_function(cx, function).and_then(|inner| data_flow(cx, inner, most, is_detailed));
+        Some((function, inner.or_else(|| data_flow(cx, function, most, is_detailed))?))
     });
     // Each layer's own flow is what a reader came for, and a function without documentation has nothing else.
     let is_needed = |function: SymbolRef| is_main(function) || index[function].doc.is_none();
-    let flows =
-        flows.enumerate().filter(|(at, (it, _))| *at < most || is_needed(*it)).map(|(_, flow)| flow).take(MOST_FLOWS);
+    let flows = flows
+        .enumerate()
+        .filter(|(at, (it, _))| *at < most || is_needed(*it))
+        .map(|(_, flow)| flow)
+        .take(if is_detailed { 2 * MOST_FLOWS } else { MOST_FLOWS });
     flows.sorted_by_key(|(function, _)| *function).map(|(_, flow)| flow).collect()
 }
 
@@ -121,8 +131,8 @@ fn returned_function(cx: &Context, function: SymbolRef) -> Option<SymbolRef> {
         .map(|id| cx.symbol(id))
 }
 
-fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef, most: usize) -> Option<DataFlow<'c>> {
-    let (assignments, is_cut) = slice::of_result(cx, function.id, most);
+fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef, most: usize, is_detailed: bool) -> Option<DataFlow<'c>> {
+    let (assignments, is_cut) = slice::of_result(cx, function.id, most, is_detailed);
     let readers = assignments.iter().flat_map(|it| it.reads.iter().unique()).counts();
     let is_read_once = assignments.iter().map(|it| readers.get(&it.value) == Some(&1)).collect_vec();
     let (mut steps, mut said_up_to) = (Vec::<FlowStep>::new(), cx.index[function].header.end);
@@ -155,7 +165,9 @@ fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef, most: usize) -> Option<D
         |step: &FlowStep| step.output == Output::Result && step.operations.is_empty() && !step.around.is_empty();
     while steps.pop_if(|step| is_told(step)).is_some() {}
     let operations: usize = steps.iter().map(|step| step.operations.len()).sum();
-    (operations >= FEWEST_OPERATIONS).then(|| DataFlow { function: cx.name(function), steps, is_cut })
+    let has_arguments = steps.iter().flat_map(|step| &step.operations).any(|it| !it.with.is_empty());
+    ((operations.max(steps.len()) >= FEWEST_OPERATIONS && operations > 1) || (is_detailed && has_arguments))
+        .then(|| DataFlow { function: cx.name(function), steps, is_detailed, is_cut })
 }
 
 fn around(module: &Module, block: BlockId, previous: Option<&FlowStep>) -> Vec<Around> {

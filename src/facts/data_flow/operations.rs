@@ -36,6 +36,8 @@ pub struct Chains<'x, 'c> {
     carries_data: Vec<bool>,
     /// What the statement at hand assigns to, as written.
     pub target: String,
+    /// Constant arguments count too.
+    pub is_detailed: bool,
 }
 
 /// The expression from which a binding takes its value, whole or in part.
@@ -74,8 +76,13 @@ fn after_annotation(module: &Module, written: ExprId) -> Option<ExprId> {
 impl<'x, 'c> Chains<'x, 'c> {
     pub fn new(cx: &'x Context<'c>, function: SymbolId) -> Self {
         let (module, symbol) = (cx.module, &cx.module[function]);
-        let mut chains =
-            Chains { cx, function, carries_data: vec![false; symbol.size() as usize], target: String::new() };
+        let mut chains = Chains {
+            cx,
+            function,
+            carries_data: vec![false; symbol.size() as usize],
+            target: String::new(),
+            is_detailed: false,
+        };
         let is_settings = |param: &Param| is_config_name(&param.name);
         let has_inputs = symbol.explicit_params().iter().any(|param| !is_settings(param) && param.default.is_none());
         let is_input = |position: u32| {
@@ -85,7 +92,11 @@ impl<'x, 'c> Chains<'x, 'c> {
         // What is filled after it was made, as a list is, has no binding that shows where its content is from.
         let filled: FxHashSet<_> = fillings(module, function).filter_map(|(it, _)| module.as_variable(it)).collect();
         for expr in symbol.expr_ids().filter(|&expr| !module[expr].is_target) {
-            let Some(variable) = module.as_variable(expr).filter(|&it| chains.is_own(it)) else { continue };
+            let Some(variable) =
+                module.as_variable(expr).filter(|&it| chains.is_own(it) || chains.is_set_in_closure(it))
+            else {
+                continue;
+            };
             if module[expr]
                 .parent
                 .and_then(|parent| module.own_attribute(parent))
@@ -101,7 +112,8 @@ impl<'x, 'c> Chains<'x, 'c> {
                         || (!has_inputs && module.subtree(value).any(|it| module.as_call(it).is_some()))
                 }),
             };
-            if (filled.contains(&variable) && module.receiver_class(expr).is_none())
+            if chains.is_in_closure(variable)
+                || (filled.contains(&variable) && module.receiver_class(expr).is_none())
                 || module.reaching(expr).iter().any(is_data)
             {
                 let around = module.ancestors(expr).take(DEEPEST).filter_map(|it| it.0.checked_sub(symbol.exprs.0));
@@ -112,8 +124,22 @@ impl<'x, 'c> Chains<'x, 'c> {
     }
 
     fn is_own(&self, variable: VariableId) -> bool {
-        let (module, scope) = (self.cx.module, self.cx.module[variable].scope);
-        module[scope].symbol == Some(self.function) && !module.enclosing_in_body(scope).contains(&BlockKind::Lambda)
+        self.cx.module[self.cx.module[variable].scope].symbol == Some(self.function) && !self.is_in_closure(variable)
+    }
+
+    fn is_in_closure(&self, variable: VariableId) -> bool {
+        self.cx.module.enclosing_in_body(self.cx.module[variable].scope).contains(&BlockKind::Lambda)
+    }
+
+    /// Whether a statement in a closure assigns it. Such a closure does the work of a loop's body.
+    fn is_set_in_closure(&self, variable: VariableId) -> bool {
+        let is_assigned = |binding: &Binding| matches!(binding.source, Source::Value { value: Some(_), .. });
+        self.is_in_closure(variable) && self.cx.module[variable].bindings.iter().any(is_assigned)
+    }
+
+    /// Whether `expr` lies in a closure, where every value derives from what the closure is given.
+    pub fn is_inner(&self, expr: ExprId) -> bool {
+        self.cx.module.enclosing_in_body(self.cx.module[expr].block).contains(&BlockKind::Lambda)
     }
 
     pub fn carries(&self, expr: ExprId) -> bool {
@@ -227,12 +253,14 @@ impl<'x, 'c> Chains<'x, 'c> {
         }
         let others = call.args.iter().filter(|arg| Some(arg.value) != first);
         chain.inputs.extend(others.clone().flat_map(|arg| self.variables(arg.value)).map(|name| (name, 1)));
+        let mut is_first_named = true;
         // Where several parts of one object go in, the object does.
         if let Some(root) =
             first.filter(|_| receiver.is_none() && chain.operations.is_empty()).map(|it| module.chain_root(it))
             && others.clone().any(|arg| module.source(module.chain_root(arg.value)) == module.source(root))
         {
             chain.source = Some(module.quote(root));
+            is_first_named = !self.is_detailed;
         }
         if receiver.is_none() {
             chain.inputs.extend(self.variables(call.callee).map(|name| (name, 1)));
@@ -245,9 +273,10 @@ impl<'x, 'c> Chains<'x, 'c> {
         };
         let classes = index.meaning(file, call.callee).iter().filter_map(Value::instance_of);
         let class = classes.exactly_one().ok().map(|class| index[class].short_name());
+        let are_literals = call.args.iter().all(|arg| module[arg.value].kind == ExprKind::Literal);
         // `.map` and `.get` say little without the function or the key that they are given.
         let detail = call.args.first().filter(|_| receiver.is_some()).and_then(|arg| match module[arg.value].kind {
-            ExprKind::Literal => Some(written_argument(module, arg)),
+            _ if are_literals => Some(call.args.iter().map(|it| written_argument(module, it)).join(", ")),
             ExprKind::Lambda(body) => {
                 Some(module.quote(if module.source(body).len() < 30 { arg.value } else { module.without_call(body) }))
             }
@@ -255,7 +284,12 @@ impl<'x, 'c> Chains<'x, 'c> {
             _ => index.symbol(file, arg.value).map(|_| module.quote(arg.value)),
         });
         let is_whole = first.is_none() && class.is_none() && module.quote(call.expr).len() <= SHORT_CALL;
-        let shown = others.skip(usize::from(detail.is_some())).filter(|_| !is_whole);
+        let shown = call
+            .args
+            .iter()
+            .filter(|arg| Some(arg.value) != first || !is_first_named)
+            .skip(usize::from(detail.is_some()))
+            .filter(|_| !(is_whole || are_literals));
         let with = self.other_inputs(shown, chain.source.as_deref().filter(|_| chain.operations.is_empty()));
         let code = match is_whole {
             true => module.quote(call.expr),
@@ -284,7 +318,17 @@ impl<'x, 'c> Chains<'x, 'c> {
                 _ if (is_computed(module, value) || is_length) && written.len() <= LONGEST_ARGUMENT => {
                     telling.push(written)
                 }
+                ExprKind::Text(_) | ExprKind::Mapping(_) | ExprKind::Sequence(_) | ExprKind::Literal
+                    if self.is_detailed && written.len() <= SHORT_CALL =>
+                {
+                    plain.push(written)
+                }
                 _ if is_literal && arguments.len() <= 2 => plain.push(written),
+                ExprKind::Attribute { .. }
+                    if self.carries(value) && module.as_variable(module.chain_root(value)).is_some() =>
+                {
+                    plain.push(module.quote(value))
+                }
                 _ => plain.extend(self.variables(value).map(|name| {
                     let attribute = module[name].parent.filter(|&it| module.own_attribute(it).is_some());
                     module.source(attribute.unwrap_or(name)).to_owned()

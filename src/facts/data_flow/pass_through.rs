@@ -25,7 +25,8 @@ pub fn keeps_its_value(index: &Index, file: FileId, call: &Call, depth: usize) -
             && index.changes(function).iter().all(|change| change.what != crate::index::Changed::Argument)
     };
     match index.callees(file, call).iter().filter_map(Value::callable).collect_vec()[..] {
-        [] => module.last_name(call.callee).is_some_and(keeps_value),
+        // `x.copy(update=…)` makes another value.
+        [] => module.last_name(call.callee).is_some_and(keeps_value) && module.keyword_arg(call, "update").is_none(),
         ref functions => depth < 4 && functions.iter().all(|&function| returns_first(function)),
     }
 }

@@ -21,15 +21,21 @@ pub struct Assignment<'c> {
 
 /// In source order, and whether some were left out of the main line, which has up to `most`. What goes into that line
 /// from the side is shown only while there is room to spare.
-pub fn of_result<'c>(cx: &Context<'c>, function: SymbolId, most: usize) -> (Vec<Assignment<'c>>, bool) {
+pub fn of_result<'c>(
+    cx: &Context<'c>,
+    function: SymbolId,
+    most: usize,
+    is_detailed: bool,
+) -> (Vec<Assignment<'c>>, bool) {
     let (module, mut chains, mut shown) = (cx.module, Chains::new(cx, function), 0);
+    chains.is_detailed = is_detailed;
     let mut entered = FxHashMap::default();
     let filled = grouped(
         fillings(module, function)
             .chain(calls_in_place(module, function))
             .filter_map(|(name, value)| Some((module.as_variable(name)?, value))),
     );
-    let ends = results(cx, function, &chains);
+    let ends = results(cx, function, &chains, is_detailed);
     let mut pending: BinaryHeap<_> = ends.keys().map(|&value| (Reverse(0), value)).collect();
     let (mut found, mut seen, mut is_cut) = (Vec::new(), FxHashSet::default(), false);
     while let Some((Reverse(distance), whole)) = pending.pop() {
@@ -44,7 +50,8 @@ pub fn of_result<'c>(cx: &Context<'c>, function: SymbolId, most: usize) -> (Vec<
         let operator = update.and_then(|it| it.strip_suffix('='));
         chains.target = if let Some(Output::Variables(names)) = &output { names.clone() } else { String::new() };
         for value in module.outcomes(whole).into_iter().filter(|&it| {
-            (chains.carries(it) || makes_something(module, it) || operator.is_some()) && is_value(module, it)
+            (chains.carries(it) || chains.is_inner(it) || makes_something(module, it) || operator.is_some())
+                && is_value(module, it)
         }) {
             let chain = operator.map_or_else(|| chains.of(value), |operator| chains.of_update(operator, value));
             let mut reads = Vec::new();
@@ -107,8 +114,8 @@ fn earlier_values(module: &Module, binding: &Binding) -> Vec<ExprId> {
     successors(Some(binding), before).take(20).filter_map(|it| bound_value(module, it.source)).map(whole).collect()
 }
 
-/// What is returned or yielded. Without that, what the function stores, or hands to functions of the repository.
-fn results(cx: &Context, function: SymbolId, chains: &Chains) -> IndexMap<ExprId, Output> {
+/// What is returned or yielded. Without that, or in detail, also what the function stores, or hands to functions of the repository.
+fn results(cx: &Context, function: SymbolId, chains: &Chains, is_detailed: bool) -> IndexMap<ExprId, Output> {
     let (module, symbol) = (cx.module, &cx.module[function]);
     let carries = |(value, _): &(ExprId, Output)| {
         module.outcomes(*value).into_iter().any(|it| chains.carries(it) && is_value(module, it))
@@ -116,7 +123,7 @@ fn results(cx: &Context, function: SymbolId, chains: &Chains) -> IndexMap<ExprId
     let returned = module.returns(function).filter_map(|(_, value)| Some((value?, Output::Result)));
     let yielded = symbol.expr_ids().filter(|&expr| matches!(module[expr].kind, ExprKind::Yield(_)));
     let given: IndexMap<_, _> = returned.chain(yielded.map(|value| (value, Output::Yielded))).filter(carries).collect();
-    if !given.is_empty() {
+    if !given.is_empty() && !is_detailed {
         return given;
     }
     let is_own = |callee: &Value| callee.callable().is_some_and(|callee| !cx.index.is_log_wrapper(callee));
@@ -128,13 +135,15 @@ fn results(cx: &Context, function: SymbolId, chains: &Chains) -> IndexMap<ExprId
                 expr
             })?;
             let writes = cx.index.effect_of(cx.file, call).is_some_and(|effect| effect.is_io());
-            (writes || cx.index.callees(cx.file, call).iter().any(is_own)).then_some((expr, Output::Nothing))
+            let is_awaited = is_detailed && matches!(module[expr].kind, ExprKind::Try(_) | ExprKind::Await(_));
+            (writes || is_awaited || cx.index.callees(cx.file, call).iter().any(is_own))
+                .then_some((expr, Output::Nothing))
         }
         _ => None,
     });
     let stored = module.writes_in(function).iter().filter(|write| module.own_attribute(write.target).is_some());
     let stored = stored.filter_map(|write| Some((write.value?, Output::Variables(module.quote(write.target)))));
-    calls.chain(stored).filter(carries).collect()
+    calls.chain(stored).filter(carries).chain(given).collect()
 }
 
 /// What `value` is assigned or added to. None for the items of a loop or the subject of a `match`, whose header says it.

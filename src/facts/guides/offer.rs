@@ -9,6 +9,7 @@ const MOST_NAMES: usize = 3;
 const MOST_USERS: usize = 2;
 /// Definitions with fewer expressions rank alike, or each edit to one would reorder them.
 const SMALL: usize = 100;
+const FEW_USES: usize = 4;
 
 #[derive(Serialize)]
 pub enum Offer<'c> {
@@ -29,7 +30,8 @@ pub(super) fn offer<'c>(listing: &Listing<'c>, folder: &str, files: &[FileId]) -
         users.filter(|(user, _)| !index[*user].is_test).partition(|(user, _)| files.binary_search(user).is_ok());
     let ranked = |symbols: Vec<SymbolRef>| {
         let rank = |&(symbol, uses): &(SymbolRef, usize)| {
-            let weight = magnitude(uses) + magnitude((index[symbol].size() as usize).max(SMALL));
+            let weight = magnitude(uses.max(FEW_USES)) + magnitude((index[symbol].size() as usize).max(SMALL));
+            let weight = weight + u32::from(index[symbol].kind == SymbolKind::Class);
             (Reverse((index[symbol].is_public, index[symbol].kind.is_definition(), weight)), symbol)
         };
         code.names(
@@ -50,9 +52,14 @@ pub(super) fn offer<'c>(listing: &Listing<'c>, folder: &str, files: &[FileId]) -
         .sorted_by_key(|path| path.matches('/').count())
         .take(MOST_NAMES + 1)
         .collect_vec();
+    let is_for_tool = |file: FileId| matches!(paths::file_name(&index[file].path), "setup.py" | "conf.py");
     let by_size = |file: &FileId| Reverse(magnitude(index.module(*file).exprs.len()));
-    let programs =
-        files.iter().copied().filter(|&file| run_command(code, file).is_some()).sorted_by_key(by_size).collect_vec();
+    let programs = files
+        .iter()
+        .copied()
+        .filter(|&file| run_command(code, file).is_some() && !is_for_tool(file))
+        .sorted_by_key(by_size)
+        .collect_vec();
     let provided = ranked(taken(&outside));
     let main = provided.iter().filter(|symbol| matches!(symbol.entry, Entry::Heading(_))).count();
     let handlers = index.routes().all.iter().filter_map(|route| route.handler).map(|it| it.file).unique();
@@ -74,6 +81,7 @@ pub(super) fn offer<'c>(listing: &Listing<'c>, folder: &str, files: &[FileId]) -
     } else {
         let top = files
             .iter()
+            .filter(|&&file| !is_for_tool(file))
             .flat_map(|&file| index.symbols(file))
             .filter(|&it| index[it].parent.is_none() && !index[it].is_continuation() && !index.is_test_code(it));
         Offer::Defines(Some(ranked(top.chain(taken(&inside)).collect())).filter(|names| !names.is_empty())?)

@@ -40,6 +40,8 @@ pub fn run_command(index: &Index, file: FileId) -> Option<String> {
     }
     let name = match paths::file_name(&source.path) {
         stub if stub.ends_with(".pyi") => return None,
+        // pip runs it, and people do not.
+        "setup.py" if module.imports.iter().any(|import| import.module.starts_with("setuptools")) => return None,
         // `-m` would look for a `__main__` in the package.
         "__init__.py" => format!("{}.__init__", source.name),
         _ => source.name.clone(),

@@ -99,7 +99,9 @@ impl LanguageFacts for Python {
             located.filter(move |(_, (location, _))| *location == wanted).map(|(import, _)| import)
         };
         let packages = imports(Location::External).filter_map(|import| import.module.split('.').next());
-        let (standard_modules, others): (BTreeSet<_>, _) = packages.partition(|package| stdlib::contains(package));
+        let (standard_modules, others): (BTreeSet<_>, _) = packages
+            .filter(|package| !["__future__", "typing"].contains(package))
+            .partition(|package| stdlib::contains(package));
         let mut libraries: BTreeMap<&str, BTreeSet<&str>> =
             others.into_iter().map(|name| (name, BTreeSet::new())).collect();
         let is_whole = |&expr: &ExprId| {

@@ -20,6 +20,19 @@ const DIGITS: usize = 6;
 const TEXT: &str = "<!--=";
 const SOURCE: &str = "<!--@";
 
+/// The subsections whose items change one by one, though they link to no other file.
+const OFTEN_CHANGED: [&str; 9] = [
+    "Test files",
+    "Imported by",
+    "Key features",
+    "Who uses it",
+    "Component structure",
+    "Configuration keys",
+    "Environment variables",
+    "Constants and variables",
+    "External dependencies",
+];
+
 fn item_checksum(comment: &str) -> Option<&str> {
     let digits = comment.strip_prefix("<!--")?.strip_suffix("-->")?;
     (digits.len() == DIGITS && digits.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(digits)
@@ -141,6 +154,10 @@ impl<'b> Part<'b> {
     }
 }
 
+fn has_title(part: &str, title: &str) -> bool {
+    part.lines().take(3).any(|line| line.strip_prefix("### ") == Some(title))
+}
+
 /// Adds the checksums and the fingerprints to generated text.
 pub fn with_checksums(body: &str, fingerprints: &[Fingerprint]) -> String {
     let (mut covered, mut insertions) = (Covered::default(), Vec::<(usize, String)>::new());
@@ -148,7 +165,8 @@ pub fn with_checksums(body: &str, fingerprints: &[Fingerprint]) -> String {
     tokenise(body, Parser::new(body), |token, range| match token {
         Token::EndOfItemLine(at) => {
             let item = covered.item.ranges.first().and_then(|first| body.get(first.start..at)).unwrap_or_default();
-            if item.match_indices("](").any(|(at, _)| !item[at..].starts_with("](#")) {
+            let links_out = item.match_indices("](").any(|(at, _)| !item[at..].starts_with("](#"));
+            if links_out || OFTEN_CHANGED.iter().any(|title| has_title(&body[start..], title)) {
                 insertions.push((at, format!("<!--{}-->", covered.take_item().item_checksum())));
             }
         }

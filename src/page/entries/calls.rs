@@ -1,7 +1,7 @@
 //! The points about certain and possible calls.
 
 use crate::markdown::without_links;
-use crate::model::{SymbolId, SymbolKind};
+use crate::model::{SymbolId, SymbolKind, short_name};
 use crate::page::prelude::*;
 
 const MOST_SHOWN: usize = 2;
@@ -81,7 +81,20 @@ pub fn callees(page: &Page, function: &FunctionFacts) -> Option<String> {
         page.without_own_links(page.link.symbol(callee))
             + &bracketed(types.map(|(_, types)| format!("{} {}", page.terms.may_raise, codes(types).join(", "))))
     };
-    labelled("Calls", function.callees.iter().copied().chain(unlisted).map(phrase).unique_by(|it| without_links(it)), 3)
+    let raises = &page.facts[function.main].raises;
+    let is_raised = |callee: &SymbolName| raises.iter().any(|raise| short_name(&raise.type_name) == callee.short());
+    labelled(
+        "Calls",
+        function
+            .callees
+            .iter()
+            .copied()
+            .filter(|it| !is_raised(it))
+            .chain(unlisted)
+            .map(phrase)
+            .unique_by(|it| without_links(it)),
+        2,
+    )
 }
 
 pub fn possible_callees(page: &Page, callees: &[(SymbolName, Route)]) -> Option<String> {

@@ -68,6 +68,16 @@ pub fn view(page: &Page, class: &ClassFacts) -> View {
         line if line.len() < 80 => page.fenced(&format!("def __init__({line})")),
         _ => page.fenced(&format!("def __init__(\n    {},\n)", parameters.join(",\n    "))),
     };
+    let shown_constructor = class.constructor.as_ref().filter(|it| !(page.is_brief() && repeats_table(it)));
+    let is_told = |(_, [name, types, _, meaning, setters]): &(bool, [String; 5])| {
+        let is_it = |text: &String| {
+            text.split(':').next() == Some(name.trim_matches('`')) && text.contains(types.trim_matches('`'))
+        };
+        meaning.is_empty()
+            && setters.is_empty()
+            && shown_constructor.is_some_and(|parameters| parameters.iter().any(is_it))
+    };
+    let rows = if rows.iter().all(is_told) { Vec::new() } else { rows };
     let attributes = Table::new(
         ["Attribute", "Type", "Value", "Set by", "Meaning"],
         rows.into_iter().map(|(_, [name, types, value, meaning, setters])| [name, types, value, setters, meaning]),
@@ -88,7 +98,7 @@ pub fn view(page: &Page, class: &ClassFacts) -> View {
                 usize::MAX,
             ),
         },
-        constructor: class.constructor.as_ref().filter(|it| !(page.is_brief() && repeats_table(it))).map(constructor),
+        constructor: shown_constructor.map(constructor),
         attributes: attributes.or_else(|| members(page, symbol.declaration.form, &class.members)),
         methods: class.methods.iter().map(|method| function::view(page, method)).collect(),
     }

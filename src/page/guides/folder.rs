@@ -33,7 +33,7 @@ pub fn folder(link: &Linker, facts: &FolderFacts) -> View {
 pub fn contents(link: &Linker, facts: &FolderFacts) -> Contents {
     let folder = |(name, summary): &(&str, FolderSummary)| {
         link.folder(&format!("{name}/"), &paths::join(&facts.path, name))
-            + &prefixed(": ", describe_folder(link, summary))
+            + &prefixed(": ", mention_folder(link, summary))
     };
     let module = |summary: &ModuleSummary| module_line(link, paths::file_name(summary.module.path), summary);
     let folders = List::whole(facts.folders.iter().map(folder));
@@ -41,16 +41,25 @@ pub fn contents(link: &Linker, facts: &FolderFacts) -> Contents {
 }
 
 /// What a folder is for, and what it provides to whom.
-pub fn describe_folder(link: &Linker, FolderSummary { purpose, offer }: &FolderSummary) -> Option<String> {
-    let names = |symbols: &[SymbolName]| first_few(symbols.iter().map(|&symbol| link.short(symbol)), 3);
+pub fn describe_folder(link: &Linker, summary: &FolderSummary) -> Option<String> {
+    folder_text(link, summary, 3)
+}
+
+/// The same for a list of folders, which should seldom change: only its own words, if it has any.
+pub fn mention_folder(link: &Linker, summary: &FolderSummary) -> Option<String> {
+    summary.purpose.as_deref().map(brief).or_else(|| folder_text(link, summary, 2))
+}
+
+fn folder_text(link: &Linker, FolderSummary { purpose, offer }: &FolderSummary, most: usize) -> Option<String> {
+    let names = |symbols: &[SymbolName]| first_few(symbols.iter().map(|&symbol| link.short(symbol)), most);
     let offer = offer.as_ref().map(|offer| match offer {
         Offer::Provides(symbols, users) => {
             let users = users.iter().map(|folder| link.folder(&folder_label(folder), folder));
             format!("Provides {} to {}.", names(symbols), first_few(users, 2))
         }
-        Offer::Serves(paths) => format!("Serves {}.", first_few(codes(paths), 3)),
+        Offer::Serves(paths) => format!("Serves {}.", first_few(codes(paths), most)),
         Offer::Runs(programs) => {
-            format!("Programs to run: {}.", first_few(programs.iter().map(|&it| link.module(it)), 3))
+            format!("Programs to run: {}.", first_few(programs.iter().map(|&it| link.module(it)), most))
         }
         Offer::Defines(symbols) => format!("Offers {}.", names(symbols)),
     });

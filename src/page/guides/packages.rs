@@ -16,7 +16,7 @@ pub struct View {
 pub fn view(link: &Linker, all: &[PackageFacts]) -> View {
     let row = |PackageFacts { path, summary, uses, .. }: &PackageFacts| {
         let uses = sentence_list(uses.keys().map(|&other| link.folder(label(all, other), all[other].path)), 4);
-        let purpose = super::folder::describe_folder(link, summary).unwrap_or_default();
+        let purpose = super::folder::mention_folder(link, summary).unwrap_or_default();
         [link.folder(&folder_label(path), path), purpose, uses.unwrap_or_default()]
     };
     let by_size =

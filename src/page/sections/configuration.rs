@@ -2,7 +2,7 @@
 
 use crate::facts::sharding::{ShardedTensor, Spec};
 use crate::jax::sharding::spec_text;
-use crate::model::Data;
+use crate::model::{Data, SymbolKind};
 use crate::page::keys;
 use crate::page::prelude::*;
 
@@ -44,13 +44,32 @@ pub fn view(page: &Page) -> View {
         facts.keys.iter().filter(|key| key.picks_here).filter_map(|key| Some((key.name, key.declared.as_ref()?)));
     let selections = picking.flat_map(|(name, key)| keys::selections(link, name, key));
     let flags = facts.flags.iter().map(|flag| flag_row(page, flag));
-    let constants = facts.constants.iter().map(|constant| constant_row(page, constant));
+    let is_logger = |constant: &Constant| {
+        page.facts[constant.id]
+            .declaration
+            .value
+            .as_ref()
+            .is_some_and(|it| it.one_line.ends_with("getLogger(__name__)"))
+    };
+    // In a script that nothing imports, a plain variable is a step of the work and no setting.
+    let is_script = page.facts.related.dependents.is_empty() && page.facts.overview.command.is_some();
+    let is_temporary = |constant: &Constant| {
+        let is_variable = page.facts[constant.id].declaration.kind == SymbolKind::Variable;
+        page.is_brief() && is_script && is_variable && constant.callers.is_empty()
+    };
+    let constants = facts
+        .constants
+        .iter()
+        .filter(|it| !(is_logger(it) || is_temporary(it)) || !it.users.is_empty())
+        .map(|constant| constant_row(page, constant));
     View {
         features_origin: manifest.map(|manifest| format!("Declared in {manifest}, and switched on with `--features`.")),
         features,
         keys_origin: keys_origin(page, facts),
         keys: Table::new(["Key", "Default", "Valid values", "Meaning", "Read in"], keys, page.described_keys().min(15)),
-        more_keys: non_empty(more_keys.format(",\n").to_string()),
+        more_keys: non_empty(more_keys.format(", ").to_string()).map(|keys| {
+            format!("More keys, which the [reference]({}) describes: {keys}.", link.page_target(CONFIG_REFERENCE))
+        }),
         selections: Table::new(["Key", "Value", "Selects"], selections, 8),
         validators: List::new(validators.into_iter().map(validator), 3),
         override_example: override_example(facts),
@@ -68,7 +87,8 @@ fn keys_origin(page: &Page, facts: &Configuration) -> Option<String> {
     let origins = non_empty(listed(facts.origins.iter().flat_map(|origin| keys::origins(&page.link, origin))))?;
     let target = page.link.page_target(CONFIG_REFERENCE);
     let reference = format!(" See also the [reference]({target}).");
-    let reference = optional(page.link.catalog.pages.generated.contains(CONFIG_REFERENCE), reference);
+    let is_whole = page.described_keys() == facts.keys.len();
+    let reference = optional(is_whole && page.link.catalog.pages.generated.contains(CONFIG_REFERENCE), reference);
     Some(format!("Declared by {origins}.{reference}"))
 }
 
@@ -80,7 +100,13 @@ fn key_row(page: &Page, KeyReads { name, declared, is_undeclared, reads, .. }: &
         });
     let anchor = optional(page.is_key_linked(name), format!("<a id=\"{}\"></a>", key_anchor(name)));
     let key = anchor + &code(name);
-    [key, default, range, meaning, page.repeated(first_few(page.places(name, reads).into_iter(), 2))]
+    [
+        key,
+        default,
+        range,
+        meaning,
+        page.repeated(first_few(page.places(name, reads).into_iter(), if page.is_brief() { 1 } else { 3 })),
+    ]
 }
 
 fn override_example(facts: &Configuration) -> Option<Example> {
@@ -110,6 +136,7 @@ fn other_overrides(page: &Page, facts: &Configuration) -> Option<List> {
 }
 
 fn sharded(page: &Page, tensors: &[ShardedTensor]) -> Option<Table> {
+    let most = if page.is_brief() { 2 } else { 20 };
     let row = |(axes, tensors): (String, Vec<&ShardedTensor>)| {
         let spec = match &tensors[0].spec {
             Spec::Known(spec) => code(&spec_text(spec)),
@@ -117,11 +144,11 @@ fn sharded(page: &Page, tensors: &[ShardedTensor]) -> Option<Table> {
             Spec::ComputedName => "depends on a computed name".to_owned(),
         };
         let by_owner = grouped(tensors.into_iter().map(|tensor| (tensor.place.owner_id, tensor))).into_values();
-        let mut uses = by_owner.map(|own| {
+        let uses = by_owner.map(|own| {
             let subjects = own.iter().map(|tensor| short_code(&tensor.subject, 60)).unique();
-            format!("{} in {}", listed(subjects), page.repeated(page.place("axes", &own[0].place)))
+            format!("{} in {}", first_few(subjects, most), page.repeated(page.place("axes", &own[0].place)))
         });
-        [uses.join("<br>"), short_code(&axes, 200), spec]
+        [first_few(uses, most), short_code(&axes, 200), spec]
     };
     let rows = grouped(tensors.iter().map(|tensor| (tensor.axes.join(", "), tensor))).into_iter().map(row);
     Table::new(["Tensors and arguments", "Logical axes", "Spec"], rows, 10)

@@ -18,8 +18,8 @@ pub fn draw(flow: &DataFlow) -> String {
             lines.extend(header.filter(|_| depth >= shared).map(|header| format!("{margin}{header}:")));
             margin += &optional(!is_next_test, "  ");
         }
-        let label = prefixed("  # ", step.label.map(|label| shortened(label, 70)));
-        lines.push(format!("{margin}{}{label}", chain_text(step)));
+        let label = prefixed("  # ", step.label.map(|label| shortened(label, 64)));
+        lines.push(format!("{margin}{}{label}", chain_text(step, 1 + usize::from(flow.is_detailed))));
         open = &step.around;
     }
     lines.join("\n")
@@ -38,12 +38,14 @@ fn header(around: &Around, follows_else: bool) -> Option<String> {
     })
 }
 
-fn chain_text(FlowStep { source, operations, output, .. }: &FlowStep) -> String {
+/// `room` multiplies the limits on what is shown.
+fn chain_text(FlowStep { source, operations, output, .. }: &FlowStep, room: usize) -> String {
+    let (most_inputs, longest) = (room * MOST_OTHER_INPUTS, room * LONGEST_PART);
     let operation = |Operation { code, class, with }: &Operation| {
-        let others = with.iter().take(MOST_OTHER_INPUTS).map(String::as_str);
-        let others = others.chain((with.len() > MOST_OTHER_INPUTS).then_some("…")).join(", ");
+        let others = with.iter().take(most_inputs).map(String::as_str);
+        let others = others.chain((with.len() > most_inputs).then_some("…")).join(", ");
         let name = if class.is_some() { code.trim_start_matches("self.") } else { code };
-        shortened(name, LONGEST_PART) + &bracketed(class.map(str::to_owned)) + &prefixed(", with ", non_empty(others))
+        shortened(name, longest) + &bracketed(class.map(str::to_owned)) + &prefixed(", with ", non_empty(others))
     };
     let output = match output {
         Output::Variables(names) => Some(shortened(names, LONGEST_PART)),
@@ -51,6 +53,6 @@ fn chain_text(FlowStep { source, operations, output, .. }: &FlowStep) -> String 
         Output::Yielded => Some("yielded".to_owned()),
         Output::Nothing => None,
     };
-    chain!(source.as_ref().map(|source| shortened(source, LONGEST_PART)), operations.iter().map(operation), output)
+    chain!(source.as_ref().map(|source| shortened(source, longest)), operations.iter().map(operation), output)
         .join(" → ")
 }

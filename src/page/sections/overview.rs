@@ -95,7 +95,6 @@ fn entry_points(page: &Page) -> impl Iterator<Item = String> {
 /// The main ones. Section 9 has them all.
 fn users(page: &Page) -> Option<String> {
     let users = page.facts.related.dependents.iter().filter(|user| !user.module.is_test && !user.names.is_empty());
-    let users = users.sorted_by_key(|user| Reverse(user.names.len().min(2)));
     let label = |user: &Dependent| page.link.label(user.module.path).to_owned();
     let phrase = |user: &Dependent| {
         let is_ambiguous =

@@ -76,6 +76,7 @@ fn no_dependents(page: &Page, hidden: Option<&HiddenImport>) -> String {
 fn dependents(page: &Page, facts: &Related) -> Option<List> {
     let is_linked = |user: &Dependent| !user.module.is_test || page.facts.module.is_test;
     let are_many = facts.dependents.iter().filter(|user| is_linked(user)).nth(MOST_LINKED_DEPENDENTS).is_some();
+    let many_tests = facts.dependents.iter().filter(|user| !is_linked(user)).nth(MOST_LINKED_DEPENDENTS).is_some();
     let link = |user: &Dependent| {
         let link = page.link.module_as(paths::file_name(user.module.path), user.module);
         // Section 8 links to the tests.
@@ -86,7 +87,13 @@ fn dependents(page: &Page, facts: &Related) -> Option<List> {
     let folders = folders.sorted_by_key(|(_, users)| users[0].module.is_test);
     // A line for each, so that two branches can both add one.
     let line = |(folder, users): (_, Vec<_>)| {
-        format!("{}: {}", code(&folder_label(folder)), users.into_iter().map(link).join("\n  · "))
+        let is_summed_up = page.is_brief() && many_tests && users.iter().all(|user: &&Dependent| !is_linked(user));
+        let names = if is_summed_up {
+            "tests, which `libdoc show` lists".to_owned()
+        } else {
+            users.into_iter().map(link).join("\n  · ")
+        };
+        format!("{}: {names}", code(&folder_label(folder)))
     };
     List::new(folders.map(line), 8)
 }

@@ -52,7 +52,7 @@ pub fn view(page: &Page) -> View {
     let mut basic = chain!(from_guide, from_docs, from_test).collect_vec();
     // A bare call adds little to a whole example, unless only it can be run.
     let teaches = |call: &&CallExample| {
-        !call.unbound.contains("self") && call.unbound.len() <= 3 && (call.is_runnable || call.callee.name != "main")
+        !call.unbound.contains("self") && call.unbound.len() <= 2 && (call.is_runnable || call.callee.name != "main")
     };
     let [call, advanced, integration] = facts.examples.each_ref().map(|call| call.as_ref().filter(teaches));
     let is_first = basic.is_empty();
