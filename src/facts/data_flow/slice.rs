@@ -87,7 +87,9 @@ pub fn of_result<'c>(
             }
         }
     }
-    found.sort_by_key(|assignment| assignment.value);
+    // In Rust a call may be both a change in place and the result.
+    found.sort_by_key(|assignment| (assignment.value, assignment.output != Output::Result));
+    found.dedup_by_key(|assignment| assignment.value);
     (found, is_cut)
 }
 

@@ -107,7 +107,8 @@ pub fn view(page: &Page, class: &ClassFacts) -> View {
 fn attribute_row(attribute: &Attribute, links: &Links) -> [String; 5] {
     let annotation = chain(&attribute.annotation, &attribute.bounds).map(|annotation| short_code(annotation, 80));
     let abbreviated = |value: &Expression| match &value.call {
-        Some((callee, _)) if value.code.len() > 60 => short_code(&format!("{callee}(…)"), 60),
+        Some((callee, _)) if value.code.len() > 80 => short_code(&format!("{callee}(…)"), 60),
+        Some(_) => code(&value.code),
         _ => short_code(&value.code, 60),
     };
     let values: Option<Vec<String>> = attribute.values.iter().map(|value| value.as_ref().map(abbreviated)).collect();

@@ -25,6 +25,8 @@ pub fn find(
 fn handler(index: &Index, file: FileId, call: &Call, routes: &[HttpRoute]) -> Option<SymbolRef> {
     let module = index.module(file);
     let (_, verb) = module.as_attribute(call.callee)?;
+    // WebTest has `post_json` and the like.
+    let verb = verb.trim_end_matches("_json");
     let verb =
         if verb == "websocket_connect" { "websocket" } else { VERBS.into_iter().find(|known| *known == verb)? };
     let address = module.arg(call, 0, "url").or(module.keyword_arg(call, "path"))?;
