@@ -68,7 +68,7 @@ pub fn rules(text: &str) {
     let settings = Settings { profiles, ..Settings::default() };
     let data_files = vec![("configs/base.yml".to_owned(), analyze::yaml::analyze(&as_read(text)))];
     let index = Index::new(Analyses { data_files, ..Analyses::default() }, &settings, &[], "root");
-    let Some(config) = Codebase::new(index, &settings).sharding else { return };
+    let Some(config) = Codebase::new(index, &settings, &[]).sharding else { return };
     let names: Vec<_> = config.rules.iter().take(4).map(|rule| Some(rule.name.as_str())).chain([None]).collect();
     let _ = (sharding::resolve(&names, &config.rules), config.mesh(16, 2));
 }

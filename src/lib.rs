@@ -26,6 +26,7 @@ mod page;
 mod paths;
 mod prelude;
 mod query;
+mod recording;
 mod render;
 mod settings;
 mod site;

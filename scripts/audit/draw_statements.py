@@ -2,8 +2,8 @@
 
 Usage: draw_statements.py LIBRARY COUNT SEED [negative]
 
-A statement is a bullet, a table row, a line of a call tree or a data flow, or a line of prose that libdoc derived. Those
-that say that something does not exist are a group of their own, which `negative` draws from.
+A statement is a bullet, a table row, a line of a call tree or a data flow, or a line of prose that libdoc derived.
+Those that say that something does not exist are a group of their own, which `negative` draws from.
 """
 
 from __future__ import annotations

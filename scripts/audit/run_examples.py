@@ -33,7 +33,8 @@ def main(root: str) -> int:
                     failed += 1
                     print(f"{page}:\n{code}\n{result.stderr}")
     with_one = sum("\n**Runnable" in page.read_text() for page in pages)
-    print(f"{parsed} examples parse; of {ran} marked as runnable, {failed} failed; {with_one} of {len(pages)} pages have one")
+    print(f"{parsed} examples parse; of {ran} marked as runnable, {failed} failed")
+    print(f"{with_one} of {len(pages)} pages have one")
     return 1 if failed or not ran else 0
 
 

@@ -78,12 +78,14 @@ enum Command {
     Sharding(sharding::Args),
     /// Trace the collectives in an XLA dump to source lines
     Hlo(hlo::Args),
+    /// Run a command, and record the types, shapes, calls and times of the repository's functions
+    Record(record::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
 
 /// Runs libdoc with a command line whose first item is the program's name, and returns the exit code: 0 for done,
-/// 1 for findings, 2 if it could not run.
+/// 1 for findings, 2 if it could not run. `record` returns the exit code of its command.
 ///
 /// ```
 /// assert_eq!(libdoc::run(["libdoc", "--version"]), 0);
@@ -105,6 +107,7 @@ pub fn run(command_line: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     match result.and_then(|status| context.console.finish().map(|()| status)) {
         Ok(Status::Done) => 0,
         Ok(Status::Findings) => 1,
+        Ok(Status::Exit(code)) => code,
         Err(error) => {
             context.console.error(format_args!("{error:#}"));
             2
@@ -137,6 +140,7 @@ fn dispatch(command: Command, context: &Context) -> Result<Status> {
         Command::Mcp => crate::mcp::serve(&context.project()?.root, context.uses_cache).map(|()| Status::Done),
         Command::Sharding(args) => sharding::run(&args, context),
         Command::Hlo(args) => hlo::run(&args, context),
+        Command::Record(args) => record::run(&args, context),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "libdoc", &mut script);

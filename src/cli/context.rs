@@ -18,6 +18,8 @@ pub enum Format {
 pub enum Status {
     Done,
     Findings,
+    /// That of a command that the user gave.
+    Exit(u8),
 }
 
 impl Status {

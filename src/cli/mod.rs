@@ -22,6 +22,7 @@ mod outcomes;
 mod path;
 mod prose;
 mod reach;
+mod record;
 mod revisions;
 mod search;
 mod serve;

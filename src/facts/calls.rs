@@ -15,6 +15,8 @@ pub enum Through<'c> {
     Parameter(String),
     /// Any other expression that holds the target or its object, as written.
     Value(String),
+    /// Reading misses the call, and the recording of this name has it.
+    Recording(String),
 }
 
 /// How a call gets to its target.
@@ -23,6 +25,8 @@ pub struct Route<'c> {
     /// None for a certain call.
     pub through: Option<Through<'c>>,
     pub choice: Option<Choice<'c>>,
+    /// Unless the call is certain: the recordings in which it happened.
+    pub recordings: Vec<&'c str>,
 }
 
 /// The branch, often far from the call, that picks the target.
@@ -58,8 +62,10 @@ impl<'c> Route<'c> {
             flow::Through::Wrapper(wrapper) => Through::Wrapper(code.name(wrapper)),
             flow::Through::Parameter(name) => Through::Parameter(name),
             flow::Through::Value(written) => Through::Value(written),
+            flow::Through::Recording(name) => Through::Recording(name),
         });
-        Route { through, choice: edge.chosen_in.and_then(|selection| Choice::new(code, selection)) }
+        let recordings = through.as_ref().map(|_| code.recorded.confirming(&code.index, edge)).unwrap_or_default();
+        Route { through, recordings, choice: edge.chosen_in.and_then(|selection| Choice::new(code, selection)) }
     }
 
     /// What all of `edges` have in common. One certain call makes the route certain.
@@ -99,7 +105,14 @@ fn place_of_call<'c>(code: &'c Codebase, edge: &Edge) -> Place<'c> {
 /// What `function` may call and never certainly calls, in order. Overrides stand with the method that they override.
 pub(super) fn possible_callees<'c>(cx: &Context<'c>, function: SymbolRef) -> Vec<(SymbolName<'c>, Route<'c>)> {
     let edges = cx.code.calls.calls_in(cx.index, function).iter();
-    let edges = edges.filter(|edge| !edge.is_override() && cx.may_name(edge.target));
+    let is_confirmed = |edge: &Edge| !cx.code.recorded.confirming(cx.index, edge).is_empty();
+    // A recording has a call of these for every attribute that is read.
+    let is_lookup = |edge: &Edge| {
+        matches!(edge.through, Some(flow::Through::Recording(_)))
+            && cx.index[edge.target].short_name().starts_with("__getattr")
+    };
+    let edges = edges
+        .filter(|edge| (!edge.is_override() || is_confirmed(edge)) && !is_lookup(edge) && cx.may_name(edge.target));
     let by_target = grouped(edges.map(|edge| (edge.target, edge)));
     // Where a class's method is listed, the class itself adds little.
     let holders: FxHashSet<_> = by_target.keys().filter_map(|&it| cx.index.parent(it)).collect();

@@ -10,6 +10,7 @@ use crate::flow::{CallGraph, EntryPoints};
 use crate::index::exports::PublicNames;
 use crate::index::{FileId, Index, SymbolRef, Use, Value};
 use crate::jax::sharding::ShardingConfig;
+use crate::recording::{Recorded, Recording};
 use crate::settings::Settings;
 use crate::testing::Tests;
 use std::sync::OnceLock;
@@ -20,6 +21,7 @@ pub struct Codebase {
     pub entry_points: EntryPoints,
     pub config: Config,
     pub tests: Tests,
+    pub recorded: Recorded,
     /// None in a repository without a mesh.
     pub sharding: Option<ShardingConfig>,
     outlines: Vec<OnceLock<Outline>>,
@@ -30,10 +32,12 @@ pub struct Codebase {
 }
 
 impl Codebase {
-    pub fn new(index: Index, settings: &Settings) -> Codebase {
+    pub fn new(index: Index, settings: &Settings, recordings: &[Recording]) -> Codebase {
+        let recorded = Recorded::new(&index, recordings);
+        let missed = |known: &CallGraph| recorded.missed_calls(&index, known);
         let files = ConfigFiles::new(&index, settings);
         let (calls, ((config, sharding), (tests, entry_points))) =
-            CallGraph::new(&index, &settings.libraries, &files.documents, |calls, objects| {
+            CallGraph::new(&index, &settings.libraries, &files.documents, missed, |calls, objects| {
                 let configure = || {
                     let config = Config::new(&index, settings, &files, calls, objects);
                     let sharding = ShardingConfig::of(&index, &config, &settings.profiles);
@@ -50,6 +54,7 @@ impl Codebase {
             entry_points,
             config,
             tests,
+            recorded,
             outlines,
             reference,
             spelled_names,

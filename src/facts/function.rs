@@ -4,6 +4,7 @@ use super::annotations;
 use super::calls::{Route, possible_callees};
 use super::docs::{self, DocReference, Passage};
 use super::parameters::{ParameterUse, parameter_uses};
+use super::recorded::FunctionRuns;
 use super::returns::{Returned, returned};
 use crate::facts::prelude::*;
 use crate::index::{Access, Changed};
@@ -41,6 +42,7 @@ pub struct FunctionFacts<'c> {
     /// The types of which it writes a literal.
     pub built: Vec<SymbolName<'c>>,
     pub possible_callees: Vec<(SymbolName<'c>, Route<'c>)>,
+    pub runs: FunctionRuns<'c>,
 }
 
 #[derive(Serialize)]
@@ -146,6 +148,7 @@ impl<'c> FunctionFacts<'c> {
             callees: cx.code.names(callees),
             built: cx.code.names(built),
             possible_callees: possible_callees(cx, main),
+            runs: FunctionRuns::new(cx, main),
             ..FunctionFacts::default()
         }
     }

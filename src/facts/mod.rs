@@ -33,6 +33,7 @@ mod patterns;
 mod performance;
 mod prelude;
 mod python;
+pub mod recorded;
 mod reference;
 mod related;
 mod returns;

@@ -10,6 +10,7 @@ use super::overview::Overview;
 use super::pairing::Pairing;
 use super::patterns::Pattern;
 use super::performance::Performance;
+use super::recorded::ModuleRuns;
 use super::related::Related;
 use super::symbol::SymbolFacts;
 use super::testing::Testing;
@@ -42,6 +43,7 @@ pub struct ModuleFacts<'c> {
     pub pairings: Vec<Pairing<'c>>,
     pub performance: Performance<'c>,
     pub testing: Testing<'c>,
+    pub runs: ModuleRuns<'c>,
     pub related: Related<'c>,
 }
 
@@ -90,6 +92,7 @@ impl<'c> ModuleFacts<'c> {
             pairings: paired.iter().map(|&other| Pairing::new(cx, other)).collect(),
             performance: L::performance(cx),
             testing: L::testing(cx),
+            runs: ModuleRuns::new(cx),
             related: L::related(cx),
         }
     }

@@ -158,7 +158,8 @@ fn untested<'c>(cx: &Context<'c>) -> Vec<SymbolName<'c>> {
     };
     let untested = cx.ranked.iter().copied().filter(|&top| {
         let members = index.files.members(top);
-        index[top].is_public && index.routes().all.iter().all(|route| route.handler != Some(top))
+        index[top].is_public
+            && index.routes().all.iter().all(|route| route.handler != Some(top))
             && !matches!(index[top].form(), Form::Trait | Form::Enum)
             && !members.chain([top]).chain(index.methods(top)).any(is_tested)
     });

@@ -17,6 +17,8 @@ pub enum Through {
     Parameter(String),
     /// Any other expression that holds the target or its object, as written.
     Value(String),
+    /// Reading misses the call, and the recording of this name has it.
+    Recording(String),
 }
 
 #[derive(Clone, Debug)]
@@ -98,15 +100,24 @@ impl CallGraph {
             calls.edges = same_call.map(merged).collect();
             calls.unresolved.sort();
         });
-        let (mut incoming, mut handovers) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+        let mut handovers = FxHashMap::<_, Vec<_>>::default();
         for calls in &mut files {
-            (0..)
-                .zip(&calls.edges)
-                .for_each(|(at, edge)| incoming.entry(edge.target).or_default().push((edge.file, at)));
             let own = calls.handovers.drain(..).sorted().dedup();
             own.for_each(|(function, handover)| handovers.entry(function).or_default().push(handover));
         }
-        CallGraph { files, incoming, handovers, method_names }
+        CallGraph { incoming: incoming(&files), files, handovers, method_names }
+    }
+
+    pub(super) fn add(&mut self, edges: Vec<Edge>) {
+        if edges.is_empty() {
+            return;
+        }
+        for (file, edges) in grouped(edges.into_iter().map(|edge| (edge.file, edge))) {
+            let all = &mut self.files[file.0 as usize].edges;
+            all.extend(edges);
+            all.sort_by_key(|edge| (edge.expr, edge.target));
+        }
+        self.incoming = incoming(&self.files);
     }
 
     /// Sorted by path, then by position.
@@ -145,6 +156,14 @@ impl CallGraph {
     pub fn handovers(&self, function: SymbolRef) -> &[Handover] {
         self.handovers.get(&function).map_or(&[], Vec::as_slice)
     }
+}
+
+fn incoming(files: &[FileCalls]) -> FxHashMap<SymbolRef, Vec<(FileId, u32)>> {
+    let mut incoming = FxHashMap::<_, Vec<_>>::default();
+    for (at, edge) in files.iter().flat_map(|calls| (0..).zip(&calls.edges)) {
+        incoming.entry(edge.target).or_default().push((edge.file, at));
+    }
+    incoming
 }
 
 /// One edge for all the ways in which one call gets to one target. The plainest comes first in `ways`.

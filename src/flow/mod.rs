@@ -33,11 +33,12 @@ use crate::prelude::*;
 
 impl CallGraph {
     /// `rows` are the project's own additions to what is known about libraries. `read` sees what expressions hold, which
-    /// is too large to keep.
+    /// is too large to keep. `missed` gives the calls that are known from elsewhere.
     pub fn new<T>(
         index: &Index,
         rows: &[Row],
         documents: &Documents,
+        missed: impl FnOnce(&CallGraph) -> Vec<Edge>,
         read: impl FnOnce(&CallGraph, &Objects) -> T,
     ) -> (CallGraph, T) {
         let libraries = Libraries::new(rows);
@@ -49,7 +50,8 @@ impl CallGraph {
         let (solution, contents) = solve::solve(index, &libraries, &method_names, documents, &programs);
         let mut found = edges::read(index, &libraries, &programs, &solution);
         rust::add_calls(index, &method_names, &mut found);
-        let graph = CallGraph::from_files(index, found, method_names.iter().map(|&name| name.to_owned()).collect());
+        let mut graph = CallGraph::from_files(index, found, method_names.iter().map(|&name| name.to_owned()).collect());
+        graph.add(missed(&graph));
         let result = read(&graph, &Objects { programs: &programs, contents });
         (graph, result)
     }

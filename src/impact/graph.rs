@@ -81,6 +81,8 @@ pub enum Reason {
     Calls,
     Uses,
     ThroughLibrary,
+    /// A recording has the call, or the test ran the function there.
+    Recorded,
     MayCall,
     Imports,
     /// Python or Rust itself calls the member, as for an operator.
@@ -100,6 +102,7 @@ impl Reason {
             Reason::Calls => "calls",
             Reason::Uses => "uses",
             Reason::ThroughLibrary => "has a library call",
+            Reason::Recorded => "was recorded to run",
             Reason::MayCall => "may call",
             Reason::Imports => "imports",
             Reason::Implies => "brings",
@@ -110,7 +113,7 @@ impl Reason {
         }
     }
 
-    /// Whether the code shows it, so that it is no mere precaution.
+    /// Whether the code or a run shows it, so that it is no mere precaution.
     pub fn is_derived(self) -> bool {
         self <= Reason::MayCall
     }

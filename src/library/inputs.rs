@@ -137,7 +137,8 @@ impl Inputs {
             cache.save(&keys);
         }
         let root_name = project.root.file_name().unwrap_or_default().to_string_lossy();
-        Codebase::new(Index::new(analyses, &project.settings, &self.folder_links, &root_name), &project.settings)
+        let index = Index::new(analyses, &project.settings, &self.folder_links, &root_name);
+        Codebase::new(index, &project.settings, &workspace.stored.recordings)
     }
 
     pub fn codebase(&self, workspace: &Workspace) -> &Codebase {

@@ -33,6 +33,18 @@ pub struct Workspace<'p> {
 
 impl<'p> Workspace<'p> {
     pub fn open(project: Project, out: Option<&Path>, uses_cache: bool, progress: &'p dyn Progress) -> Result<Self> {
+        let workspace = Workspace::with_damaged_recordings(project, out, uses_cache, progress)?;
+        workspace.stored.refuse_damaged_recordings()?;
+        Ok(workspace)
+    }
+
+    /// For a command that can replace or remove them.
+    pub fn with_damaged_recordings(
+        project: Project,
+        out: Option<&Path>,
+        uses_cache: bool,
+        progress: &'p dyn Progress,
+    ) -> Result<Self> {
         let lock = store::lock_folder(&project.root);
         let mut stored = StoredPages::locate(&project, out)?;
         let output = stored.shown.clone();
@@ -65,6 +77,7 @@ impl<'p> Workspace<'p> {
         stored.folder = folder.to_owned();
         stored.read()?;
         stored.note_git_states(project.git()?, &entries)?;
+        stored.refuse_damaged_recordings()?;
         let inventory = Inventory::of_entries(&project, project.git()?, entries);
         Ok(Workspace { renderer: Renderer::new(&project)?, project, inventory, stored, uses_cache, progress, lock })
     }

@@ -11,6 +11,7 @@ mod module_page;
 pub mod parts;
 mod phrases;
 mod prelude;
+mod recorded;
 mod sections;
 mod sharding_report;
 mod view;

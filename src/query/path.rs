@@ -19,6 +19,9 @@ pub struct Step {
     line: u32,
     /// Like the fields below, this is about the call of the next step.
     certain: bool,
+    /// Unless it is certain: the recordings in which the call happened.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    recorded: Vec<String>,
     through: Option<String>,
     when: Option<String>,
 }
@@ -93,6 +96,7 @@ pub fn shortest_path(
         line,
         certain: route.through.is_none(),
         through: route.through.as_ref().map(routes::through),
+        recorded: route.recordings.iter().map(|&name| name.to_owned()).collect(),
         when: non_empty(chain(routes::when(&conditions), route.choice.as_ref().and_then(routes::choice)).join(" and ")),
     };
     let path = steps.into_iter().map(|found| step(ChainStep::new(code, found))).collect();
@@ -117,15 +121,13 @@ impl fmt::Display for Chain {
             format!("{}  {}", located(&step.path, Some(step.line)), step.symbol.as_deref().unwrap_or("(module level)"))
         };
         for step in earlier {
-            let verb = if step.certain { "calls" } else { "may call" };
+            let verb = match &step.recorded[..] {
+                [] => if step.certain { "calls" } else { "may call" }.to_owned(),
+                names => format!("called, as recorded in {}", names.join(" and ")),
+            };
+            let through = step.through.as_ref().filter(|through| !through.starts_with(routes::RECORDED));
             let when = step.when.as_deref().map(|when| shortened(when, 300));
-            writeln!(
-                f,
-                "{}\n    {verb}{}{}",
-                head(step),
-                prefixed(", through ", step.through.as_ref()),
-                prefixed(", when ", when)
-            )?;
+            writeln!(f, "{}\n    {verb}{}{}", head(step), prefixed(", through ", through), prefixed(", when ", when))?;
         }
         write!(f, "{}", head(last))
     }

@@ -4,11 +4,14 @@ use crate::facts::{Branch, Choice, Conditions, Through};
 use crate::markdown::shortened;
 use crate::prelude::*;
 
+pub const RECORDED: &str = "a call recorded in";
+
 pub fn through(through: &Through) -> String {
     match through {
         Through::Override(base) => format!("override of {}", base.name),
         Through::Library(name) => name.clone(),
         Through::Wrapper(wrapper) => wrapper.name.to_owned(),
+        Through::Recording(name) => format!("{RECORDED} {name}"),
         Through::Parameter(name) => format!("parameter {name}"),
         Through::Value(code) => format!("value of {}", shortened(code, 60)),
     }

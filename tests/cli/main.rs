@@ -30,6 +30,7 @@ mod overviews;
 mod pages;
 mod profiles;
 mod reach;
+mod record;
 mod review;
 mod rust;
 mod sandbox;

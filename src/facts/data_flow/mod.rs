@@ -8,8 +8,10 @@ mod updates;
 pub use operations::Operation;
 
 use super::conditions::Conditions;
+use super::recorded;
 use crate::analyze::step_comment;
 use crate::facts::prelude::*;
+use crate::recording::Observed;
 use slice::Assignment;
 
 /// A module gets two flows, and one more for each of these numbers of expressions that it exceeds.
@@ -27,6 +29,8 @@ const MAIN_METHODS: [&str; 3] = ["__call__", "forward", "call"];
 pub struct DataFlow<'c> {
     pub function: SymbolName<'c>,
     pub steps: Vec<FlowStep<'c>>,
+    /// Those from which the shapes are.
+    pub recordings: Vec<&'c str>,
     /// Its operations keep more of their arguments.
     pub is_detailed: bool,
     /// Further steps lie before the first.
@@ -43,6 +47,11 @@ pub struct FlowStep<'c> {
     pub output: Output,
     /// The author's comment.
     pub label: Option<&'c str>,
+    /// What a recording saw of the output.
+    pub recorded: Option<Observed>,
+    /// The statements that gave the output its value, those that only annotate it included.
+    #[serde(skip)]
+    statements: Vec<Span>,
 }
 
 #[derive(Clone, PartialEq, Serialize)]
@@ -91,7 +100,8 @@ pub(super) fn data_flows<'c>(cx: &Context<'c>) -> Vec<DataFlow<'c>> {
             + u32::from(is_called_from_outside)
             + u32::from(has_result);
         let has_inputs = index[function].receiver == Receiver::None || !index[function].explicit_params().is_empty();
-        Reverse((is_offered, has_inputs, weight))
+        let has_shapes = cx.code.recorded.runs_of(function).iter().any(|run| !run.record.variables.is_empty());
+        Reverse((is_offered, has_inputs, has_shapes, weight))
     };
     let constructors = cx.module.language.conventions().constructors;
     // Where hardly anything is documented, the flows are all the explanation that there is.
@@ -133,13 +143,17 @@ fn returned_function(cx: &Context, function: SymbolRef) -> Option<SymbolRef> {
 
 fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef, most: usize, is_detailed: bool) -> Option<DataFlow<'c>> {
     let (assignments, is_cut) = slice::of_result(cx, function.id, most, is_detailed);
-    let readers = assignments.iter().flat_map(|it| it.reads.iter().unique()).counts();
+    let readers = assignments.iter().flat_map(|it| &it.reads).counts();
     let is_read_once = assignments.iter().map(|it| readers.get(&it.value) == Some(&1)).collect_vec();
     let (mut steps, mut said_up_to) = (Vec::<FlowStep>::new(), cx.index[function].header.end);
     let mut previous: Option<(usize, BlockId)> = None;
     for (position, Assignment { value, span, output, chain, .. }) in assignments.into_iter().enumerate() {
-        let block = cx.module[value].block;
+        let (block, statement) = (cx.module[value].block, cx.module.statement_of(value).map(|it| it.span));
         if chain.operations.is_empty() && output == Output::Variables(chain.source.clone().unwrap_or_default()) {
+            let annotated = steps
+                .last_mut()
+                .filter(|last| last.output == output && previous.is_some_and(|(_, other)| other == block));
+            annotated.into_iter().for_each(|last| last.statements.extend(statement));
             previous = previous.map(|(at, block)| (if is_read_once[position] { at } else { position }, block));
             continue;
         }
@@ -149,14 +163,26 @@ fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef, most: usize, is_detailed
         let source = chain.source.clone().map(Output::Variables);
         // The comment on a bare `return x` names no step.
         let label = label.filter(|_| output != Output::Result || !chain.operations.is_empty());
-        match steps.last_mut().filter(|last| follows && label.is_none() && Some(&last.output) == source.as_ref()) {
+        let has_shape = |step: &FlowStep| recorded::of_step(cx, function, &step.output, &step.statements).is_some();
+        let is_bare_result = output == Output::Result && chain.operations.is_empty();
+        match steps.last_mut().filter(|last| {
+            follows && label.is_none() && (is_bare_result || !has_shape(last)) && Some(&last.output) == source.as_ref()
+        }) {
             Some(last) => {
                 last.operations.extend(chain.operations);
-                last.output = output;
+                (last.output, last.statements) = (output, Vec::from_iter(statement));
             }
             None => {
                 let around = around(cx.module, block, steps.last());
-                steps.push(FlowStep { around, source: chain.source, operations: chain.operations, output, label });
+                steps.push(FlowStep {
+                    around,
+                    source: chain.source,
+                    operations: chain.operations,
+                    output,
+                    label,
+                    recorded: None,
+                    statements: Vec::from_iter(statement),
+                });
             }
         }
     }
@@ -164,10 +190,28 @@ fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef, most: usize, is_detailed
     let is_told =
         |step: &FlowStep| step.output == Output::Result && step.operations.is_empty() && !step.around.is_empty();
     while steps.pop_if(|step| is_told(step)).is_some() {}
+    let runs = cx.code.recorded.runs_of(function);
+    let has_one_result = cx.module.returns(function.id).count() == 1
+        && steps.iter().filter(|it| it.output == Output::Result).count() == 1;
+    for step in &mut steps {
+        step.recorded = match step.output {
+            Output::Result if has_one_result => {
+                Observed::merged(runs.iter().filter_map(|run| run.record.result.as_ref()))
+            }
+            _ => recorded::of_step(cx, function, &step.output, &step.statements),
+        };
+    }
     let operations: usize = steps.iter().map(|step| step.operations.len()).sum();
     let has_arguments = steps.iter().flat_map(|step| &step.operations).any(|it| !it.with.is_empty());
-    ((operations.max(steps.len()) >= FEWEST_OPERATIONS && operations > 1) || (is_detailed && has_arguments))
-        .then(|| DataFlow { function: cx.name(function), steps, is_detailed, is_cut })
+    ((operations.max(steps.len()) >= FEWEST_OPERATIONS && operations > 1) || (is_detailed && has_arguments)).then(
+        || DataFlow {
+            recordings: runs.iter().map(|run| &*run.recording).collect(),
+            function: cx.name(function),
+            steps,
+            is_detailed,
+            is_cut,
+        },
+    )
 }
 
 fn around(module: &Module, block: BlockId, previous: Option<&FlowStep>) -> Vec<Around> {

@@ -66,7 +66,7 @@ pub fn of_result<'c>(
                     |it: ExprId| chains.carries(it) || update_of(module, it).is_some_and(|it| it.ends_with('='));
                 let in_place =
                     module.as_variable(name).and_then(|variable| filled.get(&variable)).into_iter().flatten();
-                for earlier in bound.chain(in_place.copied().filter(|&it| it < name && is_step(it))) {
+                for earlier in bound.chain(in_place.copied().filter(|&it| it < name && is_step(it))).unique() {
                     reads.push(earlier);
                     pending.extend((distance + aside <= FARTHEST).then_some((Reverse(distance + aside), earlier)));
                 }

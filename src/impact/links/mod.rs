@@ -45,7 +45,12 @@ pub fn graph_of(code @ Codebase { index, .. }: &Codebase) -> Graph {
         finder.links.extend(mentions.links_from(file));
         finder.links
     };
-    Graph::new(index.files.ids().collect_vec().into_par_iter().flat_map_iter(of_file).collect())
+    let mut links: Vec<Link> = index.files.ids().collect_vec().into_par_iter().flat_map_iter(of_file).collect();
+    // An edit outdates a function's record, and the tests that ran it before still matter most.
+    for &(file, function) in &code.recorded.tests_ever {
+        links.push(Link { from: Node::Tests(file), to: Node::Symbol(function), reason: Reason::Recorded, line: None });
+    }
+    Graph::new(links)
 }
 
 impl Finder<'_> {
@@ -64,6 +69,7 @@ impl Finder<'_> {
             let reason = match edge.through {
                 None => Reason::Calls,
                 Some(Through::Library(_)) => Reason::ThroughLibrary,
+                Some(Through::Recording(_)) => Reason::Recorded,
                 Some(_) => Reason::MayCall,
             };
             let (runner, holder) = (self.runner(edge.expr), Node::holding(index, file, edge.expr));

@@ -15,6 +15,7 @@ use crate::library::{Condition, Inputs, Policy, Stored, Workspace};
 use crate::markdown::visible_text;
 use crate::model::Problem;
 use crate::prelude::*;
+use crate::recording;
 use crate::settings;
 
 pub struct Stale {
@@ -195,12 +196,14 @@ impl Staleness {
     }
 }
 
-/// The measurement files that exist now or existed at `commit`.
+/// The files of measurements and recordings that exist now or existed at `commit`.
 fn measurement_files(workspace: &Workspace, commit: &str) -> Result<Vec<String>> {
-    let folder = workspace.stored.path_of(measurement::FOLDER);
+    let folders = [measurement::FOLDER, recording::FOLDER].map(|folder| workspace.stored.path_of(folder));
     let earlier = workspace.project.git()?.files_at(commit)?.into_iter().map(|entry| entry.path);
     let present = workspace.stored.measurements.iter().map(|run| workspace.stored.path_of(&run.file_name()));
-    Ok(earlier.filter(|path| paths::parent(path) == folder).chain(present).collect())
+    let recorded = workspace.stored.recordings.iter().map(|it| workspace.stored.path_of(&recording::file_of(&it.name)));
+    Ok(chain!(earlier.filter(|path| folders.iter().any(|folder| paths::parent(path) == folder)), present, recorded)
+        .collect())
 }
 
 /// Compares a stored page with `fresh`. `is_complete` is false in a partial clone that lacks some sources.

@@ -6,8 +6,10 @@ use crate::jax::hlo::measurement::{self, Measurement};
 use crate::library::notes::compose::{Fresh, compose};
 use crate::library::notes::note::{NOTE_OPENING, Note};
 use crate::library::{Condition, Stored};
+use crate::model::Diagnostic;
 use crate::model::Problem;
 use crate::prelude::*;
+use crate::recording::{self, Recording};
 use crate::source::{Project, listing_fault};
 use crate::store;
 use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
@@ -32,6 +34,9 @@ pub struct StoredPages {
     pub pages: BTreeMap<String, Stored>,
     /// Sorted by file name.
     pub measurements: Vec<Measurement>,
+    /// Sorted by name.
+    pub recordings: Vec<Recording>,
+    pub damaged_recordings: Vec<Diagnostic>,
     /// Symbolic links whose names are not page names.
     pub links: Vec<String>,
     /// Temporary files that a killed run left.
@@ -81,6 +86,8 @@ impl StoredPages {
             } else if is_measurement(&name) && entry.file_type().is_file() {
                 let bytes = std::fs::read(entry.path()).map_err(|error| store::read_fault(&error));
                 self.add_measurement(&name, bytes)?;
+            } else if recording::name_of(&name).is_some() && entry.file_type().is_file() {
+                self.add_recording(&name, std::fs::read(entry.path()).map_err(|error| store::read_fault(&error)));
             }
         }
         let read = |page: String| Stored::read(&self.folder.join(&page)).map(|stored| (page, stored));
@@ -105,6 +112,8 @@ impl StoredPages {
             } else if is_measurement(name) {
                 let bytes = repo.read_blob(&stages[0].blob);
                 self.add_measurement(name, bytes.ok_or_else(|| NOT_CHECKED_OUT.to_owned()))?;
+            } else if recording::name_of(name).is_some() {
+                self.add_recording(name, repo.read_blob(&stages[0].blob).ok_or_else(|| NOT_CHECKED_OUT.to_owned()));
             } else {
                 self.are_orphaned_notes_sparse |= name == ORPHANED_NOTES;
             }
@@ -120,6 +129,30 @@ impl StoredPages {
         }
         self.measurements.sort_by_key(Measurement::file_name);
         Ok(())
+    }
+
+    fn add_recording(&mut self, file: &str, bytes: Result<Vec<u8>, String>) {
+        let name = recording::name_of(file).unwrap_or(file);
+        match bytes.map_err(Problem::whole_file).and_then(|bytes| Recording::parse(name, &bytes)) {
+            Ok(recording) => self.recordings.push(recording),
+            Err(problem) => self.damaged_recordings.push(problem.in_file(&self.path_of(file))),
+        }
+        self.recordings.sort_by(|a, b| a.name.cmp(&b.name));
+    }
+
+    /// Continuing would drop their figures from the pages.
+    pub fn refuse_damaged_recordings(&self) -> Result<()> {
+        self.damaged_recordings.first().map_or(Ok(()), |fault| Err(anyhow!("{fault}")))
+    }
+
+    /// Returns whether it was there.
+    pub fn remove_recording(&self, file: &str) -> Result<bool, Problem> {
+        match std::fs::remove_file(self.place_of(file)?) {
+            Err(error) if store::is_absent(&error) => return Ok(false),
+            removed => removed.map_err(writing_fault)?,
+        }
+        store::remove_empty_folders(&self.folder, Path::new(file));
+        Ok(true)
     }
 
     pub fn page_set(&self) -> PageSet {

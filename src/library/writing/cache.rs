@@ -33,7 +33,8 @@ pub fn print_changed<'p, T: Send>(
     let (Workspace { stored, renderer, progress, project, .. }, file) = (workspace, workspace.cache_file("pages"));
     let mut records: BTreeMap<String, Record> = cache::load(file.as_deref()).unwrap_or_default();
     let places = [&stored.home, &project.root].map(|path| path.to_string_lossy());
-    let shared = digest_of(&(inputs.digest, renderer.templates_hash, &stored.measurements, pages, places));
+    let shared =
+        digest_of(&(inputs.digest, renderer.templates_hash, &stored.measurements, &stored.recordings, pages, places));
     let is_on_disk = |page: &String, record: &Record| match stored.pages.get(page) {
         Some(Stored::Text(text)) if digest_of(text) == record.bytes => true,
         Some(other) => {

@@ -37,11 +37,13 @@ pub fn callers<'c>(page: &Page, symbol: &SymbolFacts<'c>) -> (Vec<String>, FxHas
     let (mut by_base, mut by_caller) = (Vec::new(), Vec::new());
     for call in possible.filter(|call| !named.contains(&call.place.owner_key())) {
         match call.route.through {
-            Some(Through::Override(base)) => by_base.push((base, &call.place)),
+            Some(Through::Override(base)) if call.route.recordings.is_empty() => by_base.push((base, &call.place)),
             _ => by_caller.push((call.place.owner_key(), call)),
         }
     }
     let by_caller = grouped(by_caller);
+    let (recorded, unconfirmed): (Vec<_>, Vec<_>) =
+        by_caller.values().partition(|calls| !calls[0].route.recordings.is_empty());
     named.extend(by_caller.keys().copied());
     let caller = |calls: &Vec<&Caller>| {
         let is_one_choice = calls.iter().map(|call| &call.route.choice).all_equal();
@@ -62,7 +64,10 @@ pub fn callers<'c>(page: &Page, symbol: &SymbolFacts<'c>) -> (Vec<String>, FxHas
     let by_base = grouped(by_base).into_iter().filter(|_| is_told);
     let points = chain!(
         labelled_users(&format!("{} by", capitalised(verb)), certain, MOST_SHOWN).map(|it| page.without_own_links(it)),
-        by_route(&format!("Possibly {verb} by"), by_caller.values().map(caller)).map(|it| page.without_own_links(it)),
+        by_route(&format!("Recorded as {verb} by"), recorded.into_iter().map(caller))
+            .map(|it| page.without_own_links(it)),
+        by_route(&format!("Possibly {verb} by"), unconfirmed.into_iter().map(caller))
+            .map(|it| page.without_own_links(it)),
         by_base.map(overrides),
     );
     (points.collect(), named)
@@ -97,9 +102,13 @@ pub fn callees(page: &Page, function: &FunctionFacts) -> Option<String> {
     )
 }
 
-pub fn possible_callees(page: &Page, callees: &[(SymbolName, Route)]) -> Option<String> {
-    by_route("May call", callees.iter().map(|(callee, way)| (route(page, way, true), page.link.symbol(*callee))))
-        .map(|point| page.without_own_links(point))
+pub fn possible_callees(page: &Page, callees: &[(SymbolName, Route)]) -> Vec<String> {
+    let point = |(label, is_recorded): (&str, bool)| {
+        let chosen = callees.iter().filter(|(_, way)| way.recordings.is_empty() != is_recorded);
+        by_route(label, chosen.map(|(callee, way)| (route(page, way, true), page.link.symbol(*callee))))
+    };
+    let points = [("Recorded to call", true), ("May call", false)].into_iter().filter_map(point);
+    points.map(|point| page.without_own_links(point)).collect()
 }
 
 /// A list of links, each with its route. A route stands once, after the last of the links that share it.
@@ -112,14 +121,23 @@ fn by_route(label: &str, links: impl Iterator<Item = (String, String)>) -> Optio
     labelled_users(label, items, 1)
 }
 
-fn route(page: &Page, Route { through, choice }: &Route, shows_choice: bool) -> String {
+fn route(page: &Page, Route { through, choice, recordings }: &Route, shows_choice: bool) -> String {
+    let recordings = non_empty(listed(codes(recordings)));
+    if let Some(Through::Recording(_)) = through {
+        return format!("missed by reading{}", prefixed(", seen in ", recordings));
+    }
     let through = through.as_ref().map(|through| match through {
         Through::Override(symbol) | Through::Wrapper(symbol) => page.repeated(page.link.symbol(*symbol)),
-        Through::Library(name) | Through::Value(name) => short_code(name, 50),
+        Through::Library(name) | Through::Value(name) | Through::Recording(name) => short_code(name, 50),
         Through::Parameter(name) => format!("parameter {}", code(name)),
     });
     let choice = choice.as_ref().filter(|_| shows_choice).map(|choice| condition(page, choice));
-    format!("through {}{}", through.unwrap_or_default(), prefixed(", ", choice))
+    format!(
+        "through {}{}{}",
+        through.unwrap_or_default(),
+        prefixed(", ", choice),
+        prefixed(", confirmed by ", recordings)
+    )
 }
 
 fn condition(page: &Page, choice: &Choice) -> String {

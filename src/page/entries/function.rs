@@ -5,6 +5,7 @@ use super::{calls, parameters, routes, users};
 use crate::knowledge::effects::Effect;
 use crate::model::{DocEntry, is_within};
 use crate::page::prelude::*;
+use crate::page::recorded;
 
 const MOST_RAISES_SHOWN: usize = 6;
 const MOST_RETURNS_SHOWN: usize = 4;
@@ -44,6 +45,7 @@ pub fn view(page: &Page, function: &FunctionFacts) -> View {
         definitions().filter_map(|definition| docs::deprecation(page, definition)),
         documented("Returns", &doc.returns, links),
         returns(page, function),
+        recorded::points(&function.runs, symbol.declaration.annotation.as_ref().map(|it| &*it.one_line)),
         documented("Yields", &doc.yields, links),
         raises(page, &definitions().flat_map(|definition| &definition.raises).collect_vec()),
         section("Documented to raise", &doc.raises, links),
@@ -58,7 +60,7 @@ pub fn view(page: &Page, function: &FunctionFacts) -> View {
             function.built.iter().filter(|it| !is_within(symbol.name.name, it.name)).map(|&it| link.symbol(it)),
             6
         ),
-        calls::possible_callees(page, &function.possible_callees).filter(|_| shows_calls),
+        calls::possible_callees(page, &function.possible_callees).into_iter().filter(|_| shows_calls),
         users::points(page, symbol),
         function.absent_parameters.iter().map(mismatch),
         section("Attributes", &doc.attributes, links),

@@ -2,6 +2,7 @@
 
 use super::docs::entry_cells;
 use crate::page::prelude::*;
+use crate::page::recorded::{beyond_annotation, recorded_in};
 
 const MOST_ARGUMENTS: usize = 4;
 
@@ -17,13 +18,20 @@ pub fn table(page: &Page, function: &FunctionFacts, links: &Links) -> Option<Tab
         let is_new = |text: &&String| annotation.is_none_or(|written| written != text.trim_end_matches(", optional"));
         let types = entries.iter().filter_map(|entry| entry.type_text.as_ref()).filter(is_new);
         let types = types.map(|text| cell_blocks(text, links)).join("<br>");
-        (!meaning.is_empty() || !types.is_empty()).then(|| [code(&parameter.starred_name()), types, meaning])
+        let seen = function.runs.parameters.iter().find(|(name, _)| **name == parameter.name).map(|(_, value)| value);
+        let seen = seen.and_then(|value| beyond_annotation(value, annotation.map(String::as_str))).unwrap_or_default();
+        [&meaning, &types, &seen]
+            .iter()
+            .any(|cell| !cell.is_empty())
+            .then(|| [code(&parameter.starred_name()), types, seen, meaning])
     };
     let others =
         documented.iter().filter(|entry| parameters.iter().all(|parameter| parameter.name != entry.bare_name()));
-    let others = others.map(|entry| entry_cells(entry, links));
+    let others = others
+        .map(|entry| entry_cells(entry, links))
+        .map(|[name, types, meaning]| [name, types, String::new(), meaning]);
     let rows = parameters.iter().zip(&function.parameters).filter_map(row).chain(others);
-    Table::new(["Parameter", "Type", "Meaning"], rows, usize::MAX)
+    Table::new(["Parameter", "Type", &recorded_in(&function.runs.recordings), "Meaning"], rows, usize::MAX)
 }
 
 /// For a parameter that nothing describes: what callers pass.

@@ -1,12 +1,16 @@
 //! A data flow as lines of text, indented under the branches and loops that they are in.
 
 use crate::page::prelude::*;
+use crate::page::recorded::step_shape;
 
 const LONGEST_PART: usize = 80;
 const MOST_OTHER_INPUTS: usize = 2;
 
 pub fn draw(flow: &DataFlow) -> String {
-    let mut lines = vec![flow.function.name.to_owned()];
+    let shape = |step: &FlowStep| step_shape(step.recorded.as_ref()?);
+    let has_shapes = flow.steps.iter().any(|step| shape(step).is_some());
+    let origin = optional(has_shapes, format!("  (shapes recorded in {})", flow.recordings.join(" and ")));
+    let mut lines = vec![format!("{}{origin}", flow.function.name)];
     lines.extend(flow.is_cut.then(|| "  …".to_owned()));
     let mut open: &[Around] = &[];
     for step in &flow.steps {
@@ -18,7 +22,15 @@ pub fn draw(flow: &DataFlow) -> String {
             lines.extend(header.filter(|_| depth >= shared).map(|header| format!("{margin}{header}:")));
             margin += &optional(!is_next_test, "  ");
         }
-        let label = prefixed("  # ", step.label.map(|label| shortened(label, 64)));
+        // Of several variables, the shape is that of the first.
+        let first = if let Output::Variables(names) = &step.output {
+            names.split_once(',').map(|(first, _)| first)
+        } else {
+            None
+        };
+        let shape = shape(step)
+            .map(|shape| format!("  ⟨{}{shape}⟩", first.map(|name| format!("{name}: ")).unwrap_or_default()));
+        let label = shape.unwrap_or_default() + &prefixed("  # ", step.label.map(|label| shortened(label, 64)));
         lines.push(format!("{margin}{}{label}", chain_text(step, 1 + usize::from(flow.is_detailed))));
         open = &step.around;
     }

@@ -8,6 +8,7 @@ use crate::page::prelude::*;
 #[derive(Serialize)]
 pub struct View {
     measured: Option<Table>,
+    recorded: Option<Table>,
     heaviest: Option<Table>,
     stated_costs: Option<List>,
     memory: Option<List>,
@@ -30,6 +31,7 @@ pub fn view(page: &Page) -> View {
     let titles = ["Function", "Deepest loops"];
     View {
         measured: measured(page),
+        recorded: crate::page::recorded::times(page),
         heaviest: Table::new(titles, facts.heaviest.iter().map(size), usize::MAX),
         stated_costs: List::new(facts.stated_costs.iter().map(stated), 4),
         memory: List::new(memory(page, facts), 6),

@@ -1,6 +1,8 @@
 //! Section 8: the tests that reach the module, how to run them, and what is known to be unfinished.
 
+use crate::model::is_within;
 use crate::page::prelude::*;
+use crate::page::recorded;
 
 const MOST_FILES: usize = 5;
 #[derive(Serialize)]
@@ -10,6 +12,10 @@ pub struct View {
     more_files: Option<String>,
     indirect: Option<String>,
     untested: Option<String>,
+    /// Names the recordings, if `ran` or `not_run` is there.
+    recorded_in: Option<String>,
+    ran: Option<Table>,
+    not_run: Option<String>,
     /// Fenced.
     commands: Option<String>,
     example: Option<Example>,
@@ -18,7 +24,8 @@ pub struct View {
 }
 
 pub fn view(page: &Page) -> View {
-    let (facts, link) = (&page.facts.testing, &page.link);
+    let (facts, runs, link) = (&page.facts.testing, &page.facts.runs, &page.link);
+    let has_run = |symbol: &&SymbolName| runs.tested.iter().any(|it| is_within(it.function.name, symbol.name));
     let indirect = facts
         .indirect
         .iter()
@@ -39,7 +46,12 @@ pub fn view(page: &Page) -> View {
             .filter(|_| page.is_brief()),
         test_files,
         indirect: non_empty(first_few(indirect, 3)).map(|files| files + "."),
-        untested: sentence_list(codes(facts.untested.iter().map(|symbol| symbol.name)), 6).map(|it| page.compact(it)),
+        untested: sentence_list(codes(facts.untested.iter().filter(|it| !has_run(it)).map(|symbol| symbol.name)), 6)
+            .map(|it| page.compact(it)),
+        recorded_in: (!runs.tested.is_empty() || !runs.untested.is_empty())
+            .then(|| recorded::recorded_in(&runs.test_recordings)),
+        ran: recorded::tests(page),
+        not_run: sentence_list(codes(runs.untested.iter().map(|function| function.name)), 12),
         commands: non_empty(commands).map(|lines| fenced("sh", &lines)),
         example: facts
             .example
