@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import sys
+from _thread import get_ident
 from os import environ
 from os.path import basename, realpath
 from time import perf_counter_ns as clock
 
-from _libdoc_log import Log, as_json
-from _libdoc_shapes import describe, module_of, name_of, note_constraint, stored
+from _libdoc_log import Log, as_json, quoted
+from _libdoc_shapes import describe, module_of, name_of, note_constraint, stored, uses_arrays
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ class Function:
         # Reading its variables would change the dictionary that it works with.
         self.reads_locals = not {"locals", "vars", "exec", "eval"}.isdisjoint(code.co_names)
         self.calls = self.timed = self.nanoseconds = self.tracing = self.running = self.lines = 0
+        # By thread, its outermost call that is being timed.
+        self.outermost: dict[int, Call] = {}
         self.test: str | None = None
         self.said: set[str] = set()
         self.callers: set[tuple[int, int]] = set()
@@ -44,7 +47,8 @@ class Function:
 class Call:
     def __init__(self, is_described: bool, is_tracing: bool) -> None:
         self.is_described, self.is_tracing = is_described, is_tracing
-        self.start = self.line = 0
+        self.start = self.line = self.number = 0
+        self.is_recursive = False
         self.identities: dict[str, int] = {}
 
 
@@ -109,7 +113,7 @@ class Recorder:
         if is_first_in_test:
             function.test = self.test
             if self.test:
-                self.log.add("test", f"[{function.key},{as_json(self.test)}]")
+                self.log.add("test", f"[{function.key},{quoted(self.test)}]")
         has_new_caller = self.note_caller(function, frame)
         if function.calls <= TIMED_CALLS:
             call = Call(function.calls <= DESCRIBED_CALLS or has_new_caller, "jax" in sys.modules and is_tracing(frame))
@@ -117,6 +121,10 @@ class Recorder:
                 self.note_arguments(function, frame, call)
             self.running[id(frame)] = call
             function.running += 1
+            call.number = function.calls
+            if not function.is_suspended:
+                outermost = function.outermost.setdefault(get_ident(), call)
+                outermost.is_recursive = outermost is not call
             call.start = began - self.spent
         self.spent += clock() - began
 
@@ -134,7 +142,9 @@ class Recorder:
             return False
         caller = frame.f_back
         while caller and not self.path_of(caller.f_code):
-            caller = None if function.is_suspended else caller.f_back
+            # The frames above a worker's start are those of the process that forked it.
+            is_start = caller.f_code.co_name == "_bootstrap" and "multiprocessing" in caller.f_code.co_filename
+            caller = None if function.is_suspended or is_start else caller.f_back
         if not caller or (site := (id(caller.f_code), caller.f_lasti)) in function.callers:
             return False
         function.callers.add(site)
@@ -168,12 +178,13 @@ class Recorder:
                 self.note_variables(function, frame, 0)
         del self.running[id(frame)]
         function.running -= 1
-        if not function.is_suspended:
-            function.timed += 1
-            # The time of a recursive call is within that of the outermost.
-            if not function.running:
-                function.nanoseconds += elapsed * (not call.is_tracing)
-                function.tracing += elapsed * call.is_tracing
+        # The time of a recursive call is within that of the outermost.
+        if function.outermost.get(get_ident()) is call:
+            del function.outermost[get_ident()]
+            covered = function.calls - call.number + 1 if call.is_recursive else 1
+            function.timed = min(function.timed + covered, function.calls)
+            function.nanoseconds += elapsed * (not call.is_tracing)
+            function.tracing += elapsed * call.is_tracing
         if not function.calls & (function.calls - 1) and not self.log.is_buffered:
             self.note_counts(function)
 
@@ -234,7 +245,4 @@ class Recorder:
         self.running.clear()
         for function in self.functions.values():
             function.calls = function.timed = function.nanoseconds = function.tracing = function.running = 0
-
-
-def uses_arrays() -> bool:
-    return "numpy" in sys.modules or "torch" in sys.modules
+            function.outermost.clear()

@@ -15,9 +15,9 @@ from _libdoc_calls import (
     TIMED_CALLS,
     Function,
     Recorder,
-    uses_arrays,
 )
 from _libdoc_log import as_json
+from _libdoc_shapes import uses_arrays
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +29,13 @@ if TYPE_CHECKING:
 # other follows single functions, and can be switched on again for them without restarting anyone else's events.
 FINDER, FOLLOWER = 3, 4
 RETURN_VALUE = 83
+CALLED_BY_RECORDER = (
+    "_libdoc_",
+    "posixpath",
+    "ntpath",
+    "<frozen os>",
+    *(f"{os.sep}{it}{os.sep}" for it in ("jax", "numpy", "torch")),
+)
 
 
 class Events:
@@ -42,19 +49,22 @@ class Events:
 
     def fail(self, error: Exception) -> None:
         """Ends the recording for a fault of the recorder's own. Call it while handling `error`."""
-        last = error.__traceback__
-        while last and last.tb_next:
-            last = last.tb_next
-        code = last.tb_frame.f_code if last else None
+        codes, entry = [], error.__traceback__
+        while entry:
+            codes.append(entry.tb_frame.f_code)
+            entry = entry.tb_next
         if isinstance(error, RecursionError):
             return
-        if code and self.recorder.path_of(code):
-            # A signal handler of the program raised it while the recorder was running.
+        if not all(any(word in code.co_filename for word in CALLED_BY_RECORDER) for code in codes):
+            # A signal handler raised it while the recorder was running, so it is the program's.
             raise error
+        self.give_up(f"{type(error).__name__} in {codes[-1].co_name}")
+
+    def give_up(self, reason: str) -> None:
         self.has_failed = True
         self.stop()
         try:
-            self.recorder.log.add("fault", as_json(f"{type(error).__name__} in {code.co_name if code else 'it'}"))
+            self.recorder.log.add("fault", as_json(reason))
             self.recorder.save()
         except OSError:
             os.write(2, b"warning: libdoc's recording ends here, since its log cannot be written\n")
@@ -119,12 +129,12 @@ class Monitoring(Events):
 
     def found(self, code: CodeType, _offset: int) -> object:
         try:
-            # Another tool may restart all events, and so bring the same code here again.
-            if id(code) in self.recorder.functions:
-                pass
-            elif function := self.recorder.function_of(code):
-                self.recorder.started(function, _getframe(1))
-                self.follow(function)
+            if function := self.recorder.function_of(code):
+                # The same code gets here again from another thread, or when another tool restarts all events. The
+                # follower may then have seen this call already.
+                if function.calls < TIMED_CALLS and id(_getframe(1)) not in self.recorder.running:
+                    self.recorder.started(function, _getframe(1))
+                    self.follow(function)
             elif hook := self.recorder.hook_for(code):
                 self.hooks[id(code)] = (code, hook)
                 self.api.set_local_events(FOLLOWER, code, self.events.PY_RETURN)
@@ -135,6 +145,9 @@ class Monitoring(Events):
     def started(self, code: CodeType, _offset: int) -> None:
         try:
             function = self.recorder.functions[id(code)]
+            if TIMED_CALLS < function.calls < COUNTED_CALLS - 1 and function.test == self.recorder.test:
+                function.calls += 1
+                return
             self.recorder.started(function, _getframe(1))
             if not DESCRIBED_CALLS + 1 < function.calls < COUNTED_CALLS or function.calls == TIMED_CALLS + 1:
                 self.follow(function)
@@ -174,8 +187,21 @@ class Profiling(Events):
 
         super().__init__(recorder)
         self.is_stopped = False
-        threading.setprofile(self.event)
-        sys.setprofile(self.event)
+        self.callback = self.event_then_refresh if sys.version_info < (3, 11) else self.event
+        threading.setprofile(self.callback)
+        sys.setprofile(self.callback)
+
+    def finish(self) -> None:
+        if sys.getprofile() is not self.callback and not self.has_failed:
+            self.give_up("Python dropped its profile function, after a RecursionError or for another profiler")
+        super().finish()
+
+    def event_then_refresh(self, frame: FrameType, kind: str, result: object) -> None:
+        self.event(frame, kind, result)
+        if frame.f_code.co_freevars or frame.f_code.co_cellvars:
+            # Python 3.10 now writes its copy of the variables back, over whatever another thread assigned meanwhile.
+            # Reading the copy renews it, and no thread can run between that and the return.
+            frame.f_locals  # noqa: B018
 
     def stop(self) -> None:
         self.is_stopped = True

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 # `json` itself is not imported, since the program may have a module of that name.
-from _json import encode_basestring_ascii
+from _json import encode_basestring_ascii as quoted
 from os import O_APPEND, O_CREAT, O_WRONLY, close, getpid, sep, write
 from os import open as open_file
 from time import time_ns
@@ -11,7 +11,7 @@ from time import time_ns
 
 def as_json(value: object) -> str:
     if isinstance(value, str):
-        return encode_basestring_ascii(value)
+        return quoted(value)
     if isinstance(value, list | tuple):
         return f"[{','.join(map(as_json, value))}]"
     return "null" if value is None else str(value).lower()

@@ -29,6 +29,10 @@ STORAGE_DESCRIPTORS = {id(type(type.__dict__[name])) for name in ("__dict__", "_
 constraints: dict[int, tuple[ref[Any], str]] = {}
 
 
+def uses_arrays() -> bool:
+    return "numpy" in sys.modules or "torch" in sys.modules
+
+
 def package_of(kind: type) -> str:
     try:
         module = module_of(kind)
@@ -99,7 +103,7 @@ def torch_spec(tensor: object, rank: int) -> str | None:
 
 
 def as_array(value: Any) -> tuple[str, Any, str | None] | None:
-    """The dtype, the shape and the partition spec."""
+    """The dtype, the shape and the partition spec, which is `()` for an array of JAX that is known to be whole."""
     kind = type(value)
     if is_tracer(kind):
         aval = value.aval
@@ -109,12 +113,15 @@ def as_array(value: Any) -> tuple[str, Any, str | None] | None:
         spec = constraint[1] if constraint else jax_spec(getattr(aval, "sharding", None), len(aval.shape))
         return str(aval.dtype), aval.shape, spec
     if name_of(kind) in ("ArrayImpl", "PRNGKeyArray", "ShapeDtypeStruct") and package_of(kind) in ("jax", "jaxlib"):
-        return str(value.dtype), value.shape, jax_spec(value.sharding, len(value.shape))
+        return str(value.dtype), value.shape, jax_spec(value.sharding, len(value.shape)) or "()"
     for base in bases_of(kind):
         if name_of(base) == "ndarray" and package_of(base) == "numpy":
             return base.dtype.__get__(value).name, base.shape.__get__(value), None
         if name_of(base) in ("TensorBase", "_TensorBase") and package_of(base) == "torch":
-            # Otherwise a subclass or a mode would see these reads.
+            # `torch.jit.trace` would put the reads into its graph.
+            if sys.modules["torch._C"]._get_tracing_state():
+                return None
+            # Otherwise a subclass or a mode would see them.
             with sys.modules["torch._C"].DisableTorchFunction():
                 if base.is_nested.__get__(value):
                     return None
@@ -131,7 +138,7 @@ def parts_of(value: Any) -> list[tuple[str, Any]]:
         items = [*islice(dict.items(value), MOST_ITEMS)]
         return [(f"[{key}]" if type(key) is str and key.isidentifier() else "[*]", item) for key, item in items]
     if id(list) in bases:
-        return [("[*]", item) for item in list.__getitem__(value, slice(4))]
+        return [("[*]", item) for item in list.__getitem__(value, slice(MOST_ITEMS))]
     if id(tuple) in bases:
         names, values = class_attribute(kind, "_fields"), tuple.__getitem__(value, slice(MOST_ITEMS))
         if type(names) is tuple and all(type(name) is str for name in names):
@@ -147,16 +154,20 @@ def describe(value: object) -> list[Any]:
     """The name of the type, the arrays inside, and whether there may be more of them."""
     name = "None" if value is None else name_of(type(value))
     arrays: list[Any] = []
+    if id(type(value)) in SCALARS or not uses_arrays():
+        return [name, arrays, False]
     pending: list[tuple[list[str], object]] = [([], value)]
+    is_cut = False
     for _ in range(MOST_VISITS):
         if not pending or len(arrays) == MOST_ARRAYS:
             break
         steps, part = pending.pop()
-        if id(type(part)) in SCALARS:
-            continue
         if array := as_array(part):
             dtype, shape, spec = array
-            arrays.append([steps, dtype, [size if type(size) is int else None for size in shape], spec])
+            found = [steps, dtype, [size if type(size) is int else None for size in shape], spec]
+            arrays += [found] * (found not in arrays)
         elif len(steps) < DEEPEST:
-            pending.extend(([*steps, step], item) for step, item in reversed(parts_of(part)))
-    return [name, arrays, bool(arrays and pending)]
+            parts = parts_of(part)
+            is_cut |= len(parts) == MOST_ITEMS
+            pending.extend(([*steps, step], item) for step, item in reversed(parts) if id(type(item)) not in SCALARS)
+    return [name, arrays, bool(arrays and (pending or is_cut))]

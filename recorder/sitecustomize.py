@@ -1,5 +1,6 @@
 """Starts the recorder in each Python under `libdoc record`, and then steps aside for the real `sitecustomize`."""
 
+import builtins
 import os
 import sys
 
@@ -7,9 +8,14 @@ import sys
 def start() -> None:
     folder = os.path.dirname(__file__)
     try:
-        import _libdoc_events
-
-        _libdoc_events.start(folder)
+        # With a copy of the built-in names, the recorder is safe from a test that patches one.
+        for name in ("_libdoc_log", "_libdoc_shapes", "_libdoc_calls", "_libdoc_events"):
+            module = sys.modules[name] = type(sys)(name)
+            vars(module)["__builtins__"] = dict(vars(builtins))
+            path = os.path.join(folder, f"{name}.py")
+            with open(path, "rb") as source:
+                exec(compile(source.read(), path, "exec"), vars(module))
+        module.start(folder)
     except Exception as error:
         with open(os.path.join(folder, f"{os.getpid()}.log"), "a") as log:
             log.write(f'{{"fault": "it could not start ({type(error).__name__})"}}\n')

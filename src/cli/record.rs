@@ -74,14 +74,15 @@ fn record(mut workspace: Workspace, args: &Args, Context { console, .. }: &Conte
     workspace.unlock();
     let Workspace { project, stored, .. } = &workspace;
     let finished = run::run(&args.command, &project.working_dir, &project.root, python_sources(&code.index))?;
-    let logs::Outcome { recording, faults, has_ended } = logs::read(&code.index, &code.tests, &finished.logs);
+    let logs::Outcome { recording, faults, ended, cut_short } = logs::read(&code.index, &code.tests, &finished.logs);
     let (file, status) = (recording::file_of(&args.name), Status::Exit(finished.exit_code));
     let path = stored.path_of(&file);
     for fault in &faults {
         console.warning(format_args!("the recorder stopped early, and the command went on: {fault}"));
     }
     let functions = recording.functions.iter().filter(|it| it.counts.calls > 0).count();
-    let is_killed = !has_ended && finished.exit_code != 0;
+    // A pool ends its idle workers with a signal, so one process that was cut short is no sign by itself.
+    let is_killed = cut_short > 0 && (finished.exit_code > 128 || (ended == 0 && finished.exit_code != 0));
     let has_earlier = stored.folder.join(&file).exists();
     let obstacle = if finished.logs.is_empty() {
         Some(

@@ -2,7 +2,7 @@
 
 use crate::facts::recorded::{FunctionRuns, RecordedTests, RecordedTime};
 use crate::page::prelude::*;
-use crate::recording::{Array, Counts, Observed};
+use crate::recording::{Array, Counts, Observed, WHOLE};
 
 const MOST_ARRAYS: usize = 6;
 const MOST_TYPES: usize = 4;
@@ -15,7 +15,8 @@ pub fn recorded_in<S: AsRef<str>>(recordings: impl IntoIterator<Item = S>) -> St
 /// `mark` turns a piece of code into its form in the text.
 fn array_text(array: &Array, mark: fn(&str) -> String) -> String {
     let place = non_empty(array.at.clone()).map(|at| format!("{}: ", mark(&at))).unwrap_or_default();
-    let specs = non_empty(joined_with(array.specs.iter().map(|spec| mark(spec)), "or"));
+    let specs = non_empty(joined_with(array.specs.iter().filter(|spec| *spec != WHOLE).map(|spec| mark(spec)), "or"));
+    let specs = specs.map(|specs| specs + &optional(array.specs.contains(WHOLE), " or not at all"));
     place + &mark(&array.type_text()) + &prefixed(", sharded ", specs)
 }
 
@@ -65,6 +66,13 @@ fn duration(microseconds: u64) -> String {
         1000..1_000_000 => format!("{} ms", microseconds as f64 / 1e3),
         _ => format!("{} s", microseconds as f64 / 1e6),
     }
+}
+
+/// What the times mean.
+pub fn times_caption(page: &Page) -> String {
+    let is_traced = page.facts.runs.times.iter().any(|it| it.counts.tracing_microseconds > 0);
+    "Each time includes callees.".to_owned()
+        + &optional(is_traced, " Tracing time is spent while JAX builds a program, and not when that runs.")
 }
 
 pub fn times(page: &Page) -> Option<Table> {

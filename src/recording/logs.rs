@@ -35,8 +35,9 @@ enum Line {
 pub struct Outcome {
     pub recording: Recording,
     pub faults: BTreeSet<String>,
-    /// Some process that ran the repository's code came to a regular end.
-    pub has_ended: bool,
+    /// How many of the processes that ran the repository's code came to a regular end, and how many did not.
+    pub ended: usize,
+    pub cut_short: usize,
 }
 
 struct Reader<'i> {
@@ -56,13 +57,13 @@ pub fn read(index: &Index, tests: &Tests, logs: &[String]) -> Outcome {
         records: FxHashMap::default(),
         words: files.iter().flat_map(|&file| index.module(file).text.split(|c| !is_name_char(c))).collect(),
     };
-    let (mut faults, mut has_ended, mut ran) = (BTreeSet::new(), false, Vec::new());
+    let (mut faults, mut ended, mut cut_short, mut ran) = (BTreeSet::new(), 0, 0, Vec::new());
     for log in logs {
-        let (mut counts, mut has_run) = (FxHashMap::default(), false);
+        let (mut counts, mut has_run, mut has_ended) = (FxHashMap::default(), false, false);
         for line in log.lines().filter_map(|line| serde_json::from_str(line).ok()) {
             has_run |= !matches!(line, Line::Started(()) | Line::Ended(()));
             match line {
-                Line::Ended(()) => has_ended |= has_run,
+                Line::Ended(()) => has_ended = true,
                 Line::Fault(fault) => _ = faults.insert(fault),
                 Line::Test(code, test) => ran.extend(reader.function(&code).map(|function| (test, function))),
                 Line::Counts(code, calls, has_more, timed, running, tracing) => {
@@ -72,7 +73,11 @@ pub fn read(index: &Index, tests: &Tests, logs: &[String]) -> Outcome {
                 other => _ = reader.add(other),
             }
         }
-        counts.into_iter().for_each(|(code, counts)| _ = reader.add_counts(&code, counts));
+        *if has_ended { &mut ended } else { &mut cut_short } += usize::from(has_run);
+        for (code, counts) in counts {
+            reader
+                .add_counts(&code, Counts { has_more: counts.has_more || !has_ended || !faults.is_empty(), ..counts });
+        }
     }
     let ran = grouped(ran).into_iter().filter_map(|(id, functions)| Some((test_named(index, tests, &id)?, functions)));
     let ran: BTreeMap<_, _> = grouped(ran).into_iter().collect();
@@ -80,7 +85,7 @@ pub fn read(index: &Index, tests: &Tests, logs: &[String]) -> Outcome {
     for (function, positions) in grouped(positions.unique()) {
         reader.ran(function).tests = ranges(&positions);
     }
-    let idle = if ran.is_empty() { BTreeMap::new() } else { reader.idle() };
+    let idle = if ran.is_empty() || !faults.is_empty() || ended == 0 { BTreeMap::new() } else { reader.idle() };
     let mut functions = reader.records.into_values().collect_vec();
     functions.sort_by(|a, b| (&a.path, &a.name).cmp(&(&b.path, &b.name)));
     for Counts { microseconds, tracing_microseconds, .. } in functions.iter_mut().map(|it| &mut it.counts) {
@@ -88,7 +93,7 @@ pub fn read(index: &Index, tests: &Tests, logs: &[String]) -> Outcome {
     }
     let recording =
         Recording { format: FORMAT, name: String::new(), tests: ran.into_keys().collect(), functions, idle };
-    Outcome { recording, faults, has_ended }
+    Outcome { recording, faults, ended, cut_short }
 }
 
 /// More would only be noise in a diff.

@@ -3,6 +3,7 @@
 use crate::prelude::*;
 
 const MOST_ARRAYS: usize = 12;
+pub const WHOLE: &str = "()";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -23,7 +24,7 @@ pub struct Array {
     pub dtype: String,
     /// None for a dimension that varies.
     pub shape: Vec<Option<u64>>,
-    /// The partition specs that split it, where any was seen.
+    /// The partition specs that were seen. [`WHOLE`] splits nothing.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub specs: BTreeSet<String>,
 }

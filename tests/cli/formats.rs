@@ -77,3 +77,9 @@ fn format_2_opens_whole_with_its_flag_and_its_formatting() {
     assert_has(&updated(&project), &["A note to review.", "Together with net/run.py"]);
     assert_eq!(field_of_each(&project.sh("libdoc stale --format json").json()["notes_to_review"], "symbol"), ["step"]);
 }
+
+#[test]
+fn a_recording_opens_whole_and_still_matches_its_code() {
+    let project = stored("recording");
+    assert_has(&updated(&project), &["x | float64[2, 3]", "test_step.py (test_step)", "No recorded test ran idle."]);
+}

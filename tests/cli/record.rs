@@ -96,7 +96,7 @@ fn pages_path_and_a_clone_show_confirmed_and_missed_calls() {
         ],
     );
     assert_has(&project.sh("libdoc path main.py hidden").stdout, &["called, as recorded in run"]);
-    assert_eq!(project.sh("libdoc impact --symbol hidden --format json").json()["entry_points"][0], "main.py");
+    assert_eq!(project.sh("libdoc impact --symbol hidden --format json").json()["affected"][0]["symbol"], "work");
     project.commit();
     project.sh("git clone -q . ../clone && libdoc -C ../clone check");
     project.sh("libdoc record --remove run && libdoc update");
@@ -273,4 +273,68 @@ fn a_damaged_recording_is_named_and_can_be_replaced_or_removed() {
     project.run("libdoc record --list").exits(1);
     project.sh("libdoc record --name run -- python3 main.py 0 </dev/null && libdoc update");
     assert_has(&project.run("libdoc record --remove next").exits(2).stderr, &["does not exist"]);
+}
+
+#[test]
+fn threads_signal_handlers_and_patched_built_ins_behave_as_without_the_recorder() {
+    for python in pythons() {
+        let project = Sandbox::repo(
+            r#"
+--- busy.py
+import json, signal, sys, threading, time
+from unittest import mock
+def step(): ...
+def nap():
+    time.sleep(0.05)
+def count():
+    total, lock = 0, threading.Lock()
+    def add():
+        nonlocal total
+        nap()
+        for _ in range(5000):
+            with lock:
+                total += 1
+    threads = [threading.Thread(target=add) for _ in range(4)]
+    [it.start() for it in threads], [it.join() for it in threads]
+    return total
+sys.setswitchinterval(1e-5)
+with mock.patch("builtins.id") as patched:
+    step()
+print(patched.call_count, count())
+signal.signal(signal.SIGALRM, lambda *_: json.loads(""))
+try:
+    signal.setitimer(signal.ITIMER_REAL, 0.002)
+    for _ in range(5_000_000):
+        step()
+except ValueError:
+    print("raised")
+"#,
+        );
+        let ran = project.sh(&format!("libdoc record --name run -- {python} busy.py"));
+        assert_eq!(ran.stdout, "0 20000\nraised\n", "{python}");
+        assert_eq!(function(&project, "nap")["counts"]["timed"], 4, "{python}");
+    }
+}
+
+#[test]
+fn a_forked_worker_has_no_caller_and_its_death_makes_counts_a_lower_bound() {
+    let project = Sandbox::repo(
+        r#"
+--- pool.py
+import multiprocessing, os, sys
+def step(): ...
+def work():
+    for _ in range(50):
+        step()
+    os.kill(os.getpid(), 9)
+def start():
+    worker = multiprocessing.get_context("fork").Process(target=work)
+    worker.start(), worker.join()
+start()
+sys.exit(137)
+"#,
+    );
+    assert_has(&project.run("libdoc record --name run -- python3 pool.py").exits(137).stderr, &["was killed"]);
+    assert_eq!(function(&project, "step")["counts"]["has_more"], true);
+    assert_eq!(function(&project, "start")["callees"], Value::Null);
 }

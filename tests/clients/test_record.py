@@ -100,7 +100,9 @@ dist.init_process_group("gloo", store=dist.HashStore(), rank=0, world_size=1)
 mesh = init_device_mesh("cpu", (1,), mesh_dim_names=("tp",))
 take(torch.ones(3).as_subclass(Wary), distribute_tensor(torch.ones(2, 6), mesh, [Shard(1)]))
 dist.destroy_process_group()""")
-    assert "warning: the" not in record(project, f"env GLOO_SOCKET_IFNAME=lo {os.environ['LIBDOC_TORCH_PYTHON']} net.py")
+    assert "warning: the" not in record(
+        project, f"env GLOO_SOCKET_IFNAME=lo {os.environ['LIBDOC_TORCH_PYTHON']} net.py"
+    )
     text = page(project, "net.py")
     assert "| `x` | `float32[8, 4]` |" in text
     assert "→ h  ⟨float32[8, 16]⟩" in text

@@ -75,7 +75,7 @@ pub fn of_module<'c>(cx: &Context<'c>) -> Vec<Flag<'c>> {
         cx.index.symbols(cx.file).filter(|_| may_have_flags).filter_map(|symbol| Some((symbol, derived(cx, symbol)?)));
     let derived = derived.flat_map(|(symbol, flag)| {
         let is_variant = cx.index[symbol].form() == Form::Variant;
-        let fields = is_variant.then(|| variant_fields(cx.module.slice(cx.index[symbol].span))).unwrap_or_default();
+        let fields = if is_variant { variant_fields(cx.module.slice(cx.index[symbol].span)) } else { Vec::new() };
         let inner = fields.iter().filter_map(|field| of_variant_field(cx, symbol, field, &flag)).collect_vec();
         once(flag).chain(inner)
     });

@@ -4,11 +4,13 @@ use crate::jax::byte_size;
 use crate::knowledge::performance::{Cost, cost_of};
 use crate::page::entries::users::transform_phrase;
 use crate::page::prelude::*;
+use crate::page::recorded;
 
 #[derive(Serialize)]
 pub struct View {
     measured: Option<Table>,
     recorded: Option<Table>,
+    recorded_caption: String,
     heaviest: Option<Table>,
     stated_costs: Option<List>,
     memory: Option<List>,
@@ -31,7 +33,8 @@ pub fn view(page: &Page) -> View {
     let titles = ["Function", "Deepest loops"];
     View {
         measured: measured(page),
-        recorded: crate::page::recorded::times(page),
+        recorded: recorded::times(page),
+        recorded_caption: recorded::times_caption(page),
         heaviest: Table::new(titles, facts.heaviest.iter().map(size), usize::MAX),
         stated_costs: List::new(facts.stated_costs.iter().map(stated), 4),
         memory: List::new(memory(page, facts), 6),
