@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 # other follows single functions, and can be switched on again for them without restarting anyone else's events.
 FINDER, FOLLOWER = 3, 4
 RETURN_VALUE = 83
+# Parts of the file names of the code that the recorder runs.
 CALLED_BY_RECORDER = (
     "_libdoc_",
     "posixpath",

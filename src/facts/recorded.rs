@@ -1,6 +1,6 @@
 //! What the recordings say about the functions of a module.
 
-use super::data_flow::Output;
+use super::data_flow::{Output, first_variable};
 use crate::facts::prelude::*;
 use crate::recording::{Counts, Observed, bindings_of};
 
@@ -92,8 +92,7 @@ impl<'c> ModuleRuns<'c> {
 /// What was seen of the first variable in `output` after the last of `statements` that was recorded to assign it.
 pub(super) fn of_step(cx: &Context, function: SymbolRef, output: &Output, statements: &[Span]) -> Option<Observed> {
     let runs = Some(cx.code.recorded.runs_of(function)).filter(|runs| !runs.is_empty())?;
-    let Output::Variables(names) = output else { return None };
-    let name = names.trim_start_matches('(').split(',').next()?;
+    let name = first_variable(output)?;
     let bindings = bindings_of(cx.module, function.id, name)?;
     statements.iter().rev().find_map(|span| {
         let number = bindings.iter().position(|binding| span.start < binding.at && binding.at <= span.end)? + 1;

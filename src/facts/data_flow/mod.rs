@@ -150,9 +150,10 @@ fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef, most: usize, is_detailed
     for (position, Assignment { value, span, output, chain, .. }) in assignments.into_iter().enumerate() {
         let (block, statement) = (cx.module[value].block, cx.module.statement_of(value).map(|it| it.span));
         if chain.operations.is_empty() && output == Output::Variables(chain.source.clone().unwrap_or_default()) {
-            let annotated = steps
-                .last_mut()
-                .filter(|last| last.output == output && previous.is_some_and(|(_, other)| other == block));
+            let annotated = steps.last_mut().filter(|last| {
+                first_variable(&last.output) == first_variable(&output)
+                    && previous.is_some_and(|(_, other)| other == block)
+            });
             annotated.into_iter().for_each(|last| last.statements.extend(statement));
             previous = previous.map(|(at, block)| (if is_read_once[position] { at } else { position }, block));
             continue;
@@ -212,6 +213,11 @@ fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef, most: usize, is_detailed
             is_cut,
         },
     )
+}
+
+pub(super) fn first_variable(output: &Output) -> Option<&str> {
+    let Output::Variables(names) = output else { return None };
+    names.trim_start_matches('(').split(',').next()
 }
 
 fn around(module: &Module, block: BlockId, previous: Option<&FlowStep>) -> Vec<Around> {
