@@ -31,8 +31,8 @@ pub fn docstrings(text: &str) {
     let text = markdown::without_controls(&as_read(text)).into_owned();
     docstring::parse(&text, &["a", "b"]);
     docstring::summary(&text);
-    markdown::without_links(&markdown::cell_blocks(&text));
-    assert_contained(&markdown::blocks(&text));
+    markdown::without_links(&markdown::cell_blocks(&text, &[]));
+    assert_contained(&markdown::blocks(&text, &[]));
 }
 
 pub fn hlo(bytes: &[u8]) {

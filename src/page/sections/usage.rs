@@ -29,10 +29,14 @@ pub fn view(page: &Page) -> View {
         caption: format!("As {} runs it:", page.link.file(path)),
         code: fenced("sh", line),
     });
+    let has_examples = facts.test_example.is_some()
+        || facts.doc_example.is_some()
+        || facts.guide_example.is_some()
+        || facts.examples.iter().any(Option::is_some);
     let derived = facts.command_line.as_ref().filter(|line| match line.arguments {
         Arguments::Subcommands | Arguments::RequiredFlags => true,
-        // Section 1 has that very command.
-        Arguments::None => real.is_none() && line.guard.is_none(),
+        // Section 1 has that very command, so it is repeated only for want of any example.
+        Arguments::None => real.is_none() && (line.guard.is_none() || !has_examples),
         _ => real.is_none(),
     });
     let mut commands = chain(derived.map(|line| command_line(page, line)), real);
