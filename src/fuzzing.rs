@@ -58,6 +58,7 @@ pub fn notes(text: &str) {
 /// Requests, and the answers to them.
 pub fn requests(text: &str) {
     crate::ask::request::parse(text);
+    crate::ask::question::parse(text);
     crate::query::search::words(text);
     let text = markdown::without_controls(&as_read(text)).into_owned();
     assert_contained(&rewrite::rewrite(analyze::rust::doc::events(&text), &mut rewrite::Plain));

@@ -11,6 +11,7 @@ use crate::library::writing::writer::PageWriter;
 use crate::library::{Condition, Workspace};
 use crate::model::Diagnostic;
 use crate::prelude::*;
+use crate::query;
 
 pub enum Scope {
     /// Pages and a topic (empty for a general note). Each page gets a note unless it has an up-to-date one.
@@ -70,7 +71,8 @@ fn plan<'w>(
         let Some(facts) = pages.print(page, &workspace.stored.paired(page))? else { continue };
         let facts = PageText::parse_generated(&facts.body).map_err(|problem| anyhow!(problem.message))?;
         let mut add = |place: Place, topic: &str, replaced: Option<&Note>| {
-            let prompt = Prompt::new(&index[file], &facts, &place.heading, topic, budget);
+            let code = query::Scope { code: pages.code, pages: &pages.catalog.pages, output: &workspace.stored.shown };
+            let prompt = Prompt::new(code, file, &facts, &place.heading, topic, budget);
             let replaced = replaced.map(|note| note.text.clone());
             jobs.push(Job { page, file, place, topic: topic.to_owned(), replaced, prompt });
         };
@@ -100,7 +102,9 @@ fn plan<'w>(
 pub fn explain(workspace: &Workspace, writer: &Writer, scope: &Scope, limits: &Limits) -> Result<NotesReport> {
     let (mut report, code) = (NotesReport::default(), workspace.codebase(|_| false));
     let pages = PageWriter::new(workspace, &code, workspace.stored.page_set());
-    let jobs = plan(workspace, &pages, scope, limits.budget, &mut report)?;
+    // A committed page leaves facts out to stay short.
+    let whole_pages = PageWriter::new(workspace, &code, workspace.stored.page_set()).for_display();
+    let jobs = plan(workspace, &whole_pages, scope, limits.budget, &mut report)?;
     let Workspace { stored, inventory, renderer, progress, project, .. } = workspace;
     let (index, root) = (&code.index, &project.root);
     let write = |mut job: Job| -> Result<Vec<String>> {

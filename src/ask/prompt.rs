@@ -1,10 +1,10 @@
 //! Builds the prompt for a writer.
 
-use crate::index::SourceFile;
+use crate::index::FileId;
 use crate::library::notes::text::PageText;
 use crate::markdown::{code, fenced, without_links};
 use crate::prelude::*;
-use crate::query::search;
+use crate::query::{Scope, search, shortest_path};
 
 /// The most informative sections come first, since the end may be truncated.
 const SECTION_ORDER: [usize; 9] = [1, 2, 5, 6, 4, 3, 8, 7, 9];
@@ -16,6 +16,8 @@ pub struct Prompt {
     subject: String,
     topic: String,
     facts: String,
+    /// Fenced: a chain of calls from an entry point to the subject.
+    route: Option<String>,
     source: String,
     is_source_cut: bool,
     pub faults: Vec<String>,
@@ -29,9 +31,21 @@ fn cut(text: &str, budget: usize) -> &str {
     }
 }
 
+/// How the foremost program that gets to the module does so: to the symbol of `heading`, if that is one.
+fn route(scope: Scope, file: FileId, heading: &str) -> Option<String> {
+    let (index, program) = (&scope.code.index, scope.code.entry_points.reaching(file).next()?);
+    let symbol = heading.strip_prefix('`').and_then(|name| name.strip_suffix('`'));
+    let goal = index[file].path.clone() + &prefixed(":", symbol);
+    let chain = shortest_path(scope, &index[program].path, &goal, &mut |_| None).ok()?;
+    (!chain.path.is_empty()).then(|| chain.to_string())
+}
+
 impl Prompt {
     /// The facts and the source share `budget` bytes, and either may use what the other leaves.
-    pub fn new(source: &SourceFile, page: &PageText, heading: &str, topic: &str, budget: usize) -> Prompt {
+    pub fn new(scope: Scope, file: FileId, page: &PageText, heading: &str, topic: &str, budget: usize) -> Prompt {
+        let source = &scope.code.index[file];
+        let route = route(scope, file, heading).filter(|route| route.len() <= budget / 10);
+        let budget = budget - route.as_ref().map_or(0, String::len);
         let words = search::words(topic);
         let mut chunks: Vec<_> = page.chunks.iter().filter(|chunk| chunk.place.section > 0).collect();
         chunks.sort_by_cached_key(|chunk| {
@@ -60,6 +74,7 @@ impl Prompt {
             subject: if heading.starts_with('`') { heading.to_owned() } else { "this module".to_owned() },
             topic: topic.to_owned(),
             facts: fenced("markdown", facts.trim()),
+            route: route.map(|route| fenced("text", &route)),
             source: fenced(module.language.tag(), shown.trim_end()),
             is_source_cut: shown.len() < text.len(),
             faults: Vec::new(),

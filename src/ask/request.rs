@@ -17,7 +17,7 @@ const PARTNER_PHRASES: [&str; 6] =
 const TOPIC_PHRASES: [&str; 5] = [" to include ", " including ", " to cover ", " to explain ", " and explain "];
 
 /// A word without the quotes, brackets and punctuation of the sentence around it.
-fn bare(word: &str) -> &str {
+pub(super) fn bare(word: &str) -> &str {
     let word = word
         .trim_start_matches(['`', '"', '\'', '(', '“', '‘', '@'])
         .trim_end_matches(['`', '"', '\'', ')', '”', '’', ',', ';', ':', '.', '?', '!']);

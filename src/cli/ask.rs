@@ -1,7 +1,8 @@
 use super::outcomes::{PolicyArgs, print_outcome, warn_about_inputs, warn_about_orphans};
+use super::questions::Question;
 use super::{Context, Format, Status, prose};
 use crate::ask::explain::Scope;
-use crate::ask::{likely_command, request};
+use crate::ask::{command_for, likely_command, question, request};
 use crate::library::generate::{Generation, Request};
 use crate::prelude::*;
 use crate::source::Selector;
@@ -9,7 +10,7 @@ use std::io::{IsTerminal, Read};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The request, quoted or not; - or nothing reads it from standard input
+    /// The question or request, quoted or not; - or nothing reads it from standard input
     #[arg(value_name = "TEXT")]
     words: Vec<String>,
     #[command(flatten)]
@@ -42,7 +43,16 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         bail!("requests only write pages; delete the page's file, then run `libdoc update` to fix the links to it");
     }
     let parsed = request::parse(&text);
-    let workspace = context.workspace(None)?;
+    let mut workspace = context.workspace(None)?;
+    if let Some(asked) = question::parse(&text) {
+        workspace.keep_codebases();
+        if let Some(mut words) = workspace.query(|_| false, |scope| command_for(&workspace, scope, &asked))? {
+            let typed = |word: &String| if word.starts_with("--") { word.clone() } else { paths::shell_word(word) };
+            context.console.note(format_args!("libdoc {}", words.iter().map(typed).join(" ")));
+            words.extend((args.format == Format::Json).then(|| "--format=json".to_owned()));
+            return Question::from_words(&words)?.answer(&workspace, &context.console);
+        }
+    }
 
     if parsed.targets.is_empty() {
         let command = likely_command(&workspace.targets(), &text);

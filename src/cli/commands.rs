@@ -44,10 +44,7 @@ enum Command {
     Update(update::Args),
     /// Say that the notes on these symbols still hold, though their code has changed
     Confirm(confirm::Args),
-    /// Report what changed in the API and the configuration between commits
-    Diff(diff::Args),
-    /// Say what a change can affect: code, entry points, configurations, pages and tests
-    Impact(impact::Args),
+
     /// Manage the merge driver, and the git hooks that report stale pages after a pull
     Hooks(hooks::Args),
     /// Merge three versions of a page, as git does through the driver that `hooks install` sets up
@@ -58,24 +55,17 @@ enum Command {
     Status(status::Args),
     /// Search modules, symbols, configuration keys, docstrings and notes
     Search(search::Args),
-    /// Print one symbol, module or configuration key, with its callers
-    Show(show::Args),
-    /// Print a shortest chain of calls from one function or script to another
-    Path(path::Args),
-    /// Print the values of a configuration and where each comes from, or check it
-    Config(config::Args),
-    /// Say what can run from an entry point, and what given settings switch off
-    Reach(reach::Args),
+    #[command(flatten)]
+    Question(questions::Question),
     /// Turn the pages into a static web site
     Site(site::Args),
     /// Serve the site on this machine, and reload it when a file changes
     Serve(serve::Args),
-    /// Do a request in words, such as "Update the documentation for src/app.py"
+    /// Take a question or a request in words, such as "What breaks if I change Cart.add?"
     Ask(ask::Args),
     /// Serve coding assistants: the Model Context Protocol on standard input and output
     Mcp,
-    /// Explain how a JAX project shards its arrays
-    Sharding(sharding::Args),
+
     /// Trace the collectives in an XLA dump to source lines
     Hlo(hlo::Args),
     /// Run a command, and record the types, shapes, calls and times of the repository's functions
@@ -124,21 +114,17 @@ fn dispatch(command: Command, context: &Context) -> Result<Status> {
         Command::Update(args) => update::run(&args, context),
         Command::Confirm(args) => confirm::run(&args, context),
         Command::MergePage(args) => merge_page::run(&args),
-        Command::Diff(args) => diff::run(&args, context),
-        Command::Impact(args) => impact::run(&args, context),
+
         Command::Hooks(args) => hooks::run(&args, context),
         Command::Init(args) => init::run(&args, context),
         Command::Status(args) => status::run(&args, context),
         Command::Search(args) => search::run(&args, context),
-        Command::Show(args) => show::run(&args, context),
-        Command::Path(args) => path::run(&args, context),
-        Command::Config(args) => config::run(&args, context),
-        Command::Reach(args) => reach::run(&args, context),
+        Command::Question(question) => question.answer(&context.workspace(None)?, &context.console),
         Command::Site(args) => site::run(&args, context),
         Command::Serve(args) => serve::run(&args, context),
         Command::Ask(args) => ask::run(&args, context),
-        Command::Mcp => crate::mcp::serve(&context.project()?.root, context.uses_cache).map(|()| Status::Done),
-        Command::Sharding(args) => sharding::run(&args, context),
+        Command::Mcp => crate::mcp::serve(&context.project()?.root, context.uses_cache, questions::transcript)
+            .map(|()| Status::Done),
         Command::Hlo(args) => hlo::run(&args, context),
         Command::Record(args) => record::run(&args, context),
         Command::Completions { shell } => {

@@ -1,5 +1,5 @@
 use super::config_options::{ConfigOptions, print_refusals, warn_about, with_loading};
-use super::{Context, Format, Status};
+use super::{Console, Format, Status};
 use crate::config::lint::{Finding, lint};
 use crate::config::load::{Method, Report};
 use crate::library::Workspace;
@@ -28,28 +28,27 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(args: &Args, context: &Context) -> Result<Status> {
-    let workspace = context.workspace(None)?;
+pub fn run(args: &Args, workspace: &Workspace, console: &Console) -> Result<Status> {
     let other = args.against.clone().map(|file| args.options.with_file_alone(file));
-    let is_named = |path: &str| chain([&args.options], &other).any(|options| options.name(&workspace, path));
+    let is_named = |path: &str| chain([&args.options], &other).any(|options| options.name(workspace, path));
     workspace.query(is_named, |scope| match args.lint {
         true => print_findings(
             &lint(&scope.code.index, &scope.code.config, &workspace.project.settings.profiles),
             args.format,
-            context,
+            console,
         ),
-        false => print_values(args, other.as_ref(), &workspace, scope, context),
+        false => print_values(args, other.as_ref(), workspace, scope, console),
     })
 }
 
-fn print_findings(findings: &[Finding], format: Format, context: &Context) -> Result<Status> {
+fn print_findings(findings: &[Finding], format: Format, console: &Console) -> Result<Status> {
     if format == Format::Json {
-        context.console.json(&json!({"findings": findings}))?;
+        console.json(&json!({"findings": findings}))?;
     } else {
         for Finding { path, line, kind, message, .. } in findings {
-            context.console.result(format_args!("{path}:{line}: {kind}: {}", shortened(message, 400)));
+            console.result(format_args!("{path}:{line}: {kind}: {}", shortened(message, 400)));
         }
-        context.console.confirm(format_args!("{}.", counted(findings.len(), "finding")));
+        console.confirm(format_args!("{}.", counted(findings.len(), "finding")));
     }
     Ok(Status::findings_if(!findings.is_empty()))
 }
@@ -59,9 +58,9 @@ fn print_values(
     other: Option<&ConfigOptions>,
     workspace: &Workspace,
     scope: Scope,
-    context: &Context,
+    console: &Console,
 ) -> Result<Status> {
-    let (console, index) = (&context.console, &scope.code.index);
+    let index = &scope.code.index;
     let (request, other) =
         (args.options.request(workspace, scope)?, other.map(|other| other.request(workspace, scope)).transpose()?);
     with_loading(workspace, scope.code, &chain([&request], &other).collect_vec(), |loading| {

@@ -2,14 +2,15 @@
 
 use crate::library::Progress;
 use crate::markdown::{is_control, without_controls};
+use crate::mcp::Transcript;
 use crate::prelude::*;
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write};
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 /// Delays the progress bar so that it does not flicker on short runs.
@@ -23,6 +24,8 @@ pub struct Console {
     /// The completed and total work of the current step.
     counts: [AtomicUsize; 2],
     failure: OnceLock<std::io::Error>,
+    /// If set, it gets all output, and nothing is printed.
+    transcript: Option<Mutex<Transcript>>,
 }
 
 impl Console {
@@ -35,7 +38,26 @@ impl Console {
         let style = ProgressStyle::with_template("{msg:>10} [{bar:40}] {pos}/{len}").ok();
         let style = style.filter(|_| !is_quiet && std::io::stderr().is_terminal());
         let bar = style.map(|style| ProgressBar::hidden().with_style(style.progress_chars("=> ")));
-        Console { color, is_quiet, bar, started: Instant::now(), counts: Default::default(), failure: OnceLock::new() }
+        let (counts, failure, transcript) = Default::default();
+        Console { color, is_quiet, bar, started: Instant::now(), counts, failure, transcript }
+    }
+
+    /// What `work` would print.
+    pub fn capture(work: impl FnOnce(&Console) -> Result<()>) -> Result<Transcript> {
+        let quiet = Console::new(clap::ColorChoice::Never, true);
+        let console = Console { is_quiet: false, transcript: Some(Mutex::default()), ..quiet };
+        work(&console)?;
+        Ok(console.transcript.and_then(|transcript| transcript.into_inner().ok()).unwrap_or_default())
+    }
+
+    /// Whether the output goes to an assistant, for whom it is abridged later.
+    pub fn is_captured(&self) -> bool {
+        self.transcript.is_some()
+    }
+
+    /// False if the output is not captured.
+    fn transcribe(&self, write: impl FnOnce(&mut Transcript)) -> bool {
+        self.transcript.as_ref().and_then(|it| it.lock().ok()).map(|mut transcript| write(&mut transcript)).is_some()
     }
 
     fn clear_progress(&self) {
@@ -44,6 +66,9 @@ impl Console {
 
     /// Prints the command's result to standard output.
     pub fn result(&self, text: impl Display) {
+        if self.transcribe(|transcript| transcript.results.push(text.to_string())) {
+            return;
+        }
         self.clear_progress();
         let written = writeln!(std::io::stdout().lock(), "{}", without_controls(&text.to_string()));
         // A pipe closed early, as by `head`, is not a failure.
@@ -52,9 +77,15 @@ impl Console {
         }
     }
 
+    /// Prints, in place of a result, that a name means nothing or several things.
+    pub fn unclear(&self, answer: impl Display) {
+        self.transcribe(|transcript| transcript.has_failed = true);
+        self.result(answer);
+    }
+
     /// Prints a confirmation, unless `--quiet` is set.
     pub fn confirm(&self, text: impl Display) {
-        if !self.is_quiet {
+        if !self.is_quiet && !self.transcribe(|transcript| transcript.remarks.push(text.to_string())) {
             self.result(text);
         }
     }
@@ -70,6 +101,9 @@ impl Console {
     }
 
     fn message(&self, label: &str, color: AnsiColor, text: impl Display) {
+        if self.transcribe(|transcript| transcript.remarks.push(format!("{label}: {text}"))) {
+            return;
+        }
         self.clear_progress();
         let style = Style::new().bold().fg_color(Some(color.into()));
         let mut stream = anstream::AutoStream::new(std::io::stderr(), self.color);
@@ -87,6 +121,7 @@ impl Console {
     }
 
     pub fn error(&self, text: impl Display) {
+        self.transcribe(|transcript| transcript.has_failed = true);
         self.message("error", AnsiColor::Red, text);
     }
 

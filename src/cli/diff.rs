@@ -1,6 +1,7 @@
 use super::revisions::Revisions;
-use super::{Context, Status};
+use super::{Console, Status};
 use crate::diff::{ChangeKind, FileChange, api_changes, config_changes};
+use crate::library::Workspace;
 use crate::markdown::code;
 use crate::prelude::*;
 use serde_json::json;
@@ -33,24 +34,21 @@ pub struct Args {
     format: DiffFormat,
 }
 
-pub fn run(args: &Args, context: &Context) -> Result<Status> {
-    let workspace = context.workspace(None)?;
-    let revisions = Revisions::parse(&workspace, args.range.as_deref().unwrap_or("HEAD"), args.working_tree)?;
+pub fn run(args: &Args, workspace: &Workspace, console: &Console) -> Result<Status> {
+    let revisions = Revisions::parse(workspace, args.range.as_deref().unwrap_or("HEAD"), args.working_tree)?;
     ensure!(
         !args.working_tree || revisions.new.is_none(),
         "--working-tree is the newer version; give only the older one"
     );
-    let [before, after] = revisions.read(&workspace)?;
-    let skip = |problem| context.console.warning(format_args!("{problem}; it is not compared"));
+    let [before, after] = revisions.read(workspace)?;
+    let skip = |problem| console.warning(format_args!("{problem}; it is not compared"));
     let mut entries = api_changes(&before.index, &after.index, skip);
     entries.retain(|entry| entry.change.is_public && workspace.project.filter.includes(&entry.path));
     entries.extend(config_changes(&before, &after));
     entries.sort_by_key(|entry| (!entry.change.breaking, entry.area == "api"));
     match args.format {
-        DiffFormat::Json => {
-            context.console.json(&json!({"from": revisions.old, "to": revisions.new, "changes": entries}))?
-        }
-        DiffFormat::Markdown => context.console.result(markdown(&revisions, &entries)),
+        DiffFormat::Json => console.json(&json!({"from": revisions.old, "to": revisions.new, "changes": entries}))?,
+        DiffFormat::Markdown => console.result(markdown(&revisions, &entries)),
     }
     Ok(Status::findings_if(args.fail_on.is_some() && entries.iter().any(|entry| entry.change.breaking)))
 }

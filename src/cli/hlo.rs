@@ -27,7 +27,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let (mut workspace, console) = (context.workspace(None)?, &context.console);
-    let index = workspace.codebase(|_| false).index;
+    let index = &workspace.codebase(|_| false).index;
     let (modules, warnings) =
         read_dump(&workspace.project.working_dir.join(&args.dump), &args.dump.to_string_lossy(), &index)?;
     warnings.iter().for_each(|warning| console.warning(warning));

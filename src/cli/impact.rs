@@ -1,7 +1,7 @@
-use super::impact_text::{markdown, text};
+use super::impact_text::{markdown, text, whole_text};
 use super::revisions::Revisions;
 use super::show::from_root;
-use super::{Context, Status};
+use super::{Console, Status};
 use crate::catalog::page_of;
 use crate::impact::{Changes, Impact};
 use crate::library::Workspace;
@@ -32,22 +32,22 @@ pub struct Args {
     format: ImpactFormat,
 }
 
-pub fn run(args: &Args, context: &Context) -> Result<Status> {
-    let (workspace, console) = (context.workspace(None)?, &context.console);
+pub fn run(args: &Args, workspace: &Workspace, console: &Console) -> Result<Status> {
     let is_whole = !args.tests || args.format == ImpactFormat::Json;
     let found = match &args.symbol {
-        Some(name) => of_name(&workspace, name, is_whole),
-        None => Ok(of_range(context, &workspace, args.range.as_deref().unwrap_or("HEAD"), is_whole)?),
+        Some(name) => of_name(workspace, name, is_whole),
+        None => Ok(of_range(console, workspace, args.range.as_deref().unwrap_or("HEAD"), is_whole)?),
     };
     match (&found, args.format) {
         (Err(answer), ImpactFormat::Json) => console.json(&answer.to_json())?,
         // A script that runs what is printed must not be given a message.
         (Err(answer), _) if args.tests => console.error(answer),
-        (Err(answer), _) => console.result(answer),
+        (Err(answer), _) => console.unclear(answer),
         (Ok(impact), ImpactFormat::Json) => console.json(impact)?,
         (Ok(impact), _) if args.tests => {
             impact.tests.iter().for_each(|path| console.result(workspace.project.as_typed(path)))
         }
+        (Ok(impact), ImpactFormat::Text) if console.is_captured() => console.result(whole_text(impact)),
         (Ok(impact), ImpactFormat::Text) => console.result(text(impact)),
         (Ok(impact), ImpactFormat::Markdown) => console.result(markdown(impact)),
     }
@@ -55,7 +55,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
 }
 
 /// Unless `is_whole`, the pages and the configurations are left out, since they take longest.
-fn of_range(context: &Context, workspace: &Workspace, range: &str, is_whole: bool) -> Result<Impact> {
+fn of_range(console: &Console, workspace: &Workspace, range: &str, is_whole: bool) -> Result<Impact> {
     let revisions = Revisions::parse(workspace, range, !range.contains(".."))?;
     let [old, new] = revisions.read(workspace)?;
     let mut paths = workspace.project.git()?.changed_paths(&revisions.old, revisions.new.as_deref())?;
@@ -66,7 +66,7 @@ fn of_range(context: &Context, workspace: &Workspace, range: &str, is_whole: boo
         let problem = source.module.problems.first().map(|problem| problem.in_file(&source.path));
         problem
             .into_iter()
-            .for_each(|it| context.console.warning(format_args!("{it}; all that imports it counts as affected")));
+            .for_each(|it| console.warning(format_args!("{it}; all that imports it counts as affected")));
     }
     let profiles = is_whole.then_some(&workspace.project.settings.profiles[..]);
     let impact = Impact::new(&new, Changes::between(&old, &new, &paths), profiles);

@@ -102,6 +102,13 @@ fn first_items(section: &Section, limit: usize) -> impl Iterator<Item = String> 
     section.items.iter().take(limit).cloned().chain(more)
 }
 
+/// With every item, and the summary first.
+pub fn whole_text(impact: &Impact) -> String {
+    let sections = sections(impact, str::to_owned, str::to_owned);
+    let blocks = sections.iter().map(|it| format!("{}\n    {}", it.title, it.items.join("\n    ")));
+    chain([summary(impact)], blocks).join("\n\n")
+}
+
 pub fn text(impact: &Impact) -> String {
     let sections = sections(impact, str::to_owned, str::to_owned);
     let mut blocks =

@@ -1,4 +1,4 @@
-use super::{Context, Format, Status, hooks};
+use super::{Context, Format, Status, agents, hooks};
 use crate::git::attributes;
 use crate::prelude::*;
 use crate::{settings, store};
@@ -10,6 +10,9 @@ const SCRIPT: &str = include_str!("../../scripts/update-docs-from-pull.sh");
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Also add the MCP server to .mcp.json, and a few lines about it to AGENTS.md
+    #[arg(long)]
+    agents: bool,
     #[arg(long, default_value = "text")]
     format: Format,
 }
@@ -17,6 +20,9 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let project = context.project()?;
     let (mut written, mut kept) = (Vec::new(), Vec::new());
+    for addition in args.agents.then(|| agents::additions(&project)).transpose()?.unwrap_or_default() {
+        if addition.write()? { &mut written } else { &mut kept }.push(addition.name);
+    }
     for (name, text) in [(settings::FILE_NAME, settings::STARTER), (SCRIPT_PATH, SCRIPT)] {
         let path = project.root.join(name);
         if path.symlink_metadata().is_ok() {

@@ -1,5 +1,6 @@
 //! The commands. Nothing outside this folder prints.
 
+mod agents;
 mod ask;
 mod banner;
 mod check;
@@ -21,6 +22,7 @@ mod merge_page;
 mod outcomes;
 mod path;
 mod prose;
+mod questions;
 mod reach;
 mod record;
 mod revisions;

@@ -1,9 +1,10 @@
 use super::config_options::{ConfigOptions, print_refusals, warn_about, with_loading};
 use super::show::from_root;
-use super::{Context, Format, Status};
+use super::{Console, Format, Status};
 use crate::config::load::{Loaded, Loading, Request};
 use crate::config::reach::Program;
 use crate::index::{Index, SymbolRef};
+use crate::library::Workspace;
 use crate::page::parts::counted;
 use crate::prelude::*;
 use crate::query::entry_named;
@@ -42,13 +43,12 @@ pub fn load_for<'i>(
     (own.is_some() || are_given).then(|| loading.load(family, &request)).transpose()
 }
 
-pub fn run(args: &Args, context: &Context) -> Result<Status> {
-    let (workspace, console) = (context.workspace(None)?, &context.console);
-    let name = from_root(&workspace, &args.entry);
+pub fn run(args: &Args, workspace: &Workspace, console: &Console) -> Result<Status> {
+    let name = from_root(workspace, &args.entry);
     workspace.query(
-        |path| path == name || args.options.name(&workspace, path),
+        |path| path == name || args.options.name(workspace, path),
         |scope| {
-            let (code, request) = (scope.code, args.options.request(&workspace, scope)?);
+            let (code, request) = (scope.code, args.options.request(workspace, scope)?);
             let entry = match entry_named(scope, &name) {
                 Ok(entry) => entry,
                 Err(answer) if args.format == Format::Json => {
@@ -57,11 +57,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
                     return console.json(&json).map(|()| Status::Findings);
                 }
                 Err(answer) => {
-                    console.result(answer);
+                    console.unclear(answer);
                     return Ok(Status::Findings);
                 }
             };
-            with_loading(&workspace, code, &[&request], |loading| {
+            with_loading(workspace, code, &[&request], |loading| {
                 let program = Program::new(loading.index, &code.calls, &entry);
                 let mut loaded = load_for(loading, &program, &request, args.options.are_given())?;
                 loaded.iter().for_each(|loaded| warn_about(console, loaded));
@@ -80,7 +80,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
                 let listed = program.symbols().filter(|&symbol| code.index[symbol].kind.is_definition()).sorted();
                 let (off, live): (Vec<_>, Vec<_>) =
                     listed.map(|symbol| (symbol, off.get(&symbol))).partition(|(_, because)| because.is_some());
-                print(args, &code.index, &live, &off, context).map(|()| Status::Done)
+                print(args, &code.index, &live, &off, console).map(|()| Status::Done)
             })
         },
     )
@@ -88,32 +88,31 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
 
 type Listed<'l> = &'l [(SymbolRef, Option<&'l String>)];
 
-fn print(args: &Args, index: &Index, live: Listed, off: Listed, context: &Context) -> Result<()> {
+fn print(args: &Args, index: &Index, live: Listed, off: Listed, console: &Console) -> Result<()> {
     if args.format == Format::Json {
         let entry = |&(symbol, because): &(SymbolRef, Option<&String>)| {
             let mut json = json!({"path": index[symbol.file].path, "symbol": index[symbol].name, "kind": index[symbol].kind, "line": index[symbol].line});
             because.into_iter().for_each(|because| json["because"] = because.as_str().into());
             json
         };
-        return context
-            .console
+        return console
             .json(&json!({"live": live.iter().map(entry).collect_vec(), "off": off.iter().map(entry).collect_vec()}));
     }
     let mut groups = grouped(chain(off, live.iter().filter(|_| args.live)).map(|&(symbol, because)| (because, symbol)));
     groups
         .sort_by(|a, in_a, b, in_b| (a.is_none(), Reverse(in_a.len()), a).cmp(&(b.is_none(), Reverse(in_b.len()), b)));
     for (because, symbols) in groups {
-        context.console.result(because.map_or("Can run:".to_owned(), |because| format!("Off, because {because}:")));
+        console.result(because.map_or("Can run:".to_owned(), |because| format!("Off, because {because}:")));
         // A class that is off stands for its methods.
         let shown = symbols
             .iter()
             .filter(|&&symbol| because.is_none() || index.parent(symbol).is_none_or(|class| !symbols.contains(&class)));
         for (file, names) in grouped(shown.map(|&symbol| (symbol.file, index[symbol].name.as_str()))) {
-            context.console.result(format_args!("    {}: {}", index[file].path, names.join(", ")));
+            console.result(format_args!("    {}: {}", index[file].path, names.join(", ")));
         }
     }
     let hint = optional(!args.live, " --live lists what can run.");
-    context.console.confirm(format_args!(
+    console.confirm(format_args!(
         "{} can run from {}, and these settings switch off {}.{hint}",
         counted(live.len(), "definition"),
         args.entry,

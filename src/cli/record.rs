@@ -43,7 +43,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
 }
 
 fn list(workspace: &Workspace, format: Format, Context { console, .. }: &Context) -> Result<Status> {
-    let (coverage, damaged) = (workspace.codebase(|_| true).recorded.coverage, &workspace.stored.damaged_recordings);
+    let (coverage, damaged) = (&workspace.codebase(|_| true).recorded.coverage, &workspace.stored.damaged_recordings);
     let line = |Coverage { name, functions, matching, tests }: &Coverage| {
         let tests = optional(*tests > 0, format!(", from {}", counted(*tests, "test")));
         format!("{name}: {matching} of {} still match the code{tests}", counted(*functions, "function"))

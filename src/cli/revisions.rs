@@ -3,6 +3,7 @@
 use crate::facts::Codebase;
 use crate::library::Workspace;
 use crate::prelude::*;
+use std::sync::Arc;
 
 pub struct Revisions {
     /// As typed. None for the working tree.
@@ -32,9 +33,8 @@ impl Revisions {
     }
 
     /// In the working tree, untracked files count too.
-    pub fn read(&self, workspace: &Workspace) -> Result<[Codebase; 2]> {
-        let new =
-            self.new.as_ref().map_or_else(|| Ok(workspace.inputs(|_| true)), |commit| workspace.inputs_at(commit))?;
-        Ok([workspace.inputs_at(&self.old)?, new].map(|inputs| inputs.into_codebase(workspace)))
+    pub fn read(&self, workspace: &Workspace) -> Result<[Arc<Codebase>; 2]> {
+        let new = self.new.as_ref().map_or_else(|| Ok(workspace.codebase(|_| true)), |it| workspace.codebase_at(it))?;
+        Ok([workspace.codebase_at(&self.old)?, new])
     }
 }

@@ -1,15 +1,15 @@
 use super::{Context, Status};
-use crate::library::Policy;
 use crate::library::staleness::check::Staleness;
+use crate::library::{Policy, Watch};
+use crate::model::Diagnostic;
 use crate::prelude::*;
-use crate::site::Site;
-use crate::site::server::{self, FileRequest, VERSION_ADDRESS};
-use crate::source::Inventory;
-use std::hash::{Hash, Hasher};
+use crate::site::server::{self, FileRequest, Reply, VERSION_ADDRESS};
+use crate::site::{Live, Site, file_without_site};
+use crate::store::cache::digest_of;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-/// The minimum polling interval. Polling is cheap and, unlike file events, works on network drives and in containers.
+/// Between two looks for a change.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(300);
 
 #[derive(clap::Args)]
@@ -19,86 +19,103 @@ pub struct Args {
     port: u16,
 }
 
+struct Server<'c> {
+    context: &'c Context,
+    port: u16,
+    requests: Receiver<FileRequest>,
+    /// Of what is being served. Empty at first.
+    version: String,
+    /// The files that have had a problem since the start. Only their own pages say so, since some always have one.
+    flawed_from_start: Option<BTreeSet<String>>,
+}
+
 pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let (port, requests) = server::start(args.port)?;
-    let mut is_announced = false;
+    let mut server = Server { context, port, requests, version: String::new(), flawed_from_start: None };
     loop {
-        let version = inputs_hash(context);
-        let mut announce = || match std::mem::replace(&mut is_announced, true) {
-            false => context.console.result(format_args!("Serving at http://127.0.0.1:{port}/ (Ctrl-C stops it)")),
-            true => context.console.note("files changed; reloading"),
-        };
-        match serve_site(context, &requests, &version, &mut announce) {
-            Err(error) if !is_announced => return Err(error),
-            // The settings may be mid-edit. Open pages stay as they are until the error is fixed.
-            Err(error) => {
-                context.console.error(format_args!("{error:#}"));
-                answer_until_changed(context, &requests, &version, &|address| {
-                    (address == VERSION_ADDRESS).then(String::new)
-                })?;
-            }
+        let started = Instant::now();
+        match server.serve_site() {
+            Err(error) if server.version.is_empty() => return Err(error),
+            // The settings may be mid-edit.
+            Err(error) => server.serve_fault(&format!("{error:#}"), started.elapsed())?,
             Ok(()) => {}
         }
     }
 }
 
-/// Shows the pages as `update` would leave them, and writes none.
-fn serve_site(
-    context: &Context,
-    requests: &Receiver<FileRequest>,
-    version: &str,
-    announce: &mut dyn FnMut(),
-) -> Result<()> {
-    let mut workspace = context.workspace(None)?;
-    let staleness = Staleness::find(&workspace, Policy::LeaveAlone)?;
-    workspace.unlock();
-    let (code, pages) = (staleness.inputs.codebase(&workspace), staleness.preview(&workspace)?);
-    let site = Site::new(&workspace, code, pages, Some(version.to_owned()))?;
-    announce();
-    answer_until_changed(context, requests, version, &|address| match address {
-        VERSION_ADDRESS => Some(version.to_owned()),
-        _ => site.file(address)?.inspect_err(|error| context.console.error(error)).ok(),
-    })
+fn version_of(content: &impl Serialize) -> String {
+    crate::analyze::short_hash(&digest_of(content))
 }
 
-fn answer_until_changed(
-    context: &Context,
-    requests: &Receiver<FileRequest>,
-    version: &str,
-    file: &dyn Fn(&str) -> Option<String>,
-) -> Result<()> {
-    let mut next_look = Instant::now() + SHORTEST_PAUSE;
-    loop {
-        match requests.recv_timeout(next_look.saturating_duration_since(Instant::now())) {
-            Ok((address, reply)) => drop(reply.send(file(&address))),
-            Err(RecvTimeoutError::Disconnected) => bail!("the server stopped listening"),
-            Err(RecvTimeoutError::Timeout) => {}
+impl Server<'_> {
+    /// Shows a page for every source, as `update` would leave it, and writes none. Returns when a file has changed.
+    fn serve_site(&mut self) -> Result<()> {
+        let (context, opened) = (self.context, SystemTime::now());
+        let mut workspace = context.workspace(None)?;
+        let mut watch = Watch::new(&workspace, opened);
+        workspace.cover_everything();
+        let staleness = Staleness::find(&workspace, Policy::LeaveAlone)?;
+        workspace.unlock();
+        let (code, pages) = (staleness.inputs.codebase(&workspace), staleness.preview(&workspace)?);
+        let problems = self.new_problems(workspace.warnings(&staleness.inputs));
+        let version = version_of(&(staleness.inputs.digest, &pages, &problems));
+        let site = Site::new(&workspace, code, pages, Some(Live { version: version.clone(), problems }))?;
+        if self.version.is_empty() {
+            context.console.result(format_args!("Serving at http://127.0.0.1:{}/ (Ctrl-C stops it)", self.port));
+        } else if self.version != version {
+            context.console.note("files changed; reloading");
         }
-        let now = Instant::now();
-        if now >= next_look {
-            if inputs_hash(context) != version {
-                return Ok(());
+        self.version = version;
+        let file =
+            |address: &str| match site.file(address).transpose().inspect_err(|error| context.console.error(error)) {
+                Ok(Some(content)) => Reply::Found(content),
+                _ => Reply::Missing(site.missing_page(address).ok()),
+            };
+        self.answer_until(SHORTEST_PAUSE, &mut || watch.has_changed(), &file)
+    }
+
+    fn new_problems(&mut self, mut all: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        let flawed: BTreeSet<String> = all.iter().map(|problem| problem.path.clone()).collect();
+        let known = self.flawed_from_start.get_or_insert_with(|| flawed.clone());
+        known.retain(|path| flawed.contains(path));
+        all.retain(|problem| !known.contains(&problem.path));
+        all
+    }
+
+    /// Shows the error for a while. Which files to watch is not known then, so the caller tries again.
+    fn serve_fault(&mut self, error: &str, cost_of_trying: Duration) -> Result<()> {
+        let version = version_of(&error);
+        if std::mem::replace(&mut self.version, version.clone()) != version {
+            self.context.console.error(error);
+        }
+        let file =
+            |address: &str| file_without_site(address, error, &version).map_or(Reply::Missing(None), Reply::Found);
+        self.answer_until(SHORTEST_PAUSE.max(cost_of_trying * 4), &mut || true, &file)
+    }
+
+    fn answer_until(
+        &self,
+        pause: Duration,
+        is_over: &mut dyn FnMut() -> bool,
+        file: &dyn Fn(&str) -> Reply,
+    ) -> Result<()> {
+        let mut next_look = Instant::now() + pause;
+        loop {
+            match self.requests.recv_timeout(next_look.saturating_duration_since(Instant::now())) {
+                Ok((address, reply)) if address == VERSION_ADDRESS => {
+                    _ = reply.send(Reply::Found(self.version.clone()))
+                }
+                Ok((address, reply)) => _ = reply.send(file(&address)),
+                Err(RecvTimeoutError::Disconnected) => bail!("the server stopped listening"),
+                Err(RecvTimeoutError::Timeout) => {}
             }
-            next_look = Instant::now() + SHORTEST_PAUSE.max(now.elapsed() * 20);
+            let now = Instant::now();
+            if now >= next_look {
+                if is_over() {
+                    return Ok(());
+                }
+                next_look = Instant::now() + pause.max(now.elapsed() * 20);
+            }
         }
     }
-}
-
-/// A hash of the names, sizes and modification times of the site's inputs.
-fn inputs_hash(context: &Context) -> String {
-    let mut hasher = std::hash::DefaultHasher::new();
-    let hashed = context.project().and_then(|project| {
-        let settings = &project.settings;
-        let files = Inventory::of_work_tree(&project, &settings.output)?.files;
-        files.iter().for_each(|file| file.is_untracked.hash(&mut hasher));
-        let folders = [&settings.output].into_iter().chain(&settings.templates).map(|folder| project.root.join(folder));
-        let inside = folders.flat_map(|folder| walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten());
-        let named = chain!(files.iter().map(|file| &*file.path), [crate::settings::FILE_NAME], settings.profile_file());
-        for path in named.map(|path| project.root.join(path)).chain(inside.map(|entry| entry.path().to_owned())) {
-            (path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok())), path).hash(&mut hasher);
-        }
-        Ok(())
-    });
-    hashed.err().map(|error| format!("{error:#}")).hash(&mut hasher);
-    format!("{:x}", hasher.finish())
 }

@@ -1,6 +1,6 @@
 use super::config_options::{ConfigOptions, with_loading};
 use super::outcomes::{PolicyArgs, print_outcome};
-use super::{Context, Format, Status};
+use super::{Console, Format, Status};
 use crate::facts::Codebase;
 use crate::index::Index;
 use crate::jax::byte_size;
@@ -70,7 +70,7 @@ struct ResolveArgs {
 }
 
 /// Loads the sharding configuration, and warns of what its loader would refuse.
-fn load(options: &ConfigOptions, workspace: &Workspace, code: &Codebase, context: &Context) -> Result<ShardingConfig> {
+fn load(options: &ConfigOptions, workspace: &Workspace, code: &Codebase, console: &Console) -> Result<ShardingConfig> {
     let profiles = &workspace.project.settings.profiles;
     let scope = Scope { code, pages: &workspace.stored.page_set(), output: &workspace.stored.shown };
     let mut request = options.request(workspace, scope)?;
@@ -80,22 +80,21 @@ fn load(options: &ConfigOptions, workspace: &Workspace, code: &Codebase, context
         );
     }
     let config = with_loading(workspace, code, &[&request], |loading| ShardingConfig::load(loading, &request))?;
-    config.warnings.iter().for_each(|warning| context.console.warning(warning));
+    config.warnings.iter().for_each(|warning| console.warning(warning));
     Ok(config)
 }
 
-pub fn run(args: &Args, context: &Context) -> Result<Status> {
-    let (workspace, console) = (context.workspace(None)?, &context.console);
+pub fn run(args: &Args, workspace: &Workspace, console: &Console) -> Result<Status> {
     match &args.action {
         Action::Report(policy) => {
             let overviews = vec![crate::catalog::SHARDING_REPORT.to_owned()];
             let request = Request { overviews, policy: policy.policy(), ..Request::default() };
-            let generation = Generation::new(&workspace, &request)?;
-            load(&ConfigOptions::default(), &workspace, generation.inputs.codebase(&workspace), context)?;
+            let generation = Generation::new(workspace, &request)?;
+            load(&ConfigOptions::default(), workspace, generation.inputs.codebase(workspace), console)?;
             print_outcome(console, &generation.write()?, args.format, false)
         }
         Action::Mesh(options) => {
-            let config = load(options, &workspace, &workspace.codebase(|_| false), context)?;
+            let config = load(options, workspace, &workspace.codebase(|_| false), console)?;
             let mesh = config.mesh(options.devices.unwrap_or_default(), options.slices())?;
             if args.format == Format::Json {
                 // Formatted directly, because a JSON value would sort the axes.
@@ -112,11 +111,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         }
         Action::Resolve(resolve) => {
             let code = workspace.codebase(|_| false);
-            explain(resolve, &code.index, &load(&resolve.config, &workspace, &code, context)?, args.format, context)
+            explain(resolve, &code.index, &load(&resolve.config, workspace, &code, console)?, args.format, console)
         }
         Action::Lint { config, allow } => {
             let code = workspace.codebase(|_| false);
-            let mut findings = lint(&code.index, &load(config, &workspace, &code, context)?);
+            let mut findings = lint(&code.index, &load(config, workspace, &code, console)?);
             findings
                 .retain(|finding| !chain(allow, &workspace.project.settings.sharding.allow).contains(&finding.name));
             if args.format == Format::Json {
@@ -171,7 +170,7 @@ fn explain(
     index: &Index,
     config: &ShardingConfig,
     format: Format,
-    context: &Context,
+    console: &Console,
 ) -> Result<Status> {
     let name = |typed| {
         Some(typed).filter(|typed| *typed != "None").map(|typed| logical_name(typed, index, config)).transpose()
@@ -197,7 +196,7 @@ fn explain(
         }
         if trials.is_empty() {
             let advice = did_you_mean(name, config.rules.iter().map(|rule| &*rule.name));
-            context.console.warning(format_args!("`{name}` has no rule in {}{advice}", config.path));
+            console.warning(format_args!("`{name}` has no rule in {}{advice}", config.path));
             reasons.push(format!("{name}: has no rule, so it is not sharded{advice}"));
         }
     }
@@ -219,7 +218,7 @@ fn explain(
     let element_bytes = args.dtype.trim_start_matches(char::is_alphabetic).parse::<u64>().unwrap_or(32) / 8;
     let bytes = (!shard.is_empty()).then(|| shard.iter().copied().fold(element_bytes, u64::saturating_mul));
     if format == Format::Json {
-        context.console.json(&json!({"spec": spec, "reasons": reasons, "shard_shape": bytes.map(|_| &shard), "bytes": bytes, "indivisible": indivisible}))?;
+        console.json(&json!({"spec": spec, "reasons": reasons, "shard_shape": bytes.map(|_| &shard), "bytes": bytes, "indivisible": indivisible}))?;
     } else {
         let mut lines = vec![spec_text(&spec)];
         lines.extend(reasons.iter().map(|reason| format!("  {reason}")));
@@ -230,7 +229,7 @@ fn explain(
             let (name, size, ways) = (&args.names[at], shape[at], ways[at]);
             format!("Dimension {at} ({name}) does not divide: {size} is no multiple of {ways}")
         }));
-        context.console.result(lines.join("\n"));
+        console.result(lines.join("\n"));
     }
     Ok(Status::findings_if(!indivisible.is_empty()))
 }

@@ -1,4 +1,4 @@
-use super::{Context, Format, Status};
+use super::{Console, Format, Status};
 use crate::library::Workspace;
 use crate::prelude::*;
 use crate::query::{Answer, show};
@@ -12,13 +12,12 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(args: &Args, context: &Context) -> Result<Status> {
-    let workspace = context.workspace(None)?;
-    let name = from_root(&workspace, &args.name);
+pub fn run(args: &Args, workspace: &Workspace, console: &Console) -> Result<Status> {
+    let name = from_root(workspace, &args.name);
     let answer = workspace.query(|path| path == name, |scope| show(scope, &name, |_| true));
     match args.format {
-        Format::Json => context.console.json(&answer.to_json())?,
-        Format::Text => context.console.result(&answer),
+        Format::Json => console.json(&answer.to_json())?,
+        Format::Text => console.result(&answer),
     }
     Ok(Status::findings_if(!matches!(answer, Answer::One(_))))
 }

@@ -117,7 +117,7 @@ fn undeclared_in_files(index: &Index, family: &Family) -> Vec<Finding> {
 fn invalid(loading: &Loading, at: usize, file: usize) -> Vec<Finding> {
     let (index, family) = (loading.index, &loading.config.families[at]);
     let path = &index.data_files[file].0;
-    let Ok(loaded) = loading.load_file(at, file) else { return Vec::new() };
+    let Ok(loaded) = loading.load_directly(at, file).map(|choice| choice.loaded) else { return Vec::new() };
     let all = if family.app.is_some() { &loaded.rejections } else { &loaded.interpreter.rejections };
     let finding = |rejection: &crate::eval::Rejection| {
         let (key, origin) = match &rejection.field {

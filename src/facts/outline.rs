@@ -37,14 +37,17 @@ impl Outline {
         let documented = || module.symbol_ids().filter(|&id| !module[id].is_local).filter(is_shown);
         let is_class =
             |&id: &SymbolId| module[id].kind == SymbolKind::Class || index.is_made_class(SymbolRef { file, id });
-        // The `impl` blocks of an external type are grouped by its name.
+        // The `impl` blocks of an external type or a type parameter are grouped by its name.
         let subject = |id: SymbolId| match index.implemented_type(SymbolRef { file, id }) {
+            _ if index.is_blanket_impl(SymbolRef { file, id }) => Err(&module[id].name),
             None if module[id].form() == Form::Impl => Err(&module[id].name),
             implemented => Ok(implemented.unwrap_or(SymbolRef { file, id })),
         };
         let class = |mut parts: Vec<SymbolId>| {
             parts.sort_by_key(|&id| module[id].form() == Form::Impl);
-            let methods = group_overloads(module, parts.iter().flat_map(|&part| module.members(part)).filter(is_shown));
+            let mut methods =
+                group_overloads(module, parts.iter().flat_map(|&part| module.members(part)).filter(is_shown));
+            methods.sort_by_key(|group| !index.is_required(SymbolRef { file, id: group[0] }));
             (heading(parts), methods.into_iter().map(&mut heading).collect())
         };
         let classes =

@@ -81,7 +81,8 @@ fn running_under(
     let check = |trees: &mut Trees, &file: &usize| {
         let loading = Loading { index, config, profiles, read: &read, trees };
         // Settings that do not load switch nothing off.
-        let loaded = loading.load_file(family, file).ok().filter(|loaded| loaded.rejections.is_empty());
+        let loaded =
+            loading.load_file(family, file).ok().map(|it| it.loaded).filter(|loaded| loaded.rejections.is_empty());
         let off = loaded.map(|mut loaded| program.under(config, &mut loaded).off).unwrap_or_default();
         let live = reached.iter().find(|symbol| !off.contains_key(*symbol))?;
         Some((file, format!("{} can then run `{}`", index[entry].path, index[*live].name)))

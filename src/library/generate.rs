@@ -159,7 +159,7 @@ impl<'w> Generation<'w> {
         };
         let earlier_index = added.iter().any(was_left_out).then(|| workspace.codebase(|_| false));
         let writer = self.writer();
-        let earlier = PageWriter::new(workspace, earlier_index.as_ref().unwrap_or(writer.code), before.clone());
+        let earlier = PageWriter::new(workspace, earlier_index.as_deref().unwrap_or(writer.code), before.clone());
         let relink = |(page, stored): (&String, &Stored)| {
             let paired = saver.stored.paired(page);
             let Some(fresh) = writer.print(page, &paired)?.filter(|fresh| !stored.matches(fresh)) else {

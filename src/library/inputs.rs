@@ -15,7 +15,22 @@ use crate::query::Scope;
 use crate::query::search::SearchIndex;
 use crate::source::{File, FileKind, Inventory};
 use crate::store::cache::{self, Cache, Digest, digest_of};
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::sync::Arc;
+
+/// The work tree, and the two ends of a range of commits.
+const MOST_KEPT: usize = 3;
+
+#[derive(Clone, PartialEq)]
+enum Version {
+    /// With the untracked files that count.
+    WorkTree(Vec<String>),
+    Commit(String),
+}
+
+/// The code bases that were used last, the latest at the end.
+#[derive(Default)]
+pub(super) struct KeptCodebases(RefCell<Vec<(Version, Arc<Codebase>)>>);
 
 #[derive(Serialize, Deserialize)]
 pub struct SourceSummary {
@@ -48,14 +63,21 @@ pub struct Inputs {
     pub unreadable: Unreadable,
     contents: Cell<Vec<Content>>,
     folder_links: Vec<(String, String)>,
-    is_work_tree: bool,
-    codebase: OnceCell<Codebase>,
+    version: Version,
+    codebase: OnceCell<Arc<Codebase>>,
     summary: OnceCell<Summary>,
 }
 
 impl Workspace<'_> {
     /// Reads the work tree. An untracked file counts if it has a page or `also_counts` says so.
     pub fn inputs(&self, also_counts: impl Fn(&str) -> bool) -> Inputs {
+        let (files, left_out, version) = self.counted_files(also_counts);
+        let untracked = left_out.iter().filter(|file| file.is_source() || file.kind == FileKind::Data).count();
+        Inputs { untracked, ..self.read(files, &self.inventory, version) }
+    }
+
+    /// The files that count, and the others.
+    fn counted_files(&self, also_counts: impl Fn(&str) -> bool) -> (Vec<&File>, Vec<&File>, Version) {
         let is_given = |path: &str| self.project.settings.config.files.iter().any(|given| given == path);
         // The manifest of a crate that is new to git comes with that crate's sources.
         let is_of_new_crate = |path: &str| {
@@ -67,15 +89,25 @@ impl Workspace<'_> {
         let counts = |path: &str| self.has_page(path) || also_counts(path) || is_given(path) || is_of_new_crate(path);
         let (files, left_out): (Vec<_>, Vec<_>) =
             self.inventory.files.iter().partition(|file| !file.is_untracked || counts(&file.path));
-        let untracked = left_out.iter().filter(|file| file.is_source() || file.kind == FileKind::Data).count();
-        Inputs { untracked, is_work_tree: true, ..self.read(files, &self.inventory) }
+        let untracked = files.iter().filter(|file| file.is_untracked).map(|file| file.path.clone()).collect();
+        (files, left_out, Version::WorkTree(untracked))
     }
 
     /// Reads a commit, from git's objects.
-    pub fn inputs_at(&self, commit: &str) -> Result<Inputs> {
-        let repo = self.project.git()?;
+    pub fn codebase_at(&self, commit: &str) -> Result<Arc<Codebase>> {
+        let (repo, version) = (self.project.git()?, Version::Commit(commit.to_owned()));
+        if let Some(code) = self.kept_codebase(&version) {
+            return Ok(code);
+        }
         let inventory = Inventory::of_entries(&self.project, repo, repo.files_at(commit)?);
-        Ok(self.read(inventory.files.iter().collect(), &inventory))
+        Ok(self.read(inventory.files.iter().collect(), &inventory, version).build(self))
+    }
+
+    fn kept_codebase(&self, version: &Version) -> Option<Arc<Codebase>> {
+        let mut kept = self.kept.as_ref()?.0.borrow_mut();
+        let at = kept.iter().position(|(other, _)| other == version)?;
+        kept[at..].rotate_left(1);
+        kept.last().map(|(_, code)| code.clone())
     }
 
     /// What is wrong in the files and the settings.
@@ -90,20 +122,23 @@ impl Workspace<'_> {
         chain!(of_files.cloned(), self.linked_folders(), conflict, unmatched).collect()
     }
 
-    pub fn codebase(&self, also_counts: impl Fn(&str) -> bool) -> Codebase {
-        self.inputs(also_counts).into_codebase(self)
+    pub fn codebase(&self, also_counts: impl Fn(&str) -> bool) -> Arc<Codebase> {
+        let (files, _, version) = self.counted_files(also_counts);
+        self.kept_codebase(&version).unwrap_or_else(|| self.read(files, &self.inventory, version).build(self))
     }
 
     /// Answers a question about the code. An untracked file counts if it has a page or `also_counts` says so.
     pub fn query<T>(&self, also_counts: impl Fn(&str) -> bool, ask: impl FnOnce(Scope) -> T) -> T {
-        ask(Scope { code: &self.codebase(also_counts), pages: &self.stored.page_set(), output: &self.stored.shown })
+        // A kept code base serves every question, so it has all files.
+        let code = self.codebase(|path| self.kept.is_some() || also_counts(path));
+        ask(Scope { code: &code, pages: &self.stored.page_set(), output: &self.stored.shown })
     }
 
     pub fn search_index(&self) -> SearchIndex {
         self.query(|_| false, |scope| SearchIndex::new(scope, searchable(self.stored.texts())))
     }
 
-    fn read(&self, files: Vec<&File>, inventory: &Inventory) -> Inputs {
+    fn read(&self, files: Vec<&File>, inventory: &Inventory, version: Version) -> Inputs {
         let contents = load::read_all(&self.project, files);
         let hashes: Vec<_> = contents.iter().map(|content| (&content.file.path, content.hash)).collect();
         let unlisted = inventory.unlisted.iter().cloned().chain(self.linked_folders());
@@ -119,7 +154,7 @@ impl Workspace<'_> {
             unreadable: Unreadable(contents.iter().filter_map(Content::disk_fault).chain(unlisted).collect()),
             contents: contents.into(),
             folder_links: inventory.folder_links.clone(),
-            is_work_tree: false,
+            version,
             codebase: OnceCell::new(),
             summary: OnceCell::new(),
         }
@@ -127,31 +162,37 @@ impl Workspace<'_> {
 }
 
 impl Inputs {
-    fn build(&self, workspace: &Workspace) -> Codebase {
+    fn is_work_tree(&self) -> bool {
+        matches!(self.version, Version::WorkTree(_))
+    }
+
+    fn build(&self, workspace: &Workspace) -> Arc<Codebase> {
         let (contents, Workspace { progress, project, .. }) = (self.contents.take(), workspace);
         let (cache, keys) =
             (Cache::open(workspace.cache_file("analyses")), contents.iter().map(|content| content.hash).collect());
         progress.begin("Reading", contents.len());
         let analyses = load::analyze_all(contents, &cache, &|| progress.advance());
-        if self.is_work_tree {
+        if self.is_work_tree() {
             cache.save(&keys);
         }
         let root_name = project.root.file_name().unwrap_or_default().to_string_lossy();
         let index = Index::new(analyses, &project.settings, &self.folder_links, &root_name);
-        Codebase::new(index, &project.settings, &workspace.stored.recordings)
+        let code = Arc::new(Codebase::new(index, &project.settings, &workspace.stored.recordings));
+        if let Some(mut kept) = workspace.kept.as_ref().map(|kept| kept.0.borrow_mut()) {
+            let surplus = (kept.len() + 1).saturating_sub(MOST_KEPT);
+            kept.drain(..surplus);
+            kept.push((self.version.clone(), code.clone()));
+        }
+        code
     }
 
     pub fn codebase(&self, workspace: &Workspace) -> &Codebase {
-        self.codebase.get_or_init(|| self.build(workspace))
-    }
-
-    pub fn into_codebase(mut self, workspace: &Workspace) -> Codebase {
-        self.codebase.take().unwrap_or_else(|| self.build(workspace))
+        self.codebase.get_or_init(|| workspace.kept_codebase(&self.version).unwrap_or_else(|| self.build(workspace)))
     }
 
     pub fn summary(&self, workspace: &Workspace) -> &Summary {
         self.summary.get_or_init(|| {
-            let file = workspace.cache_file("summary").filter(|_| self.is_work_tree);
+            let file = workspace.cache_file("summary").filter(|_| self.is_work_tree());
             cache::cached(file, self.digest, || Summary::of(self.codebase(workspace), workspace))
         })
     }

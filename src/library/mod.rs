@@ -9,6 +9,7 @@ pub mod staleness;
 mod stored;
 mod unreadable;
 pub mod update;
+mod watch;
 mod workspace;
 pub mod writing;
 
@@ -19,5 +20,6 @@ pub use stored::page::{Condition, Stored};
 use stored::pages::ORPHANED_NOTES;
 pub use stored::pages::StoredPages;
 pub use stored::salvage::Policy;
+pub use watch::Watch;
 pub use workspace::{Progress, Workspace};
 pub use writing::report::{Outcome, Report};

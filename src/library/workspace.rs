@@ -1,5 +1,6 @@
 //! A project with its files listed and its pages read.
 
+use super::inputs::KeptCodebases;
 use super::stored::pages::NOT_CHECKED_OUT;
 use super::{Stored, StoredPages};
 use crate::analyze::short_hash;
@@ -8,6 +9,7 @@ use crate::git::Entry;
 use crate::model::Diagnostic;
 use crate::prelude::*;
 use crate::render::Renderer;
+use crate::settings::Coverage;
 use crate::source::{Inventory, Project, TargetFinder};
 use crate::{settings, store};
 use std::path::{Path, PathBuf};
@@ -29,6 +31,7 @@ pub struct Workspace<'p> {
     pub progress: &'p dyn Progress,
     /// Keeps another run from rewriting a page between this one's reading and writing it.
     lock: Option<std::fs::File>,
+    pub(super) kept: Option<KeptCodebases>,
 }
 
 impl<'p> Workspace<'p> {
@@ -62,7 +65,8 @@ impl<'p> Workspace<'p> {
         if has_sparse_settings && !project.root.join(settings::FILE_NAME).exists() {
             bail!("{}: {}", settings::FILE_NAME, NOT_CHECKED_OUT);
         }
-        Ok(Workspace { renderer: Renderer::new(&project)?, project, inventory, stored, uses_cache, progress, lock })
+        let renderer = Renderer::new(&project)?;
+        Ok(Workspace { renderer, project, inventory, stored, uses_cache, progress, lock, kept: None })
     }
 
     /// With git's `entries` in place of the work tree, and a copy of their pages in `folder`.
@@ -79,12 +83,25 @@ impl<'p> Workspace<'p> {
         stored.note_git_states(project.git()?, &entries)?;
         stored.refuse_damaged_recordings()?;
         let inventory = Inventory::of_entries(&project, project.git()?, entries);
-        Ok(Workspace { renderer: Renderer::new(&project)?, project, inventory, stored, uses_cache, progress, lock })
+        let renderer = Renderer::new(&project)?;
+        Ok(Workspace { renderer, project, inventory, stored, uses_cache, progress, lock, kept: None })
     }
 
     /// Releases the lock before a long wait. Afterwards, the pages that were read must not be written back.
     pub fn unlock(&mut self) {
         self.lock = None;
+    }
+
+    /// From now on, no version of the code is indexed twice, and questions cover untracked files. The caller must drop
+    /// the workspace when a file changes.
+    pub fn keep_codebases(&mut self) {
+        self.kept = Some(KeptCodebases::default());
+    }
+
+    /// From now on every source is due a page, tracked or not. For pages that are shown and never stored.
+    pub fn cover_everything(&mut self) {
+        self.inventory.files.iter_mut().for_each(|file| file.is_untracked = false);
+        self.project.settings.coverage = Coverage::All;
     }
 
     pub fn targets(&self) -> TargetFinder<'_> {

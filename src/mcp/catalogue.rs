@@ -4,7 +4,7 @@ use crate::prelude::*;
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::json;
 
-/// A call, with its arguments checked.
+/// A call of a tool that is no command, with its arguments checked.
 #[derive(Deserialize)]
 #[serde(tag = "tool", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Call {
@@ -21,10 +21,33 @@ pub enum Call {
 const NAME: &str = "As `add`, `Cart.add`, `shop.cart.Cart.add`, `Type::method` or `src/shop/cart.py:Cart.add`";
 const PATH: &str = "A source file, from the root of the repository";
 
-/// Each parameter is a name, a JSON type and a description. The first `required` of them must be given.
-fn tool(name: &'static str, description: &'static str, required: usize, parameters: &[(&str, &str, &str)]) -> Tool {
-    let is_read_only = !matches!(name, "generate" | "add_note");
-    let offset = is_read_only.then_some(("offset", "integer", "Where to go on, if an earlier answer was cut"));
+/// A name, a JSON type and a description.
+type Parameter = (&'static str, &'static str, &'static str);
+
+const CONFIG_OPTIONS: [Parameter; 5] = [
+    ("config", "string", "The configuration file; the repository's base configuration if not given"),
+    ("set", "array", "Settings as on the project's own command line, such as `model_name=large`"),
+    ("env", "array", "Environment variables, each as NAME=VALUE"),
+    ("devices", "integer", "The number of devices, over all slices"),
+    ("slices", "integer", "The number of slices that the devices form"),
+];
+const CONTINUATION: [Parameter; 2] = [
+    ("offset", "integer", "Where to go on, as an earlier answer to the same call said"),
+    ("max_bytes", "integer", "For a longer answer, up to 16000"),
+];
+
+pub fn is_read_only(tool: &str) -> bool {
+    !matches!(tool, "generate" | "add_note")
+}
+
+fn with_config_options(name: &'static str, description: &'static str, required: usize, own: &[Parameter]) -> Tool {
+    tool(name, description, required, &[own, &CONFIG_OPTIONS].concat())
+}
+
+/// The first `required` of the parameters must be given.
+fn tool(name: &'static str, description: &'static str, required: usize, parameters: &[Parameter]) -> Tool {
+    let is_read_only = is_read_only(name);
+    let continuation = CONTINUATION.into_iter().filter(|_| is_read_only);
     let property = |(name, kind, description): (&str, &str, &str)| {
         let mut schema = json!({"type": kind, "description": description});
         if kind == "array" {
@@ -32,7 +55,7 @@ fn tool(name: &'static str, description: &'static str, required: usize, paramete
         }
         (name.to_owned(), schema)
     };
-    let properties: JsonObject = parameters.iter().copied().chain(offset).map(property).collect();
+    let properties: JsonObject = parameters.iter().copied().chain(continuation).map(property).collect();
     let required: Vec<&str> = parameters[..required].iter().map(|(name, ..)| *name).collect();
     let schema = [("type", json!("object")), ("properties", properties.into()), ("required", json!(required))];
     let schema: JsonObject = schema.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
@@ -68,6 +91,68 @@ pub fn tools() -> Vec<Tool> {
             "A configuration key: its default, meaning and valid values, where it is read, and which files override it.",
             1,
             &[("key", "string", "The key, dotted if it is nested")],
+        ),
+        with_config_options(
+            "path",
+            "How a run gets from one place to another: a shortest chain of calls at path:line, with each step's condition. \
+             With settings, only calls that can happen under them.",
+            2,
+            &[
+                ("from", "string", "A function or class, or a file to run as a script"),
+                ("to", "string", "A function, a class or a file"),
+            ],
+        ),
+        with_config_options(
+            "config",
+            "The values that the program would see under given settings, and the lines that decide each.",
+            0,
+            &[
+                ("keys", "array", "Dotted keys, or groups of them; all if not given"),
+                ("against", "string", "Only the keys whose values differ from those under this file"),
+                ("lint", "boolean", "Instead of values: unread and undeclared keys, and invalid or unhandled values"),
+            ],
+        ),
+        with_config_options(
+            "reach",
+            "The code that given settings switch off, and why, of all that can run from an entry point.",
+            1,
+            &[
+                ("entry", "string", "A function or class, or a file to run as a script"),
+                ("live", "boolean", "Also list what can run"),
+            ],
+        ),
+        tool(
+            "impact",
+            "What a change can affect: callers, entry points, configurations, pages and the tests to run, each with why. \
+             With no argument, the uncommitted work.",
+            0,
+            &[
+                ("symbol", "string", "Suppose that this function, class, module or configuration key changed"),
+                ("range", "string", "OLD..NEW or OLD...NEW; OLD alone is compared with the working tree"),
+                ("tests", "boolean", "Only the test files to run, which is quicker"),
+            ],
+        ),
+        tool(
+            "diff",
+            "What changed in the public API and the configuration, breaking changes first. With no argument, the uncommitted work.",
+            0,
+            &[
+                ("range", "string", "OLD..NEW or OLD...NEW; OLD alone means OLD..HEAD"),
+                ("working_tree", "boolean", "Compare OLD with uncommitted work"),
+            ],
+        ),
+        with_config_options(
+            "sharding",
+            "For JAX. With `names`: their PartitionSpec, and the rules that won. With only `devices`: the shape of the mesh. \
+             With neither: names without a rule, and rules that never apply.",
+            0,
+            &[
+                ("names", "array", "A logical axis name for each dimension; `None` is an unnamed one"),
+                ("shape", "array", "The array's size in each dimension, as a number or a key; needs `devices`"),
+                ("dtype", "string", "For the bytes on each device; float32 if not given"),
+                ("nnx", "boolean", "Go by the rules as NNX does for a variable"),
+                ("action", "string", "`resolve`, `mesh` or `lint`, if the other arguments do not tell"),
+            ],
         ),
         tool(
             "page",

@@ -1,10 +1,17 @@
-//! The Model Context Protocol on standard input and output. Each call reads the work tree anew.
+//! The Model Context Protocol on standard input and output.
 
+mod abridge;
 mod catalogue;
+mod command_line;
+mod pages;
+mod session;
 mod tools;
+
+pub use command_line::Transcript;
 
 use crate::markdown::{shortened, without_controls};
 use crate::prelude::*;
+use command_line::RunCommand;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -15,11 +22,12 @@ use std::path::Path;
 use tools::Tools;
 
 const INSTRUCTIONS: &str = "Facts about this repository's Python and Rust code, derived from the source as it is now. Start with \
-    `search` or `show`. When asked to generate or update documentation, call `generate`, read the result with `page`, and \
-    add words of your own only with `add_note`. Never edit a page outside a note.";
+    `search` or `show`. `path` says how a run gets somewhere, `config` what a setting is and why, and `impact` what a change \
+    can break and which tests to run. When asked to generate or update documentation, call `generate`, read the result with \
+    `page`, and add words of your own only with `add_note`. Never edit a page outside a note.";
 
-pub fn serve(root: &Path, uses_cache: bool) -> Result<()> {
-    let tools = Tools { root: root.to_owned(), uses_cache };
+pub fn serve(root: &Path, uses_cache: bool, run_command: RunCommand) -> Result<()> {
+    let tools = Tools { root: root.to_owned(), uses_cache, run_command, session: Default::default() };
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let service = tools.serve(rmcp::transport::stdio()).await;
         service.context("no client began a session; `libdoc mcp` is for an MCP client to start")?.waiting().await?;
@@ -48,10 +56,13 @@ impl ServerHandler for Tools {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        if catalogue::tools().iter().all(|tool| tool.name != request.name) {
+            return Err(ErrorData::invalid_params(format!("Unknown tool: {}", shortened(&request.name, 100)), None));
+        }
         let content = |text: &str| vec![ContentBlock::text(without_controls(text))];
         Ok(match self.call(&request.name, request.arguments.unwrap_or_default()) {
             Ok(text) => CallToolResult::success(content(&text)),
-            Err(error) => CallToolResult::error(content(&shortened(&format!("{error:#}"), tools::LONGEST_ANSWER))),
+            Err(error) => CallToolResult::error(content(&format!("{error:#}"))),
         }
         .into())
     }

@@ -1,208 +1,122 @@
-//! What each tool does.
+//! From a call of a tool to its answer.
 
-use super::catalogue::Call;
-use crate::ask::explain::usual_place;
-use crate::ask::review::review;
-use crate::ask::writer;
-use crate::catalog::{page_of, source_of};
-use crate::library::generate::{Generation, Request};
-use crate::library::notes::note::Note;
-use crate::library::notes::text::{Chunk, PageText};
-use crate::library::staleness::check::{Orphan, Staleness};
-use crate::library::{Outcome, Policy, Progress, Report, Workspace};
-use crate::markdown::without_links;
-use crate::model::short_name;
+use super::abridge::{Layout, abridged};
+use super::catalogue::{Call, is_read_only};
+use super::command_line::{COMMANDS, RunCommand, command_line};
+use super::pages;
+use super::session::{self, Session};
 use crate::prelude::*;
 use crate::query::{self, Answer, Subject};
-use crate::source::{Project, Selector};
-use serde_json::Value;
+use rmcp::model::JsonObject;
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
-/// About 4,000 tokens.
-pub const LONGEST_ANSWER: usize = 16_000;
+/// About 1,000 tokens.
+const USUAL_BYTES: usize = 4_000;
+/// Most pages of ordinary modules fit.
+const USUAL_PAGE_BYTES: usize = 8_000;
+const BYTE_LIMITS: (usize, usize) = (1_000, 16_000);
 
 pub struct Tools {
     pub root: PathBuf,
     pub uses_cache: bool,
+    pub run_command: RunCommand,
+    pub session: Mutex<Option<Session>>,
 }
 
-/// Standard output belongs to the protocol, so progress is not shown.
-impl Progress for Tools {
-    fn begin(&self, _: &'static str, _: usize) {}
-    fn advance(&self) {}
-    fn finish_one(&self, _: &str) {}
+fn take_number(arguments: &mut JsonObject, name: &str) -> Result<Option<usize>> {
+    let number = arguments.remove(name).map(serde_json::from_value).transpose();
+    number.with_context(|| format!("`{name}` must be a whole number"))
 }
 
-/// As much of `text` from `offset` as fits in one answer.
-fn bounded(text: &str, offset: usize) -> String {
-    let start = text.floor_char_boundary(offset);
-    let rest = &text[start..];
-    if rest.len() <= LONGEST_ANSWER {
-        return rest.to_owned();
-    }
-    let head = &rest[..rest.floor_char_boundary(LONGEST_ANSWER - 200)];
-    let end = head.rfind('\n').map_or(head.len(), |at| at + 1);
-    let (left, next) = (rest.len() - end, start + end);
-    format!("{}\n[Cut, with {left} bytes to go. Ask for less, or call again with offset={next}.]", &head[..end])
+fn parse(tool: &str, mut arguments: JsonObject) -> Result<Call> {
+    arguments.insert("tool".to_owned(), tool.into());
+    serde_json::from_value(arguments.into()).with_context(|| format!("`{tool}` cannot be called so"))
 }
 
 impl Tools {
-    fn workspace(&self) -> Result<Workspace<'_>> {
-        Workspace::open(Project::open(&self.root)?, None, self.uses_cache, self)
-    }
-
-    pub fn call(&self, tool: &str, mut arguments: serde_json::Map<String, Value>) -> Result<String> {
-        let offset = arguments.remove("offset").and_then(|value| value.as_u64()).unwrap_or(0) as usize;
-        arguments.insert("tool".to_owned(), tool.into());
-        let call: Call =
-            serde_json::from_value(arguments.into()).with_context(|| format!("`{tool}` cannot be called so"))?;
-        let text = match call {
-            Call::Search { query, limit } => self.search(&query, limit.unwrap_or(10))?,
-            Call::Show { name } => self.show(&name, |_| true)?.to_string(),
-            Call::ConfigKey { key } => {
-                self.show(&key, |subject| matches!(subject, Subject::Key { .. } | Subject::Feature { .. }))?.to_string()
-            }
-            Call::Callers { name } => {
-                let mut answer =
-                    self.show(&name, |subject| !matches!(subject, Subject::Key { .. } | Subject::Feature { .. }))?;
-                if let Answer::One(found) = &mut answer {
-                    (found.signature, found.doc, found.members, found.raises, found.unresolved_calls) =
-                        Default::default();
-                }
-                answer.to_string()
-            }
-            Call::Page { path, section } => {
-                self.page(&path, section.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned)))?
-            }
-            Call::Stale {} => self.stale()?,
-            Call::Generate { paths, with } => self.generate(&paths, &with.unwrap_or_default())?,
-            Call::AddNote { path, text, heading, accept_flags } => {
-                self.add_note(&path, &text, heading.as_deref(), accept_flags == Some(true))?
-            }
-        };
-        Ok(bounded(&text, offset))
-    }
-
-    fn search(&self, words: &str, limit: usize) -> Result<String> {
-        let index = self.workspace()?.search_index();
-        let found: Vec<String> = index.search(words).into_iter().take(limit).map(ToString::to_string).collect();
-        Ok(if found.is_empty() { format!("Nothing matches `{words}`.") } else { found.join("\n") })
-    }
-
-    fn show(&self, name: &str, is_wanted: impl Fn(Subject) -> bool) -> Result<Answer> {
-        match self.workspace()?.query(|path| name.starts_with(path), |scope| query::show(scope, name, is_wanted)) {
-            unknown @ Answer::Unknown(..) => bail!("{unknown}"),
-            answer => Ok(answer),
+    pub fn call(&self, tool: &str, mut arguments: JsonObject) -> Result<String> {
+        arguments.retain(|_, value| !value.is_null());
+        let (layout, usual) =
+            if tool == "page" { (Layout::Prose, USUAL_PAGE_BYTES) } else { (Layout::Lists, USUAL_BYTES) };
+        let offset = take_number(&mut arguments, "offset")?.unwrap_or(0);
+        let limit = take_number(&mut arguments, "max_bytes")?.unwrap_or(usual).clamp(BYTE_LIMITS.0, BYTE_LIMITS.1);
+        if !is_read_only(tool) {
+            return self.write(parse(tool, arguments)?);
+        }
+        match self.read(tool, arguments, offset > 0) {
+            Ok(text) => Ok(abridged(&text, layout, offset, limit)),
+            Err(error) => Err(anyhow!(abridged(&format!("{error:#}"), layout, offset, limit))),
         }
     }
 
-    fn page(&self, path: &str, section: Option<String>) -> Result<String> {
-        let workspace = self.workspace()?;
-        let request = Request { targets: vec![Selector::Source(one_source(&workspace, path)?)], ..Request::default() };
-        let text = Generation::new(&workspace, &request)?.preview()?.concat();
-        let page = PageText::parse(&text).map_err(|problem| anyhow!(problem.message))?;
-        let chunks = section.map_or(Ok(&page.chunks[..]), |heading| part_under(&page, &heading))?;
-        let with_notes = |chunk: &Chunk| {
-            let notes = page.notes.iter().filter(|note| note.place == chunk.place);
-            chunk.readable(without_links) + &notes.map(|note| format!("Note: {}\n\n", note.words())).join("")
+    fn write(&self, call: Call) -> Result<String> {
+        let workspace = session::open(&self.root, self.uses_cache)?;
+        match call {
+            Call::Generate { paths, with } => pages::generate(&workspace, &paths, &with.unwrap_or_default()),
+            Call::AddNote { path, text, heading, accept_flags } => {
+                pages::add_note(workspace, &path, &text, heading.as_deref(), accept_flags == Some(true))
+            }
+            _ => bail!("this tool writes nothing"),
+        }
+    }
+
+    fn read(&self, tool: &str, arguments: JsonObject, is_continued: bool) -> Result<String> {
+        let mut kept = self.session.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.take_if(|session| session.watch.has_changed());
+        let session = match &mut *kept {
+            Some(session) => session,
+            None => kept.insert(Session::new(&self.root, self.uses_cache)?),
         };
-        Ok(crate::render::tidy(&chunks.iter().map(with_notes).collect::<String>()))
-    }
-
-    fn stale(&self) -> Result<String> {
-        let workspace = self.workspace()?;
-        let staleness = Staleness::find(&workspace, Policy::LeaveAlone)?;
-        let name = |page: &str| source_of(page).map_or_else(|| workspace.stored.path_of(page), str::to_owned);
-        let stale = staleness.stale.iter().map(|stale| format!("{}: {}", name(&stale.page), stale.reasons.join("; ")));
-        let orphan = |orphan: &Orphan| {
-            format!("{}: {}; run `libdoc update`", workspace.stored.path_of(&orphan.page), orphan.reason())
-        };
-        let notes = staleness
-            .reviews
-            .due()
-            .map(|(page, symbol)| format!("{}: the note on `{symbol}` is to be reviewed", name(page)));
-        let lines = chain!(stale, staleness.orphans.iter().map(orphan), notes).join("\n");
-        Ok(non_empty(lines).unwrap_or("No page is stale.".to_owned()))
-    }
-
-    fn generate(&self, paths: &[String], with: &[String]) -> Result<String> {
-        ensure!(!paths.is_empty(), "`paths` is empty; name a file, a folder or a glob");
-        let workspace = self.workspace()?;
-        let with = with.iter().map(|path| one_source(&workspace, path).map(Selector::Source)).collect::<Result<_>>()?;
-        let targets = paths.iter().cloned().map(Selector::Abbreviated).collect();
-        let request = Request { targets, with, ..Request::default() };
-        let report = Generation::new(&workspace, &request)?.write()?;
-        let lists = [("wrote", Outcome::Written), ("already up to date:", Outcome::Unchanged)];
-        let lines = lists
-            .iter()
-            .flat_map(|(verb, outcome)| report.pages(outcome).into_iter().map(move |page| format!("{verb} {page}")));
-        let text = lines.chain(report.warnings.iter().map(|diagnostic| format!("warning: {diagnostic}"))).join("\n");
-        all_written(&report).with_context(|| text.clone())?;
-        Ok(text)
-    }
-
-    fn add_note(&self, path: &str, text: &str, heading: Option<&str>, accepts_flags: bool) -> Result<String> {
-        let limit = writer::LONGEST_ANSWER;
-        ensure!(text.len() <= limit, "the note is longer than {} KiB; shorten it", limit >> 10);
-        let mut workspace = self.workspace()?;
-        let source = &one_source(&workspace, path)?;
-        let request = Request { targets: vec![Selector::Source(source.clone())], ..Request::default() };
-        let generation = Generation::new(&workspace, &request)?;
-        let (index, writer) = (&generation.inputs.codebase(&workspace).index, generation.writer());
-        let file = index.files.find(source).with_context(|| format!("{source}: cannot be read"))?;
-        let reviewed = review(&writer, &workspace.inventory, file, text);
-        ensure!(
-            reviewed.faults.is_empty() || accepts_flags,
-            "Not stored: {}. Fix that and call again, or set accept_flags to store the note with a visible flag.",
-            reviewed.faults.join("; ")
-        );
-        ensure!(!reviewed.is_empty, "Not stored: the note is empty.");
-        let preview = generation.preview()?.concat();
-        let page = PageText::parse(&preview).map_err(|problem| anyhow!(problem.message))?;
-        let place = heading.map_or_else(
-            || Ok(usual_place(&page)),
-            |title| part_under(&page, title).map(|part| part[0].place.clone()),
-        )?;
-        let note = Note::by_model(place, &index.module(file).code_hash, "", &reviewed.markdown);
-        all_written(&generation.write()?)?;
-        drop(writer);
-        drop(generation);
-        workspace.unlock();
-        let shown = workspace.stored.path_of(&page_of(source));
-        let stored = workspace.stored.put_note(&workspace.project.root, &page_of(source), note, None);
-        stored.map_err(|problem| anyhow!("{}", problem.in_file(&shown)))?;
-        Ok(format!("Added the note to {shown}."))
+        // Commits, and files that git ignores, can change without the watch seeing it.
+        let is_about_commits =
+            matches!(tool, "diff" | "stale") || (tool == "impact" && !arguments.contains_key("symbol"));
+        let mut named = ["config", "against"].into_iter().filter_map(|name| arguments.get(name));
+        let is_watched =
+            named.all(|file| file.as_str().is_some_and(|it| session.workspace.inventory.get(it).is_some()));
+        let question = format!("{tool} {}", serde_json::to_string(&arguments)?);
+        session.answer(question, is_continued || (is_watched && !is_about_commits), |session| {
+            let workspace = &session.workspace;
+            match COMMANDS.contains(&tool) {
+                true => (self.run_command)(workspace, &command_line(workspace, tool, arguments)?)?.into_answer(),
+                false => look_up(session, parse(tool, arguments)?),
+            }
+        })
     }
 }
 
-fn all_written(report: &Report) -> Result<()> {
-    let left: Vec<String> = report.left_alone().map(ToString::to_string).collect();
-    ensure!(left.is_empty(), left.join("\n"));
-    Ok(())
+fn look_up(session: &Session, call: Call) -> Result<String> {
+    let is_key = |subject: Subject| matches!(subject, Subject::Key { .. } | Subject::Feature { .. });
+    match call {
+        Call::Search { query, limit } => Ok(search(session, &query, limit.unwrap_or(10))),
+        Call::Show { name } => Ok(show(session, &name, |_| true)?.to_string()),
+        Call::ConfigKey { key } => Ok(show(session, &key, is_key)?.to_string()),
+        Call::Callers { name } => {
+            let mut answer = show(session, &name, |subject| !is_key(subject))?;
+            if let Answer::One(found) = &mut answer {
+                (found.signature, found.doc, found.members, found.raises, found.unresolved_calls) = Default::default();
+            }
+            Ok(answer.to_string())
+        }
+        Call::Page { path, section } => {
+            let section = section.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+            pages::page(&session.workspace, &path, section)
+        }
+        Call::Stale {} => pages::stale(&session.workspace),
+        Call::Generate { .. } | Call::AddNote { .. } => bail!("this tool writes"),
+    }
 }
 
-fn one_source(workspace: &Workspace, path: &str) -> Result<String> {
-    workspace.targets().select_one(&Selector::Abbreviated(path.to_owned()))
+fn search(session: &Session, words: &str, limit: usize) -> String {
+    let found = session.search_index().search(words);
+    let rest = (found.len() > limit).then(|| format!("[{} more match less well; raise `limit`.]", found.len() - limit));
+    non_empty(found.iter().take(limit).map(ToString::to_string).chain(rest).join("\n"))
+        .unwrap_or_else(|| format!("Nothing matches `{words}`."))
 }
 
-/// Finds a section by number or by a word of its title, or an entry by name, together with its subsections.
-fn part_under<'p, 't>(page: &'p PageText<'t>, wanted: &str) -> Result<&'p [Chunk<'t>]> {
-    let wanted = wanted.trim().trim_matches(['`', '#', ' ']);
-    let level = |chunk: &Chunk| {
-        chunk.lines.first().map_or(0, |line| line.text.bytes().take_while(|&byte| byte == b'#').count())
-    };
-    let title = |chunk: &Chunk| chunk.place.heading.trim_matches('`').to_owned();
-    let is_section = |chunk: &Chunk| {
-        level(chunk) == 2
-            && (chunk.place.section.to_string() == wanted
-                || title(chunk).to_lowercase().contains(&wanted.to_lowercase()))
-    };
-    let chunks = || page.chunks.iter();
-    let found = chunks().position(|chunk| title(chunk) == wanted).or_else(|| chunks().position(is_section));
-    let by_short_name = || chunks().position(|chunk| short_name(&title(chunk)).eq_ignore_ascii_case(wanted));
-    let sections = || chunks().filter(|chunk| level(chunk) == 2).map(title).join(", ");
-    let missing = || format!("the page has no heading `{wanted}`; its sections are {}", sections());
-    let first = found.or_else(by_short_name).with_context(missing)?;
-    let inside = page.chunks[first + 1..].iter().take_while(|chunk| level(chunk) > level(&page.chunks[first])).count();
-    Ok(&page.chunks[first..=first + inside])
+fn show(session: &Session, name: &str, is_wanted: impl Fn(Subject) -> bool) -> Result<Answer> {
+    match session.workspace.query(|_| false, |scope| query::show(scope, name, is_wanted)) {
+        unknown @ Answer::Unknown(..) => bail!("{unknown}"),
+        answer => Ok(answer),
+    }
 }

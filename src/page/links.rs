@@ -18,6 +18,8 @@ pub struct Catalog<'w> {
     pub output: String,
     /// Links into a page's own source lead to the very line.
     pub has_line_links: bool,
+    /// The page is shown and never stored, so it may depend on the lines of other files, and its host resolves any link.
+    pub is_for_display: bool,
 }
 
 pub struct Linker<'w> {

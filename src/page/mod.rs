@@ -11,11 +11,12 @@ mod module_page;
 pub mod parts;
 mod phrases;
 mod prelude;
-mod recorded;
+pub mod recorded;
 mod sections;
 mod sharding_report;
 mod view;
 
 pub use links::{Catalog, Linker};
 pub use module_page::SOURCE_LABEL;
+pub use sections::data_flow;
 pub use view::PageFacts;

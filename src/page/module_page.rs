@@ -125,9 +125,14 @@ impl<'c> Page<'c> {
         format!("{}: \"{}\"", self.subject(topic, quote), inline(quote.text))
     }
 
-    /// A link to the function around a place in any file, or else to its module.
+    /// A link to the function around a place in any file, or else to its module. On the site it leads to the line.
     pub fn user(&self, place: &Place) -> String {
+        let line = || format!("{}#L{}", self.link.file_target(place.module.path), place.line);
         match place.owner {
+            Some(user) if self.link.catalog.is_for_display => code_link(&self.link.qualified(user), &line()),
+            None if self.link.catalog.is_for_display && !self.link.is_own(place.module) => {
+                code_link(self.link.label(place.module.path), &line())
+            }
             Some(user) => self.link.symbol(user),
             None if self.link.is_own(place.module) => self.place("use", place),
             None => self.link.module(place.module),

@@ -1,15 +1,18 @@
 //! The addresses of the site's files.
 
-use crate::catalog::README;
+use crate::catalog::{LLMS, README};
 use crate::markdown::link_target;
 use crate::paths;
 
 // No leading `_` or `.`, since GitHub Pages drops such folders.
 pub const ASSETS: &str = "libdoc-assets";
 const SOURCES: &str = "libdoc-source";
+const GUIDES: &str = "libdoc-guides";
+const VALUES: &str = "libdoc-values";
 
 pub fn page_address(page: &str) -> String {
     match paths::file_name(page) {
+        LLMS => page.to_owned(),
         README => paths::join(paths::parent(page), "index.html"),
         "index.md" => format!("{page}.html"),
         _ => format!("{}.html", page.strip_suffix(".md").unwrap_or(page)),
@@ -18,6 +21,20 @@ pub fn page_address(page: &str) -> String {
 
 pub fn source_address(path: &str) -> String {
     format!("{SOURCES}/{path}.html")
+}
+
+/// The script that describes a source's symbols. `cards.js` derives it from the source's address in the same way.
+pub fn symbols_address(path: &str) -> String {
+    format!("{SOURCES}/{path}.js")
+}
+
+pub fn guide_address(path: &str) -> String {
+    format!("{GUIDES}/{path}.html")
+}
+
+/// The script with the effective values under a configuration file.
+pub fn values_address(family: usize, path: &str) -> String {
+    format!("{VALUES}/{family}/{path}.js")
 }
 
 /// The relative URL between two addresses. It is percent-encoded, so it is safe in an attribute and has no scheme.

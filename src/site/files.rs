@@ -1,11 +1,13 @@
 //! The text of each file of the site.
 
-use super::addresses::{self, page_address, source_address};
-use super::contents::{Item, Site};
-use super::views;
+use super::addresses::{ASSETS, href, page_address};
+use super::contents::{Item, STATIC_FILES, Site};
+use super::links::Document;
+use super::{config_explorer, frame, guide_view, page_view, source_view, symbol_data};
+use crate::catalog::LLMS;
 use crate::library::notes::model_notes::searchable;
 use crate::prelude::*;
-use crate::query::Scope;
+
 use crate::query::search::SearchIndex;
 use serde_json::json;
 
@@ -13,28 +15,60 @@ impl Site<'_> {
     /// The file at `address`, if the site has one.
     pub fn file(&self, address: &str) -> Option<Result<String>> {
         Some(match self.items.get(address)? {
-            Item::Page(page) => views::page(self, page, address),
-            Item::Source(path) => views::source(self, path, address),
+            Item::Page(page) => page_view::page(self, page, address),
+            Item::Source(path) => source_view::source(self, path, address),
+            Item::Guide(path) => guide_view::guide(self, path, address),
+            Item::Symbols(path) => Ok(data_script(&symbol_data::of_file(self, path))),
+            Item::Values(family, file) => Ok(data_script(&config_explorer::values(self, *family, *file))),
+            Item::Llms => Ok(self.llms_text()),
             Item::Static(text) => Ok((*text).to_owned()),
             Item::SearchIndex => Ok(self.search_script()),
         })
     }
 
-    /// The search index as a script rather than JSON, since a `file:` page cannot use `fetch`.
+    /// What `serve` shows at an address that the site lacks.
+    pub fn missing_page(&self, address: &str) -> Result<String> {
+        frame::missing_page(self, address)
+    }
+
+    /// `llms.txt`, with links that lead into the site.
+    fn llms_text(&self) -> String {
+        let document = Document::of_page(self, LLMS);
+        let line = |line: &str| {
+            let (label, rest) = line.strip_prefix("- [")?.split_once("](")?;
+            let (target, rest) = rest.split_once(')')?;
+            Some(format!("- [{label}]({}){rest}", self.rewrite_link(&document, target)?))
+        };
+        let lines = self.pages[LLMS].lines().filter(|line| !line.starts_with("<!--"));
+        lines.map(|text| line(text).unwrap_or_else(|| text.to_owned())).join("\n").trim().to_owned() + "\n"
+    }
     fn search_script(&self) -> String {
         let pages = self.pages.iter().map(|(page, text)| (page, text.as_str()));
-        let scope = Scope { code: self.code, pages: &self.catalog.pages, output: &self.output };
-        let SearchIndex { entries, postings } = SearchIndex::new(scope, searchable(pages));
+        let SearchIndex { entries, postings } = SearchIndex::new(self.scope(), searchable(pages));
         let entry = |entry: &crate::query::search::Entry| {
-            let (address, anchor) = match &entry.page {
-                Some(page) => (page_address(page), entry.anchor.clone()),
-                None => (source_address(&entry.path), entry.line.map(|line| format!("L{line}"))),
+            let href = match &entry.page {
+                Some(page) => Some(page_address(page))
+                    .filter(|address| self.items.contains_key(address))
+                    .map(|address| href("", &address, entry.anchor.as_deref())),
+                None => self.file_href("", &entry.path, entry.line.map(|line| format!("L{line}")).as_deref()),
             };
-            let href = self.items.contains_key(&address).then(|| addresses::href("", &address, anchor.as_deref()));
             json!([entry.kind, entry.symbol, entry.path, href, entry.summary, entry.name.0, entry.name.1, entry.weight])
         };
         let postings: BTreeMap<_, _> = postings.into_iter().collect();
         let data = json!({"entries": entries.iter().map(entry).collect_vec(), "words": postings.keys().collect_vec(), "postings": postings.values().collect_vec()});
         format!("window.libdocIndex = {data};\n")
+    }
+}
+
+/// Data comes as a script rather than as JSON, since a `file:` page cannot use `fetch`. `site.js` loads it.
+fn data_script(data: &serde_json::Value) -> String {
+    format!("document.currentScript.libdoc = {data};\n")
+}
+
+/// What `serve` shows while `error` keeps it from building the site.
+pub fn file_without_site(address: &str, error: &str, version: &str) -> Option<String> {
+    match STATIC_FILES.iter().find(|(name, _)| paths::join(ASSETS, name) == address) {
+        Some((_, text)) => Some((*text).to_owned()),
+        None => frame::fault_page(error, version).ok().filter(|_| address.ends_with(".html")),
     }
 }

@@ -38,7 +38,7 @@ fn grammar(language: tree_sitter::Language, query: &str) -> Option<HighlightConf
     Some(grammar)
 }
 
-/// A name in the code, and the address of its definition.
+/// A name in the code, and the attributes of its link.
 pub type CodeLink = (Range<usize>, String);
 
 /// The end offset and CSS class of each highlighted run of `code`, in order.
@@ -80,7 +80,7 @@ pub fn highlight(tag: &str, code: &str, links: &[CodeLink]) -> Vec<String> {
             for (position, part) in code[at..stop].split('\n').enumerate() {
                 lines.extend((position > 0).then(String::new));
                 let Some(line) = lines.last_mut().filter(|_| !part.is_empty()) else { continue };
-                line.extend(link.into_iter().flat_map(|(_, href)| ["<a href=\"", href, "\">"]));
+                line.extend(link.into_iter().flat_map(|(_, attributes)| ["<a ", attributes, ">"]));
                 line.extend(class.into_iter().flat_map(|class| ["<span class=", class, ">"]));
                 html_escape::encode_double_quoted_attribute_to_string(crate::markdown::without_controls(part), line);
                 line.extend(class.map(|_| "</span>").into_iter().chain(link.map(|_| "</a>")));

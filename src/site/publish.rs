@@ -1,6 +1,8 @@
 //! Writes the site into a folder. It replaces and removes only files that an earlier run listed as its own.
 
 use super::Site;
+use super::contents::NO_JEKYLL;
+use crate::catalog::LLMS;
 use crate::library::Progress;
 use crate::prelude::*;
 use crate::store::write_atomically;
@@ -20,9 +22,15 @@ pub fn publish(site: &Site, folder: &Path, shown: &str, progress: &dyn Progress)
         bail!("{shown}: is a file, and the site needs a folder; name another with --out");
     }
     let listed = std::fs::read_to_string(folder.join(LIST)).unwrap_or_default();
-    let is_of_a_site = |address: &&str| [".html", ".js", ".css"].iter().any(|end| address.ends_with(end));
+    let is_extra = |address: &str| [NO_JEKYLL, LLMS].contains(&address);
+    let is_of_a_site =
+        |address: &&str| is_extra(address) || [".html", ".js", ".css"].iter().any(|end| address.ends_with(end));
     let earlier: BTreeSet<&str> = listed.lines().filter(is_of_a_site).collect();
-    let wanted: BTreeSet<&str> = site.addresses().map(String::as_str).collect();
+    // The site works without its extras, so the user's own take their place.
+    let is_replaced = |address: &&str| {
+        is_extra(address) && !earlier.contains(address) && folder.join(address).symlink_metadata().is_ok()
+    };
+    let wanted: BTreeSet<&str> = site.addresses().map(String::as_str).filter(|it| !is_replaced(it)).collect();
     for address in &wanted {
         let path = format!("{shown}/{address}");
         if !is_plain_path(folder, address) {

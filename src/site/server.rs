@@ -12,8 +12,16 @@ use tokio::sync::oneshot;
 /// Pages poll this address to learn whether they are still current.
 pub const VERSION_ADDRESS: &str = "libdoc-version";
 
+const HTML: &str = "text/html; charset=utf-8";
+
 /// A request: an address, and the channel for the reply.
-pub type FileRequest = (String, oneshot::Sender<Option<String>>);
+pub type FileRequest = (String, oneshot::Sender<Reply>);
+
+pub enum Reply {
+    Found(String),
+    /// With the page to show, if there is one.
+    Missing(Option<String>),
+}
 
 /// Listens in the background, and returns the port and the requests.
 pub fn start(port: u16) -> Result<(u16, mpsc::Receiver<FileRequest>)> {
@@ -48,20 +56,23 @@ async fn respond(State(requests): State<mpsc::Sender<FileRequest>>, request: Req
         address.push_str("index.html");
     }
     let media_type = match address.rsplit('.').next() {
-        Some("html") => "text/html; charset=utf-8",
+        Some("html") => HTML,
         Some("css") => "text/css; charset=utf-8",
         Some("js") => "text/javascript; charset=utf-8",
         _ => "text/plain; charset=utf-8",
     };
     let (reply, answer) = oneshot::channel();
     let _ = requests.send((address, reply));
-    let headers = [
-        (header::CONTENT_TYPE, media_type),
-        (header::CACHE_CONTROL, "no-store"),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    ];
+    let headers = |media_type: &'static str| {
+        [
+            (header::CONTENT_TYPE, media_type),
+            (header::CACHE_CONTROL, "no-store"),
+            (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        ]
+    };
     match answer.await {
-        Ok(Some(content)) => (headers, content).into_response(),
+        Ok(Reply::Found(content)) => (headers(media_type), content).into_response(),
+        Ok(Reply::Missing(Some(page))) => (StatusCode::NOT_FOUND, headers(HTML), page).into_response(),
         _ => (StatusCode::NOT_FOUND, "The site has no such file.\n").into_response(),
     }
 }

@@ -84,6 +84,8 @@ impl File {
 pub struct Inventory {
     /// Sorted by path.
     pub files: Vec<File>,
+    /// The folders that were listed.
+    pub folders: Vec<String>,
     /// Symbolic links to folders inside the root, each with its target.
     pub folder_links: Vec<(String, String)>,
     /// Everything that git tracks under the root.
@@ -194,6 +196,7 @@ impl Inventory {
                         self.diagnostics.push(Diagnostic::new(&paths::join(&path, ".gitignore"), message));
                     }
                     rules.push(IgnoreRules { patterns: is_plain_file.then(|| Gitignore::new(file).0), is_ignored });
+                    self.folders.push(path);
                 }
             } else if is_hidden {
             } else if entry.file_type().is_symlink() {

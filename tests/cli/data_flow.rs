@@ -147,7 +147,7 @@ pub fn read(size: Result<u32, String>) -> u32 { size.unwrap() }
 "#,
     );
     let page = project.page("src/lib.rs");
-    assert_has(&page, &["Builds Pot.", "if size is None", "if size is an Err", "Implemented for Pot."]);
+    assert_has(&page, &["Builds Pot.", "if size is None", "if size is an Err", "Implementors: Pot."]);
     assert_lacks(&page, &["Calls Pot", "None or an Err"]);
     assert_eq!(page.matches("Implements Fired.").count(), 1);
 }

@@ -2,12 +2,14 @@
 //!
 //! The project's own loader is evaluated where one was found. Hydra's is built in, and other files follow conventions.
 
+mod choice;
 mod classes;
 mod conventions;
 mod hydra;
 mod project;
 mod report;
 
+pub use choice::Choice;
 pub use report::*;
 
 use super::{Config, Family, Loader};
@@ -109,17 +111,6 @@ impl<'i> Loading<'i> {
 
     pub fn load(&self, family: Option<usize>, request: &Request) -> Result<Loaded<'i>> {
         self.load_with(family, request, None)
-    }
-
-    /// Loads one of the family's files, or puts it over the base if it is only a part.
-    pub fn load_file(&self, at: usize, file: usize) -> Result<Loaded<'i>> {
-        let (family, (path, data)) = (&self.config.families[at], &self.index.data_files[file]);
-        let is_whole = family.base == Some(file) || (family.app.is_none() && super::files::parents_of(data).is_some());
-        let group =
-            family.app.as_ref().and_then(|app| paths::below(&app.folder, paths::parent(path))).filter(|_| !is_whole);
-        let mut request = Request { file: is_whole.then(|| path.clone()), ..Request::default() };
-        request.settings.extend(group.map(|group| format!("{group}={}", paths::stem(path))));
-        self.load_with(Some(at), &request, (!is_whole).then_some(file))
     }
 
     /// `extra` is a file whose keys are put into the chosen one as it is read.

@@ -49,6 +49,14 @@ pub struct FlowStep<'c> {
     pub label: Option<&'c str>,
     /// What a recording saw of the output.
     pub recorded: Option<Observed>,
+    #[serde(skip)]
+    pub line: u32,
+    /// The positions of the earlier steps whose outputs it takes.
+    #[serde(skip)]
+    pub reads: Vec<usize>,
+    /// The parameters that it takes as they came in.
+    #[serde(skip)]
+    pub parameters: Vec<&'c str>,
     /// The statements that gave the output its value, those that only annotate it included.
     #[serde(skip)]
     statements: Vec<Span>,
@@ -81,6 +89,10 @@ pub enum AroundKind {
     NextTest,
     /// With its header.
     Loop(String),
+}
+
+pub fn data_flows_of(code: &Codebase, file: FileId) -> Vec<DataFlow<'_>> {
+    data_flows(&Context::new(code, file))
 }
 
 /// The flows of the functions that matter most to the module's users, in source order.
@@ -147,13 +159,23 @@ fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef, most: usize, is_detailed
     let is_read_once = assignments.iter().map(|it| readers.get(&it.value) == Some(&1)).collect_vec();
     let (mut steps, mut said_up_to) = (Vec::<FlowStep>::new(), cx.index[function].header.end);
     let mut previous: Option<(usize, BlockId)> = None;
-    for (position, Assignment { value, span, output, chain, .. }) in assignments.into_iter().enumerate() {
+    // For each assignment, the steps and the parameters that its value is.
+    let mut origins: FxHashMap<ExprId, (Vec<usize>, Vec<&str>)> = FxHashMap::default();
+    for (position, Assignment { value, span, output, chain, reads }) in assignments.into_iter().enumerate() {
+        let taken = reads.iter().flat_map(|&read| cx.module.outcomes(read).into_iter().chain([read]));
+        let taken = taken.filter_map(|read| origins.get(&read)).collect_vec();
+        let is_parameter =
+            |name: &ExprId| cx.module.reaching(*name).iter().any(|it| matches!(it.source, Source::Param { .. }));
+        let own = chain.inputs.iter().map(|(name, _)| *name).filter(is_parameter).map(|name| cx.module.source(name));
+        let parameters = own.chain(taken.iter().flat_map(|it| it.1.clone())).unique().collect_vec();
+        let reads = taken.iter().flat_map(|it| it.0.clone()).unique().collect_vec();
         let (block, statement) = (cx.module[value].block, cx.module.statement_of(value).map(|it| it.span));
         if chain.operations.is_empty() && output == Output::Variables(chain.source.clone().unwrap_or_default()) {
             let annotated = steps.last_mut().filter(|last| {
                 first_variable(&last.output) == first_variable(&output)
                     && previous.is_some_and(|(_, other)| other == block)
             });
+            origins.insert(value, (reads, parameters));
             annotated.into_iter().for_each(|last| last.statements.extend(statement));
             previous = previous.map(|(at, block)| (if is_read_once[position] { at } else { position }, block));
             continue;
@@ -171,6 +193,8 @@ fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef, most: usize, is_detailed
         }) {
             Some(last) => {
                 last.operations.extend(chain.operations);
+                last.reads.extend(reads);
+                last.parameters.extend(parameters);
                 (last.output, last.statements) = (output, Vec::from_iter(statement));
             }
             None => {
@@ -182,10 +206,14 @@ fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef, most: usize, is_detailed
                     output,
                     label,
                     recorded: None,
+                    line: cx.module.line_at(cx.module.start_of(value)),
+                    reads,
+                    parameters,
                     statements: Vec::from_iter(statement),
                 });
             }
         }
+        origins.insert(value, (vec![steps.len() - 1], Vec::new()));
     }
     // The entry says which of several values is returned when. An early return stays, since it limits what follows.
     let is_told =

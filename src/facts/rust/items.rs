@@ -19,14 +19,18 @@ pub fn complete<'c>(cx: &Context<'c>, heading: &Heading, mut facts: ClassFacts<'
     facts.members = members(cx, heading, &facts);
     if index[first].form() == Form::Impl {
         let traits = heading.symbols.iter().flat_map(|&id| index.own_traits(cx.symbol(id))).unique();
-        let defined_as = index.implemented_type(first).map(|own| cx.name(own));
+        let defined_as =
+            index.implemented_type(first).filter(|_| !index.is_blanket_impl(first)).map(|own| cx.name(own));
         return ClassFacts { defined_as, traits_added: cx.code.names(traits), ..facts };
     }
     let shown = |symbols: Vec<SymbolRef>| symbols.into_iter().filter(|&symbol| cx.may_name(symbol));
     let trait_of = |block: SymbolRef| Some(trait_name(cx, block, index[block].bases.first()?));
     let implemented = |block: SymbolRef| Some((trait_of(block)?, cx.code.module_name(block.file)));
     let implementor = |block: SymbolRef| {
-        let code = index[block].annotation.map(|written| index.module(block.file).quote(written));
+        let module = index.module(block.file);
+        let has_bounds = index.is_blanket_impl(block);
+        let code = has_bounds.then(|| module.one_line(index[block].header));
+        let code = code.or_else(|| index[block].annotation.map(|written| module.quote(written)));
         Named { code: code.unwrap_or_default(), symbol: Some(cx.name(block)) }
     };
     let method = |method: SymbolRef| Method {
@@ -42,7 +46,10 @@ pub fn complete<'c>(cx: &Context<'c>, heading: &Heading, mut facts: ClassFacts<'
             .filter_map(implemented)
             .collect(),
         implementors: shown(index.implementors(first)).map(implementor).collect(),
-        methods_elsewhere: shown(index.methods(first)).filter(|method| method.file != cx.file).map(method).collect(),
+        methods_elsewhere: shown(index.methods(first))
+            .filter(|&it| it.file != cx.file && !index.parent(it).is_some_and(|block| index.is_blanket_impl(block)))
+            .map(method)
+            .collect(),
         ..facts
     }
 }
@@ -90,7 +97,7 @@ pub fn trait_role<'c>(cx: &Context<'c>, method: SymbolRef) -> Option<TraitRole<'
         }
         Form::Trait => {
             let blocks = index.implementors(holder).into_iter().filter(|&block| cx.may_name(block));
-            let has_body = cx.module.slice(index[method].span).ends_with('}');
+            let has_body = !index.is_required(method);
             Some(TraitRole::Declares { has_body, implementations: blocks.filter_map(namesake).collect() })
         }
         _ => None,

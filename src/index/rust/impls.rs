@@ -11,6 +11,19 @@ impl Index {
         self.meaning(block.file, written).first()?.instance_of()
     }
 
+    /// Whether `block` is for any type with one of the repository's traits, as in `impl<T: Read> Read for &T`.
+    pub fn is_blanket_impl(&self, block: SymbolRef) -> bool {
+        let is_bound =
+            |own: SymbolRef| self[own].form() == Form::Trait && self[own].short_name() != self[block].short_name();
+        self.implemented_type(block).is_some_and(is_bound) && !self[block].bases.is_empty()
+    }
+
+    /// Whether a trait declares `method` without a body.
+    pub fn is_required(&self, method: SymbolRef) -> bool {
+        self.parent(method).is_some_and(|holder| self[holder].form() == Form::Trait)
+            && !self.module(method.file).slice(self[method].span).ends_with('}')
+    }
+
     /// The repository trait that a base of an `impl` block or trait names.
     pub fn own_trait(&self, file: FileId, base: &Argument) -> Option<SymbolRef> {
         if let ExprKind::Type { path, .. } = self.module(file)[base.value].kind {

@@ -147,8 +147,8 @@ impl Staleness {
         {
             return Ok(());
         }
-        let then = workspace.inputs_at(&commit)?.into_codebase(workspace);
-        let [earlier, now] = [&then, self.inputs.codebase(workspace)]
+        let then = workspace.codebase_at(&commit)?;
+        let [earlier, now] = [&*then, self.inputs.codebase(workspace)]
             .map(|code| PageWriter::new(workspace, code, self.afterwards.clone()));
         let was_committed = |page: &str| repo.file_at(&commit, &workspace.stored.path_of(page)).is_some();
         let mut is_recent = Vec::new();

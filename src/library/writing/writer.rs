@@ -21,8 +21,6 @@ pub struct PageWriter<'w> {
     listing: Listing<'w>,
     renderer: &'w Renderer,
     settings: &'w Settings,
-    /// False for pages that are never stored.
-    has_checksums: bool,
 }
 
 impl<'w> PageWriter<'w> {
@@ -35,13 +33,13 @@ impl<'w> PageWriter<'w> {
         let [root, output] = [&project.root, &stored.home].map(|path| paths::to_slashes(path).unwrap_or_default());
         let sources = index.files.list.iter().map(|source| &*source.path).collect();
         let (measurements, has_line_links) = (&stored.measurements, project.settings.line_links);
-        let catalog = Catalog { pages, sources, measurements, root, output, has_line_links };
-        PageWriter { code, catalog, listing, renderer, settings: &project.settings, has_checksums: true }
+        let catalog = Catalog { pages, sources, measurements, root, output, has_line_links, is_for_display: false };
+        PageWriter { code, catalog, listing, renderer, settings: &project.settings }
     }
 
     /// For pages that are only shown, as on the site. They link to lines.
     pub fn for_display(self) -> Self {
-        PageWriter { catalog: Catalog { has_line_links: true, ..self.catalog }, has_checksums: false, ..self }
+        PageWriter { catalog: Catalog { has_line_links: true, is_for_display: true, ..self.catalog }, ..self }
     }
 
     /// None if what the page documents is gone. Of the `--with` paths in `paired`, those that still exist are kept.
@@ -77,9 +75,9 @@ impl<'w> PageWriter<'w> {
         let PageFacts::Module(facts) = facts else { return Ok(Fresh::new(marker, &body, &[], page == catalog::LLMS)) };
         marker.paired = facts.pairings.iter().map(|pairing| pairing.other.path.to_owned()).collect();
         marker.is_partial = !facts.problems.is_empty();
-        let mut fresh = match self.has_checksums {
-            true => Fresh::new(marker, &body, facts.fingerprints, false),
-            false => Fresh::of_text(marker, &body, false),
+        let mut fresh = match self.catalog.is_for_display {
+            true => Fresh::of_text(marker, &body, false),
+            false => Fresh::new(marker, &body, facts.fingerprints, false),
         };
         facts.code_hash.clone_into(&mut fresh.code);
         Ok(fresh)

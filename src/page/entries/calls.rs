@@ -15,22 +15,23 @@ pub fn callers<'c>(page: &Page, symbol: &SymbolFacts<'c>) -> (Vec<String>, FxHas
         kind if kind.is_function() => "called",
         _ => "built",
     };
-    let certain = symbol.certain_callers().map(|(place, _)| place).filter(|place| page.shows(place));
+    let certain = symbol.certain_callers().filter(|(place, _)| page.shows(place));
     // Applying a decorator is a call, which "Decorates" words better.
     let decorated = symbol.references.iter().filter(|usage| usage.kind == UseKind::Decorates);
     let decorated: FxHashSet<_> = decorated.map(|usage| (usage.place.module.path, usage.name_line)).collect();
-    let certain = certain.filter(|place| !decorated.contains(&(place.module.path, place.line)));
-    let certain = grouped(certain.map(|place| (place.owner_key(), place)));
+    let certain = certain.filter(|(place, _)| !decorated.contains(&(place.module.path, place.line)));
+    let certain = grouped(certain.map(|(place, line)| (place.owner_key(), (place, line))));
     let mut named: FxHashSet<_> = certain.keys().copied().collect();
     let chosen = symbol.flow_callers.iter().filter(|call| call.route.through.is_none());
     let chosen: FxHashMap<_, _> = chosen
         .filter_map(|call| Some(((call.place.owner_key(), call.place.line), call.route.choice.as_ref()?)))
         .collect();
     let certain = certain.into_iter().map(|(owner, places)| {
-        let choice = places.iter().map(|place| chosen.get(&(owner, place.line))).all_equal_value().ok().flatten();
+        let choice = places.iter().map(|(place, _)| chosen.get(&(owner, place.line))).all_equal_value().ok().flatten();
         let choice =
             choice.filter(|choice| choice.setting.as_ref().is_some_and(|(_, values)| values.len() <= MOST_VALUES));
-        page.user(places[0]) + &bracketed(choice.map(|choice| condition(page, choice)))
+        page.user(&Place { line: places[0].1, ..*places[0].0 })
+            + &bracketed(choice.map(|choice| condition(page, choice)))
     });
     let certain = certain.unique().collect_vec();
     let possible = symbol.flow_callers.iter().filter(|call| call.route.through.is_some() && page.shows(&call.place));

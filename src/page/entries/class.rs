@@ -151,10 +151,24 @@ fn traits(page: &Page, class: &ClassFacts) -> impl Iterator<Item = String> {
     let implemented = |(named, module): &(Named, ModuleName)| {
         written(named) + &optional(!link.is_own(*module), format!(" (in {})", link.module(*module)))
     };
+    let declared = |is_provided: bool| {
+        let is_it =
+            move |role: &TraitRole| matches!(role, TraitRole::Declares { has_body, .. } if *has_body == is_provided);
+        let methods = class.methods.iter().filter(move |method| method.trait_role.as_ref().is_some_and(is_it));
+        methods.map(|method| link.short(page.facts[method.main].name))
+    };
+    let namesakes = class.implementors.iter().counts_by(|named| &named.code);
+    let implementor = |named: &Named| {
+        let place =
+            named.symbol.filter(|_| namesakes[&named.code] > 1).map(|it| format!("in {}", code(it.module.path)));
+        written(named) + &bracketed(place)
+    };
     chain!(
         labelled("Requires", class.supertraits.iter().map(written), 8),
         labelled("Implements", class.traits.iter().map(implemented).unique(), 8),
-        labelled("Implemented for", class.implementors.iter().map(written).unique(), 8),
+        labelled("Required methods:", declared(false), 12),
+        labelled("Provided methods:", declared(true), 12),
+        labelled("Implementors:", class.implementors.iter().map(implementor).unique(), 8),
     )
 }
 

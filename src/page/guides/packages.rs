@@ -68,7 +68,8 @@ fn diagram(link: &Linker, all: &[PackageFacts], nodes: &[usize]) -> Option<Strin
         true => (from < to).then(|| format!("  n{from} <--> n{to}")),
         false => Some(format!("  n{from} --> n{to}")),
     }));
-    for (id, package) in nodes.iter().map(|&at| &all[at]).enumerate() {
+    // GitHub resolves no relative link in a diagram, and an absolute one would differ from fork to fork.
+    for (id, package) in nodes.iter().map(|&at| &all[at]).enumerate().filter(|_| link.catalog.is_for_display) {
         let guide = Some(paths::join(package.path, README)).filter(|page| link.catalog.pages.contains(page));
         let target = match package.is_folder {
             true => guide.map(|page| link.page_target(&page)),

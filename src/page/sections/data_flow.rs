@@ -1,4 +1,4 @@
-//! A data flow as lines of text, indented under the branches and loops that they are in.
+//! A data flow as lines of text, indented under the branches and loops that they are in. The site draws the same words.
 
 use crate::page::prelude::*;
 use crate::page::recorded::step_shape;
@@ -7,34 +7,39 @@ const LONGEST_PART: usize = 80;
 const MOST_OTHER_INPUTS: usize = 2;
 
 pub fn draw(flow: &DataFlow) -> String {
-    let shape = |step: &FlowStep| step_shape(step.recorded.as_ref()?);
-    let has_shapes = flow.steps.iter().any(|step| shape(step).is_some());
+    let has_shapes = flow.steps.iter().any(|step| shape_text(step).is_some());
     let origin = optional(has_shapes, format!("  (shapes recorded in {})", flow.recordings.join(" and ")));
     let mut lines = vec![format!("{}{origin}", flow.function.name)];
     lines.extend(flow.is_cut.then(|| "  …".to_owned()));
-    let mut open: &[Around] = &[];
+    for (step, (kept, headers)) in flow.steps.iter().zip(opened_blocks(flow)) {
+        let margin = |depth: usize| "  ".repeat(1 + kept + depth);
+        lines.extend(headers.iter().enumerate().map(|(depth, header)| format!("{}{header}:", margin(depth))));
+        let shape = shape_text(step).map(|shape| format!("  ⟨{shape}⟩"));
+        let label = shape.unwrap_or_default() + &prefixed("  # ", step.label.map(|label| shortened(label, 64)));
+        let source = step.source.as_ref().map(|source| shortened(source, room(flow.is_detailed) * LONGEST_PART));
+        let operations = step.operations.iter().map(|operation| operation_text(operation, flow.is_detailed));
+        let chain = chain!(source, operations, output_text(step)).join(" → ");
+        lines.push(format!("{}{chain}{label}", margin(headers.len())));
+    }
+    lines.join("\n")
+}
+
+/// For each step: how many of the blocks around the step before stay open, and the headers of those that it opens.
+pub fn opened_blocks(flow: &DataFlow) -> Vec<(usize, Vec<String>)> {
+    let (mut open, mut found): (&[Around], _) = (&[], Vec::new());
     for step in &flow.steps {
         let shared = open.iter().zip(&step.around).take_while(|(a, b)| a.block == b.block).count();
-        let (mut margin, mut is_next_test) = ("  ".to_owned(), false);
+        let (mut kept, mut headers, mut is_next_test) = (0, Vec::new(), false);
         for (depth, around) in step.around.iter().enumerate() {
             let header = header(around, is_next_test);
             is_next_test = header.is_none();
-            lines.extend(header.filter(|_| depth >= shared).map(|header| format!("{margin}{header}:")));
-            margin += &optional(!is_next_test, "  ");
+            kept += usize::from(depth < shared && !is_next_test);
+            headers.extend(header.filter(|_| depth >= shared));
         }
-        // Of several variables, the shape is that of the first.
-        let first = if let Output::Variables(names) = &step.output {
-            names.split_once(',').map(|(first, _)| first)
-        } else {
-            None
-        };
-        let shape = shape(step)
-            .map(|shape| format!("  ⟨{}{shape}⟩", first.map(|name| format!("{name}: ")).unwrap_or_default()));
-        let label = shape.unwrap_or_default() + &prefixed("  # ", step.label.map(|label| shortened(label, 64)));
-        lines.push(format!("{margin}{}{label}", chain_text(step, 1 + usize::from(flow.is_detailed))));
+        found.push((kept, headers));
         open = &step.around;
     }
-    lines.join("\n")
+    found
 }
 
 fn header(around: &Around, follows_else: bool) -> Option<String> {
@@ -50,21 +55,30 @@ fn header(around: &Around, follows_else: bool) -> Option<String> {
     })
 }
 
-/// `room` multiplies the limits on what is shown.
-fn chain_text(FlowStep { source, operations, output, .. }: &FlowStep, room: usize) -> String {
-    let (most_inputs, longest) = (room * MOST_OTHER_INPUTS, room * LONGEST_PART);
-    let operation = |Operation { code, class, with }: &Operation| {
-        let others = with.iter().take(most_inputs).map(String::as_str);
-        let others = others.chain((with.len() > most_inputs).then_some("…")).join(", ");
-        let name = if class.is_some() { code.trim_start_matches("self.") } else { code };
-        shortened(name, longest) + &bracketed(class.map(str::to_owned)) + &prefixed(", with ", non_empty(others))
-    };
-    let output = match output {
+/// It multiplies the limits on what is shown.
+fn room(is_detailed: bool) -> usize {
+    1 + usize::from(is_detailed)
+}
+
+pub fn operation_text(Operation { code, class, with }: &Operation, is_detailed: bool) -> String {
+    let (most_inputs, longest) = (room(is_detailed) * MOST_OTHER_INPUTS, room(is_detailed) * LONGEST_PART);
+    let others = with.iter().take(most_inputs).map(String::as_str);
+    let others = others.chain((with.len() > most_inputs).then_some("…")).join(", ");
+    let name = if class.is_some() { code.trim_start_matches("self.") } else { code };
+    shortened(name, longest) + &bracketed(class.map(str::to_owned)) + &prefixed(", with ", non_empty(others))
+}
+
+pub fn output_text(step: &FlowStep) -> Option<String> {
+    match &step.output {
         Output::Variables(names) => Some(shortened(names, LONGEST_PART)),
         Output::Result => Some("result".to_owned()),
         Output::Yielded => Some("yielded".to_owned()),
         Output::Nothing => None,
-    };
-    chain!(source.as_ref().map(|source| shortened(source, longest)), operations.iter().map(operation), output)
-        .join(" → ")
+    }
+}
+
+/// Of several variables, the shape is that of the first.
+pub fn shape_text(step: &FlowStep) -> Option<String> {
+    let first = if let Output::Variables(names) = &step.output { names.split_once(',') } else { None };
+    Some(first.map(|(name, _)| format!("{name}: ")).unwrap_or_default() + &step_shape(step.recorded.as_ref()?)?)
 }

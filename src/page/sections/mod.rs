@@ -3,7 +3,7 @@
 pub mod architecture;
 mod call_tree;
 pub mod configuration;
-mod data_flow;
+pub mod data_flow;
 pub mod definitions;
 pub mod overview;
 pub mod performance;

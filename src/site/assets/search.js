@@ -80,17 +80,19 @@
 
   const root = document.documentElement.dataset.root;
   const box = document.getElementById("libdoc-search");
-  const list = document.getElementById("libdoc-results");
+  const panel = document.getElementById("libdoc-results");
+  const [status, list] = panel.children;
+  const { element } = libdoc;
   const indexAddress = new URL("search-index.js", document.currentScript.src);
   let isRequested = false;
+  /** Enter was pressed before the index had loaded. */
+  let isEnterPending = false;
   let chosen = 0;
-
-  /** @param {string} tag @param {string} className @param {string} textContent */
-  const element = (tag, className, textContent) => Object.assign(document.createElement(tag), { className, textContent });
 
   /** @param {boolean} isOpen */
   function setOpen(isOpen) {
-    list.hidden = !isOpen;
+    panel.hidden = !isOpen;
+    isEnterPending &&= isOpen;
     box.setAttribute("aria-expanded", isOpen);
   }
 
@@ -101,35 +103,53 @@
     chosen = (position + options.length) % options.length;
     options.forEach((option, at) => option.setAttribute("aria-selected", at === chosen));
     box.setAttribute("aria-activedescendant", options[chosen].id);
-    if (position === 0) list.scrollTop = 0;
+    if (position === 0) panel.scrollTop = 0;
     else options[chosen].scrollIntoView({ block: "nearest" });
   }
 
   function show() {
     setOpen(box.value.trim() !== "");
-    if (list.hidden) return;
-    if (!window.libdocIndex) return list.replaceChildren(element("p", "", "Loading…"));
-    const options = search(box.value).map(([kind, symbol, path, href, summary], at) => {
+    if (panel.hidden) return;
+    const options = (window.libdocIndex ? search(box.value) : []).map(([kind, symbol, path, href, summary], at) => {
       const option = Object.assign(document.createElement("a"), { href: root + href, id: `libdoc-result-${at}`, role: "option" });
       option.append(element("span", "kind", kind), element("b", "", symbol ?? path.split("/").pop()), element("small", "", path));
       if (summary) option.append(element("span", "summary", summary.replaceAll("`", "")));
       return option;
     });
-    list.replaceChildren(...(options.length ? options : [element("p", "", "Nothing matches.")]));
+    list.replaceChildren(...options);
+    list.hidden = options.length === 0;
+    status.textContent = options.length ? "" : window.libdocIndex ? "Nothing matches." : "Loading…";
     choose(0);
+    if (isEnterPending && window.libdocIndex) {
+      isEnterPending = false;
+      options[0]?.click();
+    }
   }
 
-  box.addEventListener("focus", () => {
-    if (!isRequested) document.head.append(Object.assign(document.createElement("script"), { src: indexAddress, onload: show }));
+  function begin() {
+    const onerror = () => ((isRequested = false), (status.textContent = "The search index cannot be loaded."));
+    if (!isRequested) document.head.append(Object.assign(document.createElement("script"), { src: indexAddress, onload: show, onerror }));
     isRequested = true;
     show();
+  }
+
+  function enter() {
+    if (panel.hidden) show();
+    if (window.libdocIndex) list.querySelectorAll("a")[chosen]?.click();
+    else isEnterPending = !panel.hidden;
+  }
+
+  box.addEventListener("focus", begin);
+  if (document.activeElement === box) begin();
+  box.addEventListener("input", () => ((isEnterPending = false), show()));
+  box.parentElement.addEventListener("focusout", (event) => {
+    if (event.relatedTarget && !box.parentElement.contains(event.relatedTarget)) setOpen(false);
   });
-  box.addEventListener("input", show);
   box.addEventListener("keydown", (event) => {
     if (event.isComposing) return;
     if (event.key === "ArrowDown") choose(chosen + 1);
     else if (event.key === "ArrowUp") choose(chosen - 1);
-    else if (event.key === "Enter" && !list.hidden) list.querySelectorAll("a")[chosen]?.click();
+    else if (event.key === "Enter" && box.value.trim()) enter();
     else if (event.key === "Escape") setOpen(false), box.blur();
     else return;
     event.preventDefault();
@@ -139,7 +159,7 @@
     if (list.contains(event.target)) box.blur();
   });
   addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === box || event.ctrlKey || event.metaKey) return;
+    if (event.key !== "/" || event.target.matches?.("input[type=search], select") || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     box.focus({ preventScroll: true });
     box.select();
