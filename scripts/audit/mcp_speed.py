@@ -48,7 +48,9 @@ def main(libdoc: str, root: str, entry: str, setting: str) -> None:
 
         def request(method: str, params: dict[str, Any]) -> Any:
             assert server.stdin and server.stdout
-            server.stdin.write(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode() + b"\n")
+            server.stdin.write(
+                json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode() + b"\n"
+            )
             server.stdin.flush()
             return json.loads(server.stdout.readline())["result"]
 

@@ -2,8 +2,8 @@
 
 use super::question::{Question, Topic};
 use crate::config::load::Loading;
-use crate::eval::Trees;
 use crate::facts::Codebase;
+use crate::facts::guides::main_program;
 use crate::library::Workspace;
 use crate::prelude::*;
 use crate::query::{Scope, Subject, code_named};
@@ -16,9 +16,12 @@ const KINDS_OF_FILE: [&str; 5] = ["model", "config", "configuration", "devices",
 /// The command line, without the program's name. None if the names are no names, as in "what is going on here".
 pub fn command_for(workspace: &Workspace, scope: Scope, question: &Question) -> Result<Option<Vec<String>>> {
     let (code, names) = (scope.code, question.names.iter().map(String::as_str).collect_vec());
+    let goal = names.last().filter(|_| question.topic == Topic::Path).and_then(|name| code_named(scope, name).ok());
     let main_program = || {
-        let file = code.entry_points.programs.first().context("no entry point was found; say where the run starts")?;
-        anyhow::Ok(workspace.project.as_typed(&code.index[*file].path))
+        let file = goal.and_then(|goal| code.index.files.find(goal.declaration(code).0));
+        let program = main_program(code, file).or_else(|| main_program(code, None));
+        let program = program.context("no entry point was found; say where the run starts")?;
+        anyhow::Ok(workspace.project.as_typed(&code.index[program].path))
     };
     let start = |name: Option<&str>| {
         let named = name.filter(|name| !ANY_PROGRAM.contains(name) || code_named(scope, name).is_ok());
@@ -45,7 +48,9 @@ pub fn command_for(workspace: &Workspace, scope: Scope, question: &Question) -> 
         (Topic::Value, _) if names.iter().all(is_key) => (words(&[&["config"], &names[..]].concat()), true),
         (Topic::Value, _) if is_key(&&*names.join("_")) => (words(&["config", &names.join("_")]), true),
         (Topic::Value, [name]) if !question.circumstances.is_empty() && !is_in_source(question) => {
-            (words(&["config", name]), true)
+            // It may be a misspelt key, for which `config` has a suggestion.
+            let options = config_options(workspace, code, &question.circumstances).ok();
+            return Ok(options.map(|options| [words(&["config", name]), options].concat()));
         }
         (Topic::Value | Topic::Users, [name]) => (words(&["show", name]), false),
         _ => return Ok(None),
@@ -95,15 +100,15 @@ fn option_for_file(
         ends_so(path_of(file)) || ends_so(without_ending(file))
     };
     let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
-    let (profiles, trees) = (&workspace.project.settings.profiles, &Trees::default());
-    let loading = Loading { index, config, profiles, read: &read, trees };
+    let profiles = &workspace.project.settings.profiles;
+    let loading = Loading { index, config, profiles, read: &read };
     let setting = |(at, file): (usize, usize)| (file, loading.load_file(at, file).ok().and_then(|it| it.setting));
     match &files.clone().filter(is_named).map(setting).max_set_by_key(|(_, setting)| setting.is_some())[..] {
         [(_, Some(setting))] => Ok(["--set".to_owned(), setting.clone()]),
         [(file, None)] => Ok(["--config".to_owned(), workspace.project.as_typed(path_of(*file))]),
         [] => bail!(
-            "no configuration file is named `{name}`{}; a setting is written KEY=VALUE",
-            did_you_mean(name, files.map(|(_, file)| paths::file_name(without_ending(file)))).trim_end_matches('?')
+            "`{name}` is neither a configuration file nor a setting written as KEY=VALUE{}",
+            did_you_mean(name, files.map(|(_, file)| paths::file_name(without_ending(file))))
         ),
         several => {
             bail!("`{name}` may be {}; give its folder too", several.iter().map(|it| path_of(it.0)).join(" or "))

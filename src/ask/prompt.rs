@@ -33,7 +33,7 @@ fn cut(text: &str, budget: usize) -> &str {
 
 /// How the foremost program that gets to the module does so: to the symbol of `heading`, if that is one.
 fn route(scope: Scope, file: FileId, heading: &str) -> Option<String> {
-    let (index, program) = (&scope.code.index, scope.code.entry_points.reaching(file).next()?);
+    let (index, program) = (&scope.code.index, crate::facts::guides::main_program(scope.code, Some(file))?);
     let symbol = heading.strip_prefix('`').and_then(|name| name.strip_suffix('`'));
     let goal = index[file].path.clone() + &prefixed(":", symbol);
     let chain = shortest_path(scope, &index[program].path, &goal, &mut |_| None).ok()?;

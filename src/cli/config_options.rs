@@ -2,7 +2,6 @@
 
 use super::console::Console;
 use crate::config::load::{Loaded, Loading, Request};
-use crate::eval::Trees;
 use crate::facts::Codebase;
 use crate::index::load::read_data_file;
 use crate::library::Workspace;
@@ -105,7 +104,7 @@ pub fn with_loading<T>(
         None if !is_chosen(path) && !crate::knowledge::config::is_data_file(path) => None,
         None => Some(project.root.join(path)).filter(is_allowed).map(|path| read_data_file(&path)),
     };
-    work(&Loading { index, config, profiles: &project.settings.profiles, read: &read, trees: &Trees::default() })
+    work(&Loading { index, config, profiles: &project.settings.profiles, read: &read })
 }
 
 /// Says why the loader would refuse the settings. False if it would not.

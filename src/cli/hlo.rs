@@ -29,7 +29,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let (mut workspace, console) = (context.workspace(None)?, &context.console);
     let index = &workspace.codebase(|_| false).index;
     let (modules, warnings) =
-        read_dump(&workspace.project.working_dir.join(&args.dump), &args.dump.to_string_lossy(), &index)?;
+        read_dump(&workspace.project.working_dir.join(&args.dump), &args.dump.to_string_lossy(), index)?;
     warnings.iter().for_each(|warning| console.warning(warning));
     if args.format == Format::Json {
         console.json(&json!({"modules": modules}))?;
@@ -42,7 +42,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     if !args.attach {
         return Ok(Status::Done);
     }
-    let measurements = modules.iter().map(|module| Measurement::of(module, &index)).collect();
+    let measurements = modules.iter().map(|module| Measurement::of(module, index)).collect();
     attach(&mut workspace, measurements, args.format, console)
 }
 

@@ -3,7 +3,7 @@
 use super::dispatch::Dispatches;
 use super::load::{Loading, Place, Request};
 use super::{Config, EntryRef, Family, Key};
-use crate::eval::{Origin, Trees};
+use crate::eval::Origin;
 use crate::index::{FileId, Index};
 use crate::model::{Data, short_name};
 use crate::prelude::*;
@@ -26,7 +26,7 @@ pub fn lint(index: &Index, config: &Config, profiles: &[Profile]) -> Vec<Finding
     for (at, family) in config.families.iter().enumerate() {
         // A loader may add keys that no file has.
         if family.loader.is_some() && !family.is_schema_known {
-            let loading = Loading { index, config, profiles, read: &read, trees: &Trees::default() };
+            let loading = Loading { index, config, profiles, read: &read };
             let loaded = loading.load_with(Some(at), &Request::default(), None).map(|it| it.values).unwrap_or_default();
             findings.retain(|finding| finding.kind != "undeclared" || !loaded.contains_key(&finding.key));
         }
@@ -36,16 +36,9 @@ pub fn lint(index: &Index, config: &Config, profiles: &[Profile]) -> Vec<Finding
         if family.is_schema_known && family.app.is_none() {
             findings.extend(undeclared_in_files(index, family));
         }
-        let check = |trees: &mut Trees, &file: &usize| {
-            invalid(&Loading { index, config, profiles, read: &read, trees }, at, file)
-        };
-        // A syntax tree stays on its thread, and is worth keeping for many files.
+        let check = |&file: &usize| invalid(&Loading { index, config, profiles, read: &read }, at, file);
         let files = if family.is_schema_known || family.app.is_some() { &family.files[..] } else { &[] };
-        let share = files.len().div_ceil(rayon::current_num_threads()).max(1);
-        findings.par_extend(files.par_chunks(share).flat_map_iter(|files| {
-            let mut trees = Trees::default();
-            files.iter().flat_map(|file| check(&mut trees, file)).collect_vec()
-        }));
+        findings.par_extend(files.par_iter().flat_map_iter(check));
     }
     // A field that stands under several keys is reported once, and an undeclared key is not also unread.
     let is_repeated = |a: &Finding, b: &Finding| {

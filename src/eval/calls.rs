@@ -51,7 +51,7 @@ impl Arguments {
 }
 
 impl Interpreter<'_> {
-    pub(super) fn closure(&mut self, code: &Rc<Function>) -> Eval {
+    pub(super) fn closure(&mut self, code: &Arc<Function>) -> Eval {
         let default = |param: &Param| param.default.as_ref().map(|default| self.expr(default)).transpose();
         let defaults = code.params.iter().map(default).try_collect()?;
         let scope = self.scopes().find(|&scope| !matches!(self.heap[scope].shape, Shape::Class(_))).unwrap_or_default();

@@ -14,7 +14,7 @@ pub struct Class {
     pub ancestors: Vec<Id>,
     /// The classes of libraries above it.
     pub library_bases: Vec<Name>,
-    pub annotations: IndexMap<Name, Rc<Expr>>,
+    pub annotations: IndexMap<Name, Arc<Expr>>,
     pub keywords: IndexMap<Name, Value>,
     pub file: Option<FileId>,
     /// Where it is defined.
@@ -94,7 +94,7 @@ impl Interpreter<'_> {
     }
 
     /// Notes an annotation, if the running code is a class's body.
-    pub(super) fn declare(&mut self, name: &Name, annotation: &Rc<Expr>) {
+    pub(super) fn declare(&mut self, name: &Name, annotation: &Arc<Expr>) {
         if self.class_at(self.frame.scope).is_some() {
             self.change_class(self.frame.scope, |class| _ = class.annotations.insert(name.clone(), annotation.clone()));
         }

@@ -27,11 +27,12 @@ pub use value::{Origin, Value};
 
 use crate::index::{FileId, Index};
 use crate::model::DataFile;
-use crate::model::tree::{Name, Suite};
+use crate::model::tree::Name;
 use crate::prelude::*;
 use heap::{Heap, Id, Shape};
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::Arc;
 use value::*;
 
 /// MaxText's loader takes about a tenth of this.
@@ -42,9 +43,6 @@ const LONGEST_VALUE: usize = 200_000;
 
 /// Gives the configuration file at a path from the root, if there is one.
 pub type Reader<'r> = &'r dyn Fn(&str) -> Option<DataFile>;
-
-/// The syntax tree of each file that was needed so far. Several runs can share them.
-pub type Trees = RefCell<FxHashMap<FileId, Option<Rc<Suite>>>>;
 
 /// What the program finds around it.
 #[derive(Default)]
@@ -106,7 +104,6 @@ struct Frame {
 
 pub struct Interpreter<'i> {
     index: &'i Index,
-    trees: &'i Trees,
     read: Reader<'i>,
     pub surroundings: Surroundings,
     heap: Heap,
@@ -146,7 +143,7 @@ pub struct Interpreter<'i> {
 }
 
 impl<'i> Interpreter<'i> {
-    pub fn new(index: &'i Index, trees: &'i Trees, read: Reader<'i>, surroundings: Surroundings) -> Self {
+    pub fn new(index: &'i Index, read: Reader<'i>, surroundings: Surroundings) -> Self {
         let mut heap = Heap::default();
         let (scope, environment) = (heap.add(Shape::Scope(None)), heap.add(Shape::Dictionary));
         let given = |value: &String| Value::text(value).set_at(Origin::Option("--env"));
@@ -154,7 +151,7 @@ impl<'i> Interpreter<'i> {
         heap.change(environment).entries = variables.collect();
         Interpreter {
             index,
-            trees,
+
             read,
             surroundings,
             heap,

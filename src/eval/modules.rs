@@ -2,10 +2,10 @@
 
 use super::*;
 use crate::index::Value as Resolved;
-use crate::model::tree::StatementKind;
+use crate::model::tree::{Statement, StatementKind};
 use crate::model::{ImportId, Span};
 
-impl Interpreter<'_> {
+impl<'i> Interpreter<'i> {
     /// A module's variable, or an attribute of it such as `Class.Inner`.
     pub fn global(&mut self, file: FileId, dotted: &str) -> Eval {
         dotted.split('.').try_fold(Kind::Module(file).into(), |object, name| self.attribute(&object, name))
@@ -21,9 +21,9 @@ impl Interpreter<'_> {
         found.map_or(Ok(Value::unknown("the function is defined under a condition")), |code| self.closure(code))
     }
 
-    fn enter_module(&mut self, file: FileId) -> Eval<Rc<Suite>> {
+    fn enter_module(&mut self, file: FileId) -> Eval<&'i [Statement]> {
         self.frame = Frame { file: Some(file), scope: self.module_scope(file)?, ..Frame::default() };
-        Ok(self.trees.borrow().get(&file).cloned().flatten().unwrap_or_default())
+        Ok(self.index[file].tree().map_or(&[], |tree| tree))
     }
 
     /// Runs a script into its `if __name__ == "__main__"` up to the offset `end`, and gives what its variable then holds.
@@ -43,12 +43,11 @@ impl Interpreter<'_> {
         self.modules.insert(file, scope);
         self.heap.set(scope, "__name__", Value::text(&source.name));
         self.heap.set(scope, "__file__", Value::text(format!("{ROOT}/{}", source.path)));
-        let parse = || crate::analyze::python::tree_of(&source.module.text).map(Rc::new);
-        let tree = self.trees.borrow_mut().entry(file).or_insert_with(parse).clone();
+        let tree = source.tree();
         let importer = std::mem::replace(&mut self.frame, Frame { file: Some(file), scope, ..Frame::default() });
         let (catchers, start) = (std::mem::take(&mut self.catchers), self.possible_exits.len());
         let result = match tree {
-            Some(tree) => self.suite(&tree),
+            Some(tree) => self.suite(tree),
             None => self.unknown("the file has a syntax error"),
         };
         self.possible_exits.truncate(start);

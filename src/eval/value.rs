@@ -7,6 +7,7 @@ use crate::model::ImportId;
 use crate::model::tree::{Function, Name};
 use crate::prelude::*;
 use std::rc::Rc;
+use std::sync::Arc;
 
 const MOST_ORIGINS: usize = 12;
 
@@ -84,7 +85,7 @@ pub struct Member {
 }
 
 pub struct Closure {
-    pub code: Rc<Function>,
+    pub code: Arc<Function>,
     pub file: Option<FileId>,
     pub scope: Id,
     pub class: Option<Id>,

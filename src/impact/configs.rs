@@ -5,7 +5,6 @@ use super::graph::Node;
 use crate::config::ancestors_of;
 use crate::config::load::Loading;
 use crate::config::reach::Program;
-use crate::eval::Trees;
 use crate::facts::Codebase;
 use crate::flow::start_of;
 use crate::index::{FileId, SymbolRef};
@@ -78,8 +77,8 @@ fn running_under(
     let reached = program.symbols().filter(|symbol| changed.contains(symbol)).collect_vec();
     let family = program.family(config).filter(|_| !reached.is_empty())?;
     let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
-    let check = |trees: &mut Trees, &file: &usize| {
-        let loading = Loading { index, config, profiles, read: &read, trees };
+    let check = |&file: &usize| {
+        let loading = Loading { index, config, profiles, read: &read };
         // Settings that do not load switch nothing off.
         let loaded =
             loading.load_file(family, file).ok().map(|it| it.loaded).filter(|loaded| loaded.rejections.is_empty());
@@ -88,5 +87,5 @@ fn running_under(
         Some((file, format!("{} can then run `{}`", index[entry].path, index[*live].name)))
     };
     let files = config.families[family].files.iter().copied().filter(|&file| is_open(file)).collect_vec();
-    Some(files.par_iter().map_init(Trees::default, check).flatten().collect())
+    Some(files.par_iter().filter_map(check).collect())
 }

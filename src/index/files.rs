@@ -25,6 +25,7 @@ pub struct SourceFile {
     pub fixtures: Vec<Fixture>,
     scoped: OnceLock<FxHashMap<BlockId, FxHashMap<String, VariableId>>>,
     own_writes: OnceLock<OwnWrites>,
+    tree: OnceLock<Option<crate::model::tree::Suite>>,
 }
 
 /// A pytest fixture.
@@ -76,6 +77,11 @@ impl SourceFile {
         let scope = class.map_or(Some(MODULE_BLOCK), |class| self.module[class].body)?;
         let symbols = self.module[self.variable(scope, name)?].bindings.iter().filter_map(|binding| binding.symbol);
         symbols.rev().find(|&id| !self.module[id].is_accessor)
+    }
+
+    /// The full syntax tree of a Python file, which only the interpreter needs. None if it has a syntax error.
+    pub fn tree(&self) -> Option<&crate::model::tree::Suite> {
+        self.tree.get_or_init(|| crate::analyze::python::tree_of(&self.module.text)).as_ref()
     }
 
     pub fn own_writes(&self, class: SymbolId, name: &str) -> impl Iterator<Item = &Write> {

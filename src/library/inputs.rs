@@ -28,9 +28,9 @@ enum Version {
     Commit(String),
 }
 
-/// The code bases that were used last, the latest at the end.
+/// The inputs that were used last, each with its code base, the latest at the end.
 #[derive(Default)]
-pub(super) struct KeptCodebases(RefCell<Vec<(Version, Arc<Codebase>)>>);
+pub(super) struct KeptCodebases(RefCell<Vec<Inputs>>);
 
 #[derive(Serialize, Deserialize)]
 pub struct SourceSummary {
@@ -71,13 +71,6 @@ pub struct Inputs {
 impl Workspace<'_> {
     /// Reads the work tree. An untracked file counts if it has a page or `also_counts` says so.
     pub fn inputs(&self, also_counts: impl Fn(&str) -> bool) -> Inputs {
-        let (files, left_out, version) = self.counted_files(also_counts);
-        let untracked = left_out.iter().filter(|file| file.is_source() || file.kind == FileKind::Data).count();
-        Inputs { untracked, ..self.read(files, &self.inventory, version) }
-    }
-
-    /// The files that count, and the others.
-    fn counted_files(&self, also_counts: impl Fn(&str) -> bool) -> (Vec<&File>, Vec<&File>, Version) {
         let is_given = |path: &str| self.project.settings.config.files.iter().any(|given| given == path);
         // The manifest of a crate that is new to git comes with that crate's sources.
         let is_of_new_crate = |path: &str| {
@@ -89,25 +82,27 @@ impl Workspace<'_> {
         let counts = |path: &str| self.has_page(path) || also_counts(path) || is_given(path) || is_of_new_crate(path);
         let (files, left_out): (Vec<_>, Vec<_>) =
             self.inventory.files.iter().partition(|file| !file.is_untracked || counts(&file.path));
-        let untracked = files.iter().filter(|file| file.is_untracked).map(|file| file.path.clone()).collect();
-        (files, left_out, Version::WorkTree(untracked))
+        let counted = files.iter().filter(|file| file.is_untracked).map(|file| file.path.clone());
+        let version = Version::WorkTree(counted.collect());
+        let untracked = left_out.iter().filter(|file| file.is_source() || file.kind == FileKind::Data).count();
+        self.kept_inputs(&version).unwrap_or_else(|| Inputs { untracked, ..self.read(files, &self.inventory, version) })
     }
 
     /// Reads a commit, from git's objects.
     pub fn codebase_at(&self, commit: &str) -> Result<Arc<Codebase>> {
         let (repo, version) = (self.project.git()?, Version::Commit(commit.to_owned()));
-        if let Some(code) = self.kept_codebase(&version) {
-            return Ok(code);
+        if let Some(inputs) = self.kept_inputs(&version) {
+            return Ok(inputs.into_codebase(self));
         }
         let inventory = Inventory::of_entries(&self.project, repo, repo.files_at(commit)?);
-        Ok(self.read(inventory.files.iter().collect(), &inventory, version).build(self))
+        Ok(self.read(inventory.files.iter().collect(), &inventory, version).into_codebase(self))
     }
 
-    fn kept_codebase(&self, version: &Version) -> Option<Arc<Codebase>> {
+    fn kept_inputs(&self, version: &Version) -> Option<Inputs> {
         let mut kept = self.kept.as_ref()?.0.borrow_mut();
-        let at = kept.iter().position(|(other, _)| other == version)?;
+        let at = kept.iter().position(|inputs| inputs.version == *version)?;
         kept[at..].rotate_left(1);
-        kept.last().map(|(_, code)| code.clone())
+        kept.last().and_then(|inputs| Some(inputs.with_codebase(inputs.codebase.get()?)))
     }
 
     /// What is wrong in the files and the settings.
@@ -123,8 +118,7 @@ impl Workspace<'_> {
     }
 
     pub fn codebase(&self, also_counts: impl Fn(&str) -> bool) -> Arc<Codebase> {
-        let (files, _, version) = self.counted_files(also_counts);
-        self.kept_codebase(&version).unwrap_or_else(|| self.read(files, &self.inventory, version).build(self))
+        self.inputs(also_counts).into_codebase(self)
     }
 
     /// Answers a question about the code. An untracked file counts if it has a page or `also_counts` says so.
@@ -181,13 +175,31 @@ impl Inputs {
         if let Some(mut kept) = workspace.kept.as_ref().map(|kept| kept.0.borrow_mut()) {
             let surplus = (kept.len() + 1).saturating_sub(MOST_KEPT);
             kept.drain(..surplus);
-            kept.push((self.version.clone(), code.clone()));
+            kept.push(self.with_codebase(&code));
         }
         code
     }
 
     pub fn codebase(&self, workspace: &Workspace) -> &Codebase {
-        self.codebase.get_or_init(|| workspace.kept_codebase(&self.version).unwrap_or_else(|| self.build(workspace)))
+        self.codebase.get_or_init(|| self.build(workspace))
+    }
+
+    fn into_codebase(mut self, workspace: &Workspace) -> Arc<Codebase> {
+        self.codebase.take().unwrap_or_else(|| self.build(workspace))
+    }
+
+    /// A copy that needs no contents, since it has what they give.
+    fn with_codebase(&self, code: &Arc<Codebase>) -> Inputs {
+        Inputs {
+            unfetched: self.unfetched.clone(),
+            unreadable: Unreadable(self.unreadable.0.clone()),
+            contents: Cell::default(),
+            folder_links: Vec::new(),
+            version: self.version.clone(),
+            codebase: code.clone().into(),
+            summary: OnceCell::new(),
+            ..*self
+        }
     }
 
     pub fn summary(&self, workspace: &Workspace) -> &Summary {

@@ -10,7 +10,7 @@ const CLOSING_BYTES: usize = 420;
 const FEWEST_ITEMS: usize = 2;
 const MOST_ITEMS: usize = 40;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Layout {
     /// Titles, each with indented lines or bullets under it.
     Lists,

@@ -1,9 +1,9 @@
 //! Python as a syntax tree, exact enough to evaluate. It is built on demand, for the few files that load a configuration.
 
 use super::{ParamKind, Span};
-use std::rc::Rc;
+use std::sync::Arc;
 
-pub type Name = Rc<str>;
+pub type Name = Arc<str>;
 pub type Suite = Vec<Statement>;
 
 pub struct Statement {
@@ -15,7 +15,7 @@ pub enum StatementKind {
     Expression(Expr),
     Assign {
         targets: Vec<Expr>,
-        annotation: Option<Rc<Expr>>,
+        annotation: Option<Arc<Expr>>,
         value: Option<Expr>,
     },
     Update {
@@ -55,7 +55,7 @@ pub enum StatementKind {
     /// Each manager with its target.
     With(Vec<(Expr, Option<Expr>)>, Suite),
     Match(Expr, Vec<Case>),
-    Function(Rc<Function>, Vec<Expr>),
+    Function(Arc<Function>, Vec<Expr>),
     Class {
         name: Name,
         bases: Vec<Argument>,
@@ -145,7 +145,7 @@ pub enum ExprKind {
     Compare(Box<Expr>, Vec<(Name, Expr)>),
     /// The test, and the two values.
     Choice(Box<[Expr; 3]>),
-    Lambda(Rc<Function>),
+    Lambda(Arc<Function>),
     Walrus(Name, Box<Expr>),
     Yield(Box<Expr>),
     Unsupported,

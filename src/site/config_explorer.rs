@@ -9,7 +9,6 @@ use super::symbol_data::Sources;
 use crate::catalog::CONFIG_REFERENCE;
 use crate::config::load::{Choice, Loading, Place};
 use crate::config::reach::Program;
-use crate::eval::Trees;
 use crate::facts::Codebase;
 use crate::flow::start_of;
 use crate::index::{FileId, SymbolRef};
@@ -41,8 +40,8 @@ impl<'w> ConfigExplorer<'w> {
             Some((at, chain([family.base?], family.files.iter().copied().sorted()).unique().take(MOST_FILES).collect()))
         });
         let files: BTreeMap<_, _> = files.collect();
-        let entries = code.entry_points.programs.par_iter().take(if files.is_empty() { 0 } else { MOST_PROGRAMS });
-        let programs = entries.filter_map(|&entry| {
+        let entries = if files.is_empty() { Vec::new() } else { crate::facts::guides::ranked_programs(code) };
+        let programs = entries.into_par_iter().take(MOST_PROGRAMS).filter_map(|entry| {
             let program = Program::new(&code.index, &code.calls, &start_of(&code.index, entry));
             Some((program.family(&code.config)?, (entry, program)))
         });
@@ -60,7 +59,7 @@ impl<'w> ConfigExplorer<'w> {
 pub fn values(site: &Site, family: usize, file: usize) -> Value {
     let (explorer, Codebase { index, config, .. }) = (&site.explorer, site.code);
     let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
-    let loading = Loading { index, config, profiles: explorer.profiles, read: &read, trees: &Trees::default() };
+    let loading = Loading { index, config, profiles: explorer.profiles, read: &read };
     let Choice { setting, mut loaded } = match loading.load_file(family, file) {
         Ok(choice) => choice,
         Err(error) => return json!({"failure": format!("{error:#}")}),

@@ -192,18 +192,14 @@ impl Names<'_> {
     /// `self.name` leads to where the class, or else an ancestor, assigns it.
     fn own_attributes(&mut self) {
         const MOST_LINES: usize = 6;
-        let (index, module, mut known) = (self.index, self.module, FxHashMap::default());
-        let assignments = |class: SymbolRef| {
-            let module = index.module(class.file);
-            let targets = module.writes_in(class.id).iter().map(|write| write.target);
-            let own = targets.filter_map(|target| Some((module.own_attribute(target)?.1, module.name_line(target))));
-            grouped(own)
-        };
+        let (index, module) = (self.index, self.module);
         for (expr, (id, name)) in module.expr_ids().filter_map(|expr| Some((expr, module.own_attribute(expr)?))) {
             let class = SymbolRef { file: self.file, id };
             let found = chain([class], index.classes_above(class)).find_map(|class| {
-                let lines = known.entry(class).or_insert_with(|| assignments(class)).get(name)?;
-                Some((class.file, lines.iter().copied().dedup().take(MOST_LINES).collect_vec()))
+                let writes = index[class.file].own_writes(class.id, name);
+                let lines =
+                    writes.map(|write| index.module(class.file).name_line(write.target)).dedup().take(MOST_LINES);
+                Some((class.file, lines.collect_vec())).filter(|(_, lines)| !lines.is_empty())
             });
             let Some(((file, lines), span)) = found.zip(name_span(module, expr)) else { continue };
             let target = href(self.address, &source_address(&index[file].path), Some(&format!("L{}", lines[0])));

@@ -16,7 +16,6 @@ use serde_json::{Value, json};
 
 const LONGEST_SIGNATURE: usize = 1500;
 
-
 /// All calls between one symbol and another.
 pub struct Calls<'c> {
     other: Node,
@@ -180,7 +179,7 @@ fn recorded_variables(code: &Codebase, file: FileId) -> BTreeMap<String, String>
                 _ => Some((&run.recording, run.record.variables.get(&format!("{name}#{number}"))?)),
             });
             let (recordings, values): (Vec<_>, Vec<_>) = seen.unzip();
-            found.extend(Observed::merged(values.into_iter()).map(|value| {
+            found.extend(Observed::merged(values).map(|value| {
                 let text = format!("Recorded in {}: {}", recordings.iter().join(" and "), plain(&value));
                 (format!("{}:{name}", places.line(module, id, binding)), text)
             }));

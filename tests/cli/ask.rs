@@ -149,3 +149,105 @@ fn a_batch_resumes_and_only_outdated_notes_are_rewritten() {
     assert!(!project.has("../prompt.5"));
     project.sh("libdoc check");
 }
+
+const KILN: &str = r#"
+--- configs/base.yml
+model: none
+heat: 900
+glazed: false
+--- configs/models/raku-2.yml
+heat: 1000
+glazed: true
+--- configs/hot.yml
+base_config: base.yml
+heat: 1300
+--- fire.py
+import types, yaml
+from kiln import bake, glaze
+
+def load(path, overrides=()):
+    values = yaml.safe_load(open("configs/base.yml"))
+    values.update(yaml.safe_load(open(path)))
+    values.update(override.split("=") for override in overrides)
+    if values["model"] != "none":
+        values.update(yaml.safe_load(open(f"configs/models/{values['model']}.yml")))
+    return types.SimpleNamespace(**values)
+
+def main(path):
+    config = load(path)
+    bake(config.heat)
+    if config.glazed:
+        glaze()
+
+if __name__ == "__main__":
+    main(input())
+--- kiln.py
+def bake(heat): ...
+def glaze(): ...
+--- tests/test_kiln.py
+from kiln import bake
+def test_bake(): bake(1)
+"#;
+
+#[test]
+fn a_question_runs_the_command_that_answers_it() {
+    let project = Sandbox::repo(KILN);
+    for (question, command, answer) in [
+        ("What breaks if I change bake?", "impact --symbol bake", "main in fire.py"),
+        ("which tests should I run after changing `bake`", "impact --tests --symbol bake", "tests/test_kiln.py"),
+        ("what is heat for raku-2", "config heat --set model=raku-2", "heat = 1000"),
+        ("What is the value of heat in hot.yml?", "config heat --config configs/hot.yml", "heat = 1300"),
+        ("how does fire.py get to glaze()?", "path fire.py glaze", "when config.glazed"),
+        ("how does a run get to glaze with model=raku-2", "path fire.py glaze --set model=raku-2", "kiln.py:2"),
+        ("what is switched off", "reach fire.py", "kiln.py: glaze"),
+        ("who calls bake in kiln.py", "show kiln.py:bake", "fire.py:14"),
+    ] {
+        let ran = project.sh(&format!("libdoc ask '{question}'"));
+        assert_has(&ran.stderr, &[&format!("libdoc {command}\n")]);
+        assert_has(&ran.stdout, &[answer]);
+    }
+    assert_eq!(project.sh("libdoc ask --format json what is heat").json()["values"]["heat"]["value"], 900);
+    assert_has(&project.run("libdoc ask what is heat for raku-3").exits(2).stderr, &["did you mean `raku-2`"]);
+    assert_has(&project.run("libdoc ask what breaks if I change bkae").exits(1).stdout, &["kiln.py:bake"]);
+    assert_has(&project.run("libdoc ask what is going on here").exits(2).stderr, &["libdoc search"]);
+    assert!(!project.has("Library"));
+}
+
+#[test]
+fn the_prompt_says_how_a_run_gets_there() {
+    let project = Sandbox::documented(KILN);
+    project.write("../writer", "cat > ../prompt\necho Bakes.\n");
+    prose(&project, "libdoc generate kiln.py --explain").exits(0);
+    assert_has(&project.read("../prompt"), &["How a run gets here", "fire.py:14  main", "**Called by** `fire.main`"]);
+}
+
+#[test]
+fn init_adds_to_the_files_of_assistants_and_overwrites_nothing() {
+    let project = Sandbox::repo(SHOP);
+    project.sh("libdoc init");
+    assert!(!project.has(".mcp.json") && !project.has("AGENTS.md"));
+    let server = |project: &Sandbox| {
+        let all: serde_json::Value =
+            serde_json::from_str(project.read(".mcp.json").trim_start_matches('\u{feff}')).unwrap();
+        all["mcpServers"]["libdoc"]["args"][0].clone()
+    };
+    project.sh("libdoc init --agents");
+    assert_eq!(server(&project), "mcp");
+    assert!(project.read("AGENTS.md").starts_with("## libdoc\n"));
+    for (before, after) in [
+        ("\u{feff}{\r\n  \"z\": 1.50,\r\n  \"mcpServers\": {", "\r\n    \"other\": {\"command\": \"x\"}\r\n  }\r\n}"),
+        ("{", "\"z\": []}"),
+        ("{\"mcpServers\":{", "}}"),
+    ] {
+        project.write(".mcp.json", [before, after].concat());
+        project.sh("rm AGENTS.md && printf '# Mine\\r\\nBe brief.' > CLAUDE.md && ln -s CLAUDE.md AGENTS.md");
+        project.sh("libdoc init --agents && cat .mcp.json CLAUDE.md > ../first");
+        project.sh("libdoc init --agents && cat .mcp.json CLAUDE.md | cmp - ../first && test -L AGENTS.md");
+        assert!(project.read(".mcp.json").starts_with(before) && project.read(".mcp.json").ends_with(after));
+        assert_eq!(server(&project), "mcp");
+        assert!(project.read("CLAUDE.md").starts_with("# Mine\r\nBe brief.\r\n\r\n## libdoc\r\n"));
+    }
+    project.write(".mcp.json", "{ // mine\n}");
+    assert_has(&project.run("libdoc init --agents").exits(2).stderr, &[".mcp.json: is not a JSON object", "line 1"]);
+    assert_eq!(project.read(".mcp.json"), "{ // mine\n}");
+}

@@ -35,7 +35,7 @@ def price(): ...
 fn the_index_says_what_the_repository_is_and_where_to_begin() {
     let project = Sandbox::documented(APP);
     let index = project.read("Library/README.md");
-    assert_has(&index, &["```mermaid", "n1[\"money\"]", "n2 --> n1", "click n1 \"app/money/README.md\""]);
+    assert_has(&index, &["```mermaid", "n1[\"money\"]", "n2 --> n1", "[`app/money/`](app/money/README.md)"]);
     let text = visible(&index);
     assert_has(
         &text,

@@ -345,3 +345,36 @@ pub fn by_bound_range(rows: Vec<Row>) -> usize { let part = 1..2; rows[part].len
     );
     assert_eq!(project.callers("src/lib.rs", "Row::len"), ["by_computed_position", "by_position"]);
 }
+
+#[test]
+fn a_trait_lists_required_and_provided_methods_and_then_implementors() {
+    let project = Sandbox::new(
+        r#"
+--- Cargo.toml
+[package]
+name = "kiln"
+version = "0.1.0"
+--- src/lib.rs
+pub trait Fire {
+    fn twice(&self) -> u32 { 2 * self.heat() }
+    fn heat(&self) -> u32;
+}
+impl<T: Fire> Fire for &T {
+    fn heat(&self) -> u32 { (**self).heat() }
+}
+pub struct Pot;
+impl Fire for Pot {
+    fn heat(&self) -> u32 { 900 }
+}
+"#,
+    );
+    let page = project.page("src/lib.rs");
+    let (entry, blanket) = page.split_once("pub trait Fire").unwrap().1.split_once("\nT\n").unwrap();
+    assert_has(
+        entry,
+        &["Required methods: heat.\nProvided methods: twice.\nImplementors: impl<T: Fire> Fire for &T and Pot."],
+    );
+    assert!(entry.find("\nFire::heat\n").unwrap() < entry.find("\nFire::twice\n").unwrap());
+    assert_lacks(entry, &["Implements"]);
+    assert_has(blanket, &["impl<T: Fire> Fire for &T\nImplements Fire."]);
+}

@@ -109,7 +109,8 @@ pub fn without() {}
         &visible(&project.read("Library/train.py.md")),
         &["Entry point: python train.py", "Calls step, _model.Model and _model.Base.forward."],
     );
-    assert_has(&project.run("libdoc ask What does Model do").exits(2).stderr, &["libdoc search model"]);
+    assert_has(&project.sh("libdoc ask What does Model do").stdout, &["class Model(Base)"]);
+    assert_has(&project.run("libdoc ask Why is Model slow").exits(2).stderr, &["libdoc search model slow"]);
     assert_has(&project.run("libdoc ask Delete the documentation for train.py").exits(2).stderr, &["only write pages"]);
     assert_has(
         &project.sh("mv train.py fit.py && libdoc ask Update the documentation for fit.py").stderr,

@@ -42,6 +42,22 @@ fn a_note_can_publish_no_secret_and_load_nothing() {
     );
 }
 
+#[test]
+fn the_site_is_ready_for_github_pages_and_so_is_the_markdown() {
+    let project = Sandbox::documented(SHOP);
+    project.add("--- ../pages/.nojekyll\nmine");
+    project.sh(
+        "libdoc site && test -f Library-site/.nojekyll && libdoc site --out ../pages && libdoc site --out ../pages",
+    );
+    assert_eq!(project.read("../pages/.nojekyll"), "mine\n");
+    assert_has(
+        &project.read("Library-site/llms.txt"),
+        &["- [src/shop/cart.py](src/shop/cart.py.html): Shopping carts."],
+    );
+    assert_has(&project.read("Library/README.md"), &["```mermaid"]);
+    assert_lacks(&project.read("Library/README.md"), &["click n"]);
+}
+
 struct Server(Child, u16);
 
 impl Server {

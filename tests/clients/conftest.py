@@ -1,4 +1,4 @@
-"""Projects to document, and headless Chromium. LIBDOC_BIN names the binary."""
+"""Projects to document, and headless Chromium and Firefox. LIBDOC_BIN names the binary."""
 
 import json
 import os
@@ -12,6 +12,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 CHECKOUT = Path(__file__).parents[2]
+AXE = Path(os.environ.get("AXE_SCRIPT", CHECKOUT / "target/ci/node/node_modules/axe-core/axe.min.js"))
 LIBDOC = os.path.abspath(os.environ.get("LIBDOC_BIN", CHECKOUT / "target/debug/libdoc"))
 
 
@@ -51,6 +52,14 @@ class Project:
         page = (self.root / f"Library/{source}.md").read_text()
         return "".join(re.findall(r"^```sh\n(.*?)^```", page, re.MULTILINE | re.DOTALL)).splitlines()
 
+    def write(self, files):
+        """Writes text that holds each file after a line `--- path`."""
+        for file in f"\n{files}".split("\n--- ")[1:]:
+            path, _, text = file.partition("\n")
+            (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / path).write_text(f"{text}\n")
+        return self
+
     def site(self):
         self.run("update")
         self.run("site")
@@ -64,23 +73,28 @@ def project(tmp_path):
 
 @pytest.fixture
 def make_project(tmp_path):
-    """Makes a project from text that holds each file after a line `--- path`."""
-
-    def make(files):
-        for file in f"\n{files}".split("\n--- ")[1:]:
-            path, _, text = file.partition("\n")
-            (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / path).write_text(f"{text}\n")
-        return Project(tmp_path)
-
-    return make
+    return Project(tmp_path).write
 
 
 @pytest.fixture(scope="session")
-def browser():
-    with sync_playwright() as playwright:
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="session", params=["chromium", "firefox"])
+def browser(playwright, request):
+    if request.param == "chromium":
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        launched = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+    else:
+        # This channel drives an ordinary Firefox, over WebDriver BiDi.
+        program = shutil.which("firefox-esr") or shutil.which("firefox")
+        # A context cannot choose its colour scheme there, so the system's is dark throughout.
+        dark = {"ui.systemUsesDarkTheme": 1, "layout.css.prefers-color-scheme.content-override": 0}
+        launched = playwright.firefox.launch(channel="moz-firefox", executable_path=program, firefox_user_prefs=dark)
+    yield launched
+    launched.close()
 
 
 @pytest.fixture
@@ -89,10 +103,14 @@ def open_page(browser):
     faults, contexts = [], []
     local = ("file:", "data:", "http://127.0.0.1:")
 
-    def opener(url, **options):
+    def opener(url, expected_errors=(), **options):
+        def on_console(message):
+            if message.type == "error" and not any(part in message.text for part in expected_errors):
+                faults.append(message.text)
+
         contexts.append(browser.new_context(**{"viewport": {"width": 1400, "height": 900}, **options}))
         page = contexts[-1].new_page()
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("console", on_console)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
@@ -103,3 +121,16 @@ def open_page(browser):
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@pytest.fixture
+def serious_findings():
+    """What axe finds serious or critical on a page as it is now."""
+
+    def check(page):
+        page.evaluate(f"() => {{ {AXE.read_text()} }}")
+        violations = page.evaluate("async () => JSON.stringify((await axe.run({ preload: false })).violations)")
+        serious = [it for it in json.loads(violations) if it["impact"] in ("serious", "critical")]
+        return [(it["id"], node["html"][:200]) for it in serious for node in it["nodes"][:3]]
+
+    return check

@@ -4,6 +4,7 @@ import re
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
 from playwright.sync_api import expect
 
 
@@ -94,16 +95,83 @@ def test_markup_in_docstrings_names_and_notes_stays_text(project, open_page):
     expect(page.locator(".note")).to_contain_text("<script>alert(1)</script>")
 
 
-def test_serve_reloads_when_a_source_changes_and_writes_no_page(project, open_page):
-    project.run("update")
-    before = (project.root / "Library/tinylm/schedule.py.md").read_text()
-    server = project.start("serve", "--port", "0")
-    try:
-        page = open_page(re.search(r"http\S+", server.stdout.readline())[0] + "tinylm/schedule.py.html")
-        with (project.root / "tinylm/schedule.py").open("a") as source:
-            source.write("\n\ndef cool_down(): ...\n")
-        expect(page.locator("#cool_down")).to_be_attached(timeout=30_000)
-        page.close()
-    finally:
-        server.kill()
-    assert (project.root / "Library/tinylm/schedule.py.md").read_text() == before
+def test_enter_waits_for_the_index(project, open_page):
+    page = open_page(f"{project.site()}/index.html")
+    # In one task, so that the index cannot have loaded in between.
+    page.evaluate(
+        """() => {
+          const box = document.getElementById("libdoc-search");
+          box.value = "loss_fn";
+          for (const event of [new Event("focus"), new Event("input"), new KeyboardEvent("keydown", { key: "Enter" })]) {
+            box.dispatchEvent(event);
+          }
+        }"""
+    )
+    expect(page).to_have_url(re.compile(r"train\.py\.html#loss_fn$"))
+
+
+def test_a_phone_has_an_outline_and_a_way_to_the_top(project, open_page):
+    page = open_page(f"{project.site()}/tinylm/model.py.html", viewport={"width": 375, "height": 700})
+    expect(page.locator(".outline")).to_be_hidden()
+    page.get_by_role("button", name="Outline").click()
+    page.locator(".outline a", has_text="8. Testing").click()
+    expect(page.locator("h2", has_text="8. Testing")).to_be_in_viewport()
+    expect(page.locator(".outline")).to_be_hidden()
+    page.get_by_role("link", name="Back to the top").click()
+    expect(page.locator("h1")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+def test_no_table_is_clipped(project, open_page, width):
+    key = "a_setting_with_a_really_long_name_" * 2
+    with (project.root / "configs/base.yml").open("a") as base:
+        base.write(f"{key}: {'x' * 60} # {'Words that say what it means. ' * 5}\n")
+    project.write(f"--- tinylm/use.py\nfrom tinylm.config import load_config\nprint(load_config().{key})")
+    site = project.site()
+    for address in ["configuration.html", "tinylm/use.py.html", "tinylm/model.py.html"]:
+        page = open_page(f"{site}/{address}", viewport={"width": width, "height": 800})
+        spare = page.locator(".table").evaluate_all("all => all.map((box) => box.clientWidth - box.scrollWidth)")
+        assert spare and min(spare) >= -1, address
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_each_step_of_the_learning_path_leads_to_the_next(project, open_page):
+    page = open_page(f"{project.site()}/index.html")
+    steps = page.locator("#learning-path ~ ol").first.locator("li > a:first-child").all_inner_texts()
+    assert len(steps) > 2
+    page.locator("#learning-path ~ ol a").first.click()
+    for step in steps[1:]:
+        page.get_by_label("Learning path").locator("[rel=next]").click()
+        expect(page.locator("h1")).to_have_text(step.split("/")[-1])
+    expect(page.get_by_label("Learning path")).to_contain_text("the last")
+
+
+GUIDE = """--- docs/guide.md
+---
+title: Hidden
+---
+<div align="center" onclick="alert(1)"><h1>Training</h1><img src="https://far.example/badge.png" alt="badge"></div>
+<script>alert(2)</script>
+
+Run `python -m tinylm.train`. See [the sizes](../docs/sizes.md#how-wide) and [the code](/tinylm/model.py#L40).
+
+## Rematerialisation
+
+It trades time for memory.
+--- docs/sizes.md
+# Sizes
+## How wide?
+Very."""
+
+
+def test_guides_are_rendered_and_found(project, open_page):
+    page = open_page(f"{project.write(GUIDE).site()}/tinylm/train.py.html")
+    page.locator("main a[href$='guide.md.html']").first.click()
+    expect(page.locator("main h1")).to_have_text("Training")
+    expect(page.locator("main")).not_to_contain_text(re.compile("Hidden|alert|<div"))
+    expect(page.get_by_role("link", name="the code")).to_have_attribute("href", re.compile(r"model\.py\.html#L40$"))
+    page.get_by_role("link", name="the sizes").click()
+    expect(page.locator("h2:target")).to_have_text("How wide?")
+    search(page, "rematerialisation")
+    page.keyboard.press("Enter")
+    expect(page.locator("h2:target")).to_have_text("Rematerialisation")

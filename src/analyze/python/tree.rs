@@ -6,7 +6,7 @@ use crate::model::tree::*;
 use crate::model::{ParamKind, Span};
 use crate::prelude::*;
 use std::cell::Cell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// None if the text has a syntax error.
 pub fn tree_of(text: &str) -> Option<Suite> {
@@ -118,7 +118,7 @@ impl Builder<'_> {
         let links = links.collect_vec();
         Some(StatementKind::Assign {
             targets: self.exprs(links.iter().filter_map(|link| link.field(Field::Left))),
-            annotation: node.field(Field::Type).map(|annotation| Rc::new(self.expr(annotation))),
+            annotation: node.field(Field::Type).map(|annotation| Arc::new(self.expr(annotation))),
             value: links.last()?.field(Field::Right).map(|value| self.expr(value)),
         })
     }

@@ -13,7 +13,7 @@ pub use choice::Choice;
 pub use report::*;
 
 use super::{Config, Family, Loader};
-use crate::eval::{Eval, Interpreter, Origin, Reader, Rejection, Surroundings, Trees, Value};
+use crate::eval::{Eval, Interpreter, Origin, Reader, Rejection, Surroundings, Value};
 use crate::index::{Index, SymbolRef};
 use crate::prelude::*;
 use crate::settings::Profile;
@@ -61,7 +61,6 @@ pub struct Loading<'i> {
     pub config: &'i Config,
     pub profiles: &'i [Profile],
     pub read: Reader<'i>,
-    pub trees: &'i Trees,
 }
 
 impl<'i> Loading<'i> {
@@ -160,7 +159,7 @@ impl<'i> Loading<'i> {
     fn interpreter(&self, request: &Request) -> Interpreter<'i> {
         let Request { file, settings, environment, devices, slices, .. } = request.clone();
         let surroundings = Surroundings { environment, devices, slices, file, settings, ..Surroundings::default() };
-        Interpreter::new(self.index, self.trees, self.read, surroundings)
+        Interpreter::new(self.index, self.read, surroundings)
     }
 
     /// Lists the leaves of `root`. An object that only passes attributes on is asked for the keys of what it wraps.

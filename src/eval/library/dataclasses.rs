@@ -7,7 +7,7 @@ use crate::model::tree::Expr;
 pub struct Field {
     pub name: Name,
     pub holder: Id,
-    pub annotation: Rc<Expr>,
+    pub annotation: Arc<Expr>,
     /// The arguments of its `field(…)` or `Field(…)`. A plain default is under `default`.
     pub options: IndexMap<Name, Value>,
     pub origin: Origin,

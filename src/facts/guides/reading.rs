@@ -71,6 +71,19 @@ pub(super) fn programs(listing: &Listing) -> Vec<FileId> {
     programs
 }
 
+/// The repository's programs, the foremost first.
+pub fn ranked_programs(code: &Codebase) -> Vec<FileId> {
+    programs(&Listing { code, files: code.index.files.ids().collect() })
+}
+
+/// The foremost program, or the foremost of those that can get to `goal`.
+pub fn main_program(code: &Codebase, goal: Option<FileId>) -> Option<FileId> {
+    let gets_there = |&program: &FileId| {
+        goal.is_none_or(|goal| program == goal || code.entry_points.reaching(goal).contains(&program))
+    };
+    ranked_programs(code).into_iter().find(gets_there)
+}
+
 /// The modules from which reading starts.
 fn starts<'c>(listing: &Listing<'c>, programs: &[FileId]) -> Vec<(FileId, Reason<'c>)> {
     let (index, mentions) = (&listing.code.index, &listing.code.index.mentions);

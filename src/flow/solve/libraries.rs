@@ -114,7 +114,7 @@ impl<'i> Solver<'i> {
             Behaviour::Holds => {
                 let record = self.intern(Value::Record { site: self.current.site, row: id });
                 args.keywords.iter().for_each(|(name, values)| self.store(record, name, values));
-                smallvec![record]
+                chain([record], args.spread_documents.iter().copied()).collect()
             }
             Behaviour::Runs => {
                 self.each(&args.at(0), |this, object| this.run_methods(row, object, &args.without_first(1), through))

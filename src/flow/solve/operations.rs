@@ -152,6 +152,8 @@ impl<'i> Solver<'i> {
                 Passed::Position if is_counted => arguments.positional.push(values),
                 Passed::Position => arguments.uncounted.extend(values),
                 Passed::Spread => {
+                    let documents = values.iter().filter(|&&held| matches!(self.value(held), Value::Document { .. }));
+                    arguments.spread_documents.extend(documents.copied());
                     let start = is_counted.then_some(arguments.positional.len());
                     values.into_iter().for_each(|collection| self.spread(collection, start, &mut arguments));
                     is_counted = false;

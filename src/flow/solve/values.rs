@@ -176,6 +176,8 @@ pub struct Arguments<'i> {
     pub keywords: Vec<(&'i str, Set)>,
     /// Positional arguments whose positions are not known.
     pub uncounted: Set,
+    /// The contents of configuration files that are given with `**`.
+    pub spread_documents: Set,
 }
 
 impl<'i> Arguments<'i> {

@@ -3,7 +3,7 @@
 use super::rules::Rule;
 use crate::config::Config;
 use crate::config::load::{Loaded, Loading, Method, Place, Request, SET};
-use crate::eval::{Origin, Trees, Value};
+use crate::eval::{Origin, Value};
 use crate::index::Index;
 use crate::model::Data;
 use crate::prelude::*;
@@ -43,7 +43,7 @@ impl ShardingConfig {
         let request =
             Request { file: Some(ShardingConfig::base_in(index, config, profiles)?.to_owned()), ..Request::default() };
         let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
-        ShardingConfig::load(&Loading { index, config, profiles, read: &read, trees: &Trees::default() }, &request).ok()
+        ShardingConfig::load(&Loading { index, config, profiles, read: &read }, &request).ok()
     }
 
     pub fn load(loading: &Loading, request: &Request) -> Result<ShardingConfig> {
