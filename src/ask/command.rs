@@ -11,7 +11,8 @@ use crate::spelling::did_you_mean;
 
 /// Words that stand for the program, or only say what kind of file is named.
 const ANY_PROGRAM: [&str; 6] = ["run", "program", "code", "execution", "it", "training"];
-const KINDS_OF_FILE: [&str; 5] = ["model", "config", "configuration", "devices", "device"];
+const KINDS_OF_FILE: [&str; 3] = ["model", "config", "configuration"];
+const DEVICES: [&str; 5] = ["device", "tpu", "gpu", "chip", "cpu"];
 
 /// The command line, without the program's name. None if the names are no names, as in "what is going on here".
 pub fn command_for(workspace: &Workspace, scope: Scope, question: &Question) -> Result<Option<Vec<String>>> {
@@ -37,6 +38,12 @@ pub fn command_for(workspace: &Workspace, scope: Scope, question: &Question) -> 
         (Topic::Tests, []) => (words(&["impact", "--tests"]), false),
         (Topic::Impact, [name]) => (words(&["impact", "--symbol", name]), false),
         (Topic::Tests, [name]) => (words(&["impact", "--tests", "--symbol", name]), false),
+        (Topic::Impact | Topic::Tests, _)
+            if names.iter().all(|name| is_key(name) || code_named(scope, name).is_ok()) =>
+        {
+            bail!("ask about one of them at a time, or make the changes and run `libdoc impact`")
+        }
+        (Topic::LastCommit, _) => (words(&["diff", "HEAD~1..HEAD"]), false),
         (Topic::Path, [to]) => (words(&["path", &start(None)?, to]), true),
         (Topic::Path, [from, to]) | (Topic::PathBackwards, [to, from]) => {
             (words(&["path", &start(Some(from))?, to]), true)
@@ -47,7 +54,7 @@ pub fn command_for(workspace: &Workspace, scope: Scope, question: &Question) -> 
         (Topic::Changes, _) => (words(&["diff", &names.join("..")]), false),
         (Topic::Value, _) if names.iter().all(is_key) => (words(&[&["config"], &names[..]].concat()), true),
         (Topic::Value, _) if is_key(&&*names.join("_")) => (words(&["config", &names.join("_")]), true),
-        (Topic::Value, [name]) if !question.circumstances.is_empty() && !is_in_source(question) => {
+        (Topic::Value, [name]) if !question.circumstances.is_empty() => {
             // It may be a misspelt key, for which `config` has a suggestion.
             let options = config_options(workspace, code, &question.circumstances).ok();
             return Ok(options.map(|options| [words(&["config", name]), options].concat()));
@@ -58,29 +65,32 @@ pub fn command_for(workspace: &Workspace, scope: Scope, question: &Question) -> 
     if takes_options {
         return Ok(Some([command, config_options(workspace, code, &question.circumstances)?].concat()));
     }
-    // "`f` in a.py" is `a.py:f`.
+    // "What does `f` do in a.py" is about `a.py:f`.
     match (&question.circumstances[..], command.split_last().filter(|_| names.len() == 1)) {
         ([], _) => Ok(Some(command)),
-        ([file], Some((name, rest))) if is_in_source(question) => {
+        ([file], Some((name, rest))) if crate::source::language_of(file).is_some() => {
             Ok(Some([rest, &[format!("{file}:{name}")]].concat()))
         }
         (other, _) => bail!("`libdoc {}` cannot take `{}` into account; ask without it", command[0], other.join(" ")),
     }
 }
 
-fn is_in_source(question: &Question) -> bool {
-    matches!(&question.circumstances[..], [file] if crate::source::language_of(file).is_some())
-}
-
 fn config_options(workspace: &Workspace, code: &Codebase, circumstances: &[String]) -> Result<Vec<String>> {
-    let mut options = Vec::new();
+    let (mut options, is_device) =
+        (Vec::new(), |word: &str| DEVICES.contains(&word.to_lowercase().trim_end_matches('s')));
     for (word, next) in circumstances.iter().map(String::as_str).chain([""]).tuple_windows() {
         options.extend(match word {
             _ if word.contains('=') => ["--set".to_owned(), word.to_owned()],
-            _ if next.starts_with("device") && word.parse::<u64>().is_ok() => ["--devices".to_owned(), word.to_owned()],
-            _ if KINDS_OF_FILE.contains(&word) => continue,
+            _ if is_device(next) && word.parse::<u64>().is_ok() => ["--devices".to_owned(), word.to_owned()],
+            _ if KINDS_OF_FILE.contains(&word) || is_device(word) => continue,
             _ => option_for_file(workspace, code, word)?,
         });
+    }
+    let subjects = options.iter().tuples().map(|(option, value)| value.split_once('=').map_or(&**option, |it| it.0));
+    if let Some(twice) = subjects.duplicates().next() {
+        bail!(
+            "the question gives `{twice}` two values; ask about one at a time, or compare with `libdoc config --against`"
+        );
     }
     Ok(options)
 }

@@ -8,7 +8,7 @@ use crate::source::TargetFinder;
 
 pub fn likely_command(finder: &TargetFinder, request: &str) -> String {
     let words = crate::query::search::words(request);
-    if words.first().is_some_and(|word| matches!(&**word, "what" | "who" | "where" | "which" | "how" | "why")) {
+    if super::question::is_question(request) {
         let asked =
             words.iter().skip(1).filter(|word| !matches!(&***word, "do" | "does" | "is" | "are" | "the" | "calls"));
         return format!("libdoc search {}", asked.map(|word| shell_word(word)).join(" "));

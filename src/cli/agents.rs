@@ -78,8 +78,11 @@ fn server_entry(old: &str) -> Result<Option<(usize, String)>> {
             anyhow!("{SERVERS}: is not a JSON object of servers ({error}); mend it, or add this to `mcpServers` yourself: {ENTRY}")
         })
     };
+    let is_libdoc = |(name, server): (&String, &&RawValue)| {
+        name == "libdoc" || (server.get().contains("libdoc\"") && server.get().contains("\"mcp\""))
+    };
     let (object, new) = match members(whole)?.get("mcpServers") {
-        Some(servers) if members(servers.get())?.contains_key("libdoc") => return Ok(None),
+        Some(servers) if members(servers.get())?.iter().any(is_libdoc) => return Ok(None),
         Some(servers) => (servers.get(), format!("\n    {ENTRY}")),
         None => (whole, format!("\n  \"mcpServers\": {{\n    {ENTRY}\n  }}")),
     };

@@ -54,7 +54,13 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         }
     }
 
-    if parsed.targets.is_empty() {
+    if question::is_question(&text) {
+        let command = likely_command(&workspace.targets(), &text);
+        bail!(
+            "libdoc does not know this question. It knows \"what breaks if I change X\", \"what is KEY for MODEL\" and \
+             \"how does A get to B\", among others; you may mean: {command}"
+        );
+    } else if parsed.targets.is_empty() {
         let command = likely_command(&workspace.targets(), &text);
         bail!("the request names no file, and libdoc does not guess; you may mean: {command}");
     }

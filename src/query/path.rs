@@ -51,13 +51,21 @@ pub fn code_named<'i>(scope: Scope<'i>, name: &str) -> Result<Subject<'i>, Answe
 
 /// As [`code_named`], or else a configuration key.
 pub fn code_or_key_named<'i>(scope: Scope<'i>, name: &str) -> Result<Subject<'i>, Answer> {
-    let key = || resolve(scope, name, |subject| matches!(subject, Subject::Key { .. })).ok();
+    let (code, index) = (scope.code, &scope.code.index);
+    let is_main_key = |subject: Subject| matches!(subject, Subject::Key { family, .. } if code.config.families[family].base.is_some());
+    let key = || {
+        let any = || resolve(scope, name, |subject| matches!(subject, Subject::Key { .. }));
+        resolve(scope, name, is_main_key).or_else(|_| any())
+    };
     match code_named(scope, name) {
-        // The field that declares a key stands for it.
-        Ok(Subject::Symbol(field)) if scope.code.index[field].kind == SymbolKind::Attribute => {
-            Ok(key().unwrap_or(Subject::Symbol(field)))
+        // The field that declares a key stands for it, and a key matters more than a variable of its name.
+        Ok(Subject::Symbol(it)) if matches!(index[it].kind, SymbolKind::Attribute | SymbolKind::Variable) => {
+            Ok(key().unwrap_or(Subject::Symbol(it)))
         }
-        found => found.or_else(|answer| key().ok_or(answer)),
+        Err(unknown @ Answer::Unknown(..)) => {
+            key().map_err(|it| if matches!(it, Answer::Several(..)) { it } else { unknown })
+        }
+        found => found.or_else(|several| key().or(Err(several))),
     }
 }
 
@@ -88,7 +96,17 @@ pub fn shortest_path(
     let goals = nodes_of(index, goal);
     let is_goal = |node: Node| goals.contains(&node) || goal == Subject::Module(node.file);
     let steps = code.calls.shortest_path(index, &starts, is_goal, |edge| cuts(edge).is_none()).unwrap_or_default();
-    let otherwise = steps.is_empty().then(|| code.calls.shortest_path(index, &starts, is_goal, |_| true)).flatten();
+    // Of the many cuts on the many ways there, the one nearest to the goal says most.
+    let is_cut = steps.is_empty() && code.calls.shortest_path(index, &starts, is_goal, |_| true).is_some();
+    let otherwise = is_cut.then(|| {
+        let live = reachable(starts.iter().copied(), |node| {
+            let onward = code.calls.onward(index, node).into_iter();
+            let open = onward.filter(|(_, edge)| edge.is_none_or(|edge| !edge.is_forwarded && cuts(edge).is_none()));
+            open.map(|(next, _)| next).filter(|next| !index[next.file].is_test).collect_vec()
+        });
+        code.calls.shortest_path(index, &Vec::from_iter(live), is_goal, |edge| !edge.is_forwarded)
+    });
+    let otherwise = otherwise.flatten();
     let because = otherwise.into_iter().flatten().find_map(|(_, edge)| cuts(edge?));
     let step = |ChainStep { module, symbol, line, route, conditions }: ChainStep| Step {
         path: module.path.to_owned(),

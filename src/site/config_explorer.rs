@@ -92,11 +92,12 @@ pub fn values(site: &Site, family: usize, file: usize) -> Value {
     let off = listed
         .map(|(&it, because)| json!([sources.number(&index[it.file].path), index[it].line, index[it].name, because]));
     let off = off.collect_vec();
-    // The links are the same under every file, so only the base has them.
+    // A key's link and meaning are the same under every file, so only the base has them.
     let keys = config.families[family].keys.keys().filter(|_| config.families[family].base == Some(file));
     let entry_of = |name: &'_ String| {
-        let at = Subject::Key { family, name }.definition(site.scope());
-        Some((name.clone(), href("", &page_address(&at.page?), Some(&at.anchor?)).into()))
+        let (key, at) = (Subject::Key { family, name }, Subject::Key { family, name }.definition(site.scope()));
+        let link = at.page.zip(at.anchor).map(|(page, anchor)| href("", &page_address(&page), Some(&anchor)));
+        (name.clone(), json!([link, key.doc(site.code).map(|meaning| shortened(&meaning, 200))]))
     };
     json!({
         "setting": setting,
@@ -106,7 +107,7 @@ pub fn values(site: &Site, family: usize, file: usize) -> Value {
         "rejected": rejected,
         "entry": program.map(|(entry, _)| &index[*entry].path),
         "off": off,
-        "entries": keys.filter_map(entry_of).collect::<serde_json::Map<_, _>>(),
+        "entries": keys.map(entry_of).collect::<serde_json::Map<_, _>>(),
         "sources": sources.to_json(site),
     })
 }

@@ -16,7 +16,7 @@ pub struct Guide {
 
 pub fn read_all(attachments: &BTreeMap<String, Vec<u8>>) -> BTreeMap<String, Guide> {
     let read = |(path, bytes): (&String, &Vec<u8>)| {
-        let text = crate::analyze::decode_text(bytes);
+        let text = super::guide_dialects::plain_markdown(&crate::analyze::decode_text(bytes));
         (path.clone(), Guide { headings: article::guide_headings(&text), text })
     };
     attachments.par_iter().filter(|(path, _)| paths::extension(path) == "md").map(read).collect()

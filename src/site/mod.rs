@@ -9,6 +9,7 @@ mod diagram;
 mod files;
 mod flow_picture;
 mod frame;
+mod guide_dialects;
 mod guide_html;
 mod guide_view;
 mod highlight;

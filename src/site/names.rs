@@ -91,6 +91,13 @@ impl Names<'_> {
             .map(|at| range.start + at..range.start + at + word.len())
     }
 
+    /// An attribute of another name only holds `symbol`, or is an object whose special method it is.
+    fn stands_for(&self, expr: ExprId, symbol: SymbolRef) -> bool {
+        let (named, own) = (self.module.without_call(expr), self.index[symbol].short_name());
+        let is_alias = matches!(self.module[named].kind, ExprKind::Name(_)) && self.index[symbol].parent.is_none();
+        self.module.last_name(named) == Some(own) || (is_alias && self.index.external(self.file, named).is_none())
+    }
+
     fn to_symbol(&self, symbol: SymbolRef) -> String {
         format!("href=\"{}\"", self.site.definition_href(self.address, symbol))
     }
@@ -149,11 +156,13 @@ impl Names<'_> {
             let Some(name) = name_span(module, expr) else { continue };
             let nested = || module.reaching(expr).iter().find_map(|binding| binding.symbol);
             let nested = || Some(self.to_symbol(SymbolRef { file: self.file, id: nested()? }));
-            let link = self.to_value(index.meaning(self.file, expr)).or_else(nested);
+            let values = index.meaning(self.file, expr).iter();
+            let values = values.filter(|it| it.callable().is_none_or(|symbol| self.stands_for(expr, symbol)));
+            let link = self.to_value(&values.cloned().collect_vec()).or_else(nested);
             link.into_iter().for_each(|link| self.add(name.range(), link));
         }
         for usage in index.graph.uses_in_file(self.file) {
-            let name = name_span(module, usage.expr);
+            let name = name_span(module, usage.expr).filter(|_| self.stands_for(usage.expr, usage.target));
             name.into_iter().for_each(|name| self.add(name.range(), self.to_symbol(usage.target)));
         }
     }
@@ -215,9 +224,12 @@ impl Names<'_> {
     fn calls(&mut self) {
         for edges in self.site.code.calls.in_file(self.file).chunk_by(|a, b| a.expr == b.expr) {
             let Some(name) = name_span(self.module, edges[0].expr) else { continue };
-            let link = self.to_symbol(edges[0].target);
-            let class = if edges.iter().any(|edge| edge.through.is_none()) { "" } else { " class=p" };
-            self.add(name.range(), format!("{link}{class}"));
+            let named = edges.iter().filter(|edge| self.module.slice(name) == self.index[edge.target].short_name());
+            let named = named.min_by_key(|edge| &edge.through);
+            let link = named.map(|edge| self.to_symbol(edge.target)).unwrap_or_default();
+            if let Some(edge) = named {
+                self.add(name.range(), link.clone() + &optional(edge.through.is_some(), " class=p"));
+            }
             let found = self.found.get_mut(&name.range().start).filter(|(_, known)| edges.len() > 1 || *known != link);
             found.into_iter().for_each(|(_, attributes)| *attributes += &format!(" data-call={}", edges[0].expr.0));
         }

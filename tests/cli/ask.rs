@@ -200,6 +200,8 @@ fn a_question_runs_the_command_that_answers_it() {
         ("how does fire.py get to glaze()?", "path fire.py glaze", "when config.glazed"),
         ("how does a run get to glaze with model=raku-2", "path fire.py glaze --set model=raku-2", "kiln.py:2"),
         ("what is switched off", "reach fire.py", "kiln.py: glaze"),
+        ("If I change the default of heat, what breaks?", "impact --symbol heat", "Changed keys (1)"),
+        ("What does bake in kiln.py do?", "show kiln.py:bake", "def bake(heat)"),
         ("who calls bake in kiln.py", "show kiln.py:bake", "fire.py:14"),
     ] {
         let ran = project.sh(&format!("libdoc ask '{question}'"));
@@ -210,6 +212,8 @@ fn a_question_runs_the_command_that_answers_it() {
     assert_has(&project.run("libdoc ask what is heat for raku-3").exits(2).stderr, &["did you mean `raku-2`"]);
     assert_has(&project.run("libdoc ask what breaks if I change bkae").exits(1).stdout, &["kiln.py:bake"]);
     assert_has(&project.run("libdoc ask what is going on here").exits(2).stderr, &["libdoc search"]);
+    assert_has(&project.run("libdoc ask why is kiln.py so short").exits(2).stderr, &["does not know this question"]);
+    assert_has(&project.run("libdoc ask what is heat for raku-2 and model=none").exits(2).stderr, &["two values"]);
     assert!(!project.has("Library"));
 }
 

@@ -78,6 +78,20 @@ def test_a_name_in_a_source_leads_to_its_definition(project, open_page, line, na
     expect(page.locator(":target")).to_contain_text(definition)
 
 
+def test_a_name_never_leads_to_what_it_only_calls(make_project, open_page):
+    project = make_project(
+        "--- a.py\nclass Part:\n    def __call__(self): ...\n    def __iter__(self): ...\nclass Whole:\n"
+        "    def __init__(self):\n        self.part = Part()\n    def run(self):\n        self.part()\n"
+        "        return list(self.part)"
+    )
+    project.run("generate", "--all")
+    page = open_page(f"{project.site()}/libdoc-source/a.py.html")
+    expect(page.locator("#L9 a")).to_have_text(["self", "part"])
+    name_in(page, "self.part()", "part").hover()
+    expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"self\.part = Part\(\).*Part\.__call__"))
+    expect(name_in(page, "self.part()", "part")).to_have_attribute("href", "#L6")
+
+
 def test_a_card_shows_the_signature_and_recorded_shapes(project, open_page):
     page = open_page(f"{project.site()}/{SOURCE}")
     card = page.get_by_role("dialog")
@@ -124,13 +138,14 @@ def test_calls_unfold_in_place_with_possible_ones_apart(make_project, open_page)
 def test_a_flow_is_drawn_with_its_residual(make_project, open_page):
     project = make_project(
         "--- layer.py\ndef layer(x, train):\n    h = norm(x)\n    a = attend(h, h)\n    if train:\n        a = drop(a)\n"
-        "    y = a + x\n    return merge(mlp(y), y)"
+        "    y = a + x\n    y += bias(h)\n    return merge(mlp(y), y)"
     )
     project.run("generate", "--all")
     page = open_page(f"{project.site()}/layer.py.html", java_script_enabled=False)
     boxes = page.locator(".flow .node").all_text_contents()
     start, addition = boxes.index("x"), next(at for at, text in enumerate(boxes) if "+ x" in text)
     assert addition > start + 1 and page.locator(f".flow .edge[data-ends='{start} {addition}']").count() == 1
+    assert page.locator(f".flow .edge[data-ends='{addition} {addition + 1}']").count() == 1
     expect(page.locator(".flow .condition")).to_have_text("if train")
     page.locator(".flow a", has_text="drop").click()
     expect(page.locator(":target")).to_contain_text("a = drop(a)")

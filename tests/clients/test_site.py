@@ -157,7 +157,13 @@ Run `python -m tinylm.train`. See [the sizes](../docs/sizes.md#how-wide) and [th
 
 ## Rematerialisation
 
-It trades time for memory.
+!!! warning
+    It trades time for memory.
+
+```{toctree}
+:maxdepth: 1
+sizes
+```
 --- docs/sizes.md
 # Sizes
 ## How wide?
@@ -168,7 +174,9 @@ def test_guides_are_rendered_and_found(project, open_page):
     page = open_page(f"{project.write(GUIDE).site()}/tinylm/train.py.html")
     page.locator("main a[href$='guide.md.html']").first.click()
     expect(page.locator("main h1")).to_have_text("Training")
-    expect(page.locator("main")).not_to_contain_text(re.compile("Hidden|alert|<div"))
+    expect(page.locator("main")).not_to_contain_text(re.compile("Hidden|alert|<div|!!!|maxdepth"))
+    expect(page.locator("blockquote")).to_have_text("Warning: It trades time for memory.")
+    expect(page.locator("main li a")).to_have_attribute("href", "sizes.md.html")
     expect(page.get_by_role("link", name="the code")).to_have_attribute("href", re.compile(r"model\.py\.html#L40$"))
     page.get_by_role("link", name="the sizes").click()
     expect(page.locator("h2:target")).to_have_text("How wide?")

@@ -27,7 +27,17 @@ impl<'i> Loading<'i> {
         let setting = group.map(|group| format!("{group}={}", paths::stem(path)));
         let (file, extra) = if is_whole { (Some(path.clone()), None) } else { (None, Some(file)) };
         let request = Request { file, settings: Vec::from_iter(setting.clone()), ..Request::default() };
-        Ok(Choice { setting, loaded: self.load_with(Some(at), &request, extra)? })
+        let loaded = self.load_with(Some(at), &request, extra)?;
+        // Hydra wants a `+` before a group that its defaults lack.
+        let appended = setting.as_ref().map(|setting| format!("+{setting}"));
+        match appended.filter(|it| loaded.rejections.iter().any(|refusal| refusal.message.ends_with(it))) {
+            Some(setting) => {
+                let loaded =
+                    self.load_with(Some(at), &Request { settings: vec![setting.clone()], ..request }, extra)?;
+                Ok(Choice { setting: Some(setting), loaded })
+            }
+            None => Ok(Choice { setting, loaded }),
+        }
     }
 
     /// Guesses the keys that may take the file's name, and keeps a guess only if the loader then reads the file.

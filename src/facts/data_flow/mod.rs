@@ -159,14 +159,26 @@ fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef, most: usize, is_detailed
     let is_read_once = assignments.iter().map(|it| readers.get(&it.value) == Some(&1)).collect_vec();
     let (mut steps, mut said_up_to) = (Vec::<FlowStep>::new(), cx.index[function].header.end);
     let mut previous: Option<(usize, BlockId)> = None;
+    let updates = cx.module.writes_in(function.id).iter().filter(|write| write.kind == WriteKind::Update);
+    let updates = updates.map(|write| (cx.module[write.target].span, write.target)).collect_vec();
     // For each assignment, the steps and the parameters that its value is.
     let mut origins: FxHashMap<ExprId, (Vec<usize>, Vec<&str>)> = FxHashMap::default();
     for (position, Assignment { value, span, output, chain, reads }) in assignments.into_iter().enumerate() {
-        let taken = reads.iter().flat_map(|&read| cx.module.outcomes(read).into_iter().chain([read]));
+        // `x += y` also takes `x`.
+        let updated = updates.iter().filter(|(target, _)| span.contains(*target)).map(|(_, name)| *name).collect_vec();
+        let bindings = updated.iter().flat_map(|&name| cx.module.reaching(name));
+        let reads = itertools::chain(reads, bindings.filter_map(|it| operations::bound_value(cx.module, it.source)));
+        let taken = reads.flat_map(|read| cx.module.outcomes(read).into_iter().chain([read]));
         let taken = taken.filter_map(|read| origins.get(&read)).collect_vec();
         let is_parameter =
             |name: &ExprId| cx.module.reaching(*name).iter().any(|it| matches!(it.source, Source::Param { .. }));
-        let own = chain.inputs.iter().map(|(name, _)| *name).filter(is_parameter).map(|name| cx.module.source(name));
+        let own = chain
+            .inputs
+            .iter()
+            .map(|(name, _)| *name)
+            .chain(updated)
+            .filter(is_parameter)
+            .map(|name| cx.module.source(name));
         let parameters = own.chain(taken.iter().flat_map(|it| it.1.clone())).unique().collect_vec();
         let reads = taken.iter().flat_map(|it| it.0.clone()).unique().collect_vec();
         let (block, statement) = (cx.module[value].block, cx.module.statement_of(value).map(|it| it.span));

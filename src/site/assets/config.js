@@ -16,10 +16,24 @@
       row.hidden = words.length ? !matches(row) : isSame;
       if (words.length && !row.hidden) row.closest("details")?.setAttribute("open", "");
     }
-    for (const name of document.querySelectorAll("main li > a")) name.classList.toggle("hit", words.length > 0 && matches(name));
+    // A split reference lists many keys in one item.
+    for (const item of document.querySelectorAll("main > ul > li")) {
+      const names = [...item.querySelectorAll(":scope > a[href]")];
+      const isNarrowed = words.length > 0 && names.some(matches);
+      item.classList.toggle("narrowed", isNarrowed);
+      names.forEach((name) => (name.hidden = isNarrowed && !matches(name)));
+    }
     for (const holder of document.querySelectorAll("main :is(.table, .outcome details)")) {
       holder.hidden = !holder.querySelector(":is(tbody tr, li):not([hidden])");
       delete holder.dataset.fitted;
+    }
+    let [hasRows, hasRowsBelow] = [false, false];
+    for (const part of [...document.querySelectorAll("main > :is(h2, h3, p, ul, details, .table, .explorer)")].reverse()) {
+      hasRows ||= Boolean(part.querySelector(":is(tbody tr, li):not([hidden])"));
+      hasRowsBelow ||= hasRows || part.matches(".explorer");
+      if (part.matches("h2, h3, p, details")) part.hidden = words.length > 0 && !(part.matches("h2") ? hasRowsBelow : hasRows);
+      if (part.matches("h2, h3")) hasRows = false;
+      if (part.matches("h2")) hasRowsBelow = false;
     }
     box.nextElementSibling.textContent = words.length ? `${rows.filter((row) => !row.hidden).length} of ${rows.length} rows` : "";
     fit();
@@ -29,7 +43,10 @@
   function placeLink(data, place) {
     if (typeof place === "string") return code(place);
     const [path, listing] = data.sources[place[0]];
-    return Object.assign(link(listing && `${listing}#L${place[1]}`, code(`${path.split("/").pop()}:${place[1]}`)), { title: path });
+    const name = (of) => of.split("/").pop();
+    const hasNamesake = data.sources.some(([other]) => other !== path && name(other) === name(path));
+    const label = hasNamesake ? path.split("/").slice(-2).join("/") : name(path);
+    return Object.assign(link(listing && `${listing}#L${place[1]}`, code(`${label}:${place[1]}`)), { title: path });
   }
 
   /** @param {Node[]} nodes */
@@ -42,7 +59,8 @@
     const titles = ["Key", "Value", ...(isCompared ? [`Under ${baseName}`] : []), "From, the deciding line first"];
     const row = (key, value, from, isSame) => {
       const other = isSame ? "" : before.has(key) ? code(before.get(key)) : base.unknown?.[key] ? "unknown" : "not set";
-      const cells = [[link(base.entries?.[key], code(key))], [value], ...(isCompared ? [[other]] : []), from];
+      const [entry, meaning] = base.entries?.[key] ?? [];
+      const cells = [[link(entry, code(key)), meaning && element("small", "", meaning)], [value], ...(isCompared ? [[other]] : []), from];
       const made = element("tr", "", ...cells.map((cell) => element("td", "", ...cell)));
       titles.forEach((title, at) => (made.cells[at].dataset.title = title));
       if (isSame && isCompared) made.dataset.same = "";
@@ -52,6 +70,8 @@
       ...data.values.map(([key, value, from]) => row(key, code(value), listed(from.map((it) => placeLink(data, it))), before.get(key) === value)),
       ...Object.entries(data.unknown).map(([key, why]) => row(key, "unknown", [why], key in (base.unknown ?? {}))),
     ];
+    const own = new Set(rows.map(([key]) => key));
+    rows.push(...[...before.keys()].filter((key) => !own.has(key)).map((key) => row(key, "not set", [], false)));
     rows.sort(([a], [b]) => (a < b ? -1 : 1));
     const head = element("thead", "", element("tr", "", ...titles.map((title) => element("th", "", title))));
     const differing = rows.filter(([, made]) => !("same" in made.dataset)).length;
@@ -109,7 +129,13 @@
     filter();
   }
 
-  box?.addEventListener("input", filter);
+  box?.addEventListener("input", () => {
+    // The page of a split reference has only names, so the values and meanings come from the base.
+    const select = document.querySelector("main > ul") && document.querySelector(".explorer select");
+    if (!select || select.value) return filter();
+    select.value = select.querySelector("[data-base]").value;
+    choose(select.closest(".explorer"));
+  });
   const wanted = new URLSearchParams(location.search).get("file");
   for (const explorer of document.querySelectorAll(".explorer")) {
     const select = explorer.querySelector("select");
