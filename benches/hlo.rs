@@ -32,7 +32,8 @@ fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let dump = folder.path().join("large.after_optimizations.txt");
     write_dump(&mut BufWriter::new(std::fs::File::create(&dump)?))?;
-    let libdoc = || timing::run(Command::new(env!("CARGO_BIN_EXE_libdoc")).current_dir(&folder).arg("hlo").arg(&dump));
+    let libdoc =
+        || timing::run(Command::new(env!("CARGO_BIN_EXE_libdoc")).current_dir(&folder).arg("hlo").arg(&dump), &[0]);
     let timing::Cost { seconds, megabytes: peak } = timing::measure(3, || Ok(()), libdoc)?;
     let megabytes = dump.metadata()?.len() as f64 / 1e6;
     println!("{megabytes:.0} MB in {seconds:.2} s: {:.0} MB/s, peak memory {peak:.0} MB", megabytes / seconds);

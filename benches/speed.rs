@@ -1,19 +1,34 @@
 //! Times libdoc beside a bare tree-sitter parse of the same files on the same threads, the floor, and beside its peers.
 //!
-//! `cargo bench --bench speed -- ROOT [PACKAGE]`. It works on a copy of the root's text files. PACKAGE is a folder in
-//! the root, such as `src/MaxText`, for griffe2md and pydoc-markdown; each runs if it is on the PATH.
+//! `cargo bench --bench speed -- ROOT [OPTION VALUE]…`. It works on a copy of the root's text files. A peer runs if it
+//! is on the PATH.
 
 mod timing;
 
 use anyhow::{Context, Result, ensure};
+use clap::Parser;
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use timing::{Cost, run};
 
-const RUNS: usize = 7;
-const RUNS_OF_A_PEER: usize = 3;
 const TEXT_FILES: [&str; 9] = ["py", "yml", "yaml", "md", "rst", "sh", "ini", "toml", "cfg"];
+
+#[derive(Parser)]
+struct Options {
+    root: PathBuf,
+    /// A folder in the root, for griffe2md and pydoc-markdown
+    #[arg(long)]
+    package: Option<PathBuf>,
+    /// The arguments of a libdoc command to time after an edit, such as "path train.py Model"
+    #[arg(long)]
+    question: Vec<String>,
+    #[arg(long, default_value = "7")]
+    runs: std::num::NonZeroUsize,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
 
 /// Returns the Python files of the copy, largest first.
 fn copy_text_files(from: &Path, to: &Path) -> Result<Vec<PathBuf>> {
@@ -43,25 +58,25 @@ fn parse_all(sources: &[PathBuf]) -> Result<f64> {
 }
 
 fn main() -> Result<()> {
-    let mut arguments = std::env::args().skip(1).filter(|it| !it.starts_with("--"));
-    let root = arguments.next().context("usage: cargo bench --bench speed -- ROOT [PACKAGE]")?;
+    let Options { root, package, question: questions, runs, .. } = Options::parse();
+    let runs = runs.get();
     let folder = tempfile::tempdir()?;
     let copy = folder.path();
-    let sources = copy_text_files(Path::new(&root), copy)?;
+    let sources = copy_text_files(&root, copy)?;
     // Each edit is to another file, from the largest to the middling.
     let ordinary: Vec<&PathBuf> = sources
         .iter()
         .filter(|path| !path.strip_prefix(copy).unwrap_or(path).to_string_lossy().contains("test"))
         .collect();
-    ensure!(!ordinary.is_empty(), "{root} holds no Python source");
-    let sample = |turn: usize| ordinary[turn % RUNS * ordinary.len() / (2 * RUNS)].to_string_lossy().into_owned();
-    let libdoc = |args: &[&str]| run(Command::new(env!("CARGO_BIN_EXE_libdoc")).current_dir(copy).args(args));
+    ensure!(!ordinary.is_empty(), "{} holds no Python source", root.display());
+    let sample = |turn: usize| ordinary[turn % runs * ordinary.len() / (2 * runs)].to_string_lossy().into_owned();
+    let libdoc = |args: &[&str]| run(Command::new(env!("CARGO_BIN_EXE_libdoc")).current_dir(copy).args(args), &[0]);
     let nothing = || Ok(());
     let removing = |name: &'static str| move || std::fs::remove_dir_all(copy.join(name)).or(Ok(()));
 
     // A shared machine changes speed from second to second, so the floor is timed again before each run.
     let floors = std::cell::RefCell::new(Vec::new());
-    let measure = |runs: usize, prepare: &dyn Fn() -> Result<()>, work: &dyn Fn() -> Result<f64>| {
+    let measure = |prepare: &dyn Fn() -> Result<()>, work: &dyn Fn() -> Result<f64>| {
         floors.take();
         let prepare = || {
             prepare()?;
@@ -70,7 +85,7 @@ fn main() -> Result<()> {
         };
         timing::measure(runs, prepare, work)
     };
-    println!("{} Python files, {} threads, median of {RUNS} runs", sources.len(), rayon::current_num_threads());
+    println!("{} Python files, {} threads, median of {runs} runs", sources.len(), rayon::current_num_threads());
     let report = |what: &str, cost: &Cost| {
         let memory = if cost.megabytes > 0.0 { format!("{:>5.0} MB", cost.megabytes) } else { String::new() };
         let floor = timing::median(floors.take());
@@ -80,12 +95,16 @@ fn main() -> Result<()> {
             cost.seconds / floor
         );
     };
-    let cold = measure(RUNS, &removing("Library"), &|| libdoc(&["--no-cache", "generate", "--all"]))?;
+    let cold = measure(&removing("Library"), &|| libdoc(&["--no-cache", "generate", "--all"]))?;
     report("--no-cache generate --all, empty Library", &cold);
-    libdoc(&["check"])?;
-    report("generate of one page, warm", &measure(RUNS, &nothing, &|| libdoc(&["generate", &sample(3)]))?);
-    report("check, nothing changed", &measure(RUNS, &nothing, &|| libdoc(&["check"]))?);
-    report("the hook, nothing changed", &measure(RUNS, &nothing, &|| libdoc(&["hooks", "run"]))?);
+    let generate = || {
+        ["Library", ".libdoc-cache"].into_iter().try_for_each(|name| removing(name)())?;
+        libdoc(&["generate", "--all"]).map(drop)
+    };
+    report("check, right after generate", &measure(&generate, &|| libdoc(&["check"]))?);
+    report("generate of one page, warm", &measure(&nothing, &|| libdoc(&["generate", &sample(3)]))?);
+    report("check, nothing changed", &measure(&nothing, &|| libdoc(&["check"]))?);
+    report("the hook, nothing changed", &measure(&nothing, &|| libdoc(&["hooks", "run"]))?);
     let turn = std::cell::Cell::new(0);
     let edit = || {
         libdoc(&["update"])?;
@@ -96,26 +115,35 @@ fn main() -> Result<()> {
             [std::fs::read(&path)?, format!("\ndef edit_{}(): ...\n", turn.get()).into_bytes()].concat(),
         )?)
     };
-    report("stale after a one-file edit", &measure(RUNS, &edit, &|| libdoc(&["stale"]))?);
+    report("stale after a one-file edit", &measure(&edit, &|| libdoc(&["stale"]))?);
     report(
         "generate of one page after an edit to it",
-        &measure(RUNS, &edit, &|| libdoc(&["generate", &sample(turn.get())]))?,
+        &measure(&edit, &|| libdoc(&["generate", &sample(turn.get())]))?,
     );
+    for question in &questions {
+        let words: Vec<&str> = question.split_whitespace().collect();
+        report(&format!("{question}, after an edit"), &measure(&edit, &|| libdoc(&words))?);
+    }
     libdoc(&["update"])?;
-    let site = measure(RUNS, &removing("Library-site"), &|| libdoc(&["--no-cache", "site"]))?;
-    report("--no-cache site, empty folder", &site);
-    println!("The site takes {:.1}× as long as the cold run.", site.seconds / cold.seconds);
+    report("--no-cache site, empty folder", &measure(&removing("Library-site"), &|| libdoc(&["--no-cache", "site"]))?);
+    ["Library", "Library-site"].into_iter().try_for_each(|name| removing(name)())?;
 
-    let Some(package) = arguments.next().map(|it| copy.join(it)) else { return Ok(()) };
-    let (above, name) =
-        package.parent().zip(package.file_name().and_then(|it| it.to_str())).context("PACKAGE must be a folder")?;
-    for (peer, args) in [("griffe2md", &[name][..]), ("pydoc-markdown", &["-I", ".", "-p", name])] {
-        match measure(RUNS_OF_A_PEER, &nothing, &|| {
-            run(Command::new(peer).args(args).current_dir(above).env("PYTHONPATH", above))
-        }) {
+    // A type checker exits 1 if it has findings.
+    let mut peers = vec![("ty", vec!["check"], copy, &[0, 1][..]), ("pyrefly", vec!["check"], copy, &[0, 1])];
+    let package = package.map(|it| copy.join(it));
+    if let Some(package) = &package {
+        let name = package.file_name().and_then(|it| it.to_str());
+        let (above, name) = package.parent().zip(name).context("--package must be a folder")?;
+        peers.push(("griffe2md", vec![name], above, &[0]));
+        peers.push(("pydoc-markdown", vec!["-I", ".", "-p", name], above, &[0]));
+    }
+    for (peer, args, folder, statuses) in peers {
+        let work = || run(Command::new(peer).args(&args).current_dir(folder).env("PYTHONPATH", folder), statuses);
+        // The first run fills the disk cache and compiles the peer's bytecode.
+        match work().and_then(|_| measure(&nothing, &work)) {
             Ok(cost) => {
-                report(&format!("{peer} on {name} alone"), &cost);
-                println!("That is {:.1}× libdoc's cold run.", cost.seconds / cold.seconds);
+                report(&format!("{peer} {}", args.join(" ")), &cost);
+                println!("That is {:.2}× libdoc's cold run.", cost.seconds / cold.seconds);
             }
             Err(error) => println!("{peer} was not measured: {error}"),
         }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Proves that an installed libdoc needs nothing of this checkout: try-install.sh LIBDOC
-# In a new repository, it generates pages, hears from its hook after a merge, and builds the site.
+# In a new repository, it generates pages, hears from its hook after a merge, records a run, and builds the site.
 set -eu
 PATH=$(cd "$(dirname "$(command -v "${1:?give the path of a libdoc program}")")" && pwd):$PATH
 unset LIBDOC_BIN
@@ -23,8 +23,11 @@ echo 'def greet(name, loudly): ...' >hello.py
 commit "Change its source"
 git switch --quiet main
 git merge --quiet change 2>&1 | grep 'new parameter'
+python=$(command -v python3 || command -v python)
+libdoc --quiet record -- "$python" -c 'import hello; hello.greet(b"you", True)'
 libdoc --quiet update
+grep --quiet bytes Library/hello.py.md
 libdoc --quiet site
 grep --quiet loudly Library-site/hello.py.html
 test -s Library-site/libdoc-assets/style.css
-echo "$1 generates, installs hooks and builds the site."
+echo "$1 generates, installs hooks, records and builds the site."

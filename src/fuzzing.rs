@@ -1,9 +1,10 @@
 //! What the targets in `.fuzz/` run. Each takes any text, and panics only if a promise is broken.
 
 use crate::analyze::{self, docstring};
-use crate::facts::Codebase;
-use crate::index::Index;
+use crate::config::load::{Loading, Request};
+use crate::facts::{Codebase, module_facts};
 use crate::index::load::Analyses;
+use crate::index::{FileId, Index};
 use crate::jax::sharding;
 use crate::library::notes::compose::{Fresh, compose};
 use crate::library::notes::conflict;
@@ -11,7 +12,11 @@ use crate::library::notes::note::{NOTE_CLOSING, NOTE_OPENING};
 use crate::library::notes::text::PageText;
 use crate::markdown::{self, rewrite};
 use crate::model::Language;
+use crate::recording::{Recording, logs};
 use crate::settings::{BUILT_IN, Settings};
+
+/// The code that recordings are matched with.
+const RECORDED: &str = include_str!("../examples/tinylm/tinylm/model.py");
 
 /// Markdown from outside must stay within the note or the entry that it is put in.
 fn assert_contained(markdown: &str) {
@@ -33,6 +38,41 @@ pub fn docstrings(text: &str) {
     docstring::summary(&text);
     markdown::without_links(&markdown::cell_blocks(&text, &[]));
     assert_contained(&markdown::blocks(&text, &[]));
+}
+
+/// A project of one module and one configuration file.
+fn project(path: &str, source: &str, recordings: &[Recording]) -> Codebase {
+    let modules = vec![(path.to_owned(), analyze::analyze_source(Language::Python, source.as_bytes()))];
+    let data_files = vec![("configs/base.yml".to_owned(), analyze::yaml::analyze("size: 2\nnames: [a, b]\n"))];
+    let settings = Settings::default();
+    let index = Index::new(Analyses { modules, data_files, ..Analyses::default() }, &settings, &[], "root");
+    Codebase::new(index, &settings, recordings)
+}
+
+/// Follows the module's values, and evaluates its last definition as the loader of a configuration.
+pub fn evaluator(text: &str) {
+    let Codebase { index, config, .. } = &project("loader.py", text, &[]);
+    let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
+    let loading = Loading { index, config, profiles: &[], read: &read };
+    let is_loader = |symbol: &_| index[*symbol].parent.is_none() && index[*symbol].kind.is_definition();
+    let symbol = index.symbols(FileId(0)).filter(is_loader).last();
+    let request = Request { symbol, settings: vec!["size=3".to_owned()], ..Request::default() };
+    if let Ok(mut loaded) = loading.load(loading.family_for(&request, &[]), &request) {
+        loaded.refusals(index);
+        loaded.values.clone().values().for_each(|value| _ = loaded.data_of(value));
+    }
+}
+
+/// Both the stored recording and the recorder's log. What libdoc writes from either, it must read again.
+pub fn recordings(text: &str) {
+    let stored = Recording::parse("run", text.as_bytes()).into_iter().collect::<Vec<_>>();
+    let code = project("tinylm/model.py", RECORDED, &stored);
+    module_facts(&code, FileId(0), &[]);
+    let logged = logs::read(&code.index, &code.tests, &[text.to_owned()]).recording;
+    for written in stored.iter().chain([&logged]).filter_map(|recording| recording.to_text().ok()) {
+        let again = Recording::parse("run", written.as_bytes()).ok().and_then(|again| again.to_text().ok());
+        assert_eq!(again, Some(written));
+    }
 }
 
 pub fn hlo(bytes: &[u8]) {
@@ -69,7 +109,8 @@ pub fn rules(text: &str) {
     let settings = Settings { profiles, ..Settings::default() };
     let data_files = vec![("configs/base.yml".to_owned(), analyze::yaml::analyze(&as_read(text)))];
     let index = Index::new(Analyses { data_files, ..Analyses::default() }, &settings, &[], "root");
-    let Some(config) = Codebase::new(index, &settings, &[]).sharding else { return };
+    let code = Codebase::new(index, &settings, &[]);
+    let Some(config) = code.sharding() else { return };
     let names: Vec<_> = config.rules.iter().take(4).map(|rule| Some(rule.name.as_str())).chain([None]).collect();
     let _ = (sharding::resolve(&names, &config.rules), config.mesh(16, 2));
 }

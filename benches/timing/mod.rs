@@ -30,9 +30,9 @@ pub fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
-/// Runs a command that must succeed, and returns its peak memory in megabytes.
+/// Runs a command that must exit with one of `statuses`, and returns its peak memory in megabytes.
 #[cfg(target_os = "linux")]
-pub fn run(command: &mut Command) -> Result<f64> {
+pub fn run(command: &mut Command, statuses: &[i32]) -> Result<f64> {
     let id = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.id();
     // SAFETY: all zeros is a valid `rusage`, and both pointers outlive the call.
     let (status, usage) = unsafe {
@@ -40,12 +40,13 @@ pub fn run(command: &mut Command) -> Result<f64> {
         libc::wait4(id as libc::pid_t, &mut status, 0, &mut usage);
         (status, usage)
     };
-    ensure!(status == 0, "{command:?} failed");
+    ensure!(libc::WIFEXITED(status) && statuses.contains(&libc::WEXITSTATUS(status)), "{command:?} failed");
     Ok(usage.ru_maxrss as f64 * 1024.0 / 1e6)
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn run(command: &mut Command) -> Result<f64> {
-    ensure!(command.stdout(Stdio::null()).stderr(Stdio::null()).status()?.success(), "{command:?} failed");
+pub fn run(command: &mut Command, statuses: &[i32]) -> Result<f64> {
+    let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
+    ensure!(status.code().is_some_and(|code| statuses.contains(&code)), "{command:?} failed");
     Ok(0.0)
 }

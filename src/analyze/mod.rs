@@ -56,6 +56,7 @@ pub fn analyze_text(language: Language, text: String, problem: Option<Problem>) 
     module.fingerprints = fingerprints::fingerprints(&module);
     module.fingerprints_hash = crate::model::source_hash(&module.fingerprints);
     module.exits = module.find_exits();
+    module.shrink_to_fit();
     module
 }
 

@@ -1,6 +1,5 @@
 use super::outcomes::warn_about_inputs;
 use super::{Context, Status};
-use crate::facts::module_facts;
 use crate::prelude::*;
 use crate::query::dump;
 use crate::source::Selector;
@@ -26,7 +25,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
     let is_wanted =
         |path: &str| if paths.is_empty() { workspace.project.filter.includes(path) } else { paths.contains(path) };
     let files: Vec<_> = code.index.files.ids().filter(|&file| is_wanted(&code.index[file].path)).collect();
-    let modules: Vec<Value> = files.into_par_iter().map(|file| dump::module(&module_facts(code, file, &[]))).collect();
+    let modules: Vec<Value> = files.into_par_iter().map(|file| dump::module(code, file)).collect();
     let document = Value::from_iter([("format", Value::from(dump::FORMAT)), ("modules", Value::from(modules))]);
     context.console.json(&document)?;
     Ok(Status::Done)

@@ -22,8 +22,8 @@ pub struct Evidence<'i> {
     pub name: &'i str,
     pub is_item: bool,
     pub keys: FxHashSet<&'i str>,
-    /// If its name or class suggests a configuration: the keys read from all same-named holders in the file.
-    pub pooled: Option<FxHashSet<&'i str>>,
+    /// Its name or class suggests a configuration.
+    pub is_likely: bool,
 }
 
 pub enum Passed<'i> {
@@ -164,11 +164,10 @@ impl<'i> EvidenceCollector<'i> {
                 let is_likely = is_named_as_config(self.settings, name)
                     || self.may_wrap(file, object)
                     || self.values.is_loaded(file, object);
-                Evidence { file, name, is_item, keys: FxHashSet::default(), pooled: is_likely.then(FxHashSet::default) }
+                Evidence { file, name, is_item, keys: FxHashSet::default(), is_likely }
             });
             found.keys.insert(key);
         }
-        pool_by_name(&mut evidence);
         (ConfigEvidence { evidence, assignments: self.assignments_in(file) }, accesses)
     }
 
@@ -213,17 +212,5 @@ impl<'i> EvidenceCollector<'i> {
         // Tests pass mocks in place of the real configuration.
         found.retain(|(_, passed)| !(index[file].is_test && matches!(passed, Passed::Other | Passed::Unknown)));
         found
-    }
-}
-
-fn pool_by_name(evidence: &mut IndexMap<Holder, Evidence>) {
-    let candidates = evidence.iter().filter(|(_, found)| found.pooled.is_some());
-    let mut pools: FxHashMap<_, _> =
-        candidates.map(|(_, found)| ((found.name, found.is_item), FxHashSet::default())).collect();
-    for (_, found) in &*evidence {
-        pools.entry((found.name, found.is_item)).and_modify(|pool| pool.extend(&found.keys));
-    }
-    for (_, found) in evidence.iter_mut().filter(|(_, found)| found.pooled.is_some()) {
-        found.pooled = pools.get(&(found.name, found.is_item)).cloned();
     }
 }

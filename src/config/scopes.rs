@@ -21,7 +21,27 @@ pub struct ScopeSolver<'i> {
     families: &'i [Family],
     /// The keys of each family.
     keys: Vec<FxHashSet<&'i str>>,
+    /// The families that keys alone can point to.
+    candidates: Vec<usize>,
+    /// By key, the candidates that have it.
+    candidates_with: IndexMap<&'i str, Vec<usize>>,
     pub of_schemas: FxHashMap<SymbolRef, Scope>,
+}
+
+/// How many of some keys each family has.
+struct Matches {
+    keys: usize,
+    by_family: FxHashMap<usize, usize>,
+}
+
+impl Matches {
+    fn of(&self, family: usize) -> usize {
+        self.by_family.get(&family).copied().unwrap_or(0)
+    }
+
+    fn percent(&self, family: usize) -> usize {
+        self.of(family) * 100 / self.keys
+    }
 }
 
 /// The holders to which every value passed, even indirectly, is known not to be a configuration.
@@ -46,7 +66,12 @@ impl<'i> ScopeSolver<'i> {
             }
         }
         let keys = families.iter().map(|family| family.keys.keys().map(String::as_str).collect()).collect();
-        ScopeSolver { index, settings, families, keys, of_schemas }
+        let has_files = families.iter().any(|family| family.base.is_some());
+        let candidates =
+            families.iter().positions(|family| family.base.is_some() || family.is_given || !has_files).collect_vec();
+        let candidates_with =
+            grouped(candidates.iter().flat_map(|&at| families[at].keys.keys().map(move |key| (key.as_str(), at))));
+        ScopeSolver { index, settings, families, keys, candidates, candidates_with, of_schemas }
     }
 
     pub fn is_declared(&self, (family, prefix): &Scope, key: &str) -> bool {
@@ -57,16 +82,25 @@ impl<'i> ScopeSolver<'i> {
     /// Combines the evidence of all files to decide which configuration each holder has.
     pub fn scopes(&self, all_evidence: Vec<ConfigEvidence<'i>>) -> FxHashMap<Holder<'i>, Scope> {
         let (mut evidence, mut assignments) = (FxHashMap::<Holder, Evidence>::default(), Vec::new());
+        // The keys read from all holders of one name in a file.
+        let mut pools = FxHashMap::<_, FxHashSet<&str>>::default();
+        let pool = |found: &Evidence<'i>| (found.file, found.name, found.is_item);
         for of_file in all_evidence {
             assignments.extend(of_file.assignments);
             for (holder, more) in of_file.evidence {
+                pools.entry(pool(&more)).or_default().extend(&more.keys);
                 evidence.entry(holder).and_modify(|known| known.keys.extend(&more.keys)).or_insert(more);
             }
         }
         let others = holders_of_other_things(&assignments);
-        let candidates = evidence.par_iter().filter(|(holder, _)| !others.contains(holder));
-        let mut scopes: FxHashMap<Holder, Scope> =
-            candidates.filter_map(|(&holder, found)| Some((holder, self.scope_by_keys(found)?))).collect();
+        let likely = evidence.iter().filter(|(holder, found)| found.is_likely && !others.contains(holder));
+        let mut scopes = FxHashMap::<Holder, Scope>::default();
+        for (name, holders) in grouped(likely.map(|(&holder, found)| (pool(found), (holder, found)))) {
+            let pooled = self.matches(&pools[&name]);
+            scopes.extend(
+                holders.into_iter().filter_map(|(holder, found)| Some((holder, self.scope_by_keys(found, &pooled)?))),
+            );
+        }
         // Configurations spread to the holders that they are passed to. A match by type overrides a match by keys.
         let mut typed = FxHashSet::default();
         for _ in 0..16 {
@@ -101,30 +135,29 @@ impl<'i> ScopeSolver<'i> {
         keys.iter().filter(|key| self.is_declared(scope, key)).count()
     }
 
+    fn matches(&self, keys: &FxHashSet<&str>) -> Matches {
+        let families = keys.iter().filter_map(|key| self.candidates_with.get(key)).flatten();
+        Matches { keys: keys.len(), by_family: families.copied().counts().into_iter().collect() }
+    }
+
     /// The family that a holder's name and keys point to.
-    fn scope_by_keys(&self, evidence: &Evidence) -> Option<Scope> {
-        let pooled = evidence.pooled.as_ref()?;
+    fn scope_by_keys(&self, evidence: &Evidence, pooled: &Matches) -> Option<Scope> {
         let is_given = self.settings.names.iter().any(|given| given == evidence.name);
-        let has_files = self.families.iter().any(|family| family.base.is_some());
-        let path = &self.index[evidence.file].path;
-        let candidates = self
-            .families
-            .iter()
-            .enumerate()
-            .filter(|(_, family)| family.base.is_some() || family.is_given || !has_files);
-        let scored = candidates.map(|(position, family)| {
-            let scope = (position, String::new());
+        let (path, own) = (&self.index[evidence.file].path, self.matches(&evidence.keys));
+        let rank = |&position: &usize| {
+            let family = &self.families[position];
             let of_schema = family.schema.map_or("", |class| &self.index[class.file].path);
             let home = family.base.map_or(of_schema, |base| &self.index.data_files[base].0);
             let nearness = home.split('/').zip(path.split('/')).take_while(|(a, b)| a == b).count();
-            (self.declared(&scope, &evidence.keys), self.declared(&scope, pooled), nearness, Reverse(position))
-        });
-        let (own, in_pool, _, Reverse(family)) = scored.max()?;
-        let (share, pool_share) = (own * 100 / evidence.keys.len(), in_pool * 100 / pooled.len());
+            (own.of(position), pooled.of(position), nearness, Reverse(position))
+        };
+        let any = || self.candidates.iter().filter(|_| is_given).copied().max_by_key(rank);
+        let family = own.by_family.keys().copied().max_by_key(rank).or_else(any)?;
+        let (share, pool_share) = (own.percent(family), pooled.percent(family));
         // Unrelated dictionaries often share a few keys, so they need a closer match.
         let fits = match evidence.is_item || self.families[family].base.is_none() {
             true => (share >= 75 && pool_share >= 60) || (share >= 50 && pool_share >= 80),
-            false => share >= 50 && (pool_share >= 50 || own >= 3),
+            false => share >= 50 && (pool_share >= 50 || own.of(family) >= 3),
         };
         (is_given || fits).then_some((family, String::new()))
     }

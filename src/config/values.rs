@@ -8,6 +8,7 @@ use crate::index::{FileId, Index, SymbolRef};
 use crate::knowledge::config::{changes_object, is_config_name};
 use crate::model::*;
 use crate::prelude::*;
+use std::sync::Mutex;
 
 /// A family, and a dotted key in it.
 pub type KeyRef = (usize, String);
@@ -32,6 +33,8 @@ pub struct ValueReader<'i> {
     documents: FxHashMap<DocumentSource, Vec<usize>>,
     /// The classes that pass unknown attributes on, each with the schemas that its constructor is given.
     pub wrappers: FxHashMap<SymbolRef, Vec<SymbolRef>>,
+    /// The answers of [`ValueReader::may_have`] so far. Each takes a search of all subclasses.
+    may_have: Mutex<FxHashMap<(SymbolRef, String), bool>>,
 }
 
 impl<'i> ValueReader<'i> {
@@ -42,8 +45,8 @@ impl<'i> ValueReader<'i> {
         sources: &Sources,
         families: &'i [Family],
     ) -> Self {
-        let (keys, scopes, documents, wrappers) = Default::default();
-        let mut reader = ValueReader { index, objects, families, keys, scopes, documents, wrappers };
+        let (keys, scopes, documents, wrappers, may_have) = Default::default();
+        let mut reader = ValueReader { index, objects, families, keys, scopes, documents, wrappers, may_have };
         for (at, family) in families.iter().enumerate() {
             for (class, prefix) in &family.classes {
                 reader.scopes.entry(*class).or_insert((at, prefix.clone()));
@@ -153,10 +156,12 @@ impl<'i> ValueReader<'i> {
                 Object::Instance(class) => {
                     let schemas = self.schemas_of(class);
                     let is_proxy =
-                        ["__getattr__", "__getitem__"].iter().any(|hook| self.index.method(class, hook).is_some());
-                    is_open |= schemas.is_empty()
-                        && (is_proxy || is_item || self.index.external_bases(class).next().is_some());
-                    has_other |= schemas.is_empty()
+                        || ["__getattr__", "__getitem__"].iter().any(|hook| self.index.method(class, hook).is_some());
+                    is_open = is_open
+                        || (schemas.is_empty()
+                            && (is_item || self.index.external_bases(class).next().is_some() || is_proxy()));
+                    has_other = has_other
+                        || schemas.is_empty()
                         || (!schemas.contains(&class) && self.index.declaring_class(class, name).is_some());
                     for schema in schemas {
                         match self.keys_of(schema, name) {
@@ -200,11 +205,24 @@ impl<'i> ValueReader<'i> {
         if let Some(key) = scope.filter(|(family, key)| self.families[*family].keys.contains_key(key)) {
             return Some(vec![key]);
         }
+        let question = (class, name.to_owned());
+        let known = self.may_have.lock().ok().and_then(|answers| answers.get(&question).copied());
+        let is_open = known.unwrap_or_else(|| {
+            let answer = self.may_have(class, name);
+            self.may_have.lock().iter_mut().for_each(|answers| _ = answers.insert(question.clone(), answer));
+            answer
+        });
+        is_open.then(Vec::new)
+    }
+
+    /// Whether an instance may have an attribute that its class does not declare.
+    fn may_have(&self, class: SymbolRef, name: &str) -> bool {
+        let index = self.index;
         // An annotation stands for subclasses too.
-        let below = successors(Some(index.subclasses(class)), |level| {
+        let below = successors(Some(vec![class]), |level| {
             Some(level.iter().flat_map(|&class| index.subclasses(class)).collect())
         });
-        let is_open = index
+        index
             .external_bases(class)
             .any(|base| !base.starts_with("pydantic") && !base.starts_with("abc.") && !base.starts_with("typing."))
             || name.starts_with("model_")
@@ -212,8 +230,7 @@ impl<'i> ValueReader<'i> {
             || index
                 .classes_above(class)
                 .any(|holder| index.module(holder.file).slice(index[holder].span).contains("\"allow\""))
-            || chain([class], below.take(4).flatten()).any(|class| index.declaring_class(class, name).is_some());
-        is_open.then(Vec::new)
+            || below.take(5).flatten().any(|class| index.declaring_class(class, name).is_some())
     }
 }
 

@@ -115,7 +115,10 @@ impl Interpreter<'_> {
             _ if self.as_mapping(whole).is_some() => Ok(object.entries.keys().map(|key| self.key_value(key)).collect()),
             (Shape::Instance(_), _) => self.unknown("the items of an instance are not evaluated"),
             (Shape::Iterator, _) => Ok(std::mem::take(&mut self.heap.change(id).items)),
-            _ => object.items.clone().iter().map(|item| or_unknown(self.resolved(id, item))).collect(),
+            (Shape::Node { .. }, _) => {
+                object.items.clone().iter().map(|item| or_unknown(self.resolved(id, item))).collect()
+            }
+            _ => Ok(object.items.clone()),
         }
     }
 

@@ -11,7 +11,7 @@ use crate::index::exports::PublicNames;
 use crate::index::{FileId, Index, SymbolRef, Use, Value};
 use crate::jax::sharding::ShardingConfig;
 use crate::recording::{Recorded, Recording};
-use crate::settings::Settings;
+use crate::settings::{Profile, Settings};
 use crate::testing::Tests;
 use std::sync::OnceLock;
 
@@ -22,8 +22,8 @@ pub struct Codebase {
     pub config: Config,
     pub tests: Tests,
     pub recorded: Recorded,
-    /// None in a repository without a mesh.
-    pub sharding: Option<ShardingConfig>,
+    profiles: Vec<Profile>,
+    sharding: OnceLock<Option<ShardingConfig>>,
     outlines: Vec<OnceLock<Outline>>,
     reference: OnceLock<ReferenceLayout>,
     spelled_names: OnceLock<SpelledNames>,
@@ -36,18 +36,15 @@ impl Codebase {
         let recorded = Recorded::new(&index, recordings);
         let missed = |known: &CallGraph| recorded.missed_calls(&index, known);
         let files = ConfigFiles::new(&index, settings);
-        let (calls, ((config, sharding), (tests, entry_points))) =
+        let (calls, (config, (tests, entry_points))) =
             CallGraph::new(&index, &settings.libraries, &files.documents, missed, |calls, objects| {
-                let configure = || {
-                    let config = Config::new(&index, settings, &files, calls, objects);
-                    let sharding = ShardingConfig::of(&index, &config, &settings.profiles);
-                    (config, sharding)
-                };
+                let configure = || Config::new(&index, settings, &files, calls, objects);
                 rayon::join(configure, || (Tests::new(&index, calls), EntryPoints::new(&index, calls)))
             });
         let outlines = index.files.ids().map(|_| OnceLock::new()).collect();
-        let (reference, spelled_names, public_names, guide_examples) = Default::default();
+        let (sharding, reference, spelled_names, public_names, guide_examples) = Default::default();
         Codebase {
+            profiles: settings.profiles.clone(),
             sharding,
             index,
             calls,
@@ -61,6 +58,11 @@ impl Codebase {
             public_names,
             guide_examples,
         }
+    }
+
+    /// None in a repository without a mesh.
+    pub fn sharding(&self) -> Option<&ShardingConfig> {
+        self.sharding.get_or_init(|| ShardingConfig::of(&self.index, &self.config, &self.profiles)).as_ref()
     }
 
     pub(super) fn spelled_names(&self) -> &SpelledNames {

@@ -146,7 +146,7 @@ impl<'c> Configuration<'c> {
             settable: settable(cx, &keys),
             overriders: families.iter().take(1).flat_map(|family| &family.overrides).map(overrider).collect(),
             sharded: sharded_tensors(code, cx.file),
-            rules_file: code.sharding.as_ref().map(|sharding| &*sharding.path),
+            rules_file: code.sharding().map(|sharding| &*sharding.path),
             environment: cx.environment.iter().map(variable).collect(),
             exports: cx.module.exports.as_deref(),
             constants: constants(cx),

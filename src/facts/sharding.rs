@@ -24,7 +24,7 @@ pub enum Spec {
 }
 
 pub(super) fn sharded_tensors(code: &Codebase, file: FileId) -> Vec<ShardedTensor<'_>> {
-    let (Some(config), module) = (&code.sharding, code.index.module(file)) else { return Vec::new() };
+    let (Some(config), module) = (code.sharding(), code.index.module(file)) else { return Vec::new() };
     let tensor = |site: Site| {
         let code_and_name = |dimension| match dimension {
             Dimension::Named(name) => (format!("'{name}'"), Some(Some(name))),
@@ -83,7 +83,7 @@ pub struct Gather<'c> {
 impl<'c> ShardingFacts<'c> {
     /// None in a repository without a mesh. `aliases` are the user's other names for mesh axes.
     pub fn new(code: &'c Codebase, aliases: &'c BTreeMap<String, String>) -> Option<Self> {
-        let (index, config) = (&code.index, code.sharding.as_ref()?);
+        let (index, config) = (&code.index, code.sharding()?);
         let known_alias = |name: &str| ALIASES.iter().find(|(axis, _)| *axis == name).map(|(_, alias)| *alias);
         let axis = |name: &'c String| MeshAxis {
             name,

@@ -82,8 +82,6 @@ pub struct TestFile<'c> {
 
 #[derive(Serialize)]
 pub struct TestName<'c> {
-    /// As the test runner writes it, without the file.
-    pub id: &'c str,
     pub function: &'c str,
     pub class: Option<&'c str>,
     /// The helper or fixture that holds the use, unless the test itself does.
@@ -186,7 +184,6 @@ fn transforms(code: &Codebase, function: SymbolRef) -> Vec<Transform<'_>> {
 fn tested_by<'c>(code: &'c Codebase, symbol: SymbolRef) -> Vec<TestFile<'c>> {
     let index = &code.index;
     let name = |test: &'c Test, through: Option<SymbolRef>| TestName {
-        id: &test.name,
         function: index[test.function].short_name(),
         class: test.class.map(|class| &*index[class].name),
         through: through.map(|helper| (code.name(helper), index[helper].kind)),

@@ -85,11 +85,12 @@ impl<'c> Testing<'c> {
         let mut by_file: BTreeMap<FileId, Reached> =
             importers.chain(with_unit_tests).map(|file| (file, Reached::default())).collect();
         for symbol in index.symbols(cx.file) {
-            for (test, _) in code.tests.reaching(symbol) {
-                let reached = by_file.entry(test.file).or_default();
-                reached.tests.insert(test);
-                reached.symbols.insert(symbol);
+            for file in code.tests.reaching(symbol).map(|(test, _)| test.file).dedup() {
+                by_file.entry(file).or_default().symbols.insert(symbol);
             }
+        }
+        for test in code.tests.all_reaching(index.symbols(cx.file)) {
+            by_file.entry(test.file).or_default().tests.insert(test);
         }
         let files = by_file.iter().sorted_by_key(|(_, reached)| Reverse(reached.symbols.len().min(4))).collect_vec();
         let tests_of_first =

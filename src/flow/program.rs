@@ -18,7 +18,7 @@ pub const RESULT: u32 = 0;
 pub struct Program<'i> {
     pub bodies: Vec<Body<'i>>,
     /// By expression.
-    pub operands: Vec<Operand<'i>>,
+    pub operands: Vec<Operand>,
 }
 
 /// A module, function or lambda. A class's body is part of the body around it.
@@ -61,7 +61,7 @@ pub struct Sensitivity {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Operand<'i> {
+pub enum Operand {
     /// `None`, or something that cannot be followed.
     Nothing,
     /// Plain data, or an object of a library.
@@ -73,7 +73,7 @@ pub enum Operand<'i> {
     Module(FileId),
     Library(RowId),
     /// A string that is the name of some method.
-    Text(&'i str),
+    Text(ExprId),
     /// The content of a configuration file, which this expression gives.
     Document(ExprId),
     /// From an annotation: an instance of the class or of a subclass.
@@ -94,7 +94,7 @@ pub struct Operation<'i> {
     /// The expression to which a call made here is credited.
     pub expr: ExprId,
     /// Where the result goes.
-    pub target: Operand<'i>,
+    pub target: Operand,
     pub kind: OperationKind<'i>,
     /// A collection made here may get more items later, so it is followed even if it starts with plain data.
     pub may_grow: bool,
@@ -106,47 +106,47 @@ pub struct Entry<'i> {
     /// None for `*value` or `**value`.
     pub key: Option<Key<'i>>,
     /// What a computed key holds.
-    pub key_value: Operand<'i>,
-    pub value: Operand<'i>,
+    pub key_value: Operand,
+    pub value: Operand,
 }
 
 pub enum OperationKind<'i> {
-    Copy(Operand<'i>),
+    Copy(Operand),
     /// Copies, and notes what picked the values.
-    Choose(Operand<'i>, Selection),
+    Choose(Operand, Selection),
     /// Copies the values that can pass, or fail, `isinstance` with these classes.
     Narrow {
-        value: Operand<'i>,
-        classes: Vec<&'i Value>,
+        value: Operand,
+        classes: Box<[&'i Value]>,
         is_instance: bool,
     },
     /// Copies only the whole content of configuration files.
-    Documents(Operand<'i>),
+    Documents(Operand),
     Function(BodyId),
     Class(SymbolId),
     Super {
         class: SymbolId,
-        receiver: Operand<'i>,
+        receiver: Operand,
     },
     Load {
-        object: Operand<'i>,
+        object: Operand,
         name: &'i str,
     },
     Store {
-        object: Operand<'i>,
+        object: Operand,
         name: &'i str,
-        value: Operand<'i>,
+        value: Operand,
     },
     /// Binds a name in a class's body. A field is not bound to the instance that it is read from.
     Define {
-        class: Operand<'i>,
+        class: Operand,
         name: &'i str,
-        value: Operand<'i>,
+        value: Operand,
         is_field: bool,
     },
     /// Makes a function the getter, or else the setter or deleter, of a property.
     Property {
-        function: Operand<'i>,
+        function: Operand,
         is_getter: bool,
     },
     Collection {
@@ -154,32 +154,32 @@ pub enum OperationKind<'i> {
         entries: Vec<Entry<'i>>,
     },
     Item {
-        object: Operand<'i>,
+        object: Operand,
         key: Key<'i>,
     },
     Insert {
-        object: Operand<'i>,
-        entry: Entry<'i>,
+        object: Operand,
+        entry: Box<Entry<'i>>,
     },
-    Slice(Operand<'i>),
+    Slice(Operand),
     /// An item by position, as an assignment to several targets takes it.
-    Unpack(Operand<'i>, u32),
-    Iterate(Operand<'i>),
-    Enter(Operand<'i>),
-    Raise(Operand<'i>),
+    Unpack(Operand, u32),
+    Iterate(Operand),
+    Enter(Operand),
+    Raise(Operand),
     /// `+` or `|`, by the name of its method.
     Combine {
-        left: Operand<'i>,
-        right: Operand<'i>,
+        left: Operand,
+        right: Operand,
         method: &'static str,
     },
     Call {
-        callee: Operand<'i>,
-        args: Vec<(Passed<'i>, Operand<'i>)>,
+        callee: Operand,
+        args: Box<[(Passed<'i>, Operand)]>,
     },
     Decorate {
-        decorator: Operand<'i>,
-        value: Operand<'i>,
+        decorator: Operand,
+        value: Operand,
     },
 }
 

@@ -2,7 +2,15 @@
 
 use super::{Repo, command};
 use crate::prelude::*;
+use std::cell::RefCell;
 use std::path::Path;
+
+/// An old revision, a new one or else the index, and a file extension.
+type Comparison = (String, Option<String>, String);
+
+/// The new path of each renamed file. One comparison serves all the files of a package that was moved.
+#[derive(Default)]
+pub(super) struct Renames(RefCell<FxHashMap<Comparison, FxHashMap<String, String>>>);
 
 fn blob_in(commit: &git2::Commit, path: &str) -> Option<git2::Oid> {
     Some(commit.tree().ok()?.get_path(Path::new(path)).ok()?.id())
@@ -74,10 +82,18 @@ impl Repo {
         None
     }
 
-    /// The new path of `gone` in `new`, or in the index. Compares only its file type, as other blobs may be missing.
+    /// The new path of `gone` in `new`, or in the index.
     fn rename_between(&self, old: &str, new: Option<&str>, gone: &str) -> Option<String> {
-        let gone = format!("{}{gone}", self.prefix);
-        let same_type = format!("*.{}", gone.rsplit('.').next()?);
+        let (mut known, extension) = (self.renames.0.borrow_mut(), paths::extension(gone));
+        let renames = known
+            .entry((old.to_owned(), new.map(str::to_owned), extension.to_owned()))
+            .or_insert_with(|| self.find_renames(old, new, extension).unwrap_or_default());
+        renames.get(&format!("{}{gone}", self.prefix))?.strip_prefix(&self.prefix).map(str::to_owned)
+    }
+
+    /// Compares only one file type, as other blobs may be missing.
+    fn find_renames(&self, old: &str, new: Option<&str>, extension: &str) -> Option<FxHashMap<String, String>> {
+        let same_type = format!("*.{extension}");
         let by_library = self.library.as_ref().and_then(|repo| {
             let tree = |revision: &str| repo.revparse_single(revision).ok()?.peel_to_tree().ok();
             let mut options = git2::DiffOptions::new();
@@ -87,18 +103,17 @@ impl Repo {
                 None => repo.diff_tree_to_index(Some(&tree(old)?), None, Some(&mut options)).ok()?,
             };
             diff.find_similar(Some(git2::DiffFindOptions::new().renames(true).rename_limit(5000))).ok()?;
-            let mut renames = diff.deltas().filter(|delta| delta.status() == git2::Delta::Renamed);
-            let rename = renames.find(|delta| delta.old_file().path_bytes() == Some(gone.as_bytes()));
-            Some(rename.and_then(|delta| Some(String::from_utf8_lossy(delta.new_file().path_bytes()?).into_owned())))
+            let renames = diff.deltas().filter(|delta| delta.status() == git2::Delta::Renamed);
+            let path = |file: git2::DiffFile| Some(String::from_utf8_lossy(file.path_bytes()?).into_owned());
+            renames.map(|delta| path(delta.old_file()).zip(path(delta.new_file()))).collect()
         });
         let by_command = || {
             let (program, sides) = new.map_or(("diff-index", ["--cached", old]), |new| ("diff-tree", [old, new]));
             let args = [program, "-r", "-M", "--diff-filter=R", "--name-status", "-z", sides[0], sides[1]];
             let listing = command::text(&self.work_tree, &args).ok()?;
-            let fields: Vec<&str> = listing.split('\0').collect();
-            fields.chunks_exact(3).find(|rename| rename[1] == gone).map(|rename| rename[2].to_owned())
+            Some(listing.split('\0').tuples().map(|(_, from, to)| (from.to_owned(), to.to_owned())).collect())
         };
-        by_library.unwrap_or_else(by_command)?.strip_prefix(&self.prefix).map(str::to_owned)
+        by_library.or_else(by_command)
     }
 
     /// The paths under the root that differ between two commits. Without `new`, in the work tree, untracked ones too.

@@ -24,6 +24,7 @@ pub struct Repo {
     pub common_dir: PathBuf,
     /// The root's path in the work tree: empty, or ending in `/`.
     pub prefix: String,
+    pub(super) renames: super::history::Renames,
 }
 
 const LINK_MODE: u32 = 0o120000;
@@ -80,7 +81,14 @@ impl Repo {
             }
         };
         let prefix = root.strip_prefix(work_tree)?.iter().map(|part| format!("{}/", part.to_string_lossy())).collect();
-        Ok(Some(Repo { library, work_tree: work_tree.to_owned(), git_dir, common_dir, prefix }))
+        Ok(Some(Repo {
+            library,
+            work_tree: work_tree.to_owned(),
+            git_dir,
+            common_dir,
+            prefix,
+            renames: Default::default(),
+        }))
     }
 
     fn entry(&self, path: &[u8], mode: u32, blob: impl FnOnce() -> String) -> Option<Entry> {

@@ -168,10 +168,8 @@ fn analyze_file(content @ Content { hash, .. }: &Content, cache: &Cache) -> Anal
     match (content.file.kind, &content.bytes) {
         (FileKind::Source(language), Ok(bytes)) => {
             let (text, problem) = analyze::decode_source(language, bytes);
-            let module = catch_unwind(AssertUnwindSafe(|| Module {
-                text: text.clone(),
-                ..cache.get_or(*hash, || analyze::analyze_text(language, text, problem))
-            }));
+            let analysed = || cache.get_or(*hash, || analyze::analyze_text(language, text.clone(), problem));
+            let module = catch_unwind(AssertUnwindSafe(analysed)).map(|module| Module { text, ..module });
             let failure = "libdoc failed on this file; please report it, and exclude the file meanwhile";
             Analysis::Module(module.unwrap_or_else(|_| unread_module(language, Problem::whole_file(failure))).into())
         }

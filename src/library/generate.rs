@@ -78,8 +78,8 @@ impl<'w> Generation<'w> {
         pages.retain(|page| workspace.stored.pages.contains_key(page) || inputs.unreadable.source_of(page).is_none());
         let saver =
             Saver::new(workspace, request.policy, false).stamping(Reviews::find(workspace, &inputs, &BTreeMap::new()));
-        let above = pages.iter().filter(|page| source_of(page).is_some() && saver.may_replace(page));
-        let mut guides: BTreeSet<String> = above.flat_map(|page| crate::catalog::guides_above(page)).collect();
+        let above = pages.par_iter().filter(|page| source_of(page).is_some() && saver.may_replace(page));
+        let mut guides: BTreeSet<String> = above.flat_map_iter(|page| crate::catalog::guides_above(page)).collect();
         // Nobody asked for these by name, so a README of one's own is kept without complaint.
         let cautious = Saver::new(workspace, if request.is_all { request.policy } else { Policy::LeaveAlone }, true);
         guides.retain(|guide| cautious.may_replace(guide) && inputs.unfetched.is_empty());

@@ -205,13 +205,16 @@ impl Inputs {
     pub fn summary(&self, workspace: &Workspace) -> &Summary {
         self.summary.get_or_init(|| {
             let file = workspace.cache_file("summary").filter(|_| self.is_work_tree());
-            cache::cached(file, self.digest, || Summary::of(self.codebase(workspace), workspace))
+            let has_report = workspace.stored.pages.contains_key(SHARDING_REPORT);
+            let key = digest_of(&(self.digest, has_report));
+            cache::cached(file, key, || Summary::of(self.codebase(workspace), workspace, has_report))
         })
     }
 }
 
 impl Summary {
-    fn of(code @ Codebase { index, config, sharding, .. }: &Codebase, workspace: &Workspace) -> Summary {
+    /// The mesh takes a load of the configuration, so it is looked for only if its report is stored.
+    fn of(code @ Codebase { index, config, .. }: &Codebase, workspace: &Workspace, has_report: bool) -> Summary {
         let source = |file: FileId| {
             let summary = SourceSummary {
                 hashes: index.module(file).source_hashes(),
@@ -232,7 +235,7 @@ impl Summary {
         });
         let overviews = chain(
             config.families.iter().any(|family| family.is_read).then_some(CONFIG_REFERENCE),
-            sharding.as_ref().map(|_| SHARDING_REPORT),
+            (has_report && code.sharding().is_some()).then_some(SHARDING_REPORT),
         );
         let of_others = chain!(&config.diagnostics, &index.diagnostics, &index.files.crates.diagnostics);
         Summary {

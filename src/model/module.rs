@@ -77,6 +77,22 @@ tables! {
 }
 
 impl Module {
+    /// Gives back the spare room of the large tables, which can be half of each.
+    pub fn shrink_to_fit(&mut self) {
+        fn fit<T>(table: &mut Vec<T>) {
+            // The allocator would shrink it in place, and keep the room.
+            let mut exact = Vec::with_capacity(table.len());
+            exact.append(table);
+            *table = exact;
+        }
+        self.symbols.iter_mut().for_each(|symbol| fit(&mut symbol.params));
+        self.calls.iter_mut().for_each(|call| fit(&mut call.args));
+        macro_rules! fit_each {
+            ($($table:ident),*) => {$(fit(&mut self.$table);)*};
+        }
+        fit_each!(symbols, imports, blocks, variables, statements, exprs, operands, texts, calls, writes, line_starts);
+    }
+
     /// The hashes by which a page may name this text: that of page format 1, and that of its fingerprints.
     pub fn source_hashes(&self) -> [String; 2] {
         [self.text_hash.clone(), self.fingerprints_hash.clone()]

@@ -2,6 +2,7 @@
 
 use super::routes::{self, when};
 use crate::facts::*;
+use crate::index::{FileId, SymbolRef};
 use crate::model::{Form, Language, SymbolKind};
 use crate::prelude::*;
 use serde_json::{Value, json};
@@ -12,9 +13,10 @@ fn list<T>(items: impl IntoIterator<Item = T>, entry: impl Fn(T) -> Value) -> Va
     items.into_iter().map(entry).collect()
 }
 
-pub fn module(facts: &ModuleFacts) -> Value {
+pub fn module(code: &Codebase, file: FileId) -> Value {
+    let facts = &module_facts(code, file, &[]);
     let ModuleFacts { module, configuration, related, testing, .. } = facts;
-    let symbols = facts.symbols.values().filter(|symbol| symbol.declaration.form != Form::Impl);
+    let symbols = facts.symbols.iter().filter(|(_, symbol)| symbol.declaration.form != Form::Impl);
     let importing_tests = related.dependents.iter().filter(|user| user.module.is_test).map(|user| user.module.path);
     let mut json = json!({
         "path": module.path,
@@ -37,7 +39,7 @@ pub fn module(facts: &ModuleFacts) -> Value {
         Language::Python => {
             (json["collected"], json["tests"], json["config"]) =
                 (testing.is_collected.into(), importing_tests.collect(), keys(&configuration.keys));
-            symbols.partition(|symbol| symbol.declaration.kind.is_definition())
+            symbols.partition(|(_, symbol)| symbol.declaration.kind.is_definition())
         }
         Language::Rust => {
             let reaching = testing.files.iter().filter(|file| !file.reached.is_empty()).map(|file| file.module.path);
@@ -45,10 +47,15 @@ pub fn module(facts: &ModuleFacts) -> Value {
             json["config"] =
                 configuration.features.iter().filter(|feature| !feature.gates.is_empty()).map(feature).collect();
             json["targets"] = list(&facts.overview.targets, target);
-            symbols.partition(|symbol| symbol.declaration.kind != SymbolKind::Attribute)
+            symbols.partition(|(_, symbol)| symbol.declaration.kind != SymbolKind::Attribute)
         }
     };
-    (json["symbols"], json["variables"]) = (list(definitions, definition), list(variables, variable));
+    let tests = |id| {
+        let tests = code.tests.all_reaching([SymbolRef { file, id }]);
+        tests.map(|test| format!("{}::{}", code.index[test.file].path, test.name)).unique().collect()
+    };
+    json["symbols"] = list(definitions, |(&id, symbol)| definition(symbol, tests(id)));
+    json["variables"] = list(variables, |(_, symbol)| variable(symbol));
     json
 }
 
@@ -110,12 +117,11 @@ fn possible_callers(symbol: &SymbolFacts) -> Value {
     })
 }
 
-fn definition(symbol @ SymbolFacts { declaration, .. }: &SymbolFacts) -> Value {
+fn definition(symbol @ SymbolFacts { declaration, .. }: &SymbolFacts, tests: Vec<String>) -> Value {
     let base = |Base { code, is_spread, .. }: &Base| {
         format!("{}{}", if *is_spread && !code.written.starts_with('*') { "*" } else { "" }, code.written).into()
     };
-    let files = symbol.tested_by.iter();
-    let tests = files.flat_map(|file| file.tests.iter().map(|test| format!("{}::{}", file.module.path, test.id)));
+
     let mut json = json!({
         "name": declaration.name,
         "kind": declaration.noun().replace(' ', "_"),
@@ -131,7 +137,7 @@ fn definition(symbol @ SymbolFacts { declaration, .. }: &SymbolFacts) -> Value {
         "params": list(&declaration.parameters, |param| json!({"name": param.name, "kind": param.kind, "annotation": written(&param.annotation), "default": written(&param.default)})),
         "raises": list(&symbol.raises, |raise| json!({"type": raise.type_name, "line": raise.place.line, "when": when(&raise.conditions), "message": raise.message, "kind": raise.manner})),
         "subclasses": list(&symbol.subclasses, |class| json!({"path": class.module.path, "symbol": class.name})),
-        "tested_by": tests.unique().collect_vec(),
+        "tested_by": tests,
         "callers": certain_callers(symbol),
         "possible_callers": possible_callers(symbol),
         "unresolved_calls": list(&symbol.unresolved_calls, |call| json!({"line": call.line, "text": call.code})),

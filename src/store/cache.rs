@@ -3,7 +3,8 @@
 use super::files::write_atomically;
 use crate::prelude::*;
 use serde::de::DeserializeOwned;
-use serde_bytes::ByteBuf;
+use serde_bytes::Bytes;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -35,7 +36,9 @@ pub fn load<T: DeserializeOwned>(file: Option<&Path>) -> Option<T> {
 
 /// A failure to write costs only time, so it is not reported.
 pub fn save(file: Option<&Path>, value: &impl Serialize) {
-    let (Some(file), Ok(mut bytes)) = (file, postcard::to_stdvec(value)) else { return };
+    let Some(file) = file else { return };
+    let size = postcard::serialize_with_flavor(value, postcard::ser_flavors::Size::default()).unwrap_or(0);
+    let Ok(mut bytes) = postcard::to_extend(value, Vec::with_capacity(size + blake3::OUT_LEN)) else { return };
     bytes.extend(checksum(&bytes));
     let ignore_file = file.with_file_name(".gitignore");
     if write_atomically(file, &bytes).is_ok() && !ignore_file.exists() {
@@ -56,33 +59,45 @@ pub fn cached<T: Serialize + DeserializeOwned>(file: Option<PathBuf>, key: Diges
 /// Many values in one file, each decoded by the thread that asks for it.
 pub struct Cache {
     file: Option<PathBuf>,
-    stored: FxHashMap<Digest, ByteBuf>,
-    added: Mutex<Vec<(Digest, ByteBuf)>>,
+    content: Vec<u8>,
+    /// Where each value stands in `content`.
+    stored: FxHashMap<Digest, Range<usize>>,
+    added: Mutex<Vec<(Digest, Vec<u8>)>>,
 }
 
 impl Cache {
     pub fn open(file: Option<PathBuf>) -> Cache {
-        Cache { stored: load(file.as_deref()).unwrap_or_default(), file, added: Mutex::default() }
+        let content = file.as_deref().and_then(read).unwrap_or_default();
+        let entries: Vec<(Digest, &Bytes)> = postcard::from_bytes(&content).unwrap_or_default();
+        let range = |value: &Bytes| {
+            let start = value.as_ptr().addr() - content.as_ptr().addr();
+            start..start + value.len()
+        };
+        let stored = entries.into_iter().map(|(key, value)| (key, range(value))).collect();
+        Cache { file, content, stored, added: Mutex::default() }
     }
 
     pub fn get_or<T: Serialize + DeserializeOwned>(&self, key: Digest, compute: impl FnOnce() -> T) -> T {
-        self.stored.get(&key).and_then(|bytes| postcard::from_bytes(bytes).ok()).unwrap_or_else(|| {
-            let value = compute();
-            if let (Some(Ok(bytes)), Ok(mut added)) =
-                (self.file.as_ref().map(|_| postcard::to_stdvec(&value)), self.added.lock())
-            {
-                added.push((key, bytes.into()));
-            }
-            value
-        })
+        self.stored.get(&key).and_then(|range| postcard::from_bytes(&self.content[range.clone()]).ok()).unwrap_or_else(
+            || {
+                let value = compute();
+                if let (Some(Ok(bytes)), Ok(mut added)) =
+                    (self.file.as_ref().map(|_| postcard::to_stdvec(&value)), self.added.lock())
+                {
+                    added.push((key, bytes));
+                }
+                value
+            },
+        )
     }
 
     /// Saves the values of `keys`, if any of them is new.
-    pub fn save(mut self, keys: &FxHashSet<Digest>) {
+    pub fn save(self, keys: &FxHashSet<Digest>) {
         if let Some(added) = self.added.into_inner().ok().filter(|added| !added.is_empty()) {
-            self.stored.retain(|key, _| keys.contains(key));
-            self.stored.extend(added);
-            save(self.file.as_deref(), &self.stored);
+            let kept = self.stored.iter().filter(|(key, _)| keys.contains(*key));
+            let kept = kept.map(|(key, range)| (key, Bytes::new(&self.content[range.clone()])));
+            let all = kept.chain(added.iter().map(|(key, value)| (key, Bytes::new(value))));
+            save(self.file.as_deref(), &all.collect_vec());
         }
     }
 }

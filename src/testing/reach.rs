@@ -27,6 +27,74 @@ pub fn setup_and_teardown(index: &Index, test: &Test) -> Vec<SymbolRef> {
     methods.chain(functions).collect()
 }
 
+/// A test, helper or fixture.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Holder {
+    pub function: SymbolRef,
+    is_automatic: bool,
+}
+
+/// What a holder runs.
+struct Targets {
+    test_code: Vec<SymbolRef>,
+    tested: Vec<SymbolRef>,
+    /// The fixtures that it fetches with `getfixturevalue`.
+    fetched: Vec<String>,
+}
+
+/// Remembers the targets of each holder, since many tests share one.
+pub struct Helpers<'i> {
+    index: &'i Index,
+    calls: &'i CallGraph,
+    targets: FxHashMap<Holder, Targets>,
+}
+
+impl<'i> Helpers<'i> {
+    pub fn new(index: &'i Index, calls: &'i CallGraph) -> Self {
+        Helpers { index, calls, targets: FxHashMap::default() }
+    }
+
+    fn targets(&mut self, holder @ Holder { function, is_automatic }: Holder) -> &Targets {
+        let (index, module) = (self.index, self.index.module(function.file));
+        self.targets.entry(holder).or_insert_with(|| {
+            let all = run_by(index, self.calls, function, is_automatic).into_iter().unique();
+            let (test_code, mut tested): (Vec<_>, Vec<_>) = all.partition(|&target| index.is_test_code(target));
+            // A fixture may itself be part of the product.
+            tested.extend((!index.is_test_code(function)).then_some(function));
+            let entered = |target: SymbolRef| match index[target].kind {
+                SymbolKind::Class => index.method(target, "__init__"),
+                _ => Some(target),
+            };
+            let calls = module.calls_in(function.id).iter();
+            let fetches = calls.filter(|call| module.last_name(call.callee) == Some("getfixturevalue"));
+            let fetched =
+                fetches.filter_map(|call| index.constant_text(function.file, module.arg(call, 0, "argname")?));
+            Targets {
+                test_code: test_code.into_iter().filter_map(entered).collect(),
+                tested,
+                fetched: fetched.map(str::to_owned).collect(),
+            }
+        })
+    }
+
+    /// For each of `tests`, which share a file and a class: the test and the helpers and fixtures that it runs.
+    pub fn holders_of(&mut self, tests: &[Test]) -> Vec<Vec<Holder>> {
+        walk_each(self.index, tests, |mut walk| {
+            walk.finish(self);
+            walk.holders.into_iter().map(as_holder).collect()
+        })
+    }
+
+    /// The symbols outside test code that one of the holders found so far uses.
+    pub fn used_by(&self, holder: Holder) -> impl Iterator<Item = SymbolRef> {
+        self.targets.get(&holder).into_iter().flat_map(|targets| &targets.tested).copied()
+    }
+}
+
+fn as_holder((function, fixture): (SymbolRef, Option<&Fixture>)) -> Holder {
+    Holder { function, is_automatic: fixture.is_some_and(|fixture| fixture.is_automatic) }
+}
+
 /// Walks the test code that one test runs.
 struct Walk<'i> {
     index: &'i Index,
@@ -75,32 +143,21 @@ impl<'i> Walk<'i> {
         }
     }
 
-    /// The non-test symbols that the test reaches, each with the test code that uses it.
-    fn reached(&mut self, calls: &CallGraph) -> Vec<(SymbolRef, SymbolRef)> {
-        let (index, mut reached, mut next) = (self.index, Vec::new(), 0);
+    /// Adds all the test code that the holders lead to.
+    fn finish(&mut self, helpers: &mut Helpers) {
+        let mut next = 0;
         while let Some(&(holder, fixture)) = self.holders.get(next) {
             next += 1;
-            if let Some(fixture) = fixture.filter(|fixture| !index.is_test_code(fixture.function)) {
-                reached.push((fixture.function, self.test.function));
-            }
-            for target in run_by(index, calls, holder, fixture.is_some_and(|fixture| fixture.is_automatic)) {
-                if !index.is_test_code(target) {
-                    reached.extend(self.seen.insert(target).then_some((target, holder)));
-                } else if index[target].kind == SymbolKind::Class {
-                    index.method(target, "__init__").into_iter().for_each(|init| self.add(init, None));
-                } else {
-                    self.add(target, None);
-                }
-            }
+            let targets = helpers.targets(as_holder((holder, fixture)));
+            targets.test_code.iter().for_each(|&target| self.add(target, None));
             if !self.visible.is_empty() {
-                self.request_for(holder, fixture.is_some());
+                self.request_parameters(holder, fixture.is_some());
+                targets.fetched.iter().for_each(|name| self.request(name, holder));
             }
         }
-        reached
     }
 
-    /// Requests the fixtures that `holder` takes as parameters, or fetches with `getfixturevalue`.
-    fn request_for(&mut self, holder: SymbolRef, is_fixture: bool) {
+    fn request_parameters(&mut self, holder: SymbolRef, is_fixture: bool) {
         let (index, module) = (self.index, self.index.module(holder.file));
         // pytest passes no fixtures to the methods of a `TestCase`.
         if is_fixture
@@ -109,10 +166,6 @@ impl<'i> Walk<'i> {
             let params = fixtures::fixture_params(module, &index[holder]);
             params.for_each(|param| self.request(&param.name, holder));
         }
-        let fetches =
-            module.calls_in(holder.id).iter().filter(|call| module.last_name(call.callee) == Some("getfixturevalue"));
-        let names = fetches.filter_map(|call| index.constant_text(holder.file, module.arg(call, 0, "argname")?));
-        names.for_each(|name| self.request(name, holder));
     }
 }
 
@@ -146,7 +199,7 @@ pub fn has_setup(index: &Index, class: SymbolRef) -> bool {
 }
 
 /// Calls `read` with a walk for each of `tests`, which share a file and a class.
-fn walk_each<T>(index: &Index, tests: &[Test], read: impl Fn(Walk) -> T) -> Vec<T> {
+fn walk_each<T>(index: &Index, tests: &[Test], mut read: impl FnMut(Walk) -> T) -> Vec<T> {
     let has_fixtures = index.module(tests[0].file).language == Language::Python;
     let fixtures = fixtures::visible(&index.files, tests[0].file, classes_around(index, &tests[0]));
     let visible = fixtures.filter(|_| has_fixtures).collect_vec();
@@ -154,19 +207,15 @@ fn walk_each<T>(index: &Index, tests: &[Test], read: impl Fn(Walk) -> T) -> Vec<
     tests.iter().map(|test| read(Walk::new(index, test, &visible, &around))).collect()
 }
 
-/// For each of `tests`, which share a file and a class: the symbols that it reaches, with the test code that uses each.
-pub fn reached_by(index: &Index, calls: &CallGraph, tests: &[Test]) -> Vec<Vec<(SymbolRef, SymbolRef)>> {
-    walk_each(index, tests, |mut walk| walk.reached(calls))
-}
-
 /// The fixtures and the set-up and tear-down functions that the runner calls for the `tests` of a file.
 pub fn support_of(index: &Index, calls: &CallGraph, tests: &[Test]) -> Vec<SymbolRef> {
-    let support = |mut walk: Walk| {
+    let mut helpers = Helpers::new(index, calls);
+    let mut support = |mut walk: Walk| {
         // A string may name a fixture that `getfixturevalue` is given through a variable.
         let (module, test) = (index.module(walk.test.function.file), walk.test.function);
         index[test].expr_ids().filter_map(|expr| module.plain_text(expr)).for_each(|name| walk.request(name, test));
         let started = walk.holders.len();
-        walk.reached(calls);
+        walk.finish(&mut helpers);
         let holders = walk.holders.iter().enumerate();
         holders
             .filter(|(at, (_, fixture))| *at < started || fixture.is_some())
@@ -175,7 +224,7 @@ pub fn support_of(index: &Index, calls: &CallGraph, tests: &[Test]) -> Vec<Symbo
     };
     tests
         .chunk_by(|a, b| a.class == b.class)
-        .flat_map(|tests| walk_each(index, tests, support))
+        .flat_map(|tests| walk_each(index, tests, &mut support))
         .flatten()
         .unique()
         .collect()

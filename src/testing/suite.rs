@@ -1,16 +1,39 @@
 //! All tests, by file and by the symbols that they reach.
 
+use super::collect;
+use super::reach::{Helpers, Holder};
 use super::test::{Mark, Test, TestModule};
-use super::{collect, reach};
 use crate::flow::CallGraph;
 use crate::index::{FileId, Index, SymbolRef};
 use crate::model::{Language, TEST_ATTRIBUTES};
 use crate::prelude::*;
 
+/// Of the tests of one class or file that share a helper, a page has use for no more.
+const MOST_ALIKE: usize = 50;
+
+/// A test that runs a [`Holder`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Visit {
+    file: FileId,
+    /// Its position in the file.
+    test: u32,
+    /// How many holders the test gets to before this one.
+    order: u32,
+}
+
+#[derive(Default)]
+struct Visits {
+    all: Vec<Visit>,
+    /// The first [`MOST_ALIKE`] of each class or file.
+    sample: Vec<Visit>,
+}
+
+/// Symbols lead to holders and holders to tests, since pairs of symbols and tests grow as their product.
 pub struct Tests {
     by_file: Vec<TestModule>,
-    /// Each test's file and position there, with the test code that uses the symbol.
-    by_symbol: IndexMap<SymbolRef, Vec<(FileId, usize, SymbolRef)>>,
+    visits: IndexMap<Holder, Visits>,
+    /// Positions in `visits`.
+    holders_using: IndexMap<SymbolRef, Vec<usize>>,
 }
 
 impl Tests {
@@ -23,28 +46,56 @@ impl Tests {
             },
         };
         let by_file: Vec<TestModule> = index.files.ids().map(collect).collect();
-        let by_symbol = grouped(index.files.ids().zip(&by_file).flat_map(|(file, module)| {
-            let each = module
-                .tests
-                .chunk_by(|a, b| a.class == b.class)
-                .flat_map(|tests| reach::reached_by(index, calls, tests));
-            each.enumerate().flat_map(move |(at, reached)| {
-                reached.into_iter().map(move |(symbol, user)| (symbol, (file, at, user)))
-            })
-        }));
-        Tests { by_file, by_symbol }
+        let (mut helpers, mut visits) = (Helpers::new(index, calls), IndexMap::<Holder, Visits>::new());
+        for (file, module) in index.files.ids().zip(&by_file) {
+            let mut first = 0;
+            for tests in module.tests.chunk_by(|a, b| a.class == b.class) {
+                for (test, holders) in (first..).zip(helpers.holders_of(tests)) {
+                    for (order, holder) in (0..).zip(holders) {
+                        let (visit, Visits { all, sample }) =
+                            (Visit { file, test, order }, visits.entry(holder).or_default());
+                        let oldest = sample.iter().nth_back(MOST_ALIKE - 1);
+                        let is_enough = oldest.is_some_and(|oldest| oldest.file == file && oldest.test >= first);
+                        sample.extend((!is_enough).then_some(visit));
+                        all.push(visit);
+                    }
+                }
+                first += tests.len() as u32;
+            }
+        }
+        let uses = visits.keys().enumerate().flat_map(|(at, &holder)| helpers.used_by(holder).map(move |it| (it, at)));
+        let holders_using = grouped(uses);
+        Tests { by_file, visits, holders_using }
     }
 
     pub fn of_file(&self, file: FileId) -> &TestModule {
         &self.by_file[file.0 as usize]
     }
 
-    /// The tests that reach `symbol`, each with the helper or fixture that uses it, unless the test itself does.
+    fn test(&self, visit: Visit) -> &Test {
+        &self.of_file(visit.file).tests[visit.test as usize]
+    }
+
+    fn holders_using(&self, symbol: SymbolRef) -> impl Iterator<Item = usize> {
+        self.holders_using.get(&symbol).into_iter().flatten().copied()
+    }
+
+    /// Tests that reach `symbol`, each with the helper or fixture that uses it, unless the test itself does. Of many
+    /// that share a class and a helper, only the first are given.
     pub fn reaching(&self, symbol: SymbolRef) -> impl Iterator<Item = (&Test, Option<SymbolRef>)> {
-        self.by_symbol.get(&symbol).into_iter().flatten().map(|&(file, at, user)| {
-            let test = &self.of_file(file).tests[at];
-            (test, (user != test.function).then_some(user))
+        let each = self.holders_using(symbol).filter_map(|at| self.visits.get_index(at));
+        let all = each.map(|(holder, visits)| visits.sample.iter().map(|&visit| (visit, holder.function))).kmerge();
+        all.dedup_by(|(a, _), (b, _)| (a.file, a.test) == (b.file, b.test)).map(move |(visit, user)| {
+            let test = self.test(visit);
+            (test, (user != test.function && user != symbol).then_some(user))
         })
+    }
+
+    /// Every test that reaches one of `symbols`, by file and position.
+    pub fn all_reaching(&self, symbols: impl IntoIterator<Item = SymbolRef>) -> impl Iterator<Item = &Test> {
+        let holders = symbols.into_iter().flat_map(|symbol| self.holders_using(symbol)).unique();
+        let all = holders.map(|at| &self.visits[at].all).kmerge();
+        all.dedup_by(|a, b| (a.file, a.test) == (b.file, b.test)).map(|&visit| self.test(visit))
     }
 }
 

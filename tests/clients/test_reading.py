@@ -137,7 +137,8 @@ def test_calls_unfold_in_place_with_possible_ones_apart(make_project, open_page)
 
 def test_a_flow_is_drawn_with_its_residual(make_project, open_page):
     project = make_project(
-        "--- layer.py\ndef layer(x, train):\n    h = norm(x)\n    a = attend(h, h)\n    if train:\n        a = drop(a)\n"
+        "--- layer.py\ndef layer(x, train):\n    h = norm(x)\n"
+        "    a = attend(h, h)\n    if train:\n        a = drop(a)\n"
         "    y = a + x\n    y += bias(h)\n    return merge(mlp(y), y)"
     )
     project.run("generate", "--all")

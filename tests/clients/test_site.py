@@ -102,7 +102,8 @@ def test_enter_waits_for_the_index(project, open_page):
         """() => {
           const box = document.getElementById("libdoc-search");
           box.value = "loss_fn";
-          for (const event of [new Event("focus"), new Event("input"), new KeyboardEvent("keydown", { key: "Enter" })]) {
+          const enter = new KeyboardEvent("keydown", { key: "Enter" });
+          for (const event of [new Event("focus"), new Event("input"), enter]) {
             box.dispatchEvent(event);
           }
         }"""

@@ -5,7 +5,7 @@ use crate::index::Value;
 use crate::knowledge::calls::is_data_type;
 
 impl<'i> Lowering<'i, '_> {
-    pub(super) fn variable(&mut self, at: Position, id: VariableId) -> Operand<'i> {
+    pub(super) fn variable(&mut self, at: Position, id: VariableId) -> Operand {
         let (module, variable) = (self.module, &self.module[id]);
         let is_imported = variable.bindings.iter().all(|binding| matches!(binding.source, Source::Import(_)));
         if variable.scope == MODULE_BLOCK && at.body != MODULE_BODY && !is_imported {
@@ -20,7 +20,7 @@ impl<'i> Lowering<'i, '_> {
         }
     }
 
-    fn binding(&mut self, variable: VariableId, binding: &'i Binding) -> Operand<'i> {
+    fn binding(&mut self, variable: VariableId, binding: &'i Binding) -> Operand {
         if let Some(&known) = self.bindings.get(&(variable, binding.at)) {
             return known;
         }
@@ -72,7 +72,7 @@ impl<'i> Lowering<'i, '_> {
         }
     }
 
-    pub(super) fn source(&mut self, at: Position, source: Source) -> Operand<'i> {
+    pub(super) fn source(&mut self, at: Position, source: Source) -> Operand {
         match source {
             Source::Import(import) => self.imported(at, self.index.import_meaning(self.file, import)),
             Source::Value { value, annotation } => {
@@ -98,7 +98,7 @@ impl<'i> Lowering<'i, '_> {
     }
 
     /// The part, and the position of the whole that it is taken from.
-    fn part(&mut self, at: Position, part: PartId) -> (Operand<'i>, Position) {
+    fn part(&mut self, at: Position, part: PartId) -> (Operand, Position) {
         let (whole, at) = match self.module[part] {
             Part::Whole(expr) => return (self.operand(expr), self.at(expr)),
             Part::Each(whole) | Part::Position(whole, _) | Part::Rest(whole) => self.part(at, whole),
@@ -112,7 +112,7 @@ impl<'i> Lowering<'i, '_> {
         (self.derive(at, whole, kind), at)
     }
 
-    fn annotation(&mut self, at: Position, annotation: Option<ExprId>) -> Operand<'i> {
+    fn annotation(&mut self, at: Position, annotation: Option<ExprId>) -> Operand {
         let declared = annotation.map_or(&[][..], |annotation| self.index.declared(self.file, annotation));
         if declared.is_empty() {
             return Operand::Nothing;
@@ -123,7 +123,7 @@ impl<'i> Lowering<'i, '_> {
     }
 
     /// Gives `target` what a type says that it holds.
-    pub(super) fn declare(&mut self, at: Position, target: Operand<'i>, declared: &[Value]) {
+    pub(super) fn declare(&mut self, at: Position, target: Operand, declared: &[Value]) {
         for value in declared {
             let operand = match *value {
                 Value::Instance(class) => Operand::Instance(class),
@@ -164,7 +164,7 @@ impl<'i> Lowering<'i, '_> {
         }
     }
 
-    fn definition(&mut self, at: Position, id: SymbolId) -> Operand<'i> {
+    fn definition(&mut self, at: Position, id: SymbolId) -> Operand {
         let symbol = &self.module[id];
         let Some(block) = symbol.body else { return Operand::Nothing };
         let plain = if symbol.kind.is_function() { self.function(at, id, block) } else { self.class(at, id, block) };
@@ -182,7 +182,7 @@ impl<'i> Lowering<'i, '_> {
         self.union(at, vec![plain, decorated])
     }
 
-    fn function(&mut self, at: Position, id: SymbolId, block: BlockId) -> Operand<'i> {
+    fn function(&mut self, at: Position, id: SymbolId, block: BlockId) -> Operand {
         let symbol = &self.module[id];
         let start = Position { body: self.body(block), offset: 0, ..at };
         let has_receiver = symbol.explicit_params().len() < symbol.params.len();
@@ -211,7 +211,7 @@ impl<'i> Lowering<'i, '_> {
         self.compute(at, OperationKind::Function(start.body))
     }
 
-    fn class(&mut self, at: Position, id: SymbolId, block: BlockId) -> Operand<'i> {
+    fn class(&mut self, at: Position, id: SymbolId, block: BlockId) -> Operand {
         let (module, class) = (self.module, self.compute(at, OperationKind::Class(id)));
         for name in module.members(id).map(|member| module[member].short_name()).unique() {
             let Some(variable) = self.index[self.file].variable(block, name) else { continue };

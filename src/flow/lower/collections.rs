@@ -31,7 +31,7 @@ pub(super) fn growing(module: &Module) -> FxHashSet<ExprId> {
 }
 
 impl<'i> Lowering<'i, '_> {
-    pub(super) fn collection(&mut self, at: Position) -> Operand<'i> {
+    pub(super) fn collection(&mut self, at: Position) -> Operand {
         let module = self.module;
         let (is_mapping, entries) = match module[at.expr].kind {
             ExprKind::Mapping(items) => (
@@ -55,7 +55,7 @@ impl<'i> Lowering<'i, '_> {
         self.compute(at, OperationKind::Collection { is_mapping, entries })
     }
 
-    pub(super) fn empty_collection(&mut self, at: Position, target: Operand<'i>, is_mapping: bool) {
+    pub(super) fn empty_collection(&mut self, at: Position, target: Operand, is_mapping: bool) {
         self.emit(at, target, OperationKind::Collection { is_mapping, entries: Vec::new() });
     }
 
@@ -74,7 +74,7 @@ impl<'i> Lowering<'i, '_> {
         }
     }
 
-    pub(super) fn pair(&self, key: ExprId, value: Operand<'i>) -> Entry<'i> {
+    pub(super) fn pair(&self, key: ExprId, value: Operand) -> Entry<'i> {
         let key_value = if let Operand::Text(_) = self.operand(key) { Operand::Foreign } else { self.operand(key) };
         Entry { key: Some(self.key(key)), key_value, value }
     }

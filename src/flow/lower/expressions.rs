@@ -7,7 +7,7 @@ use crate::knowledge::config::{is_flask_config, reads_file};
 
 impl<'i> Lowering<'i, '_> {
     /// The operands of `expr` are lowered already.
-    pub(super) fn expr(&mut self, expr: ExprId) -> Operand<'i> {
+    pub(super) fn expr(&mut self, expr: ExprId) -> Operand {
         let (module, at) = (self.module, self.at(expr));
         let is_assigned = || {
             let write = module.writes.binary_search_by_key(&expr, |write| write.target);
@@ -29,7 +29,7 @@ impl<'i> Lowering<'i, '_> {
             ExprKind::Call(call) => self.call(at, &module[call]),
             ExprKind::Text(_) => {
                 let name = module.plain_text(expr).filter(|text| self.method_names.contains(text));
-                name.map_or(Operand::Foreign, Operand::Text)
+                name.map_or(Operand::Foreign, |_| Operand::Text(expr))
             }
             ExprKind::Literal if matches!(module.source(expr), "None" | "...") => Operand::Nothing,
             ExprKind::Sequence(_) | ExprKind::Entries(_) | ExprKind::Mapping(_) | ExprKind::Comprehension(_) => {
@@ -52,7 +52,7 @@ impl<'i> Lowering<'i, '_> {
                 self.emit(
                     at,
                     Operand::Nothing,
-                    OperationKind::Insert { object: generator, entry: self.entry(Key::Computed, value) },
+                    OperationKind::Insert { object: generator, entry: self.entry(Key::Computed, value).into() },
                 );
                 Operand::Nothing
             }
@@ -60,7 +60,7 @@ impl<'i> Lowering<'i, '_> {
         }
     }
 
-    fn name(&mut self, at: Position) -> Operand<'i> {
+    fn name(&mut self, at: Position) -> Operand {
         let (module, meaning) = (self.module, self.index.meaning(self.file, at.expr));
         match module[at.expr].kind {
             ExprKind::Name(Some(variable)) => {
@@ -91,7 +91,7 @@ impl<'i> Lowering<'i, '_> {
     }
 
     /// What the resolver found for an import, a built-in name or a module's attribute.
-    pub(super) fn imported(&mut self, at: Position, meaning: &[Value]) -> Operand<'i> {
+    pub(super) fn imported(&mut self, at: Position, meaning: &[Value]) -> Operand {
         let is_named = meaning.iter().any(|value| value.named().is_some());
         let operand = |value: &Value| match *value {
             Value::Named(symbol) | Value::Symbol(symbol) if self.index[symbol].parent.is_none() => {
@@ -108,7 +108,7 @@ impl<'i> Lowering<'i, '_> {
         self.union(at, operands)
     }
 
-    fn call(&mut self, at: Position, call: &'i Call) -> Operand<'i> {
+    fn call(&mut self, at: Position, call: &'i Call) -> Operand {
         let (module, callee) = (self.module, self.operand(call.callee));
         let external = self.index.external(self.file, call.callee);
         if external == Some("super") {
@@ -136,7 +136,7 @@ impl<'i> Lowering<'i, '_> {
         result
     }
 
-    fn super_of(&mut self, at: Position, call: &Call) -> Option<Operand<'i>> {
+    fn super_of(&mut self, at: Position, call: &Call) -> Option<Operand> {
         let module = self.module;
         let mut around = module.nesting(module[module[call.expr].block].symbol);
         let method = &module[around.find(|&id| module[id].receiver != Receiver::None)?];
@@ -144,7 +144,7 @@ impl<'i> Lowering<'i, '_> {
         Some(self.compute(at, OperationKind::Super { class: method.parent?, receiver }))
     }
 
-    fn combine(&mut self, at: Position, left: ExprId, right: ExprId, method: &'static str) -> Operand<'i> {
+    fn combine(&mut self, at: Position, left: ExprId, right: ExprId, method: &'static str) -> Operand {
         let (left, right) = (self.operand(left), self.operand(right));
         self.derive(at, left, OperationKind::Combine { left, right, method })
     }

@@ -31,11 +31,11 @@ struct Lowering<'i, 'l> {
     /// By block.
     body_of: Vec<BodyId>,
     /// By expression, as far as they are lowered.
-    operands: Vec<Operand<'i>>,
+    operands: Vec<Operand>,
     /// By variable and by the offset of the binding.
-    bindings: FxHashMap<(VariableId, u32), Operand<'i>>,
+    bindings: FxHashMap<(VariableId, u32), Operand>,
     /// The bindings that have a slot, and nothing that fills it yet.
-    unfilled: Vec<(&'i Binding, Operand<'i>)>,
+    unfilled: Vec<(&'i Binding, Operand)>,
     /// Each operation with its body, and the offset at which it runs.
     operations: Vec<(BodyId, u32, Operation<'i>)>,
 }
@@ -77,6 +77,7 @@ pub fn lower<'i>(
         operations,
     };
     lowering.open_bodies();
+    lowering.operands.reserve_exact(module.exprs.len());
     for expr in module.expr_ids() {
         let operand = lowering.expr(expr);
         lowering.operands.push(operand);
@@ -87,12 +88,16 @@ pub fn lower<'i>(
     lowering.merged_documents();
     lowering.fill_bindings();
     let Lowering { mut bodies, mut operations, operands, .. } = lowering;
-    operations.sort_by_key(|(body, offset, _)| (*body, *offset));
+    operations.sort_by_cached_key(|(body, offset, _)| (*body, *offset));
+    for of_body in operations.chunk_by(|a, b| a.0 == b.0) {
+        bodies[of_body[0].0 as usize].operations.reserve_exact(of_body.len());
+    }
     operations.into_iter().for_each(|(body, _, operation)| bodies[body as usize].operations.push(operation));
     for id in 1..bodies.len() {
         sensitivity::summarise(&mut bodies[id], id as BodyId);
         bodies[id].sensitivity = sensitivity::of(module, libraries, &bodies, id as BodyId);
     }
+    bodies.shrink_to_fit();
     Program { bodies, operands }
 }
 
@@ -130,7 +135,7 @@ impl<'i> Lowering<'i, '_> {
         Position { body: self.body(self.module[expr].block), offset: self.module[expr].span.end, expr }
     }
 
-    fn operand(&self, expr: ExprId) -> Operand<'i> {
+    fn operand(&self, expr: ExprId) -> Operand {
         self.operands.get(expr.0 as usize).copied().unwrap_or(Operand::Nothing)
     }
 
@@ -138,12 +143,12 @@ impl<'i> Lowering<'i, '_> {
         SymbolRef { file: self.file, id }
     }
 
-    fn new_slot(&mut self, body: BodyId) -> Operand<'i> {
+    fn new_slot(&mut self, body: BodyId) -> Operand {
         self.bodies[body as usize].slots += 1;
         Operand::Slot(body, self.bodies[body as usize].slots - 1)
     }
 
-    fn emit(&mut self, at: Position, target: Operand<'i>, kind: OperationKind<'i>) {
+    fn emit(&mut self, at: Position, target: Operand, kind: OperationKind<'i>) {
         if !matches!(kind, OperationKind::Copy(Operand::Nothing)) {
             let may_grow = self.growing.contains(&at.expr);
             self.operations.push((at.body, at.offset, Operation { expr: at.expr, target, kind, may_grow }));
@@ -151,14 +156,14 @@ impl<'i> Lowering<'i, '_> {
     }
 
     /// Emits an operation whose result goes to a new slot.
-    fn compute(&mut self, at: Position, kind: OperationKind<'i>) -> Operand<'i> {
+    fn compute(&mut self, at: Position, kind: OperationKind<'i>) -> Operand {
         let target = self.new_slot(at.body);
         self.emit(at, target, kind);
         target
     }
 
     /// Emits an operation on `object`, unless its result is plain without solving.
-    fn derive(&mut self, at: Position, object: Operand<'i>, kind: OperationKind<'i>) -> Operand<'i> {
+    fn derive(&mut self, at: Position, object: Operand, kind: OperationKind<'i>) -> Operand {
         match object {
             Operand::Nothing => Operand::Nothing,
             Operand::Foreign | Operand::Text(_) | Operand::Library(_) => Operand::Foreign,
@@ -166,7 +171,7 @@ impl<'i> Lowering<'i, '_> {
         }
     }
 
-    fn union(&mut self, at: Position, mut operands: Vec<Operand<'i>>) -> Operand<'i> {
+    fn union(&mut self, at: Position, mut operands: Vec<Operand>) -> Operand {
         operands.retain(|operand| *operand != Operand::Nothing);
         operands.dedup();
         if operands.len() <= 1 {
@@ -200,11 +205,11 @@ impl<'i> Lowering<'i, '_> {
                 }
                 (ExprKind::Index { object, key }, WriteKind::Assign) => {
                     let value = self.source(at, write.source);
-                    OperationKind::Insert { object: self.operand(object), entry: self.pair(key, value) }
+                    OperationKind::Insert { object: self.operand(object), entry: self.pair(key, value).into() }
                 }
                 (_, WriteKind::Update) if let Some(value) = write.value => {
                     let entry = Entry { key: None, key_value: Operand::Nothing, value: self.operand(value) };
-                    OperationKind::Insert { object: self.operand(write.target), entry }
+                    OperationKind::Insert { object: self.operand(write.target), entry: entry.into() }
                 }
                 _ => continue,
             };

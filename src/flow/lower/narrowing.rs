@@ -11,7 +11,7 @@ pub(super) fn tested(module: &Module) -> FxHashSet<VariableId> {
 
 impl<'i> Lowering<'i, '_> {
     /// `at` reads `variable`, and gets `value`.
-    pub(super) fn narrowed(&mut self, at: Position, variable: VariableId, mut value: Operand<'i>) -> Operand<'i> {
+    pub(super) fn narrowed(&mut self, at: Position, variable: VariableId, mut value: Operand) -> Operand {
         let module = self.module;
         if !self.tested.contains(&variable) || !matches!(value, Operand::Slot(..)) {
             return value;
@@ -28,7 +28,10 @@ impl<'i> Lowering<'i, '_> {
                 ExprKind::And(left, right) if holds => known.extend([(left, true), (right, true)]),
                 ExprKind::Or(left, right) if !holds => known.extend([(left, false), (right, false)]),
                 _ if let Some(classes) = self.tested_classes(test, at.expr) => {
-                    value = self.compute(at, OperationKind::Narrow { value, classes, is_instance: holds });
+                    value = self.compute(
+                        at,
+                        OperationKind::Narrow { value, classes: Vec::into_boxed_slice(classes), is_instance: holds },
+                    );
                 }
                 _ => {}
             }

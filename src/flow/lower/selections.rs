@@ -46,7 +46,7 @@ fn looked_up_with(module: &Module, read: ExprId) -> Option<Option<ExprId>> {
 }
 
 impl<'i> Lowering<'i, '_> {
-    pub(super) fn selected(&mut self, at: Position, operand: Operand<'i>) -> Operand<'i> {
+    pub(super) fn selected(&mut self, at: Position, operand: Operand) -> Operand {
         // A module's own code reads its definitions from slots.
         let is_own_definition = || at.body == MODULE_BODY && self.index.symbol(self.file, at.expr).is_some();
         if !(matches!(operand, Operand::Global(..)) || is_own_definition()) || self.index[self.file].is_test {

@@ -20,7 +20,9 @@ pub(super) fn summarise(body: &mut Body, id: BodyId) {
                 OperationKind::Copy(from) => Some(Operation { target: result, kind: OperationKind::Copy(from), ..*it }),
                 _ => None,
             });
-            body.operations.extend(own.collect_vec());
+            let own = own.collect_vec();
+            body.operations.reserve_exact(own.len());
+            body.operations.extend(own);
         }
     }
 }
@@ -43,7 +45,7 @@ pub(super) fn of(module: &Module, libraries: &Libraries, bodies: &[Body], id: Bo
         OperationKind::Copy(from) | OperationKind::Slice(from) | OperationKind::Unpack(from, _) => vec![from],
         OperationKind::Item { object, .. } | OperationKind::Iterate(object) => vec![object],
         OperationKind::Narrow { value, .. } => vec![value],
-        OperationKind::Insert { entry, .. } => vec![entry.value],
+        OperationKind::Insert { ref entry, .. } => vec![entry.value],
         OperationKind::Collection { ref entries, .. } => entries.iter().map(|entry| entry.value).collect(),
         OperationKind::Decorate { decorator, value } => vec![decorator, value],
         OperationKind::Call { callee, ref args } => args.iter().map(|(_, value)| *value).chain([callee]).collect(),
@@ -71,7 +73,7 @@ pub(super) fn of(module: &Module, libraries: &Libraries, bodies: &[Body], id: Bo
 }
 
 /// For each slot, whether the result is made from it, by operations whose inputs `inputs` gives.
-fn sources<'i>(body: &Body<'i>, id: BodyId, inputs: impl Fn(&OperationKind<'i>) -> Vec<Operand<'i>>) -> Vec<bool> {
+fn sources<'i>(body: &Body<'i>, id: BodyId, inputs: impl Fn(&OperationKind<'i>) -> Vec<Operand>) -> Vec<bool> {
     let slot = |operand: Operand| {
         if let Operand::Slot(home, slot) = operand { (home == id).then_some(slot as usize) } else { None }
     };

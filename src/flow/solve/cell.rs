@@ -1,6 +1,7 @@
 //! A set of values that only grows, up to its limits.
 
-use super::values::{Held, TaskId, UNKNOWN, ValueId};
+use super::readers::ReaderList;
+use super::values::{Held, UNKNOWN, ValueId};
 use smallvec::SmallVec;
 
 /// Past a limit, [`UNKNOWN`] replaces the values, since so many are most often a mix-up.
@@ -13,7 +14,7 @@ pub struct Cell {
     /// Sorted, and each value once.
     pub values: SmallVec<[Held; 2]>,
     /// The tasks to run again when it changes.
-    pub readers: SmallVec<[TaskId; 4]>,
+    pub readers: ReaderList,
     collections: u8,
     is_full: bool,
 }

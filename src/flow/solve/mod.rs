@@ -17,6 +17,7 @@ mod members;
 mod mocks;
 mod operations;
 mod queue;
+mod readers;
 mod values;
 
 use super::objects::Documents;
@@ -32,6 +33,7 @@ pub use contents::Contents;
 pub use frames::Frame;
 use frames::{Context, DEEPEST_CONTEXT};
 use queue::Queue;
+use readers::Readers;
 use smallvec::{SmallVec, smallvec};
 use values::*;
 pub use values::{ChoiceId, FrameId, TaskId};
@@ -88,6 +90,7 @@ struct Solver<'i> {
     values: indexmap::IndexSet<Value<'i>, rustc_hash::FxBuildHasher>,
     choices: indexmap::IndexSet<Selection, rustc_hash::FxBuildHasher>,
     cells: Vec<Cell>,
+    readers: Readers,
     places: FxHashMap<Place<'i>, CellId>,
     frames: Vec<Frame>,
     contexts: FxHashMap<(Closure, Context), FrameId>,
@@ -139,14 +142,16 @@ pub fn solve<'i>(
         hierarchy: Hierarchy::new(index, programs),
         values: [Value::Foreign, Value::Unknown].into_iter().collect(),
         choices: Default::default(),
-        cells: Vec::with_capacity(3 * operations),
+        // Room that is never used takes no memory, but a vector that moves takes it twice.
+        cells: Vec::with_capacity(8 * operations),
+        readers: Readers::with_capacity(16 * operations),
         places: FxHashMap::with_capacity_and_hasher(operations / 2, Default::default()),
         frames: Vec::new(),
         contexts: FxHashMap::default(),
         operations_apart: FxHashMap::default(),
-        tasks: Vec::with_capacity(2 * operations),
+        tasks: Vec::with_capacity(6 * operations),
         look_ups: Vec::new(),
-        outcomes: Vec::with_capacity(2 * operations),
+        outcomes: Vec::with_capacity(6 * operations),
         queue: Queue::default(),
         // A small program may cost more for its size than a large one.
         most_tasks: (60_000 + 4 * operations).min(200_000 + 3 * operations / 2),
@@ -183,7 +188,13 @@ impl<'i> Solver<'i> {
                 let operations = &self.body_of(frame).operations;
                 (self.current.frame, self.current.attribute) = (frame, self.frames[frame as usize].attribute);
                 self.operation(&operations[(task - self.frames[frame as usize].first_task) as usize]);
-                let outcome = std::mem::take(&mut self.current.outcome);
+                let Outcome { invocations, given, has_target, is_incomplete } = &mut self.current.outcome;
+                let outcome = Outcome {
+                    invocations: invocations.drain(..).as_slice().to_vec(),
+                    given: std::mem::take(given),
+                    has_target: std::mem::take(has_target),
+                    is_incomplete: std::mem::take(is_incomplete),
+                };
                 self.outcomes[task as usize] = (outcome != Outcome::default()).then(|| Box::new(outcome));
             }
             Task::LookUp(at) => {
@@ -243,9 +254,7 @@ impl<'i> Solver<'i> {
     fn read_cell(&mut self, cell: CellId) -> Set {
         let Cell { values, readers, .. } = &mut self.cells[cell as usize];
         self.steps += 1 + values.len();
-        if readers.last() != Some(&self.current.task) {
-            readers.push(self.current.task);
-        }
+        self.readers.add(readers, self.current.task);
         Set::from_slice(values)
     }
 
@@ -260,7 +269,7 @@ impl<'i> Solver<'i> {
             has_changed |= cell.add(held, |value| matches!(self.values[value as usize], Value::Collection { .. }));
         }
         if has_changed {
-            cell.readers.drain(..).for_each(|task| self.queue.push(task));
+            self.readers.drain(&mut cell.readers).for_each(|task| self.queue.push(task));
         }
     }
 

@@ -3,7 +3,7 @@
 use super::*;
 
 impl<'i> Solver<'i> {
-    fn cell_of(&mut self, operand: Operand<'i>) -> Option<CellId> {
+    fn cell_of(&mut self, operand: Operand) -> Option<CellId> {
         match operand {
             Operand::Slot(body, slot) => {
                 let mut around = successors(Some(self.current.frame), |&frame| self.frames[frame as usize].scope);
@@ -15,13 +15,15 @@ impl<'i> Solver<'i> {
         }
     }
 
-    fn operand(&mut self, operand: Operand<'i>) -> Set {
+    fn operand(&mut self, operand: Operand) -> Set {
         let declared = |symbol| Class { symbol, scope: None, is_exact: false };
         match operand {
             Operand::Foreign => smallvec![FOREIGN],
             Operand::Module(file) => self.one(Value::Module(file)),
             Operand::Library(row) => self.one(Value::Library(row)),
-            Operand::Text(text) => self.one(Value::Text(text)),
+            Operand::Text(expr) => {
+                self.one(Value::Text(self.index.module(self.file()).plain_text(expr).unwrap_or_default()))
+            }
             Operand::Document(expr) => {
                 smallvec![FOREIGN, self.intern(Value::Document { source: (self.file(), expr), key: "" })]
             }
@@ -31,12 +33,12 @@ impl<'i> Solver<'i> {
         }
     }
 
-    fn map(&mut self, operand: Operand<'i>, step: impl FnMut(&mut Self, Held) -> Set) -> Set {
+    fn map(&mut self, operand: Operand, step: impl FnMut(&mut Self, Held) -> Set) -> Set {
         let values = self.operand(operand);
         self.each(&values, step)
     }
 
-    fn for_each(&mut self, operand: Operand<'i>, mut step: impl FnMut(&mut Self, Held)) -> Set {
+    fn for_each(&mut self, operand: Operand, mut step: impl FnMut(&mut Self, Held)) -> Set {
         self.operand(operand).into_iter().for_each(|held| step(self, held));
         Set::new()
     }
@@ -113,7 +115,7 @@ impl<'i> Solver<'i> {
                 })
             }
             OperationKind::Item { object, key } => self.map(object, |this, object| this.item(object, key)),
-            OperationKind::Insert { object, entry } => {
+            OperationKind::Insert { object, ref entry } => {
                 let (keys, values) = (self.operand(entry.key_value), self.operand(entry.value));
                 self.for_each(object, |this, object| this.insert(object, entry.key, &keys, &values))
             }
@@ -143,7 +145,7 @@ impl<'i> Solver<'i> {
         }
     }
 
-    fn arguments(&mut self, args: &[(Passed<'i>, Operand<'i>)]) -> Arguments<'i> {
+    fn arguments(&mut self, args: &[(Passed<'i>, Operand)]) -> Arguments<'i> {
         let (mut arguments, mut is_counted) = (Arguments::default(), true);
         for &(how, operand) in args {
             let values = self.operand(operand);

@@ -1,6 +1,10 @@
 //! A compiled module, as far as libdoc reads it.
 
 use crate::prelude::*;
+use std::sync::Arc;
+
+/// The ids of the devices in each group. Shared, since thousands of collectives may list the same thousands of devices.
+pub type Groups = Arc<[Vec<u64>]>;
 
 #[derive(Default, Serialize)]
 pub struct HloModule {
@@ -34,7 +38,7 @@ pub struct Collective {
     pub executions: u64,
     /// False inside a branch, or a loop with an unknown trip count; each of those counts as one execution.
     pub executions_known: bool,
-    pub groups: Option<Vec<Vec<u64>>>,
+    pub groups: Option<Groups>,
     /// True if the program called the collective, false if the compiler inserted it.
     pub explicit: bool,
     /// The JAX operation that it came from.

@@ -1,5 +1,6 @@
 //! Reads HLO text line by line, and keeps only the collectives and the calls that lead to them.
 
+use super::module::Groups;
 use super::{Collective, HloModule, Input, groups, shapes};
 use crate::model::Problem;
 use crate::prelude::*;
@@ -48,6 +49,8 @@ struct Parser {
     file_names: FxHashMap<u32, String>,
     locations: FxHashMap<u32, (u32, u32)>,
     frames: FxHashMap<u32, (u32, u32)>,
+    /// By their text.
+    groups: FxHashMap<String, Groups>,
     /// The name of the computation being read, and whether it is the entry.
     open: Option<(String, bool)>,
     current: Computation,
@@ -89,6 +92,12 @@ fn split_instruction(line: &str) -> Option<[&str; 4]> {
     Some([name.trim_start_matches('%'), shape, opcode, rest])
 }
 
+/// Whether the line surely starts a computation. A damaged one may also end in `{`.
+fn is_header(line: &str) -> bool {
+    let has_signature = || line.split_once(' ').is_some_and(|(_, rest)| rest.starts_with('(') && rest.contains(" -> "));
+    line.ends_with('{') && (line.starts_with("ENTRY ") || has_signature())
+}
+
 pub fn parse(mut reader: impl BufRead) -> std::io::Result<(HloModule, Vec<Problem>)> {
     let module = HloModule { num_partitions: 1, complete: true, ..HloModule::default() };
     let mut parser = Parser { replicas: 1, module, ..Parser::default() };
@@ -126,7 +135,7 @@ impl Parser {
         if line.is_empty() || line.starts_with("//") {
         } else if self.open.is_some() && line.starts_with('}') {
             self.close();
-        } else if self.open.is_some() {
+        } else if self.open.is_some() && !is_header(line) {
             if split_instruction(line).and_then(|parts| self.read_instruction(parts)).is_none() {
                 self.report("this instruction is cut short or in an unknown form");
             }
@@ -134,7 +143,11 @@ impl Parser {
             self.module.name = header.split([',', ' ']).next().unwrap_or_default().to_owned();
             self.module.num_partitions = number(header, "num_partitions=").unwrap_or(1);
             self.replicas = number(header, "replica_count=").unwrap_or(1);
-        } else if line.ends_with('{') {
+        } else if is_header(line) || line.strip_suffix(" {").is_some_and(|name| !name.contains(' ')) {
+            if self.open.is_some() {
+                self.report("the computation before this line has no closing `}`");
+                self.close();
+            }
             let name = line.trim_start_matches("ENTRY ").split(' ').next().unwrap_or_default();
             self.open = Some((name.trim_start_matches('%').to_owned(), line.starts_with("ENTRY ")));
         } else if matches!(line, "FileNames" | "FunctionNames" | "FileLocations" | "StackFrames") {
@@ -226,7 +239,7 @@ impl Parser {
         let is_whole = rest.matches('{').count() == rest.matches('}').count() && rest.contains(')');
         let groups = match rest.split_once("replica_groups=").map_or("{}", |(_, groups)| groups) {
             _ if kind == "collective-permute" => None,
-            text => Some(groups::expand(text, self.module.num_partitions.saturating_mul(self.replicas))?),
+            text => Some(self.shared_groups(text)?),
         };
         let operations = value(rest, "op_name=").map(operations).unwrap_or_default();
         let frames = match value(rest, "source_file=").zip(number(rest, "source_line=")) {
@@ -246,6 +259,19 @@ impl Parser {
         });
         self.current.collectives.push(self.module.collectives.len() - 1);
         Some(())
+    }
+
+    /// The groups at the start of `text`.
+    fn shared_groups(&mut self, text: &str) -> Option<Groups> {
+        // The next attribute ends them, unless it gives the devices of a mesh.
+        let is_attribute = |after: &str| starts_name(after) && !after.starts_with("device_ids=");
+        let end = text.match_indices(", ").map(|(at, _)| at).find(|&at| is_attribute(&text[at + 2..]));
+        let text = &text[..end.unwrap_or(text.len())];
+        if !self.groups.contains_key(text) {
+            let groups = groups::expand(text, self.module.num_partitions.saturating_mul(self.replicas))?;
+            self.groups.insert(text.to_owned(), groups.into());
+        }
+        self.groups.get(text).cloned()
     }
 
     /// The stack of a frame. Some XLA versions print parent ids plus 1, which makes frame 1 its own parent.
@@ -279,6 +305,23 @@ mod tests {
     use proptest::prelude::*;
 
     const DUMP: &str = "HloModule m, num_partitions=8\n\nbody {\n  a = (f32[2]{0}, f32[16]{0}) all-gather-start(x), replica_groups=mesh['x'=2,'y'=4], device_ids=([4,2]T(1,0)) {'y':(2)2}\n}\n\nENTRY e {\n  b = s8[4] all-reduce(y), replica_groups=[4,2]<=[2,4]T(1,0), metadata={op_name=\"é/psum\"}\n  w = () while(t), condition=c, body=body, backend_config={\"known_trip_count\":{\"n\":\"5\"}}\n}";
+
+    #[test]
+    fn a_line_with_an_unbalanced_brace_costs_only_itself() {
+        let executions = |text: &str| {
+            let (module, problems) = super::parse(text.as_bytes()).unwrap();
+            (module.collectives.iter().map(|it| it.executions).collect::<Vec<_>>(), !problems.is_empty())
+        };
+        let dump = DUMP.replace("body {", "body (x: f32[2]) -> f32[16] {");
+        assert_eq!(executions(&dump), (vec![5, 1], false));
+        for damaged in ["{", "junk {", "two words {", "c = f32[2]{0 all-reduce(x), replica_groups={{0,1},{"] {
+            for at in 1..dump.lines().count() {
+                let mut lines: Vec<&str> = dump.lines().collect();
+                lines.insert(at, damaged);
+                assert_eq!(executions(&lines.join("\n")), (vec![5, 1], true), "{damaged} at {at}");
+            }
+        }
+    }
 
     proptest! {
         #![proptest_config(crate::seeded_properties())]

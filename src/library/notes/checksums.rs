@@ -106,7 +106,7 @@ impl Covered {
             Token::EndOfItemLine(_) => {}
             _ => {
                 self.item.text.push(token);
-                self.item.ranges.push(range);
+                self.item.ranges.extend((self.item.ranges.last() != Some(&range)).then_some(range));
             }
         }
     }
@@ -154,23 +154,24 @@ impl<'b> Part<'b> {
     }
 }
 
-fn has_title(part: &str, title: &str) -> bool {
-    part.lines().take(3).any(|line| line.strip_prefix("### ") == Some(title))
+fn is_often_changed(part: &str) -> bool {
+    part.lines().take(3).filter_map(|line| line.strip_prefix("### ")).any(|title| OFTEN_CHANGED.contains(&title))
 }
 
 /// Adds the checksums and the fingerprints to generated text.
 pub fn with_checksums(body: &str, fingerprints: &[Fingerprint]) -> String {
     let (mut covered, mut insertions) = (Covered::default(), Vec::<(usize, String)>::new());
-    let (mut parts, mut start) = (Vec::new(), 0);
+    let (mut parts, mut start, mut has_own_checksums) = (Vec::new(), 0, false);
     tokenise(body, Parser::new(body), |token, range| match token {
         Token::EndOfItemLine(at) => {
             let item = covered.item.ranges.first().and_then(|first| body.get(first.start..at)).unwrap_or_default();
             let links_out = item.match_indices("](").any(|(at, _)| !item[at..].starts_with("](#"));
-            if links_out || OFTEN_CHANGED.iter().any(|title| has_title(&body[start..], title)) {
+            if links_out || has_own_checksums {
                 insertions.push((at, format!("<!--{}-->", covered.take_item().item_checksum())));
             }
         }
         Token::Heading => {
+            has_own_checksums = is_often_changed(&body[range.start..]);
             parts.push(Part::new(body, std::mem::replace(&mut start, range.start)..range.start, &covered.take_rest()))
         }
         _ => covered.push(&token, range),
