@@ -76,6 +76,16 @@ const SHAPES: &[Shape] = &[
         10_000,
         "--- a.py\nfrom base import target\ndef f(x):\n«    if x > #:\n        x = target(x)\n»    return x\n",
     ),
+    shape("guards in one function", 10_000, "--- a.py\ndef f(x):\n«    if x == #:\n        raise ValueError\n»"),
+    shape(
+        "modules behind one star import",
+        2_000,
+        "--- p/m#.py\ndef f#(): ...\n--- p/__init__.py\n«from .m# import *\n»--- a.py\nfrom p import *\n«f#()\n»",
+    ),
+    Shape {
+        command: "--no-cache impact --symbol f0",
+        ..shape("callers in a chain, for impact", 10_000, "--- a.py\ndef f0(): ...\n«def f§():\n    f#()\n»")
+    },
     shape(
         "keys, each with a reader",
         10_000,

@@ -37,6 +37,13 @@ pub fn slice_by_key<T>(sorted: &[T], (start, end): (u32, u32), key: impl Fn(&T) 
     &rest[..rest.partition_point(|item| key(item) < end)]
 }
 
+/// Moves the items to a vector of their size. With `shrink_to_fit`, the allocator would keep up to half as room.
+pub fn without_spare_room<T>(mut items: Vec<T>) -> Vec<T> {
+    let mut exact = Vec::with_capacity(items.len());
+    exact.append(&mut items);
+    exact
+}
+
 pub fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }

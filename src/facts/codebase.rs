@@ -60,6 +60,11 @@ impl Codebase {
         }
     }
 
+    /// Makes side by side the tables that nearly every page needs, for each of which all other threads would wait.
+    pub fn prepare_for_pages(&self) {
+        rayon::join(|| self.sharding(), || (self.spelled_names(), self.public_names(), self.guide_examples()));
+    }
+
     /// None in a repository without a mesh.
     pub fn sharding(&self) -> Option<&ShardingConfig> {
         self.sharding.get_or_init(|| ShardingConfig::of(&self.index, &self.config, &self.profiles)).as_ref()

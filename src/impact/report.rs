@@ -10,6 +10,9 @@ use crate::index::Index;
 use crate::prelude::*;
 use crate::settings::Profile;
 
+/// Every step of a chain has a chain of its own, so whole ones would grow as the square of the longest.
+const LONGEST_CHAIN: usize = 50;
+
 #[derive(Serialize)]
 pub struct Step {
     pub path: String,
@@ -64,7 +67,7 @@ impl Impact {
         let derived = changes.nodes.iter().filter(|(_, cause)| !matches!(cause, Cause::MayRead(_)));
         let callers = backwards(&graph, derived.map(|(node, _)| *node), |link| link.reason.is_derived());
         let affected = |&node: &Node| {
-            let links = successors(callers[&node], |link| callers[&link.to]).collect_vec();
+            let links = successors(callers[&node], |link| callers[&link.to]).take(LONGEST_CHAIN).collect_vec();
             let (Step { path, symbol, .. }, line) = (step(index, node), node.symbol().map(|symbol| index[symbol].line));
             Affected { path, symbol, line, chain: steps(index, &changes, node, &links) }
         };
@@ -113,10 +116,10 @@ fn steps(index: &Index, changes: &Changes, start: Node, links: &[Link]) -> Vec<S
         let from = step(index, link.from);
         Step { line: link.line.or(from.line), how: Some(link.reason), ..from }
     };
-    let because = if let Some(Cause::Uses(text) | Cause::MayRead(text)) = changes.nodes.get(&end) {
-        Some(text.clone())
-    } else {
-        None
+    let because = match changes.nodes.get(&end) {
+        Some(Cause::Uses(text) | Cause::MayRead(text)) => Some(text.clone()),
+        Some(_) => None,
+        None => Some("goes on as its own entry shows".to_owned()),
     };
     let last = Step { because, ..step(index, end) };
     links.iter().filter(is_shown).map(onward).chain([last]).collect()

@@ -39,7 +39,7 @@ impl Index {
                 Language::Python => (python::resolve::resolve_file(&files, file), python::dependencies::find),
                 Language::Rust => (rust_tables.resolve_file(&files, file), rust::dependencies::find),
             };
-            let uses = find_uses(&files, file, &meanings);
+            let uses = without_spare_room(find_uses(&files, file, &meanings));
             ((find_dependencies(&files, file, &meanings, &uses[..]), uses), meanings)
         };
         let ((dependencies, uses), meanings) =

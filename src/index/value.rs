@@ -102,7 +102,7 @@ impl Resolutions {
         };
         let of_imports = imports.map(&mut store).collect();
         let (of_exprs, of_calls) = (exprs.map(&mut store).collect(), calls.map(&mut store).collect());
-        Resolutions { pool, of_imports, of_exprs, of_calls, ..Resolutions::default() }
+        Resolutions { pool: without_spare_room(pool), of_imports, of_exprs, of_calls, ..Resolutions::default() }
     }
 
     pub fn of(&self, expr: ExprId) -> &[Value] {

@@ -163,11 +163,11 @@ impl Inputs {
     fn build(&self, workspace: &Workspace) -> Arc<Codebase> {
         let (contents, Workspace { progress, project, .. }) = (self.contents.take(), workspace);
         let (cache, keys) =
-            (Cache::open(workspace.cache_file("analyses")), contents.iter().map(|content| content.hash).collect());
+            (Cache(workspace.cache_file("models")), contents.iter().map(|content| content.hash).collect());
         progress.begin("Reading", contents.len());
         let analyses = load::analyze_all(contents, &cache, &|| progress.advance());
         if self.is_work_tree() {
-            cache.save(&keys);
+            cache.retain(&keys);
         }
         let root_name = project.root.file_name().unwrap_or_default().to_string_lossy();
         let index = Index::new(analyses, &project.settings, &self.folder_links, &root_name);
@@ -217,7 +217,7 @@ impl Summary {
     fn of(code @ Codebase { index, config, .. }: &Codebase, workspace: &Workspace, has_report: bool) -> Summary {
         let source = |file: FileId| {
             let summary = SourceSummary {
-                hashes: index.module(file).source_hashes(),
+                hashes: index.module(file).source_hashes().map(String::clone),
                 is_worth_a_page: is_worth_a_page(index.module(file)),
                 deserves_page: deserves_page(&index[file], &workspace.project.filter),
             };

@@ -5,6 +5,8 @@ use crate::prelude::*;
 
 /// More guards than this are summed up as an earlier exit.
 const MOST_GUARDS: usize = 12;
+/// So are those further up than this many statements, to keep the work linear.
+const FURTHEST_GUARD: usize = 1000;
 
 #[derive(Default)]
 pub struct Guarded {
@@ -22,12 +24,17 @@ impl Module {
         let function = self[block].symbol;
         let mut found = self.branches_up_to(block, None);
         let tested: FxHashSet<_> = found.iter().map(|(_, it)| *it).chain(own).flat_map(|it| self.tested(it)).collect();
-        let (branches, mut follows_exit) = (found.len(), false);
+        let branches = found.len();
         let start = function.map_or(at, |id| self[id].header.end);
-        for exit in self.statements_in(Span { start, end: at }).iter().filter(|it| it.span.end <= at) {
+        let earlier = self.statements_in(Span { start, end: at });
+        let (far, near) = earlier.split_at(earlier.len().saturating_sub(FURTHEST_GUARD));
+        let mut follows_exit = far.iter().any(|it| matches!(it.kind, StatementKind::Return(_)));
+        for exit in near.iter().filter(|it| it.span.end <= at) {
             let is_raise = self.is_raise(exit);
             let is_exit = is_raise || matches!(exit.kind, StatementKind::Return(_) | StatementKind::Jump);
-            if !is_exit || self[exit.block].symbol != function || self.are_exclusive(exit.block, block) {
+            let adds_nothing = found.len() >= branches + MOST_GUARDS && (is_raise || follows_exit);
+            if !is_exit || adds_nothing || self[exit.block].symbol != function || self.are_exclusive(exit.block, block)
+            {
                 continue;
             }
             let inner = || self.enclosing(exit.block).take_while(|&outer| !self.is_within(block, outer));
@@ -44,9 +51,16 @@ impl Module {
             }
             let tests = self.branches_up_to(exit.block, shared).into_iter().map(|(_, test)| test);
             let tests = tests.skip_while(|test| found.iter().any(|(_, known)| known == test)).collect_vec();
+            let is_related = || {
+                !is_in_try
+                    && (tested.is_empty() || tests.iter().flat_map(|&it| self.tested(it)).any(|it| tested.contains(it)))
+            };
+            if is_raise && !is_related() {
+                continue;
+            }
             let is_plain = !is_in_loop
-                && !tests.iter().any(|&test| self.is_changed_in(test, Span { start: exit.span.end, end: at }))
                 && found.len() < branches + MOST_GUARDS
+                && !tests.iter().any(|&test| self.is_changed_in(test, Span { start: exit.span.end, end: at }))
                 && tests.iter().all(|test| matches!(test, Condition::Holds(_) | Condition::Fails(_)));
             let guard = match tests[..] {
                 _ if !is_plain => None,
@@ -55,12 +69,8 @@ impl Module {
                 [Condition::Fails(test)] => Some(Condition::Holds(test)),
                 _ => Some(Condition::NotAll { block: exit.block, innermost: tests.len() }),
             };
-            let is_related = || {
-                !is_in_try
-                    && (tested.is_empty() || tests.iter().flat_map(|&it| self.tested(it)).any(|it| tested.contains(it)))
-            };
             follows_exit |= guard.is_none() && !is_raise;
-            found.extend(guard.filter(|_| !is_raise || is_related()).map(|guard| (exit.block, guard)));
+            found.extend(guard.map(|guard| (exit.block, guard)));
         }
         found.sort_by_key(|(block, _)| *block);
         Guarded { conditions: found.into_iter().map(|(_, condition)| condition).chain(own).collect(), follows_exit }

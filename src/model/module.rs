@@ -80,10 +80,7 @@ impl Module {
     /// Gives back the spare room of the large tables, which can be half of each.
     pub fn shrink_to_fit(&mut self) {
         fn fit<T>(table: &mut Vec<T>) {
-            // The allocator would shrink it in place, and keep the room.
-            let mut exact = Vec::with_capacity(table.len());
-            exact.append(table);
-            *table = exact;
+            *table = without_spare_room(std::mem::take(table));
         }
         self.symbols.iter_mut().for_each(|symbol| fit(&mut symbol.params));
         self.calls.iter_mut().for_each(|call| fit(&mut call.args));
@@ -94,8 +91,8 @@ impl Module {
     }
 
     /// The hashes by which a page may name this text: that of page format 1, and that of its fingerprints.
-    pub fn source_hashes(&self) -> [String; 2] {
-        [self.text_hash.clone(), self.fingerprints_hash.clone()]
+    pub fn source_hashes(&self) -> [&String; 2] {
+        [&self.text_hash, &self.fingerprints_hash]
     }
 
     pub fn slice(&self, span: Span) -> &str {

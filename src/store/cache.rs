@@ -3,10 +3,7 @@
 use super::files::write_atomically;
 use crate::prelude::*;
 use serde::de::DeserializeOwned;
-use serde_bytes::Bytes;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 /// A hash of libdoc's own sources, so that no build trusts what another computed.
 const BUILD: &str = env!("LIBDOC_BUILD");
@@ -36,9 +33,7 @@ pub fn load<T: DeserializeOwned>(file: Option<&Path>) -> Option<T> {
 
 /// A failure to write costs only time, so it is not reported.
 pub fn save(file: Option<&Path>, value: &impl Serialize) {
-    let Some(file) = file else { return };
-    let size = postcard::serialize_with_flavor(value, postcard::ser_flavors::Size::default()).unwrap_or(0);
-    let Ok(mut bytes) = postcard::to_extend(value, Vec::with_capacity(size + blake3::OUT_LEN)) else { return };
+    let (Some(file), Ok(mut bytes)) = (file, postcard::to_stdvec(value)) else { return };
     bytes.extend(checksum(&bytes));
     let ignore_file = file.with_file_name(".gitignore");
     if write_atomically(file, &bytes).is_ok() && !ignore_file.exists() {
@@ -56,48 +51,21 @@ pub fn cached<T: Serialize + DeserializeOwned>(file: Option<PathBuf>, key: Diges
     })
 }
 
-/// Many values in one file, each decoded by the thread that asks for it.
-pub struct Cache {
-    file: Option<PathBuf>,
-    content: Vec<u8>,
-    /// Where each value stands in `content`.
-    stored: FxHashMap<Digest, Range<usize>>,
-    added: Mutex<Vec<(Digest, Vec<u8>)>>,
-}
+/// A folder with a file for each value, so that one more costs one small write. None turns it off.
+pub struct Cache(pub Option<PathBuf>);
 
 impl Cache {
-    pub fn open(file: Option<PathBuf>) -> Cache {
-        let content = file.as_deref().and_then(read).unwrap_or_default();
-        let entries: Vec<(Digest, &Bytes)> = postcard::from_bytes(&content).unwrap_or_default();
-        let range = |value: &Bytes| {
-            let start = value.as_ptr().addr() - content.as_ptr().addr();
-            start..start + value.len()
-        };
-        let stored = entries.into_iter().map(|(key, value)| (key, range(value))).collect();
-        Cache { file, content, stored, added: Mutex::default() }
-    }
-
     pub fn get_or<T: Serialize + DeserializeOwned>(&self, key: Digest, compute: impl FnOnce() -> T) -> T {
-        self.stored.get(&key).and_then(|range| postcard::from_bytes(&self.content[range.clone()]).ok()).unwrap_or_else(
-            || {
-                let value = compute();
-                if let (Some(Ok(bytes)), Ok(mut added)) =
-                    (self.file.as_ref().map(|_| postcard::to_stdvec(&value)), self.added.lock())
-                {
-                    added.push((key, bytes));
-                }
-                value
-            },
-        )
+        cached(self.0.as_ref().map(|folder| folder.join(blake3::Hash::from(key).to_string())), key, compute)
     }
 
-    /// Saves the values of `keys`, if any of them is new.
-    pub fn save(self, keys: &FxHashSet<Digest>) {
-        if let Some(added) = self.added.into_inner().ok().filter(|added| !added.is_empty()) {
-            let kept = self.stored.iter().filter(|(key, _)| keys.contains(*key));
-            let kept = kept.map(|(key, range)| (key, Bytes::new(&self.content[range.clone()])));
-            let all = kept.chain(added.iter().map(|(key, value)| (key, Bytes::new(value))));
-            save(self.file.as_deref(), &all.collect_vec());
+    /// Removes the values of all other keys.
+    pub fn retain(&self, keys: &FxHashSet<Digest>) {
+        for entry in self.0.iter().flat_map(std::fs::read_dir).flatten().flatten() {
+            let key = blake3::Hash::from_hex(entry.file_name().as_encoded_bytes());
+            if key.is_ok_and(|key| !keys.contains(key.as_bytes())) {
+                let _ = std::fs::remove_file(entry.path());
+            }
         }
     }
 }

@@ -92,7 +92,7 @@ fn links_never_lead_out_of_the_root() {
 #[test]
 fn a_corrupt_cache_a_closed_pipe_and_two_runs_at_once_do_no_harm() {
     let project = Sandbox::documented(SHOP);
-    project.sh("for file in .git/libdoc/analyses*; do printf 'XXXXXXXXXXXXXXXX' | dd of=$file bs=1 seek=200 conv=notrunc; done; libdoc check");
+    project.sh("for file in .git/libdoc/models*/*; do printf 'XXXXXXXXXXXXXXXX' | dd of=$file bs=1 seek=60 conv=notrunc; done; rm .git/libdoc/pages*; libdoc check");
     assert_eq!(project.sh("libdoc dump | true").stderr, "");
     project.sh("rm -r Library; libdoc generate --all & libdoc generate --all; wait $!");
     assert_eq!(project.sh("git status --porcelain").stdout, "");

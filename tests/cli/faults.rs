@@ -100,7 +100,8 @@ fn every_file_of_the_cache_may_be_cut_or_filled_with_rubbish() {
         "yes | head -c 40 | dd of=$file bs=1 seek=64 conv=notrunc",
         "rm $file; mkdir $file",
     ] {
-        project.sh(&format!("test $(ls .git/libdoc | wc -l) = 4 && for file in .git/libdoc/*; do {damage}; done"));
+        let files = "$(find .git/libdoc -type f ! -name .gitignore)";
+        project.sh(&format!("test $(ls .git/libdoc | wc -l) = 4 && for file in {files}; do {damage}; done"));
         assert_eq!(project.run("libdoc check").exits(1).stdout, expected, "{damage}");
     }
 }

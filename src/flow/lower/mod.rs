@@ -97,8 +97,7 @@ pub fn lower<'i>(
         sensitivity::summarise(&mut bodies[id], id as BodyId);
         bodies[id].sensitivity = sensitivity::of(module, libraries, &bodies, id as BodyId);
     }
-    bodies.shrink_to_fit();
-    Program { bodies, operands }
+    Program { bodies: without_spare_room(bodies), operands }
 }
 
 impl<'i> Lowering<'i, '_> {

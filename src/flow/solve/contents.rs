@@ -7,7 +7,7 @@ pub struct Contents<'i> {
     cells: Vec<Cell>,
     /// By value.
     objects: Vec<Object<'i>>,
-    globals: FxHashMap<(FileId, VariableId), CellId>,
+    places: FxHashMap<PlaceKey, CellId>,
     /// The first cell of each frame of a body.
     frames: FxHashMap<(FileId, BodyId), SmallVec<[CellId; 2]>>,
 }
@@ -16,7 +16,7 @@ impl<'i> Contents<'i> {
     pub(super) fn new(
         values: impl Iterator<Item = Value<'i>>,
         cells: Vec<Cell>,
-        places: &FxHashMap<Place, CellId>,
+        places: FxHashMap<PlaceKey, CellId>,
         all: &[Frame],
     ) -> Self {
         let object = |value| match value {
@@ -25,17 +25,10 @@ impl<'i> Contents<'i> {
             Value::Module(_) | Value::Function(_) | Value::Bound { .. } => Object::Code,
             _ => Object::Other,
         };
-        let global = |(place, &cell): (&Place, _)| {
-            if let Place::Global(file, variable) = *place { Some(((file, variable), cell)) } else { None }
-        };
+
         let mut frames = FxHashMap::<_, SmallVec<_>>::default();
         all.iter().for_each(|frame| frames.entry((frame.file, frame.body)).or_default().push(frame.first_cell));
-        Contents {
-            cells,
-            objects: values.map(object).collect(),
-            globals: places.iter().filter_map(global).collect(),
-            frames,
-        }
+        Contents { cells, objects: values.map(object).collect(), places, frames }
     }
 
     fn of_cells(&self, cells: impl Iterator<Item = CellId>) -> Vec<Object<'i>> {
@@ -54,6 +47,6 @@ impl<'i> Contents<'i> {
     }
 
     pub fn of_global(&self, file: FileId, variable: VariableId) -> Vec<Object<'i>> {
-        self.of_cells(self.globals.get(&(file, variable)).copied().into_iter())
+        self.of_cells(self.places.get(&Place::Global(file, variable).key(|_| 0)).copied().into_iter())
     }
 }

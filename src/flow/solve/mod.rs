@@ -91,7 +91,9 @@ struct Solver<'i> {
     choices: indexmap::IndexSet<Selection, rustc_hash::FxBuildHasher>,
     cells: Vec<Cell>,
     readers: Readers,
-    places: FxHashMap<Place<'i>, CellId>,
+    places: FxHashMap<PlaceKey, CellId>,
+    /// Those in `places`.
+    names: indexmap::IndexSet<&'i str, rustc_hash::FxBuildHasher>,
     frames: Vec<Frame>,
     contexts: FxHashMap<(Closure, Context), FrameId>,
     /// By function, how many operations its frames for one caller or receiver have.
@@ -145,7 +147,8 @@ pub fn solve<'i>(
         // Room that is never used takes no memory, but a vector that moves takes it twice.
         cells: Vec::with_capacity(8 * operations),
         readers: Readers::with_capacity(16 * operations),
-        places: FxHashMap::with_capacity_and_hasher(operations / 2, Default::default()),
+        places: FxHashMap::with_capacity_and_hasher(operations * 3 / 4, Default::default()),
+        names: Default::default(),
         frames: Vec::new(),
         contexts: FxHashMap::default(),
         operations_apart: FxHashMap::default(),
@@ -167,7 +170,7 @@ pub fn solve<'i>(
     while let Some(task) = solver.queue.pop() {
         solver.run(task);
     }
-    let contents = Contents::new(solver.values.into_iter(), solver.cells, &solver.places, &solver.frames);
+    let contents = Contents::new(solver.values.into_iter(), solver.cells, solver.places, &solver.frames);
     (
         Solution { frames: solver.frames, outcomes: solver.outcomes, choices: solver.choices.into_iter().collect() },
         contents,
@@ -239,7 +242,8 @@ impl<'i> Solver<'i> {
 
     fn cell(&mut self, place: Place<'i>) -> CellId {
         let fresh = self.cells.len() as CellId;
-        let cell = *self.places.entry(place).or_insert(fresh);
+        let key = place.key(|name| self.names.insert_full(name).0 as u32);
+        let cell = *self.places.entry(key).or_insert(fresh);
         if cell == fresh {
             self.cells.push(Cell::default());
             if let Place::Member(object, name) = place {

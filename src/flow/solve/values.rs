@@ -160,6 +160,32 @@ pub enum Place<'i> {
     Registered(ValueId),
 }
 
+/// A [`Place`] in a third of the room: its kind, its owner, and its name or position.
+pub type PlaceKey = (u8, u32, u32);
+
+impl<'i> Place<'i> {
+    /// `number` must give each name one of its own.
+    pub fn key(self, mut number: impl FnMut(&'i str) -> u32) -> PlaceKey {
+        match self {
+            Place::Global(file, variable) => (0, file.0, variable.0),
+            Place::ClassAttribute(owner, name) => (1, owner, number(name)),
+            Place::Attribute(owner, name) => (2, owner, number(name)),
+            Place::FieldDefault(owner, name) => (3, owner, number(name)),
+            Place::Member(owner, name) => (4, owner, number(name)),
+            Place::Item(owner, Key::Name(name)) => (5, owner, number(name)),
+            Place::Item(owner, Key::Position(position)) => (6, owner, position),
+            Place::Item(owner, Key::Computed) => (7, owner, 0),
+            Place::AllItems(owner) => (8, owner, 0),
+            Place::HoldsCode(owner) => (9, owner, 0),
+            Place::HoldsCallable(owner) => (10, owner, 0),
+            Place::Keys(owner) => (11, owner, 0),
+            Place::KeyValues(owner) => (12, owner, 0),
+            Place::Wrapped(owner) => (13, owner, 0),
+            Place::Registered(owner) => (14, owner, 0),
+        }
+    }
+}
+
 /// Attributes with computed names are told apart by how their format string ends: `}_norm` stands for `f"{n}_norm"`.
 pub fn is_computed(name: &str) -> bool {
     name.starts_with('}')

@@ -16,9 +16,9 @@ impl Finder<'_> {
         let (index, node) = (self.index, Node::Symbol(symbol));
         self.add(node, Reason::Imports, [Node::Module(symbol.file)], None);
         // A call of a function with overloads, or a use of a property with a setter, names only one of its definitions.
-        let namesakes = index.parent(symbol).into_iter().flat_map(|class| index.files.members(class));
-        let namesakes = namesakes
-            .filter(|&other| index[symbol].kind == SymbolKind::Property && index[other].name == index[symbol].name);
+        let class = index.parent(symbol).filter(|_| index[symbol].kind == SymbolKind::Property);
+        let members = class.into_iter().flat_map(|class| index.files.members(class));
+        let namesakes = members.filter(|&other| index[other].name == index[symbol].name);
         self.add(node, Reason::Implies, namesakes.map(Node::Symbol), None);
         if self.is_registered(symbol) {
             self.add(Node::Module(symbol.file), Reason::Registers, [node], index[symbol].decorators.first().copied());

@@ -162,9 +162,13 @@ fn is_often_changed(part: &str) -> bool {
 pub fn with_checksums(body: &str, fingerprints: &[Fingerprint]) -> String {
     let (mut covered, mut insertions) = (Covered::default(), Vec::<(usize, String)>::new());
     let (mut parts, mut start, mut has_own_checksums) = (Vec::new(), 0, false);
+    // An item may have thousands of lines, so each is searched once.
+    let mut searched = 0;
     tokenise(body, Parser::new(body), |token, range| match token {
         Token::EndOfItemLine(at) => {
-            let item = covered.item.ranges.first().and_then(|first| body.get(first.start..at)).unwrap_or_default();
+            let from = covered.item.ranges.first().map_or(at, |first| first.start.max(searched));
+            let item = body.get(from..at).unwrap_or_default();
+            searched = at;
             let links_out = item.match_indices("](").any(|(at, _)| !item[at..].starts_with("](#"));
             if links_out || has_own_checksums {
                 insertions.push((at, format!("<!--{}-->", covered.take_item().item_checksum())));

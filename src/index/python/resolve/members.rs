@@ -52,7 +52,7 @@ impl<'f> Resolver<'f> {
             }
         }
         // A lazy module's `.pyi` stub lists its exports.
-        let stub = self.files.find(&format!("{}i", source.path)).filter(|_| lazy::is_lazy(&source.module));
+        let stub = self.files.find(&[&source.path, "i"].concat()).filter(|_| lazy::is_lazy(&source.module));
         stub.map(|stub| self.module_member(stub, name)).unwrap_or_default()
     }
 
@@ -63,7 +63,14 @@ impl<'f> Resolver<'f> {
 
     pub(super) fn through_wildcards(&mut self, file: FileId, name: &'f str) -> Values {
         let files = self.files;
-        let sources = files[file].wildcards.iter().rev().filter(|&&from| files.may_export(from, name));
+        // Asking each of many modules for each of many names would fill the memo with empty answers.
+        let may_have = |source: &crate::index::SourceFile| {
+            source.variable(MODULE_BLOCK, name).is_some()
+                || !(source.wildcards.is_empty() && source.lazy.is_empty() && source.package_folder().is_none())
+                || source.variable(MODULE_BLOCK, "__getattr__").is_some()
+        };
+        let sources = files[file].wildcards.iter().rev();
+        let sources = sources.filter(|&&from| may_have(&files[from]) && files.may_export(from, name));
         sources.map(|&from| self.module_member(from, name)).find(|values| !values.is_empty()).unwrap_or_default()
     }
 
