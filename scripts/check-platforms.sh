@@ -12,7 +12,7 @@ fi
 export PATH=$toolchain/bin:$PATH CARGO_TARGET_DIR=$PWD/target/platforms
 export CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=cc
 
-# The build scripts of libgit2, tree-sitter, mimalloc and BLAKE3 get a compiler and an archiver that only make empty files.
+# The build scripts of libgit2, tree-sitter and mimalloc get a compiler and an archiver that only make empty files.
 cat >"$toolchain/bin/empty-output" <<'END'
 #!/bin/sh
 for argument; do
@@ -22,9 +22,9 @@ for argument; do
 done
 END
 chmod +x "$toolchain/bin/empty-output"
-export TARGET_CC=empty-output TARGET_AR=empty-output
+export TARGET_CC=empty-output TARGET_CXX=empty-output TARGET_AR=empty-output
 
 for target in "${targets[@]}"; do
-    RUSTFLAGS="-D warnings" cargo check --quiet --locked --target "$target"
+    RUSTFLAGS="-D warnings" cargo check --quiet --locked --features blake3/pure --target "$target"
     echo "It type-checks for $target."
 done
