@@ -91,6 +91,10 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let report = generation.write()?;
     warn_about_orphans(console, &workspace);
     let scope = Scope::Pages(generation.pages.into_iter().collect(), String::new());
+    drop(generation.inputs);
+    if args.all && args.out.is_none() {
+        crate::library::staleness::dead_links::prepare(&workspace);
+    }
     drop(workspace);
     let status = match args.explain {
         true => prose::finish(context, &args.writer, args.out.as_deref(), &report, &scope, args.format)?,

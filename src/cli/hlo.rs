@@ -142,6 +142,7 @@ fn describe(module: &HloModule) -> String {
         format!("{name} {shape}: {}", sharding.as_deref().unwrap_or("no sharding stated"))
     };
     section("Inputs, with their shapes on one device:".to_owned(), module.inputs.iter().map(input).collect());
-    lines.extend(module.collectives.is_empty().then(|| "  No collectives.".to_owned()));
+    let none = if module.complete { "  No collectives." } else { "  No collectives in what could be read." };
+    lines.extend(module.collectives.is_empty().then(|| none.to_owned()));
     lines.join("\n")
 }

@@ -51,6 +51,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         Some(repo) => drop(hooks::print_status(context, repo, Format::Text)?),
         None => context.console.note("this is no git repository, so no hooks were installed"),
     }
-    context.console.confirm("Next: libdoc generate --all");
+    let has_pages = project.root.join(&project.settings.output).join(crate::catalog::README).exists();
+    context.console.confirm(if has_pages { "Next: libdoc update" } else { "Next: libdoc generate --all" });
     Ok(Status::Done)
 }

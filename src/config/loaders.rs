@@ -48,7 +48,7 @@ impl Loader {
 pub struct Sources<'i> {
     index: &'i Index,
     calls: &'i CallGraph,
-    objects: &'i Objects<'i>,
+    objects: &'i Objects,
     /// Each with the files that the code around it names.
     pub reads: Vec<(DocumentSource, Vec<usize>)>,
     /// The functions from which a few calls lead to one of `reads`.
@@ -56,7 +56,7 @@ pub struct Sources<'i> {
 }
 
 impl<'i> Sources<'i> {
-    pub fn new(index: &'i Index, calls: &'i CallGraph, objects: &'i Objects<'i>) -> Self {
+    pub fn new(index: &'i Index, calls: &'i CallGraph, objects: &'i Objects) -> Self {
         let mut sources = Sources { index, calls, objects, reads: Vec::new(), readers: FxHashSet::default() };
         for file in index.files.ids_without_tests().filter(|_| !index.data_files.is_empty()) {
             let reads = index

@@ -25,7 +25,7 @@ pub enum Verdict {
 
 pub struct ValueReader<'i> {
     index: &'i Index,
-    objects: &'i Objects<'i>,
+    objects: &'i Objects,
     families: &'i [Family],
     /// The keys that each field or property of a schema declares.
     keys: FxHashMap<SymbolRef, Vec<KeyRef>>,
@@ -41,7 +41,7 @@ impl<'i> ValueReader<'i> {
     pub fn new(
         index: &'i Index,
         calls: &CallGraph,
-        objects: &'i Objects<'i>,
+        objects: &'i Objects,
         sources: &Sources,
         families: &'i [Family],
     ) -> Self {

@@ -60,7 +60,7 @@ impl Codebase {
         }
     }
 
-    /// Makes side by side the tables that nearly every page needs, for each of which all other threads would wait.
+    /// Builds in parallel the tables that nearly every page needs. Built on first use, each would block all threads.
     pub fn prepare_for_pages(&self) {
         rayon::join(|| self.sharding(), || (self.spelled_names(), self.public_names(), self.guide_examples()));
     }

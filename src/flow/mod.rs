@@ -49,10 +49,12 @@ impl CallGraph {
             files.par_iter().map(|&file| lower::lower(index, &libraries, &method_names, file)).collect();
         let (solution, contents) = solve::solve(index, &libraries, &method_names, documents, &programs);
         let mut found = edges::read(index, &libraries, &programs, &solution);
+        drop(solution);
+        let objects = Objects::new(programs, contents);
         rust::add_calls(index, &method_names, &mut found);
         let mut graph = CallGraph::from_files(index, found, method_names.iter().map(|&name| name.to_owned()).collect());
         graph.add(missed(&graph));
-        let result = read(&graph, &Objects { programs: &programs, contents });
+        let result = read(&graph, &objects);
         (graph, result)
     }
 }

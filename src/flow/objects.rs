@@ -3,7 +3,7 @@
 use super::program::{BodyId, Operand, Program, RESULT};
 use super::solve::Contents;
 use crate::index::{FileId, SymbolRef};
-use crate::model::{ExprId, VariableId};
+use crate::model::{ExprId, SymbolId, VariableId};
 use crate::prelude::*;
 
 /// What the configuration files hold, as far as following values needs it.
@@ -30,15 +30,28 @@ pub enum Object<'i> {
     Other,
 }
 
-pub struct Objects<'i> {
-    pub(super) programs: &'i [Program<'i>],
-    pub(super) contents: Contents<'i>,
+/// What is kept of a file's [`Program`].
+struct Operands {
+    by_expr: Vec<Operand>,
+    bodies: FxHashMap<SymbolId, BodyId>,
 }
 
-impl<'i> Objects<'i> {
+pub struct Objects {
+    files: Vec<Operands>,
+    contents: Contents,
+}
+
+impl Objects {
+    pub(super) fn new(programs: Vec<Program>, contents: Contents) -> Objects {
+        let operands = |Program { bodies, operands }| Operands {
+            by_expr: operands,
+            bodies: bodies.iter().zip(0..).filter_map(|(body, id)| Some((body.symbol?, id))).collect(),
+        };
+        Objects { files: programs.into_par_iter().map(operands).collect(), contents }
+    }
     /// Empty if nothing is known to get there.
-    pub fn of(&self, file: FileId, expr: ExprId) -> Vec<Object<'i>> {
-        match self.programs[file.0 as usize].operands.get(expr.0 as usize) {
+    pub fn of(&self, file: FileId, expr: ExprId) -> Vec<Object<'_>> {
+        match self.files[file.0 as usize].by_expr.get(expr.0 as usize) {
             Some(&Operand::Slot(body, slot)) => self.contents.of_slot(file, body, slot),
             Some(&Operand::Global(file, variable)) => self.of_global(file, variable),
             Some(&(Operand::Instance(class) | Operand::Class(class))) => vec![Object::Instance(class)],
@@ -48,13 +61,12 @@ impl<'i> Objects<'i> {
         }
     }
 
-    pub fn of_global(&self, file: FileId, variable: VariableId) -> Vec<Object<'i>> {
+    pub fn of_global(&self, file: FileId, variable: VariableId) -> Vec<Object<'_>> {
         self.contents.of_global(file, variable)
     }
 
-    pub fn returned_by(&self, function: SymbolRef) -> Vec<Object<'i>> {
-        let body =
-            self.programs[function.file.0 as usize].bodies.iter().position(|body| body.symbol == Some(function.id));
-        body.map(|body| self.contents.of_slot(function.file, body as BodyId, RESULT)).unwrap_or_default()
+    pub fn returned_by(&self, function: SymbolRef) -> Vec<Object<'_>> {
+        let body = self.files[function.file.0 as usize].bodies.get(&function.id);
+        body.map(|&body| self.contents.of_slot(function.file, body, RESULT)).unwrap_or_default()
     }
 }

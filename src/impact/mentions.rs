@@ -19,6 +19,14 @@ pub fn strings(module: &Module) -> impl Iterator<Item = (ExprId, &str)> {
     })
 }
 
+fn is_key(module: &Module, expr: ExprId) -> bool {
+    module[expr].parent.is_some_and(|parent| match module[parent].kind {
+        ExprKind::Index { key, .. } | ExprKind::Pair(key, _) => key == expr,
+        ExprKind::Mapping(items) => module.items(items).binary_search(&expr).is_ok_and(|at| at % 2 == 0),
+        _ => false,
+    })
+}
+
 /// The names and paths in a string.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !is_name_char(c) && !"./:-".contains(c)).filter(|word| !word.is_empty())
@@ -121,7 +129,9 @@ impl<'i> Mentions<'i> {
             let (from, offset) = (Node::holding(index, file, expr), module.start_of(expr));
             let is_test = index[file].is_test || module.is_test_at(offset);
             let is_taken = |name: &str| taken.contains(name) || words(text).contains(&name);
-            for (before, word) in once(BEFORE_MODULE[0]).chain(words(text)).tuple_windows() {
+            // A string that starts with a name may be a command, unless it is a key.
+            let start = if is_key(module, expr) { "" } else { BEFORE_MODULE[0] };
+            for (before, word) in once(start).chain(words(text)).tuple_windows() {
                 let is_dotted = word.trim_end_matches('.').contains(['.', ':']);
                 // One plain word, or a part of a message, is seldom meant as a module.
                 let is_meant = if is_test || starts_programs {

@@ -56,6 +56,7 @@ static EFFECTS: LazyLock<Table<Effect>> = LazyLock::new(|| {
             "random.seed numpy.random.seed logging.basicConfig os.chdir signal.signal atexit.register",
         ),
         (WritesFiles, "os", "remove unlink rename replace mkdir makedirs rmdir symlink chmod"),
+        (WritesFiles, "tempfile", "NamedTemporaryFile mkstemp mkdtemp"),
         (WritesFiles, "shutil", "rmtree copy copy2 copyfile copytree move"),
         (WritesFiles, "pathlib.Path() etils.epath.Path()", "write_text write_bytes mkdir unlink touch rmdir rename"),
         (WritesFiles, "", "numpy.save numpy.savez numpy.savetxt torch.save"),

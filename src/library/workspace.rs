@@ -116,9 +116,11 @@ impl<'p> Workspace<'p> {
     pub(super) fn cache_file(&self, name: &str) -> Option<PathBuf> {
         let file = match &self.project.repo {
             Some(repo) => repo.git_dir.join(format!("libdoc/{name}-{}", short_hash(repo.prefix.as_bytes()))),
-            None => Some(self.project.root.join(".libdoc-cache").join(name)).filter(|file| self.project.holds(file))?,
+            None => self.project.root.join(".libdoc-cache").join(name),
         };
-        self.uses_cache.then_some(file)
+        // Through a link, the cache would write and remove files among someone's own.
+        let has_link = || file.ancestors().take(2).any(Path::is_symlink);
+        (self.uses_cache && !has_link()).then_some(file)
     }
 
     /// The links that stand where a folder of pages would.

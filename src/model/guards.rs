@@ -5,7 +5,7 @@ use crate::prelude::*;
 
 /// More guards than this are summed up as an earlier exit.
 const MOST_GUARDS: usize = 12;
-/// So are those further up than this many statements, to keep the work linear.
+/// No guard further up than this many statements is named, to keep the work linear.
 const FURTHEST_GUARD: usize = 1000;
 
 #[derive(Default)]
@@ -28,7 +28,8 @@ impl Module {
         let start = function.map_or(at, |id| self[id].header.end);
         let earlier = self.statements_in(Span { start, end: at });
         let (far, near) = earlier.split_at(earlier.len().saturating_sub(FURTHEST_GUARD));
-        let mut follows_exit = far.iter().any(|it| matches!(it.kind, StatementKind::Return(_)));
+        let mut follows_exit =
+            far.iter().any(|it| matches!(it.kind, StatementKind::Return(_)) && self[it.block].symbol == function);
         for exit in near.iter().filter(|it| it.span.end <= at) {
             let is_raise = self.is_raise(exit);
             let is_exit = is_raise || matches!(exit.kind, StatementKind::Return(_) | StatementKind::Jump);

@@ -36,11 +36,14 @@ const BUILT_IN: &[(&str, &str)] = &templates![
     "prompt",
 ];
 
+use std::sync::LazyLock;
+
 /// Raise this with a release that words pages differently though no template changed: it names the cause to users.
 const WORDING_REVISION: u32 = 5;
 
 pub struct Renderer {
-    registry: Handlebars<'static>,
+    /// None if the project replaces no template.
+    own_registry: Option<Handlebars<'static>>,
     /// A hash of the templates and the wording revision.
     pub layout: String,
     /// The same in full.
@@ -60,7 +63,7 @@ impl Renderer {
             hasher.update(text.as_bytes());
         }
         Ok(Renderer {
-            registry: compile(&overrides)?,
+            own_registry: (!overrides.is_empty()).then(|| compile(&overrides)).transpose()?,
             layout: hasher.finalize().to_hex()[..6].to_owned(),
             templates_hash: hasher.finalize().into(),
             overridden: overrides.into_values().map(|(path, _)| path).collect(),
@@ -73,7 +76,11 @@ impl Renderer {
 
     pub fn render_value(&self, template: &str, view: serde_json::Value) -> Result<String> {
         let context = Context::from(view);
-        let text = self.registry.render_with_context(template, &context).map_err(|error| {
+        // Compiled on first use, since most checks render nothing.
+        static BUILT_IN_REGISTRY: LazyLock<Result<Handlebars>> = LazyLock::new(|| compile(&Overrides::new()));
+        let built_in = || BUILT_IN_REGISTRY.as_ref().map_err(|error| anyhow!("{error}"));
+        let registry = self.own_registry.as_ref().map_or_else(built_in, Ok)?;
+        let text = registry.render_with_context(template, &context).map_err(|error| {
             let name = error.template_name.as_deref().unwrap_or(template);
             let path = self.overridden.iter().find(|path| paths::stem(path) == name).map_or(name, String::as_str);
             let line = prefixed(":", error.line_no);

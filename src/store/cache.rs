@@ -1,6 +1,6 @@
 //! Results kept between runs, keyed by a hash of all that they depend on. Any of it may be lost at any time.
 
-use super::files::write_atomically;
+use super::files::{is_unfinished, write_atomically};
 use crate::prelude::*;
 use serde::de::DeserializeOwned;
 use std::path::{Path, PathBuf};
@@ -59,11 +59,11 @@ impl Cache {
         cached(self.0.as_ref().map(|folder| folder.join(blake3::Hash::from(key).to_string())), key, compute)
     }
 
-    /// Removes the values of all other keys.
+    /// Removes the values of all other keys, and what a killed run left.
     pub fn retain(&self, keys: &FxHashSet<Digest>) {
         for entry in self.0.iter().flat_map(std::fs::read_dir).flatten().flatten() {
-            let key = blake3::Hash::from_hex(entry.file_name().as_encoded_bytes());
-            if key.is_ok_and(|key| !keys.contains(key.as_bytes())) {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if is_unfinished(&name) || blake3::Hash::from_hex(&name).is_ok_and(|key| !keys.contains(key.as_bytes())) {
                 let _ = std::fs::remove_file(entry.path());
             }
         }

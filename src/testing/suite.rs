@@ -8,7 +8,7 @@ use crate::index::{FileId, Index, SymbolRef};
 use crate::model::{Language, TEST_ATTRIBUTES};
 use crate::prelude::*;
 
-/// Of the tests of one class or file that share a helper, a page has use for no more.
+/// A page names only a few tests, so it is given at most this many of one class or file that share a helper.
 const MOST_ALIKE: usize = 50;
 
 /// A test that runs a [`Holder`].

@@ -54,6 +54,16 @@ fn a_table_of_more_classes_than_the_limit_gives_an_unresolved_call() {
 }
 
 #[test]
+fn the_cache_follows_no_link() {
+    let name = "a".repeat(64);
+    let project = Sandbox::new(&format!("--- a.py\ndef f(): ...\n--- data/{name}\nMine.\n"));
+    for link in ["mkdir .libdoc-cache; ln -s ../data .libdoc-cache/models", "ln -s data .libdoc-cache"] {
+        project.sh(&format!("rm -rf Library .libdoc-cache; {link}; libdoc generate --all"));
+        assert_eq!(project.sh("ls -A data").stdout.trim(), name);
+    }
+}
+
+#[test]
 fn the_cache_drops_the_models_of_text_that_is_gone() {
     let project = Sandbox::documented("--- a.py\ndef f(): ...\n--- b.py\ndef g(): ...\n");
     project.sh("for name in h i j; do echo \"def $name(): ...\" >> a.py; libdoc stale; done");

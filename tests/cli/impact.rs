@@ -294,3 +294,13 @@ fn code_that_is_reached_in_roundabout_ways_is_followed() {
     project.sh("rm tests/conftest.py");
     assert_eq!(tests(&project, ""), "dense events page program session");
 }
+
+#[test]
+fn a_key_that_is_spelled_as_the_program_does_not_run_it() {
+    let project = Sandbox::repo(
+        "--- tool/__init__.py\n--- tool/__main__.py\ndef main(): ...\nmain()\n\
+         --- tests/test_key.py\ndef test_it():\n    assert {'tool': 1}['tool']\n\
+         --- tests/test_run.py\nimport subprocess\ndef test_it():\n    subprocess.run(['python', '-m', 'tool'])\n",
+    );
+    assert_eq!(project.sh("libdoc impact --symbol main --tests").stdout, "tests/test_run.py\n");
+}

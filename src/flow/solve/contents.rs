@@ -3,38 +3,47 @@
 use super::*;
 use crate::flow::Object;
 
-pub struct Contents<'i> {
+/// It borrows nothing, so that the programs can be dropped before it is read.
+pub struct Contents {
     cells: Vec<Cell>,
-    /// By value.
-    objects: Vec<Object<'i>>,
+    /// By value. A document's key is in `keys`.
+    objects: Vec<Object<'static>>,
+    keys: FxHashMap<ValueId, String>,
     places: FxHashMap<PlaceKey, CellId>,
     /// The first cell of each frame of a body.
     frames: FxHashMap<(FileId, BodyId), SmallVec<[CellId; 2]>>,
 }
 
-impl<'i> Contents<'i> {
-    pub(super) fn new(
+impl Contents {
+    pub(super) fn new<'i>(
         values: impl Iterator<Item = Value<'i>>,
         cells: Vec<Cell>,
         places: FxHashMap<PlaceKey, CellId>,
         all: &[Frame],
     ) -> Self {
-        let object = |value| match value {
+        let mut keys = FxHashMap::default();
+        let object = |(value, id)| match value {
             Value::Instance { class, .. } | Value::Class(class) => Object::Instance(class.symbol),
-            Value::Document { source, key } => Object::Document(source, key),
+            Value::Document { source, key } => {
+                keys.insert(id, key.to_owned());
+                Object::Document(source, "")
+            }
             Value::Module(_) | Value::Function(_) | Value::Bound { .. } => Object::Code,
             _ => Object::Other,
         };
 
         let mut frames = FxHashMap::<_, SmallVec<_>>::default();
         all.iter().for_each(|frame| frames.entry((frame.file, frame.body)).or_default().push(frame.first_cell));
-        Contents { cells, objects: values.map(object).collect(), places, frames }
+        Contents { cells, objects: values.zip(0..).map(object).collect(), keys, places, frames }
     }
 
-    fn of_cells(&self, cells: impl Iterator<Item = CellId>) -> Vec<Object<'i>> {
+    fn of_cells(&self, cells: impl Iterator<Item = CellId>) -> Vec<Object<'_>> {
         let mut found = Vec::new();
         for held in cells.flat_map(|cell| &self.cells[cell as usize].values) {
-            let object = self.objects[held.value as usize];
+            let object = match self.objects[held.value as usize] {
+                Object::Document(source, _) => Object::Document(source, &self.keys[&held.value]),
+                other => other,
+            };
             if !found.contains(&object) {
                 found.push(object);
             }
@@ -42,11 +51,11 @@ impl<'i> Contents<'i> {
         found
     }
 
-    pub fn of_slot(&self, file: FileId, body: BodyId, slot: u32) -> Vec<Object<'i>> {
+    pub fn of_slot(&self, file: FileId, body: BodyId, slot: u32) -> Vec<Object<'_>> {
         self.of_cells(self.frames.get(&(file, body)).into_iter().flatten().map(|first| first + slot))
     }
 
-    pub fn of_global(&self, file: FileId, variable: VariableId) -> Vec<Object<'i>> {
+    pub fn of_global(&self, file: FileId, variable: VariableId) -> Vec<Object<'_>> {
         self.of_cells(self.places.get(&Place::Global(file, variable).key(|_| 0)).copied().into_iter())
     }
 }

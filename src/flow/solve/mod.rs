@@ -92,7 +92,7 @@ struct Solver<'i> {
     cells: Vec<Cell>,
     readers: Readers,
     places: FxHashMap<PlaceKey, CellId>,
-    /// Those in `places`.
+    /// A name's position here is its number in a [`PlaceKey`].
     names: indexmap::IndexSet<&'i str, rustc_hash::FxBuildHasher>,
     frames: Vec<Frame>,
     contexts: FxHashMap<(Closure, Context), FrameId>,
@@ -133,7 +133,7 @@ pub fn solve<'i>(
     method_names: &'i FxHashSet<&'i str>,
     documents: &'i Documents,
     programs: &'i [Program<'i>],
-) -> (Solution, Contents<'i>) {
+) -> (Solution, Contents) {
     let operations: usize = programs.iter().flat_map(|program| &program.bodies).map(|body| body.operations.len()).sum();
     let mut solver = Solver {
         index,

@@ -27,6 +27,7 @@ const EXPLICIT: [&str; 9] = [
     "ppermute",
     "pbroadcast",
 ];
+const TABLES: [&str; 4] = ["FileNames", "FunctionNames", "FileLocations", "StackFrames"];
 /// Longer lines hold only constants, and are truncated.
 const LONGEST_LINE: u64 = 16 << 20;
 const MOST_PROBLEMS: usize = 20;
@@ -45,7 +46,7 @@ struct Parser {
     replicas: u64,
     problems: Vec<Problem>,
     line: u32,
-    table: String,
+    table: &'static str,
     file_names: FxHashMap<u32, String>,
     locations: FxHashMap<u32, (u32, u32)>,
     frames: FxHashMap<u32, (u32, u32)>,
@@ -53,6 +54,8 @@ struct Parser {
     groups: FxHashMap<String, Groups>,
     /// The name of the computation being read, and whether it is the entry.
     open: Option<(String, bool)>,
+    /// The name and line of what may be the header of the next computation.
+    bare_header: Option<(String, u32)>,
     current: Computation,
     computations: Vec<Computation>,
     by_name: FxHashMap<String, usize>,
@@ -92,10 +95,10 @@ fn split_instruction(line: &str) -> Option<[&str; 4]> {
     Some([name.trim_start_matches('%'), shape, opcode, rest])
 }
 
-/// Whether the line surely starts a computation. A damaged one may also end in `{`.
+/// Whether the line surely starts a computation, even if its end is damaged.
 fn is_header(line: &str) -> bool {
-    let has_signature = || line.split_once(' ').is_some_and(|(_, rest)| rest.starts_with('(') && rest.contains(" -> "));
-    line.ends_with('{') && (line.starts_with("ENTRY ") || has_signature())
+    let has_signature = |(_, rest): (&str, &str)| rest.starts_with('(') && rest.contains(" -> ");
+    line.starts_with("ENTRY ") || line.split_once(' ').is_some_and(has_signature)
 }
 
 pub fn parse(mut reader: impl BufRead) -> std::io::Result<(HloModule, Vec<Problem>)> {
@@ -124,16 +127,30 @@ pub fn parse(mut reader: impl BufRead) -> std::io::Result<(HloModule, Vec<Proble
 
 impl Parser {
     fn report(&mut self, cause: &str) {
+        self.report_at(self.line, cause);
+    }
+
+    fn report_at(&mut self, line: u32, cause: &str) {
         self.module.complete = false;
         if self.problems.len() < MOST_PROBLEMS {
-            self.problems.push(Problem::at(self.line, format!("{cause}, so the totals may be too low; dump it again")));
+            self.problems.push(Problem::at(line, format!("{cause}, so the totals may be too low; dump it again")));
         }
     }
 
     fn read_line(&mut self, line: &str) {
         let line = line.trim_start_matches('\u{feff}');
         if line.is_empty() || line.starts_with("//") {
-        } else if self.open.is_some() && line.starts_with('}') {
+            return;
+        }
+        // A name and a brace start a computation only if its body follows.
+        if let Some((name, number)) = self.bare_header.take() {
+            if line.starts_with('}') || split_instruction(line).is_some() {
+                self.open = Some((name, false));
+            } else {
+                self.report_at(number, "this line is in an unknown form");
+            }
+        }
+        if self.open.is_some() && line.starts_with('}') {
             self.close();
         } else if self.open.is_some() && !is_header(line) {
             if split_instruction(line).and_then(|parts| self.read_instruction(parts)).is_none() {
@@ -143,15 +160,20 @@ impl Parser {
             self.module.name = header.split([',', ' ']).next().unwrap_or_default().to_owned();
             self.module.num_partitions = number(header, "num_partitions=").unwrap_or(1);
             self.replicas = number(header, "replica_count=").unwrap_or(1);
-        } else if is_header(line) || line.strip_suffix(" {").is_some_and(|name| !name.contains(' ')) {
+        } else if is_header(line) {
+            if !line.ends_with('{') {
+                self.report("this header does not end in `{`");
+            }
             if self.open.is_some() {
                 self.report("the computation before this line has no closing `}`");
                 self.close();
             }
             let name = line.trim_start_matches("ENTRY ").split(' ').next().unwrap_or_default();
             self.open = Some((name.trim_start_matches('%').to_owned(), line.starts_with("ENTRY ")));
-        } else if matches!(line, "FileNames" | "FunctionNames" | "FileLocations" | "StackFrames") {
-            self.table = line.to_owned();
+        } else if let Some(table) = TABLES.iter().find(|table| line.starts_with(*table)) {
+            self.table = table;
+        } else if let Some(name) = line.strip_suffix(" {").filter(|name| !name.contains(' ')) {
+            self.bare_header = Some((name.trim_start_matches('%').to_owned(), self.line));
         } else if self.read_table_row(line).is_none() {
             self.report("this line is in an unknown form");
         }
@@ -160,7 +182,7 @@ impl Parser {
     fn read_table_row(&mut self, line: &str) -> Option<()> {
         let (id, row) = line.split_once(' ')?;
         let id = id.parse().ok()?;
-        match self.table.as_str() {
+        match self.table {
             "FileNames" => self.file_names.extend([(id, row.trim_matches('"').replace("\\\\", "\\"))]),
             "FileLocations" => self.locations.extend([(id, (number(row, "file_name_id=")?, number(row, "line=")?))]),
             "StackFrames" => self
@@ -314,6 +336,14 @@ mod tests {
         };
         let dump = DUMP.replace("body {", "body (x: f32[2]) -> f32[16] {");
         assert_eq!(executions(&dump), (vec![5, 1], false));
+        for header in ["f32[16] {", "ENTRY e {"] {
+            for damaged in [format!("{header} {{x"), header.replace('{', "")] {
+                assert_eq!(executions(&dump.replace(header, &damaged)), (vec![5, 1], true), "{damaged}");
+            }
+        }
+        let with_tables = dump.replacen("\n\n", "\njunk {\nFileNames {\n1 \"a.py\"\n\n", 1);
+        let (_, problems) = super::parse(with_tables.as_bytes()).unwrap();
+        assert_eq!(problems.iter().map(|it| it.line).collect::<Vec<_>>(), [Some(2)]);
         for damaged in ["{", "junk {", "two words {", "c = f32[2]{0 all-reduce(x), replica_groups={{0,1},{"] {
             for at in 1..dump.lines().count() {
                 let mut lines: Vec<&str> = dump.lines().collect();

@@ -1,7 +1,7 @@
 //! Finds dead links in generated pages, including their notes.
 
-use crate::library::Workspace;
 use crate::library::notes::note::{NOTE_CLOSING, NOTE_OPENING};
+use crate::library::{StoredPages, Workspace};
 use crate::markdown::Slugs;
 use crate::model::{Diagnostic, Problem};
 use crate::prelude::*;
@@ -84,13 +84,27 @@ fn classify_links(pages: &[(String, &str)]) -> Links {
     links
 }
 
-/// The dead links that `is_checked` accepts, given the page and whether the link stands in a note.
-pub fn find(workspace: &Workspace, is_checked: impl Fn(&str, bool) -> bool) -> Vec<Diagnostic> {
-    let (stored, file) = (&workspace.stored, workspace.cache_file("links"));
+fn links_of(workspace: &Workspace, stored: &StoredPages) -> Links {
     let generated = stored.pages.iter().filter(|(_, stored)| stored.marker().is_some());
     let pages: Vec<(String, &str)> = generated.map(|(name, page)| (stored.path_of(name), page.text())).collect();
     let hashes: Vec<_> = pages.par_iter().map(|(path, text)| (path, digest_of(text))).collect();
-    let Links { mut dead, outward } = cache::cached(file, digest_of(&hashes), || classify_links(&pages));
+    cache::cached(workspace.cache_file("links"), digest_of(&hashes), || classify_links(&pages))
+}
+
+/// Searches the pages that were just written, so that the `check` that often follows finds the result in the cache.
+pub fn prepare(workspace: &Workspace) {
+    let stored = workspace.uses_cache.then(|| StoredPages::locate(&workspace.project, None));
+    if let Some(Ok(mut stored)) = stored
+        && stored.read().is_ok()
+    {
+        links_of(workspace, &stored);
+    }
+}
+
+/// The dead links that `is_checked` accepts, given the page and whether the link stands in a note.
+pub fn find(workspace: &Workspace, is_checked: impl Fn(&str, bool) -> bool) -> Vec<Diagnostic> {
+    let stored = &workspace.stored;
+    let Links { mut dead, outward } = links_of(workspace, stored);
     let sparse: FxHashSet<&str> =
         workspace.inventory.tracked.iter().filter(|entry| entry.is_sparse).map(|entry| entry.path.as_str()).collect();
     // libdoc looks at nothing outside the root.

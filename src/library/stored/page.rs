@@ -77,7 +77,12 @@ impl Stored {
 
     pub fn marker(&self) -> Option<Marker> {
         let first = self.text().lines().find(|line| !line.starts_with("<<<<<<<"))?;
-        Marker::parse(first.trim_start_matches('\u{feff}')).or_else(|| PageText::parse(self.text()).ok()?.marker)
+        // That of `llms.txt` is further down. Only where a fence or a note could hide it does it take a full parse.
+        let may_be_quoted = || ["```", "~~~", "libdoc:note"].iter().any(|sign| self.text().contains(sign));
+        Marker::parse(first.trim_start_matches('\u{feff}')).or_else(|| match may_be_quoted() {
+            true => PageText::parse(self.text()).ok()?.marker,
+            false => self.text().lines().find_map(Marker::parse),
+        })
     }
 
     /// The hash of the source that it describes; see [`PageText::source_hash`].
