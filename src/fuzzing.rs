@@ -4,7 +4,7 @@ use crate::analyze::{self, docstring};
 use crate::config::load::{Loading, Request};
 use crate::facts::{Codebase, module_facts};
 use crate::index::load::Analyses;
-use crate::index::{FileId, Index};
+use crate::index::{FileId, Index, SymbolRef};
 use crate::jax::sharding;
 use crate::library::notes::compose::{Fresh, compose};
 use crate::library::notes::conflict;
@@ -54,7 +54,7 @@ pub fn evaluator(text: &str) {
     let Codebase { index, config, .. } = &project("loader.py", text, &[]);
     let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
     let loading = Loading { index, config, profiles: &[], read: &read };
-    let is_loader = |symbol: &_| index[*symbol].parent.is_none() && index[*symbol].kind.is_definition();
+    let is_loader = |symbol: &SymbolRef| index[*symbol].parent.is_none() && index[*symbol].kind.is_definition();
     let symbol = index.symbols(FileId(0)).filter(is_loader).last();
     let request = Request { symbol, settings: vec!["size=3".to_owned()], ..Request::default() };
     if let Ok(mut loaded) = loading.load(loading.family_for(&request, &[]), &request) {

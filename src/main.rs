@@ -11,5 +11,8 @@ fn main() -> ExitCode {
     // By default, freed memory goes back to the system after a second, which is longer than most runs.
     // SAFETY: no other thread exists yet.
     unsafe { mi_option_set(mi_option_purge_delay, 20) };
+    // libgit2 would parse the tree of a large folder anew for each file that is looked up in it.
+    // SAFETY: as above.
+    let _ = unsafe { git2::opts::set_cache_object_limit(git2::ObjectType::Tree, 16 << 20) };
     ExitCode::from(libdoc::run(std::env::args_os()))
 }

@@ -110,3 +110,14 @@ def main(cfg):
     assert_eq!(off(&project, "app.py:main"), ["Large", "Large.run"]);
     assert_eq!(off(&project, "app.py:main --set net=large"), ["Small", "Small.run"]);
 }
+
+#[test]
+fn the_reason_is_the_setting_that_picks_the_target_and_not_the_branch_of_one_call() {
+    let project = Sandbox::new(
+        "--- config.yaml\na: 1\nkind: x\nxs: [1]\n--- run.py\nimport yaml\ndef f(): ...\ndef g(): ...\n\
+         def load_config():\n    return yaml.safe_load(open('config.yaml'))\n\
+         def pick(cfg):\n    if cfg['kind'] == 'x':\n        return f\n    elif cfg['kind'] == 'y':\n        return g\n\
+         def main():\n    cfg = load_config()\n    step = pick(cfg)\n    if cfg['a'] == 2:\n        step()\n    step()\n",
+    );
+    assert_has(&project.run("libdoc path main g --set a=1").exits(1).stdout, &["because kind="]);
+}

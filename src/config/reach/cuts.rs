@@ -104,7 +104,8 @@ impl<'a, 'i> Cuts<'a, 'i> {
             }
             Selection::Entry { file, subject, key } => this.entry(file, subject, key),
         };
-        self.of_expr(edge.file, edge.expr).or_else(|| by_selection(self)).or_else(|| self.by_target(edge))
+        // What picks the target rules out every call of it, so it says more than the branch around this one.
+        by_selection(self).or_else(|| self.of_expr(edge.file, edge.expr)).or_else(|| self.by_target(edge))
     }
 
     /// Hydra calls only what a `_target_` of this composition names.
