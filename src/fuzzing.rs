@@ -52,7 +52,7 @@ fn project(path: &str, source: &str, recordings: &[Recording]) -> Codebase {
 /// Follows the module's values, and evaluates its last definition as the loader of a configuration.
 pub fn evaluator(text: &str) {
     let Codebase { index, config, .. } = &project("loader.py", text, &[]);
-    let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
+    let read = |path: &str| index.data_at(path).cloned();
     let loading = Loading { index, config, profiles: &[], read: &read };
     let is_loader = |symbol: &SymbolRef| index[*symbol].parent.is_none() && index[*symbol].kind.is_definition();
     let symbol = index.symbols(FileId(0)).filter(is_loader).last();

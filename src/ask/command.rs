@@ -109,7 +109,7 @@ fn option_for_file(
         let ends_so = |path: &str| paths::without_end(&path.to_lowercase(), &name.to_lowercase()).is_some();
         ends_so(path_of(file)) || ends_so(without_ending(file))
     };
-    let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
+    let read = |path: &str| index.data_at(path).cloned();
     let profiles = &workspace.project.settings.profiles;
     let loading = Loading { index, config, profiles, read: &read };
     let setting = |(at, file): (usize, usize)| (file, loading.load_file(at, file).ok().and_then(|it| it.setting));

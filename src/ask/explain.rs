@@ -65,7 +65,7 @@ fn plan<'w>(
             continue;
         };
         let (path, code) = (workspace.stored.path_of(page), &index.module(file).code_hash);
-        if !text.source_hash().is_some_and(|hash| index.module(file).source_hashes().contains(&&hash)) {
+        if !text.source_hash().is_some_and(|hash| index.module(file).has_source_hash(&hash)) {
             continue;
         }
         let Some(facts) = pages.print(page, &workspace.stored.paired(page))? else { continue };

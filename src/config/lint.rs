@@ -22,7 +22,7 @@ pub struct Finding {
 
 pub fn lint(index: &Index, config: &Config, profiles: &[Profile]) -> Vec<Finding> {
     let mut findings = chain(undeclared_reads(index, config), unhandled(index, config)).collect_vec();
-    let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
+    let read = |path: &str| index.data_at(path).cloned();
     for (at, family) in config.families.iter().enumerate() {
         // A loader may add keys that no file has.
         if family.loader.is_some() && !family.is_schema_known {

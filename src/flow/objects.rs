@@ -49,6 +49,7 @@ impl Objects {
         };
         Objects { files: programs.into_par_iter().map(operands).collect(), contents }
     }
+
     /// Empty if nothing is known to get there.
     pub fn of(&self, file: FileId, expr: ExprId) -> Vec<Object<'_>> {
         match self.files[file.0 as usize].by_expr.get(expr.0 as usize) {

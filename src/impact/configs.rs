@@ -76,7 +76,7 @@ fn running_under(
     let program = Program::new(index, calls, &start_of(index, Some(entry).filter(|_| !changed.is_empty())?));
     let reached = program.symbols().filter(|symbol| changed.contains(symbol)).collect_vec();
     let family = program.family(config).filter(|_| !reached.is_empty())?;
-    let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
+    let read = |path: &str| index.data_at(path).cloned();
     let check = |&file: &usize| {
         let loading = Loading { index, config, profiles, read: &read };
         // Settings that do not load switch nothing off.

@@ -25,6 +25,11 @@ impl Index {
         self.files.module(file)
     }
 
+    /// The content of the configuration file at `path`.
+    pub fn data_at(&self, path: &str) -> Option<&DataFile> {
+        self.data_file(path).map(|at| &self.data_files[at].1)
+    }
+
     /// The position of a configuration file in `data_files`.
     pub fn data_file(&self, path: &str) -> Option<usize> {
         self.data_files.binary_search_by(|(known, _)| known.as_str().cmp(path)).ok()

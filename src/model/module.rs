@@ -95,6 +95,10 @@ impl Module {
         [&self.text_hash, &self.fingerprints_hash]
     }
 
+    pub fn has_source_hash(&self, hash: &str) -> bool {
+        self.source_hashes().into_iter().any(|own| own == hash)
+    }
+
     pub fn slice(&self, span: Span) -> &str {
         self.text.get(span.range()).unwrap_or_default()
     }

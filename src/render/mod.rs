@@ -6,6 +6,7 @@ use crate::settings;
 use crate::source::Project;
 use crate::spelling::closest;
 use handlebars::{Context, Handlebars};
+use std::sync::LazyLock;
 
 macro_rules! templates {
     ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../templates/", $name, ".hbs")))),*] };
@@ -35,8 +36,6 @@ const BUILT_IN: &[(&str, &str)] = &templates![
     "llms",
     "prompt",
 ];
-
-use std::sync::LazyLock;
 
 /// Raise this with a release that words pages differently though no template changed: it names the cause to users.
 const WORDING_REVISION: u32 = 5;

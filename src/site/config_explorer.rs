@@ -58,7 +58,7 @@ impl<'w> ConfigExplorer<'w> {
 /// The data of `config.js`.
 pub fn values(site: &Site, family: usize, file: usize) -> Value {
     let (explorer, Codebase { index, config, .. }) = (&site.explorer, site.code);
-    let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
+    let read = |path: &str| index.data_at(path).cloned();
     let loading = Loading { index, config, profiles: explorer.profiles, read: &read };
     let Choice { setting, mut loaded } = match loading.load_file(family, file) {
         Ok(choice) => choice,
@@ -95,7 +95,8 @@ pub fn values(site: &Site, family: usize, file: usize) -> Value {
     // A key's link and meaning are the same under every file, so only the base has them.
     let keys = config.families[family].keys.keys().filter(|_| config.families[family].base == Some(file));
     let entry_of = |name: &'_ String| {
-        let (key, at) = (Subject::Key { family, name }, Subject::Key { family, name }.definition(site.scope()));
+        let key = Subject::Key { family, name };
+        let at = key.definition(site.scope());
         let link = at.page.zip(at.anchor).map(|(page, anchor)| href("", &page_address(&page), Some(&anchor)));
         (name.clone(), json!([link, key.doc(site.code).map(|meaning| shortened(&meaning, 200))]))
     };

@@ -28,10 +28,8 @@ impl<'i> Lowering<'i, '_> {
                 ExprKind::And(left, right) if holds => known.extend([(left, true), (right, true)]),
                 ExprKind::Or(left, right) if !holds => known.extend([(left, false), (right, false)]),
                 _ if let Some(classes) = self.tested_classes(test, at.expr) => {
-                    value = self.compute(
-                        at,
-                        OperationKind::Narrow { value, classes: Vec::into_boxed_slice(classes), is_instance: holds },
-                    );
+                    value =
+                        self.compute(at, OperationKind::Narrow { value, classes: classes.into(), is_instance: holds });
                 }
                 _ => {}
             }

@@ -191,13 +191,8 @@ impl<'i> Solver<'i> {
                 let operations = &self.body_of(frame).operations;
                 (self.current.frame, self.current.attribute) = (frame, self.frames[frame as usize].attribute);
                 self.operation(&operations[(task - self.frames[frame as usize].first_task) as usize]);
-                let Outcome { invocations, given, has_target, is_incomplete } = &mut self.current.outcome;
-                let outcome = Outcome {
-                    invocations: invocations.drain(..).as_slice().to_vec(),
-                    given: std::mem::take(given),
-                    has_target: std::mem::take(has_target),
-                    is_incomplete: std::mem::take(is_incomplete),
-                };
+                let mut outcome = std::mem::take(&mut self.current.outcome);
+                outcome.invocations = without_spare_room(outcome.invocations);
                 self.outcomes[task as usize] = (outcome != Outcome::default()).then(|| Box::new(outcome));
             }
             Task::LookUp(at) => {

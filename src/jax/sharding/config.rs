@@ -42,7 +42,7 @@ impl ShardingConfig {
     pub fn of(index: &Index, config: &Config, profiles: &[Profile]) -> Option<ShardingConfig> {
         let request =
             Request { file: Some(ShardingConfig::base_in(index, config, profiles)?.to_owned()), ..Request::default() };
-        let read = |path: &str| index.data_file(path).map(|at| index.data_files[at].1.clone());
+        let read = |path: &str| index.data_at(path).cloned();
         ShardingConfig::load(&Loading { index, config, profiles, read: &read }, &request).ok()
     }
 

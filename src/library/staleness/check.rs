@@ -221,7 +221,7 @@ fn examine(code: &Codebase, page: &str, stored: Option<&Stored>, fresh: Fresh, i
         return Some(Stale::new(page, reason.into_iter().collect(), None));
     }
     let is_own_source_same = |old: &PageText| {
-        module.is_none_or(|module| old.source_hash().is_some_and(|hash| module.source_hashes().contains(&&hash)))
+        module.is_none_or(|module| old.source_hash().is_some_and(|hash| module.has_source_hash(&hash)))
     };
     let mut changes_text = true;
     let reasons = match stored.filter(|stored| !stored.matches(&fresh)).map(Stored::condition) {

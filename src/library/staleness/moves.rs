@@ -117,9 +117,8 @@ impl Orphan<'_> {
                 (self.workspace.has_page(&source.path) || !is_worth_a_page(&source.module))
                     && self.earlier_hash(&source.path).as_ref() == Some(&source.module.text_hash)
             };
-            let is_same = |file: FileId| {
-                hash.as_ref().is_some_and(|hash| self.index.module(file).source_hashes().contains(&hash))
-            };
+            let is_same =
+                |file: FileId| hash.as_ref().is_some_and(|hash| self.index.module(file).has_source_hash(hash));
             free.iter().copied().filter(|&file| is_same(file) && !is_twin(file)).collect()
         };
         let as_documented = with_hash(self.stored.source_hash());

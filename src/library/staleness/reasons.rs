@@ -36,7 +36,7 @@ pub fn explain_foreign(old: &Module, new: &Module) -> Vec<String> {
 pub fn explain(code: &Codebase, page: &str, module: Option<&Module>, old: &PageText, fresh: &Fresh) -> Vec<String> {
     let (Some(marker), Ok(new)) = (&old.marker, PageText::parse_generated(&fresh.body)) else { return Vec::new() };
     let (before, after, mut reasons) = (Recorded::new(old), Recorded::new(&new), Vec::new());
-    let module = module.filter(|module| !old.source_hash().is_some_and(|hash| module.source_hashes().contains(&&hash)));
+    let module = module.filter(|module| !old.source_hash().is_some_and(|hash| module.has_source_hash(&hash)));
     let mut has_new_code = false;
     if let Some(module) = module {
         let changes = differences(old.fingerprints(), fresh.fingerprints());
