@@ -98,6 +98,13 @@ pub fn keep_likely(index: &Index, written: &str, found: &mut Vec<Subject>) {
             matches!(*subject, Subject::Module(file) if index[file].name == written && written.contains(['.', ':']));
         (!is_whole_name, subject.is_test(index), is_minor)
     };
+    let file_of = |subject: &Subject| match *subject {
+        Subject::Module(file) | Subject::Symbol(SymbolRef { file, .. }) => Some(index[file].path.as_str()),
+        _ => None,
+    };
+    // A type stub only repeats the source beside it.
+    let stubs: FxHashSet<String> = found.iter().filter_map(file_of).map(|path| format!("{path}i")).collect();
+    found.retain(|subject| file_of(subject).is_none_or(|path| !stubs.contains(path)));
     let best = found.iter().map(rank).min();
     found.retain(|subject| Some(rank(subject)) == best);
 }

@@ -117,3 +117,12 @@ pub fn without() {}
         &["train.py.md: its source has moved"],
     );
 }
+
+#[test]
+fn a_type_stub_does_not_make_a_name_ambiguous() {
+    let project =
+        Sandbox::new("--- lib.py\ndef f(): return 1\n--- lib.pyi\ndef f() -> int: ...\ndef g() -> int: ...\n");
+    for (name, path) in [("f", "lib.py"), ("lib", "lib.py"), ("g", "lib.pyi"), ("lib.pyi:f", "lib.pyi")] {
+        assert_eq!(project.sh(&format!("libdoc show {name} --format json")).json()["path"], path, "{name}");
+    }
+}
