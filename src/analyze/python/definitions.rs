@@ -1,9 +1,11 @@
 //! Functions, classes, type aliases and the variables of modules and classes.
 
 use super::lower::{Lowering, ScopeKind};
-use super::strings::{clean_doc, literal_value};
-use super::syntax::{Field, Kind, Node};
+use super::strings::clean_doc;
+use super::syntax::span;
 use crate::model::*;
+use crate::prelude::*;
+use ruff_python_ast::{self as ast, AnyParameterRef};
 use unicode_normalization::UnicodeNormalization;
 
 /// Python compares identifiers in NFKC form, so `ﬁle` is `file`.
@@ -11,27 +13,29 @@ fn normalised(name: &str) -> String {
     if name.is_ascii() { name.to_owned() } else { name.nfkc().collect() }
 }
 
+/// The cleaned text of a statement that is only a string.
+pub fn string_statement(statement: &ast::Stmt) -> Option<String> {
+    Some(clean_doc(statement.as_expr_stmt()?.value.as_string_literal_expr()?.value.to_str()))
+}
+
+pub fn docstring(body: &[ast::Stmt]) -> Option<(String, Span)> {
+    Some((string_statement(body.first()?)?, span(body.first()?)))
+}
+
+/// In the order in which they are written.
+pub fn parameters(list: &ast::Parameters) -> impl Iterator<Item = (ParamKind, AnyParameterRef<'_>)> {
+    let plain = |kind| move |param| (kind, AnyParameterRef::NonVariadic(param));
+    let variadic = |kind| move |param| (kind, AnyParameterRef::Variadic(param));
+    chain!(
+        list.posonlyargs.iter().map(plain(ParamKind::PositionalOnly)),
+        list.args.iter().map(plain(ParamKind::Positional)),
+        list.vararg.as_deref().map(variadic(ParamKind::VarPositional)),
+        list.kwonlyargs.iter().map(plain(ParamKind::KeywordOnly)),
+        list.kwarg.as_deref().map(variadic(ParamKind::VarKeyword))
+    )
+}
+
 impl Lowering<'_, '_> {
-    /// The cleaned text of a statement that is only a string.
-    pub fn string_statement(&self, statement: Node) -> Option<String> {
-        let mut node = statement.first().filter(|_| statement.kind() == Kind::ExpressionStatement)?;
-        if node.span() != statement.span() {
-            return None;
-        }
-        while node.kind() == Kind::Parenthesized {
-            node = node.first()?;
-        }
-        if !matches!(node.kind(), Kind::String | Kind::Concatenated) {
-            return None;
-        }
-        literal_value(self.source(node)).filter(|text| !text.is_formatted).map(|text| clean_doc(&text.value))
-    }
-
-    pub fn docstring(&self, body: Node) -> Option<(String, Span)> {
-        let first = body.first()?;
-        Some((self.string_statement(first)?, first.span()))
-    }
-
     fn add_symbol(&mut self, name: Span, kind: SymbolKind, span: Span, keyword: u32) -> SymbolId {
         let parent = self.current_symbol();
         let short = normalised(self.slice(name));
@@ -73,52 +77,70 @@ impl Lowering<'_, '_> {
         id
     }
 
-    pub fn type_alias(&mut self, node: Node) -> Option<()> {
-        let left = node.field(Field::Left)?.first()?;
-        let name = if left.kind() == Kind::GenericType { left.first()? } else { left };
-        let value = self.optional_expr(node.field(Field::Right));
-        let target = self.expr(name);
+    pub fn type_alias(&mut self, node: &ast::StmtTypeAlias) {
+        let (name, whole, value) = (span(&*node.name), span(node), Some(self.expr(&node.value)));
+        let target = self.expr(&node.name);
         self.module.add_write(target, value, None, WriteKind::Assign);
-        let symbol = self.add_symbol(name.span(), SymbolKind::TypeAlias, node.span(), node.span().start);
+        let symbol = self.add_symbol(name, SymbolKind::TypeAlias, whole, whole.start);
         self.module[symbol].value = value;
-        self.bind(name.span(), node.span().end, Some(symbol), Source::Value { value, annotation: None });
-        Some(())
+        self.bind(name, whole.end, Some(symbol), Source::Value { value, annotation: None });
     }
 
-    pub fn definition(&mut self, whole: Node) {
-        let node = whole.field(Field::Definition).unwrap_or(whole);
-        let (Some(name), Some(body)) = (node.field(Field::Name), node.field(Field::Body)) else { return };
-        let is_class = node.kind() == Kind::Class;
-        let span = Span { start: whole.span().start, end: node.code_end().max(name.span().end) };
-        let kind = match self.scope_kind() {
-            _ if is_class => SymbolKind::Class,
-            ScopeKind::Class => SymbolKind::Method,
-            _ => SymbolKind::Function,
-        };
-        let id = self.add_symbol(name.span(), kind, span, node.span().start);
-        let decorators = whole.children().filter(|child| child.kind() == Kind::Decorator).filter_map(Node::first);
-        self.module[id].decorators = decorators.map(|decorator| self.expr(decorator)).collect();
-        self.module[id].bases = node.field(Field::Superclasses).map(|list| self.arguments(list)).unwrap_or_default();
-        let params = node.field(Field::Parameters).map(|list| self.parameters(list)).unwrap_or_default();
-        self.module[id].annotation = self.optional_expr(node.field(Field::ReturnType));
-        let header_end = node.children().filter(|part| part.role() != Field::Body).last().unwrap_or(name).span().end;
-        self.module[id].header = Span { start: node.span().start, end: header_end };
-        self.module[id].is_async = self.source(node).starts_with("async");
-        (self.module[id].doc, self.module[id].doc_span) = self.docstring(body).unzip();
-        if !is_class {
-            self.apply_decorators(id);
-        }
-        self.bind(name.span(), span.end, Some(id), Source::Definition);
-        self.in_scope(if is_class { ScopeKind::Class } else { ScopeKind::Function }, BlockKind::Body, |this| {
+    pub fn class(&mut self, statement: &ast::Stmt, node: &ast::StmtClassDef) {
+        let id = self.open_definition(statement, &node.name, SymbolKind::Class, &node.decorator_list);
+        self.module[id].bases = node.arguments.as_ref().map(|list| self.arguments(list)).unwrap_or_default();
+        let last = node.arguments.as_deref().map(span).or(node.type_params.as_deref().map(span));
+        self.module[id].header.end = last.unwrap_or(span(&node.name)).end;
+        self.close_definition(id, &node.name, Vec::new(), &node.body);
+    }
+
+    pub fn function(&mut self, statement: &ast::Stmt, node: &ast::StmtFunctionDef) {
+        let kind = if self.scope_kind() == ScopeKind::Class { SymbolKind::Method } else { SymbolKind::Function };
+        let id = self.open_definition(statement, &node.name, kind, &node.decorator_list);
+        let params = parameters(&node.parameters).map(|(kind, param)| self.parameter(kind, param)).collect();
+        self.module[id].annotation = self.optional_expr(node.returns.as_deref());
+        let last = node.returns.as_ref().map(|returns| self.syntax.bracketed(returns, node));
+        self.module[id].header.end = last.unwrap_or(span(&*node.parameters)).end;
+        self.module[id].is_async = node.is_async;
+        self.apply_decorators(id);
+        self.close_definition(id, &node.name, params, &node.body);
+    }
+
+    fn open_definition(
+        &mut self,
+        statement: &ast::Stmt,
+        name: &ast::Identifier,
+        kind: SymbolKind,
+        decorators: &[ast::Decorator],
+    ) -> SymbolId {
+        let keyword = self.syntax.keyword_start(statement);
+        let id = self.add_symbol(span(name), kind, span(statement), keyword);
+        self.module[id].header.start = keyword;
+        self.module[id].decorators = decorators.iter().map(|decorator| self.expr(&decorator.expression)).collect();
+        id
+    }
+
+    fn close_definition(
+        &mut self,
+        id: SymbolId,
+        name: &ast::Identifier,
+        params: Vec<(Span, Param)>,
+        body: &[ast::Stmt],
+    ) {
+        (self.module[id].doc, self.module[id].doc_span) = docstring(body).unzip();
+        self.bind(span(name), self.module[id].span.end, Some(id), Source::Definition);
+        let scope = if self.module[id].kind == SymbolKind::Class { ScopeKind::Class } else { ScopeKind::Function };
+        self.in_scope(scope, BlockKind::Body, |this| {
             let block = this.block;
             this.module[block].symbol = Some(id);
             this.module[id].body = Some(block);
-            for (position, (name, mut param)) in params.into_iter().enumerate() {
-                let source = Source::Param { function: id, position: position as u32 };
-                param.variable = this.bind(name, header_end, None, source);
+            this.module[id].params.reserve_exact(params.len());
+            for (position, (name, mut param)) in (0..).zip(params) {
+                let source = Source::Param { function: id, position };
+                param.variable = this.bind(name, this.module[id].header.end, None, source);
                 this.module[id].params.push(param);
             }
-            this.suite(Some(body));
+            this.suite(body);
         });
         self.module[id].exprs.1 = self.module.exprs.len() as u32;
     }
@@ -147,36 +169,9 @@ impl Lowering<'_, '_> {
         };
     }
 
-    fn parameters(&mut self, list: Node) -> Vec<(Span, Param)> {
-        let mut params: Vec<(Span, Param)> = Vec::new();
-        let mut plain = ParamKind::Positional;
-        for node in list.children() {
-            let pattern = match node.kind() {
-                Kind::PositionalSeparator => {
-                    params.iter_mut().for_each(|(_, param)| param.kind = ParamKind::PositionalOnly);
-                    continue;
-                }
-                Kind::KeywordSeparator => {
-                    plain = ParamKind::KeywordOnly;
-                    continue;
-                }
-                Kind::Identifier | Kind::Splat | Kind::DoubleSplat => node,
-                _ => node.first().unwrap_or(node),
-            };
-            let kind = match pattern.kind() {
-                Kind::Splat => ParamKind::VarPositional,
-                Kind::DoubleSplat => ParamKind::VarKeyword,
-                _ => plain,
-            };
-            if kind == ParamKind::VarPositional {
-                plain = ParamKind::KeywordOnly;
-            }
-            let name = pattern.first().unwrap_or(pattern).span();
-            let annotation = self.optional_expr(node.field(Field::Type));
-            let default = self.optional_expr(node.field(Field::Value));
-            let variable = VariableId::default();
-            params.push((name, Param { name: normalised(self.slice(name)), kind, annotation, default, variable }));
-        }
-        params
+    fn parameter(&mut self, kind: ParamKind, node: AnyParameterRef) -> (Span, Param) {
+        let (annotation, default) = (self.optional_expr(node.annotation()), self.optional_expr(node.default()));
+        let param = Param { name: node.name().to_string(), kind, annotation, default, variable: VariableId::default() };
+        (span(node.name()), param)
     }
 }

@@ -1,249 +1,248 @@
 use super::lower::{Lowering, ScopeKind};
-use super::strings::literal_value;
-use super::syntax::{Field, Kind, Node};
+use super::strings::template_text;
+use super::syntax::span;
 use crate::model::*;
 use crate::prelude::*;
+use ruff_python_ast::{self as ast, Expr as Node};
 
 impl Lowering<'_, '_> {
-    pub fn optional_expr(&mut self, node: Option<Node>) -> Option<ExprId> {
+    pub fn optional_expr(&mut self, node: Option<&Node>) -> Option<ExprId> {
         node.map(|node| self.expr(node))
     }
 
-    pub fn expr(&mut self, node: Node) -> ExprId {
+    pub fn expr(&mut self, node: &Node) -> ExprId {
+        self.expr_at(span(node), |this| this.expr_kind(node))
+    }
+
+    /// Adds an expression around those that `lower` adds.
+    pub fn expr_at(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> ExprKind) -> ExprId {
         let first = self.module.exprs.len();
-        if matches!(node.kind(), Kind::Parenthesized | Kind::Type)
-            && let Some(inner) = node.first()
-        {
-            return self.expr(inner);
-        }
-        let kind = self.expr_kind(node).unwrap_or(ExprKind::Other);
-        let id = self.push_expr(first, node.span(), kind);
+        let kind = lower(self);
+        let id = self.push_expr(first, span, kind);
         if let ExprKind::Call(call) = kind {
             self.module[call].expr = id;
         }
         id
     }
 
-    /// None if the tree lacks a child that valid code would have.
-    fn expr_kind(&mut self, node: Node) -> Option<ExprKind> {
-        let mut children = node.children();
-        Some(match node.kind() {
-            Kind::Identifier => ExprKind::Name(None),
-            Kind::Literal => ExprKind::Literal,
-            Kind::Unary if node.first()?.kind() == Kind::Literal => ExprKind::Literal,
-            Kind::Attribute | Kind::MemberType => {
-                let object = self.expr(without_star(children.next()?)?);
-                ExprKind::Attribute { object, name: children.next()?.span() }
+    fn expr_kind(&mut self, node: &Node) -> ExprKind {
+        match node {
+            Node::Name(_) => ExprKind::Name(None),
+            Node::Attribute(it) => ExprKind::Attribute { object: self.expr(&it.value), name: span(&it.attr) },
+            Node::Subscript(it) => ExprKind::Index { object: self.expr(&it.value), key: self.expr(&it.slice) },
+            Node::Call(call) => self.call(call),
+            Node::StringLiteral(it) => {
+                self.module.add_text(Text { value: it.value.to_str().to_owned(), is_formatted: false })
             }
-            Kind::Subscript => {
-                let object = self.expr(without_star(children.next()?)?);
-                ExprKind::Index { object, key: self.one_or_sequence(children)? }
+            Node::FString(it) => self.template(it.into(), it.value.elements()),
+            Node::TString(it) => self.template(it.into(), it.value.elements()),
+            Node::NumberLiteral(_)
+            | Node::BooleanLiteral(_)
+            | Node::NoneLiteral(_)
+            | Node::EllipsisLiteral(_)
+            | Node::BytesLiteral(_) => ExprKind::Literal,
+            Node::Tuple(ast::ExprTuple { elts, .. })
+            | Node::List(ast::ExprList { elts, .. })
+            | Node::Set(ast::ExprSet { elts, .. }) => ExprKind::Sequence(self.operands(elts)),
+            Node::Dict(it) if it.items.iter().all(|item| item.key.is_some()) => {
+                ExprKind::Mapping(self.operands(it.items.iter().flat_map(|item| chain(&item.key, [&item.value]))))
             }
-            Kind::GenericType => {
-                let object = self.expr(children.next()?);
-                ExprKind::Index { object, key: self.one_or_sequence(children.next()?.children())? }
+            Node::Dict(it) => {
+                let entries = it.items.iter().map(|item| self.entry(item.key.as_ref(), &item.value, node)).collect();
+                ExprKind::Entries(self.module.add_operands(entries))
             }
-            Kind::Call => self.call(node)?,
-            Kind::String | Kind::Concatenated => self.string(node),
-            Kind::Sequence => ExprKind::Sequence(self.operands(children)),
-            Kind::Dictionary if node.children().all(|entry| entry.kind() == Kind::Pair) => {
-                ExprKind::Mapping(self.operands(children.flat_map(Node::children)))
+            Node::Starred(it) => ExprKind::Spread(self.expr(&it.value)),
+            Node::Yield(it) => self.yielded(|this| this.optional_expr(it.value.as_deref())),
+            Node::YieldFrom(it) => {
+                self.yielded(|this| Some(this.expr_at(span(&*it.value), |this| ExprKind::Spread(this.expr(&it.value)))))
             }
-            Kind::Dictionary => ExprKind::Entries(self.operands(children)),
-            Kind::Pair => ExprKind::Pair(self.expr(children.next()?), self.expr(children.next()?)),
-            Kind::Splat | Kind::DoubleSplat => ExprKind::Spread(self.expr(children.next()?)),
-            Kind::Yield => self.yielded(node)?,
-            Kind::Comprehension => self.comprehension(node)?,
-            Kind::Not => ExprKind::Not(self.expr(children.next()?)),
-            Kind::Await => ExprKind::Await(self.expr(children.next()?)),
-            Kind::Boolean => self.boolean(children.next()?, children.next()?),
-            Kind::Binary | Kind::UnionType => {
-                let (left, right) = (children.next()?, children.next()?);
-                match (self.operator(left, right).as_str(), self.expr(left), self.expr(right)) {
-                    ("+", left, right) => ExprKind::Add(left, right),
-                    ("|", left, right) => ExprKind::Union(left, right),
-                    _ => ExprKind::Other,
-                }
+            Node::ListComp(ast::ExprListComp { elt, generators, .. })
+            | Node::SetComp(ast::ExprSetComp { elt, generators, .. })
+            | Node::Generator(ast::ExprGenerator { elt, generators, .. }) => {
+                self.comprehension(node, generators, |this| this.expr(elt))
             }
-            Kind::Comparison if node.children().count() == 2 => self.comparison(children.next()?, children.next()?),
-            Kind::Conditional => {
-                let (then, test, otherwise) = (children.next()?, children.next()?, children.next()?);
+            Node::DictComp(it) => {
+                self.comprehension(node, &it.generators, |this| this.entry(it.key.as_deref(), &it.value, node))
+            }
+            Node::UnaryOp(it) => match (it.op, &*it.operand) {
+                (ast::UnaryOp::Not, operand) => ExprKind::Not(self.expr(operand)),
+                (_, Node::NumberLiteral(_) | Node::BooleanLiteral(_)) => ExprKind::Literal,
+                (_, operand) => self.other([operand]),
+            },
+            Node::Await(it) => ExprKind::Await(self.expr(&it.value)),
+            Node::BoolOp(it) => self.boolean(it, &it.values),
+            Node::BinOp(it) => match (it.op, self.expr(&it.left), self.expr(&it.right)) {
+                (ast::Operator::Add, left, right) => ExprKind::Add(left, right),
+                (ast::Operator::BitOr, left, right) => ExprKind::Union(left, right),
+                _ => ExprKind::Other,
+            },
+            Node::Compare(it) => match (&*it.ops, &*it.comparators) {
+                (&[operator], [right]) => ExprKind::Compare {
+                    left: self.expr(&it.left),
+                    operator: comparison(operator),
+                    right: self.expr(right),
+                },
+                (_, rest) => self.other(chain([&*it.left], rest)),
+            },
+            Node::If(it) => {
                 self.count_branch();
-                let test = self.expr(test);
-                let then = self.in_block(BlockKind::If(test), |this| this.expr(then));
-                let otherwise = self.in_block(BlockKind::Else(test), |this| this.expr(otherwise));
+                let test = self.expr(&it.test);
+                let then = self.in_block(BlockKind::If(test), |this| this.expr(&it.body));
+                let otherwise = self.in_block(BlockKind::Else(test), |this| this.expr(&it.orelse));
                 ExprKind::Choice { then, otherwise }
             }
-            Kind::Lambda => self.lambda(node)?,
-            Kind::Walrus => {
-                let value = self.expr(node.field(Field::Value)?);
+            Node::Lambda(lambda) => self.lambda(lambda),
+            Node::Named(it) => {
+                let value = self.expr(&it.value);
                 let source = Source::Value { value: Some(value), annotation: None };
-                self.bind_outside_comprehensions(node.field(Field::Name)?.span(), node.span().end, source);
+                self.bind_outside_comprehensions(span(&*it.target), span(node).end, source);
                 ExprKind::Through(value)
             }
-            other => {
-                children.for_each(|child| _ = self.expr(child));
-                if other == Kind::Slice { ExprKind::Range } else { ExprKind::Other }
+            Node::Slice(it) => {
+                self.other(chain!(&it.lower, &it.upper, &it.step).map(|bound| &**bound));
+                ExprKind::Range
             }
+            Node::IpyEscapeCommand(_) => ExprKind::Other,
+        }
+    }
+
+    pub fn other<'n>(&mut self, operands: impl IntoIterator<Item = &'n Node>) -> ExprKind {
+        operands.into_iter().for_each(|operand| _ = self.expr(operand));
+        ExprKind::Other
+    }
+
+    fn entry(&mut self, key: Option<&Node>, value: &Node, parent: &Node) -> ExprId {
+        self.expr_at(self.syntax.entry(key, value, parent), |this| match key {
+            Some(key) => ExprKind::Pair(this.expr(key), this.expr(value)),
+            None => ExprKind::Spread(this.expr(value)),
         })
     }
 
-    fn yielded(&mut self, node: Node) -> Option<ExprKind> {
+    fn yielded(&mut self, value: impl FnOnce(&mut Self) -> Option<ExprId>) -> ExprKind {
         if let Some(function) = self.current_symbol() {
             self.module[function].is_generator = true;
         }
-        let (first, child) = (self.module.exprs.len(), node.first()?);
-        let value = self.expr(child);
-        let is_from = self.slice(Span { start: node.span().start, end: child.span().start }).contains("from");
-        Some(ExprKind::Yield(if is_from {
-            self.push_expr(first, child.span(), ExprKind::Spread(value))
-        } else {
-            value
-        }))
+        value(self).map_or(ExprKind::Other, ExprKind::Yield)
     }
 
-    fn operands<'s>(&mut self, nodes: impl Iterator<Item = Node<'s>>) -> Operands {
-        let items = nodes.map(|node| self.expr(node)).collect();
+    fn operands<'n>(&mut self, nodes: impl IntoIterator<Item = &'n Node>) -> Operands {
+        let items = nodes.into_iter().map(|node| self.expr(node)).collect();
         self.module.add_operands(items)
     }
 
-    /// Lowers comma-separated expressions that have no parent node. Two or more become a sequence.
-    pub fn one_or_sequence<'s>(&mut self, nodes: impl Iterator<Item = Node<'s>>) -> Option<ExprId> {
-        let nodes: Vec<Node> = nodes.collect();
-        match nodes.as_slice() {
-            [] => None,
-            [only] => Some(self.expr(*only)),
-            [head, .., tail] => {
-                let first = self.module.exprs.len();
-                let kind = ExprKind::Sequence(self.operands(nodes.iter().copied()));
-                Some(self.push_expr(first, Span { start: head.span().start, end: tail.span().end }, kind))
+    /// The first `values` of a chain of `and` or `or`, grouped from the left.
+    fn boolean(&mut self, chain: &ast::ExprBoolOp, values: &[Node]) -> ExprKind {
+        let (left, right) = match values {
+            [left, right] => (self.expr(left), right),
+            [.., before, right] => {
+                let so_far = Span { end: self.syntax.bracketed(before, chain).end, ..span(chain) };
+                (self.expr_at(so_far, |this| this.boolean(chain, &values[..values.len() - 1])), right)
             }
-        }
-    }
-
-    fn operator(&self, left: Node, right: Node) -> String {
-        operator_in(self.slice(Span { start: left.span().end, end: right.span().start }))
-    }
-
-    fn boolean(&mut self, left: Node, right: Node) -> ExprKind {
-        let is_and = self.operator(left, right) == "and";
-        let left = self.expr(left);
-        if is_and {
-            ExprKind::And(left, self.in_block(BlockKind::If(left), |this| this.expr(right)))
-        } else {
-            ExprKind::Or(left, self.in_block(BlockKind::Else(left), |this| this.expr(right)))
-        }
-    }
-
-    fn comparison(&mut self, left: Node, right: Node) -> ExprKind {
-        let operator = match self.operator(left, right).as_str() {
-            "==" => Comparison::Equal,
-            "!=" => Comparison::NotEqual,
-            "is" => Comparison::Is,
-            "isnot" => Comparison::IsNot,
-            "in" => Comparison::In,
-            "notin" => Comparison::NotIn,
-            _ => Comparison::Order,
+            _ => return self.other(values),
         };
-        ExprKind::Compare { left: self.expr(left), operator, right: self.expr(right) }
-    }
-
-    fn string(&mut self, node: Node) -> ExprKind {
-        let parts = once(node).chain(node.children());
-        for field in parts.flat_map(Node::children).filter(|part| part.kind() == Kind::Interpolation) {
-            for part in field.children() {
-                self.expr(part);
-            }
+        match chain.op {
+            ast::BoolOp::And => ExprKind::And(left, self.in_block(BlockKind::If(left), |this| this.expr(right))),
+            ast::BoolOp::Or => ExprKind::Or(left, self.in_block(BlockKind::Else(left), |this| this.expr(right))),
         }
-        literal_value(self.source(node)).map_or(ExprKind::Literal, |text| self.module.add_text(text))
     }
 
-    fn call(&mut self, node: Node) -> Option<ExprKind> {
-        let function = without_star(node.first()?)?;
-        let callee = self.expr(function);
-        let list = node.field(Field::Arguments)?;
-        let args = match list.kind() {
-            Kind::ArgumentList => self.arguments(list),
-            _ => vec![Argument::positional(self.expr(list))],
-        };
+    fn template<'n>(
+        &mut self,
+        string: ast::StringLike,
+        elements: impl Iterator<Item = &'n ast::InterpolatedStringElement>,
+    ) -> ExprKind {
+        elements.filter_map(|element| element.as_interpolation()).for_each(|field| self.field(field));
+        self.module.add_text(Text { value: template_text(self.text, string), is_formatted: true })
+    }
+
+    fn field(&mut self, field: &ast::InterpolatedElement) {
+        self.expr(&field.expression);
+        field.format_spec.iter().flat_map(|format| format.elements.interpolations()).for_each(|it| self.field(it));
+    }
+
+    fn call(&mut self, node: &ast::ExprCall) -> ExprKind {
+        let (callee, args) = (self.expr(&node.func), self.arguments(&node.arguments));
         let is_own_package = |expr: ExprId| matches!(self.slice(self.module[expr].span), "__name__" | "__package__");
-        if matches!(self.source(function), "importlib.import_module" | "import_module" | "__import__")
+        if matches!(self.slice(span(&*node.func)), "importlib.import_module" | "import_module" | "__import__")
             && let Some(name) = args.first().and_then(|arg| self.module.plain_text(arg.value))
             && let dotted = name.trim_start_matches('.')
             && starts_name(dotted)
             && (dotted == name || args.get(1).is_some_and(|arg| is_own_package(arg.value)))
         {
-            let (module, span, block) = (dotted.to_owned(), node.span(), self.block);
+            let (module, span, block) = (dotted.to_owned(), span(node), self.block);
             let level = (name.len() - dotted.len()) as u32;
             self.module.imports.push(Import { module, level, is_dynamic: true, span, block, ..Import::default() });
         }
         self.module.calls.push(Call { expr: ExprId::default(), callee, args });
-        Some(ExprKind::Call(CallId(self.module.calls.len() as u32 - 1)))
+        ExprKind::Call(CallId(self.module.calls.len() as u32 - 1))
     }
 
-    pub fn arguments(&mut self, list: Node) -> Vec<Argument> {
-        let argument = |node: Node| {
-            let (keyword, is_spread, value) = match node.kind() {
-                Kind::Keyword => (node.first().map(Node::span), false, node.field(Field::Value)?),
-                Kind::Splat | Kind::DoubleSplat => (None, true, node.first()?),
-                _ => (None, self.source(node).starts_with('*'), node),
-            };
-            Some(Argument { keyword, is_spread, value: self.expr(value) })
-        };
-        list.children().filter_map(argument).collect()
+    pub fn arguments(&mut self, list: &ast::Arguments) -> Vec<Argument> {
+        let mut args = Vec::with_capacity(list.len());
+        args.extend(list.iter_source_order().map(|argument| match argument {
+            ast::ArgOrKeyword::Keyword(it) => Argument {
+                keyword: it.arg.as_ref().map(span),
+                is_spread: it.arg.is_none(),
+                value: self.expr(&it.value),
+            },
+            ast::ArgOrKeyword::Arg(Node::Starred(it)) => {
+                Argument { keyword: None, is_spread: true, value: self.expr(&it.value) }
+            }
+            // With the call's brackets, its text is an expression too.
+            ast::ArgOrKeyword::Arg(node @ Node::Generator(it)) if !it.parenthesized && list.len() == 1 => {
+                Argument::positional(self.expr_at(span(list), |this| this.expr_kind(node)))
+            }
+            ast::ArgOrKeyword::Arg(node) => Argument::positional(self.expr(node)),
+        }));
+        args
     }
 
-    fn comprehension(&mut self, node: Node) -> Option<ExprKind> {
-        let iterable = |this: &mut Self, clause: Node| {
-            this.one_or_sequence(clause.children().filter(|child| child.role() == Field::Right))
-        };
+    fn comprehension(
+        &mut self,
+        node: &Node,
+        clauses: &[ast::Comprehension],
+        item: impl FnOnce(&mut Self) -> ExprId,
+    ) -> ExprKind {
         // The first iterable is evaluated outside the comprehension's scope.
-        let mut outermost = iterable(self, node.child(Kind::ForClause)?);
+        let mut outermost = self.optional_expr(clauses.first().map(|clause| &clause.iter));
         self.count_branch();
         self.in_scope(ScopeKind::Comprehension, BlockKind::Loop, |this| {
-            for clause in node.children().skip(1) {
-                if clause.kind() == Kind::IfClause {
-                    let test = this.expr(clause.first()?);
+            for clause in clauses {
+                let items = outermost.take().unwrap_or_else(|| {
+                    let items = this.expr(&clause.iter);
+                    this.open_block(BlockKind::Loop);
+                    items
+                });
+                this.assign(&clause.target, span(node).start, Source::Element(items));
+                for test in &clause.ifs {
+                    let test = this.expr(test);
                     this.open_block(BlockKind::If(test));
-                    continue;
                 }
-                let items = match outermost.take() {
-                    Some(items) => items,
-                    None => {
-                        let items = iterable(this, clause)?;
-                        this.open_block(BlockKind::Loop);
-                        items
-                    }
-                };
-                this.assign(clause.field(Field::Left)?, node.span().start, Source::Element(items));
             }
-            Some(ExprKind::Comprehension(this.expr(node.first()?)))
+            ExprKind::Comprehension(item(this))
         })
     }
 
-    fn lambda(&mut self, node: Node) -> Option<ExprKind> {
-        let params = || node.field(Field::Parameters).into_iter().flat_map(Node::children);
-        for param in params() {
-            self.optional_expr(param.field(Field::Value));
-        }
+    fn lambda(&mut self, node: &ast::ExprLambda) -> ExprKind {
+        let params = || node.parameters.iter().flat_map(|list| super::definitions::parameters(list));
+        params().for_each(|(_, param)| _ = self.optional_expr(param.default()));
         self.in_scope(ScopeKind::Function, BlockKind::Lambda, |this| {
-            let named = params().filter_map(|param| {
-                Some((param.kind(), param.first().or((param.kind() == Kind::Identifier).then_some(param))?))
-            });
-            for (position, (form, name)) in (0..).zip(named) {
-                let kind = match form {
-                    Kind::Splat => ParamKind::VarPositional,
-                    Kind::DoubleSplat => ParamKind::VarKeyword,
-                    _ => ParamKind::Positional,
-                };
-                this.bind(name.span(), node.span().start, None, Source::LambdaParam { position, kind });
+            for (position, (kind, param)) in (0..).zip(params()) {
+                this.bind(span(param.name()), span(node).start, None, Source::LambdaParam { position, kind });
             }
-            Some(ExprKind::Lambda(this.expr(node.field(Field::Body)?)))
+            ExprKind::Lambda(this.expr(&node.body))
         })
     }
 }
 
-/// The grammar reads `*a.b`, `*a[b]` and `*a(b)` as if the star were part of `a`.
-fn without_star(node: Node) -> Option<Node> {
-    if node.kind() == Kind::Splat { node.first() } else { Some(node) }
+fn comparison(operator: ast::CmpOp) -> Comparison {
+    match operator {
+        ast::CmpOp::Eq => Comparison::Equal,
+        ast::CmpOp::NotEq => Comparison::NotEqual,
+        ast::CmpOp::Is => Comparison::Is,
+        ast::CmpOp::IsNot => Comparison::IsNot,
+        ast::CmpOp::In => Comparison::In,
+        ast::CmpOp::NotIn => Comparison::NotIn,
+        ast::CmpOp::Lt | ast::CmpOp::LtE | ast::CmpOp::Gt | ast::CmpOp::GtE => Comparison::Order,
+    }
 }

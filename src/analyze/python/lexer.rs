@@ -1,4 +1,4 @@
-//! Splits Python into logical lines of coarse tokens. A whole file is lexed only if the grammar rejects it.
+//! Splits Python into logical lines of coarse tokens. A whole file is lexed only if the parser rejects it, or if it is very long.
 
 use crate::model::Span;
 
@@ -22,8 +22,6 @@ pub struct Token {
 pub struct Lexed {
     pub lines: Vec<Vec<Token>>,
     pub comments: Vec<Span>,
-    /// The offset of each `=` that starts a format specification, as in `f"{a:=^9}"`.
-    pub equals_fills: Vec<usize>,
 }
 
 /// Keywords that cannot occur inside brackets. One at the start of a line means that a bracket was left open.
@@ -86,11 +84,6 @@ pub fn skip(text: &[u8], from: usize, goes_on: impl Fn(u8) -> bool) -> usize {
     from + text[from..].iter().take_while(|&&byte| goes_on(byte)).count()
 }
 
-/// The end of the string literal whose prefix starts at `start`.
-pub fn string_end(text: &[u8], start: usize) -> usize {
-    Lexer { text, lexed: Lexed::default() }.word_or_string(start, 0).1
-}
-
 struct Lexer<'t> {
     text: &'t [u8],
     lexed: Lexed,
@@ -107,7 +100,7 @@ impl Lexer<'_> {
             || self.text[start..].starts_with(b"async def ")
     }
 
-    fn word_or_string(&mut self, start: usize, nesting: usize) -> (TokenKind, usize) {
+    fn word_or_string(&self, start: usize, nesting: usize) -> (TokenKind, usize) {
         let open = skip(self.text, start, is_word_byte);
         let prefix = &self.text[start..open];
         let is_prefix = prefix.len() <= 2 && prefix.iter().all(|byte| b"rbuftRBUFT".contains(byte));
@@ -133,7 +126,7 @@ impl Lexer<'_> {
     }
 
     /// Skips a replacement field, from just after its `{`.
-    fn format_field(&mut self, mut at: usize, nesting: usize) -> usize {
+    fn format_field(&self, mut at: usize, nesting: usize) -> usize {
         let (mut depth, mut in_specification) = (0usize, false);
         while let Some(&byte) = self.text.get(at) {
             at += 1;
@@ -144,12 +137,7 @@ impl Lexer<'_> {
                 _ if in_specification => {}
                 b'(' | b'[' | b'{' => depth += 1,
                 b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-                b':' if depth == 0 => {
-                    in_specification = true;
-                    if self.text.get(at) == Some(&b'=') {
-                        self.lexed.equals_fills.push(at);
-                    }
-                }
+                b':' if depth == 0 => in_specification = true,
                 _ if is_word_byte(byte) || matches!(byte, b'"' | b'\'') => at = self.word_or_string(at - 1, nesting).1,
                 _ => {}
             }

@@ -1,6 +1,6 @@
 //! The state of the walk from syntax to model: blocks, scopes, and Python's rules for looking up a name.
 
-use super::syntax::{Node, Syntax};
+use super::syntax::Syntax;
 use crate::model::*;
 use crate::prelude::*;
 
@@ -21,6 +21,7 @@ struct Scope<'t> {
 
 pub(super) struct Lowering<'t, 'm> {
     pub text: &'t str,
+    pub syntax: &'t Syntax,
     pub module: &'m mut Module,
     pub block: BlockId,
     scope: usize,
@@ -34,8 +35,9 @@ pub(super) struct Lowering<'t, 'm> {
 pub(super) fn lower(text: &str, syntax: &Syntax, module: &mut Module) {
     let scope = Scope { kind: ScopeKind::Module, parent: 0, block: MODULE_BLOCK, names: FxHashMap::default() };
     let (names, orphans) = Default::default();
-    let mut lowering = Lowering { text, module, block: MODULE_BLOCK, scope: 0, scopes: vec![scope], names, orphans };
-    lowering.module_body(syntax.root());
+    let mut lowering =
+        Lowering { text, syntax, module, block: MODULE_BLOCK, scope: 0, scopes: vec![scope], names, orphans };
+    lowering.module_body(syntax.body());
     lowering.look_up_names();
     module.variables.iter_mut().for_each(|variable| variable.bindings.sort_by_key(|binding| binding.at));
     module.writes.sort_by_key(|write| write.target);
@@ -44,10 +46,6 @@ pub(super) fn lower(text: &str, syntax: &Syntax, module: &mut Module) {
 impl<'t> Lowering<'t, '_> {
     pub fn slice(&self, span: Span) -> &'t str {
         self.text.get(span.range()).unwrap_or_default()
-    }
-
-    pub fn source(&self, node: Node) -> &'t str {
-        self.slice(node.span())
     }
 
     pub fn scope_kind(&self) -> ScopeKind {

@@ -1,181 +1,159 @@
+use super::definitions::{docstring, string_statement};
 use super::lower::{Lowering, ScopeKind};
-use super::syntax::{Field, Kind, Node};
+use super::syntax::span;
 use crate::model::*;
 use crate::prelude::*;
+use ruff_python_ast::{self as ast, Expr as Node, Stmt};
 
 impl Lowering<'_, '_> {
-    pub fn module_body(&mut self, root: Node) {
-        self.module.doc = self.docstring(root).map(|(doc, _)| doc);
-        let preamble = root
-            .children()
-            .take_while(|node| matches!(node.kind(), Kind::ExpressionStatement | Kind::Import | Kind::ImportFrom));
-        let strings = preamble.take_while(|node| node.first().is_none_or(|child| child.kind() != Kind::Assignment));
-        self.module.late_doc = strings.skip(1).find_map(|statement| self.string_statement(statement));
-        self.suite(Some(root));
+    pub fn module_body(&mut self, body: &[Stmt]) {
+        self.module.doc = docstring(body).map(|(doc, _)| doc);
+        let preamble = body.iter().take_while(|it| matches!(it, Stmt::Expr(_) | Stmt::Import(_) | Stmt::ImportFrom(_)));
+        self.module.late_doc = preamble.skip(1).find_map(string_statement);
+        self.suite(body);
     }
 
-    pub fn suite(&mut self, block: Option<Node>) {
-        let mut assigned = self.module.writes.len()..self.module.writes.len();
-        let mut defined = self.module.symbols.len()..self.module.symbols.len();
-        for statement in block.into_iter().flat_map(Node::children) {
+    pub fn suite(&mut self, body: &[Stmt]) {
+        let (mut assigned, mut defined) = (0..0, 0..0);
+        for statement in body {
             let (writes, symbols) = (self.module.writes.len(), self.module.symbols.len());
             self.statement(statement);
-            let is_simple = statement.kind() == Kind::ExpressionStatement;
-            if is_simple
-                && !assigned.is_empty()
-                && let Some(doc) = self.string_statement(statement)
+            if !assigned.is_empty()
+                && let Some(doc) = string_statement(statement)
             {
-                for symbol in &mut self.module.symbols[defined.clone()] {
+                for symbol in &mut self.module.symbols[defined] {
                     symbol.doc = Some(doc.clone());
                 }
                 let text = TextId(self.module.texts.len() as u32 - 1);
-                self.module.writes[assigned.clone()].iter_mut().for_each(|write| write.doc = Some(text));
+                self.module.writes[assigned].iter_mut().for_each(|write| write.doc = Some(text));
             }
-            let is_assignment = is_simple || statement.kind() == Kind::TypeAlias;
-            assigned = writes..if is_assignment { self.module.writes.len() } else { writes };
-            defined = symbols..if is_assignment { self.module.symbols.len() } else { symbols };
+            (assigned, defined) = match statement {
+                Stmt::Assign(_) | Stmt::AnnAssign(_) | Stmt::AugAssign(_) | Stmt::TypeAlias(_) => {
+                    (writes..self.module.writes.len(), symbols..self.module.symbols.len())
+                }
+                _ => (0..0, 0..0),
+            };
         }
     }
 
-    fn statement(&mut self, node: Node) {
-        match node.kind() {
-            Kind::Function | Kind::Class | Kind::Decorated => self.definition(node),
-            Kind::If => self.if_statement(node),
-            Kind::For | Kind::While => self.loop_statement(node),
-            Kind::Try => self.try_statement(node),
-            Kind::With => self.with_statement(node),
-            Kind::Match => self.match_statement(node),
-            // The true position of unparsed code is unknown, so all of it is ignored.
-            Kind::Error => {}
+    fn statement(&mut self, node: &Stmt) {
+        match node {
+            Stmt::FunctionDef(function) => self.function(node, function),
+            Stmt::ClassDef(class) => self.class(node, class),
+            Stmt::If(it) => self.if_statement(it),
+            Stmt::For(it) => self.loop_statement(node, Some(&it.target), &it.iter, [&it.body, &it.orelse]),
+            Stmt::While(it) => self.loop_statement(node, None, &it.test, [&it.body, &it.orelse]),
+            Stmt::Try(it) => self.try_statement(it),
+            Stmt::With(it) => self.with_statement(it),
+            Stmt::Match(it) => self.match_statement(it),
             _ => {
-                let kind = self.simple_statement(node).unwrap_or(StatementKind::Other);
-                self.module.statements.push(Statement { span: node.span(), block: self.block, kind });
+                let kind = self.simple_statement(node);
+                self.module.statements.push(Statement { span: span(node), block: self.block, kind });
             }
         }
     }
 
-    fn simple_statement(&mut self, node: Node) -> Option<StatementKind> {
-        let mut children = node.children();
-        Some(match node.kind() {
-            Kind::ExpressionStatement => match node.first()?.kind() {
-                Kind::Assignment | Kind::AugmentedAssignment => {
-                    self.assignment(node.first()?, node.span())?;
-                    StatementKind::Assignment
+    fn simple_statement(&mut self, node: &Stmt) -> StatementKind {
+        let whole = span(node);
+        match node {
+            Stmt::Expr(it) => return StatementKind::Expression(self.expr(&it.value)),
+            Stmt::Return(it) => return StatementKind::Return(self.optional_expr(it.value.as_deref())),
+            Stmt::Raise(it) => {
+                let raised = self.optional_expr(it.exc.as_deref());
+                self.optional_expr(it.cause.as_deref());
+                return StatementKind::Raise(raised);
+            }
+            Stmt::Assert(it) => {
+                let test = self.expr(&it.test);
+                let message = it.msg.as_ref().map(|it| self.in_block(BlockKind::Else(test), |this| this.expr(it)));
+                return StatementKind::Assert { test, message };
+            }
+            Stmt::Assign(it) => {
+                let source = Source::Value { value: Some(self.expr(&it.value)), annotation: None };
+                it.targets.iter().rev().for_each(|target| self.assign_in(target, whole.end, source, Some(whole)));
+            }
+            Stmt::AnnAssign(it) => {
+                let annotation = Some(self.expr(&it.annotation));
+                let source = Source::Value { value: self.optional_expr(it.value.as_deref()), annotation };
+                self.assign_in(&it.target, whole.end, source, Some(whole));
+            }
+            Stmt::AugAssign(it) => {
+                let (value, target) = (self.expr(&it.value), self.expr(&it.target));
+                if it.target.is_name_expr() {
+                    self.bind(span(&*it.target), whole.end, None, Source::Updated(target));
                 }
-                _ => StatementKind::Expression(self.one_or_sequence(children)?),
-            },
-            Kind::TypeAlias => {
-                self.type_alias(node)?;
-                StatementKind::Assignment
+                self.module.add_write(target, Some(value), None, WriteKind::Update);
             }
-            Kind::Return => StatementKind::Return(self.optional_expr(children.next())),
-            Kind::Raise => {
-                let raised = self.optional_expr(children.next());
-                self.optional_expr(children.next());
-                StatementKind::Raise(raised)
-            }
-            Kind::Assert => {
-                let test = self.expr(children.next()?);
-                let message =
-                    children.next().map(|child| self.in_block(BlockKind::Else(test), |this| this.expr(child)));
-                StatementKind::Assert { test, message }
-            }
-            Kind::Import | Kind::ImportFrom => {
-                self.import(node);
-                StatementKind::Import
-            }
-            Kind::Jump => StatementKind::Jump,
-            other => {
-                for child in children {
-                    match other {
-                        Kind::Global => self.declare_global(child.span()),
-                        Kind::Nonlocal => self.declare_nonlocal(child.span()),
-                        Kind::Delete => self.delete(child),
-                        _ => drop(self.expr(child)),
-                    }
-                }
-                StatementKind::Other
-            }
-        })
+            Stmt::TypeAlias(it) => self.type_alias(it),
+            Stmt::Import(it) => self.import(whole, None, 0, &it.names),
+            Stmt::ImportFrom(it) => self.import(whole, Some(it.module.as_deref().unwrap_or("")), it.level, &it.names),
+            Stmt::Global(it) => it.names.iter().for_each(|name| self.declare_global(span(name))),
+            Stmt::Nonlocal(it) => it.names.iter().for_each(|name| self.declare_nonlocal(span(name))),
+            Stmt::Delete(it) => it.targets.iter().for_each(|target| self.delete(target)),
+            _ => {}
+        }
+        match node {
+            Stmt::Assign(_) | Stmt::AnnAssign(_) | Stmt::AugAssign(_) | Stmt::TypeAlias(_) => StatementKind::Assignment,
+            Stmt::Import(_) | Stmt::ImportFrom(_) => StatementKind::Import,
+            Stmt::Break(_) | Stmt::Continue(_) => StatementKind::Jump,
+            _ => StatementKind::Other,
+        }
     }
 
-    fn delete(&mut self, node: Node) {
-        if node.kind() == Kind::Sequence {
-            return node.children().for_each(|child| self.delete(child));
+    fn delete(&mut self, node: &Node) {
+        if let Some(items) = items_of(node) {
+            return items.iter().for_each(|item| self.delete(item));
         }
         let target = self.expr(node);
         self.module.add_write(target, None, None, WriteKind::Delete);
     }
 
-    /// Lowers `a = b = value`, and returns the value.
-    fn assignment(&mut self, node: Node, statement: Span) -> Option<Option<ExprId>> {
-        let left = node.field(Field::Left)?;
-        let annotation = self.optional_expr(node.field(Field::Type));
-        let value = match node.field(Field::Right) {
-            Some(right) if matches!(right.kind(), Kind::Assignment | Kind::AugmentedAssignment) => {
-                self.assignment(right, statement)?
-            }
-            right => self.optional_expr(right),
-        };
-        if node.kind() == Kind::AugmentedAssignment {
-            let target = self.expr(left);
-            if left.kind() == Kind::Identifier {
-                self.bind(left.span(), statement.end, None, Source::Updated(target));
-            }
-            self.module.add_write(target, value, annotation, WriteKind::Update);
-        } else {
-            self.assign_in(left, statement.end, Source::Value { value, annotation }, Some(statement));
-        }
-        Some(value)
-    }
-
     /// Binds the names in a target that defines no symbol, such as a loop's.
-    pub fn assign(&mut self, target: Node, at: u32, source: Source) {
+    pub fn assign(&mut self, target: &Node, at: u32, source: Source) {
         self.assign_in(target, at, source, None);
     }
 
-    fn assign_in(&mut self, target: Node, at: u32, source: Source, statement: Option<Span>) {
+    fn assign_in(&mut self, target: &Node, at: u32, source: Source, statement: Option<Span>) {
+        if let Node::Starred(starred) = target {
+            return self.assign_in(&starred.value, at, source, statement);
+        }
+        let Some(targets) = items_of(target) else {
+            let expr = self.expr(target);
+            return self.assign_to(expr, at, source, statement);
+        };
+        let starred = targets.iter().position(Node::is_starred_expr);
+        let value = if let Source::Value { value, .. } = source { value } else { None };
+        for (position, item) in targets.iter().enumerate() {
+            let part = match value.filter(|_| starred.is_none()).map(|value| (value, self.module[value].kind)) {
+                Some((_, ExprKind::Sequence(items))) if items.len as usize == targets.len() => {
+                    Source::Value { value: Some(self.module.items(items)[position]), annotation: None }
+                }
+                Some((value, _)) => Source::Unpacked { value, position: position as u32 },
+                None if let Some(part) = self.element_part(source, position).filter(|_| starred.is_none()) => part,
+                None => self.part(source, |whole| match starred.filter(|&starred| starred <= position) {
+                    Some(starred) if starred == position => Part::Rest(whole),
+                    Some(_) => Part::Each(whole),
+                    None => Part::Position(whole, position as u32),
+                }),
+            };
+            self.assign_in(item, at, part, statement);
+        }
+    }
+
+    /// Assigns to one name, attribute or item.
+    fn assign_to(&mut self, target: ExprId, at: u32, source: Source, statement: Option<Span>) {
         let (value, annotation) = match source {
             Source::Value { value, annotation } => (value, annotation),
             _ => (None, None),
         };
-        match target.kind() {
-            Kind::Sequence => {
-                let is_fixed = target.children().all(|item| item.kind() != Kind::Splat);
-                let is_bracketed_name = target.children().count() == 1 && !self.source(target).contains([',', '[']);
-                let starred = target.children().position(|item| item.kind() == Kind::Splat);
-                for (position, item) in target.children().enumerate() {
-                    let part = match value.filter(|_| is_fixed).map(|value| (value, self.module[value].kind)) {
-                        _ if is_bracketed_name => source,
-                        Some((_, ExprKind::Sequence(items))) if items.len as usize == target.children().count() => {
-                            Source::Value { value: Some(self.module.items(items)[position]), annotation: None }
-                        }
-                        Some((value, _)) => Source::Unpacked { value, position: position as u32 },
-                        None if let Some(element) = self.element_part(source, position).filter(|_| is_fixed) => element,
-                        None => self.part(source, |whole| match starred.filter(|&starred| starred <= position) {
-                            Some(starred) if starred == position => Part::Rest(whole),
-                            Some(_) => Part::Each(whole),
-                            None => Part::Position(whole, position as u32),
-                        }),
-                    };
-                    self.assign_in(item, at, part, statement);
-                }
-            }
-            Kind::Splat => target.children().for_each(|inner| self.assign_in(inner, at, source, statement)),
-            Kind::Parenthesized => target.children().for_each(|inner| self.assign_in(inner, at, source, statement)),
-            kind => {
-                let expr = self.expr(target);
-                if kind == Kind::Identifier {
-                    let defines =
-                        statement.filter(|_| matches!(self.scope_kind(), ScopeKind::Module | ScopeKind::Class));
-                    let symbol = defines.map(|span| self.variable_symbol(target.span(), span, value, annotation));
-                    self.bind(target.span(), at, symbol, source);
-                }
-                self.note_assigned_doc(expr, value);
-                self.module.add_write(expr, value, annotation, WriteKind::Assign);
-                self.module.writes.last_mut().into_iter().for_each(|write| write.source = source);
-            }
+        if let Expr { kind: ExprKind::Name(_), span: name, .. } = self.module[target] {
+            let defines = statement.filter(|_| matches!(self.scope_kind(), ScopeKind::Module | ScopeKind::Class));
+            let symbol = defines.map(|span| self.variable_symbol(name, span, value, annotation));
+            self.bind(name, at, symbol, source);
         }
+        self.note_assigned_doc(target, value);
+        self.module.add_write(target, value, annotation, WriteKind::Assign);
+        self.module.writes.last_mut().into_iter().for_each(|write| write.source = source);
     }
 
     /// `name.__doc__ = "…"` documents a variable, such as one that holds a `partial`.
@@ -227,47 +205,28 @@ impl Lowering<'_, '_> {
         argument.map(|arg| Source::Element(arg.value))
     }
 
-    fn import(&mut self, node: Node) {
-        let text = self.text;
-        let dotted = |name: Node| name.children().map(|part| &text[part.span().range()]).join(".");
-        let (from, level) = match node.field(Field::ModuleName) {
-            _ if node.kind() == Kind::Import => (None, 0),
-            None => (Some("__future__".to_owned()), 0),
-            Some(name) if name.kind() == Kind::DottedName => (Some(dotted(name)), 0),
-            Some(relative) => {
-                let dots = relative.first().map_or(0, |prefix| self.source(prefix).matches('.').count());
-                (Some(relative.child(Kind::DottedName).map(dotted).unwrap_or_default()), dots as u32)
-            }
-        };
-
-        for item in node.children().filter(|item| item.role() != Field::ModuleName) {
-            let (name, bound, alias) = match (item.kind(), item.first()) {
-                (Kind::Wildcard, _) => ("*".to_owned(), None, None),
-                (Kind::AliasedImport, Some(name)) => {
-                    let alias = item.field(Field::Alias);
-                    (dotted(name), alias, alias.map(|alias| self.source(alias).to_owned()))
-                }
-                (_, first) => (dotted(item), first, None),
-            };
-            let (module, name) = match &from {
-                Some(from) => (from.clone(), Some(name)),
-                None => (name, None),
-            };
+    fn import(&mut self, statement: Span, from: Option<&str>, level: u32, items: &[ast::Alias]) {
+        for item in items {
             let id = ImportId(self.module.imports.len() as u32);
-            if let Some(bound) = bound {
-                self.bind(bound.span(), node.span().end, None, Source::Import(id));
+            let written = span(item.asname.as_ref().unwrap_or(&item.name));
+            // `import a.b` binds `a`.
+            let first = self.slice(written).split(['.', ' ', '\t', '\\']).next().unwrap_or_default();
+            if first != "*" {
+                let bound = Span { end: written.start + first.len() as u32, ..written };
+                self.bind(bound, statement.end, None, Source::Import(id));
             }
-            let (span, block) = (item.span(), self.block);
+            let (module, name) = (from.unwrap_or(&item.name).to_owned(), from.map(|_| item.name.to_string()));
+            let (alias, span, block) = (item.asname.as_ref().map(ToString::to_string), span(item), self.block);
             self.module.imports.push(Import { module, level, name, alias, span, block, ..Import::default() });
         }
     }
 
-    fn if_statement(&mut self, node: Node) {
+    fn if_statement(&mut self, node: &ast::StmtIf) {
         let outer = self.block;
-        let clauses = node.children().filter(|clause| matches!(clause.kind(), Kind::Elif | Kind::Else));
-        for clause in once(node).chain(clauses) {
-            let Some(condition) = clause.field(Field::Condition) else {
-                self.suite(clause.field(Field::Body));
+        let clauses = node.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body));
+        for (condition, body) in once((Some(&*node.test), &node.body)).chain(clauses) {
+            let Some(condition) = condition else {
+                self.suite(body);
                 continue;
             };
             self.count_branch();
@@ -276,7 +235,7 @@ impl Lowering<'_, '_> {
                 if this.scope_kind() == ScopeKind::Module && this.is_main_test(test) {
                     this.module.main_block.get_or_insert(this.block);
                 }
-                this.suite(clause.field(Field::Body));
+                this.suite(body);
             });
             self.open_block(BlockKind::Else(test));
         }
@@ -292,116 +251,103 @@ impl Lowering<'_, '_> {
         })
     }
 
-    fn loop_statement(&mut self, node: Node) {
+    /// With a `target`, `head` gives the items of a `for`. Otherwise it is the test of a `while`.
+    fn loop_statement(&mut self, node: &Stmt, target: Option<&Node>, head: &Node, [body, otherwise]: [&[Stmt]; 2]) {
         self.count_branch();
-        let items = self.optional_expr(node.field(Field::Right));
+        let items = target.map(|target| (target, self.expr(head)));
         self.in_block(BlockKind::Loop, |this| {
-            let last = node.field(Field::Right).or(node.field(Field::Condition));
-            this.module
-                .loop_headers
-                .extend(last.map(|last| (this.block, Span { end: last.span().end, ..node.span() })));
-            this.optional_expr(node.field(Field::Condition));
-            if let (Some(items), Some(target)) = (items, node.field(Field::Left)) {
-                this.assign(target, this.module[items].span.end, Source::Element(items));
+            let header = Span { end: this.syntax.bracketed(head, node).end, ..span(node) };
+            this.module.loop_headers.push((this.block, header));
+            match items {
+                Some((target, items)) => this.assign(target, span(head).end, Source::Element(items)),
+                None => _ = this.expr(head),
             }
-            this.suite(node.field(Field::Body));
+            this.suite(body);
         });
-        if let Some(clause) = node.child(Kind::Else) {
-            self.in_block(BlockKind::Afterwards, |this| this.suite(clause.field(Field::Body)));
+        self.afterwards(otherwise);
+    }
+
+    fn afterwards(&mut self, body: &[Stmt]) {
+        if !body.is_empty() {
+            self.in_block(BlockKind::Afterwards, |this| this.suite(body));
         }
     }
 
-    fn try_statement(&mut self, node: Node) {
+    fn try_statement(&mut self, node: &ast::StmtTry) {
         let protected = self.in_block(BlockKind::Try(Vec::new()), |this| {
-            this.suite(node.field(Field::Body));
+            this.suite(&node.body);
             this.block
         });
-        let mut handlers = Vec::new();
-        for clause in node.children() {
-            match clause.kind() {
-                Kind::Except => handlers.push(self.handler(clause)),
-                Kind::Else => self.in_block(BlockKind::Afterwards, |this| this.suite(clause.field(Field::Body))),
-                Kind::Finally => {
-                    self.module.finally_spans.push(clause.span());
-                    self.suite(clause.child(Kind::Block));
-                }
-                _ => {}
-            }
-        }
+        let handlers = node.handlers.iter().map(|ast::ExceptHandler::ExceptHandler(it)| self.handler(it)).collect();
         self.module[protected].kind = BlockKind::Try(handlers);
+        self.afterwards(&node.orelse);
+        self.module.finally_spans.extend(node.finalbody.first().map(|it| Span { start: span(it).start, ..span(node) }));
+        self.suite(&node.finalbody);
     }
 
-    fn handler(&mut self, clause: Node) -> Handler {
+    fn handler(&mut self, clause: &ast::ExceptHandlerExceptHandler) -> Handler {
         self.count_branch();
-        let pattern = clause.child(Kind::AsPattern);
-        let (types, alias) = match pattern {
-            Some(pattern) => (self.optional_expr(pattern.first()), pattern.field(Field::Alias).and_then(Node::first)),
-            None => (
-                self.one_or_sequence(clause.children().filter(|child| child.role() == Field::Value)),
-                clause.field(Field::Alias),
-            ),
-        };
+        let types = self.optional_expr(clause.type_.as_deref());
         self.in_block(BlockKind::Except(types), |this| {
-            if let (Some(types), Some(alias)) = (types, alias) {
-                this.assign(alias, alias.span().end, Source::Caught(types));
+            if let (Some(types), Some(alias)) = (types, clause.name.as_ref().map(span)) {
+                let target = this.expr_at(alias, |_| ExprKind::Name(None));
+                this.assign_to(target, alias.end, Source::Caught(types), None);
             }
-            this.suite(clause.child(Kind::Block));
+            this.suite(&clause.body);
             Handler { types, block: this.block }
         })
     }
 
-    fn with_statement(&mut self, node: Node) {
-        let mut managers = Vec::new();
-        for item in node.first().into_iter().flat_map(Node::children).filter_map(Node::first) {
-            let item = if item.kind() == Kind::Parenthesized { item.first().unwrap_or(item) } else { item };
-            let is_named = item.kind() == Kind::AsPattern;
-            let manager = self.expr(if is_named { item.first().unwrap_or(item) } else { item });
-            if let Some(target) = item.field(Field::Alias).filter(|_| is_named) {
-                self.assign(target.first().unwrap_or(target), item.span().end, Source::Entered(manager));
-            }
-            managers.push(manager);
-        }
-        self.in_block(BlockKind::With(managers), |this| this.suite(node.field(Field::Body)));
+    fn with_statement(&mut self, node: &ast::StmtWith) {
+        let enter = |item: &ast::WithItem| {
+            let manager = self.expr(&item.context_expr);
+            item.optional_vars.iter().for_each(|target| self.assign(target, span(item).end, Source::Entered(manager)));
+            manager
+        };
+        let managers = node.items.iter().map(enter).collect();
+        self.in_block(BlockKind::With(managers), |this| this.suite(&node.body));
     }
 
-    fn match_statement(&mut self, node: Node) {
-        let Some(subject) = self.one_or_sequence(node.children().filter(|child| child.role() == Field::Subject)) else {
-            return;
-        };
-        for case in node.field(Field::Body).into_iter().flat_map(Node::children) {
-            let patterns: Vec<Node> = case.children().filter(|child| child.kind() == Kind::CasePattern).collect();
-            let (Some(first), Some(last)) = (patterns.first(), patterns.last()) else { continue };
-            let pattern = Span { start: first.span().start, end: last.span().end };
+    fn match_statement(&mut self, node: &ast::StmtMatch) {
+        let subject = self.expr(&node.subject);
+        for case in &node.cases {
             self.count_branch();
-            self.in_block(BlockKind::Case { subject, pattern }, |this| {
-                patterns.iter().for_each(|&part| this.pattern(part, false));
-                if let Some(guard) = this.optional_expr(case.field(Field::Guard).and_then(Node::first)) {
+            self.in_block(BlockKind::Case { subject, pattern: span(&case.pattern) }, |this| {
+                this.pattern(&case.pattern);
+                if let Some(guard) = this.optional_expr(case.guard.as_deref()) {
                     this.open_block(BlockKind::If(guard));
                 }
-                this.suite(case.field(Field::Body));
+                this.suite(&case.body);
             });
         }
     }
 
     /// Binds what a pattern captures, and reads the classes and constants that it names.
-    fn pattern(&mut self, node: Node, names_class: bool) {
-        match node.kind() {
-            Kind::DottedName if names_class || node.children().count() > 1 => {
-                let first = self.module.exprs.len();
-                let mut chain = None;
-                for part in node.children() {
-                    let kind =
-                        chain.map_or(ExprKind::Name(None), |object| ExprKind::Attribute { object, name: part.span() });
-                    chain = Some(self.push_expr(first, Span { start: node.span().start, end: part.span().end }, kind));
-                }
+    fn pattern(&mut self, node: &ast::Pattern) {
+        use ast::Pattern::*;
+        let (named, parts, captured): (Vec<&Node>, Vec<&ast::Pattern>, _) = match node {
+            MatchValue(it) => (vec![&it.value], Vec::new(), None),
+            MatchSingleton(_) => return,
+            MatchSequence(ast::PatternMatchSequence { patterns, .. })
+            | MatchOr(ast::PatternMatchOr { patterns, .. }) => (Vec::new(), patterns.iter().collect(), None),
+            MatchMapping(it) => (it.keys.iter().collect(), it.patterns.iter().collect(), it.rest.as_ref()),
+            MatchClass(ast::PatternMatchClass { cls, arguments, .. }) => {
+                let keywords = arguments.keywords.iter().map(|keyword| &keyword.pattern);
+                (vec![cls], arguments.patterns.iter().chain(keywords).collect(), None)
             }
-            Kind::Identifier => drop(self.bind(node.span(), node.span().end, None, Source::Unknown)),
-            Kind::String | Kind::Concatenated => {}
-            kind => {
-                for (position, child) in node.children().enumerate().skip(usize::from(kind == Kind::KeywordPattern)) {
-                    self.pattern(child, kind == Kind::ClassPattern && position == 0);
-                }
-            }
-        }
+            MatchStar(it) => (Vec::new(), Vec::new(), it.name.as_ref()),
+            MatchAs(it) => (Vec::new(), it.pattern.as_deref().into_iter().collect(), it.name.as_ref()),
+        };
+        self.other(named.into_iter().filter(|it| it.is_name_expr() || it.is_attribute_expr()));
+        parts.into_iter().for_each(|part| self.pattern(part));
+        captured.map(span).into_iter().for_each(|name| _ = self.bind(name, name.end, None, Source::Unknown));
+    }
+}
+
+/// The targets in a tuple or list of them.
+fn items_of(target: &Node) -> Option<&[Node]> {
+    match target {
+        Node::Tuple(ast::ExprTuple { elts, .. }) | Node::List(ast::ExprList { elts, .. }) => Some(elts),
+        _ => None,
     }
 }

@@ -1,45 +1,21 @@
-//! The values of string literals, as Python computes them.
+//! The text of formatted strings, and of docstrings as Python cleans them.
 
-use super::lexer::string_end;
+use super::syntax::span;
 use crate::analyze::docstring::indent_of;
-use crate::model::Text;
 use crate::prelude::*;
+use ruff_python_ast as ast;
 
-/// The value of one or more adjacent literals. None for bytes.
-pub fn literal_value(source: &str) -> Option<Text> {
-    let mut text = Text { value: String::new(), is_formatted: false };
-    let mut rest = source;
-    while let Some(open) = rest.find(['"', '\'']) {
-        let prefix = rest[..open].to_ascii_lowercase();
-        if prefix.contains('b') {
-            return None;
-        }
-        let end = string_end(rest.as_bytes(), 0).min(rest.len());
-        let literal = rest.get(open..end)?;
-        let width = if literal.starts_with("\"\"\"") || literal.starts_with("'''") { 3 } else { 1 };
-        let content = literal.get(width..literal.len().saturating_sub(width)).unwrap_or_default();
-        text.is_formatted |= prefix.contains(['f', 't']);
-        if prefix.contains('r') {
-            text.value.push_str(content);
-        } else {
-            unescape(content, &mut text.value);
-        }
-        rest = skip_trivia(&rest[end..]);
+/// The text of an f-string or t-string with its escapes decoded, and its fields and doubled braces as written.
+pub fn template_text(text: &str, string: ast::StringLike) -> String {
+    let mut value = String::new();
+    for part in string.parts() {
+        let content = text.get(span(&part.content_range()).range()).unwrap_or_default();
+        if part.flags().is_raw_string() { value.push_str(content) } else { unescape(content, &mut value) }
     }
-    Some(text)
+    value
 }
 
-fn skip_trivia(mut rest: &str) -> &str {
-    loop {
-        rest = rest.trim_start_matches([' ', '\t', '\n', '\\', '\x0c']);
-        match rest.strip_prefix('#') {
-            Some(comment) => rest = comment.split_once('\n').map_or("", |(_, after)| after),
-            None => return rest,
-        }
-    }
-}
-
-pub fn unescape(mut rest: &str, value: &mut String) {
+fn unescape(mut rest: &str, value: &mut String) {
     while let Some((plain, escaped)) = rest.split_once('\\') {
         value.push_str(plain);
         let (character, used) = escape(escaped).unwrap_or((Some('\\'), 0));
@@ -87,7 +63,7 @@ fn escape(text: &str) -> Option<(Option<char>, usize)> {
 
 /// What `inspect.cleandoc` does: expands tabs, removes the common margin and the empty lines at both ends.
 pub fn clean_doc(value: &str) -> String {
-    let expanded = expand_tabs(value);
+    let expanded: std::borrow::Cow<str> = if value.contains('\t') { expand_tabs(value).into() } else { value.into() };
     let lines: Vec<&str> = expanded.split('\n').collect();
     let margin =
         lines[1..].iter().filter(|line| indent_of(line) < line.len()).map(|line| indent_of(line)).min().unwrap_or(0);

@@ -1,366 +1,295 @@
 //! Builds the tree that the interpreter evaluates.
 
-use super::strings::{literal_value, unescape};
-use super::syntax::{Field, Kind, Node};
+use super::definitions::parameters;
+use super::syntax::{Syntax, span};
+use crate::model::Span;
 use crate::model::tree::*;
-use crate::model::{ParamKind, Span};
 use crate::prelude::*;
+use ruff_python_ast::{self as ast, Expr as Node, Stmt};
 use std::cell::Cell;
 use std::sync::Arc;
 
 /// None if the text has a syntax error.
 pub fn tree_of(text: &str) -> Option<Suite> {
-    let (syntax, faults) = super::parse(text, false)?;
-    let builder = Builder { text, has_yielded: Cell::new(false) };
-    (faults.is_empty() && syntax.depth() <= super::DEEPEST_NESTING).then(|| builder.suite(Some(syntax.root())))
+    let syntax = Syntax::parse(text).filter(|syntax| syntax.errors().is_empty())?;
+    Some(Builder { text, syntax: &syntax, has_yielded: Cell::new(false) }.suite(syntax.body()))
 }
 
 struct Builder<'t> {
     text: &'t str,
+    syntax: &'t Syntax,
     has_yielded: Cell<bool>,
 }
 
+fn name(identifier: &ast::Identifier) -> Name {
+    identifier.as_str().into()
+}
+
 impl Builder<'_> {
-    fn source(&self, node: Node) -> &str {
-        self.between(node.span().start, node.span().end)
+    fn source(&self, span: Span) -> &str {
+        self.text.get(span.range()).unwrap_or_default()
     }
 
-    fn between(&self, start: u32, end: u32) -> &str {
-        self.text.get(start as usize..end as usize).unwrap_or_default()
-    }
-
-    fn name(&self, node: Node) -> Name {
-        self.source(node).into()
-    }
-
-    fn operator(&self, left: Node, right: Node) -> Name {
-        crate::model::operator_in(self.between(left.span().end, right.span().start)).into()
-    }
-
-    fn suite(&self, block: Option<Node>) -> Suite {
-        let statement = |node: Node| {
-            let span = node.field(Field::Definition).unwrap_or(node).span();
-            Statement { span, kind: self.statement(node).unwrap_or(StatementKind::Unsupported) }
+    fn suite(&self, body: &[Stmt]) -> Suite {
+        let statement = |node| Statement {
+            span: Span { start: self.syntax.keyword_start(node), ..span(node) },
+            kind: self.statement(node),
         };
-        block.into_iter().flat_map(Node::children).map(statement).collect()
+        body.iter().map(statement).collect()
     }
 
-    fn body(&self, node: Option<Node>) -> Suite {
-        self.suite(node.and_then(|node| node.child(Kind::Block)))
-    }
-
-    fn statement(&self, node: Node) -> Option<StatementKind> {
-        let (first, second) = (node.first(), node.children().nth(1));
-        let names = || node.children().map(|name| self.name(name)).collect();
-        let otherwise = || self.body(node.child(Kind::Else));
-        Some(match node.kind() {
-            Kind::ExpressionStatement if matches!(first?.kind(), Kind::Assignment | Kind::AugmentedAssignment) => {
-                self.assignment(first?)?
-            }
-            Kind::ExpressionStatement => StatementKind::Expression(self.one_or_tuple(node.children())?),
-            Kind::TypeAlias => {
-                let (targets, value) = (vec![self.expr(first?)], Some(self.expr(second?)));
+    fn statement(&self, node: &Stmt) -> StatementKind {
+        match node {
+            Stmt::Expr(it) => StatementKind::Expression(self.expr(&it.value)),
+            Stmt::Assign(it) => {
+                let (targets, value) = (self.exprs(&it.targets), Some(self.expr(&it.value)));
                 StatementKind::Assign { targets, annotation: None, value }
             }
-            Kind::Return => StatementKind::Return(first.map(|value| self.expr(value))),
-            Kind::Raise => StatementKind::Raise(first.map(|value| self.expr(value))),
-            Kind::Assert => StatementKind::Assert(self.expr(first?), second.map(|message| self.expr(message))),
-            Kind::Delete => StatementKind::Delete(self.exprs(node.children())),
-            Kind::Import | Kind::ImportFrom => StatementKind::Import,
-            Kind::Global => StatementKind::Global(names()),
-            Kind::Nonlocal => StatementKind::Nonlocal(names()),
-            Kind::Jump if self.source(node) == "break" => StatementKind::Break,
-            Kind::Jump => StatementKind::Continue,
-            Kind::If => {
-                let mut rest = otherwise();
-                for clause in node.children().filter(|it| it.kind() == Kind::Elif).collect_vec().into_iter().rev() {
-                    let kind = StatementKind::If(self.expr(clause.first()?), self.body(Some(clause)), rest);
-                    rest = vec![Statement { span: clause.span(), kind }];
-                }
-                StatementKind::If(self.expr(first?), self.body(Some(node)), rest)
-            }
-            Kind::For => {
-                let (target, items) = (self.expr(first?), self.expr(node.field(Field::Right)?));
-                StatementKind::For { target, items, body: self.body(Some(node)), otherwise: otherwise() }
-            }
-            Kind::While => {
-                StatementKind::While { test: self.expr(first?), body: self.body(Some(node)), otherwise: otherwise() }
-            }
-            Kind::Try => StatementKind::Try {
-                body: self.body(Some(node)),
-                handlers: node.children().filter(|it| it.kind() == Kind::Except).map(|it| self.handler(it)).collect(),
-                otherwise: otherwise(),
-                finally: self.body(node.child(Kind::Finally)),
+            Stmt::AnnAssign(it) => StatementKind::Assign {
+                targets: vec![self.expr(&it.target)],
+                annotation: Some(Arc::new(self.expr(&it.annotation))),
+                value: self.optional(&it.value),
             },
-            Kind::With => {
-                let items = first?.children().filter_map(Node::first).map(|item| {
-                    let (manager, target) = split_as(item);
-                    (self.expr(manager), target.map(|target| self.expr(target)))
+            Stmt::AugAssign(it) => StatementKind::Update {
+                target: self.expr(&it.target),
+                operator: it.op.as_str().into(),
+                value: self.expr(&it.value),
+            },
+            Stmt::TypeAlias(it) => {
+                let (targets, value) = (vec![self.expr(&it.name)], Some(self.expr(&it.value)));
+                StatementKind::Assign { targets, annotation: None, value }
+            }
+            Stmt::Return(it) => StatementKind::Return(self.optional(&it.value)),
+            Stmt::Raise(it) => StatementKind::Raise(self.optional(&it.exc)),
+            Stmt::Assert(it) => StatementKind::Assert(self.expr(&it.test), self.optional(&it.msg)),
+            Stmt::Delete(it) => StatementKind::Delete(self.exprs(&it.targets)),
+            Stmt::Import(_) | Stmt::ImportFrom(_) => StatementKind::Import,
+            Stmt::Global(it) => StatementKind::Global(it.names.iter().map(name).collect()),
+            Stmt::Nonlocal(it) => StatementKind::Nonlocal(it.names.iter().map(name).collect()),
+            Stmt::Break(_) => StatementKind::Break,
+            Stmt::Continue(_) => StatementKind::Continue,
+            Stmt::Pass(_) => StatementKind::Pass,
+            Stmt::If(it) => {
+                let rest = it.elif_else_clauses.iter().rfold(Suite::new(), |rest, clause| {
+                    let body = self.suite(&clause.body);
+                    let Some(test) = &clause.test else { return body };
+                    vec![Statement { span: span(clause), kind: StatementKind::If(self.expr(test), body, rest) }]
                 });
-                StatementKind::With(items.collect(), self.body(Some(node)))
+                StatementKind::If(self.expr(&it.test), self.suite(&it.body), rest)
             }
-            Kind::Match => {
-                let subject = self.one_or_tuple(node.children().filter(|child| child.role() == Field::Subject))?;
-                StatementKind::Match(subject, node.field(Field::Body)?.children().map(|it| self.case(it)).collect())
+            Stmt::For(it) => StatementKind::For {
+                target: self.expr(&it.target),
+                items: self.expr(&it.iter),
+                body: self.suite(&it.body),
+                otherwise: self.suite(&it.orelse),
+            },
+            Stmt::While(it) => {
+                let (body, otherwise) = (self.suite(&it.body), self.suite(&it.orelse));
+                StatementKind::While { test: self.expr(&it.test), body, otherwise }
             }
-            Kind::Function | Kind::Class | Kind::Decorated => self.definition(node)?,
-            _ => (self.source(node) == "pass").then_some(StatementKind::Pass)?,
-        })
-    }
-
-    fn assignment(&self, node: Node) -> Option<StatementKind> {
-        if node.kind() == Kind::AugmentedAssignment {
-            let (left, right) = (node.field(Field::Left)?, node.field(Field::Right)?);
-            let operator = self.operator(left, right).trim_end_matches('=').into();
-            return Some(StatementKind::Update { target: self.expr(left), operator, value: self.expr(right) });
+            Stmt::Try(it) => StatementKind::Try {
+                body: self.suite(&it.body),
+                handlers: it.handlers.iter().map(|handler| self.handler(handler)).collect(),
+                otherwise: self.suite(&it.orelse),
+                finally: self.suite(&it.finalbody),
+            },
+            Stmt::With(it) => {
+                let items =
+                    it.items.iter().map(|item| (self.expr(&item.context_expr), self.optional(&item.optional_vars)));
+                StatementKind::With(items.collect(), self.suite(&it.body))
+            }
+            Stmt::Match(it) => {
+                StatementKind::Match(self.expr(&it.subject), it.cases.iter().map(|case| self.case(case)).collect())
+            }
+            Stmt::FunctionDef(it) => {
+                let outer_has_yielded = self.has_yielded.replace(false);
+                let body = self.suite(&it.body);
+                let is_generator = self.has_yielded.replace(outer_has_yielded);
+                let function =
+                    Function { name: name(&it.name), params: self.params(&it.parameters), body, is_generator };
+                StatementKind::Function(function.into(), self.decorators(&it.decorator_list))
+            }
+            Stmt::ClassDef(it) => StatementKind::Class {
+                name: name(&it.name),
+                bases: it.arguments.as_ref().map(|list| self.arguments(list)).unwrap_or_default(),
+                body: self.suite(&it.body),
+                decorators: self.decorators(&it.decorator_list),
+            },
+            Stmt::IpyEscapeCommand(_) => StatementKind::Unsupported,
         }
-        let links = successors(Some(node), |link| link.field(Field::Right).filter(|it| it.kind() == Kind::Assignment));
-        let links = links.collect_vec();
-        Some(StatementKind::Assign {
-            targets: self.exprs(links.iter().filter_map(|link| link.field(Field::Left))),
-            annotation: node.field(Field::Type).map(|annotation| Arc::new(self.expr(annotation))),
-            value: links.last()?.field(Field::Right).map(|value| self.expr(value)),
-        })
     }
 
-    fn handler(&self, clause: Node) -> Handler {
-        let caught = clause.first().filter(|child| child.kind() != Kind::Block).map(split_as);
-        let name = caught.and_then(|(_, name)| name).or(clause.field(Field::Alias)).map(|name| self.name(name));
-        Handler { types: caught.map(|(types, _)| self.expr(types)), name, body: self.body(Some(clause)) }
+    fn decorators(&self, list: &[ast::Decorator]) -> Vec<Expr> {
+        list.iter().map(|decorator| self.expr(&decorator.expression)).collect()
     }
 
-    fn case(&self, clause: Node) -> Case {
-        let mut parts =
-            clause.children().filter(|it| it.kind() == Kind::CasePattern).map(|it| self.pattern(it)).collect_vec();
-        let pattern = if parts.len() == 1 { parts.remove(0) } else { Pattern::Sequence(parts) };
-        let guard = clause.field(Field::Guard).and_then(Node::first).map(|guard| self.expr(guard));
-        Case { pattern, guard, body: self.body(Some(clause)) }
+    fn handler(&self, ast::ExceptHandler::ExceptHandler(clause): &ast::ExceptHandler) -> Handler {
+        Handler {
+            types: self.optional(&clause.type_),
+            name: clause.name.as_ref().map(name),
+            body: self.suite(&clause.body),
+        }
     }
 
-    fn pattern(&self, node: Node) -> Pattern {
-        let (source, children) = (self.source(node), node.children().collect_vec());
-        let parts = || children.iter().map(|&child| self.pattern(child)).collect();
-        let has_sign = |child: &Node| self.between(0, child.span().start).ends_with('-');
-        match (node.kind(), &children[..]) {
-            _ if source == "_" => Pattern::Capture(None),
-            (Kind::CasePattern, [only]) if has_sign(only) => {
-                Pattern::Value(Expr { span: node.span(), kind: ExprKind::Literal(source.into()) })
+    fn case(&self, clause: &ast::MatchCase) -> Case {
+        Case {
+            pattern: self.pattern(&clause.pattern),
+            guard: self.optional(&clause.guard),
+            body: self.suite(&clause.body),
+        }
+    }
+
+    fn pattern(&self, node: &ast::Pattern) -> Pattern {
+        use ast::Pattern::*;
+        let source = self.source(span(node));
+        let parts = |patterns: &[ast::Pattern]| patterns.iter().map(|part| self.pattern(part)).collect();
+        match node {
+            MatchValue(it) => Pattern::Value(self.expr(&it.value)),
+            MatchSingleton(_) => Pattern::Value(Expr { span: span(node), kind: ExprKind::Literal(source.into()) }),
+            MatchAs(it) if it.pattern.is_none() => Pattern::Capture(it.name.as_ref().map(name)),
+            MatchClass(it) if it.arguments.patterns.is_empty() && it.arguments.keywords.is_empty() => {
+                Pattern::Instance(self.expr(&it.cls))
             }
-            (Kind::CasePattern, &[only]) => self.pattern(only),
-            (Kind::DottedName, &[only]) => Pattern::Capture(Some(self.name(only))),
-            (Kind::DottedName | Kind::String | Kind::Concatenated | Kind::Literal, _) => {
-                Pattern::Value(self.expr(node))
+            MatchSequence(it) if !it.patterns.iter().any(ast::Pattern::is_match_star) => {
+                Pattern::Sequence(parts(&it.patterns))
             }
-            (Kind::ClassPattern, &[class]) => Pattern::Instance(self.expr(class)),
-            (Kind::Sequence, &[only]) if source.starts_with('(') && !source.contains(',') => self.pattern(only),
-            (Kind::Sequence, _) if !source.contains('*') => Pattern::Sequence(parts()),
-            (Kind::Other, [_, _, ..]) if !source.starts_with('{') && !children.iter().any(has_sign) => {
-                Pattern::AnyOf(parts())
-            }
+            MatchOr(it) => Pattern::AnyOf(parts(&it.patterns)),
             _ => Pattern::Unsupported(source.split(|c| !is_name_char(c)).map(Name::from).collect()),
         }
     }
 
-    fn definition(&self, outer: Node) -> Option<StatementKind> {
-        let node = outer.field(Field::Definition).unwrap_or(outer);
-        let decorators = self.exprs(outer.children().filter(|it| it.kind() == Kind::Decorator).filter_map(Node::first));
-        let name = self.name(node.field(Field::Name)?);
-        Some(if node.kind() == Kind::Class {
-            let bases = node.field(Field::Superclasses).map(|list| self.arguments(list)).unwrap_or_default();
-            StatementKind::Class { name, bases, body: self.body(Some(node)), decorators }
-        } else {
-            let outer_has_yielded = self.has_yielded.replace(false);
-            let body = self.body(Some(node));
-            let is_generator = self.has_yielded.replace(outer_has_yielded);
-            StatementKind::Function(Function { name, params: self.params(node), body, is_generator }.into(), decorators)
-        })
-    }
-
-    fn params(&self, function: Node) -> Vec<Param> {
-        let (mut params, mut plain) = (Vec::<Param>::new(), ParamKind::Positional);
-        for node in function.field(Field::Parameters).into_iter().flat_map(Node::children) {
-            let pattern = if node.kind() == Kind::Other { node.first().unwrap_or(node) } else { node };
-            let kind = match pattern.kind() {
-                Kind::Splat | Kind::KeywordSeparator => ParamKind::VarPositional,
-                Kind::DoubleSplat => ParamKind::VarKeyword,
-                _ => plain,
-            };
-            if kind == ParamKind::VarPositional {
-                plain = ParamKind::KeywordOnly;
-            }
-            if !matches!(node.kind(), Kind::KeywordSeparator | Kind::PositionalSeparator) {
-                let default = node.field(Field::Value).map(|default| self.expr(default));
-                params.push(Param { name: self.name(pattern.first().unwrap_or(pattern)), kind, default });
-            }
-        }
-        params
-    }
-
-    fn arguments(&self, list: Node) -> Vec<Argument> {
-        let argument = |node: Node| match (node.kind(), node.first(), node.field(Field::Value)) {
-            (Kind::Keyword, Some(name), Some(value)) => Argument::Keyword(self.name(name), self.expr(value)),
-            (Kind::DoubleSplat, Some(mapping), _) => Argument::Keywords(self.expr(mapping)),
-            _ => Argument::Positional(self.expr(node)),
+    fn params(&self, list: &ast::Parameters) -> Vec<Param> {
+        let param = |(kind, param): (_, ast::AnyParameterRef)| Param {
+            name: name(param.name()),
+            kind,
+            default: param.default().map(|default| self.expr(default)),
         };
-        list.children().map(argument).collect()
+        parameters(list).map(param).collect()
     }
 
-    fn exprs<'s>(&self, nodes: impl Iterator<Item = Node<'s>>) -> Vec<Expr> {
-        nodes.map(|node| self.expr(node)).collect()
-    }
-
-    fn one_or_tuple<'s>(&self, nodes: impl Iterator<Item = Node<'s>>) -> Option<Expr> {
-        let mut items = self.exprs(nodes);
-        let span = Span { start: items.first()?.span.start, end: items.last()?.span.end };
-        if items.len() == 1 {
-            items.pop()
-        } else {
-            Some(Expr { span, kind: ExprKind::Collection(Collection::Tuple, items) })
-        }
-    }
-
-    fn expr(&self, node: Node) -> Expr {
-        let (span, kind) = (node.span(), self.expr_kind(node).unwrap_or(ExprKind::Unsupported));
-        // The grammar reads `*a.b`, `*a[b]` and `*a(b)` as if the star were part of `a`.
-        let is_chain = matches!(node.kind(), Kind::Attribute | Kind::Subscript | Kind::Call);
-        let is_starred = is_chain && self.source(node).starts_with('*');
-        Expr { span, kind: if is_starred { ExprKind::Spread(Expr { span, kind }.into()) } else { kind } }
-    }
-
-    fn head(&self, node: Node) -> Box<Expr> {
-        match self.expr(node) {
-            Expr { kind: ExprKind::Spread(inner), .. } => inner,
-            plain => plain.into(),
-        }
-    }
-
-    fn expr_kind(&self, node: Node) -> Option<ExprKind> {
-        let (first, second, source) = (node.first(), node.children().nth(1), self.source(node));
-        let boxed = |child: Option<Node>| Some(Box::new(self.expr(child?)));
-        let is_bare = first.is_some_and(|first| first.span().start == node.span().start);
-        let collection = |round: Collection| match source.chars().next() {
-            _ if node.kind() == Kind::Dictionary || first.is_some_and(|it| it.kind() == Kind::Pair) => {
-                Collection::Dictionary
+    fn arguments(&self, list: &ast::Arguments) -> Vec<Argument> {
+        let argument = |argument| match argument {
+            ast::ArgOrKeyword::Arg(value) => Argument::Positional(self.expr(value)),
+            ast::ArgOrKeyword::Keyword(ast::Keyword { arg: Some(keyword), value, .. }) => {
+                Argument::Keyword(name(keyword), self.expr(value))
             }
-            Some('[') if !is_bare => Collection::List,
-            Some('{') if !is_bare => Collection::Set,
-            _ => round,
+            ast::ArgOrKeyword::Keyword(mapping) => Argument::Keywords(self.expr(&mapping.value)),
         };
-        Some(match node.kind() {
-            Kind::Parenthesized | Kind::Type => self.expr(first?).kind,
-            Kind::Identifier => ExprKind::Name(source.into()),
-            Kind::Literal => ExprKind::Literal(source.into()),
-            Kind::DottedName => node.children().skip(1).fold(self.expr(first?).kind, |kind, part| {
-                ExprKind::Attribute(Expr { span: node.span(), kind }.into(), self.name(part))
-            }),
-            Kind::String => ExprKind::Text(self.text_parts(node)?),
-            Kind::Concatenated => ExprKind::Text(
-                node.children()
-                    .map(|part| self.text_parts(part))
-                    .collect::<Option<Vec<_>>>()?
-                    .into_iter()
-                    .flatten()
-                    .collect(),
-            ),
-            Kind::Attribute | Kind::MemberType => ExprKind::Attribute(self.head(first?), self.name(second?)),
-            Kind::Subscript => ExprKind::Index(self.head(first?), self.one_or_tuple(node.children().skip(1))?.into()),
-            Kind::GenericType => ExprKind::Index(boxed(first)?, self.one_or_tuple(second?.children())?.into()),
-            Kind::Slice => {
-                let (mut bounds, mut from, mut at) = ([None, None, None], node.span().start, 0);
-                for bound in node.children() {
-                    at += self.between(from, bound.span().start).matches(':').count();
-                    (*bounds.get_mut(at)?, from) = (Some(self.expr(bound)), bound.span().end);
-                }
-                ExprKind::Slice(bounds.into())
+        list.iter_source_order().map(argument).collect()
+    }
+
+    fn exprs(&self, nodes: &[Node]) -> Vec<Expr> {
+        nodes.iter().map(|node| self.expr(node)).collect()
+    }
+
+    fn optional(&self, node: &Option<Box<Node>>) -> Option<Expr> {
+        node.as_ref().map(|node| self.expr(node))
+    }
+
+    fn expr(&self, node: &Node) -> Expr {
+        Expr { span: span(node), kind: self.expr_kind(node) }
+    }
+
+    fn expr_kind(&self, node: &Node) -> ExprKind {
+        let boxed = |child: &Node| Box::new(self.expr(child));
+        match node {
+            Node::Name(it) => ExprKind::Name(it.id.as_str().into()),
+            Node::NumberLiteral(_) | Node::BooleanLiteral(_) | Node::NoneLiteral(_) | Node::EllipsisLiteral(_) => {
+                ExprKind::Literal(self.source(span(node)).into())
             }
-            Kind::Call if second?.kind() == Kind::ArgumentList => {
-                ExprKind::Call(self.head(first?), self.arguments(second?))
+            Node::StringLiteral(it) => ExprKind::Text(vec![TextPart::Plain(it.value.to_str().into())]),
+            Node::FString(it) => ExprKind::Text(it.value.iter().flat_map(|part| self.text_parts(part)).collect()),
+            Node::Attribute(it) => ExprKind::Attribute(boxed(&it.value), name(&it.attr)),
+            Node::Subscript(it) => ExprKind::Index(boxed(&it.value), boxed(&it.slice)),
+            Node::Slice(it) => ExprKind::Slice([&it.lower, &it.upper, &it.step].map(|it| self.optional(it)).into()),
+            Node::Call(it) => ExprKind::Call(boxed(&it.func), self.arguments(&it.arguments)),
+            Node::Tuple(it) => ExprKind::Collection(Collection::Tuple, self.exprs(&it.elts)),
+            Node::List(it) => ExprKind::Collection(Collection::List, self.exprs(&it.elts)),
+            Node::Set(it) => ExprKind::Collection(Collection::Set, self.exprs(&it.elts)),
+            Node::Dict(it) => {
+                let entries = it.items.iter().map(|item| self.entry(item.key.as_ref(), &item.value, node));
+                ExprKind::Collection(Collection::Dictionary, entries.collect())
             }
-            Kind::Call => ExprKind::Call(self.head(first?), vec![Argument::Positional(self.expr(second?))]),
-            Kind::Sequence | Kind::Dictionary => {
-                ExprKind::Collection(collection(Collection::Tuple), self.exprs(node.children()))
+            Node::Starred(it) => ExprKind::Spread(boxed(&it.value)),
+            Node::ListComp(it) => self.comprehension(Collection::List, self.expr(&it.elt), &it.generators),
+            Node::SetComp(it) => self.comprehension(Collection::Set, self.expr(&it.elt), &it.generators),
+            Node::Generator(it) => self.comprehension(Collection::Generator, self.expr(&it.elt), &it.generators),
+            Node::DictComp(it) => {
+                let entry = self.entry(it.key.as_deref(), &it.value, node);
+                self.comprehension(Collection::Dictionary, entry, &it.generators)
             }
-            Kind::Pair => ExprKind::Pair(boxed(first)?, boxed(second)?),
-            Kind::Splat | Kind::DoubleSplat => ExprKind::Spread(boxed(first)?),
-            Kind::Comprehension => {
-                let clause = |clause: Node| match clause.kind() {
-                    Kind::IfClause => Some(Clause::If(self.expr(clause.first()?))),
-                    _ => Some(Clause::For(self.expr(clause.first()?), self.one_or_tuple(clause.children().skip(1))?)),
+            Node::UnaryOp(it) => ExprKind::Unary(it.op.as_str().into(), boxed(&it.operand)),
+            Node::BinOp(it) => ExprKind::Binary(boxed(&it.left), it.op.as_str().into(), boxed(&it.right)),
+            Node::BoolOp(it) => {
+                let link = |(left, right): (Expr, &Node)| Expr {
+                    span: Span { end: self.syntax.bracketed(right, node).end, ..span(node) },
+                    kind: ExprKind::Boolean(left.into(), it.op.is_and(), boxed(right)),
                 };
-                let clauses = node.children().skip(1).map(clause).collect::<Option<_>>()?;
-                ExprKind::Comprehension(collection(Collection::Generator), boxed(first)?, clauses)
+                let Some((first, rest)) = it.values.split_first() else { return ExprKind::Unsupported };
+                rest.iter().fold(self.expr(first), |left, right| link((left, right))).kind
             }
-            Kind::Not => ExprKind::Unary("not".into(), boxed(first)?),
-            Kind::Unary => ExprKind::Unary(source.get(..1)?.into(), boxed(first)?),
-            Kind::Binary | Kind::UnionType => {
-                ExprKind::Binary(boxed(first)?, self.operator(first?, second?), boxed(second)?)
+            Node::Compare(it) => {
+                let operators = it.ops.iter().map(|operator| operator.as_str().replace(' ', "").into());
+                ExprKind::Compare(boxed(&it.left), operators.zip(self.exprs(&it.comparators)).collect())
             }
-            Kind::Boolean => {
-                ExprKind::Boolean(boxed(first)?, &*self.operator(first?, second?) == "and", boxed(second)?)
+            Node::If(it) => ExprKind::Choice([&it.test, &it.body, &it.orelse].map(|it| self.expr(it)).into()),
+            Node::Lambda(it) => {
+                let body = vec![Statement { span: span(node), kind: StatementKind::Return(Some(self.expr(&it.body))) }];
+                let params = it.parameters.as_ref().map(|list| self.params(list)).unwrap_or_default();
+                ExprKind::Lambda(Function { name: "<lambda>".into(), params, body, is_generator: false }.into())
             }
-            Kind::Comparison => {
-                let links = node.children().tuple_windows();
-                ExprKind::Compare(boxed(first)?, links.map(|(a, b)| (self.operator(a, b), self.expr(b))).collect())
-            }
-            Kind::Conditional => {
-                ExprKind::Choice([second?, first?, node.children().nth(2)?].map(|it| self.expr(it)).into())
-            }
-            Kind::Lambda => {
-                let kind = StatementKind::Return(Some(self.expr(node.field(Field::Body)?)));
-                let (name, body) = ("<lambda>".into(), vec![Statement { span: node.span(), kind }]);
-                ExprKind::Lambda(Function { name, params: self.params(node), body, is_generator: false }.into())
-            }
-            Kind::Walrus => ExprKind::Walrus(self.name(first?), boxed(second)?),
-            Kind::Yield => {
+            Node::Named(it) => ExprKind::Walrus(self.source(span(&*it.target)).into(), boxed(&it.value)),
+            Node::Yield(it) => {
                 self.has_yielded.set(true);
-                let (value, span) = (boxed(first)?, node.span());
-                let is_from = self.between(span.start, value.span.start).contains("from");
-                ExprKind::Yield(if is_from { Expr { span, kind: ExprKind::Spread(value) }.into() } else { value })
+                it.value.as_deref().map(boxed).map_or(ExprKind::Unsupported, ExprKind::Yield)
             }
-            _ => return None,
-        })
+            Node::YieldFrom(it) => {
+                self.has_yielded.set(true);
+                ExprKind::Yield(Expr { span: span(node), kind: ExprKind::Spread(boxed(&it.value)) }.into())
+            }
+            Node::Await(_) | Node::BytesLiteral(_) | Node::TString(_) | Node::IpyEscapeCommand(_) => {
+                ExprKind::Unsupported
+            }
+        }
     }
 
-    fn text_parts(&self, node: Node) -> Option<Vec<TextPart>> {
-        let source = self.source(node);
-        let text = literal_value(source)?;
-        if !text.is_formatted {
-            return Some(vec![TextPart::Plain(text.value.into())]);
-        }
-        let open = source.find(['"', '\''])?;
-        let width = if source[open..].starts_with("\"\"\"") || source[open..].starts_with("'''") { 3 } else { 1 };
-        let plain = |start: u32, end: u32| {
-            let (written, mut value) = (self.between(start, end).replace("{{", "{").replace("}}", "}"), String::new());
-            if source[..open].contains(['r', 'R']) {
-                value = written
-            } else {
-                unescape(&written, &mut value)
-            }
-            TextPart::Plain(value.into())
+    fn entry(&self, key: Option<&Node>, value: &Node, parent: &Node) -> Expr {
+        let kind = match key {
+            Some(key) => ExprKind::Pair(self.expr(key).into(), self.expr(value).into()),
+            None => ExprKind::Spread(self.expr(value).into()),
         };
-        let (mut parts, mut from) = (Vec::new(), node.span().start + open as u32 + width);
-        for field in node.children().filter(|child| child.kind() == Kind::Interpolation) {
-            let value = field.first()?;
-            let rest = self.between(value.span().end, field.span().end - 1);
-            let (conversion, format) = rest.split_once(':').unwrap_or((rest, ""));
-            parts.push(plain(from, field.span().start));
-            if conversion.contains('=') {
-                parts.push(TextPart::Plain(format!("{}=", self.source(value)).into()));
-            }
-            let is_repr = conversion.contains("!r") || (conversion.trim() == "=" && format.is_empty());
-            parts.push(TextPart::Field { value: self.expr(value), is_repr, format: format.into() });
-            from = field.span().end;
-        }
-        parts.push(plain(from, node.span().end - width));
-        Some(parts)
+        Expr { span: self.syntax.entry(key, value, parent), kind }
     }
-}
 
-/// The two sides of `a as b`.
-fn split_as(node: Node) -> (Node, Option<Node>) {
-    match (node.kind(), node.first()) {
-        (Kind::Parenthesized, Some(inner)) => split_as(inner),
-        (Kind::AsPattern, Some(value)) => (value, node.field(Field::Alias).map(|alias| alias.first().unwrap_or(alias))),
-        _ => (node, None),
+    fn comprehension(&self, collection: Collection, item: Expr, loops: &[ast::Comprehension]) -> ExprKind {
+        let clauses = loops.iter().flat_map(|it| {
+            let tests = it.ifs.iter().map(|test| Clause::If(self.expr(test)));
+            once(Clause::For(self.expr(&it.target), self.expr(&it.iter))).chain(tests)
+        });
+        ExprKind::Comprehension(collection, item.into(), clauses.collect())
+    }
+
+    fn text_parts(&self, part: &ast::FStringPart) -> Vec<TextPart> {
+        let elements = match part {
+            ast::FStringPart::Literal(plain) => return vec![TextPart::Plain(plain.as_str().into())],
+            ast::FStringPart::FString(formatted) => &formatted.elements,
+        };
+        let mut parts = Vec::new();
+        for element in elements {
+            match element {
+                ast::InterpolatedStringElement::Literal(plain) => parts.push(TextPart::Plain((*plain.value).into())),
+                ast::InterpolatedStringElement::Interpolation(field) => {
+                    let format = field.format_spec.as_deref().map(|format| self.source(span(format)));
+                    let is_repr = match field.conversion {
+                        ast::ConversionFlag::None => field.debug_text.is_some() && format.is_none(),
+                        conversion => conversion == ast::ConversionFlag::Repr,
+                    };
+                    parts.extend(field.debug_text.as_ref().map(|text| TextPart::Plain(text.as_str().into())));
+                    let (value, format) = (self.expr(&field.expression), format.unwrap_or_default().into());
+                    parts.push(TextPart::Field { value, is_repr, format });
+                }
+            }
+        }
+        parts
     }
 }
