@@ -27,7 +27,7 @@ impl PageSet {
 }
 
 pub fn page_of(source: &str) -> String {
-    format!("{source}.md")
+    [source, ".md"].concat()
 }
 
 /// The source that a page documents. None for an overview.

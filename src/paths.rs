@@ -1,5 +1,6 @@
 //! Paths as libdoc keeps them: relative to the root, with `/`, and empty for the root itself.
 
+use crate::prelude::split_at_last;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use relative_path::RelativePath;
@@ -7,22 +8,22 @@ use std::iter::successors;
 use std::path::{Component, Path, PathBuf};
 
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    split_at_last(path, *b"/").map_or("", |(folder, _)| folder)
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+    split_at_last(path, *b"/").map_or(path, |(_, name)| name)
 }
 
 /// The file name without its extension.
 pub fn stem(path: &str) -> &str {
     let name = file_name(path);
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+    split_at_last(name, *b".").map_or(name, |(stem, _)| stem)
 }
 
 /// Without the dot.
 pub fn extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    split_at_last(file_name(path), *b".").map_or("", |(_, extension)| extension)
 }
 
 pub fn join(folder: &str, name: &str) -> String {

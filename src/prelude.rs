@@ -2,7 +2,7 @@
 
 pub(crate) use crate::paths;
 pub use anyhow::{Context as _, Result, anyhow, bail, ensure};
-pub use indexmap::IndexMap;
+
 pub use itertools::{Itertools, chain};
 pub use rayon::prelude::*;
 pub use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,9 +11,12 @@ pub use std::cmp::Reverse;
 pub use std::collections::{BTreeMap, BTreeSet};
 pub use std::iter::{once, successors};
 
+pub type IndexMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+pub type IndexSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
+
 /// Groups values by key, in the order in which the keys first occur.
 pub fn grouped<K: Eq + std::hash::Hash, V>(pairs: impl IntoIterator<Item = (K, V)>) -> IndexMap<K, Vec<V>> {
-    let mut groups = IndexMap::<K, Vec<V>>::new();
+    let mut groups = IndexMap::<K, Vec<V>>::default();
     pairs.into_iter().for_each(|(key, value)| groups.entry(key).or_default().push(value));
     groups
 }
@@ -22,8 +25,8 @@ pub fn grouped<K: Eq + std::hash::Hash, V>(pairs: impl IntoIterator<Item = (K, V
 pub fn reachable<T: Copy + Eq + std::hash::Hash, I: IntoIterator<Item = T>>(
     starts: impl IntoIterator<Item = T>,
     mut next: impl FnMut(T) -> I,
-) -> indexmap::IndexSet<T> {
-    let (mut found, mut done): (indexmap::IndexSet<T>, _) = (starts.into_iter().collect(), 0);
+) -> IndexSet<T> {
+    let (mut found, mut done): (IndexSet<T>, _) = (starts.into_iter().collect(), 0);
     while let Some(&item) = found.get_index(done) {
         found.extend(next(item));
         done += 1;
@@ -42,6 +45,20 @@ pub fn without_spare_room<T>(mut items: Vec<T>) -> Vec<T> {
     let mut exact = Vec::with_capacity(items.len());
     exact.append(&mut items);
     exact
+}
+
+/// Splits `text` around the last of some ASCII signs. On short names, `rsplit_once` takes several times as long.
+pub fn split_at_last<const N: usize>(text: &str, signs: [u8; N]) -> Option<(&str, &str)> {
+    text.bytes().rposition(|byte| signs.contains(&byte)).map(|at| (&text[..at], &text[at + 1..]))
+}
+
+/// As `text.split_inclusive('\n')`, but with the processor's vector instructions.
+pub fn whole_lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let line;
+        (line, text) = text.split_at(memchr::memchr(b'\n', text.as_bytes()).map_or(text.len(), |at| at + 1));
+        (!line.is_empty()).then_some(line)
+    })
 }
 
 pub fn is_name_char(c: char) -> bool {

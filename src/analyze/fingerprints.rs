@@ -39,8 +39,8 @@ fn owners(module: &Module) -> Vec<Option<SymbolId>> {
     owners
 }
 
-/// The code of each line. Comments and docstrings are left out, and so are lines that are blank outside a string.
-fn code_lines(module: &Module) -> Vec<Option<String>> {
+/// The text with blanks for its comments and docstrings.
+fn only_code(module: &Module) -> String {
     let docstrings = module.symbols.iter().filter(|symbol| symbol.item.is_none()).filter_map(|symbol| symbol.doc_span);
     let bare_strings = module.statements.iter().filter_map(|statement| match statement.kind {
         StatementKind::Expression(expr) if !module.language.conventions().has_braces => {
@@ -54,14 +54,18 @@ fn code_lines(module: &Module) -> Vec<Option<String>> {
         bytes[expr.span.range()].iter_mut().filter(|byte| **byte == b'\n').for_each(|byte| *byte = b'\\');
     }
     chain!(module.comments.iter().copied(), docstrings, bare_strings).for_each(|span| bytes[span.range()].fill(b' '));
-    let ends = module.line_starts.iter().skip(1).map(|&start| start as usize).chain([bytes.len()]);
-    let line =
-        |(&start, end): (&u32, usize)| String::from_utf8_lossy(bytes[start as usize..end].trim_ascii_end()).into();
-    module.line_starts.iter().zip(ends).map(line).map(non_empty).collect()
+    String::from_utf8(bytes).unwrap_or_default()
+}
+
+/// The lines of [`only_code`]. None for those that are blank outside a string.
+fn code_lines<'c>(module: &Module, code: &'c str) -> Vec<Option<&'c str>> {
+    let ends = module.line_starts.iter().skip(1).map(|&start| start as usize).chain([code.len()]);
+    let line = |(&start, end): (&u32, usize)| code.get(start as usize..end).map(str::trim_ascii_end);
+    module.line_starts.iter().zip(ends).map(|range| line(range).filter(|line| !line.is_empty())).collect()
 }
 
 /// The part of each line. Comments and blank lines go with the code below them, so that a new definition changes no other.
-fn parts<'m>(module: &'m Module, owners: &[Option<SymbolId>], code: &[Option<String>]) -> Vec<Part<'m>> {
+fn parts<'m>(module: &'m Module, owners: &[Option<SymbolId>], code: &[Option<&str>]) -> Vec<Part<'m>> {
     let mut is_end = vec![false; owners.len()];
     let mut is_code = code.iter().map(Option::is_some).collect_vec();
     for span in module.statements.iter().map(|it| it.span).chain(module.imports.iter().map(|it| it.span)) {
@@ -90,13 +94,20 @@ fn hidden_predecessor(module: &Module, id: Option<SymbolId>, previous: Option<Sy
 }
 
 pub fn fingerprints(module: &Module) -> Vec<Fingerprint> {
-    let (owners, code) = (owners(module), code_lines(module));
-    let mut texts = IndexMap::<Part, Texts>::new();
-    let mut previous = None;
-    for ((line, text), part) in module.text.split_inclusive('\n').enumerate().zip(parts(module, &owners, &code)) {
-        let texts = texts.entry(part).or_default();
-        texts.text.push_str(text);
-        if let Some(code) = &code[line] {
+    let (owners, blanked) = (owners(module), only_code(module));
+    let code = code_lines(module, &blanked);
+    let mut texts = IndexMap::<Part, Texts>::default();
+    let (mut previous, mut lines) = (None, whole_lines(&module.text).enumerate().peekable());
+    for run in parts(module, &owners, &code).chunk_by(|a, b| a == b) {
+        let Some(&(first, _)) = lines.peek() else { break };
+        let end = module.line_starts.get(first + run.len()).map_or(module.text.len(), |&end| end as usize);
+        let texts = texts.entry(run[0]).or_default();
+        let size = end - module.line_starts[first] as usize;
+        texts.text.reserve(size);
+        texts.code.reserve(size);
+        for (line, text) in lines.by_ref().take(run.len()) {
+            texts.text.push_str(text);
+            let Some(code) = code[line] else { continue };
             texts.code.extend([code, "\n"]);
             // Moving a statement past a definition is an edit too, though no part's own text changes.
             if !module.nesting(previous).any(|id| Some(id) == owners[line]) {

@@ -87,7 +87,7 @@ pub fn short_hash(bytes: &[u8]) -> String {
 
 fn code_hash(module: &Module) -> String {
     let text = module.without_comments(Span::new(0, module.text.len()));
-    let code: String =
-        text.lines().map(str::trim_end).filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect();
+    let mut code = String::with_capacity(text.len() + 1);
+    whole_lines(&text).map(str::trim_end).filter(|line| !line.is_empty()).for_each(|line| code.extend([line, "\n"]));
     short_hash(code.as_bytes())
 }

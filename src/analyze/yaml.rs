@@ -202,7 +202,7 @@ fn tagged(node: Node, tag: Option<String>, text: &str) -> Node {
 
 /// Pairs keys with values. A repeated key takes its last value, and `<<` merges in what the mapping lacks.
 fn pair_up(items: &[Node]) -> Vec<(Rc<str>, u32, Node)> {
-    let (mut entries, mut merged) = (IndexMap::new(), Vec::new());
+    let (mut entries, mut merged) = (IndexMap::default(), Vec::new());
     for [key, value] in items.as_chunks().0 {
         let name: Rc<str> = key.data().as_text().map_or_else(|| key.written().into(), Rc::from);
         match (&*name, &value.shape) {

@@ -123,7 +123,7 @@ impl<'i> EvidenceCollector<'i> {
     /// Collects the file's evidence about holders, and its accesses in source order.
     pub fn collect(&self, file: FileId) -> (ConfigEvidence<'i>, Vec<Access<'i>>) {
         let module = self.index.module(file);
-        let (mut evidence, mut accesses) = (IndexMap::new(), Vec::new());
+        let (mut evidence, mut accesses) = (IndexMap::default(), Vec::new());
         for (expr, taken) in module.expr_ids().filter_map(|expr| Some((expr, step(module, expr)?))) {
             let Step { object, key, is_item, is_optional } = taken;
             if module.receiver_class(object).is_some() {

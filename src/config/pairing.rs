@@ -105,7 +105,7 @@ fn add_class_families(
 ) {
     let (mut users, mut pending, mut nested) =
         (FxHashMap::<SymbolRef, usize>::default(), wanted.to_vec(), FxHashSet::default());
-    let mut all: indexmap::IndexSet<SymbolRef> = wanted.iter().copied().collect();
+    let mut all: IndexSet<SymbolRef> = wanted.iter().copied().collect();
     while let Some(class) = pending.pop() {
         let own = index.fields(class).into_iter().filter(|field| index.parent(field.symbol) == Some(class));
         let inner = own.filter_map(|field| nested_schema(index, &field)).collect_vec();

@@ -18,8 +18,8 @@ impl Arguments {
         Arguments { positional: positional.into_iter().collect(), ..Arguments::default() }
     }
 
-    pub fn named(keywords: IndexMap<Name, Value>) -> Arguments {
-        Arguments { keywords, ..Arguments::default() }
+    pub fn named(keywords: impl IntoIterator<Item = (Name, Value)>) -> Arguments {
+        Arguments { keywords: keywords.into_iter().collect(), ..Arguments::default() }
     }
 
     /// The argument at `position`, or else under `keyword`.
@@ -173,7 +173,7 @@ impl Interpreter<'_> {
 
     fn bind_arguments(&mut self, closure: &Closure, args: Arguments) -> Eval<IndexMap<Name, Value>> {
         let Arguments { positional, mut keywords, gap } = args;
-        let (mut positional, mut bound) = (positional.into_iter(), IndexMap::new());
+        let (mut positional, mut bound) = (positional.into_iter(), IndexMap::default());
         let unknown = gap.as_deref().map(Value::unknown);
         for (param, default) in closure.code.params.iter().zip(&closure.defaults) {
             let value = match param.kind {

@@ -77,7 +77,7 @@ impl Interpreter<'_> {
         let symbol = file.and_then(|file| Some(SymbolRef { file, id: self.index.module(file).owner_at(offset)? }));
         let symbol = symbol.filter(|&symbol| self.index[symbol].short_name() == &**name);
         let (ancestors, library_bases) = (linearise(orders), library_bases.into_iter().unique().collect());
-        let (name, annotations) = (name.clone(), IndexMap::new());
+        let (name, annotations) = (name.clone(), IndexMap::default());
         let class =
             Class { name, symbol, ancestors, library_bases, annotations, keywords, file, scope, dataclass: None };
         let id = self.heap.add(Shape::Class(class.into()));

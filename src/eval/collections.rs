@@ -81,7 +81,7 @@ impl Interpreter<'_> {
     pub(super) fn known_entries(&mut self, mapping: &Value) -> Eval<(IndexMap<Name, Value>, Option<Name>)> {
         let Some(id) = self.as_mapping(mapping) else {
             let reason = settled(mapping.known())?.err();
-            return Ok((IndexMap::new(), Some(reason.unwrap_or_else(|| self.reason("a dictionary is expected")))));
+            return Ok((IndexMap::default(), Some(reason.unwrap_or_else(|| self.reason("a dictionary is expected")))));
         };
         let mut entries = self.heap[id].entries.clone();
         self.spend(entries.len() / 16)?;
@@ -266,7 +266,7 @@ impl Interpreter<'_> {
                 Ok(self.list(items))
             }
             "update" => {
-                let mut more = IndexMap::new();
+                let mut more = IndexMap::default();
                 for given in &args.positional {
                     if self.as_mapping(given).is_some() {
                         more.extend(self.entries(given)?);

@@ -74,7 +74,7 @@ impl Interpreter<'_> {
         (skipped, count): (usize, usize),
         dialect: Dialect,
     ) -> Value {
-        let mut found = IndexMap::new();
+        let mut found = IndexMap::default();
         for _ in 0..count {
             let Some(entry) = entries.next() else { break };
             let at = |line: u32| Origin::File(path.clone(), line);

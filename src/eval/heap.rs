@@ -85,7 +85,7 @@ pub struct Heap {
 
 impl Heap {
     pub fn add(&mut self, shape: Shape) -> Id {
-        self.objects.push(Object { shape, items: Vec::new(), entries: IndexMap::new(), gap: None });
+        self.objects.push(Object { shape, items: Vec::new(), entries: IndexMap::default(), gap: None });
         self.objects.len() - 1
     }
 

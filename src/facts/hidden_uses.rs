@@ -45,7 +45,8 @@ impl SpelledNames {
             }
             names.computed_prefixes.extend(module.calls.iter().filter_map(|call| computed_import(index, file, call)));
             // A syntax error may have hidden an import.
-            let lines = module.text.lines().filter(|line| !module.problems.is_empty() && line.contains("import "));
+            let damaged = if module.problems.is_empty() { "" } else { &module.text };
+            let lines = damaged.lines().filter(|line| line.contains("import "));
             lines.flat_map(|line| line.split(|c| !is_name_char(c))).for_each(|word| {
                 names.dotted.entry(word.to_owned()).or_insert_with(|| source.path.to_string());
             });
@@ -53,12 +54,14 @@ impl SpelledNames {
             let unresolved = in_tests.filter(|&expr| {
                 index.meaning(file, expr).iter().all(|it| *it == Value::Unknown || module.language == Language::Rust)
             });
-            names.in_tests.extend(unresolved.filter_map(|expr| module.last_name(expr)).map(str::to_owned));
+            let spelled: FxHashSet<&str> = unresolved.filter_map(|expr| module.last_name(expr)).collect();
+            names.in_tests.extend(spelled.into_iter().map(str::to_owned));
             for text in chain(&module.doc, module.symbols.iter().filter_map(|symbol| symbol.doc.as_ref())) {
                 let doctests = match module.language {
                     Language::Rust if text.contains("```") => {
                         doc::examples(text).into_iter().map(|it| it.code).join("\n")
                     }
+                    _ if !text.contains(">>>") => continue,
                     _ => text.lines().filter(|line| line.trim_start().starts_with(">>>")).join("\n"),
                 };
                 names.in_tests.extend(doctests.split(|c| !is_name_char(c)).map(str::to_owned));

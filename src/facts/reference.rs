@@ -25,12 +25,14 @@ impl ReferenceLayout {
         let size = |at: usize, name: &str| size_of(index, &config.families[at], name);
         if leaves.iter().map(|(at, name, _)| size(*at, name)).sum::<usize>() <= MOST_BYTES {
             let keys = leaves.into_iter().map(|(at, name, _)| (at, name.clone())).collect();
-            return ReferenceLayout { pages: [(CONFIG_REFERENCE.to_owned(), (String::new(), keys))].into() };
+            return ReferenceLayout {
+                pages: IndexMap::from_iter([(CONFIG_REFERENCE.to_owned(), (String::new(), keys))]),
+            };
         }
         let titled = leaves
             .into_iter()
             .map(|(at, name, key)| (part_title(index, &config.families[at], name, key), (at, name.clone())));
-        let mut pages = IndexMap::new();
+        let mut pages = IndexMap::default();
         for (_, keys) in grouped(titled.map(|(title, key)| (reference_part(&title), (title, key))))
             .into_iter()
             .sorted_by(|a, b| a.0.cmp(&b.0))

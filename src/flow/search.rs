@@ -43,7 +43,7 @@ impl CallGraph {
 
     /// For each file, the positions in `starts` from which a chain of calls leads to one of its definitions.
     pub fn reached_files(&self, index: &Index, starts: &[Vec<Node>]) -> Vec<Vec<usize>> {
-        let mut nodes: indexmap::IndexSet<Node, rustc_hash::FxBuildHasher> = starts.iter().flatten().copied().collect();
+        let mut nodes: IndexSet<Node> = starts.iter().flatten().copied().collect();
         let mut successors: Vec<Vec<usize>> = Vec::new();
         while let Some(&node) = nodes.get_index(successors.len()) {
             let next = self.onward(index, node).into_iter();

@@ -92,7 +92,7 @@ impl SourceFile {
 
     /// The folder of its submodules, if it is a package.
     pub fn package_folder(&self) -> Option<&str> {
-        (paths::stem(&self.path) == "__init__").then(|| paths::parent(&self.path))
+        (self.path.contains("__init__") && paths::stem(&self.path) == "__init__").then(|| paths::parent(&self.path))
     }
 }
 
@@ -104,6 +104,14 @@ pub struct Files {
     pub runner: RunnerSettings,
     /// The files of [`RunnerSettings::plugins`], each with the folder for which it is loaded.
     pub plugins: Vec<(String, FileId)>,
+}
+
+/// Freeing a large program takes a while, for which no answer should wait.
+impl Drop for Files {
+    fn drop(&mut self) {
+        let list = std::mem::take(&mut self.list);
+        rayon::spawn(move || drop(list));
+    }
 }
 
 impl Files {

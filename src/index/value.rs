@@ -84,13 +84,16 @@ pub struct Resolutions {
     pub doc_links: Vec<Option<Value>>,
 }
 
+/// What has values in [`Resolutions`].
+pub enum Subject<'m> {
+    Import(ImportId),
+    Expr(ExprId),
+    Call(&'m Call),
+}
+
 impl Resolutions {
-    /// Interns the values of each import, expression and call of a file.
-    pub fn new(
-        imports: impl Iterator<Item = Values>,
-        exprs: impl Iterator<Item = Values>,
-        calls: impl Iterator<Item = Values>,
-    ) -> Resolutions {
+    /// Interns the values of each import, expression and call of a file, in that order.
+    pub fn new<'m>(module: &'m Module, mut resolve: impl FnMut(Subject<'m>) -> Values) -> Resolutions {
         let mut pool = vec![Values::new()];
         let mut positions: FxHashMap<Values, u32> = FxHashMap::default();
         let mut store = |values: Values| match values.is_empty() {
@@ -100,8 +103,10 @@ impl Resolutions {
                 pool.len() as u32 - 1
             }),
         };
-        let of_imports = imports.map(&mut store).collect();
-        let (of_exprs, of_calls) = (exprs.map(&mut store).collect(), calls.map(&mut store).collect());
+        let of_imports =
+            (0..module.imports.len() as u32).map(|id| store(resolve(Subject::Import(ImportId(id))))).collect();
+        let of_exprs = module.expr_ids().map(|expr| store(resolve(Subject::Expr(expr)))).collect();
+        let of_calls = module.calls.iter().map(|call| store(resolve(Subject::Call(call)))).collect();
         Resolutions { pool: without_spare_room(pool), of_imports, of_exprs, of_calls, ..Resolutions::default() }
     }
 

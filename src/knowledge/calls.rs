@@ -141,7 +141,7 @@ pub struct RowId(u32);
 pub struct Libraries {
     rows: Vec<Row>,
     /// Each dotted name, with the position of its row.
-    names: IndexMap<String, usize, rustc_hash::FxBuildHasher>,
+    names: IndexMap<String, usize>,
 }
 
 impl Libraries {

@@ -37,7 +37,7 @@ pub fn is_config_name(name: &str) -> bool {
         ["config", "cfg", "conf", "configuration", "settings", "hparams", "hyperparams", "hyperparameters"];
     const WHOLE: [&str; 2] = ["opts", "options"];
     let name = name.trim_start_matches('_');
-    let last = name.rsplit('_').next().unwrap_or(name);
+    let last = crate::prelude::split_at_last(name, *b"_").map_or(name, |(_, last)| last);
     ENDINGS.iter().any(|end| end.eq_ignore_ascii_case(last))
         || WHOLE.iter().any(|whole| whole.eq_ignore_ascii_case(name))
 }

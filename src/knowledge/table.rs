@@ -4,9 +4,10 @@ use crate::prelude::*;
 
 /// Whether `name` is one of the space-separated `patterns`. One that ends in `*` is a prefix.
 pub fn is_listed(patterns: &str, name: &str) -> bool {
-    patterns
-        .split_ascii_whitespace()
-        .any(|pattern| pattern.strip_suffix('*').map_or(pattern == name, |prefix| name.starts_with(prefix)))
+    // Most names are not listed, and searching for them is faster than splitting the list.
+    let is_exact = patterns.contains(name) && patterns.split_ascii_whitespace().contains(&name);
+    let word_before = |end: usize| split_at_last(&patterns[..end], *b" \n").map_or(&patterns[..end], |(_, word)| word);
+    is_exact || memchr::memchr_iter(b'*', patterns.as_bytes()).any(|star| name.starts_with(word_before(star)))
 }
 
 /// A look-up table of dotted names, built from rows of (value, packages, names).

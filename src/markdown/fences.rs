@@ -8,7 +8,7 @@ impl Fences {
     /// Takes the next line, and tells whether it belongs to a fenced block, the fences included.
     pub fn is_code(&mut self, line: &str) -> bool {
         let text = line.trim_start_matches(' ');
-        let mark = text.chars().next().filter(|c| "`~".contains(*c) && line.len() - text.len() < 4);
+        let mark = text.chars().next().filter(|c| matches!(c, '`' | '~') && line.len() - text.len() < 4);
         let split = mark.map(|mark| (mark, text.trim_start_matches(mark)));
         let fence = split.map(|(mark, rest)| (mark, text.len() - rest.len(), rest)).filter(|(_, len, _)| *len >= 3);
         match (self.open, fence) {

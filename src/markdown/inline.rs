@@ -144,7 +144,14 @@ fn push_plain(text: &str, markdown: &mut String) {
     let (mut at, mut previous) = (0, ' ');
     while let Some(character) = text[at..].chars().next() {
         let rest = &text[at..];
-
+        let is_plain = |byte: &u8| previous == ' ' && (byte.is_ascii_alphanumeric() || b" ,.".contains(byte));
+        let plain = rest.bytes().take_while(is_plain).count();
+        // The last word may be the scheme of a web address.
+        if let Some((words, _)) = split_at_last(&rest[..plain], *b" ") {
+            markdown.push_str(&rest[..=words.len()]);
+            (at, previous) = (at + words.len() + 1, ' ');
+            continue;
+        }
         if matches!(character, 'h' | '_' | '*') && !previous.is_alphanumeric() {
             let name = marked_name(rest)
                 .filter(|_| matches!(previous, ' ' | '(') && !markdown.ends_with('`'))

@@ -30,16 +30,17 @@ pub fn without_links(line: &str) -> String {
 
 /// The same for the links whose address or label `is_dropped` accepts.
 pub fn without_links_to(line: &str, is_dropped: impl Fn(&str) -> bool) -> String {
+    let count_ticks = |text: &str| text.bytes().filter(|&byte| byte == b'`').count();
     let (mut text, mut rest, mut is_in_code) = (String::with_capacity(line.len()), line, false);
     let closing_of = |rest: &str, at: usize| match rest.as_bytes().get(at + 1) {
         Some(b'(') => Some((at, ')')),
         Some(b'[') => Some((at, ']')),
         _ => None,
     };
-    while let Some((at, closing)) = rest.match_indices(']').find_map(|(at, _)| closing_of(rest, at)) {
+    while let Some((at, closing)) = memchr::memchr_iter(b']', rest.as_bytes()).find_map(|at| closing_of(rest, at)) {
         let (before, after) = (&rest[..at], &rest[at + 2..]);
-        is_in_code ^= before.matches('`').count() % 2 == 1;
-        let outside_code = |&(at, _): &(usize, &str)| before[at..].matches('`').count() % 2 == 0;
+        is_in_code ^= count_ticks(before) % 2 == 1;
+        let outside_code = |&(at, _): &(usize, &str)| count_ticks(&before[at..]) % 2 == 0;
         match before
             .rmatch_indices('[')
             .find(outside_code)

@@ -15,19 +15,24 @@ fn is_dotted_name(text: &str) -> bool {
 
 /// Rewrites what stands outside code spans.
 pub(super) fn as_roles(text: &str, links: &Links) -> String {
+    if !text.bytes().any(|byte| matches!(byte, b'\\' | b'[' | b'{') || (byte == b'_' && !links.is_empty())) {
+        return text.to_owned();
+    }
     let (mut done, mut rest) = (String::with_capacity(text.len()), text);
     while let Some(character) = rest.chars().next() {
         let starts_word = !done.ends_with(|c: char| is_name_char(c) || "\\])`".contains(c));
-        let (shown, len) = match character {
+        let markup = match character {
             '`' => code_span(rest).map(|span| (span.to_owned(), span.len())),
             '\\' if rest[1..].starts_with(['_', '*']) => Some((rest[1..2].to_owned(), 2)),
             '[' if starts_word => cross_reference(rest).or_else(|| footnote(rest)),
-            _ if starts_word => epytext(rest).or_else(|| bare_link(rest, links)),
+            _ if starts_word => epytext(rest).or_else(|| if links.is_empty() { None } else { bare_link(rest, links) }),
             _ => None,
+        };
+        match &markup {
+            Some((shown, _)) => done.push_str(shown),
+            None => done.push(character),
         }
-        .unwrap_or_else(|| (character.to_string(), character.len_utf8()));
-        done.push_str(&shown);
-        rest = &rest[len..];
+        rest = &rest[markup.map_or(character.len_utf8(), |(_, len)| len)..];
     }
     done
 }
@@ -88,7 +93,7 @@ fn epytext(text: &str) -> Option<(String, usize)> {
 
 /// `name_`, where the docstring defines that target. Otherwise it is a name such as `coef_`.
 fn bare_link(text: &str, links: &Links) -> Option<(String, usize)> {
-    let word = text.split(|c| !is_name_char(c)).next().filter(|_| !links.is_empty())?;
+    let word = text.split(|c| !is_name_char(c)).next()?;
     let name = word.strip_suffix('_').filter(|name| address(links, &target_key(name)).is_some())?;
     Some((format!("`{name}`_"), word.len()))
 }

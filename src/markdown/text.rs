@@ -3,12 +3,13 @@
 use crate::prelude::*;
 
 fn longest_run(text: &str, mark: char) -> usize {
-    text.split(|character| character != mark).map(str::len).max().unwrap_or(0)
+    let runs = text.split(|character| character != mark).map(str::len);
+    if text.contains(mark) { runs.max().unwrap_or(0) } else { 0 }
 }
 
 /// A code span.
 pub fn code(text: &str) -> String {
-    if !text.is_empty() && !text.contains(['`', '\n']) && !text.starts_with(' ') {
+    if !text.is_empty() && memchr::memchr2(b'`', b'\n', text.as_bytes()).is_none() && !text.starts_with(' ') {
         return ["`", text, "`"].concat();
     }
     let ticks = "`".repeat(longest_run(text, '`') + 1);
@@ -35,14 +36,19 @@ pub fn fenced(tag: &str, text: &str) -> String {
 
 /// A table row from cells that are Markdown on one line.
 pub fn row(cells: impl Iterator<Item = String>) -> String {
-    format!("| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | "))
+    let cells = cells.map(|cell| if cell.contains('|') { cell.replace('|', "\\|") } else { cell }).collect_vec();
+    ["| ", &cells.join(" | "), " |"].concat()
 }
 
 /// Makes control characters and direction overrides visible, so that they cannot affect a terminal or an editor.
 pub fn without_controls(text: &str) -> std::borrow::Cow<'_, str> {
     let picture =
         |c: char| char::from_u32(0x2400 + c as u32).filter(|_| c < ' ').unwrap_or(char::REPLACEMENT_CHARACTER);
-    if text.contains(is_control) {
+    // Every such character starts with one of these bytes, and most lines have none.
+    let may_start = |byte: u8| (byte < b' ' && byte != b'\n') || matches!(byte, 0x7f | 0xc2 | 0xe2);
+    if whole_lines(text)
+        .any(|line| line.bytes().fold(false, |found, byte| found | may_start(byte)) && line.contains(is_control))
+    {
         text.chars().map(|c| if is_control(c) { picture(c) } else { c }).collect()
     } else {
         text.into()

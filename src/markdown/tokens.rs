@@ -27,7 +27,7 @@ pub enum Token<'t> {
 }
 
 fn is_table_rule(line: &str) -> bool {
-    line.contains('|') && line.contains('-') && line.chars().all(|c| "|-: \\".contains(c))
+    line.bytes().all(|byte| b"|-: \\".contains(&byte)) && line.contains('|') && line.contains('-')
 }
 
 /// Whether the line is a heading within a section, other than a symbol's.
@@ -37,7 +37,8 @@ fn is_subtitle(line: &str) -> bool {
 
 /// Calls `take` with each token of `parser`, which reads `markdown`, and with where it stands.
 pub fn tokenise(markdown: &str, parser: Parser, mut take: impl FnMut(Token, Range<usize>)) {
-    let line_from = |offset: usize| markdown[offset..].lines().next().unwrap_or_default();
+    let line_from =
+        |offset: usize| whole_lines(&markdown[offset..]).next().unwrap_or_default().trim_end_matches(['\n', '\r']);
     let (mut depth, mut is_in_table, mut is_in_rule, mut text_end) = (0, false, false, None::<usize>);
     let mut has_link = false;
     let mut events = parser.into_offset_iter().peekable();
@@ -134,6 +135,16 @@ pub fn tokenise(markdown: &str, parser: Parser, mut take: impl FnMut(Token, Rang
     }
 }
 
+/// Whether `text` is ASCII words with single spaces, as nearly all is.
+fn is_normal(text: &str) -> bool {
+    let (mut is_odd, mut previous) = (false, 0);
+    for byte in text.bytes() {
+        is_odd |= !(b' '..=b'~').contains(&byte) | (byte == b'|') | ((byte == b' ') & (previous == b' '));
+        previous = byte;
+    }
+    !is_odd
+}
+
 /// Tokens as text, with one space wherever words are apart.
 #[derive(Default)]
 pub struct Normalised(String);
@@ -141,6 +152,10 @@ pub struct Normalised(String);
 impl Normalised {
     pub fn push(&mut self, token: &Token) {
         match token {
+            Token::Words(text) if is_normal(text) => {
+                let has_space = self.0.is_empty() || self.0.ends_with(' ');
+                self.0.push_str(text.strip_prefix(' ').filter(|_| has_space).unwrap_or(text))
+            }
             Token::Words(text) => {
                 for (position, word) in text.split(|c: char| c.is_whitespace() || c == '|').enumerate() {
                     if position > 0 {

@@ -39,7 +39,7 @@ impl Session {
         let watch = Watch::new(&workspace, opened);
         workspace.unlock();
         workspace.keep_codebases();
-        Ok(Session { workspace, watch, search_index: OnceCell::new(), answers: IndexMap::new() })
+        Ok(Session { workspace, watch, search_index: OnceCell::new(), answers: IndexMap::default() })
     }
 
     pub fn search_index(&self) -> &SearchIndex {

@@ -168,7 +168,7 @@ impl ParamKind {
 
 /// The last part of a qualified name.
 pub fn short_name(name: &str) -> &str {
-    name.rsplit(['.', ':']).next().unwrap_or(name)
+    split_at_last(name, *b".:").map_or(name, |(_, last)| last)
 }
 
 /// A qualified name without its last part.

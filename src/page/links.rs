@@ -6,6 +6,7 @@ use crate::facts::{ModuleName, Named, SymbolName, Target};
 use crate::jax::hlo::measurement::Measurement;
 use crate::markdown::{code, link_target, short_code};
 use crate::prelude::*;
+use std::cell::RefCell;
 
 /// All that a page depends on besides its own facts.
 #[derive(Serialize)]
@@ -26,16 +27,19 @@ pub struct Linker<'w> {
     pub catalog: &'w Catalog<'w>,
     folder: String,
     own_page: String,
+    /// By source: its address, and whether that is a page with known anchors.
+    addresses: RefCell<FxHashMap<String, (String, bool)>>,
 }
 
 /// A link whose label is code.
 pub fn code_link(label: &str, target: &str) -> String {
-    format!("[{}]({target})", code(label))
+    ["[", &code(label), "](", target, ")"].concat()
 }
 
 impl<'w> Linker<'w> {
     pub fn new(catalog: &'w Catalog, page: &str) -> Self {
-        Linker { catalog, folder: paths::join(&catalog.output, paths::parent(page)), own_page: page.to_owned() }
+        let folder = paths::join(&catalog.output, paths::parent(page));
+        Linker { catalog, folder, own_page: page.to_owned(), addresses: RefCell::default() }
     }
 
     pub fn is_own(&self, module: ModuleName) -> bool {
@@ -57,12 +61,18 @@ impl<'w> Linker<'w> {
 
     /// The address of a source's page, or else of the source.
     pub fn module_target(&self, module: ModuleName, anchor: Option<&str>) -> String {
-        let (page, pages) = (page_of(module.path), &self.catalog.pages);
-        match anchor {
-            Some(anchor) if self.is_own(module) => format!("#{anchor}"),
-            Some(anchor) if pages.generated.contains(&page) => format!("{}#{anchor}", self.page_target(&page)),
-            _ if pages.contains(&page) => self.page_target(&page),
-            _ => self.file_target(module.path),
+        if let Some(anchor) = anchor.filter(|_| self.is_own(module)) {
+            return ["#", anchor].concat();
+        }
+        let mut addresses = self.addresses.borrow_mut();
+        if !addresses.contains_key(module.path) {
+            let (page, pages) = (page_of(module.path), &self.catalog.pages);
+            let address = if pages.contains(&page) { self.page_target(&page) } else { self.file_target(module.path) };
+            addresses.insert(module.path.to_owned(), (address, pages.generated.contains(&page)));
+        }
+        match (&addresses[module.path], anchor) {
+            ((address, true), Some(anchor)) => [address, "#", anchor].concat(),
+            ((address, _), _) => address.clone(),
         }
     }
 
@@ -92,6 +102,11 @@ impl<'w> Linker<'w> {
         } else {
             code(label)
         }
+    }
+
+    /// As [`Linker::short`], where a committed page has the link elsewhere.
+    pub fn short_if_shown(&self, symbol: SymbolName) -> String {
+        if self.catalog.has_line_links { self.short(symbol) } else { code(symbol.short()) }
     }
 
     pub fn module(&self, module: ModuleName) -> String {

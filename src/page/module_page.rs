@@ -53,7 +53,8 @@ impl<'c> Page<'c> {
     /// Links would make up a fifth of a committed page, so there the folded part of a point has none, and ends after a
     /// few lines. The site has all.
     pub fn compact(&self, point: String) -> String {
-        let Some((shown, folded)) = point.split_once(FOLDED_REST).filter(|_| self.is_brief()) else {
+        let is_folded = self.is_brief() && point.contains("<details>");
+        let Some((shown, folded)) = is_folded.then(|| point.split_once(FOLDED_REST)).flatten() else {
             return point;
         };
         let end = folded.match_indices(",\n").nth(MOST_FOLDED_LINES);
@@ -83,7 +84,7 @@ impl<'c> Page<'c> {
 
     pub fn at_line(&self, text: &str, label: &str, line: u32) -> String {
         if !self.link.catalog.has_line_links {
-            return format!("[{text}][{SOURCE_LABEL}]");
+            return ["[", text, "][", SOURCE_LABEL, "]"].concat();
         }
         let (mut labels, mut counts) = (self.labels.borrow_mut(), self.label_counts.borrow_mut());
         let label = labels.entry(line).or_insert_with(|| {
@@ -98,6 +99,9 @@ impl<'c> Page<'c> {
 
     /// `text` as a link to a line of this module. `topic` tells its label from others in the same function.
     pub fn at(&self, text: &str, topic: &str, place: &Place) -> String {
+        if !self.link.catalog.has_line_links {
+            return self.at_line(text, "", place.line);
+        }
         let topic: String = topic.chars().filter(|c| c.is_alphanumeric() || "_.".contains(*c)).take(60).collect();
         self.at_line(text, &format!("{}/{topic}", place.owner.map_or("module", |owner| owner.name)), place.line)
     }

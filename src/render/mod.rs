@@ -106,12 +106,24 @@ fn compile(overrides: &Overrides) -> Result<Handlebars<'static>> {
     registry.set_prevent_indent(true);
     registry.register_escape_fn(handlebars::no_escape);
     for (name, path, text) in templates(overrides) {
+        let text = if overrides.is_empty() { with_partials(&text) } else { text };
         registry.register_template_string(name, &text).map_err(|error| {
             let line = error.pos().map(|(line, _)| format!(":{line}")).unwrap_or_default();
             anyhow!("{path}{line}: is not a valid Handlebars template: {}", error.reason())
         })?;
     }
     Ok(registry)
+}
+
+/// A built-in template with the text of its partials in their place, since Handlebars copies the data for each partial.
+fn with_partials(template: &str) -> String {
+    let expanded = |line: &str| {
+        let mut words = line.trim_end().strip_prefix("{{> ")?.strip_suffix("}}")?.split(' ');
+        let name = words.next()?;
+        let text = with_partials(BUILT_IN.iter().find(|(known, _)| *known == name)?.1);
+        Some(words.next().map_or(text.clone(), |data| format!("{{{{#with {data}}}}}\n{text}{{{{/with}}}}\n")))
+    };
+    template.lines().map(|line| expanded(line).unwrap_or_else(|| format!("{line}\n"))).collect()
 }
 
 fn read_overrides(project: &Project, folder: &str) -> Result<Overrides> {
@@ -165,7 +177,7 @@ fn refuse_cycles(overrides: &Overrides) -> Result<()> {
 pub fn tidy(text: &str) -> String {
     let mut tidied = String::with_capacity(text.len());
     let mut fences = Fences::default();
-    for line in text.lines().map(str::trim_end) {
+    for line in whole_lines(text).map(str::trim_end) {
         let is_code = fences.is_code(line);
         if is_code || !line.is_empty() || !(tidied.is_empty() || tidied.ends_with("\n\n")) {
             tidied.extend([line, "\n"]);

@@ -33,7 +33,7 @@ pub fn load<T: DeserializeOwned>(file: Option<&Path>) -> Option<T> {
 
 /// A failure to write costs only time, so it is not reported.
 pub fn save(file: Option<&Path>, value: &impl Serialize) {
-    let (Some(file), Ok(mut bytes)) = (file, postcard::to_stdvec(value)) else { return };
+    let Some((file, Ok(mut bytes))) = file.map(|file| (file, postcard::to_stdvec(value))) else { return };
     bytes.extend(checksum(&bytes));
     let ignore_file = file.with_file_name(".gitignore");
     if write_atomically(file, &bytes).is_ok() && !ignore_file.exists() {

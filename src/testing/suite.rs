@@ -46,7 +46,7 @@ impl Tests {
             },
         };
         let by_file: Vec<TestModule> = index.files.ids().map(collect).collect();
-        let (mut helpers, mut visits) = (Helpers::new(index, calls), IndexMap::<Holder, Visits>::new());
+        let (mut helpers, mut visits) = (Helpers::new(index, calls), IndexMap::<Holder, Visits>::default());
         for (file, module) in index.files.ids().zip(&by_file) {
             let mut first = 0;
             for tests in module.tests.chunk_by(|a, b| a.class == b.class) {

@@ -32,7 +32,7 @@ pub struct Stored {
 }
 
 pub fn find_apps(index: &Index) -> Vec<App> {
-    let mut apps: IndexMap<(String, String), App> = IndexMap::new();
+    let mut apps: IndexMap<(String, String), App> = IndexMap::default();
     for file in hydra_users(index) {
         let module = index.module(file);
         for call in module.calls.iter().filter(|call| index.external(file, call.callee).is_some_and(is_hydra_entry)) {

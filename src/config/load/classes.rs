@@ -79,6 +79,6 @@ fn replaced(interpreter: &mut Interpreter, whole: &Value, key: &str, value: &Val
         }
         None => (key, value.clone()),
     };
-    let args = Arguments { positional: vec![whole.clone()], ..Arguments::named([(first.into(), inner)].into()) };
+    let args = Arguments { positional: vec![whole.clone()], ..Arguments::named([(first.into(), inner)]) };
     interpreter.call_library("dataclasses.replace", args)
 }

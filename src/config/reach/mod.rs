@@ -83,7 +83,8 @@ pub struct Reach<'a, 'i> {
 impl<'i> Program<'i> {
     pub fn new(index: &'i Index, calls: &'i CallGraph, entry: &[Node]) -> Self {
         let mut files: IndexSet<FileId> = entry.iter().map(|node| node.file).collect();
-        let mut program = Program { index, calls, starts: Vec::new(), links: IndexMap::new(), files: IndexSet::new() };
+        let mut program =
+            Program { index, calls, starts: Vec::new(), links: IndexMap::default(), files: IndexSet::new() };
         let mut next = 0..;
         while let Some(&file) = next.next().and_then(|at| files.get_index(at)) {
             files.extend(index.graph.dependencies(file).keys());
@@ -253,7 +254,7 @@ impl<'i> Program<'i> {
             }
             cuts.forget();
         };
-        let mut reach = Reach { off: IndexMap::new(), cuts };
+        let mut reach = Reach { off: IndexMap::default(), cuts };
         let imported_late = self.imported_late(&live);
         // What only cut code leads to is off for the same reason.
         while let Some((symbol, because)) = cut.pop_front() {

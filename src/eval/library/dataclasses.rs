@@ -34,7 +34,7 @@ impl Interpreter<'_> {
             }
             ("field" | "ib", _) => Ok(Value::record("field", args)),
             ("Factory", _) if args.keywords.is_empty() => {
-                Ok(Value::record("field", Arguments::named([("factory".into(), first)].into())))
+                Ok(Value::record("field", Arguments::named([("factory".into(), first)])))
             }
             ("is_dataclass", _) if first.known()?.as_library().is_none_or(|name| !name.contains('.')) => {
                 Ok(class.is_some_and(|class| self.is_dataclass(class)).into())
@@ -94,7 +94,7 @@ impl Interpreter<'_> {
 
     /// Inherited ones first.
     pub(super) fn fields(&self, id: Id) -> Eval<Vec<Field>> {
-        let (mut fields, is_dataclass) = (IndexMap::new(), self.is_dataclass(id));
+        let (mut fields, is_dataclass) = (IndexMap::default(), self.is_dataclass(id));
         for holder in self.lineage(id).into_iter().rev() {
             let Some(class) = self.class_at(holder).filter(|class| !is_dataclass || class.dataclass.is_some()) else {
                 continue;
@@ -110,7 +110,8 @@ impl Interpreter<'_> {
                 } else {
                     self.heap[holder].entries.get(name).cloned()
                 };
-                let mut options: IndexMap<Name, Value> = [("kw_only".into(), is_keyword_only.into())].into();
+                let mut options: IndexMap<Name, Value> =
+                    IndexMap::from_iter([("kw_only".into(), is_keyword_only.into())]);
                 match given.as_ref().and_then(|given| given.as_record("field")) {
                     Some(args) => options.extend(pydantic::options_in(args)),
                     None => options.extend(given.map(|given| ("default".into(), given))),

@@ -51,7 +51,7 @@ impl Interpreter<'_> {
             }
             "os.path.expandvars" if let Some(file) = first.as_record("file") => Ok(Value::record(
                 "file",
-                Arguments { keywords: [("expands".into(), true.into())].into(), ..file.clone() },
+                Arguments { keywords: IndexMap::from_iter([("expands".into(), true.into())]), ..file.clone() },
             )),
             "os.path.join" | "pathlib.Path" | "pathlib.PurePath" | "pathlib.PurePosixPath" => {
                 let parts: Vec<Name> = args.positional.iter().map(|part| self.text(part)).try_collect()?;

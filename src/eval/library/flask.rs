@@ -8,7 +8,7 @@ impl Interpreter<'_> {
         let config = self.heap.add(Shape::Dictionary);
         self.heap.change(config).gap = Some("Flask may give it a default".into());
         self.flask_config = Some(Kind::Object(config).into());
-        Ok(Value::record("app", Arguments::named([("config".into(), Kind::Object(config).into())].into())))
+        Ok(Value::record("app", Arguments::named([("config".into(), Kind::Object(config).into())])))
     }
 
     /// The ways to fill `app.config`.
@@ -26,7 +26,7 @@ impl Interpreter<'_> {
             "from_envvar"
                 if is_silent && self.text(&first).and_then(|name| self.entry(self.environment, &name))?.is_none() =>
             {
-                IndexMap::new()
+                IndexMap::default()
             }
             "from_pyfile" | "from_file" => {
                 let written = self.text(&first)?;
@@ -41,7 +41,7 @@ impl Interpreter<'_> {
                         self.read_file(&Value::text(path), Dialect::PyYaml).and_then(|all| self.entries(&all))?
                     }
                     // Such a file belongs to one deployment, as an environment variable does.
-                    None if is_silent => IndexMap::new(),
+                    None if is_silent => IndexMap::default(),
                     None => return self.unknown(format!("`{written}` is not in the repository")),
                 }
             }
@@ -60,7 +60,7 @@ impl Interpreter<'_> {
                     });
                     self.set_dotted(&Kind::Object(id).into(), &key.replace("__", "."), parsed.unwrap_or(text))?;
                 }
-                IndexMap::new()
+                IndexMap::default()
             }
             _ => return self.unknown(format!("`{name}` is not evaluated")),
         };

@@ -126,7 +126,7 @@ impl Interpreter<'_> {
         let device = |at: i64| {
             let known = [("id", at), ("slice_index", at / in_slice)]
                 .map(|(name, number)| (name.into(), Value::int(number).set_at(origin.clone())));
-            Value::record("device", Arguments::named(known.into()))
+            Value::record("device", Arguments::named(known))
         };
         let devices = self.range(0, count as i64, 1)?.map(device).collect();
         Ok(self.list(devices).set_at(origin))

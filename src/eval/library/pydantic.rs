@@ -65,7 +65,7 @@ impl Interpreter<'_> {
             }
             kind @ ("BeforeValidator" | "AfterValidator") => Ok(Value::record(kind, args)),
             kind @ ("Gt" | "Ge" | "Lt" | "Le") => {
-                Ok(Value::record("field", Arguments::named([(kind.to_lowercase().into(), args.at(0))].into())))
+                Ok(Value::record("field", Arguments::named([(kind.to_lowercase().into(), args.at(0))])))
             }
             kind @ ("conint" | "confloat" | "constr") => {
                 let parts = Value::tuple([Value::library(&kind[3..]), Value::record("field", args)]);
@@ -77,7 +77,7 @@ impl Interpreter<'_> {
 
     /// From `model_config`, `class Config` and the class's keywords, inherited ones too.
     pub(super) fn model_options(&self, class: Id) -> IndexMap<Name, Value> {
-        let mut options = IndexMap::new();
+        let mut options = IndexMap::default();
         for holder in self.lineage(class).into_iter().rev() {
             let tables =
                 ["Config", "model_config"].iter().filter_map(|name| self.heap[holder].entries.get(*name)?.as_object());
@@ -88,7 +88,7 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn validators(&self, class: Id) -> Vec<Validator> {
-        let mut found = IndexMap::new();
+        let mut found = IndexMap::default();
         for (name, value) in self.lineage(class).into_iter().rev().flat_map(|holder| &self.heap[holder].entries) {
             match value.as_record("validator") {
                 Some(args) => {
@@ -283,9 +283,10 @@ impl Interpreter<'_> {
         let earlier = Value::record("vars", Arguments::of([instance.clone()]));
         let info = Value::record(
             "info",
-            Arguments::named(
-                [("data".into(), earlier.clone()), ("field_name".into(), Value::text(&field.name))].into(),
-            ),
+            Arguments::named(IndexMap::from_iter([
+                ("data".into(), earlier.clone()),
+                ("field_name".into(), Value::text(&field.name)),
+            ])),
         );
         let run = |this: &mut Self, value: Value, validator: &&Validator| {
             let context = if validator.is_old { earlier.clone() } else { info.clone() };

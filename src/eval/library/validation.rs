@@ -139,7 +139,7 @@ impl Interpreter<'_> {
                 Ok(Err("Input should be a valid dictionary".into()))
             }
             "dict" | "Dict" | "Mapping" => {
-                let mut checked = IndexMap::new();
+                let mut checked = IndexMap::default();
                 for (key, item) in self.entries(value)? {
                     let pair = [self.key_value(&key), item]
                         .into_iter()

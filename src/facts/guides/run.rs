@@ -54,7 +54,7 @@ fn arrivals<'c>(listing: &Listing<'c>, start: FileId) -> IndexMap<FileId, Arriva
     let (index, calls) = (&listing.code.index, &listing.code.calls);
     let mut pending: VecDeque<(Node, Option<&Edge>)> =
         start_of(index, start).into_iter().map(|node| (node, None)).collect();
-    let (mut arrivals, mut seen) = (IndexMap::new(), FxHashSet::default());
+    let (mut arrivals, mut seen) = (IndexMap::default(), FxHashSet::default());
     while let Some((node, call)) = pending.pop_front() {
         let arrival: &mut Arrival = arrivals.entry(node.file).or_default();
         call.filter(|call| call.file != node.file)

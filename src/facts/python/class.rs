@@ -23,7 +23,7 @@ pub fn complete<'c>(cx: &Context<'c>, class: SymbolRef, shared: ClassFacts<'c>) 
     let (index, module) = (cx.index, cx.module);
     let (fields, init) = (index.fields(class), index.method(class, "__init__"));
     let by_symbol: FxHashMap<SymbolRef, &Field> = fields.iter().map(|field| (field.symbol, field)).collect();
-    let mut attributes: IndexMap<String, Sources> = IndexMap::new();
+    let mut attributes: IndexMap<String, Sources> = IndexMap::default();
     for id in module.members(class.id).filter(|&id| !module[id].kind.is_definition()) {
         let sources = attributes.entry(module[id].short_name().to_owned()).or_default();
         (sources.declared, sources.field) = (Some(id), by_symbol.get(&cx.symbol(id)).copied());

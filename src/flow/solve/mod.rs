@@ -87,13 +87,13 @@ struct Solver<'i> {
     method_names: &'i FxHashSet<&'i str>,
     documents: &'i Documents,
     hierarchy: Hierarchy<'i>,
-    values: indexmap::IndexSet<Value<'i>, rustc_hash::FxBuildHasher>,
-    choices: indexmap::IndexSet<Selection, rustc_hash::FxBuildHasher>,
+    values: IndexSet<Value<'i>>,
+    choices: IndexSet<Selection>,
     cells: Vec<Cell>,
     readers: Readers,
     places: FxHashMap<PlaceKey, CellId>,
     /// A name's position here is its number in a [`PlaceKey`].
-    names: indexmap::IndexSet<&'i str, rustc_hash::FxBuildHasher>,
+    names: IndexSet<&'i str>,
     frames: Vec<Frame>,
     contexts: FxHashMap<(Closure, Context), FrameId>,
     /// By function, how many operations its frames for one caller or receiver have.

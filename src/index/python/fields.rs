@@ -27,7 +27,7 @@ pub enum FieldDefault {
 impl Index {
     /// The fields of `class`, inherited ones first.
     pub fn fields(&self, class: SymbolRef) -> Vec<Field> {
-        let mut fields = IndexMap::new();
+        let mut fields = IndexMap::default();
         let with_fields = |holder: SymbolRef| Some((holder, self.family(holder).filter(|family| family.has_fields)?));
         let Some((last, last_family)) = self.classes_above(class).find_map(with_fields) else { return Vec::new() };
         // attrs and dataclasses do not see each other's fields.

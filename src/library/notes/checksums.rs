@@ -121,6 +121,14 @@ impl Covered {
         std::mem::take(&mut self.item)
     }
 
+    /// Cheaper than taking the item, whose room the next one can use.
+    fn take_item_checksum(&mut self) -> String {
+        let checksum = self.item.item_checksum();
+        self.item.text.clear();
+        self.item.ranges.clear();
+        checksum
+    }
+
     fn take_rest(&mut self) -> Run {
         self.end_block();
         std::mem::take(&mut self.rest)
@@ -144,7 +152,7 @@ impl<'b> Part<'b> {
     fn comment_offset(&self, body: &str) -> usize {
         let text = &body[self.range.clone()];
         let (mut fences, mut end) = (Fences::default(), 0);
-        for line in text.split_inclusive('\n') {
+        for line in whole_lines(text) {
             end += line.len();
             if fences.is_code(line) && fences.closing().is_none() && self.symbol.is_some() {
                 break;
@@ -155,7 +163,10 @@ impl<'b> Part<'b> {
 }
 
 fn is_often_changed(part: &str) -> bool {
-    part.lines().take(3).filter_map(|line| line.strip_prefix("### ")).any(|title| OFTEN_CHANGED.contains(&title))
+    whole_lines(part)
+        .take(3)
+        .filter_map(|line| line.trim_end().strip_prefix("### "))
+        .any(|title| OFTEN_CHANGED.contains(&title))
 }
 
 /// Adds the checksums and the fingerprints to generated text.
@@ -169,9 +180,10 @@ pub fn with_checksums(body: &str, fingerprints: &[Fingerprint]) -> String {
             let from = covered.item.ranges.first().map_or(at, |first| first.start.max(searched));
             let item = body.get(from..at).unwrap_or_default();
             searched = at;
-            let links_out = item.match_indices("](").any(|(at, _)| !item[at..].starts_with("](#"));
+            let links_out = memchr::memchr_iter(b']', item.as_bytes())
+                .any(|at| item[at..].starts_with("](") && !item[at..].starts_with("](#"));
             if links_out || has_own_checksums {
-                insertions.push((at, format!("<!--{}-->", covered.take_item().item_checksum())));
+                insertions.push((at, ["<!--", &covered.take_item_checksum(), "-->"].concat()));
             }
         }
         Token::Heading => {

@@ -78,7 +78,7 @@ fn with_notes(fresh: &Fresh, notes: &[Note], line_end: &str) -> Composed {
     let Some(page) =
         Some(&fresh.body).filter(|_| !notes.is_empty()).and_then(|body| PageText::parse_generated(body).ok())
     else {
-        composed.text.push_str(&fresh.body.replace('\n', line_end));
+        composed.text = if line_end == "\n" { fresh.body.clone() } else { fresh.body.replace('\n', line_end) };
         notes.iter().for_each(|note| composed.text.extend([line_end, &note.text, line_end]));
         return composed;
     };

@@ -58,20 +58,23 @@ pub fn print_changed<'p, T: Send>(
     let print = |(page, paired, inputs, old): (&'p String, Vec<String>, Digest, Option<Record>)| {
         progress.advance();
         let Some(page_facts) = writer.facts(page, &paired) else { return Ok(None) };
+        if file.is_none() {
+            return Ok(Some((page, None, Some(act(&writer, page, writer.render(page, &page_facts)?)))));
+        }
         let facts = blake3::hash(&postcard::to_stdvec(&(context, &page_facts))?).into();
         if let Some(old) = old.filter(|old| old.facts == facts) {
-            return Ok(Some((page, Record { inputs, ..old }, None)));
+            return Ok(Some((page, Some(Record { inputs, ..old }), None)));
         }
         let fresh = writer.render(page, &page_facts)?;
         let text = compose(&fresh, &[], "\n").text;
         let identity = stored.pages.get(page).filter(|old| old.text() != text).map(|_| fresh.identity());
         let record = Record { inputs, facts, identity, bytes: digest_of(&text) };
-        Ok(Some((page, record, Some(act(&writer, page, fresh)))))
+        Ok(Some((page, Some(record), Some(act(&writer, page, fresh)))))
     };
     let printed: Vec<_> = doubtful.into_par_iter().with_max_len(1).map(print).collect::<Result<_>>()?;
     let mut results = Vec::new();
     for (page, record, result) in printed.into_iter().flatten().sorted_by_key(|(page, ..)| *page) {
-        records.insert(page.clone(), record);
+        records.extend(record.map(|record| (page.clone(), record)));
         unchanged.extend(result.is_none().then_some(page));
         results.extend(result);
     }

@@ -8,7 +8,7 @@ mod memo;
 
 use super::layout::Location;
 use super::pytest::fixtures;
-use crate::index::{FileId, Files, Resolutions, SymbolRef, Value, Values};
+use crate::index::{FileId, Files, Resolutions, Subject, SymbolRef, Value, Values};
 use crate::knowledge::stdlib;
 use crate::model::*;
 use crate::prelude::*;
@@ -38,10 +38,11 @@ struct Resolver<'f> {
 pub fn resolve_file(files: &Files, file: FileId) -> Resolutions {
     let module = files.module(file);
     let mut resolver = Resolver { files, memo: Memo::new(DEEPEST_CHAIN, module.exprs.len()) };
-    let imports = (0..module.imports.len() as u32).map(|id| resolver.import(file, ImportId(id))).collect_vec();
-    let exprs = module.expr_ids().map(|expr| resolver.expr(file, expr)).collect_vec();
-    let calls = module.calls.iter().map(|call| resolver.callees(file, call));
-    let mut meanings = Resolutions::new(imports.into_iter(), exprs.into_iter(), calls);
+    let mut meanings = Resolutions::new(module, |subject| match subject {
+        Subject::Import(id) => resolver.import(file, id),
+        Subject::Expr(expr) => resolver.expr(file, expr),
+        Subject::Call(call) => resolver.callees(file, call),
+    });
     for id in module.symbol_ids().filter(|&id| module[id].kind == SymbolKind::Class) {
         meanings.mros.insert(id, resolver.mro(SymbolRef { file, id }));
     }

@@ -4,7 +4,7 @@ mod methods;
 mod names;
 mod types;
 
-use crate::index::{FileId, Files, Resolutions, SymbolRef, Value, Values};
+use crate::index::{FileId, Files, Resolutions, Subject, SymbolRef, Value, Values};
 use crate::model::*;
 use crate::prelude::*;
 use names::{Def, Defs, NameKind, Scopes};
@@ -78,8 +78,8 @@ impl<'f> SharedTables<'f> {
 
     pub fn resolve_file(&self, files: &Files, file: FileId) -> Resolutions {
         let (module, mut resolver) = (files.module(file), Resolver::new(files, self));
-        let imports =
-            (0..module.imports.len() as u32).map(|id| resolver.imported(file, ImportId(id))).collect::<Vec<_>>();
+        let mut imports: Vec<Values> =
+            (0..module.imports.len() as u32).map(|id| values(files, resolver.imported(file, ImportId(id)))).collect();
         let mut exprs: Vec<Values> =
             module.expr_ids().map(|expr| values(files, resolver.meaning(file, expr))).collect();
         for id in module.symbol_ids().filter(|&id| module[id].form() == Form::Impl) {
@@ -89,14 +89,13 @@ impl<'f> SharedTables<'f> {
                 exprs[written.0 as usize] = smallvec![Value::Instance(own)];
             }
         }
-        let calls: Vec<Values> = module.calls.iter().map(|call| exprs[call.callee.0 as usize].clone()).collect();
-        let calls = calls.into_iter().map(|mut callees| {
-            // A field or a constant may hold a closure, and is read rather than called.
-            callees.retain(|value| !matches!(value, Value::Named(named) if files[*named].form() != Form::Variant));
-            callees
+        // A field or a constant may hold a closure, and is read rather than called.
+        let is_read = |value: &Value| matches!(value, Value::Named(named) if files[*named].form() != Form::Variant);
+        let mut meanings = Resolutions::new(module, |subject| match subject {
+            Subject::Import(id) => std::mem::take(&mut imports[id.0 as usize]),
+            Subject::Expr(expr) => exprs[expr.0 as usize].clone(),
+            Subject::Call(call) => exprs[call.callee.0 as usize].iter().filter(|it| !is_read(it)).cloned().collect(),
         });
-        let mut meanings =
-            Resolutions::new(imports.into_iter().map(|defs| values(files, defs)), exprs.into_iter(), calls);
         meanings.concrete_calls =
             module.calls.iter().filter(|call| resolver.is_concrete(file, call)).map(|call| call.expr).collect();
         let linked =
