@@ -46,7 +46,7 @@ fn project(path: &str, source: &str, recordings: &[Recording]) -> Codebase {
     let data_files = vec![("configs/base.yml".to_owned(), analyze::yaml::analyze("size: 2\nnames: [a, b]\n"))];
     let settings = Settings::default();
     let index = Index::new(Analyses { modules, data_files, ..Analyses::default() }, &settings, &[], "root");
-    Codebase::new(index, &settings, recordings)
+    Codebase::new(index, &settings, recordings, || ())
 }
 
 /// Follows the module's values, and evaluates its last definition as the loader of a configuration.
@@ -109,7 +109,7 @@ pub fn rules(text: &str) {
     let settings = Settings { profiles, ..Settings::default() };
     let data_files = vec![("configs/base.yml".to_owned(), analyze::yaml::analyze(&as_read(text)))];
     let index = Index::new(Analyses { data_files, ..Analyses::default() }, &settings, &[], "root");
-    let code = Codebase::new(index, &settings, &[]);
+    let code = Codebase::new(index, &settings, &[], || ());
     let Some(config) = code.sharding() else { return };
     let names: Vec<_> = config.rules.iter().take(4).map(|rule| Some(rule.name.as_str())).chain([None]).collect();
     let _ = (sharding::resolve(&names, &config.rules), config.mesh(16, 2));

@@ -6,7 +6,7 @@ use super::outline::Outline;
 use super::python::guides::GuideExamples;
 use super::reference::ReferenceLayout;
 use crate::config::{Config, ConfigFiles};
-use crate::flow::{CallGraph, EntryPoints};
+use crate::flow::{CallGraph, EntryPoints, Programs};
 use crate::index::exports::PublicNames;
 use crate::index::{FileId, Index, SymbolRef, Use, Value};
 use crate::jax::sharding::ShardingConfig;
@@ -24,45 +24,48 @@ pub struct Codebase {
     pub recorded: Recorded,
     profiles: Vec<Profile>,
     sharding: OnceLock<Option<ShardingConfig>>,
-    outlines: Vec<OnceLock<Outline>>,
     reference: OnceLock<ReferenceLayout>,
-    spelled_names: OnceLock<SpelledNames>,
-    public_names: OnceLock<PublicNames>,
-    guide_examples: OnceLock<GuideExamples>,
+    tables: Tables,
+}
+
+/// What nearly every page needs, and the index alone gives.
+struct Tables {
+    outlines: Vec<Outline>,
+    spelled_names: SpelledNames,
+    public_names: PublicNames,
+    guide_examples: GuideExamples,
+}
+
+impl Tables {
+    fn new(index: &Index) -> Tables {
+        Tables {
+            outlines: index.files.ids().map(|file| Outline::new(index, file)).collect(),
+            spelled_names: SpelledNames::new(index),
+            public_names: PublicNames::new(index),
+            guide_examples: GuideExamples::new(index),
+        }
+    }
 }
 
 impl Codebase {
-    pub fn new(index: Index, settings: &Settings, recordings: &[Recording]) -> Codebase {
+    /// Following values takes one thread. `meanwhile` runs beside it.
+    pub fn new(index: Index, settings: &Settings, recordings: &[Recording], meanwhile: fn()) -> Codebase {
         let recorded = Recorded::new(&index, recordings);
-        let missed = |known: &CallGraph| recorded.missed_calls(&index, known);
-        let files = ConfigFiles::new(&index, settings);
-        let (calls, (config, (tests, entry_points))) =
-            CallGraph::new(&index, &settings.libraries, &files.documents, missed, |calls, objects| {
-                let configure = || Config::new(&index, settings, &files, calls, objects);
-                rayon::join(configure, || (Tests::new(&index, calls), EntryPoints::new(&index, calls)))
-            });
-        let outlines = index.files.ids().map(|_| OnceLock::new()).collect();
-        let (sharding, reference, spelled_names, public_names, guide_examples) = Default::default();
-        Codebase {
-            profiles: settings.profiles.clone(),
-            sharding,
-            index,
-            calls,
-            entry_points,
-            config,
-            tests,
-            recorded,
-            outlines,
-            reference,
-            spelled_names,
-            public_names,
-            guide_examples,
-        }
-    }
-
-    /// Builds in parallel the tables that nearly every page needs. Built on first use, each would block all threads.
-    pub fn prepare_for_pages(&self) {
-        rayon::join(|| self.sharding(), || (self.spelled_names(), self.public_names(), self.guide_examples()));
+        let (programs, files) =
+            rayon::join(|| Programs::new(&index, &settings.libraries), || ConfigFiles::new(&index, settings));
+        let tables = || {
+            meanwhile();
+            index.routes();
+            Tables::new(&index)
+        };
+        let ((mut calls, objects), tables) = rayon::join(|| programs.solve(&files.documents), tables);
+        calls.add(recorded.missed_calls(&index, &calls));
+        let (config, (tests, entry_points)) = rayon::join(
+            || Config::new(&index, settings, &files, &calls, &objects),
+            || (Tests::new(&index, &calls), EntryPoints::new(&index, &calls)),
+        );
+        let (profiles, sharding, reference) = (settings.profiles.clone(), OnceLock::new(), OnceLock::new());
+        Codebase { index, calls, entry_points, config, tests, recorded, profiles, sharding, reference, tables }
     }
 
     /// None in a repository without a mesh.
@@ -71,15 +74,15 @@ impl Codebase {
     }
 
     pub(super) fn spelled_names(&self) -> &SpelledNames {
-        self.spelled_names.get_or_init(|| SpelledNames::new(&self.index))
+        &self.tables.spelled_names
     }
 
     pub fn public_names(&self) -> &PublicNames {
-        self.public_names.get_or_init(|| PublicNames::new(&self.index))
+        &self.tables.public_names
     }
 
     pub(super) fn guide_examples(&self) -> &GuideExamples {
-        self.guide_examples.get_or_init(|| GuideExamples::new(&self.index))
+        &self.tables.guide_examples
     }
 
     pub fn reference(&self) -> &ReferenceLayout {
@@ -87,7 +90,7 @@ impl Codebase {
     }
 
     pub(super) fn outline(&self, file: FileId) -> &Outline {
-        self.outlines[file.0 as usize].get_or_init(|| Outline::new(&self.index, file))
+        &self.tables.outlines[file.0 as usize]
     }
 
     pub fn module_name(&self, file: FileId) -> ModuleName<'_> {

@@ -27,7 +27,12 @@ pub(super) fn read(index: &Index, libraries: &Libraries, programs: &[Program], s
     let mut frames = vec![Vec::new(); programs.len()];
     (0..).zip(&solution.frames).for_each(|(id, frame)| frames[frame.file.0 as usize].push(id));
     let reader = Reader { index, libraries, programs, solution };
-    frames.par_iter().enumerate().map(|(file, frames)| reader.file(FileId(file as u32), frames)).collect()
+    frames
+        .par_iter()
+        .with_max_len(4)
+        .enumerate()
+        .map(|(file, frames)| reader.file(FileId(file as u32), frames))
+        .collect()
 }
 
 impl<'r> Reader<'r> {

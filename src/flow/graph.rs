@@ -108,7 +108,8 @@ impl CallGraph {
         CallGraph { incoming: incoming(&files), files, handovers, method_names }
     }
 
-    pub(super) fn add(&mut self, edges: Vec<Edge>) {
+    /// Adds calls that are known from elsewhere.
+    pub fn add(&mut self, edges: Vec<Edge>) {
         if edges.is_empty() {
             return;
         }

@@ -31,30 +31,33 @@ use crate::knowledge::calls::{Libraries, Row};
 use crate::model::SymbolKind;
 use crate::prelude::*;
 
-impl CallGraph {
-    /// `rows` are the project's own additions to what is known about libraries. `read` sees what expressions hold, which
-    /// is too large to keep. `missed` gives the calls that are known from elsewhere.
-    pub fn new<T>(
-        index: &Index,
-        rows: &[Row],
-        documents: &Documents,
-        missed: impl FnOnce(&CallGraph) -> Vec<Edge>,
-        read: impl FnOnce(&CallGraph, &Objects) -> T,
-    ) -> (CallGraph, T) {
+/// The code of all files, lowered.
+pub struct Programs<'i> {
+    index: &'i Index,
+    libraries: Libraries,
+    method_names: FxHashSet<&'i str>,
+    files: Vec<program::Program<'i>>,
+}
+
+impl<'i> Programs<'i> {
+    /// `rows` are the project's own additions to what is known about libraries.
+    pub fn new(index: &'i Index, rows: &[Row]) -> Self {
         let libraries = Libraries::new(rows);
         let symbols = index.files.list.iter().flat_map(|source| &source.module.symbols);
         let methods = symbols.filter(|symbol| symbol.kind == SymbolKind::Method).map(|method| method.short_name());
-        let (method_names, files) = (methods.collect(), index.files.ids().collect_vec());
-        let programs: Vec<_> =
-            files.par_iter().map(|&file| lower::lower(index, &libraries, &method_names, file)).collect();
-        let (solution, contents) = solve::solve(index, &libraries, &method_names, documents, &programs);
-        let mut found = edges::read(index, &libraries, &programs, &solution);
+        let (method_names, ids) = (methods.collect(), index.files.ids().collect_vec());
+        let lower = |&file| lower::lower(index, &libraries, &method_names, file);
+        Programs { files: ids.par_iter().with_max_len(4).map(lower).collect(), index, libraries, method_names }
+    }
+
+    /// The calls, and what expressions hold, which is too large to keep for long.
+    pub fn solve(self, documents: &Documents) -> (CallGraph, Objects) {
+        let Programs { index, libraries, method_names, files } = self;
+        let (solution, contents) = solve::solve(index, &libraries, &method_names, documents, &files);
+        let mut found = edges::read(index, &libraries, &files, &solution);
         drop(solution);
-        let objects = Objects::new(programs, contents);
+        let objects = Objects::new(files, contents);
         rust::add_calls(index, &method_names, &mut found);
-        let mut graph = CallGraph::from_files(index, found, method_names.iter().map(|&name| name.to_owned()).collect());
-        graph.add(missed(&graph));
-        let result = read(&graph, &objects);
-        (graph, result)
+        (CallGraph::from_files(index, found, method_names.iter().map(|&name| name.to_owned()).collect()), objects)
     }
 }

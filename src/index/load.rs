@@ -168,8 +168,11 @@ fn analyze_file(content @ Content { hash, .. }: &Content, cache: &Cache) -> Anal
     match (content.file.kind, &content.bytes) {
         (FileKind::Source(language), Ok(bytes)) => {
             let (text, problem) = analyze::decode_source(language, bytes);
-            let analysed = || cache.get_or(*hash, || analyze::analyze_text(language, text.clone(), problem));
-            let module = catch_unwind(AssertUnwindSafe(analysed)).map(|module| Module { text, ..module });
+            // A model from the cache lacks its text.
+            let mut unused = Some(text);
+            let analyze = || analyze::analyze_text(language, unused.take().unwrap_or_default(), problem);
+            let module = catch_unwind(AssertUnwindSafe(|| cache.get_or(*hash, analyze)));
+            let module = module.map(|module| Module { text: unused.unwrap_or(module.text), ..module });
             let failure = "libdoc failed on this file; please report it, and exclude the file meanwhile";
             Analysis::Module(module.unwrap_or_else(|_| unread_module(language, Problem::whole_file(failure))).into())
         }

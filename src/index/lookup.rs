@@ -49,15 +49,15 @@ impl Index {
     }
 
     pub fn declared(&self, file: FileId, annotation: ExprId) -> &[Value] {
-        self.meanings_of(file).annotations.get(&annotation).map_or(&[], |values| values)
+        self.meanings_of(file).of_annotation(annotation).unwrap_or_default()
     }
 
     pub fn is_annotation(&self, file: FileId, expr: ExprId) -> bool {
-        self.meanings_of(file).annotations.contains_key(&expr)
+        self.meanings_of(file).of_annotation(expr).is_some()
     }
 
     pub fn declared_parameter(&self, file: FileId, parameter: VariableId) -> &[Value] {
-        self.meanings_of(file).parameters.get(&parameter).map_or(&[], |values| values)
+        self.meanings_of(file).of_parameter(parameter)
     }
 
     /// The class, trait or `impl` block of a member.

@@ -68,46 +68,61 @@ impl Value {
 /// The resolved values of one file's expressions, calls and imports.
 #[derive(Default)]
 pub struct Resolutions {
+    /// Each set of values once. The other tables hold positions in it.
     pool: Vec<Values>,
+    /// The reverse of `pool`, until the file is resolved.
+    positions: FxHashMap<Values, u32>,
     of_exprs: Vec<u32>,
     of_calls: Vec<u32>,
     of_imports: Vec<u32>,
+    annotations: FxHashMap<ExprId, u32>,
+    parameters: FxHashMap<VariableId, u32>,
     /// The method resolution order of each class.
     pub mros: BTreeMap<SymbolId, Values>,
-    /// What each annotation says that its variable or result holds.
-    pub annotations: FxHashMap<ExprId, Values>,
-    /// What each parameter holds, by its annotation or its fixture.
-    pub parameters: FxHashMap<VariableId, Values>,
     /// The Rust method calls whose receiver has a known type, and so no choice of implementations.
     pub concrete_calls: FxHashSet<ExprId>,
     /// The target of each of [`Module::doc_links`].
     pub doc_links: Vec<Option<Value>>,
 }
 
-/// What has values in [`Resolutions`].
-pub enum Subject<'m> {
-    Import(ImportId),
-    Expr(ExprId),
-    Call(&'m Call),
+/// What has values in [`Resolutions`]. Imports, expressions and calls are each added in the order of their ids.
+pub enum Subject {
+    NextImport,
+    NextExpr,
+    NextCall,
+    Annotation(ExprId),
+    Parameter(VariableId),
 }
 
 impl Resolutions {
-    /// Interns the values of each import, expression and call of a file, in that order.
-    pub fn new<'m>(module: &'m Module, mut resolve: impl FnMut(Subject<'m>) -> Values) -> Resolutions {
-        let mut pool = vec![Values::new()];
-        let mut positions: FxHashMap<Values, u32> = FxHashMap::default();
-        let mut store = |values: Values| match values.is_empty() {
-            true => 0,
-            false => *positions.entry(values).or_insert_with_key(|values| {
-                pool.push(values.clone());
-                pool.len() as u32 - 1
-            }),
+    pub fn new(module: &Module) -> Resolutions {
+        let [of_imports, of_exprs, of_calls] =
+            [module.imports.len(), module.exprs.len(), module.calls.len()].map(Vec::with_capacity);
+        Resolutions { pool: vec![Values::new()], of_imports, of_exprs, of_calls, ..Self::default() }
+    }
+
+    pub fn add(&mut self, subject: Subject, values: Values) {
+        let store = |values: &Values| {
+            self.pool.push(values.clone());
+            self.pool.len() as u32 - 1
         };
-        let of_imports =
-            (0..module.imports.len() as u32).map(|id| store(resolve(Subject::Import(ImportId(id))))).collect();
-        let of_exprs = module.expr_ids().map(|expr| store(resolve(Subject::Expr(expr)))).collect();
-        let of_calls = module.calls.iter().map(|call| store(resolve(Subject::Call(call)))).collect();
-        Resolutions { pool: without_spare_room(pool), of_imports, of_exprs, of_calls, ..Resolutions::default() }
+        let at = if values.is_empty() { 0 } else { *self.positions.entry(values).or_insert_with_key(store) };
+        match subject {
+            Subject::NextImport => self.of_imports.push(at),
+            Subject::NextExpr => self.of_exprs.push(at),
+            Subject::NextCall => self.of_calls.push(at),
+            Subject::Annotation(expr) => _ = self.annotations.insert(expr, at),
+            Subject::Parameter(variable) => self.parameters.extend((at > 0).then_some((variable, at))),
+        }
+    }
+
+    pub fn finished(self) -> Resolutions {
+        Resolutions { pool: without_spare_room(self.pool), positions: FxHashMap::default(), ..self }
+    }
+
+    /// None if the expression has not been added yet.
+    pub fn known(&self, expr: ExprId) -> Option<&Values> {
+        Some(&self.pool[*self.of_exprs.get(expr.0 as usize)? as usize])
     }
 
     pub fn of(&self, expr: ExprId) -> &[Value] {
@@ -121,5 +136,15 @@ impl Resolutions {
 
     pub fn of_import(&self, import: ImportId) -> &[Value] {
         &self.pool[self.of_imports[import.0 as usize] as usize]
+    }
+
+    /// What an annotation says that its variable or result holds. None if `expr` is no annotation.
+    pub fn of_annotation(&self, expr: ExprId) -> Option<&[Value]> {
+        Some(&self.pool[*self.annotations.get(&expr)? as usize])
+    }
+
+    /// What a parameter holds, by its annotation or its fixture.
+    pub fn of_parameter(&self, parameter: VariableId) -> &[Value] {
+        &self.pool[self.parameters.get(&parameter).map_or(0, |&at| at as usize)]
     }
 }

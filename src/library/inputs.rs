@@ -171,7 +171,8 @@ impl Inputs {
         }
         let root_name = project.root.file_name().unwrap_or_default().to_string_lossy();
         let index = Index::new(analyses, &project.settings, &self.folder_links, &root_name);
-        let code = Arc::new(Codebase::new(index, &project.settings, &workspace.stored.recordings));
+        let code =
+            Arc::new(Codebase::new(index, &project.settings, &workspace.stored.recordings, crate::render::prepare));
         if let Some(mut kept) = workspace.kept.as_ref().map(|kept| kept.0.borrow_mut()) {
             let surplus = (kept.len() + 1).saturating_sub(MOST_KEPT);
             kept.drain(..surplus);

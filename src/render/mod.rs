@@ -40,6 +40,14 @@ const BUILT_IN: &[(&str, &str)] = &templates![
 /// Raise this with a release that words pages differently though no template changed: it names the cause to users.
 const WORDING_REVISION: u32 = 5;
 
+/// Compiled on first use, since most checks render nothing.
+static BUILT_IN_REGISTRY: LazyLock<Result<Handlebars>> = LazyLock::new(|| compile(&Overrides::new()));
+
+/// Starts to compile the built-in templates, if a thread is free.
+pub fn prepare() {
+    rayon::spawn(|| _ = LazyLock::force(&BUILT_IN_REGISTRY));
+}
+
 pub struct Renderer {
     /// None if the project replaces no template.
     own_registry: Option<Handlebars<'static>>,
@@ -75,8 +83,7 @@ impl Renderer {
 
     pub fn render_value(&self, template: &str, view: serde_json::Value) -> Result<String> {
         let context = Context::from(view);
-        // Compiled on first use, since most checks render nothing.
-        static BUILT_IN_REGISTRY: LazyLock<Result<Handlebars>> = LazyLock::new(|| compile(&Overrides::new()));
+
         let built_in = || BUILT_IN_REGISTRY.as_ref().map_err(|error| anyhow!("{error}"));
         let registry = self.own_registry.as_ref().map_or_else(built_in, Ok)?;
         let text = registry.render_with_context(template, &context).map_err(|error| {
@@ -105,7 +112,9 @@ fn compile(overrides: &Overrides) -> Result<Handlebars<'static>> {
     registry.set_strict_mode(true);
     registry.set_prevent_indent(true);
     registry.register_escape_fn(handlebars::no_escape);
-    for (name, path, text) in templates(overrides) {
+    let is_partial =
+        |name: &str| BUILT_IN.iter().any(|(_, text)| text.lines().filter_map(partial_in).any(|it| it.0 == name));
+    for (name, path, text) in templates(overrides).filter(|(name, ..)| !overrides.is_empty() || !is_partial(name)) {
         let text = if overrides.is_empty() { with_partials(&text) } else { text };
         registry.register_template_string(name, &text).map_err(|error| {
             let line = error.pos().map(|(line, _)| format!(":{line}")).unwrap_or_default();
@@ -118,12 +127,17 @@ fn compile(overrides: &Overrides) -> Result<Handlebars<'static>> {
 /// A built-in template with the text of its partials in their place, since Handlebars copies the data for each partial.
 fn with_partials(template: &str) -> String {
     let expanded = |line: &str| {
-        let mut words = line.trim_end().strip_prefix("{{> ")?.strip_suffix("}}")?.split(' ');
-        let name = words.next()?;
+        let (name, data) = partial_in(line)?;
         let text = with_partials(BUILT_IN.iter().find(|(known, _)| *known == name)?.1);
-        Some(words.next().map_or(text.clone(), |data| format!("{{{{#with {data}}}}}\n{text}{{{{/with}}}}\n")))
+        Some(data.map_or(text.clone(), |data| format!("{{{{#with {data}}}}}\n{text}{{{{/with}}}}\n")))
     };
     template.lines().map(|line| expanded(line).unwrap_or_else(|| format!("{line}\n"))).collect()
+}
+
+/// The name and the data of the partial that a line consists of.
+fn partial_in(line: &str) -> Option<(&str, Option<&str>)> {
+    let mut words = line.strip_prefix("{{> ")?.strip_suffix("}}")?.split(' ');
+    Some((words.next()?, words.next()))
 }
 
 fn read_overrides(project: &Project, folder: &str) -> Result<Overrides> {

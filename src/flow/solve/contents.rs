@@ -56,6 +56,6 @@ impl Contents {
     }
 
     pub fn of_global(&self, file: FileId, variable: VariableId) -> Vec<Object<'_>> {
-        self.of_cells(self.places.get(&Place::Global(file, variable).key(|_| 0)).copied().into_iter())
+        self.of_cells(self.places.get(&Place::Global(file, variable).key()).copied().into_iter())
     }
 }

@@ -62,7 +62,7 @@ pub struct Invocation {
 }
 
 /// What the last run of a task did.
-#[derive(Default, PartialEq)]
+#[derive(Default)]
 pub struct Outcome {
     pub invocations: Vec<Invocation>,
     /// The functions that it gave to a library's row.
@@ -70,6 +70,18 @@ pub struct Outcome {
     pub has_target: bool,
     /// It may call more than a limit let through.
     pub is_incomplete: bool,
+}
+
+impl Outcome {
+    /// Leaves `other` empty, with its room.
+    fn take_from(&mut self, other: &mut Outcome) {
+        self.invocations.clear();
+        self.invocations.reserve_exact(other.invocations.len());
+        self.invocations.append(&mut other.invocations);
+        self.given = std::mem::take(&mut other.given);
+        self.has_target = std::mem::take(&mut other.has_target);
+        self.is_incomplete = std::mem::take(&mut other.is_incomplete);
+    }
 }
 
 pub struct Solution {
@@ -92,8 +104,7 @@ struct Solver<'i> {
     cells: Vec<Cell>,
     readers: Readers,
     places: FxHashMap<PlaceKey, CellId>,
-    /// A name's position here is its number in a [`PlaceKey`].
-    names: IndexSet<&'i str>,
+
     frames: Vec<Frame>,
     contexts: FxHashMap<(Closure, Context), FrameId>,
     /// By function, how many operations its frames for one caller or receiver have.
@@ -148,7 +159,7 @@ pub fn solve<'i>(
         cells: Vec::with_capacity(8 * operations),
         readers: Readers::with_capacity(16 * operations),
         places: FxHashMap::with_capacity_and_hasher(operations * 3 / 4, Default::default()),
-        names: Default::default(),
+
         frames: Vec::new(),
         contexts: FxHashMap::default(),
         operations_apart: FxHashMap::default(),
@@ -191,9 +202,10 @@ impl<'i> Solver<'i> {
                 let operations = &self.body_of(frame).operations;
                 (self.current.frame, self.current.attribute) = (frame, self.frames[frame as usize].attribute);
                 self.operation(&operations[(task - self.frames[frame as usize].first_task) as usize]);
-                let mut outcome = std::mem::take(&mut self.current.outcome);
-                outcome.invocations = without_spare_room(outcome.invocations);
-                self.outcomes[task as usize] = (outcome != Outcome::default()).then(|| Box::new(outcome));
+                let (new, old) = (&mut self.current.outcome, &mut self.outcomes[task as usize]);
+                let is_empty =
+                    new.invocations.is_empty() && new.given.is_empty() && !new.has_target && !new.is_incomplete;
+                if is_empty { *old = None } else { old.get_or_insert_default().take_from(new) }
             }
             Task::LookUp(at) => {
                 let (object, name, cell) = self.look_ups[at as usize];
@@ -237,8 +249,7 @@ impl<'i> Solver<'i> {
 
     fn cell(&mut self, place: Place<'i>) -> CellId {
         let fresh = self.cells.len() as CellId;
-        let key = place.key(|name| self.names.insert_full(name).0 as u32);
-        let cell = *self.places.entry(key).or_insert(fresh);
+        let cell = *self.places.entry(place.key()).or_insert(fresh);
         if cell == fresh {
             self.cells.push(Cell::default());
             if let Place::Member(object, name) = place {

@@ -6,6 +6,7 @@ use crate::index::{FileId, SymbolRef};
 use crate::knowledge::calls::RowId;
 use crate::model::VariableId;
 use smallvec::SmallVec;
+use std::hash::BuildHasher;
 
 pub type ValueId = u32;
 pub type CellId = u32;
@@ -160,20 +161,20 @@ pub enum Place<'i> {
     Registered(ValueId),
 }
 
-/// A [`Place`] in a third of the room: its kind, its owner, and its name or position.
-pub type PlaceKey = (u8, u32, u32);
+/// A [`Place`] in a third of the room: its owner, and its kind with its position or with 60 bits of its name's hash.
+pub type PlaceKey = [u32; 3];
 
-impl<'i> Place<'i> {
-    /// `number` must give each name one of its own.
-    pub fn key(self, mut number: impl FnMut(&'i str) -> u32) -> PlaceKey {
-        match self {
-            Place::Global(file, variable) => (0, file.0, variable.0),
-            Place::ClassAttribute(owner, name) => (1, owner, number(name)),
-            Place::Attribute(owner, name) => (2, owner, number(name)),
-            Place::FieldDefault(owner, name) => (3, owner, number(name)),
-            Place::Member(owner, name) => (4, owner, number(name)),
-            Place::Item(owner, Key::Name(name)) => (5, owner, number(name)),
-            Place::Item(owner, Key::Position(position)) => (6, owner, position),
+impl Place<'_> {
+    pub fn key(self) -> PlaceKey {
+        let hash = |name: &str| rustc_hash::FxBuildHasher.hash_one(name);
+        let (kind, owner, detail) = match self {
+            Place::Global(file, variable) => (0, file.0, variable.0.into()),
+            Place::ClassAttribute(owner, name) => (1, owner, hash(name)),
+            Place::Attribute(owner, name) => (2, owner, hash(name)),
+            Place::FieldDefault(owner, name) => (3, owner, hash(name)),
+            Place::Member(owner, name) => (4, owner, hash(name)),
+            Place::Item(owner, Key::Name(name)) => (5, owner, hash(name)),
+            Place::Item(owner, Key::Position(position)) => (6, owner, position.into()),
             Place::Item(owner, Key::Computed) => (7, owner, 0),
             Place::AllItems(owner) => (8, owner, 0),
             Place::HoldsCode(owner) => (9, owner, 0),
@@ -182,7 +183,8 @@ impl<'i> Place<'i> {
             Place::KeyValues(owner) => (12, owner, 0),
             Place::Wrapped(owner) => (13, owner, 0),
             Place::Registered(owner) => (14, owner, 0),
-        }
+        };
+        [owner, detail as u32, (detail >> 32) as u32 & !0xf | kind]
     }
 }
 

@@ -1,7 +1,7 @@
 //! Skips the pages that are known to be fresh: all of them if no file changed, and else those whose facts hash the same.
 
 use super::writer::PageWriter;
-use crate::catalog::PageSet;
+use crate::catalog::{PageSet, source_of};
 use crate::library::notes::compose::{Fresh, compose, identity};
 use crate::library::{Condition, Inputs, Stored, Workspace};
 use crate::prelude::*;
@@ -71,9 +71,13 @@ pub fn print_changed<'p, T: Send>(
         let record = Record { inputs, facts, identity, bytes: digest_of(&text) };
         Ok(Some((page, Some(record), Some(act(&writer, page, fresh)))))
     };
-    let printed: Vec<_> = doubtful.into_par_iter().with_max_len(1).map(print).collect::<Result<_>>()?;
+    let print_all = |pages: Vec<_>| pages.into_par_iter().with_max_len(1).map(print).collect::<Result<Vec<_>>>();
+    // The page of every source needs the mesh, which one thread loads.
+    let (of_sources, others): (Vec<_>, Vec<_>) = doubtful.into_iter().partition(|(page, ..)| source_of(page).is_some());
+    let (_, others) = rayon::join(|| of_sources.first().map(|_| writer.code.sharding()), || print_all(others));
+    let printed = chain(others?, print_all(of_sources)?);
     let mut results = Vec::new();
-    for (page, record, result) in printed.into_iter().flatten().sorted_by_key(|(page, ..)| *page) {
+    for (page, record, result) in printed.flatten().sorted_by_key(|(page, ..)| *page) {
         records.extend(record.map(|record| (page.clone(), record)));
         unchanged.extend(result.is_none().then_some(page));
         results.extend(result);

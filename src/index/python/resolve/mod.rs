@@ -33,32 +33,36 @@ enum Question<'f> {
 struct Resolver<'f> {
     files: &'f Files,
     memo: Memo<Question<'f>, Values>,
+    file: FileId,
+    /// Of `file`, so far. Most questions are about an operand, which is here already.
+    meanings: Resolutions,
 }
 
 pub fn resolve_file(files: &Files, file: FileId) -> Resolutions {
     let module = files.module(file);
-    let mut resolver = Resolver { files, memo: Memo::new(DEEPEST_CHAIN, module.exprs.len()) };
-    let mut meanings = Resolutions::new(module, |subject| match subject {
-        Subject::Import(id) => resolver.import(file, id),
-        Subject::Expr(expr) => resolver.expr(file, expr),
-        Subject::Call(call) => resolver.callees(file, call),
-    });
+    let (memo, meanings) = (Memo::new(DEEPEST_CHAIN, module.exprs.len() / 8), Resolutions::new(module));
+    let mut resolver = Resolver { files, memo, file, meanings };
+    for id in (0..module.imports.len() as u32).map(ImportId) {
+        resolver.record(Subject::NextImport, |this| this.import(file, id));
+    }
+    module.expr_ids().for_each(|expr| resolver.record(Subject::NextExpr, |this| this.evaluate(file, expr)));
+    module.calls.iter().for_each(|call| resolver.record(Subject::NextCall, |this| this.callees(file, call)));
     for id in module.symbol_ids().filter(|&id| module[id].kind == SymbolKind::Class) {
-        meanings.mros.insert(id, resolver.mro(SymbolRef { file, id }));
+        let order = resolver.mro(SymbolRef { file, id });
+        resolver.meanings.mros.insert(id, order);
     }
     let returns = module.symbols.iter().filter_map(|symbol| symbol.annotation);
     let caught =
         module.blocks.iter().filter_map(|block| if let BlockKind::Except(types) = block.kind { types } else { None });
     for annotation in chain!(returns, caught, module.writes.iter().filter_map(|write| write.annotation)) {
-        meanings.annotations.insert(annotation, resolver.annotation(file, annotation));
+        resolver.record(Subject::Annotation(annotation), |this| this.annotation(file, annotation));
     }
     for id in module.symbol_ids() {
         for (position, param) in module[id].params.iter().enumerate() {
-            let declared = resolver.param(SymbolRef { file, id }, position);
-            meanings.parameters.extend((!declared.is_empty()).then_some((param.variable, declared)));
+            resolver.record(Subject::Parameter(param.variable), |this| this.param(SymbolRef { file, id }, position));
         }
     }
-    meanings
+    resolver.meanings.finished()
 }
 
 fn add(values: &mut Values, more: impl IntoIterator<Item = Value>) {
@@ -94,6 +98,11 @@ pub fn is_made_class(module: &Module, symbol: &Symbol, values: &[Value]) -> bool
 }
 
 impl<'f> Resolver<'f> {
+    fn record(&mut self, subject: Subject, work: impl FnOnce(&mut Self) -> Values) {
+        let values = work(self);
+        self.meanings.add(subject, values);
+    }
+
     fn answer(&mut self, question: Question<'f>, work: impl FnOnce(&mut Self) -> Values) -> Values {
         self.memo.begin(question).unwrap_or_else(|frame| {
             let values = work(self);
@@ -103,7 +112,10 @@ impl<'f> Resolver<'f> {
 
     fn each(&mut self, values: Values, mut step: impl FnMut(&mut Self, Value) -> Values) -> Values {
         let mut results = Values::new();
-        values.into_iter().for_each(|value| add(&mut results, step(self, value)));
+        for value in values {
+            let more = step(self, value);
+            if results.is_empty() && more.len() <= 1 { results = more } else { add(&mut results, more) }
+        }
         results
     }
 
@@ -115,6 +127,9 @@ impl<'f> Resolver<'f> {
     }
 
     fn expr(&mut self, file: FileId, expr: ExprId) -> Values {
+        if let Some(values) = self.meanings.known(expr).filter(|_| file == self.file) {
+            return values.clone();
+        }
         let module = self.files.module(file);
         let is_definite = |binding: &Binding| matches!(binding.source, Source::Import(_) | Source::Definition);
         match module[expr].kind {
@@ -124,10 +139,8 @@ impl<'f> Resolver<'f> {
             {
                 self.evaluate(file, expr)
             }
-            ExprKind::Text(_) | ExprKind::Mapping(_) => smallvec![Value::Data],
-            ExprKind::Literal | ExprKind::Other | ExprKind::Not(_) | ExprKind::Compare { .. } | ExprKind::Add(..) => {
-                Values::new()
-            }
+            ExprKind::Text(_) | ExprKind::Mapping(_) | ExprKind::Literal | ExprKind::Other => self.evaluate(file, expr),
+            ExprKind::Not(_) | ExprKind::Compare { .. } | ExprKind::Add(..) => Values::new(),
             _ => self.answer(Question::Expr(file, expr), |this| this.evaluate(file, expr)),
         }
     }
@@ -157,6 +170,7 @@ impl<'f> Resolver<'f> {
                 values
             }
             ExprKind::And(_, inner) | ExprKind::Await(inner) => self.flowing(file, inner),
+            ExprKind::Text(_) | ExprKind::Mapping(_) => smallvec![Value::Data],
             ExprKind::Comprehension(item) => self.collection(file, &[item]),
             ExprKind::Sequence(items) => self.collection(file, module.items(items)),
             _ => Values::new(),

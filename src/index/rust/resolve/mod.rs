@@ -78,8 +78,10 @@ impl<'f> SharedTables<'f> {
 
     pub fn resolve_file(&self, files: &Files, file: FileId) -> Resolutions {
         let (module, mut resolver) = (files.module(file), Resolver::new(files, self));
-        let mut imports: Vec<Values> =
-            (0..module.imports.len() as u32).map(|id| values(files, resolver.imported(file, ImportId(id)))).collect();
+        let mut meanings = Resolutions::new(module);
+        for id in (0..module.imports.len() as u32).map(ImportId) {
+            meanings.add(Subject::NextImport, values(files, resolver.imported(file, id)));
+        }
         let mut exprs: Vec<Values> =
             module.expr_ids().map(|expr| values(files, resolver.meaning(file, expr))).collect();
         for id in module.symbol_ids().filter(|&id| module[id].form() == Form::Impl) {
@@ -91,11 +93,12 @@ impl<'f> SharedTables<'f> {
         }
         // A field or a constant may hold a closure, and is read rather than called.
         let is_read = |value: &Value| matches!(value, Value::Named(named) if files[*named].form() != Form::Variant);
-        let mut meanings = Resolutions::new(module, |subject| match subject {
-            Subject::Import(id) => std::mem::take(&mut imports[id.0 as usize]),
-            Subject::Expr(expr) => exprs[expr.0 as usize].clone(),
-            Subject::Call(call) => exprs[call.callee.0 as usize].iter().filter(|it| !is_read(it)).cloned().collect(),
-        });
+        for call in &module.calls {
+            let callees = exprs[call.callee.0 as usize].iter().filter(|value| !is_read(value));
+            meanings.add(Subject::NextCall, callees.cloned().collect());
+        }
+        exprs.into_iter().for_each(|values| meanings.add(Subject::NextExpr, values));
+        let mut meanings = meanings.finished();
         meanings.concrete_calls =
             module.calls.iter().filter(|call| resolver.is_concrete(file, call)).map(|call| call.expr).collect();
         let linked =
