@@ -30,10 +30,12 @@ pub fn join_schemas<'g>(
     let mut taken = FxHashSet::default();
     for family in families.iter_mut() {
         if family.schema.is_none() {
+            let top_keys =
+                family.keys.iter().filter(|(name, key)| key.default.is_some() && !name.contains('.')).count();
             let free = schemas.iter().filter(|(class, _)| !taken.contains(class));
             let best = free
                 .filter_map(|(class, fields)| {
-                    Some((fit(index, family, *class, fields, is_given(*class), &builds[class])?, *class))
+                    Some((fit(index, (family, top_keys), *class, fields, is_given(*class), &builds[class])?, *class))
                 })
                 .max();
             family.schema = best.map(|(_, class)| class);
@@ -71,7 +73,7 @@ pub fn join_schemas<'g>(
 /// How well `class` describes the family's base. None if it does not. What a loader builds beats any overlap of keys.
 fn fit(
     index: &Index,
-    family: &Family,
+    (family, top_keys): (&Family, usize),
     class: SymbolRef,
     fields: &[Field],
     is_given: bool,
@@ -80,7 +82,6 @@ fn fit(
     let is_in_base =
         |field: &&Field| family.keys.get(index[field.symbol].short_name()).is_some_and(|key| key.default.is_some());
     let shared = fields.iter().filter(is_in_base).count();
-    let top_keys = family.keys.iter().filter(|(name, key)| key.default.is_some() && !name.contains('.')).count();
     // The function that builds it names it, if only as the default of a parameter.
     let is_named = sites.iter().any(|&(file, expr)| {
         let owner = index.module(file).owner_of(expr);

@@ -53,10 +53,11 @@ impl<'i> Mentions<'i> {
 
     fn in_file(index: &'i Index, values: &ValueReader, file: FileId) -> Self {
         let (module, mut found) = (index.module(file), Mentions::default());
+        let schemas: FxHashSet<SymbolRef> = index.symbols(file).filter(|&class| index.can_be_schema(class)).collect();
         for expr in module.expr_ids().filter(|&expr| !module[expr].is_target) {
             let Some((object, name)) = module.as_attribute(expr) else { continue };
             let is_other_class = module.receiver_class(object).is_some_and(|id| {
-                !index.can_be_schema(SymbolRef { file, id })
+                !schemas.contains(&SymbolRef { file, id })
                     && index.declaring_class(SymbolRef { file, id }, name).is_some()
             });
             if !is_other_class && !matches!(index.meaning(file, object), [Value::Module(_)]) {
@@ -106,11 +107,12 @@ impl<'i> Mentions<'i> {
             let own = module.arg(call, 0, "").and_then(|first| module.receiver_class(first));
             let lists_fields = matches!(module.last_name(call.callee), Some("fields" | "asdict" | "vars"));
             found.listed.extend(own.filter(|_| lists_fields).map(|id| SymbolRef { file, id }));
-            let is_schema =
-                index.callees(file, call).iter().filter_map(Value::callable).any(|callee| index.can_be_schema(callee));
+            let is_schema = || {
+                index.callees(file, call).iter().filter_map(Value::callable).any(|callee| index.can_be_schema(callee))
+            };
             let is_library =
                 index.external(file, call.callee).is_some_and(|name| !keeps_keys_unread(name) && !is_inert(name));
-            for arg in call.args.iter().filter(|arg| (arg.is_spread && !is_schema) || is_library) {
+            for arg in call.args.iter().filter(|arg| (arg.is_spread && !is_schema()) || is_library) {
                 let whole = as_whole(module, arg.value);
                 let scopes = values.scopes_of(file, whole);
                 found.has_unknown_spread |= arg.is_spread

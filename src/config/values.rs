@@ -8,7 +8,7 @@ use crate::index::{FileId, Index, SymbolRef};
 use crate::knowledge::config::{changes_object, is_config_name};
 use crate::model::*;
 use crate::prelude::*;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 /// A family, and a dotted key in it.
 pub type KeyRef = (usize, String);
@@ -33,8 +33,8 @@ pub struct ValueReader<'i> {
     documents: FxHashMap<DocumentSource, Vec<usize>>,
     /// The classes that pass unknown attributes on, each with the schemas that its constructor is given.
     pub wrappers: FxHashMap<SymbolRef, Vec<SymbolRef>>,
-    /// The answers of [`ValueReader::may_have`] so far. Each takes a search of all subclasses.
-    may_have: Mutex<FxHashMap<(SymbolRef, String), bool>>,
+    /// The answers of [`ValueReader::other_attributes`] so far. Each takes a search of all subclasses.
+    other_attributes: Mutex<FxHashMap<SymbolRef, Arc<Option<FxHashSet<String>>>>>,
 }
 
 impl<'i> ValueReader<'i> {
@@ -45,8 +45,8 @@ impl<'i> ValueReader<'i> {
         sources: &Sources,
         families: &'i [Family],
     ) -> Self {
-        let (keys, scopes, documents, wrappers, may_have) = Default::default();
-        let mut reader = ValueReader { index, objects, families, keys, scopes, documents, wrappers, may_have };
+        let (keys, scopes, documents, wrappers, other_attributes) = Default::default();
+        let mut reader = ValueReader { index, objects, families, keys, scopes, documents, wrappers, other_attributes };
         for (at, family) in families.iter().enumerate() {
             for (class, prefix) in &family.classes {
                 reader.scopes.entry(*class).or_insert((at, prefix.clone()));
@@ -205,32 +205,37 @@ impl<'i> ValueReader<'i> {
         if let Some(key) = scope.filter(|(family, key)| self.families[*family].keys.contains_key(key)) {
             return Some(vec![key]);
         }
-        let question = (class, name.to_owned());
-        let known = self.may_have.lock().ok().and_then(|answers| answers.get(&question).copied());
-        let is_open = known.unwrap_or_else(|| {
-            let answer = self.may_have(class, name);
-            self.may_have.lock().iter_mut().for_each(|answers| _ = answers.insert(question.clone(), answer));
+        let known = self.other_attributes.lock().ok().and_then(|answers| answers.get(&class).cloned());
+        let others = known.unwrap_or_else(|| {
+            let answer = Arc::new(self.other_attributes(class));
+            self.other_attributes.lock().iter_mut().for_each(|answers| _ = answers.insert(class, answer.clone()));
             answer
         });
-        is_open.then(Vec::new)
+        (name.starts_with("model_") || others.as_ref().as_ref().is_none_or(|names| names.contains(name))).then(Vec::new)
     }
 
-    /// Whether an instance may have an attribute that its class does not declare.
-    fn may_have(&self, class: SymbolRef, name: &str) -> bool {
+    /// The attributes that an instance may have though its class does not declare them. None if it may have any.
+    fn other_attributes(&self, class: SymbolRef) -> Option<FxHashSet<String>> {
         let index = self.index;
+        let is_open = index
+            .external_bases(class)
+            .any(|base| !base.starts_with("pydantic") && !base.starts_with("abc.") && !base.starts_with("typing."))
+            || index.method(class, "__getattr__").is_some()
+            || index
+                .classes_above(class)
+                .any(|holder| index.module(holder.file).slice(index[holder].span).contains("\"allow\""));
         // An annotation stands for subclasses too.
         let below = successors(Some(vec![class]), |level| {
             Some(level.iter().flat_map(|&class| index.subclasses(class)).collect())
         });
-        index
-            .external_bases(class)
-            .any(|base| !base.starts_with("pydantic") && !base.starts_with("abc.") && !base.starts_with("typing."))
-            || name.starts_with("model_")
-            || index.method(class, "__getattr__").is_some()
-            || index
-                .classes_above(class)
-                .any(|holder| index.module(holder.file).slice(index[holder].span).contains("\"allow\""))
-            || below.take(5).flatten().any(|class| index.declaring_class(class, name).is_some())
+        let attributes = |holder: SymbolRef| {
+            let module = index.module(holder.file);
+            let assigned = module.writes_in(holder.id).iter().filter_map(|write| module.own_attribute(write.target));
+            let assigned = assigned.filter(move |(owner, _)| *owner == holder.id).map(|(_, name)| name);
+            module.members(holder.id).map(|id| module[id].short_name()).chain(assigned)
+        };
+        let holders = below.take(5).flatten().flat_map(|class| index.classes_above(class)).unique();
+        (!is_open).then(|| holders.flat_map(attributes).map(str::to_owned).collect())
     }
 }
 

@@ -10,6 +10,8 @@ const MOST_FUNCTIONS: usize = 2;
 #[derive(Serialize)]
 pub struct Performance<'c> {
     pub heaviest: Vec<FunctionSize<'c>>,
+    /// Also one in a comprehension or at module level, which `heaviest` leaves out.
+    pub has_loop: bool,
     /// Lines of docstrings and comments in big-O notation.
     pub stated_costs: Vec<Quote<'c>>,
     /// Each use of a library function with a known cost, by its dotted name.
@@ -80,6 +82,7 @@ impl<'c> Performance<'c> {
         let keys = cx.code.config.keys_in_file(cx.file).map(|(_, name)| name);
         Performance {
             heaviest: heaviest(cx),
+            has_loop: module.blocks.iter().any(|block| block.kind == BlockKind::Loop),
             stated_costs: cx.docs_and_comments().flat_map(costly_lines).collect(),
             costs: sites.iter().map(|(cost, name, expr)| (*cost, name.clone(), cx.place_of(*expr))).collect(),
             donations: module.calls.iter().filter_map(donation).collect(),

@@ -119,6 +119,13 @@ impl Files {
         self.list.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| FileId(at as u32))
     }
 
+    /// The `.pyi` file beside a source.
+    pub fn stub_of(&self, file: FileId) -> Option<FileId> {
+        let later = (file.0 + 1..self.list.len() as u32).map(FileId);
+        let mut endings = later.map_while(|other| Some((other, self[other].path.strip_prefix(&self[file].path)?)));
+        endings.find(|(_, ending)| *ending == "i").map(|(stub, _)| stub)
+    }
+
     /// The `__init__.py` of a folder.
     pub fn package_at(&self, folder: &str) -> Option<FileId> {
         self.find(&paths::join(folder, "__init__.py"))

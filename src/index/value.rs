@@ -78,7 +78,7 @@ pub struct Resolutions {
     annotations: FxHashMap<ExprId, u32>,
     parameters: FxHashMap<VariableId, u32>,
     /// The method resolution order of each class.
-    pub mros: BTreeMap<SymbolId, Values>,
+    pub mros: FxHashMap<SymbolId, Values>,
     /// The Rust method calls whose receiver has a known type, and so no choice of implementations.
     pub concrete_calls: FxHashSet<ExprId>,
     /// The target of each of [`Module::doc_links`].

@@ -168,6 +168,9 @@ impl Inputs {
         let analyses = load::analyze_all(contents, &cache, &|| progress.advance());
         if self.is_work_tree() {
             cache.retain(&keys);
+            // Earlier releases kept these, which can be large.
+            let outdated = ["analyses", "findings"].into_iter().filter_map(|name| workspace.cache_file(name));
+            outdated.for_each(|file| _ = std::fs::remove_file(file));
         }
         let root_name = project.root.file_name().unwrap_or_default().to_string_lossy();
         let index = Index::new(analyses, &project.settings, &self.folder_links, &root_name);

@@ -8,6 +8,20 @@ fn a_syntax_error_gives_a_warning_and_a_partial_page_with_the_true_structure() {
         ("        x = 'open", 3),
         ("        pass\n    def broken(:\n        def inner(): ...", 4),
         ("<<<<<<< HEAD", 3),
+        ("        x = 1\n            y = 2\n        z = 3", 4),
+        ("        x = 1\n      y = 2", 4),
+        ("        x = 1\n   def odd(self):\n        pass", 4),
+        ("        x = 1\n        else:\n            y = 2\n        z = 3", 4),
+        ("        x = 1\n        except A:\n            y = 2", 4),
+        ("        x = 1\n        case 1:\n            y = 2", 4),
+        ("        try:\n            x = 1", 5),
+        ("        match x:\n            y = 1", 3),
+        ("        match x:\n            case 1: pass\n            y = 1", 5),
+        ("        @lone\n        x = 1", 3),
+        ("        if x: pass\n        else: pass\n        else: pass", 5),
+        ("        print 'a'", 3),
+        ("        f(a=1, 2)", 3),
+        ("        1 = x", 3),
     ] {
         let project = Sandbox::new(&format!(
             "--- bad.py\nclass A:\n    def first(self):\n{fault}\n    def second(self): ...\ndef third(): ...\n--- good.py\nx = 1"
@@ -107,7 +121,8 @@ fn an_edit_that_keeps_size_and_time_is_seen() {
 }
 
 #[test]
-fn an_escape_that_names_no_character_stays_as_written() {
-    let project = Sandbox::new("--- a.py\n\"\\N{-} \\N{} \\N{BULLET}\"");
-    assert_eq!(project.module("a.py")["doc"], "\\N{-} \\N{} •");
+fn an_escape_that_names_no_character_is_a_syntax_error() {
+    let project = Sandbox::new("--- a.py\n\"\\N{BULLET}\"\nx = f\"\\N{-} \\N{}\"");
+    assert_eq!(project.module("a.py")["doc"], "•");
+    assert_has(&project.sh("libdoc dump").stderr, &["a.py:2: syntax error"]);
 }

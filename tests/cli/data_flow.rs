@@ -188,7 +188,7 @@ def make_step(rate):
             "path → open → f",
             "rows → .sort → rows",
             "if skip:\n    rows → result",
-            "path → extra → + rows → rows\n  rows → pack, with count=len(rows) → result",
+            "path → extra → rows + … → rows\n  rows → pack, with count=len(rows) → result",
             "make_step.step\n  b, a → a, b",
             "scale → clip, with 0.5",
         ],

@@ -12,8 +12,7 @@ pub type Fault = (u32, &'static str);
 
 const SYNTAX_ERROR: &str = "syntax error";
 
-/// Each takes a parse of the file. From the next such line on, the file is not read.
-const MOST_MISPLACED_LINES: usize = 50;
+const BAD_INDENTATION: &str = "unexpected indentation";
 
 /// The tree of what can be read, the comments and the faults. None if the text is nested too deeply.
 pub fn parse(text: &str) -> Option<(Syntax, Vec<Span>, Vec<Fault>)> {
@@ -25,10 +24,11 @@ pub fn parse(text: &str) -> Option<(Syntax, Vec<Span>, Vec<Fault>)> {
     let lexed = lexer::lex(text.as_bytes());
     let mut mending = Mending { text: text.as_bytes(), lines: &lexed.lines, kept: text.into(), faults: Vec::new() };
     mending.blank_bad_lines();
+    mending.blank_misplaced_lines();
     let mut syntax = mending.parse()?;
-    for turn in 0..=MOST_MISPLACED_LINES {
-        let Some((line, error)) = mending.first_misplaced(&syntax) else { break };
-        mending.blank_misplaced(line, error, turn == MOST_MISPLACED_LINES);
+    // What else the parser rejects, such as a mix of tabs and spaces, leaves the structure in doubt from there on.
+    if let Some(fault) = syntax.errors().iter().find(|it| !spares_tree(it) && !lacks_part(it)).map(fault_of) {
+        mending.blank_from(fault);
         syntax = mending.parse()?;
     }
     // Blanking leaves errors of its own, such as an empty block.
@@ -52,22 +52,43 @@ fn spares_tree(error: &ParseError) -> bool {
     )
 }
 
-fn lacks_block(error: &ParseError) -> bool {
-    matches!(&error.error, ParseErrorType::OtherError(message) if message.starts_with("Expected an indented block"))
+fn says(error: &ParseError, start: &str) -> bool {
+    matches!(&error.error, ParseErrorType::OtherError(message) if message.starts_with(start))
 }
 
-fn is_about_indentation(error: &ParseError) -> bool {
-    use ParseErrorType::*;
-    matches!(error.error, UnexpectedIndentation | Lexical(LexicalErrorType::IndentationError))
+/// Whether a statement only ends too early, after which the parser goes on rightly.
+fn lacks_part(error: &ParseError) -> bool {
+    says(error, "Expected an indented block") || says(error, "Expected `except` or `finally`")
 }
 
 fn fault_of(error: &ParseError) -> Fault {
-    let message = match () {
-        _ if lacks_block(error) => "missing indented block",
-        _ if is_about_indentation(error) => "unexpected indentation",
+    let message = match error.error {
+        _ if says(error, "Expected an indented block") => "missing indented block",
+        ParseErrorType::Lexical(LexicalErrorType::IndentationError) => BAD_INDENTATION,
         _ => SYNTAX_ERROR,
     };
     (span(&error.location).start, message)
+}
+
+/// A block that is open.
+#[derive(Clone, Copy)]
+struct Level<'t> {
+    indent: usize,
+    holds_cases: bool,
+    /// The first word of its last statement, and of that statement's last clause.
+    last: [&'t [u8]; 2],
+}
+
+impl Level<'_> {
+    fn takes(&self, word: &[u8]) -> bool {
+        match (word, self.last) {
+            (b"elif", [_, clause]) => matches!(clause, b"if" | b"elif"),
+            (b"else", [_, clause]) => matches!(clause, b"if" | b"elif" | b"for" | b"while" | b"except"),
+            (b"except", [_, clause]) => matches!(clause, b"try" | b"except"),
+            (b"finally", [statement, clause]) => statement == b"try" && clause != b"finally",
+            _ => true,
+        }
+    }
 }
 
 struct Mending<'t> {
@@ -92,10 +113,20 @@ impl<'t> Mending<'t> {
         &self.text[self.lines[line][0].start..self.lines[line][0].end]
     }
 
+    /// The first word, or the one after `async`.
+    fn keyword(&self, line: usize) -> &'t [u8] {
+        let second = self.lines[line].get(1).filter(|_| self.first_word(line) == b"async");
+        second.map_or(self.first_word(line), |token| &self.text[token.start..token.end])
+    }
+
     fn indent(&self, line: usize) -> usize {
         let before = &self.text[..self.lines[line][0].start];
         let margin = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-        margin.iter().fold(0, |column, &byte| if byte == b'\t' { column / 8 * 8 + 8 } else { column + 1 })
+        margin.iter().fold(0, |column, byte| match byte {
+            b'\t' => column / 8 * 8 + 8,
+            0x0c => 0,
+            _ => column + 1,
+        })
     }
 
     fn is_blanked(&self, line: usize) -> bool {
@@ -106,11 +137,14 @@ impl<'t> Mending<'t> {
         matches!(self.first_word(line), b"elif" | b"else" | b"except" | b"finally")
     }
 
+    fn ends_in_colon(&self, line: usize) -> bool {
+        self.text[self.range(line)].ends_with(b":")
+    }
+
     fn opens_block(&self, line: usize) -> bool {
-        const CLAUSES: [&[u8]; 8] = [b"if", b"for", b"while", b"try", b"with", b"def", b"class", b"async"];
-        CLAUSES.contains(&self.first_word(line))
+        matches!(self.keyword(line), b"if" | b"for" | b"while" | b"try" | b"with" | b"def" | b"class")
             || self.continues_statement(line)
-            || self.text[self.range(line)].ends_with(b":")
+            || self.ends_in_colon(line)
     }
 
     fn blank(&mut self, line: usize) {
@@ -118,12 +152,11 @@ impl<'t> Mending<'t> {
         self.kept[range].fill(b' ');
     }
 
-    /// Blanks a line with its decorators, and the lines after it as long as they `belong` to it.
-    fn blank_with(&mut self, line: usize, belongs: impl Fn(&Self, usize) -> bool) {
-        let is_definition = matches!(self.first_word(line), b"def" | b"class" | b"async");
-        let decorators = (0..line).rev().take_while(|&above| is_definition && self.first_word(above) == b"@").count();
-        let below = (line + 1..self.lines.len()).take_while(|&below| belongs(self, below)).count();
-        (line - decorators..=line + below).for_each(|line| self.blank(line));
+    /// Reports a line, and blanks it with the lines after it as long as they `belong` to it.
+    fn reject(&mut self, line: usize, message: &'static str, belongs: impl Fn(&Self, usize) -> bool) {
+        self.faults.push((self.range(line).start as u32, message));
+        let below = (line + 1..self.lines.len()).take_while(|&it| self.is_blanked(it) || belongs(self, it)).count();
+        (line..=line + below).for_each(|line| self.blank(line));
     }
 
     /// Blanks each logical line that does not parse alone, with the block that it opens.
@@ -140,9 +173,11 @@ impl<'t> Mending<'t> {
                 b"print" | b"exec" if self.lines[line].get(1).is_some_and(is_operand) => "Python 2 statement",
                 _ => SYNTAX_ERROR,
             };
-            self.faults.push((self.range(line).start as u32, message));
+            let is_definition = matches!(self.keyword(line), b"def" | b"class");
+            let decorators = (0..line).rev().take_while(|&it| is_definition && self.first_word(it) == b"@").count();
+            (line - decorators..line).for_each(|above| self.blank(above));
             let (indent, has_block) = (self.indent(line), self.opens_block(line) && !is_marker);
-            self.blank_with(line, |this, below| {
+            self.reject(line, message, |this, below| {
                 has_block
                     && (this.indent(below) > indent
                         || (this.indent(below) == indent && this.continues_statement(below)))
@@ -150,39 +185,66 @@ impl<'t> Mending<'t> {
         }
     }
 
-    /// The first line that is Python, but not where it stands. The parser would end some block early for it.
-    fn first_misplaced<'s>(&self, syntax: &'s Syntax) -> Option<(usize, &'s ParseError)> {
-        syntax.errors().iter().filter(|error| !lacks_block(error) && !spares_tree(error)).find_map(|error| {
-            let at = span(&error.location).start as usize;
-            let next = self.lines.partition_point(|line| line[0].start < at);
-            let line = (next..self.lines.len()).find(|&line| !self.is_blanked(line))?;
-            let is_clause = self.continues_statement(line) || self.first_word(line) == b"case";
-            let is_on_line = error.location.is_empty() || at == self.range(line).start;
-            let is_on_case = line > 0 && self.first_word(line - 1) == b"case" && at < self.range(line - 1).end;
-            match () {
-                _ if is_on_case => Some((line - 1, error)),
-                _ => (is_about_indentation(error) || (is_clause && is_on_line)).then_some((line, error)),
+    /// Blanks the lines that are Python, but not where they stand.
+    fn blank_misplaced_lines(&mut self) {
+        let mut levels = vec![Level { indent: 0, holds_cases: false, last: [b"", b""] }];
+        let (mut previous, mut unfinished) = (None::<usize>, Vec::new());
+        for line in 0..self.lines.len() {
+            if self.is_blanked(line) {
+                continue;
             }
-        })
+            let (indent, word) = (self.indent(line), self.keyword(line));
+            let depth = levels.partition_point(|level| level.indent < indent);
+            let header = previous.filter(|&above| self.ends_in_colon(above));
+            let opened = |header| Level { indent, holds_cases: self.keyword(header) == b"match", last: [b"", b""] };
+            let Some(level) = levels.get(depth).copied().or(header.map(opened)) else {
+                self.reject(line, BAD_INDENTATION, |this, below| this.indent(below) >= indent);
+                continue;
+            };
+            let is_case = is_case(&self.text[self.range(line)], &self.lines[line]);
+            if level.indent != indent || level.holds_cases != is_case || !level.takes(word) {
+                let message = if level.indent == indent { SYNTAX_ERROR } else { BAD_INDENTATION };
+                let body = (line + 1 < self.lines.len() && self.ends_in_colon(line)).then(|| self.indent(line + 1));
+                self.reject(line, message, |this, below| {
+                    body.is_some_and(|it| it > indent && this.indent(below) >= it)
+                });
+                continue;
+            }
+            let goes_on = |&above: &usize| match self.keyword(above) {
+                b"@" => indent == self.indent(above) && matches!(word, b"@" | b"def" | b"class"),
+                _ => indent > self.indent(above),
+            };
+            if !unfinished.last().is_none_or(goes_on) {
+                unfinished.drain(..).for_each(|above| self.reject(above, SYNTAX_ERROR, |_, _| false));
+            }
+            // The parser would make up a definition for a lone decorator, and take what follows a lone `match` as cases.
+            unfinished.retain(|_| word == b"@");
+            unfinished.extend((word == b"@" || (word == b"match" && self.ends_in_colon(line))).then_some(line));
+            let statement = if self.continues_statement(line) { level.last[0] } else { word };
+            levels.truncate(depth);
+            levels.push(Level { last: [statement, word], ..level });
+            previous = Some(line);
+        }
+        unfinished.into_iter().for_each(|line| self.reject(line, SYNTAX_ERROR, |_, _| false));
     }
 
-    fn blank_misplaced(&mut self, line: usize, error: &ParseError, is_last: bool) {
-        self.faults.push((self.range(line).start as u32, fault_of(error).1));
-        let indent = self.indent(line);
-        let body = (line + 1 < self.lines.len() && self.opens_block(line)).then(|| self.indent(line + 1));
-        let least = match error.error {
-            _ if is_last => 0,
-            ParseErrorType::UnexpectedIndentation => indent,
-            _ => body.filter(|&body| body > indent).unwrap_or(usize::MAX),
-        };
-        self.blank_with(line, |this, below| this.is_blanked(below) || this.indent(below) >= least);
+    /// Blanks the logical line of a fault, and all after it.
+    fn blank_from(&mut self, (offset, message): Fault) {
+        let line = self.lines.partition_point(|tokens| tokens[tokens.len() - 1].end <= offset as usize);
+        let from = self.lines.get(line).map_or(usize::MAX, |tokens| tokens[0].start).min(offset as usize);
+        self.kept.iter_mut().skip(from).for_each(|byte| *byte = b' ');
+        self.faults.push((offset, message));
     }
 }
 
+/// `case` is a keyword only in a line with a colon.
+fn is_case(code: &[u8], line: &[Token]) -> bool {
+    let is_colon = |token: &Token| token.depth == 0 && token.kind == TokenKind::Sign(b':');
+    code[..skip(code, 0, is_word_byte)] == *b"case" && line.iter().position(is_colon).is_some_and(|at| at > 1)
+}
+
 fn parses_alone(code: &[u8], line: &[Token]) -> bool {
-    let is_case = code[..skip(code, 0, is_word_byte)] == *b"case"
-        && line.iter().any(|token| token.depth == 0 && token.kind == TokenKind::Sign(b':'));
-    let sample = in_context(code, is_case);
+    let sample = in_context(code, is_case(code, line));
     Syntax::parse(&String::from_utf8_lossy(&sample)).is_some_and(|syntax| syntax.errors().iter().all(spares_tree))
 }
 
@@ -200,4 +262,52 @@ fn in_context(code: &[u8], is_case: bool) -> Vec<u8> {
         _ => ("", body, ""),
     };
     [before.as_bytes(), code, body.as_bytes(), after.as_bytes(), b"\n"].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::analyze::analyze_source;
+    use crate::model::Language;
+    use proptest::prelude::*;
+
+    const LINES: [&str; 22] = [
+        "x = 1",
+        "x = = 1",
+        "x = (1,",
+        "'open",
+        "if x:",
+        "if x: pass",
+        "elif x:",
+        "else:",
+        "try:",
+        "except A:",
+        "finally:",
+        "for x in y:",
+        "match x:",
+        "case 1:",
+        "case: int",
+        "@d",
+        "with x:",
+        "<<<<<<< HEAD",
+        "print 'é'",
+        "f(a=1, 2)",
+        "while x",
+        ")",
+    ];
+
+    proptest! {
+        #![proptest_config(crate::seeded_properties())]
+
+        #[test]
+        fn no_fault_in_one_method_moves_or_hides_another(
+            body in prop::collection::vec((5usize..17, prop::sample::select(&LINES[..])), 0..8),
+        ) {
+            let body: String = body.iter().map(|(indent, line)| format!("{}{line}\n", " ".repeat(*indent))).collect();
+            let text = format!("class A:\n    def first(self):\n{body}    def second(self): ...\ndef third(): ...\n");
+            let module = analyze_source(Language::Python, text.as_bytes());
+            let names: Vec<&str> = module.symbols.iter().map(|symbol| &*symbol.name).collect();
+            prop_assert_eq!(names, ["A", "A.first", "A.second", "third"], "{}", text);
+            prop_assert_eq!(module.problems.is_empty(), super::super::is_valid(&text), "{}", text);
+        }
+    }
 }

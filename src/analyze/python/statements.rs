@@ -38,6 +38,8 @@ impl Lowering<'_, '_> {
 
     fn statement(&mut self, node: &Stmt) {
         match node {
+            // The parser makes one up for a decorator at which the file was cut.
+            Stmt::FunctionDef(function) if function.name.is_empty() => {}
             Stmt::FunctionDef(function) => self.function(node, function),
             Stmt::ClassDef(class) => self.class(node, class),
             Stmt::If(it) => self.if_statement(it),

@@ -28,7 +28,7 @@ impl Syntax {
             return None;
         }
         let parsed = ruff_python_parser::parse_unchecked_source(text, ast::PySourceType::Python);
-        let mut nesting = Nesting::default();
+        let mut nesting = Nesting { depth: 0, deepest: round_bracket_depth(parsed.tokens()) };
         nesting.visit_body(parsed.suite());
         if nesting.deepest > DEEPEST_NESTING {
             // Dropping it would recurse as deep.
@@ -80,6 +80,16 @@ impl Syntax {
     }
 }
 
+/// The tree has no node for brackets that only group.
+fn round_bracket_depth(tokens: &[ast::token::Token]) -> usize {
+    let depths = tokens.iter().scan(0usize, |depth, token| {
+        *depth = (*depth + usize::from(token.kind() == TokenKind::Lpar))
+            .saturating_sub(usize::from(token.kind() == TokenKind::Rpar));
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
+}
+
 /// Whether brackets or operators alone show that a logical line is over the limit.
 fn is_far_too_deep(line: &[Token]) -> bool {
     let mut items = line.split(|token| token.kind == lexer::TokenKind::Sign(b','));
@@ -88,7 +98,6 @@ fn is_far_too_deep(line: &[Token]) -> bool {
 }
 
 /// Measures the depth of a tree. A level is a block, a pair of brackets, or a link in a chain of operators or calls.
-#[derive(Default)]
 struct Nesting {
     depth: usize,
     deepest: usize,

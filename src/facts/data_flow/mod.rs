@@ -126,19 +126,19 @@ pub(super) fn data_flows<'c>(cx: &Context<'c>) -> Vec<DataFlow<'c>> {
     };
     let most = 2 + SIZES_OF_FURTHER_FLOWS.iter().filter(|&&size| cx.module.exprs.len() > size).count();
     let ranked = cx.callables().filter(is_candidate).sorted_by_cached_key(rank).take(4 * MOST_FLOWS);
-    let flows = ranked.enumerate().filter_map(|(at, function)| {
-        let most = MOST_ASSIGNMENTS[usize::from(at > 0 && !is_main(function) && !is_detailed)];
-        let inner = returned_function(cx, function).and_then(|inner| data_flow(cx, inner, most, is_detailed));
-        Some((function, inner.or_else(|| data_flow(cx, function, most, is_detailed))?))
-    });
     // Each layer's own flow is what a reader came for, and a function without documentation has nothing else.
     let is_needed = |function: SymbolRef| is_main(function) || index[function].doc.is_none();
-    let flows = flows
-        .enumerate()
-        .filter(|(at, (it, _))| *at < most || is_needed(*it))
-        .map(|(_, flow)| flow)
-        .take(if is_detailed { 2 * MOST_FLOWS } else { MOST_FLOWS });
-    flows.sorted_by_key(|(function, _)| *function).map(|(_, flow)| flow).collect()
+    let mut flows = BTreeMap::new();
+    for (at, function) in ranked.enumerate() {
+        if flows.len() == if is_detailed { 2 * MOST_FLOWS } else { MOST_FLOWS } {
+            break;
+        } else if flows.len() < most || is_needed(function) {
+            let most = MOST_ASSIGNMENTS[usize::from(at > 0 && !is_main(function) && !is_detailed)];
+            let inner = returned_function(cx, function).and_then(|inner| data_flow(cx, inner, most, is_detailed));
+            flows.extend(inner.or_else(|| data_flow(cx, function, most, is_detailed)).map(|flow| (function, flow)));
+        }
+    }
+    flows.into_values().collect()
 }
 
 /// The largest nested function that `function` returns or wraps, and that so does its work.

@@ -73,6 +73,11 @@ fn after_annotation(module: &Module, written: ExprId) -> Option<ExprId> {
     inside.max_by_key(|&it| module[it].span.range().len())
 }
 
+/// An operation whose value at hand is the right operand. The order counts in a sum, which may join strings or tuples.
+fn after(left: &str, operator: &str) -> String {
+    if operator == "+" { format!("{left} + …") } else { format!("{operator} {left}") }
+}
+
 impl<'x, 'c> Chains<'x, 'c> {
     pub fn new(cx: &'x Context<'c>, function: SymbolId) -> Self {
         let (module, symbol) = (cx.module, &cx.module[function]);
@@ -162,7 +167,7 @@ impl<'x, 'c> Chains<'x, 'c> {
         let operation =
             |operand: &str| Operation { code: format!("{operator} {operand}"), class: None, with: Vec::new() };
         if ["+", "*"].contains(&operator) && !chain.operations.is_empty() && chain.source.is_some() {
-            chain.operations.push(operation(&self.target));
+            chain.operations.push(Operation { code: after(&self.target, operator), class: None, with: Vec::new() });
             return chain;
         }
         Chain { source: Some(self.target.clone()), operations: vec![operation(&operand(module, value))], ..chain }
@@ -212,7 +217,12 @@ impl<'x, 'c> Chains<'x, 'c> {
                 let is_turned = ["+", "*"].contains(&&*operator) && self.precedence(right) > self.precedence(left);
                 let (first, other) = if is_turned { (right, left) } else { (left, right) };
                 if is_arithmetic && self.carries(first) {
-                    then(first, format!("{operator} {}", operand(module, other)), &[other])
+                    let written = operand(module, other);
+                    then(
+                        first,
+                        if is_turned { after(&written, &operator) } else { format!("{operator} {written}") },
+                        &[other],
+                    )
                 } else {
                     as_written()
                 }

@@ -34,7 +34,8 @@ pub fn best<'c>(cx: &Context<'c>, subjects: &[SymbolRef]) -> Option<CallExample<
     let with_tests =
         subjects.iter().map(|&subject| (subject, candidates(cx, subject))).filter(|(_, tests)| !tests.is_empty());
     for (subject, tests) in with_tests.take(MOST_SUBJECTS) {
-        for example in tests.into_iter().filter_map(|test| example(cx, subject, test)) {
+        for test in tests {
+            let Some(example) = example(cx, subject, test, excerpt.is_some()) else { continue };
             if example.is_runnable {
                 return Some(example);
             }
@@ -70,8 +71,13 @@ fn candidates<'c>(cx: &Context<'c>, subject: SymbolRef) -> Vec<&'c Test> {
     fit.unique_by(|test| test.function).sorted_by_cached_key(rank).take(TESTS_A_SUBJECT).collect()
 }
 
-fn example<'c>(cx: &Context<'c>, subject: SymbolRef, test: &'c Test) -> Option<CallExample<'c>> {
-    let (index, own) = (cx.index, cx.code.tests.of_file(test.file));
+fn example<'c>(cx: &Context<'c>, subject: SymbolRef, test: &'c Test, must_run: bool) -> Option<CallExample<'c>> {
+    let index = cx.index;
+    let statements = index.module(test.function.file).statements_in(index[test.function].span);
+    // One of them may be the docstring.
+    if statements.len() > MOST_LINES + 1 || (must_run && !can_run_alone(cx, test)) {
+        return None;
+    }
     let visible = fixtures::visible(&index.files, test.file, Vec::from_iter(test.class)).collect_vec();
     let (imports, helpers, unbound, requested) = Default::default();
     let mut script = Script { index, visible, imports, helpers, unbound, requested, is_doubtful: false };
@@ -79,23 +85,29 @@ fn example<'c>(cx: &Context<'c>, subject: SymbolRef, test: &'c Test) -> Option<C
     let body = if is_test_case { script.as_class(test)? } else { script.as_statements(test)? };
     let imports = non_empty(script.imports.iter().sorted_by_key(|line| line.starts_with("from")).join("\n"));
     let code = chain!(imports, script.helpers.values().map(|(_, text)| text.clone()), [body]).join("\n\n");
-    let does_work = |it: &Statement| {
-        it.block == MODULE_BLOCK
-            && matches!(it.kind, StatementKind::Expression(expr) if index.module(test.file).as_call(expr).is_some())
-    };
     let is_runnable = script.unbound.is_empty()
         && !script.is_doubtful
-        && test.marks.is_empty()
-        && own.uncollected.as_ref().is_none_or(|(reason, _)| *reason == crate::index::Uncollected::LeftToUnittest)
+        && can_run_alone(cx, test)
         && !DOUBTS.iter().any(|sign| code.contains(sign))
-        && !index.module(test.file).statements.iter().any(does_work)
         && !script.visible.iter().any(|fixture| fixture.is_automatic && prepares(index, fixture.function));
     let place = cx.code.place(test.function.file, index[test.function].header.start);
     // Moving a string of several lines to the margin would change it.
     let is_fit = !["\"\"\"", "'''"].iter().any(|quotes| code.contains(quotes))
+        && (is_runnable || !must_run)
         && code.lines().filter(|line| !line.is_empty()).count() <= MOST_LINES
         && crate::analyze::python::is_valid(&code);
     is_fit.then(|| CallExample { callee: cx.name(subject), place, code, is_runnable, unbound: script.unbound })
+}
+
+/// Whether the test runs without a mark, and without any call that its module makes on import.
+fn can_run_alone(cx: &Context, test: &Test) -> bool {
+    let (module, own) = (cx.index.module(test.file), cx.code.tests.of_file(test.file));
+    let does_work = |it: &Statement| {
+        it.block == MODULE_BLOCK && matches!(it.kind, StatementKind::Expression(expr) if module.as_call(expr).is_some())
+    };
+    test.marks.is_empty()
+        && own.uncollected.as_ref().is_none_or(|(reason, _)| *reason == crate::index::Uncollected::LeftToUnittest)
+        && !module.statements.iter().any(does_work)
 }
 
 /// Whether a fixture does anything before the test that the test may rely on, and does not only clean up after it.

@@ -237,13 +237,14 @@ impl<'i> Solver<'i> {
         });
         let uncounted = (None, ParamKind::VarPositional, Key::Computed, &args.uncounted);
         for (param, variadic, key, values) in chain!(positional, keywords, [uncounted]) {
-            let values: Set = values.iter().copied().filter(|held| !withheld.contains(held)).collect();
+            let kept = || values.iter().copied().filter(|held| !withheld.contains(held)).collect::<Set>();
+            let values = if withheld.is_empty() { values } else { &kept() };
             if let Some(at) = param {
-                self.add(first + at as CellId, &values);
+                self.add(first + at as CellId, values);
             } else if let Some(at) = params.iter().position(|(_, kind)| *kind == variadic) {
                 let shape = if variadic == ParamKind::VarKeyword { Shape::Mapping } else { Shape::Sequence };
                 let collection = self.intern(Value::Collection { site: first + at as CellId, shape });
-                self.set_item(collection, key, &values);
+                self.set_item(collection, key, values);
             }
         }
     }

@@ -70,7 +70,7 @@ fn tested_by(page: &Page, files: &[TestFile]) -> Option<String> {
 
 /// The tests of a class that share a helper go by the class, and only the first is named, so that one more changes nothing.
 fn test_names(tests: &[TestName]) -> String {
-    let mut groups = grouped(tests.iter().map(|test| (test.through, test))).into_iter().map(|(through, tests)| {
+    let groups = grouped(tests.iter().map(|test| (test.through, test))).into_iter().map(|(through, tests)| {
         let are_many = tests.len() > if through.is_some() { 1 } else { 4 };
         let names = match tests.iter().map(|test| test.class).collect::<Option<Vec<_>>>().filter(|_| are_many) {
             Some(classes) => format!("tests of {}", first_few(codes(classes).unique(), 1)),
@@ -79,5 +79,5 @@ fn test_names(tests: &[TestName]) -> String {
         let helper = through.filter(|(_, kind)| *kind != SymbolKind::Class).map(|(helper, _)| code(helper.short()));
         names + &prefixed(" through ", helper)
     });
-    groups.join("; ")
+    groups.unique().join("; ")
 }

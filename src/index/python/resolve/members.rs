@@ -52,7 +52,7 @@ impl<'f> Resolver<'f> {
             }
         }
         // A lazy module's `.pyi` stub lists its exports.
-        let stub = self.files.find(&format!("{}i", source.path)).filter(|_| lazy::is_lazy(&source.module));
+        let stub = self.files.stub_of(file).filter(|_| lazy::is_lazy(&source.module));
         stub.map(|stub| self.module_member(stub, name)).unwrap_or_default()
     }
 
