@@ -185,6 +185,7 @@ impl Interpreter<'_> {
                     rest.as_object().into_iter().for_each(|id| self.heap.change(id).gap.clone_from(&gap));
                     Some(rest)
                 }
+                ParamKind::PositionalOnly => positional.next(),
                 kind => kind
                     .is_positional()
                     .then(|| positional.next())

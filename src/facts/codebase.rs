@@ -64,6 +64,7 @@ impl Codebase {
             || Config::new(&index, settings, &files, &calls, &objects),
             || (Tests::new(&index, &calls), EntryPoints::new(&index, &calls)),
         );
+        rayon::spawn(move || drop(objects));
         let (profiles, sharding, reference) = (settings.profiles.clone(), OnceLock::new(), OnceLock::new());
         Codebase { index, calls, entry_points, config, tests, recorded, profiles, sharding, reference, tables }
     }

@@ -65,8 +65,8 @@ fn code_block(tag: &str, lines: &[&str]) -> Block {
     let text = without_margin(lines).join("\n").trim_matches('\n').to_owned();
     let tag = match tag {
         _ if text.starts_with(">>>") => "pycon",
-        "python" | "py" | "python3" if python::is_valid(&text) => "python",
-        "" if text.contains('(') && starts_like_code(&text) && python::is_valid(&text) => "python",
+        "python" | "py" | "python3" if python::is_readable(&text) => "python",
+        "" if text.contains('(') && starts_like_code(&text) && python::is_readable(&text) => "python",
         "" | "python" | "py" | "python3" | "mermaid" | "math" => "text",
         other => other,
     };

@@ -97,10 +97,8 @@ impl Module {
     pub fn at_margin(&self, span: Span, text: &str) -> String {
         let first = &self.text[span.start as usize - self.column_at(span.start)..];
         let indent = &first[..first.len() - first.trim_start_matches([' ', '\t']).len()];
-        text.lines()
-            .map(|line| line.strip_prefix(indent).unwrap_or(line).trim_end())
-            .filter(|line| !line.is_empty())
-            .join("\n")
+        let lines = whole_lines(text).map(|line| line.strip_prefix(indent).unwrap_or(line).trim_end());
+        lines.filter(|line| !line.is_empty()).collect_vec().join("\n")
     }
 
     /// The branches between the start of a function and `block`, outermost first.
@@ -224,7 +222,7 @@ impl Module {
 
     /// The words of a message: a string, a sum of strings, or a string that is being formatted.
     pub fn message(&self, expr: ExprId) -> Option<String> {
-        non_empty(self.message_part(expr, 0)?.split_whitespace().join(" "))
+        non_empty(self.message_part(expr, 0)?.split_whitespace().collect_vec().join(" "))
     }
 
     /// The sum of two strings, with an unknown side as code in braces. None if both are unknown.

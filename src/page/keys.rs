@@ -6,32 +6,39 @@ const MOST_FORMULAS: usize = 3;
 
 /// The default, the valid values and the meaning.
 pub fn cells(link: &Linker, key: &KeyFacts) -> [String; 3] {
-    let range = key.range.as_ref().or(key.annotation.as_ref()).map(|range| short_code(range, 200));
+    [default(link, key), valid_values(key), meaning(key)]
+}
+
+fn valid_values(key: &KeyFacts) -> String {
+    key.range.as_ref().or(key.annotation.as_ref()).map(|range| short_code(range, 200)).unwrap_or_default()
+}
+
+fn meaning(key: &KeyFacts) -> String {
     let description = key.description.as_ref().map(|text| inline(&shortened(text, 400)));
     let variable = key.variable.as_ref().map(|name| format!("From the environment variable {}.", code(name)));
-    [default(link, key), range.unwrap_or_default(), chain(description, variable).join(" ")]
+    chain(description, variable).join(" ")
 }
 
 /// The same for a module's page: no type that the default shows, and no formula that only sometimes applies.
 pub fn brief_cells(link: &Linker, key: &KeyFacts) -> [String; 3] {
-    let [default, range, meaning] = cells(link, key);
+    let range = valid_values(key);
     let is_plain =
         |text: &str| text.split(" | ").all(|name| matches!(name, "int" | "float" | "bool" | "str" | "None" | "Any"));
     let is_obvious = key.range.is_none() && key.default.is_some() && key.annotation.as_deref().is_some_and(is_plain);
     let meaning = match key.description.as_deref().filter(|text| text.len() > 130 && key.variable.is_none()) {
         Some(text) => inline(&shortened(text, 130)),
-        None => meaning,
+        None => meaning(key),
     };
     let functions =
         listed(key.computed_in.iter().map(|(function, _)| link.symbol_target("computed", *function)).take(1));
     let default = match (&key.formulas[..], plain_default(key)) {
-        _ if key.computed_in.is_empty() => default,
+        _ if key.computed_in.is_empty() => default(link, key),
         ([only], _) if key.is_always_computed() && only.condition.is_none() => {
             format!("{functions} as {}", short_code(&only.code, 80))
         }
         _ if key.is_always_computed() => functions,
         (_, Some(value)) => format!("{value}, or {functions}"),
-        _ => default,
+        _ => default(link, key),
     };
     [default, optional(!is_obvious, range), meaning]
 }

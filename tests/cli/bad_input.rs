@@ -14,11 +14,17 @@ fn a_syntax_error_gives_a_warning_and_a_partial_page_with_the_true_structure() {
         ("        x = 1\n        else:\n            y = 2\n        z = 3", 4),
         ("        x = 1\n        except A:\n            y = 2", 4),
         ("        x = 1\n        case 1:\n            y = 2", 4),
-        ("        try:\n            x = 1", 5),
+        ("        try:\n            x = 1", 4),
         ("        match x:\n            y = 1", 3),
         ("        match x:\n            case 1: pass\n            y = 1", 5),
         ("        @lone\n        x = 1", 3),
         ("        if x: pass\n        else: pass\n        else: pass", 5),
+        ("        x = 1\n\ty = 2", 4),
+        ("        x = 1\n    @property\n   def odd(self):\n        pass", 5),
+        ("        x = 1\n    @property\n    deff odd(self):\n        pass", 5),
+        ("        x = 1\n    @property\n        return 1", 5),
+        ("        try: pass\n        except* B: pass\n        except A: pass", 5),
+        ("\n\n    # Nothing yet.", 2),
         ("        print 'a'", 3),
         ("        f(a=1, 2)", 3),
         ("        1 = x", 3),
@@ -33,9 +39,25 @@ fn a_syntax_error_gives_a_warning_and_a_partial_page_with_the_true_structure() {
             ["A", "A.first", "A.second", "third"],
             "{fault}"
         );
+        assert_eq!(project.symbol("bad.py", "A.second")["kind"], "method", "{fault}");
         assert!(project.has("Library/good.py.md"));
         project.run("libdoc generate --all --strict").exits(1);
     }
+}
+
+#[test]
+fn one_line_that_is_indented_wrongly_does_not_cost_a_class() {
+    for (start, line) in [("import a\n class A:", 2), ("class A:\n  '''Doc.'''", 2), ("class A:\n    x = (1,", 2)] {
+        let project = Sandbox::new(&format!("--- a.py\n{start}\n    @property\n    def size(self): ..."));
+        assert_has(&project.sh("libdoc dump").stderr, &[&format!("a.py:{line}: ")]);
+        assert_eq!(project.symbol("a.py", "A.size")["kind"], "property", "{start}");
+    }
+}
+
+#[test]
+fn many_unclosed_brackets_are_not_taken_for_deep_nesting() {
+    let project = Sandbox::new(&format!("--- a.py\n{}", "def f():\n    g(\n".repeat(3100)));
+    assert_has(&project.sh("libdoc dump >/dev/null").stderr, &["a.py:2: syntax error"]);
 }
 
 #[test]

@@ -63,9 +63,14 @@ fn python_may_nest_3000_levels() {
         ("", "a", ".b"),
         ("", "a", ".b(c)"),
         ("lambda: ", "a", ""),
+        ("a and ", "a", ""),
     ] {
         let code = |levels| format!("x = {}\n", nested(form, levels));
         assert_limit("a.py", "more than 3000 levels", [code(3000), code(3001)]);
+    }
+    let fields = |count| format!("x = f'{}'", nested(("{a:", "", "}"), count));
+    for code in [fields(4000), fields(1_000_000), "a = ".repeat(20_000) + "1", "-".repeat(1_000_000) + "a"] {
+        assert_has(&warnings("a.py", &code), &["more than 3000 levels"]);
     }
 }
 

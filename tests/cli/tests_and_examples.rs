@@ -132,3 +132,11 @@ fn a_file_that_skips_itself_gets_no_command() {
     assert_has(&project.page("kiln.py"), &["skips test_hot: \"no gas\""]);
     assert_lacks(&project.page("kiln.py"), &["python -m pytest"]);
 }
+
+#[test]
+fn an_example_from_a_generator_says_that_it_needs_the_item() {
+    let project = Sandbox::new(
+        "--- lib.py\ndef double(x): ...\n--- use.py\nfrom lib import double\ndef total(xs):\n    return sum(double(v) for v in xs)",
+    );
+    assert_has(&project.page("lib.py"), &["which provides v"]);
+}

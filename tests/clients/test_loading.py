@@ -257,3 +257,16 @@ def test_a_value_that_is_known_holds_whichever_way_unknown_tests_go(make_project
             continue
         assert answer["rejected"] == []
         assert typed_values(answer).items() <= {key: json.dumps(value) for key, value in theirs.items()}.items()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["\u00b5 = 1", "if (\u00b5 := 2): pass", "self.a = \u00b5"],
+        ["def first(a=0, /, **more): return a", "self.a = first(a=2)"],
+        ["self.a = len(f'{self.a = }|{1.5!r:>6}{{')"],
+    ],
+)
+def test_rare_syntax_means_what_it_does_to_python(make_project, lines):
+    project = make_project(VALIDATOR.format(body="\n        ".join(lines)))
+    assert_agrees(project.config(), really(project, "import run; result = run.RunConfig()"))

@@ -59,10 +59,10 @@ impl Lowering<'_, '_> {
             Node::ListComp(ast::ExprListComp { elt, generators, .. })
             | Node::SetComp(ast::ExprSetComp { elt, generators, .. })
             | Node::Generator(ast::ExprGenerator { elt, generators, .. }) => {
-                self.comprehension(node, generators, |this| this.expr(elt))
+                self.comprehension(span(node), generators, |this| this.expr(elt))
             }
             Node::DictComp(it) => {
-                self.comprehension(node, &it.generators, |this| this.entry(it.key.as_deref(), &it.value, node))
+                self.comprehension(span(node), &it.generators, |this| this.entry(it.key.as_deref(), &it.value, node))
             }
             Node::UnaryOp(it) => match (it.op, &*it.operand) {
                 (ast::UnaryOp::Not, operand) => ExprKind::Not(self.expr(operand)),
@@ -189,8 +189,9 @@ impl Lowering<'_, '_> {
                 Argument { keyword: None, is_spread: true, value: self.expr(&it.value) }
             }
             // With the call's brackets, its text is an expression too.
-            ast::ArgOrKeyword::Arg(node @ Node::Generator(it)) if !it.parenthesized && list.len() == 1 => {
-                Argument::positional(self.expr_at(span(list), |this| this.expr_kind(node)))
+            ast::ArgOrKeyword::Arg(Node::Generator(it)) if !it.parenthesized && list.len() == 1 => {
+                let lower = |this: &mut Self| this.comprehension(span(list), &it.generators, |this| this.expr(&it.elt));
+                Argument::positional(self.expr_at(span(list), lower))
             }
             ast::ArgOrKeyword::Arg(node) => Argument::positional(self.expr(node)),
         }));
@@ -199,7 +200,7 @@ impl Lowering<'_, '_> {
 
     fn comprehension(
         &mut self,
-        node: &Node,
+        whole: Span,
         clauses: &[ast::Comprehension],
         item: impl FnOnce(&mut Self) -> ExprId,
     ) -> ExprKind {
@@ -213,7 +214,7 @@ impl Lowering<'_, '_> {
                     this.open_block(BlockKind::Loop);
                     items
                 });
-                this.assign(&clause.target, span(node).start, Source::Element(items));
+                this.assign(&clause.target, whole.start, Source::Element(items));
                 for test in &clause.ifs {
                     let test = this.expr(test);
                     this.open_block(BlockKind::If(test));

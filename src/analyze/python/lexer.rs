@@ -1,4 +1,4 @@
-//! Splits Python into logical lines of coarse tokens. A whole file is lexed only if the parser rejects it, or if it is very long.
+//! Splits Python into logical lines of coarse tokens, for a file that the parser rejects or that is very long.
 
 use crate::model::Span;
 
@@ -22,6 +22,8 @@ pub struct Token {
 pub struct Lexed {
     pub lines: Vec<Vec<Token>>,
     pub comments: Vec<Span>,
+    /// The fields of some formatted string are nested deeper than Python allows.
+    pub has_deep_field: bool,
 }
 
 /// Keywords that cannot occur inside brackets. One at the start of a line means that a bracket was left open.
@@ -98,9 +100,10 @@ impl Lexer<'_> {
         let start = skip(self.text, line_start, |byte| byte == b' ' || byte == b'\t');
         STATEMENT_WORDS.contains(&&self.text[start..skip(self.text, start, is_word_byte)])
             || self.text[start..].starts_with(b"async def ")
+            || matches!(self.text[start..], [b'@', next, ..] if is_word_byte(next))
     }
 
-    fn word_or_string(&self, start: usize, nesting: usize) -> (TokenKind, usize) {
+    fn word_or_string(&mut self, start: usize, nesting: usize) -> (TokenKind, usize) {
         let open = skip(self.text, start, is_word_byte);
         let prefix = &self.text[start..open];
         let is_prefix = prefix.len() <= 2 && prefix.iter().all(|byte| b"rbuftRBUFT".contains(byte));
@@ -126,7 +129,8 @@ impl Lexer<'_> {
     }
 
     /// Skips a replacement field, from just after its `{`.
-    fn format_field(&self, mut at: usize, nesting: usize) -> usize {
+    fn format_field(&mut self, mut at: usize, nesting: usize) -> usize {
+        self.lexed.has_deep_field |= nesting >= DEEPEST_FORMAT_FIELD;
         let (mut depth, mut in_specification) = (0usize, false);
         while let Some(&byte) = self.text.get(at) {
             at += 1;

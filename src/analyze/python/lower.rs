@@ -35,6 +35,8 @@ pub(super) struct Lowering<'t, 'm> {
 pub(super) fn lower(text: &str, syntax: &Syntax, module: &mut Module) {
     let scope = Scope { kind: ScopeKind::Module, parent: 0, block: MODULE_BLOCK, names: FxHashMap::default() };
     let (names, orphans) = Default::default();
+    // Typical code has an expression in every 17 bytes.
+    module.exprs.reserve(text.len() / 12);
     let mut lowering =
         Lowering { text, syntax, module, block: MODULE_BLOCK, scope: 0, scopes: vec![scope], names, orphans };
     lowering.module_body(syntax.body());

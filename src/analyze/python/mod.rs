@@ -14,6 +14,7 @@ mod tree;
 use crate::model::{Module, Problem};
 use syntax::{DEEPEST_NESTING, Syntax};
 
+pub use recover::is_readable;
 pub use strings::clean_doc;
 pub use tree::tree_of;
 

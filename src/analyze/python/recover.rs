@@ -5,7 +5,7 @@
 use super::lexer::{self, Token, TokenKind, is_word_byte, skip};
 use super::syntax::{Syntax, span};
 use crate::model::Span;
-use ruff_python_parser::{LexicalErrorType, ParseError, ParseErrorType};
+use ruff_python_parser::{ParseError, ParseErrorType};
 
 /// A byte offset and an error message.
 pub type Fault = (u32, &'static str);
@@ -13,12 +13,13 @@ pub type Fault = (u32, &'static str);
 const SYNTAX_ERROR: &str = "syntax error";
 
 const BAD_INDENTATION: &str = "unexpected indentation";
+const CUT: &str = "syntax error; the file is documented only up to here until this is fixed";
 
 /// The tree of what can be read, the comments and the faults. None if the text is nested too deeply.
 pub fn parse(text: &str) -> Option<(Syntax, Vec<Span>, Vec<Fault>)> {
     let syntax = Syntax::parse(text)?;
     if syntax.errors().iter().all(spares_tree) {
-        let (comments, faults) = (syntax.comments(), syntax.errors().iter().map(fault_of).collect());
+        let (comments, faults) = (syntax.comments(), syntax.errors().iter().map(|it| fault_of(&syntax, it)).collect());
         return Some((syntax, comments, faults));
     }
     let lexed = lexer::lex(text.as_bytes());
@@ -26,17 +27,22 @@ pub fn parse(text: &str) -> Option<(Syntax, Vec<Span>, Vec<Fault>)> {
     mending.blank_bad_lines();
     mending.blank_misplaced_lines();
     let mut syntax = mending.parse()?;
-    // What else the parser rejects, such as a mix of tabs and spaces, leaves the structure in doubt from there on.
-    if let Some(fault) = syntax.errors().iter().find(|it| !spares_tree(it) && !lacks_part(it)).map(fault_of) {
-        mending.blank_from(fault);
+    // Whatever else the parser rejects leaves the structure in doubt from there on.
+    if let Some(error) = syntax.errors().iter().find(|it| !spares_tree(it) && !lacks_part(it)) {
+        mending.blank_from(span(&error.location).start);
         syntax = mending.parse()?;
     }
     // Blanking leaves errors of its own, such as an empty block.
     let is_own = |error: &&ParseError| mending.faults.is_empty() || spares_tree(error);
-    let mut faults: Vec<Fault> = syntax.errors().iter().filter(is_own).map(fault_of).collect();
+    let mut faults: Vec<Fault> = syntax.errors().iter().filter(is_own).map(|it| fault_of(&syntax, it)).collect();
     faults.append(&mut mending.faults);
     faults.sort_unstable();
     Some((syntax, lexed.comments, faults))
+}
+
+/// Whether `code` is Python but for slips such as the `...` in `f(a=1, ...)`.
+pub fn is_readable(code: &str) -> bool {
+    Syntax::parse(code).is_some_and(|syntax| syntax.errors().iter().all(spares_tree))
 }
 
 /// Whether Python rejects the code though its structure is plain.
@@ -49,7 +55,9 @@ fn spares_tree(error: &ParseError) -> bool {
             | PositionalAfterKeywordUnpacking
             | InvalidArgumentUnpackingOrder
             | UnparenthesizedGeneratorExpression
-    )
+            | ParamAfterVarKeywordParam
+            | ExpectedKeywordParam
+    ) || says(error, "Cannot have both 'except' and 'except*'")
 }
 
 fn says(error: &ParseError, start: &str) -> bool {
@@ -61,19 +69,21 @@ fn lacks_part(error: &ParseError) -> bool {
     says(error, "Expected an indented block") || says(error, "Expected `except` or `finally`")
 }
 
-fn fault_of(error: &ParseError) -> Fault {
-    let message = match error.error {
-        _ if says(error, "Expected an indented block") => "missing indented block",
-        ParseErrorType::Lexical(LexicalErrorType::IndentationError) => BAD_INDENTATION,
-        _ => SYNTAX_ERROR,
-    };
-    (span(&error.location).start, message)
+fn fault_of(syntax: &Syntax, error: &ParseError) -> Fault {
+    let at = span(&error.location).start;
+    match () {
+        _ if says(error, "Expected an indented block") => (syntax.code_before(at), "missing indented block"),
+        _ if lacks_part(error) => (syntax.code_before(at), "a `try` that ends without `except` or `finally`"),
+        _ => (at, SYNTAX_ERROR),
+    }
 }
 
 /// A block that is open.
 #[derive(Clone, Copy)]
 struct Level<'t> {
     indent: usize,
+    /// The same in characters. Python needs both to agree, so that the width of a tab cannot matter.
+    margin: usize,
     holds_cases: bool,
     /// The first word of its last statement, and of that statement's last clause.
     last: [&'t [u8]; 2],
@@ -119,14 +129,14 @@ impl<'t> Mending<'t> {
         second.map_or(self.first_word(line), |token| &self.text[token.start..token.end])
     }
 
+    fn margin(&self, line: usize) -> &[u8] {
+        let start = self.lines[line][0].start;
+        let length = self.text[..start].iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        self.kept[start - length..start].rsplit(|&byte| byte == b'\n').next().unwrap_or_default()
+    }
+
     fn indent(&self, line: usize) -> usize {
-        let before = &self.text[..self.lines[line][0].start];
-        let margin = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-        margin.iter().fold(0, |column, byte| match byte {
-            b'\t' => column / 8 * 8 + 8,
-            0x0c => 0,
-            _ => column + 1,
-        })
+        self.margin(line).iter().fold(0, |column, &byte| if byte == b'\t' { column / 8 * 8 + 8 } else { column + 1 })
     }
 
     fn is_blanked(&self, line: usize) -> bool {
@@ -152,11 +162,13 @@ impl<'t> Mending<'t> {
         self.kept[range].fill(b' ');
     }
 
-    /// Reports a line, and blanks it with the lines after it as long as they `belong` to it.
+    /// Reports a line, and blanks it with its decorators and with the lines after it as long as they `belong` to it.
     fn reject(&mut self, line: usize, message: &'static str, belongs: impl Fn(&Self, usize) -> bool) {
         self.faults.push((self.range(line).start as u32, message));
         let below = (line + 1..self.lines.len()).take_while(|&it| self.is_blanked(it) || belongs(self, it)).count();
-        (line..=line + below).for_each(|line| self.blank(line));
+        let is_decorator = |line: usize| self.first_word(line) == b"@";
+        let above = (0..line).rev().take_while(|&it| is_decorator(it) && !is_decorator(line)).count();
+        (line - above..=line + below).for_each(|line| self.blank(line));
     }
 
     /// Blanks each logical line that does not parse alone, with the block that it opens.
@@ -173,9 +185,7 @@ impl<'t> Mending<'t> {
                 b"print" | b"exec" if self.lines[line].get(1).is_some_and(is_operand) => "Python 2 statement",
                 _ => SYNTAX_ERROR,
             };
-            let is_definition = matches!(self.keyword(line), b"def" | b"class");
-            let decorators = (0..line).rev().take_while(|&it| is_definition && self.first_word(it) == b"@").count();
-            (line - decorators..line).for_each(|above| self.blank(above));
+
             let (indent, has_block) = (self.indent(line), self.opens_block(line) && !is_marker);
             self.reject(line, message, |this, below| {
                 has_block
@@ -187,35 +197,21 @@ impl<'t> Mending<'t> {
 
     /// Blanks the lines that are Python, but not where they stand.
     fn blank_misplaced_lines(&mut self) {
-        let mut levels = vec![Level { indent: 0, holds_cases: false, last: [b"", b""] }];
+        let mut levels = vec![Level { indent: 0, margin: 0, holds_cases: false, last: [b"", b""] }];
         let (mut previous, mut unfinished) = (None::<usize>, Vec::new());
         for line in 0..self.lines.len() {
             if self.is_blanked(line) {
                 continue;
             }
-            let (indent, word) = (self.indent(line), self.keyword(line));
-            let depth = levels.partition_point(|level| level.indent < indent);
             let header = previous.filter(|&above| self.ends_in_colon(above));
-            let opened = |header| Level { indent, holds_cases: self.keyword(header) == b"match", last: [b"", b""] };
-            let Some(level) = levels.get(depth).copied().or(header.map(opened)) else {
-                self.reject(line, BAD_INDENTATION, |this, below| this.indent(below) >= indent);
-                continue;
-            };
-            let is_case = is_case(&self.text[self.range(line)], &self.lines[line]);
-            if level.indent != indent || level.holds_cases != is_case || !level.takes(word) {
-                let message = if level.indent == indent { SYNTAX_ERROR } else { BAD_INDENTATION };
-                let body = (line + 1 < self.lines.len() && self.ends_in_colon(line)).then(|| self.indent(line + 1));
-                self.reject(line, message, |this, below| {
-                    body.is_some_and(|it| it > indent && this.indent(below) >= it)
-                });
-                continue;
-            }
+            let Some((depth, level)) = self.place(line, &levels, header) else { continue };
+            let word = self.keyword(line);
             let goes_on = |&above: &usize| match self.keyword(above) {
-                b"@" => indent == self.indent(above) && matches!(word, b"@" | b"def" | b"class"),
-                _ => indent > self.indent(above),
+                b"@" => level.indent == self.indent(above) && matches!(word, b"@" | b"def" | b"class"),
+                _ => level.indent > self.indent(above),
             };
             if !unfinished.last().is_none_or(goes_on) {
-                unfinished.drain(..).for_each(|above| self.reject(above, SYNTAX_ERROR, |_, _| false));
+                self.reject_each(&mut unfinished);
             }
             // The parser would make up a definition for a lone decorator, and take what follows a lone `match` as cases.
             unfinished.retain(|_| word == b"@");
@@ -225,15 +221,62 @@ impl<'t> Mending<'t> {
             levels.push(Level { last: [statement, word], ..level });
             previous = Some(line);
         }
-        unfinished.into_iter().for_each(|line| self.reject(line, SYNTAX_ERROR, |_, _| false));
+        self.reject_each(&mut unfinished);
     }
 
-    /// Blanks the logical line of a fault, and all after it.
-    fn blank_from(&mut self, (offset, message): Fault) {
+    fn reject_each(&mut self, lines: &mut Vec<usize>) {
+        lines.retain(|&line| !self.is_blanked(line));
+        lines.drain(..).for_each(|line| self.reject(line, SYNTAX_ERROR, |_, _| false));
+    }
+
+    /// The block of a line, with its depth: one of `levels`, or the body of `header`. None if the line is rejected.
+    fn place(&mut self, line: usize, levels: &[Level<'t>], header: Option<usize>) -> Option<(usize, Level<'t>)> {
+        let is_first = header.is_some() && levels.last().is_some_and(|last| last.indent < self.indent(line));
+        if !is_first {
+            self.remove_stray_space(line, levels);
+        }
+        let (indent, margin) = (self.indent(line), self.margin(line).len());
+        let depth = levels.partition_point(|level| level.indent < indent);
+        let opened = |header| Level { indent, margin, holds_cases: self.keyword(header) == b"match", last: [b"", b""] };
+        let Some(level) = levels.get(depth).copied().or(header.map(opened)) else {
+            self.reject(line, BAD_INDENTATION, |this, below| this.indent(below) >= indent);
+            return None;
+        };
+        let next = Some(line + 1).filter(|&next| next < self.lines.len() && self.indent(next) > indent);
+        // A class's docstring that is out of line would put all its methods in the wrong.
+        let is_odd_docstring = is_first
+            && self.lines[line][0].kind == TokenKind::String
+            && next.is_some_and(|next| matches!(self.keyword(next), b"@" | b"def"));
+        let is_mixed = level.margin != margin || levels[..depth].last().is_some_and(|outer| outer.margin >= margin);
+        let message = match () {
+            _ if level.indent != indent || is_odd_docstring => BAD_INDENTATION,
+            _ if is_mixed => "indentation that mixes tabs and spaces",
+            _ if level.holds_cases != is_case(&self.text[self.range(line)], &self.lines[line]) => SYNTAX_ERROR,
+            _ if !level.takes(self.keyword(line)) => SYNTAX_ERROR,
+            _ => return Some((depth, level)),
+        };
+        let body = next.filter(|_| self.ends_in_colon(line)).map(|next| self.indent(next));
+        self.reject(line, message, |this, below| body.is_some_and(|body| this.indent(below) >= body));
+        None
+    }
+
+    /// A line that is one space past a block, and near no other, is of that block.
+    fn remove_stray_space(&mut self, line: usize, levels: &[Level]) {
+        let (indent, start) = (self.indent(line), self.lines[line][0].start);
+        let has_block = |indent: usize| levels.iter().any(|level| level.indent == indent);
+        let is_stray = indent > 0 && has_block(indent - 1) && !has_block(indent) && !has_block(indent + 1);
+        if is_stray && !self.margin(line).contains(&b'\t') {
+            self.kept[start - indent] = b'\n';
+            self.faults.push((start as u32, BAD_INDENTATION));
+        }
+    }
+
+    /// Blanks the logical line at `offset`, and all after it.
+    fn blank_from(&mut self, offset: u32) {
         let line = self.lines.partition_point(|tokens| tokens[tokens.len() - 1].end <= offset as usize);
         let from = self.lines.get(line).map_or(usize::MAX, |tokens| tokens[0].start).min(offset as usize);
         self.kept.iter_mut().skip(from).for_each(|byte| *byte = b' ');
-        self.faults.push((offset, message));
+        self.faults.push((offset, CUT));
     }
 }
 
@@ -244,8 +287,7 @@ fn is_case(code: &[u8], line: &[Token]) -> bool {
 }
 
 fn parses_alone(code: &[u8], line: &[Token]) -> bool {
-    let sample = in_context(code, is_case(code, line));
-    Syntax::parse(&String::from_utf8_lossy(&sample)).is_some_and(|syntax| syntax.errors().iter().all(spares_tree))
+    is_readable(&String::from_utf8_lossy(&in_context(code, is_case(code, line))))
 }
 
 /// Wraps a logical line in enough code to make a complete program.
@@ -300,7 +342,7 @@ mod tests {
 
         #[test]
         fn no_fault_in_one_method_moves_or_hides_another(
-            body in prop::collection::vec((5usize..17, prop::sample::select(&LINES[..])), 0..8),
+            body in prop::collection::vec((6usize..17, prop::sample::select(&LINES[..])), 0..8),
         ) {
             let body: String = body.iter().map(|(indent, line)| format!("{}{line}\n", " ".repeat(*indent))).collect();
             let text = format!("class A:\n    def first(self):\n{body}    def second(self): ...\ndef third(): ...\n");

@@ -23,12 +23,12 @@ pub struct Syntax(Parsed<ast::ModModule>);
 impl Syntax {
     /// None if the text is nested too deeply.
     pub fn parse(text: &str) -> Option<Syntax> {
-        if text.len() > LONGEST_UNCHECKED && lexer::lex(text.as_bytes()).lines.iter().any(|line| is_far_too_deep(line))
-        {
+        if text.len() > LONGEST_UNCHECKED && is_far_too_deep(&lexer::lex(text.as_bytes())) {
             return None;
         }
         let parsed = ruff_python_parser::parse_unchecked_source(text, ast::PySourceType::Python);
-        let mut nesting = Nesting { depth: 0, deepest: round_bracket_depth(parsed.tokens()) };
+        let brackets = if parsed.errors().is_empty() { round_bracket_depth(parsed.tokens()) } else { 0 };
+        let mut nesting = Nesting { depth: 0, deepest: brackets };
         nesting.visit_body(parsed.suite());
         if nesting.deepest > DEEPEST_NESTING {
             // Dropping it would recurse as deep.
@@ -73,10 +73,20 @@ impl Syntax {
         self.last_before(span(name).start, keyword)
     }
 
+    /// The start of the last token before `offset` that is neither a comment nor layout.
+    pub fn code_before(&self, offset: u32) -> u32 {
+        use TokenKind::*;
+        self.last_token(offset, |kind| !matches!(kind, Comment | Newline | NonLogicalNewline | Indent | Dedent))
+    }
+
     fn last_before(&self, offset: u32, kind: TokenKind) -> u32 {
+        self.last_token(offset, |other| other == kind)
+    }
+
+    fn last_token(&self, offset: u32, is_wanted: impl Fn(TokenKind) -> bool) -> u32 {
         let tokens = self.0.tokens();
         let before = &tokens[..tokens.partition_point(|token| span(token).start < offset)];
-        before.iter().rfind(|token| token.kind() == kind).map_or(offset, |token| span(token).start)
+        before.iter().rfind(|token| is_wanted(token.kind())).map_or(offset, |token| span(token).start)
     }
 }
 
@@ -90,11 +100,13 @@ fn round_bracket_depth(tokens: &[ast::token::Token]) -> usize {
     depths.max().unwrap_or(0)
 }
 
-/// Whether brackets or operators alone show that a logical line is over the limit.
-fn is_far_too_deep(line: &[Token]) -> bool {
-    let mut items = line.split(|token| token.kind == lexer::TokenKind::Sign(b','));
+/// Whether brackets, fields or operators alone show that the text is over the limit.
+fn is_far_too_deep(lexed: &lexer::Lexed) -> bool {
+    let mut items = lexed.lines.iter().flat_map(|line| line.split(|token| token.kind == lexer::TokenKind::Sign(b',')));
     let length = |item: &[Token]| item.iter().filter(|token| token.kind != lexer::TokenKind::String).count();
-    line.iter().any(|token| token.depth > DEEPEST_NESTING) || items.any(|item| length(item) > LONGEST_UNCHECKED)
+    lexed.has_deep_field
+        || lexed.lines.iter().flatten().any(|token| token.depth > DEEPEST_NESTING)
+        || items.any(|item| length(item) > LONGEST_UNCHECKED)
 }
 
 /// Measures the depth of a tree. A level is a block, a pair of brackets, or a link in a chain of operators or calls.
@@ -110,7 +122,9 @@ impl Nesting {
             // A method call is one link.
             AnyNodeRef::ExprCall(call) => usize::from(!call.func.is_attribute_expr()),
             AnyNodeRef::ExprName(_) | AnyNodeRef::ExprNumberLiteral(_) | AnyNodeRef::ExprStringLiteral(_) => 0,
-            AnyNodeRef::StmtExpr(_) | AnyNodeRef::StmtAssign(_) | AnyNodeRef::StmtReturn(_) => 0,
+            AnyNodeRef::StmtAssign(chain) => chain.targets.len().saturating_sub(1),
+            AnyNodeRef::InterpolatedElement(field) => usize::from(field.format_spec.is_some()),
+            AnyNodeRef::StmtExpr(_) | AnyNodeRef::StmtReturn(_) => 0,
             _ => usize::from(node.is_expression() || node.is_statement() || node.is_pattern()),
         }
     }

@@ -8,6 +8,7 @@ use crate::prelude::*;
 use ruff_python_ast::{self as ast, Expr as Node, Stmt};
 use std::cell::Cell;
 use std::sync::Arc;
+use unicode_normalization::UnicodeNormalization;
 
 /// None if the text has a syntax error.
 pub fn tree_of(text: &str) -> Option<Suite> {
@@ -154,7 +155,9 @@ impl Builder<'_> {
                 Pattern::Sequence(parts(&it.patterns))
             }
             MatchOr(it) => Pattern::AnyOf(parts(&it.patterns)),
-            _ => Pattern::Unsupported(source.split(|c| !is_name_char(c)).map(Name::from).collect()),
+            _ => Pattern::Unsupported(
+                source.nfkc().collect::<String>().split(|c| !is_name_char(c)).map(Name::from).collect(),
+            ),
         }
     }
 
@@ -238,7 +241,9 @@ impl Builder<'_> {
                 let params = it.parameters.as_ref().map(|list| self.params(list)).unwrap_or_default();
                 ExprKind::Lambda(Function { name: "<lambda>".into(), params, body, is_generator: false }.into())
             }
-            Node::Named(it) => ExprKind::Walrus(self.source(span(&*it.target)).into(), boxed(&it.value)),
+            Node::Named(it) => {
+                ExprKind::Walrus(it.target.as_name_expr().map_or("", |name| &name.id).into(), boxed(&it.value))
+            }
             Node::Yield(it) => {
                 self.has_yielded.set(true);
                 it.value.as_deref().map(boxed).map_or(ExprKind::Unsupported, ExprKind::Yield)
@@ -285,7 +290,10 @@ impl Builder<'_> {
                         conversion => conversion == ast::ConversionFlag::Repr,
                     };
                     parts.extend(field.debug_text.as_ref().map(|text| TextPart::Plain(text.as_str().into())));
-                    let (value, format) = (self.expr(&field.expression), format.unwrap_or_default().into());
+                    let (mut value, format) = (self.expr(&field.expression), format.unwrap_or_default().into());
+                    if field.conversion == ast::ConversionFlag::Ascii {
+                        value.kind = ExprKind::Unsupported;
+                    }
                     parts.push(TextPart::Field { value, is_repr, format });
                 }
             }

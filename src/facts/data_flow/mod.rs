@@ -179,8 +179,8 @@ fn data_flow<'c>(cx: &Context<'c>, function: SymbolRef, most: usize, is_detailed
             .chain(updated)
             .filter(is_parameter)
             .map(|name| cx.module.source(name));
-        let parameters = own.chain(taken.iter().flat_map(|it| it.1.clone())).unique().collect_vec();
-        let reads = taken.iter().flat_map(|it| it.0.clone()).unique().collect_vec();
+        let parameters = own.chain(taken.iter().flat_map(|it| &it.1).copied()).unique().collect_vec();
+        let reads = taken.iter().flat_map(|it| &it.0).copied().unique().collect_vec();
         let (block, statement) = (cx.module[value].block, cx.module.statement_of(value).map(|it| it.span));
         if chain.operations.is_empty() && output == Output::Variables(chain.source.clone().unwrap_or_default()) {
             let annotated = steps.last_mut().filter(|last| {

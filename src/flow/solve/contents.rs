@@ -9,7 +9,8 @@ pub struct Contents {
     /// By value. A document's key is in `keys`.
     objects: Vec<Object<'static>>,
     keys: FxHashMap<ValueId, String>,
-    places: FxHashMap<PlaceKey, CellId>,
+    /// By file and variable.
+    globals: Vec<Vec<CellId>>,
     /// The first cell of each frame of a body.
     frames: FxHashMap<(FileId, BodyId), SmallVec<[CellId; 2]>>,
 }
@@ -18,7 +19,7 @@ impl Contents {
     pub(super) fn new<'i>(
         values: impl Iterator<Item = Value<'i>>,
         cells: Vec<Cell>,
-        places: FxHashMap<PlaceKey, CellId>,
+        places: Places,
         all: &[Frame],
     ) -> Self {
         let mut keys = FxHashMap::default();
@@ -34,7 +35,7 @@ impl Contents {
 
         let mut frames = FxHashMap::<_, SmallVec<_>>::default();
         all.iter().for_each(|frame| frames.entry((frame.file, frame.body)).or_default().push(frame.first_cell));
-        Contents { cells, objects: values.zip(0..).map(object).collect(), keys, places, frames }
+        Contents { cells, objects: values.zip(0..).map(object).collect(), keys, globals: places.globals, frames }
     }
 
     fn of_cells(&self, cells: impl Iterator<Item = CellId>) -> Vec<Object<'_>> {
@@ -56,6 +57,8 @@ impl Contents {
     }
 
     pub fn of_global(&self, file: FileId, variable: VariableId) -> Vec<Object<'_>> {
-        self.of_cells(self.places.get(&Place::Global(file, variable).key()).copied().into_iter())
+        self.of_cells(
+            self.globals[file.0 as usize].get(variable.0 as usize).copied().filter(|&cell| cell > 0).into_iter(),
+        )
     }
 }

@@ -16,6 +16,7 @@ mod libraries;
 mod members;
 mod mocks;
 mod operations;
+mod places;
 mod queue;
 mod readers;
 mod values;
@@ -32,6 +33,7 @@ use classes::Hierarchy;
 pub use contents::Contents;
 pub use frames::Frame;
 use frames::{Context, DEEPEST_CONTEXT};
+use places::{Place, Places};
 use queue::Queue;
 use readers::Readers;
 use smallvec::{SmallVec, smallvec};
@@ -103,7 +105,7 @@ struct Solver<'i> {
     choices: IndexSet<Selection>,
     cells: Vec<Cell>,
     readers: Readers,
-    places: FxHashMap<PlaceKey, CellId>,
+    places: Places,
 
     frames: Vec<Frame>,
     contexts: FxHashMap<(Closure, Context), FrameId>,
@@ -158,7 +160,7 @@ pub fn solve<'i>(
         // Room that is never used takes no memory, but a vector that moves takes it twice.
         cells: Vec::with_capacity(8 * operations),
         readers: Readers::with_capacity(16 * operations),
-        places: FxHashMap::with_capacity_and_hasher(operations * 3 / 4, Default::default()),
+        places: Places::new(index, operations),
 
         frames: Vec::new(),
         contexts: FxHashMap::default(),
@@ -249,7 +251,7 @@ impl<'i> Solver<'i> {
 
     fn cell(&mut self, place: Place<'i>) -> CellId {
         let fresh = self.cells.len() as CellId;
-        let cell = *self.places.entry(place.key()).or_insert(fresh);
+        let cell = self.places.get_or(place, fresh);
         if cell == fresh {
             self.cells.push(Cell::default());
             if let Place::Member(object, name) = place {

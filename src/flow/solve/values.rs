@@ -1,12 +1,10 @@
-//! What the solver follows, and the cells in which it collects them.
+//! What the solver follows.
 
 use crate::flow::objects::DocumentSource;
 use crate::flow::program::{BodyId, Key};
 use crate::index::{FileId, SymbolRef};
 use crate::knowledge::calls::RowId;
-use crate::model::VariableId;
 use smallvec::SmallVec;
-use std::hash::BuildHasher;
 
 pub type ValueId = u32;
 pub type CellId = u32;
@@ -131,61 +129,6 @@ pub enum Shape {
     Mapping,
     /// The tuples that `zip`, `enumerate` or `items` yields, which share their site with the sequence that holds them.
     Tuple,
-}
-
-/// A cell that is not a slot of a frame.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Place<'i> {
-    Global(FileId, VariableId),
-    /// What a class's body, or an assignment to the class, binds.
-    ClassAttribute(ValueId, &'i str),
-    /// Its owner is the class for instances without a site, and otherwise the object itself.
-    Attribute(ValueId, &'i str),
-    /// What a field's declaration gives to every instance.
-    FieldDefault(ValueId, &'i str),
-    /// The result of looking a name up on a value, which all reads of it share.
-    Member(ValueId, &'i str),
-    Item(ValueId, Key<'i>),
-    AllItems(ValueId),
-    /// Not empty once the collection holds, at any depth, something other than plain data.
-    HoldsCode(ValueId),
-    /// Not empty once an item of the collection is callable.
-    HoldsCallable(ValueId),
-    /// The [`Value::Key`]s under which a collection holds something.
-    Keys(ValueId),
-    /// The objects that a mapping uses as keys.
-    KeyValues(ValueId),
-    /// What a partial or a wrapper calls.
-    Wrapped(ValueId),
-    /// What else a wrapper runs, such as the rules of a derivative.
-    Registered(ValueId),
-}
-
-/// A [`Place`] in a third of the room: its owner, and its kind with its position or with 60 bits of its name's hash.
-pub type PlaceKey = [u32; 3];
-
-impl Place<'_> {
-    pub fn key(self) -> PlaceKey {
-        let hash = |name: &str| rustc_hash::FxBuildHasher.hash_one(name);
-        let (kind, owner, detail) = match self {
-            Place::Global(file, variable) => (0, file.0, variable.0.into()),
-            Place::ClassAttribute(owner, name) => (1, owner, hash(name)),
-            Place::Attribute(owner, name) => (2, owner, hash(name)),
-            Place::FieldDefault(owner, name) => (3, owner, hash(name)),
-            Place::Member(owner, name) => (4, owner, hash(name)),
-            Place::Item(owner, Key::Name(name)) => (5, owner, hash(name)),
-            Place::Item(owner, Key::Position(position)) => (6, owner, position.into()),
-            Place::Item(owner, Key::Computed) => (7, owner, 0),
-            Place::AllItems(owner) => (8, owner, 0),
-            Place::HoldsCode(owner) => (9, owner, 0),
-            Place::HoldsCallable(owner) => (10, owner, 0),
-            Place::Keys(owner) => (11, owner, 0),
-            Place::KeyValues(owner) => (12, owner, 0),
-            Place::Wrapped(owner) => (13, owner, 0),
-            Place::Registered(owner) => (14, owner, 0),
-        };
-        [owner, detail as u32, (detail >> 32) as u32 & !0xf | kind]
-    }
 }
 
 /// Attributes with computed names are told apart by how their format string ends: `}_norm` stands for `f"{n}_norm"`.
