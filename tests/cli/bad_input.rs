@@ -47,7 +47,12 @@ fn a_syntax_error_gives_a_warning_and_a_partial_page_with_the_true_structure() {
 
 #[test]
 fn one_line_that_is_indented_wrongly_does_not_cost_a_class() {
-    for (start, line) in [("import a\n class A:", 2), ("class A:\n  '''Doc.'''", 2), ("class A:\n    x = (1,", 2)] {
+    for (start, line) in [
+        ("import a\n class A:", 2),
+        ("class A:\n  '''Doc.'''", 2),
+        ("class A:\n    '''Doc.'''\n     def first(self): ...", 3),
+        ("class A:\n    x = (1,", 2),
+    ] {
         let project = Sandbox::new(&format!("--- a.py\n{start}\n    @property\n    def size(self): ..."));
         assert_has(&project.sh("libdoc dump").stderr, &[&format!("a.py:{line}: ")]);
         assert_eq!(project.symbol("a.py", "A.size")["kind"], "property", "{start}");

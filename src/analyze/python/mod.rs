@@ -1,6 +1,7 @@
 //! Python source to the model.
 
 mod definitions;
+mod errors;
 mod exports;
 mod expressions;
 mod lexer;
@@ -14,7 +15,7 @@ mod tree;
 use crate::model::{Module, Problem};
 use syntax::{DEEPEST_NESTING, Syntax};
 
-pub use recover::is_readable;
+pub use errors::is_readable;
 pub use strings::clean_doc;
 pub use tree::tree_of;
 

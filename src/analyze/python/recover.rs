@@ -2,15 +2,11 @@
 //!
 //! The parser's own recovery can turn methods into functions, and a page must not say that.
 
+use super::errors::{Fault, SYNTAX_ERROR, fault_of, is_readable, lacks_part, spares_tree};
 use super::lexer::{self, Token, TokenKind, is_word_byte, skip};
 use super::syntax::{Syntax, span};
 use crate::model::Span;
-use ruff_python_parser::{ParseError, ParseErrorType};
-
-/// A byte offset and an error message.
-pub type Fault = (u32, &'static str);
-
-const SYNTAX_ERROR: &str = "syntax error";
+use ruff_python_parser::ParseError;
 
 const BAD_INDENTATION: &str = "unexpected indentation";
 const CUT: &str = "syntax error; the file is documented only up to here until this is fixed";
@@ -38,44 +34,6 @@ pub fn parse(text: &str) -> Option<(Syntax, Vec<Span>, Vec<Fault>)> {
     faults.append(&mut mending.faults);
     faults.sort_unstable();
     Some((syntax, lexed.comments, faults))
-}
-
-/// Whether `code` is Python but for slips such as the `...` in `f(a=1, ...)`.
-pub fn is_readable(code: &str) -> bool {
-    Syntax::parse(code).is_some_and(|syntax| syntax.errors().iter().all(spares_tree))
-}
-
-/// Whether Python rejects the code though its structure is plain.
-fn spares_tree(error: &ParseError) -> bool {
-    use ParseErrorType::*;
-    matches!(
-        error.error,
-        NonDefaultParamAfterDefaultParam
-            | PositionalAfterKeywordArgument
-            | PositionalAfterKeywordUnpacking
-            | InvalidArgumentUnpackingOrder
-            | UnparenthesizedGeneratorExpression
-            | ParamAfterVarKeywordParam
-            | ExpectedKeywordParam
-    ) || says(error, "Cannot have both 'except' and 'except*'")
-}
-
-fn says(error: &ParseError, start: &str) -> bool {
-    matches!(&error.error, ParseErrorType::OtherError(message) if message.starts_with(start))
-}
-
-/// Whether a statement only ends too early, after which the parser goes on rightly.
-fn lacks_part(error: &ParseError) -> bool {
-    says(error, "Expected an indented block") || says(error, "Expected `except` or `finally`")
-}
-
-fn fault_of(syntax: &Syntax, error: &ParseError) -> Fault {
-    let at = span(&error.location).start;
-    match () {
-        _ if says(error, "Expected an indented block") => (syntax.code_before(at), "missing indented block"),
-        _ if lacks_part(error) => (syntax.code_before(at), "a `try` that ends without `except` or `finally`"),
-        _ => (at, SYNTAX_ERROR),
-    }
 }
 
 /// A block that is open.
@@ -246,7 +204,7 @@ impl<'t> Mending<'t> {
         // A class's docstring that is out of line would put all its methods in the wrong.
         let is_odd_docstring = is_first
             && self.lines[line][0].kind == TokenKind::String
-            && next.is_some_and(|next| matches!(self.keyword(next), b"@" | b"def"));
+            && next.is_some_and(|next| self.indent(next) > indent + 1 && matches!(self.keyword(next), b"@" | b"def"));
         let is_mixed = level.margin != margin || levels[..depth].last().is_some_and(|outer| outer.margin >= margin);
         let message = match () {
             _ if level.indent != indent || is_odd_docstring => BAD_INDENTATION,
