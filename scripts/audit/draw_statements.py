@@ -14,7 +14,17 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-NEGATIVE = ("No test", "No file", "No `.py`", "No other", "No import", "No configuration", "No loops", "No recursion", "No example")
+NEGATIVE = (
+    "No test",
+    "No file",
+    "No `.py`",
+    "No other",
+    "No import",
+    "No configuration",
+    "No loops",
+    "No recursion",
+    "No example",
+)
 DERIVED_PROSE = ("**Runnable", "**Excerpt", "Reached ", "python ", "cargo ")
 
 
