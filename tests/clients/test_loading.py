@@ -264,7 +264,7 @@ def test_a_value_that_is_known_holds_whichever_way_unknown_tests_go(make_project
     [
         ["\u00b5 = 1", "if (\u00b5 := 2): pass", "self.z = \u00b5"],
         ["def first(a=0, /, **more): return a", "self.z = first(a=2)"],
-        ["self.text = f'{self.x = }|{1.5!r:>6}{{'"],
+        ["self.text = f'{self.x = }|{self.text!r}{{'"],
     ],
 )
 def test_rare_syntax_means_what_it_does_to_python(make_project, lines):
