@@ -2,7 +2,6 @@
 
 pub(crate) use crate::paths;
 pub use anyhow::{Context as _, Result, anyhow, bail, ensure};
-
 pub use itertools::{Itertools, chain};
 pub use rayon::prelude::*;
 pub use rustc_hash::{FxHashMap, FxHashSet};

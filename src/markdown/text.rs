@@ -44,11 +44,7 @@ pub fn row(cells: impl Iterator<Item = String>) -> String {
 pub fn without_controls(text: &str) -> std::borrow::Cow<'_, str> {
     let picture =
         |c: char| char::from_u32(0x2400 + c as u32).filter(|_| c < ' ').unwrap_or(char::REPLACEMENT_CHARACTER);
-    // Every such character starts with one of these bytes, and most lines have none.
-    let may_start = |byte: u8| (byte < b' ' && byte != b'\n') || matches!(byte, 0x7f | 0xc2 | 0xe2);
-    if whole_lines(text)
-        .any(|line| line.bytes().fold(false, |found, byte| found | may_start(byte)) && line.contains(is_control))
-    {
+    if text.contains(is_control) {
         text.chars().map(|c| if is_control(c) { picture(c) } else { c }).collect()
     } else {
         text.into()

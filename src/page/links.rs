@@ -104,11 +104,6 @@ impl<'w> Linker<'w> {
         }
     }
 
-    /// As [`Linker::short`], where a committed page has the link elsewhere.
-    pub fn short_if_shown(&self, symbol: SymbolName) -> String {
-        if self.catalog.has_line_links { self.short(symbol) } else { code(symbol.short()) }
-    }
-
     pub fn module(&self, module: ModuleName) -> String {
         self.module_as(self.label(module.path), module)
     }

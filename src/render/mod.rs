@@ -83,7 +83,6 @@ impl Renderer {
 
     pub fn render_value(&self, template: &str, view: serde_json::Value) -> Result<String> {
         let context = Context::from(view);
-
         let built_in = || BUILT_IN_REGISTRY.as_ref().map_err(|error| anyhow!("{error}"));
         let registry = self.own_registry.as_ref().map_or_else(built_in, Ok)?;
         let text = registry.render_with_context(template, &context).map_err(|error| {

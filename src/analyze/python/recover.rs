@@ -143,7 +143,6 @@ impl<'t> Mending<'t> {
                 b"print" | b"exec" if self.lines[line].get(1).is_some_and(is_operand) => "Python 2 statement",
                 _ => SYNTAX_ERROR,
             };
-
             let (indent, has_block) = (self.indent(line), self.opens_block(line) && !is_marker);
             self.reject(line, message, |this, below| {
                 has_block

@@ -283,10 +283,7 @@ impl Interpreter<'_> {
         let earlier = Value::record("vars", Arguments::of([instance.clone()]));
         let info = Value::record(
             "info",
-            Arguments::named(IndexMap::from_iter([
-                ("data".into(), earlier.clone()),
-                ("field_name".into(), Value::text(&field.name)),
-            ])),
+            Arguments::named([("data".into(), earlier.clone()), ("field_name".into(), Value::text(&field.name))]),
         );
         let run = |this: &mut Self, value: Value, validator: &&Validator| {
             let context = if validator.is_old { earlier.clone() } else { info.clone() };

@@ -42,14 +42,7 @@ pub(super) fn magnitude(count: usize) -> u32 {
 
 /// The magnitude of the number of files that `start` imports, directly or not.
 fn reach(index: &Index, start: FileId) -> u32 {
-    let (mut is_seen, mut pending, mut count) = (vec![false; index.files.list.len()], vec![start], 0);
-    is_seen[start.0 as usize] = true;
-    while let Some(file) = pending.pop() {
-        let imported = index.graph.dependencies(file).keys();
-        pending.extend(imported.filter(|next| !std::mem::replace(&mut is_seen[next.0 as usize], true)));
-        count += 1;
-    }
-    magnitude(count)
+    magnitude(reachable([start], |file| index.graph.dependencies(file).keys().copied()).len())
 }
 
 /// Whether it is an example, a script or the like, rather than part of the product.

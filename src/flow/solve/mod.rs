@@ -106,7 +106,6 @@ struct Solver<'i> {
     cells: Vec<Cell>,
     readers: Readers,
     places: Places,
-
     frames: Vec<Frame>,
     contexts: FxHashMap<(Closure, Context), FrameId>,
     /// By function, how many operations its frames for one caller or receiver have.
@@ -161,7 +160,6 @@ pub fn solve<'i>(
         cells: Vec::with_capacity(8 * operations),
         readers: Readers::with_capacity(16 * operations),
         places: Places::new(index, operations),
-
         frames: Vec::new(),
         contexts: FxHashMap::default(),
         operations_apart: FxHashMap::default(),

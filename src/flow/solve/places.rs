@@ -8,7 +8,7 @@ use crate::prelude::*;
 use std::hash::BuildHasher;
 
 /// A cell that is not a slot of a frame.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub enum Place<'i> {
     Global(FileId, VariableId),
     /// What a class's body, or an assignment to the class, binds.

@@ -26,7 +26,6 @@ pub struct PageWriter<'w> {
 impl<'w> PageWriter<'w> {
     pub fn new(workspace: &'w Workspace, code: &'w Codebase, pages: PageSet) -> Self {
         let (Workspace { project, stored, renderer, .. }, index) = (workspace, &code.index);
-
         let is_listed = |&file: &FileId| {
             pages.contains(&catalog::page_of(&index[file].path)) || facts::deserves_page(&index[file], &project.filter)
         };

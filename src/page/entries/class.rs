@@ -131,7 +131,9 @@ fn attribute_row(attribute: &Attribute, links: &Links) -> [String; 5] {
 fn ancestry(page: &Page, class: &ClassFacts, symbol: &SymbolFacts) -> impl Iterator<Item = String> {
     let link = &page.link;
     let inherited = class.ancestors.iter().filter_map(|(base, methods)| {
-        let members = methods.iter().map(|&member| link.short_if_shown(member));
+        // A class may inherit hundreds, so no link is made only to be dropped.
+        let members =
+            methods.iter().map(|&member| if page.is_brief() { code(member.short()) } else { link.short(member) });
         introduced(&format!("**Inherits** from {}:", link.symbol(*base)), members, 8)
     });
     let others = class.ancestors.iter().filter(|(_, methods)| methods.is_empty()).map(|(base, _)| link.symbol(*base));

@@ -139,8 +139,13 @@ impl<'f> Resolver<'f> {
             {
                 self.evaluate(file, expr)
             }
-            ExprKind::Text(_) | ExprKind::Mapping(_) | ExprKind::Literal | ExprKind::Other => self.evaluate(file, expr),
-            ExprKind::Not(_) | ExprKind::Compare { .. } | ExprKind::Add(..) => Values::new(),
+            ExprKind::Text(_)
+            | ExprKind::Mapping(_)
+            | ExprKind::Literal
+            | ExprKind::Other
+            | ExprKind::Not(_)
+            | ExprKind::Compare { .. }
+            | ExprKind::Add(..) => self.evaluate(file, expr),
             _ => self.answer(Question::Expr(file, expr), |this| this.evaluate(file, expr)),
         }
     }
