@@ -53,9 +53,12 @@ pub fn resolve(folder: &str, relative: &str) -> String {
 
 /// The relative path from `folder` to `path`.
 pub fn relative(folder: &str, path: &str) -> String {
-    let split = |path| str::split(path, '/').filter(|part| !part.is_empty());
-    let shared = split(folder).zip(split(path)).take_while(|(a, b)| a == b).count();
-    split(folder).skip(shared).map(|_| "..").chain(split(path).skip(shared)).join("/")
+    let split = |path| str::split(path, ['/']).filter(|part| !part.is_empty());
+    let (mut ups, mut downs) = (split(folder).peekable(), split(path).peekable());
+    while ups.next_if(|part| downs.next_if_eq(part).is_some()).is_some() {}
+    let mut relative = String::with_capacity(folder.len() + path.len());
+    relative.extend(Itertools::intersperse(ups.map(|_| "..").chain(downs), "/"));
+    relative
 }
 
 pub fn to_slashes(path: &Path) -> Option<String> {

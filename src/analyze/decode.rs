@@ -47,9 +47,10 @@ pub fn decode_text(bytes: &[u8]) -> String {
 }
 
 fn decode_utf8(bytes: &[u8]) -> (String, Option<Problem>) {
-    let line = str::from_utf8(bytes).err().map(|error| line_at(bytes, error.valid_up_to()));
+    let (text, has_errors) = encoding_rs::UTF_8.decode_without_bom_handling(bytes);
+    let line = has_errors.then(|| line_at(bytes, Encoding::utf8_valid_up_to(bytes)));
     let problem = line.map(|line| Problem::at(line, "bytes that are not UTF-8; save the file as UTF-8"));
-    (unify_line_ends(String::from_utf8_lossy(bytes).into_owned()), problem)
+    (unify_line_ends(text.into_owned()), problem)
 }
 
 fn unify_line_ends(text: String) -> String {

@@ -56,6 +56,7 @@ pub fn analyze_text(language: Language, text: String, problem: Option<Problem>) 
     module.fingerprints = fingerprints::fingerprints(&module);
     module.fingerprints_hash = crate::model::source_hash(&module.fingerprints);
     module.exits = module.find_exits();
+    module.refer_to_written_texts();
     module.shrink_to_fit();
     module
 }

@@ -91,7 +91,8 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let report = generation.write()?;
     warn_about_orphans(console, &workspace);
     let scope = Scope::Pages(generation.pages.into_iter().collect(), String::new());
-    drop(generation.inputs);
+    let inputs = generation.inputs;
+    rayon::spawn(move || drop(inputs));
     if args.all && args.out.is_none() {
         crate::library::staleness::dead_links::prepare(&workspace);
     }

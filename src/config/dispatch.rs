@@ -81,8 +81,8 @@ impl<'c> Dispatches<'c> {
         };
         let (module, read) = (self.module, self.read_behind(subject)?);
         let option = |written: &str| {
-            let later = (subject.0..module.exprs.len() as u32)
-                .map(ExprId)
+            let later = (subject.get()..module.exprs.len() as u32)
+                .map(ExprId::new)
                 .take_while(|&expr| module.start_of(expr) < pattern.end);
             let mut named = later.filter(|&expr| pattern.contains(module[expr].span) && module.source(expr) == written);
             named.next().map_or_else(
@@ -98,7 +98,7 @@ impl<'c> Dispatches<'c> {
         let (index, module) = (self.index, self.module);
         module.expr_ids().filter_map(move |expr| {
             let (table, key) = match module[expr].kind {
-                ExprKind::Index { object, key } if !module[expr].is_target => (object, key),
+                ExprKind::Index { object, key } if !module.is_target(expr) => (object, key),
                 ExprKind::Call(call) if let Some((object, "get")) = module.as_attribute(module[call].callee) => {
                     (object, module.arg(&module[call], 0, "")?)
                 }
@@ -119,8 +119,11 @@ impl<'c> Dispatches<'c> {
     /// Each key with a value of it, and a class or function that the value picks.
     pub fn selections(&self) -> Vec<(&'c Read, Data, SymbolRef)> {
         let (module, mut found) = (self.module, Vec::new());
-        let arms: FxHashMap<BlockId, _> =
-            (0..).map(BlockId).zip(&module.blocks).filter_map(|(id, block)| Some((id, self.arm(block)?))).collect();
+        let arms: FxHashMap<BlockId, _> = (0..)
+            .map(BlockId::new)
+            .zip(&module.blocks)
+            .filter_map(|(id, block)| Some((id, self.arm(block)?)))
+            .collect();
         let inside = module.statements.iter().filter_map(|statement| {
             Some((module.enclosing(statement.block).find(|block| arms.contains_key(block))?, statement))
         });
@@ -157,7 +160,7 @@ impl<'c> Dispatches<'c> {
             ExprKind::Sequence(items) => module.items(items).to_vec(),
             ExprKind::Choice { then, otherwise } => vec![then, otherwise],
             _ => {
-                let usage = index.graph.uses_among(file, (value.0, value.0 + 1)).first();
+                let usage = index.graph.uses_among(file, (value.get(), value.get() + 1)).first();
                 return match usage.map(|usage| (usage.target, usage.kind, &index[usage.target])) {
                     Some((target, _, symbol)) if symbol.kind == SymbolKind::Class => Vec::from_iter(
                         index.external_bases(target).all(|base| !base.starts_with("enum.")).then_some(target),
@@ -221,10 +224,10 @@ impl<'c> Dispatches<'c> {
             let is_beside = home(block).is_some_and(|parent| around.contains(&parent))
                 && !around.contains(id)
                 && start_of(block) < raise.span.start;
-            is_beside && (module.exits[id.0 as usize].is_certain() || module.are_exclusive(*id, raise.block))
+            is_beside && (module.exits[id.index()].is_certain() || module.are_exclusive(*id, raise.block))
         };
         let earlier = (0..)
-            .map(BlockId)
+            .map(BlockId::new)
             .zip(&module.blocks)
             .filter(is_alternative)
             .map(|(_, block)| (block, self.arm(block)))

@@ -122,7 +122,7 @@ impl Config {
 
     /// The reads whose expressions have ids in `exprs`.
     pub fn reads_among(&self, file: FileId, exprs: (u32, u32)) -> &[Read] {
-        slice_by_key(self.reads_in_file(file), exprs, |read| read.expr.0)
+        slice_by_key(self.reads_in_file(file), exprs, |read| read.expr.get())
     }
 
     /// Whether the configuration of `read` is known, and has no such key.

@@ -117,9 +117,9 @@ fn find_families(index: &Index, given: &[String], taken: &FxHashSet<usize>) -> V
         let chain: Vec<usize> = successors(Some(file), first_parent).take(64).collect();
         if chain.len() < 64 { chain[chain.len() - 1] } else { chain[32..].iter().copied().min().unwrap_or(file) }
     };
-    let texts = index.files.ids_without_tests().flat_map(|file| &index.module(file).texts);
+    let texts = index.files.ids_without_tests().flat_map(|file| index.module(file).literals());
     let named: FxHashSet<usize> =
-        texts.filter(|text| !is_yaml(&text.value)).flat_map(|text| files_named(index, &text.value)).collect();
+        texts.filter(|(text, _)| !is_yaml(text)).flat_map(|(text, _)| files_named(index, text)).collect();
     let is_candidate = |&file: &usize| {
         let (path, data) = &all[file];
         !taken.contains(&file)

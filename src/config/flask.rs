@@ -43,7 +43,7 @@ fn given_keys(index: &Index, file: FileId, config: ExprId) -> Vec<(&str, (FileId
     let Some(outer) = module[config].parent else { return Vec::new() };
     let here = |(name, value)| (name, (file, value));
     match (module[outer].kind, module.call_of(outer), module.last_name(outer)) {
-        (ExprKind::Index { key, .. }, ..) if module[outer].is_target => {
+        (ExprKind::Index { key, .. }, ..) if module.is_target(outer) => {
             let value = module.writes.iter().find(|write| write.target == outer).and_then(|write| write.value);
             module.plain_text(key).zip(value).map(here).into_iter().collect()
         }

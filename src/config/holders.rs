@@ -142,7 +142,7 @@ impl<'i> EvidenceCollector<'i> {
                         .meaning(file, expr)
                         .iter()
                         .any(|value| matches!(value, Value::Bound(_) | Value::Named(_)));
-                let (is_target, holder) = (module[expr].is_target, held.map(|(holder, _)| holder));
+                let (is_target, holder) = (module.is_target(expr), held.map(|(holder, _)| holder));
                 let is_mixed = matches!(verdict, Verdict::Declared(_)) && self.values.is_mixed(file, object, key);
                 let is_given = held.is_some_and(|(_, name)| self.settings.names.iter().any(|given| given == name));
                 accesses.push(Access {

@@ -93,7 +93,7 @@ fn undeclared_in_files(index: &Index, family: &Family) -> Vec<Finding> {
     let fields = || family.keys.iter().filter(|(_, key)| key.field.is_some()).map(|(name, _)| name.as_str());
     // The loader may take a key for itself before it builds the schema.
     let is_for_loader = |name: &str| {
-        family.loader.is_some_and(|loader| index.module(loader.file()).texts.iter().any(|text| text.value == name))
+        family.loader.is_some_and(|loader| index.module(loader.file()).literals().any(|(text, _)| text == name))
     };
     let extra = family.keys.iter().filter(|(name, key)| key.field.is_none() && is_typed(name) && !is_for_loader(name));
     let schema = family.schema.map_or("", |class| &index[class].name);

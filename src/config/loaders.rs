@@ -115,7 +115,7 @@ impl<'i> Sources<'i> {
             let module = index.module(file);
             for part in module.subtree(root).filter(|&part| seen.insert((file, part))) {
                 if let ExprKind::Text(text) = module[part].kind {
-                    found.extend(nearest(index, file, files_named(index, &module[text].value)));
+                    found.extend(nearest(index, file, files_named(index, module.literal(text))));
                 } else if let Some((function, position)) =
                     module.as_variable(part).and_then(|variable| module.as_param(variable))
                 {

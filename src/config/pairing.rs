@@ -85,7 +85,7 @@ fn fit(
     // The function that builds it names it, if only as the default of a parameter.
     let is_named = sites.iter().any(|&(file, expr)| {
         let owner = index.module(file).owner_of(expr);
-        let within = owner.map_or((expr.0, expr.0 + 1), |id| index.module(file)[id].exprs);
+        let within = owner.map_or((expr.get(), expr.get() + 1), |id| index.module(file)[id].exprs);
         index.graph.uses_among(file, within).iter().any(|usage| usage.target == class)
     });
     let fits = match (is_given, sites.is_empty()) {

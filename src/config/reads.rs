@@ -48,7 +48,7 @@ impl<'i> Reader<'i> {
     /// The key that `access` takes, and whether a value says so. `earlier` holds the same for the accesses before it.
     fn key(&self, access: &Access<'i>, earlier: &FxHashMap<u32, (KeyRef, bool)>) -> Option<(KeyRef, bool)> {
         // `config.a.b` names its key in full, even where the class of `a` serves several keys.
-        let outer = access.outer.and_then(|expr| earlier.get(&expr.0));
+        let outer = access.outer.and_then(|expr| earlier.get(&expr.get()));
         let group =
             outer.filter(|((family, name), _)| self.families[*family].keys.get(name).is_some_and(|key| key.is_group));
         let nested = group.map(|((family, name), is_followed)| ((*family, format!("{name}.")), *is_followed));
@@ -70,7 +70,7 @@ impl<'i> Reader<'i> {
         let (mut found, mut earlier) = (Accesses::default(), FxHashMap::default());
         for access in all {
             let Some(((family, key), is_followed)) = self.key(access, &earlier) else { continue };
-            earlier.insert(access.expr.0, ((family, key.clone()), is_followed));
+            earlier.insert(access.expr.get(), ((family, key.clone()), is_followed));
             // `config.group.key` reads the key, not the group.
             let is_group = |read: &Read| read.expr == access.object && key.starts_with(&read.key);
             if let Some(group) = found.reads.iter().rev().take(4).position(is_group) {

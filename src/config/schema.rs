@@ -149,7 +149,7 @@ fn read_method(index: &Index, method: SymbolRef, prefix: &str, family: &mut Fami
     }
     for expr in index[method].expr_ids() {
         let Some(name) = key_of(expr) else { continue };
-        if module[expr].is_target && runs_on_load {
+        if module.is_target(expr) && runs_on_load {
             let Key { computed_in: computed, formulas, .. } = family.keys.entry(name).or_default();
             formulas.extend(assigned_formula(index, method, expr));
             if computed.last().is_none_or(|(last, _)| *last != method) {

@@ -54,7 +54,7 @@ impl<'i> Mentions<'i> {
     fn in_file(index: &'i Index, values: &ValueReader, file: FileId) -> Self {
         let (module, mut found) = (index.module(file), Mentions::default());
         let schemas: FxHashSet<SymbolRef> = index.symbols(file).filter(|&class| index.can_be_schema(class)).collect();
-        for expr in module.expr_ids().filter(|&expr| !module[expr].is_target) {
+        for expr in module.expr_ids().filter(|&expr| !module.is_target(expr)) {
             let Some((object, name)) = module.as_attribute(expr) else { continue };
             let is_other_class = module.receiver_class(object).is_some_and(|id| {
                 !schemas.contains(&SymbolRef { file, id })
@@ -64,17 +64,16 @@ impl<'i> Mentions<'i> {
                 found.names.insert(name);
             }
         }
-        for Text { value, is_formatted } in module.texts.iter().filter(|text| !text.value.contains(char::is_whitespace))
-        {
-            found.names.extend(once(&**value).chain(value.rsplit('.').next()));
+        for (value, is_formatted) in module.literals().filter(|(value, _)| !value.contains(char::is_whitespace)) {
+            found.names.extend(once(value).chain(value.rsplit('.').next()));
             let ends = value.split_once('{').zip(value.rsplit_once('}')).map(|((start, _), (_, end))| (start, end));
             let is_name = |(start, end): &(&str, &str)| {
                 start.len() + end.len() > 2 && chain(start.chars(), end.chars()).all(is_name_char)
             };
-            found.patterns.extend(ends.filter(|_| *is_formatted || value.contains("{}")).filter(is_name));
+            found.patterns.extend(ends.filter(|_| is_formatted || value.contains("{}")).filter(is_name));
             found
                 .patterns
-                .extend((value.len() > 3 && value.ends_with('_') && is_identifier(value)).then_some((&**value, "")));
+                .extend((value.len() > 3 && value.ends_with('_') && is_identifier(value)).then_some((value, "")));
         }
         let assigned = module.writes.iter().filter_map(|write| {
             if let ExprKind::Index { key, .. } = module[write.target].kind { Some(key) } else { None }
@@ -87,10 +86,9 @@ impl<'i> Mentions<'i> {
         found.added.extend(tested);
         // `"%(name)s" % config` and `"{name}".format_map(config)`.
         let fields = module
-            .texts
-            .iter()
-            .filter(|text| !text.is_formatted)
-            .flat_map(|text| chain(text.value.split("%(").skip(1), text.value.split('{').skip(1)));
+            .literals()
+            .filter(|(_, is_formatted)| !is_formatted)
+            .flat_map(|(value, _)| chain(value.split("%(").skip(1), value.split('{').skip(1)));
         found.names.extend(fields.filter_map(|rest| rest.split_once([')', '}', ':', '!'])).map(|(name, _)| name));
         for call in &module.calls {
             if matches!(module.last_name(call.callee), Some("setattr" | "__setattr__" | "setdefault" | "update")) {

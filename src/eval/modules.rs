@@ -93,10 +93,10 @@ impl<'i> Interpreter<'i> {
         for (import, id) in self.index.module(file).imports.iter().zip(0..) {
             if statement.contains(import.span) && !import.is_wildcard() {
                 let name = import.bound_name().or(import.module.split('.').next()).unwrap_or_default();
-                self.bind(&name.into(), Kind::Import(file, ImportId(id)).into());
+                self.bind(&name.into(), Kind::Import(file, ImportId::new(id)).into());
                 if self
                     .index
-                    .import_meaning(file, ImportId(id))
+                    .import_meaning(file, ImportId::new(id))
                     .iter()
                     .any(|it| it.external().is_some_and(|name| !crate::knowledge::config::is_evaluated_package(name)))
                 {

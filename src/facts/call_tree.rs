@@ -193,7 +193,7 @@ fn call_site<'c>(cx: &Context<'c>, calls: &[Step]) -> CallSite<'c> {
     // If every call has further conditions, showing only the shared ones would suggest that those are enough.
     let is_in_several_branches = each.iter().all(|own| own.len() > shared);
     let has_other_targets = |call: &Step| {
-        let uses = cx.index.graph.uses_among(cx.file, (call.expr.0, call.expr.0 + 1));
+        let uses = cx.index.graph.uses_among(cx.file, (call.expr.get(), call.expr.get() + 1));
         let callee = module.without_call(call.expr);
         let chosen = if let ExprKind::Attribute { object, .. } = module[callee].kind { object } else { callee };
         uses.iter().filter(|usage| matches!(usage.kind, UseKind::Call | UseKind::Passed)).count() > 1

@@ -59,7 +59,7 @@ impl Codebase {
             Tables::new(&index)
         };
         let ((mut calls, objects), tables) = rayon::join(|| programs.solve(&files.documents), tables);
-        calls.add(recorded.missed_calls(&index, &calls));
+        calls.add(&index, recorded.missed_calls(&index, &calls));
         let (config, (tests, entry_points)) = rayon::join(
             || Config::new(&index, settings, &files, &calls, &objects),
             || (Tests::new(&index, &calls), EntryPoints::new(&index, &calls)),

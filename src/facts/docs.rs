@@ -139,7 +139,7 @@ pub fn find_drift(module: &Module) -> Vec<Drift> {
         for Param { name, kind, .. } in symbol.explicit_params().iter().filter(|_| !entries.is_empty()) {
             let is_documented = entries.iter().any(|entry| entry.bare_name() == name) || starts_a_line(name);
             if !is_documented && !kind.is_variadic() && !name.starts_with('_') {
-                found.push(Drift { function, line: symbol.line, parameter: name.clone(), is_absent: false });
+                found.push(Drift { function, line: symbol.line, parameter: name.to_string(), is_absent: false });
             }
         }
     }

@@ -167,7 +167,7 @@ impl<'c> Slice<'c> {
         // An excerpt moves and drops lines, which would alter a string that runs over several.
         self.is_doubtful |=
             ["\"\"\"", "'''", "await ", "yield", "__file__"].iter().any(|sign| module.slice(span).contains(sign));
-        let is_read = |&part: &ExprId| matches!(module[part].kind, ExprKind::Name(_)) && !module[part].is_target;
+        let is_read = |&part: &ExprId| matches!(module[part].kind, ExprKind::Name(_)) && !module.is_target(part);
         for name in module.subtree(expr).filter(is_read) {
             // As the variable of a comprehension, or the parameter of a lambda.
             let is_bound_inside = |binding: &Binding| {

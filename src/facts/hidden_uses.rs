@@ -29,7 +29,7 @@ impl SpelledNames {
         let mut names = SpelledNames::default();
         for file in index.files.ids() {
             let (source, module) = (&index[file], index.module(file));
-            let texts = module.texts.iter().filter(|text| !text.is_formatted).map(|text| &*text.value);
+            let texts = module.literals().filter_map(|(value, is_formatted)| (!is_formatted).then_some(value));
             texts.filter(|text| text.contains('.')).for_each(|text| names.add_dotted(text, &source.path));
             for (import, _) in module
                 .imports
@@ -113,7 +113,7 @@ fn computed_import(index: &Index, file: FileId, call: &Call) -> Option<String> {
     let name = module.arg(call, 0, "name")?;
     let start = match module[module.through_names(name)].kind {
         ExprKind::Text(text) if module[text].is_formatted => {
-            module[text].value.split('{').next().filter(|it| !it.starts_with('.'))
+            module.literal(text).split('{').next().filter(|it| !it.starts_with('.'))
         }
         ExprKind::Text(_) if module.last_name(call.callee) != Some("spec_from_file_location") => return None,
         _ => None,

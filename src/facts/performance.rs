@@ -145,7 +145,7 @@ fn growing_globals<'c>(cx: &Context<'c>) -> Vec<(String, Place<'c>)> {
     let adds = |&expr: &ExprId| match module[expr].kind {
         ExprKind::Index { key, .. } => {
             let statement = module.statement_of(expr);
-            module[expr].is_target
+            module.is_target(expr)
                 && module.plain_text(key).is_none()
                 && statement.is_some_and(|found| found.kind == StatementKind::Assignment)
         }

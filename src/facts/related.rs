@@ -4,6 +4,7 @@ use super::hidden_uses::{HiddenImport, hidden_import};
 use crate::facts::prelude::*;
 use crate::index::Location;
 use crate::markdown::web_address;
+use compact_str::CompactString;
 
 const NO_REFERENCES: [&str; 6] = ["licenses/", "/LICENSE", "example.", "shields.io", "localhost", "127.0.0.1"];
 
@@ -35,14 +36,14 @@ pub struct Dependency<'c> {
     /// The module that re-exports it, unless there is also a direct import.
     pub through: Option<ModuleName<'c>>,
     /// The names taken from it.
-    pub names: &'c BTreeSet<String>,
+    pub names: &'c [CompactString],
 }
 
 #[derive(Serialize)]
 pub struct Dependent<'c> {
     pub module: ModuleName<'c>,
     pub line: Option<u32>,
-    pub names: &'c BTreeSet<String>,
+    pub names: &'c [CompactString],
     pub is_through_reexport: bool,
     /// It has the `mod` declaration.
     pub is_parent: bool,

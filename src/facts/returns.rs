@@ -45,7 +45,7 @@ pub(super) fn returned<'c>(cx: &Context<'c>, function: SymbolId) -> Vec<Returned
     );
     let arms = outcomes.iter().map(|(_, block, _)| *block);
     let exits = module.statements_in(symbol.span).iter().flat_map(|it| module.enclosing(it.block));
-    let exits = exits.filter(|block| module.exits[block.0 as usize].is_certain());
+    let exits = exits.filter(|block| module.exits[block.index()].is_certain());
     let test_of = |block: BlockId| if let BlockKind::If(test) = module[block].kind { Some(test) } else { None };
     let told: FxHashSet<ExprId> = arms.chain(exits).filter_map(test_of).collect();
     let case = |(span, block, value): (Span, BlockId, Option<ExprId>)| {

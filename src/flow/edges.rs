@@ -12,21 +12,17 @@ use std::iter::repeat;
 
 pub const CONSTRUCTORS: [&str; 3] = ["__init__", "__new__", "__post_init__"];
 
-static NO_CALL: Outcome =
-    Outcome { invocations: Vec::new(), given: Vec::new(), has_target: false, is_incomplete: false };
-
 struct Reader<'r> {
     index: &'r Index,
     libraries: &'r Libraries,
-    programs: &'r [Program<'r>],
-    solution: &'r Solution,
+    solution: &'r Solution<'r>,
 }
 
 /// By file.
-pub(super) fn read(index: &Index, libraries: &Libraries, programs: &[Program], solution: &Solution) -> Vec<FileCalls> {
-    let mut frames = vec![Vec::new(); programs.len()];
+pub(super) fn read(index: &Index, libraries: &Libraries, solution: &Solution) -> Vec<FileCalls> {
+    let mut frames = vec![Vec::new(); index.files.list.len()];
     (0..).zip(&solution.frames).for_each(|(id, frame)| frames[frame.file.0 as usize].push(id));
-    let reader = Reader { index, libraries, programs, solution };
+    let reader = Reader { index, libraries, solution };
     frames
         .par_iter()
         .with_max_len(4)
@@ -36,11 +32,28 @@ pub(super) fn read(index: &Index, libraries: &Libraries, programs: &[Program], s
 }
 
 impl<'r> Reader<'r> {
-    fn outcomes(&self, frame: FrameId) -> impl Iterator<Item = (&'r Operation<'r>, &'r Outcome)> + use<'r> {
-        let frame = &self.solution.frames[frame as usize];
-        let operations = &self.programs[frame.file.0 as usize].bodies[frame.body as usize].operations;
-        let outcomes = self.solution.outcomes[frame.first_task as usize..].iter();
-        operations.iter().zip(outcomes.map(|outcome| outcome.as_deref().unwrap_or(&NO_CALL)))
+    fn outcomes(&self, frame: FrameId) -> impl Iterator<Item = (&'r Operation, &'r Outcome)> + use<'r> {
+        let (Frame { code, first_task, .. }, outcomes) =
+            (&self.solution.frames[frame as usize], &self.solution.outcomes);
+        code.operations.iter().zip((*first_task..).map(|task| outcomes.of(task)))
+    }
+
+    /// The calls and the other operations that ran something, each with every expression that it stands for.
+    fn calls(&self, frame: FrameId) -> impl Iterator<Item = (Operation, &'r Outcome)> + use<'r> {
+        let repeated = &self.solution.frames[frame as usize].program.repeated_loads;
+        let matters = |(operation, outcome): &(&Operation, &Outcome)| {
+            matches!(operation.kind, OperationKind::Call { .. })
+                || !outcome.invocations.is_empty()
+                || !outcome.given.is_empty()
+        };
+        self.outcomes(frame).filter(matters).flat_map(|(&operation, outcome)| {
+            let (first, is_load) = (operation.expr.get(), matches!(operation.kind, OperationKind::Load { .. }));
+            let later =
+                if is_load { slice_by_key(repeated, (first, first + 1), |(first, _)| first.get()) } else { &[] };
+            once(operation.expr)
+                .chain(later.iter().map(|(_, expr)| *expr))
+                .map(move |expr| (Operation { expr, ..operation }, outcome))
+        })
     }
 
     fn file(&self, file: FileId, frames: &[FrameId]) -> FileCalls {
@@ -48,7 +61,7 @@ impl<'r> Reader<'r> {
         // For each written call: whether some frame found a target, and whether some frame lost one.
         let mut resolved: FxHashMap<ExprId, (bool, bool)> = FxHashMap::default();
         let mut seen = FxHashSet::default();
-        for (frame, (operation, outcome)) in frames.iter().flat_map(|&id| repeat(id).zip(self.outcomes(id))) {
+        for (frame, (ref operation, outcome)) in frames.iter().flat_map(|&id| repeat(id).zip(self.calls(id))) {
             let expr = operation.expr;
             if let OperationKind::Call { .. } = operation.kind {
                 let (has_target, is_incomplete) = resolved.entry(expr).or_default();
@@ -148,8 +161,8 @@ impl<'r> Reader<'r> {
     ///
     /// Only a frame made for one caller or one object counts: a shared frame holds what all callers gave it.
     fn forwards(&self, frame: FrameId, operation: &Operation) -> bool {
-        let Frame { file, body, is_own, .. } = self.solution.frames[frame as usize];
-        let (module, code) = (self.index.module(file), &self.programs[file.0 as usize].bodies[body as usize]);
+        let Frame { file, body, is_own, program, code, .. } = self.solution.frames[frame as usize];
+        let module = self.index.module(file);
         let is_getter = || {
             matches!(operation.kind, OperationKind::Call { callee: Operand::Slot(..), .. })
                 && code.symbol.is_some_and(|id| module[id].name.ends_with(".__get__"))
@@ -157,7 +170,7 @@ impl<'r> Reader<'r> {
         let is_named = |call| self.index.callees(file, call).iter().any(|callee| callee.callable().is_some());
         is_own
             && code.symbol.is_some()
-            && (code.forwards(body, operation) || is_getter())
+            && (code.forwards(body, operation, &program.arguments) || is_getter())
             && !module.as_call(operation.expr).is_some_and(is_named)
     }
 

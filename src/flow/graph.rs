@@ -1,7 +1,7 @@
 //! Every call between the repository's functions and classes, certain or possible.
 
 use super::selection::Selection;
-use crate::index::{FileId, Index, SymbolRef, UseKind};
+use crate::index::{BySymbol, FileId, Index, SymbolRef, UseKind};
 use crate::model::*;
 use crate::prelude::*;
 
@@ -72,7 +72,7 @@ pub(super) struct FileCalls {
 pub struct CallGraph {
     /// By file, each sorted by expression.
     files: Vec<FileCalls>,
-    incoming: FxHashMap<SymbolRef, Vec<(FileId, u32)>>,
+    incoming: BySymbol<(FileId, u32)>,
     handovers: FxHashMap<SymbolRef, Vec<Handover>>,
     method_names: FxHashSet<String>,
 }
@@ -97,7 +97,7 @@ impl CallGraph {
                 (a.expr, a.target, &a.through, a.is_written).cmp(&(b.expr, b.target, &b.through, b.is_written))
             });
             let same_call = calls.edges.chunk_by(|a, b| (a.expr, a.target) == (b.expr, b.target));
-            calls.edges = same_call.map(merged).collect();
+            calls.edges = without_spare_room(same_call.map(merged).collect());
             calls.unresolved.sort();
         });
         let mut handovers = FxHashMap::<_, Vec<_>>::default();
@@ -105,11 +105,11 @@ impl CallGraph {
             let own = calls.handovers.drain(..).sorted().dedup();
             own.for_each(|(function, handover)| handovers.entry(function).or_default().push(handover));
         }
-        CallGraph { incoming: incoming(&files), files, handovers, method_names }
+        CallGraph { incoming: incoming(index, &files), files, handovers, method_names }
     }
 
     /// Adds calls that are known from elsewhere.
-    pub fn add(&mut self, edges: Vec<Edge>) {
+    pub fn add(&mut self, index: &Index, edges: Vec<Edge>) {
         if edges.is_empty() {
             return;
         }
@@ -118,13 +118,12 @@ impl CallGraph {
             all.extend(edges);
             all.sort_by_key(|edge| (edge.expr, edge.target));
         }
-        self.incoming = incoming(&self.files);
+        self.incoming = incoming(index, &self.files);
     }
 
     /// Sorted by path, then by position.
     pub fn callers(&self, target: SymbolRef) -> impl Iterator<Item = &Edge> {
-        let positions = self.incoming.get(&target).into_iter().flatten();
-        positions.map(|&(file, at)| &self.files[file.0 as usize].edges[at as usize])
+        self.incoming.of(target).iter().map(|&(file, at)| &self.files[file.0 as usize].edges[at as usize])
     }
 
     pub fn in_file(&self, file: FileId) -> &[Edge] {
@@ -134,14 +133,15 @@ impl CallGraph {
     /// The calls in the body of `function`. Its decorators and defaults run at its definition.
     pub fn calls_in<'g>(&'g self, index: &Index, function: SymbolRef) -> &'g [Edge] {
         let (symbol, module) = (&index[function], index.module(function.file));
-        let edges = slice_by_key(self.in_file(function.file), symbol.exprs, |edge| edge.expr.0);
+        let edges = slice_by_key(self.in_file(function.file), symbol.exprs, |edge| edge.expr.get());
         &edges[edges.partition_point(|edge| module[edge.expr].span.end <= symbol.header.end)..]
     }
 
     /// The calls whose target is unknown, in the text of `symbol` but outside its methods.
     pub fn unresolved(&self, index: &Index, symbol: SymbolRef) -> Vec<ExprId> {
         let module = index.module(symbol.file);
-        let inside = slice_by_key(&self.files[symbol.file.0 as usize].unresolved, index[symbol].exprs, |expr| expr.0);
+        let inside =
+            slice_by_key(&self.files[symbol.file.0 as usize].unresolved, index[symbol].exprs, |expr| expr.get());
         inside.iter().copied().filter(|&expr| module.owner_at(module.start_of(expr)) == Some(symbol.id)).collect()
     }
 
@@ -159,12 +159,9 @@ impl CallGraph {
     }
 }
 
-fn incoming(files: &[FileCalls]) -> FxHashMap<SymbolRef, Vec<(FileId, u32)>> {
-    let mut incoming = FxHashMap::<_, Vec<_>>::default();
-    for (at, edge) in files.iter().flat_map(|calls| (0..).zip(&calls.edges)) {
-        incoming.entry(edge.target).or_default().push((edge.file, at));
-    }
-    incoming
+fn incoming(index: &Index, files: &[FileCalls]) -> BySymbol<(FileId, u32)> {
+    let edges = files.iter().flat_map(|calls| (0..).zip(&calls.edges));
+    BySymbol::new(&index.files, edges.map(|(at, edge)| (edge.target, (edge.file, at))))
 }
 
 /// One edge for all the ways in which one call gets to one target. The plainest comes first in `ways`.

@@ -10,7 +10,9 @@
 mod edges;
 mod entry_points;
 mod graph;
+mod hierarchy;
 mod lower;
+mod names;
 mod objects;
 mod program;
 mod rust;
@@ -30,13 +32,18 @@ use crate::index::Index;
 use crate::knowledge::calls::{Libraries, Row};
 use crate::model::SymbolKind;
 use crate::prelude::*;
+use hierarchy::Hierarchy;
+use names::{Names, SharedNames};
+use std::sync::{Mutex, PoisonError};
 
 /// The code of all files, lowered.
 pub struct Programs<'i> {
     index: &'i Index,
     libraries: Libraries,
     method_names: FxHashSet<&'i str>,
-    files: Vec<program::Program<'i>>,
+    names: Names<'i>,
+    hierarchy: Hierarchy<'i>,
+    files: Vec<program::Program>,
 }
 
 impl<'i> Programs<'i> {
@@ -46,15 +53,19 @@ impl<'i> Programs<'i> {
         let symbols = index.files.list.iter().flat_map(|source| &source.module.symbols);
         let methods = symbols.filter(|symbol| symbol.kind == SymbolKind::Method).map(|method| method.short_name());
         let (method_names, ids) = (methods.collect(), index.files.ids().collect_vec());
-        let lower = |&file| lower::lower(index, &libraries, &method_names, file);
-        Programs { files: ids.par_iter().with_max_len(4).map(lower).collect(), index, libraries, method_names }
+        let names = Mutex::default();
+        let lower = |&file| lower::lower(index, &libraries, &method_names, SharedNames::new(&names), file);
+        let (hierarchy, files) =
+            rayon::join(|| Hierarchy::new(index, &libraries), || ids.par_iter().with_max_len(4).map(lower).collect());
+        let names = names.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Programs { index, libraries, method_names, names, hierarchy, files }
     }
 
     /// The calls, and what expressions hold, which is too large to keep for long.
     pub fn solve(self, documents: &Documents) -> (CallGraph, Objects) {
-        let Programs { index, libraries, method_names, files } = self;
-        let (solution, contents) = solve::solve(index, &libraries, &method_names, documents, &files);
-        let mut found = edges::read(index, &libraries, &files, &solution);
+        let Programs { index, libraries, method_names, names, hierarchy, files } = self;
+        let (solution, contents) = solve::solve(index, &libraries, &method_names, names, &hierarchy, documents, &files);
+        let mut found = edges::read(index, &libraries, &solution);
         drop(solution);
         let objects = Objects::new(files, contents);
         rust::add_calls(index, &method_names, &mut found);

@@ -43,7 +43,7 @@ pub struct Objects {
 
 impl Objects {
     pub(super) fn new(programs: Vec<Program>, contents: Contents) -> Objects {
-        let operands = |Program { bodies, operands }| Operands {
+        let operands = |Program { bodies, operands, .. }| Operands {
             by_expr: operands,
             bodies: bodies.iter().zip(0..).filter_map(|(body, id)| Some((body.symbol?, id))).collect(),
         };
@@ -52,10 +52,12 @@ impl Objects {
 
     /// Empty if nothing is known to get there.
     pub fn of(&self, file: FileId, expr: ExprId) -> Vec<Object<'_>> {
-        match self.files[file.0 as usize].by_expr.get(expr.0 as usize) {
-            Some(&Operand::Slot(body, slot)) => self.contents.of_slot(file, body, slot),
-            Some(&Operand::Global(file, variable)) => self.of_global(file, variable),
-            Some(&(Operand::Instance(class) | Operand::Class(class))) => vec![Object::Instance(class)],
+        match self.files[file.0 as usize].by_expr.get(expr.index()) {
+            Some(&Operand::Slot(body, slot)) => self.contents.of_slot(file, body.get(), slot),
+            Some(&Operand::Global(file, variable)) => self.of_global(FileId(file.get()), variable),
+            Some(&(Operand::Instance(file, id) | Operand::Class(file, id))) => {
+                vec![Object::Instance(SymbolRef { file: FileId(file.get()), id })]
+            }
             Some(&Operand::Document(source)) => vec![Object::Document((file, source), "")],
             Some(Operand::Module(_)) => vec![Object::Code],
             _ => Vec::new(),

@@ -118,7 +118,8 @@ fn calls_of_value(index: &Index, file: FileId, expr: ExprId) -> Vec<(FileId, Exp
         let constant =
             module.owner_of(expr).into_iter().chain(module.symbol_ids()).find(|&id| module[id].value == Some(expr));
         pending.extend(constant.into_iter().flat_map(|id| reads_of(SymbolRef { file, id })));
-        let later = module.owner_of(expr).into_iter().flat_map(|owner| expr.0 + 1..module[owner].exprs.1).map(ExprId);
+        let later =
+            module.owner_of(expr).into_iter().flat_map(|owner| expr.get() + 1..module[owner].exprs.1).map(ExprId::new);
         let is_source =
             |binding: &&Binding| matches!(binding.source, Source::Value { value, .. } if value == Some(expr));
         pending.extend(later.filter(|&name| module.reaching(name).iter().any(is_source)).map(|name| (file, name)));

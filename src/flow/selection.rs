@@ -88,7 +88,7 @@ impl<'i> Setting<'i> {
             },
             Condition::Compared { left, right, are_equal: true } => (left, vec![right]),
             Condition::Matches { subject, pattern } => {
-                let after = (subject.0..module.exprs.len() as u32).map(ExprId);
+                let after = (subject.get()..module.exprs.len() as u32).map(ExprId::new);
                 let inside = after.skip_while(|&expr| module.start_of(expr) < pattern.start);
                 let inside = inside.take_while(|&expr| module[expr].span.end <= pattern.end);
                 let names = inside.filter(|&expr| module[expr].parent.is_none()).collect_vec();

@@ -69,7 +69,7 @@ fn receiving_variable(index: &Index, file: FileId, expr: ExprId) -> Option<Symbo
 fn symbols_at(module: &Module, offset: u32) -> impl Iterator<Item = SymbolId> {
     let last = module.symbols.partition_point(|symbol| symbol.span.start <= offset).checked_sub(1);
     module
-        .nesting(last.map(|at| SymbolId(at as u32)))
+        .nesting(last.map(|at| SymbolId::new(at as u32)))
         .filter(move |&id| !module[id].is_local && offset < module[id].span.end)
 }
 

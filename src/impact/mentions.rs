@@ -14,7 +14,7 @@ pub fn strings(module: &Module) -> impl Iterator<Item = (ExprId, &str)> {
     let is_docstring =
         |expr: ExprId| module.statement_of(expr).is_some_and(|it| it.kind == StatementKind::Expression(expr));
     module.expr_ids().filter_map(move |expr| match module[expr].kind {
-        ExprKind::Text(id) if module[expr].parent.is_some() || !is_docstring(expr) => Some((expr, &*module[id].value)),
+        ExprKind::Text(id) if module[expr].parent.is_some() || !is_docstring(expr) => Some((expr, module.literal(id))),
         _ => None,
     })
 }

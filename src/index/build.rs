@@ -44,7 +44,7 @@ impl Index {
         };
         let ((dependencies, uses), meanings) =
             (0..files.list.len() as u32).into_par_iter().with_max_len(4).map(FileId).map(resolve).unzip();
-        let graph = Graph::new(uses, dependencies);
+        let graph = Graph::new(&files, uses, dependencies);
         Index {
             needed_roots: import_path::needed_roots(&files, &graph),
             mentions: Mentions::new(&files, &documents, &scripts, &manifests),

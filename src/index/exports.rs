@@ -77,14 +77,14 @@ fn top_level(index: &Index, file: FileId, name: &str, depth: usize) -> Option<Ex
             module[id].value.filter(|&value| module.last_name(value).is_some()).and_then(|it| index.symbol(file, it));
         return Some(Export::Defined(alias.unwrap_or(SymbolRef { file, id })));
     }
-    let imports = module.imports.iter().zip((0..).map(ImportId));
+    let imports = module.imports.iter().zip((0..).map(ImportId::new));
     let mut imports = imports.filter(|(import, _)| {
         let is_offered = import.is_exported || module.language == Language::Python;
         is_offered && module[import.block].symbol.is_none() && !module.is_for_type_checkers(import.block)
     });
     if let Some((_, id)) = imports.clone().find(|(import, _)| import.bound_name() == Some(name)) {
         let values = index.import_meaning(file, id);
-        let is_from_own = source.imported.get(id.0 as usize).is_some_and(|(location, _)| location.file().is_some());
+        let is_from_own = source.imported.get(id.index()).is_some_and(|(location, _)| location.file().is_some());
         return Some(meant(values)).filter(|_| !is_from_own || values.iter().any(|it| *it != Value::Unknown));
     }
     let further = |other: FileId, name: &str| top_level(index, Some(other).filter(|_| depth < 8)?, name, depth + 1);
@@ -93,7 +93,7 @@ fn top_level(index: &Index, file: FileId, name: &str, depth: usize) -> Option<Ex
             .import_meaning(file, id)
             .iter()
             .find_map(|it| if let Value::Module(other) = *it { Some(other) } else { None });
-        let other = source.imported.get(id.0 as usize).and_then(|(location, _)| location.file()).or(of_rust)?;
+        let other = source.imported.get(id.index()).and_then(|(location, _)| location.file()).or(of_rust)?;
         further(Some(other).filter(|&other| import.is_wildcard() && index.files.may_export(other, name))?, name)
     };
     let lazy = |(_, how): &(String, Lazy)| match how {

@@ -4,7 +4,8 @@ use super::python::layout::{Layout, Location};
 use super::python::lazy::Lazy;
 use super::python::pytest::settings::RunnerSettings;
 use super::rust::Crates;
-use super::{FileId, SymbolRef};
+use super::scopes::Scopes;
+use super::{FileId, SymbolRef, flags};
 use crate::model::*;
 use crate::prelude::*;
 use std::sync::OnceLock;
@@ -23,8 +24,8 @@ pub struct SourceFile {
     pub lazy: Vec<(String, Lazy)>,
     /// The pytest fixtures that it defines or brings in.
     pub fixtures: Vec<Fixture>,
-    scoped: OnceLock<FxHashMap<BlockId, FxHashMap<String, VariableId>>>,
-    own_writes: OnceLock<OwnWrites>,
+    scopes: Scopes,
+    pub(super) command_line: OnceLock<Box<flags::CommandLine>>,
     tree: OnceLock<Option<crate::model::tree::Suite>>,
 }
 
@@ -38,38 +39,14 @@ pub struct Fixture {
     pub is_automatic: bool,
 }
 
-/// For each class, the assignments to attributes of `self`, by name.
-type OwnWrites = FxHashMap<SymbolId, FxHashMap<String, Vec<u32>>>;
-
-fn find_own_writes(module: &Module) -> OwnWrites {
-    let mut own_writes = OwnWrites::default();
-    for (write, position) in module.writes.iter().zip(0..) {
-        if let Some((class, name)) = module.own_attribute(write.target) {
-            own_writes.entry(class).or_default().entry(name.to_owned()).or_default().push(position);
-        }
-    }
-    own_writes
-}
-
 impl SourceFile {
     pub fn new(path: String, name: String, is_test: bool, module: Module) -> SourceFile {
-        SourceFile { path, name, is_test, module, ..SourceFile::default() }
+        SourceFile { path, name, is_test, scopes: Scopes::new(&module), module, ..SourceFile::default() }
     }
 
     /// The variable called `name` in the body of the module or of a class.
     pub fn variable(&self, scope: BlockId, name: &str) -> Option<VariableId> {
-        let by_scope = self.scoped.get_or_init(|| {
-            let (module, mut by_scope) = (&self.module, FxHashMap::<_, FxHashMap<_, _>>::default());
-            for (Variable { name, scope, .. }, id) in module.variables.iter().zip(0..) {
-                if module[*scope].kind == BlockKind::Body
-                    && module[*scope].symbol.is_none_or(|owner| module[owner].kind == SymbolKind::Class)
-                {
-                    by_scope.entry(*scope).or_default().entry(module.slice(*name).to_owned()).or_insert(VariableId(id));
-                }
-            }
-            by_scope
-        });
-        by_scope.get(&scope)?.get(name).copied()
+        self.scopes.variable(&self.module, scope, name)
     }
 
     /// The last definition called `name` directly in the module or in `class`.
@@ -85,9 +62,7 @@ impl SourceFile {
     }
 
     pub fn own_writes(&self, class: SymbolId, name: &str) -> impl Iterator<Item = &Write> {
-        let by_class = self.own_writes.get_or_init(|| find_own_writes(&self.module));
-        let positions = by_class.get(&class).and_then(|writes| writes.get(name));
-        positions.into_iter().flatten().map(|&position| &self.module.writes[position as usize])
+        self.scopes.own_writes(&self.module, class, name).iter().map(|&position| &self.module.writes[position as usize])
     }
 
     /// The folder of its submodules, if it is a package.

@@ -1,8 +1,9 @@
 //! Who uses which symbol, and which file depends on which.
 
-use super::{FileId, Files, Resolutions, SymbolRef, Value};
+use super::{BySymbol, FileId, Files, Resolutions, SymbolRef, Value};
 use crate::model::*;
 use crate::prelude::*;
+use compact_str::CompactString;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -38,29 +39,34 @@ impl Use {
 
 #[derive(Clone, Debug, Default)]
 pub struct Dependency {
-    /// The top-level names imported or used.
-    pub names: BTreeSet<String>,
+    /// The top-level names imported or used, sorted.
+    pub names: Vec<CompactString>,
     /// The module that re-exports them, unless there is also a direct import.
     pub through: Option<FileId>,
 }
 
-#[derive(Default)]
+impl Dependency {
+    pub fn add_name(&mut self, name: &str) {
+        if let Err(at) = self.names.binary_search_by(|known| known.as_str().cmp(name)) {
+            self.names.insert(at, name.into());
+        }
+    }
+}
+
 pub struct Graph {
     /// By the file in which they stand, in source order.
     outgoing: Vec<Vec<Use>>,
-    incoming: FxHashMap<SymbolRef, Vec<Use>>,
+    incoming: BySymbol<Use>,
     dependencies: Vec<BTreeMap<FileId, Dependency>>,
     dependents: Vec<Vec<FileId>>,
 }
 
 impl Graph {
     /// From the uses and the dependencies of each file.
-    pub fn new(outgoing: Vec<Vec<Use>>, dependencies: Vec<BTreeMap<FileId, Dependency>>) -> Graph {
+    pub fn new(files: &Files, outgoing: Vec<Vec<Use>>, dependencies: Vec<BTreeMap<FileId, Dependency>>) -> Graph {
         let dependents = vec![Vec::new(); outgoing.len()];
-        let mut graph = Graph { outgoing, dependencies, dependents, ..Graph::default() };
-        for found in graph.outgoing.iter().flatten() {
-            graph.incoming.entry(found.target).or_default().push(*found);
-        }
+        let incoming = BySymbol::new(files, outgoing.iter().flatten().map(|usage| (usage.target, *usage)));
+        let mut graph = Graph { outgoing, incoming, dependencies, dependents };
         for (file, dependencies) in (0..).map(FileId).zip(&graph.dependencies) {
             dependencies.keys().for_each(|dependency| graph.dependents[dependency.0 as usize].push(file));
         }
@@ -69,7 +75,7 @@ impl Graph {
 
     /// Sorted by path, then by position.
     pub fn uses_of(&self, symbol: SymbolRef) -> &[Use] {
-        self.incoming.get(&symbol).map_or(&[], Vec::as_slice)
+        self.incoming.of(symbol)
     }
 
     pub fn uses_in_file(&self, file: FileId) -> &[Use] {
@@ -78,7 +84,7 @@ impl Graph {
 
     /// The uses whose expressions have ids in `exprs`.
     pub fn uses_among(&self, file: FileId, exprs: (u32, u32)) -> &[Use] {
-        slice_by_key(self.uses_in_file(file), exprs, |usage| usage.expr.0)
+        slice_by_key(self.uses_in_file(file), exprs, |usage| usage.expr.get())
     }
 
     pub fn dependencies(&self, file: FileId) -> &BTreeMap<FileId, Dependency> {
@@ -131,11 +137,11 @@ pub fn find_uses(files: &Files, file: FileId, meanings: &Resolutions) -> Vec<Use
             }
             ExprKind::Name(None) if module.source(expr) == "Self" && module.language == Language::Rust => {}
             // Where fields are declared, assigning one is a use of it.
-            ExprKind::Attribute { .. } if module[expr].is_target && module.language.conventions().is_checked => {
+            ExprKind::Attribute { .. } if module.is_target(expr) && module.language.conventions().is_checked => {
                 meanings.of(expr).iter().filter_map(Value::named).for_each(|field| add(field, UseKind::Mention));
             }
             ExprKind::Name(_) if accessed.contains(&expr) => {}
-            ExprKind::Name(_) | ExprKind::Attribute { .. } if !module[expr].is_target => {
+            ExprKind::Name(_) | ExprKind::Attribute { .. } if !module.is_target(expr) => {
                 let receiving = module[expr].parent.and_then(|parent| module.as_call(parent));
                 let is_callee = receiving.is_some_and(|call| call.callee == expr);
                 let is_passed = receiving

@@ -1,8 +1,7 @@
 //! The index, and the look-ups that work alike in every language.
 
 use super::graph::Graph;
-use super::value::Resolutions;
-use super::{About, FileId, Files, Location, Mentions, SourceFile, SymbolRef, Use, UseKind, Value};
+use super::{About, FileId, Files, Location, Mentions, Resolutions, SourceFile, SymbolRef, Use, UseKind, Value};
 use crate::model::*;
 
 pub struct Index {
@@ -130,7 +129,7 @@ impl Index {
 
     /// The class and its ancestors, in the order in which they are searched.
     pub fn mro(&self, class: SymbolRef) -> &[Value] {
-        self.meanings_of(class.file).mros.get(&class.id).map_or(&[], |mro| mro)
+        self.meanings_of(class.file).mro(class.id)
     }
 
     /// The uses in the body of `symbol`, nested functions included. Its decorators and defaults run at definition.
@@ -176,7 +175,7 @@ impl Index {
         let is_of_file = |value: &Value| matches!(*value, Value::Module(other) | Value::Symbol(SymbolRef { file: other, .. }) | Value::Named(SymbolRef { file: other, .. }) if other == file);
         let brings_it = |&id: &usize| {
             self[user].imported.get(id).is_some_and(|(location, _)| *location == Location::File(file))
-                || self.import_meaning(user, ImportId(id as u32)).iter().any(is_of_file)
+                || self.import_meaning(user, ImportId::new(id as u32)).iter().any(is_of_file)
         };
         let imported =
             (0..module.imports.len()).find(brings_it).map(|id| module.line_at(module.imports[id].span.start));

@@ -54,7 +54,7 @@ fn defining_file<'f>(files: &'f Files, file: FileId, name: &'f str) -> (FileId, 
         let (source, variable) = (&files[file], files[file].variable(MODULE_BLOCK, name)?);
         // Take the first binding, not a fallback under `except ImportError`.
         let Source::Import(id) = source.module.final_bindings(variable).first()?.source else { return None };
-        let (Location::File(from), _) = source.imported[id.0 as usize] else { return None };
+        let (Location::File(from), _) = source.imported[id.index()] else { return None };
         let name = source.module[id].name.as_deref()?;
         files[from].variable(MODULE_BLOCK, name).map(|_| (from, name))
     };

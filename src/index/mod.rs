@@ -3,6 +3,7 @@
 mod about;
 mod behaviour;
 mod build;
+mod by_symbol;
 mod changes;
 mod classes;
 mod effects;
@@ -15,10 +16,13 @@ mod lookup;
 mod manifest;
 mod mentions;
 pub mod python;
+mod resolutions;
 pub mod rust;
+mod scopes;
 mod value;
 
 pub use about::*;
+pub use by_symbol::BySymbol;
 pub use effects::*;
 pub use files::*;
 pub use graph::{Use, UseKind};
@@ -29,5 +33,6 @@ pub use python::flags;
 pub use python::layout::Location;
 pub use python::pytest::settings::Uncollected;
 pub use python::routes::{HttpRoute, Routes};
+pub use resolutions::*;
 pub use rust::cargo::{Package, TargetKind};
 pub use value::*;

@@ -1,7 +1,6 @@
 //! What a name can refer to.
 
 use crate::model::*;
-use crate::prelude::*;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -62,89 +61,5 @@ impl Value {
 
     pub fn named(&self) -> Option<SymbolRef> {
         if let Value::Named(variable) = *self { Some(variable) } else { None }
-    }
-}
-
-/// The resolved values of one file's expressions, calls and imports.
-#[derive(Default)]
-pub struct Resolutions {
-    /// Each set of values once. The other tables hold positions in it.
-    pool: Vec<Values>,
-    /// The reverse of `pool`, until the file is resolved.
-    positions: FxHashMap<Values, u32>,
-    of_exprs: Vec<u32>,
-    of_calls: Vec<u32>,
-    of_imports: Vec<u32>,
-    annotations: FxHashMap<ExprId, u32>,
-    parameters: FxHashMap<VariableId, u32>,
-    /// The method resolution order of each class.
-    pub mros: FxHashMap<SymbolId, Values>,
-    /// The Rust method calls whose receiver has a known type, and so no choice of implementations.
-    pub concrete_calls: FxHashSet<ExprId>,
-    /// The target of each of [`Module::doc_links`].
-    pub doc_links: Vec<Option<Value>>,
-}
-
-/// What has values in [`Resolutions`]. Imports, expressions and calls are each added in the order of their ids.
-pub enum Subject {
-    NextImport,
-    NextExpr,
-    NextCall,
-    Annotation(ExprId),
-    Parameter(VariableId),
-}
-
-impl Resolutions {
-    pub fn new(module: &Module) -> Resolutions {
-        let [of_imports, of_exprs, of_calls] =
-            [module.imports.len(), module.exprs.len(), module.calls.len()].map(Vec::with_capacity);
-        Resolutions { pool: vec![Values::new()], of_imports, of_exprs, of_calls, ..Self::default() }
-    }
-
-    pub fn add(&mut self, subject: Subject, values: Values) {
-        let store = |values: &Values| {
-            self.pool.push(values.clone());
-            self.pool.len() as u32 - 1
-        };
-        let at = if values.is_empty() { 0 } else { *self.positions.entry(values).or_insert_with_key(store) };
-        match subject {
-            Subject::NextImport => self.of_imports.push(at),
-            Subject::NextExpr => self.of_exprs.push(at),
-            Subject::NextCall => self.of_calls.push(at),
-            Subject::Annotation(expr) => _ = self.annotations.insert(expr, at),
-            Subject::Parameter(variable) => self.parameters.extend((at > 0).then_some((variable, at))),
-        }
-    }
-
-    pub fn finished(self) -> Resolutions {
-        Resolutions { pool: without_spare_room(self.pool), positions: FxHashMap::default(), ..self }
-    }
-
-    /// None if the expression has not been added yet.
-    pub fn known(&self, expr: ExprId) -> Option<&Values> {
-        Some(&self.pool[*self.of_exprs.get(expr.0 as usize)? as usize])
-    }
-
-    pub fn of(&self, expr: ExprId) -> &[Value] {
-        &self.pool[self.of_exprs[expr.0 as usize] as usize]
-    }
-
-    /// What a call runs: for an instance, its `__call__`.
-    pub fn callees(&self, call: CallId) -> &[Value] {
-        &self.pool[self.of_calls[call.0 as usize] as usize]
-    }
-
-    pub fn of_import(&self, import: ImportId) -> &[Value] {
-        &self.pool[self.of_imports[import.0 as usize] as usize]
-    }
-
-    /// What an annotation says that its variable or result holds. None if `expr` is no annotation.
-    pub fn of_annotation(&self, expr: ExprId) -> Option<&[Value]> {
-        Some(&self.pool[*self.annotations.get(&expr)? as usize])
-    }
-
-    /// What a parameter holds, by its annotation or its fixture.
-    pub fn of_parameter(&self, parameter: VariableId) -> &[Value] {
-        &self.pool[self.parameters.get(&parameter).map_or(0, |&at| at as usize)]
     }
 }

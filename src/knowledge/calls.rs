@@ -142,6 +142,8 @@ pub struct Libraries {
     rows: Vec<Row>,
     /// Each dotted name, with the position of its row.
     names: IndexMap<String, usize>,
+    /// Those names without their last part.
+    owners: FxHashSet<String>,
 }
 
 impl Libraries {
@@ -157,7 +159,8 @@ impl Libraries {
             let plain = row.names.iter().filter(|_| row.packages.is_empty()).cloned();
             names.extend(qualified.chain(plain).map(|name| (name, at)));
         }
-        Libraries { rows, names }
+        let owners = names.keys().filter_map(|name| Some(name.rsplit_once('.')?.0.to_owned())).collect();
+        Libraries { rows, names, owners }
     }
 
     pub fn find(&self, name: &str) -> Option<RowId> {
@@ -165,7 +168,7 @@ impl Libraries {
     }
 
     pub fn method(&self, class: &str, name: &str) -> Option<RowId> {
-        self.find(&[class, ".", name].concat())
+        self.owners.contains(class).then(|| self.find(&[class, ".", name].concat()))?
     }
 
     pub fn name(&self, id: RowId) -> &str {

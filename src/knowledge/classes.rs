@@ -1,6 +1,8 @@
 //! Base classes and decorators that decide what kind of class something is.
 
 use super::table::is_listed;
+use crate::prelude::*;
+use std::sync::LazyLock;
 
 pub struct ClassFamily {
     pub noun: &'static str,
@@ -65,7 +67,11 @@ static FAMILIES: [ClassFamily; 13] = [
 ];
 
 pub fn family_of(maker: &str) -> Option<&'static ClassFamily> {
-    FAMILIES.iter().find(|family| is_listed(family.makers, maker))
+    static BY_MAKER: LazyLock<FxHashMap<&str, &ClassFamily>> = LazyLock::new(|| {
+        let makers = |family: &'static ClassFamily| family.makers.split_ascii_whitespace().map(move |it| (it, family));
+        FAMILIES.iter().rev().flat_map(makers).collect()
+    });
+    BY_MAKER.get(maker).copied()
 }
 
 /// Whether a call of `name` describes a field, rather than being its default.

@@ -36,15 +36,21 @@ pub fn fenced(tag: &str, text: &str) -> String {
 
 /// A table row from cells that are Markdown on one line.
 pub fn row(cells: impl Iterator<Item = String>) -> String {
-    let cells = cells.map(|cell| if cell.contains('|') { cell.replace('|', "\\|") } else { cell }).collect_vec();
-    ["| ", &cells.join(" | "), " |"].concat()
+    let mut row = String::with_capacity(256);
+    for cell in cells {
+        row.extend(["| ", &if cell.contains('|') { cell.replace('|', "\\|") } else { cell }, " "]);
+    }
+    row + "|"
 }
 
 /// Makes control characters and direction overrides visible, so that they cannot affect a terminal or an editor.
 pub fn without_controls(text: &str) -> std::borrow::Cow<'_, str> {
     let picture =
         |c: char| char::from_u32(0x2400 + c as u32).filter(|_| c < ' ').unwrap_or(char::REPLACEMENT_CHARACTER);
-    if text.contains(is_control) {
+    // Without an early exit, the test of a line takes few vector instructions.
+    let is_plain =
+        |line: &str| line.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~' | b'\n'));
+    if whole_lines(text).any(|line| !is_plain(line) && line.contains(is_control)) {
         text.chars().map(|c| if is_control(c) { picture(c) } else { c }).collect()
     } else {
         text.into()

@@ -1,6 +1,6 @@
 //! Function bodies, in just enough detail to resolve names and to state conditions.
 
-use super::{BlockId, CallId, ExprId, ImportId, ParamKind, PartId, Span, SymbolId, TextId, VariableId};
+use super::{BlockId, CallId, ExprId, ImportId, ParamKind, PartId, ShortSpan, Span, SymbolId, TextId, VariableId};
 use crate::prelude::*;
 use smallvec::SmallVec;
 
@@ -10,17 +10,12 @@ pub struct Expr {
     pub span: Span,
     pub block: BlockId,
     pub parent: Option<ExprId>,
-    /// Assigned to or deleted, rather than read.
-    pub is_target: bool,
     pub kind: ExprKind,
 }
 
 /// A range of [`Module::operands`](super::Module::operands).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Operands {
-    pub start: u32,
-    pub len: u32,
-}
+pub struct Operands(pub ShortSpan);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ExprKind {
@@ -28,7 +23,7 @@ pub enum ExprKind {
     Name(Option<VariableId>),
     Attribute {
         object: ExprId,
-        name: Span,
+        name: ShortSpan,
     },
     Index {
         object: ExprId,
@@ -75,7 +70,7 @@ pub enum ExprKind {
     /// `let pattern = subject`, as a test.
     Matches {
         subject: ExprId,
-        pattern: Span,
+        pattern: ShortSpan,
     },
     /// A type as written, by its path and arguments.
     Type {
@@ -100,23 +95,31 @@ pub enum Comparison {
     Order,
 }
 
-/// A string literal. A formatted one keeps its fields as written, in braces.
+/// A string literal. [`Module::literal`](super::Module::literal) gives its value.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Text {
-    pub value: String,
+    pub value: TextValue,
+    /// Its value keeps the fields as written, in braces.
     pub is_formatted: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum TextValue {
+    /// Most values stand in the source as they are.
+    Written(Span),
+    Decoded(Box<str>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Call {
     pub expr: ExprId,
     pub callee: ExprId,
-    pub args: Vec<Argument>,
+    pub args: Box<[Argument]>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Argument {
-    pub keyword: Option<Span>,
+    pub keyword: Option<ShortSpan>,
     pub is_spread: bool,
     pub value: ExprId,
 }
@@ -145,10 +148,10 @@ pub enum BlockKind {
     Else(ExprId),
     Loop,
     /// Code that a `try` protects.
-    Try(Vec<Handler>),
+    Try(Box<[Handler]>),
     /// A handler, with the types that it catches.
     Except(Option<ExprId>),
-    With(Vec<ExprId>),
+    With(Box<[ExprId]>),
     Case {
         subject: ExprId,
         pattern: Span,

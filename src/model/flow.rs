@@ -92,7 +92,7 @@ impl Module {
             {
                 let has_other_arm =
                     covered.iter().any(|&other| other != arm && self[other].kind == BlockKind::Else(*test));
-                if !has_other_arm && self.exits[arm.0 as usize] != Exit::OtherArm {
+                if !has_other_arm && self.exits[arm.index()] != Exit::OtherArm {
                     break;
                 } else if self.is_within(block, parent) {
                     return true;
@@ -118,7 +118,7 @@ impl Module {
                 _ => {}
             }
             if !is_shared && !exit.is_certain() {
-                exit = self.exits[outer.0 as usize];
+                exit = self.exits[outer.index()];
             }
             if self.may_resume_after(outer, exit, place.block) {
                 exit = Exit::Continues;
@@ -130,7 +130,7 @@ impl Module {
     /// Whether an exception in `block` may be handled, so that `next` or the code after `block` runs.
     fn may_resume_after(&self, block: BlockId, exit: Exit, next: BlockId) -> bool {
         let goes_on = |handler: &Handler| {
-            !self.exits.get(handler.block.0 as usize).is_some_and(|exit| exit.is_certain())
+            !self.exits.get(handler.block.index()).is_some_and(|exit| exit.is_certain())
                 || self.is_within(next, handler.block)
         };
         match &self[block].kind {
@@ -156,18 +156,18 @@ impl Module {
                 StatementKind::Jump => jumps.extend(
                     self.enclosing(statement.block).take_while_inclusive(|&block| self[block].kind != BlockKind::Loop),
                 ),
-                StatementKind::Return(_) => exits[statement.block.0 as usize] = Exit::Returns,
-                StatementKind::Raise(_) => exits[statement.block.0 as usize] = Exit::Raises,
+                StatementKind::Return(_) => exits[statement.block.index()] = Exit::Returns,
+                StatementKind::Raise(_) => exits[statement.block.index()] = Exit::Raises,
                 _ => {}
             }
         }
         // Inner blocks come after outer ones, and an `else` after its `if`.
         let mut else_arms = FxHashMap::default();
         for (at, block) in self.blocks.iter().enumerate().rev() {
-            if jumps.contains(&BlockId(at as u32)) {
+            if jumps.contains(&BlockId::new(at as u32)) {
                 exits[at] = Exit::Continues;
             }
-            let parent = block.parent.unwrap_or_default().0 as usize;
+            let parent = block.parent.unwrap_or_default().index();
             match block.kind {
                 BlockKind::Else(test) => _ = else_arms.insert(test, at),
                 BlockKind::If(test) if let Some(&other) = else_arms.get(&test) => match (exits[at], exits[other]) {
@@ -179,7 +179,7 @@ impl Module {
                 },
                 BlockKind::With(_)
                     if exits[at].is_certain()
-                        && !self.may_resume_after(BlockId(at as u32), exits[at], MODULE_BLOCK) =>
+                        && !self.may_resume_after(BlockId::new(at as u32), exits[at], MODULE_BLOCK) =>
                 {
                     exits[parent] = exits[at]
                 }

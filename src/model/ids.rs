@@ -1,6 +1,26 @@
 //! Positions in a module's text and tables.
 
 use crate::prelude::*;
+use nonmax::NonMaxU32;
+
+/// A number in three bytes, which leaves the fourth for the tag of an enum. A larger one becomes the largest that fits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct U24([u8; 3]);
+
+impl U24 {
+    #[inline]
+    pub fn new(number: u32) -> U24 {
+        let [low, middle, high, _] = number.min((1 << 24) - 1).to_le_bytes();
+        U24([low, middle, high])
+    }
+
+    #[inline]
+    pub fn get(self) -> u32 {
+        let [low, middle, high] = self.0;
+        u32::from_le_bytes([low, middle, high, 0])
+    }
+}
+
 /// A byte range of a module's text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Span {
@@ -9,6 +29,7 @@ pub struct Span {
 }
 
 impl Span {
+    #[inline]
     pub fn new(start: usize, end: usize) -> Self {
         Span { start: start as u32, end: end as u32 }
     }
@@ -22,10 +43,54 @@ impl Span {
     }
 }
 
+/// A [`Span`] in seven bytes, for the tables with the most rows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[repr(C, packed)]
+pub struct ShortSpan {
+    pub start: u32,
+    len: U24,
+}
+
+impl From<Span> for ShortSpan {
+    fn from(span: Span) -> Self {
+        ShortSpan { start: span.start, len: U24::new(span.end.saturating_sub(span.start)) }
+    }
+}
+
+impl From<ShortSpan> for Span {
+    fn from(span: ShortSpan) -> Self {
+        Span { start: span.start, end: span.start + span.len.get() }
+    }
+}
+
 macro_rules! ids {
     ($($id:ident),*) => {$(
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        pub struct $id(pub u32);
+        /// An optional one takes no more room.
+        #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $id(NonMaxU32);
+
+        impl $id {
+            #[inline]
+            pub const fn new(position: u32) -> $id {
+                $id(if let Some(position) = NonMaxU32::new(position) { position } else { NonMaxU32::MAX })
+            }
+
+            #[inline]
+            pub fn get(self) -> u32 {
+                self.0.get()
+            }
+
+            #[inline]
+            pub fn index(self) -> usize {
+                self.get() as usize
+            }
+        }
+
+        impl std::fmt::Debug for $id {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                write!(f, "{}({})", stringify!($id), self.get())
+            }
+        }
     )*};
 }
 

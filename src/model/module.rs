@@ -28,6 +28,8 @@ pub struct Module {
     pub variables: Vec<Variable>,
     pub statements: Vec<Statement>,
     pub exprs: Vec<Expr>,
+    /// By expression, whether it is assigned to or deleted, rather than read.
+    pub targets: Vec<bool>,
     pub operands: Vec<ExprId>,
     pub texts: Vec<Text>,
     pub calls: Vec<Call>,
@@ -50,7 +52,7 @@ pub struct Module {
     pub problems: Vec<Problem>,
 }
 
-pub const MODULE_BLOCK: BlockId = BlockId(0);
+pub const MODULE_BLOCK: BlockId = BlockId::new(0);
 
 /// Makes `module[id]` work.
 macro_rules! tables {
@@ -59,13 +61,13 @@ macro_rules! tables {
             type Output = $item;
 
             fn index(&self, id: $id) -> &$item {
-                &self.$table[id.0 as usize]
+                &self.$table[id.index()]
             }
         }
 
         impl std::ops::IndexMut<$id> for Module {
             fn index_mut(&mut self, id: $id) -> &mut $item {
-                &mut self.$table[id.0 as usize]
+                &mut self.$table[id.index()]
             }
         }
     )*};
@@ -83,11 +85,23 @@ impl Module {
             *table = without_spare_room(std::mem::take(table));
         }
         self.symbols.iter_mut().for_each(|symbol| fit(&mut symbol.params));
-        self.calls.iter_mut().for_each(|call| fit(&mut call.args));
         macro_rules! fit_each {
             ($($table:ident),*) => {$(fit(&mut self.$table);)*};
         }
-        fit_each!(symbols, imports, blocks, variables, statements, exprs, operands, texts, calls, writes, line_starts);
+        fit_each!(
+            symbols,
+            imports,
+            blocks,
+            variables,
+            statements,
+            exprs,
+            targets,
+            operands,
+            texts,
+            calls,
+            writes,
+            line_starts
+        );
     }
 
     /// The hashes by which a page may name this text: that of page format 1, and that of its fingerprints.
@@ -99,8 +113,20 @@ impl Module {
         self.source_hashes().into_iter().any(|own| own == hash)
     }
 
-    pub fn slice(&self, span: Span) -> &str {
-        self.text.get(span.range()).unwrap_or_default()
+    pub fn slice(&self, span: impl Into<Span>) -> &str {
+        self.text.get(span.into().range()).unwrap_or_default()
+    }
+
+    pub fn literal(&self, id: TextId) -> &str {
+        match self[id].value {
+            TextValue::Written(span) => self.slice(span),
+            TextValue::Decoded(ref value) => value,
+        }
+    }
+
+    /// The value of each string literal, with whether it is formatted.
+    pub fn literals(&self) -> impl Iterator<Item = (&str, bool)> {
+        (0..self.texts.len() as u32).map(TextId::new).map(|id| (self.literal(id), self[id].is_formatted))
     }
 
     /// The name of the macro that `call` invokes, if it is one.
@@ -141,6 +167,10 @@ impl Module {
         self.line_starts.partition_point(|&start| start <= offset).max(1) as u32
     }
 
+    pub fn is_target(&self, expr: ExprId) -> bool {
+        self.targets[expr.index()]
+    }
+
     pub fn start_of(&self, expr: ExprId) -> u32 {
         self[expr].span.start
     }
@@ -156,7 +186,7 @@ impl Module {
     }
 
     pub fn items(&self, operands: Operands) -> &[ExprId] {
-        &self.operands[operands.start as usize..][..operands.len as usize]
+        &self.operands[Span::from(operands.0).range()]
     }
 
     /// The items of a tuple or list, or else the expression alone.
@@ -179,17 +209,17 @@ impl Module {
     }
 
     pub fn expr_ids(&self) -> impl Iterator<Item = ExprId> + use<> {
-        (0..self.exprs.len() as u32).map(ExprId)
+        (0..self.exprs.len() as u32).map(ExprId::new)
     }
 
     pub fn symbol_ids(&self) -> impl Iterator<Item = SymbolId> + use<> {
-        (0..self.symbols.len() as u32).map(SymbolId)
+        (0..self.symbols.len() as u32).map(SymbolId::new)
     }
 
     /// The symbols defined directly in `parent`.
     pub fn members(&self, parent: SymbolId) -> impl Iterator<Item = SymbolId> + '_ {
         let span = self[parent].span;
-        let inside = (parent.0 + 1..self.symbols.len() as u32).map(SymbolId);
+        let inside = (parent.get() + 1..self.symbols.len() as u32).map(SymbolId::new);
         inside.take_while(move |&id| span.contains(self[id].span)).filter(move |&id| self[id].parent == Some(parent))
     }
 
@@ -269,7 +299,7 @@ impl Module {
     /// The innermost non-local function or class whose text, decorators included, holds `offset`.
     pub fn owner_at(&self, offset: u32) -> Option<SymbolId> {
         let last = self.symbols.partition_point(|symbol| symbol.span.start <= offset).checked_sub(1)?;
-        self.nesting(Some(SymbolId(last as u32))).find(|&id| {
+        self.nesting(Some(SymbolId::new(last as u32))).find(|&id| {
             let symbol = &self[id];
             !symbol.is_local && symbol.kind.is_definition() && offset < symbol.span.end
         })
@@ -287,13 +317,13 @@ impl Module {
                 && span.range().len() < 4000
                 && only_comments()
         };
-        self.symbols.get(next).filter(is_below).map(|_| SymbolId(next as u32)).or_else(|| self.owner_at(offset))
+        self.symbols.get(next).filter(is_below).map(|_| SymbolId::new(next as u32)).or_else(|| self.owner_at(offset))
     }
 
     /// The value of a string literal that has no fields.
     pub fn plain_text(&self, expr: ExprId) -> Option<&str> {
         match self[expr].kind {
-            ExprKind::Text(id) if !self[id].is_formatted => Some(&self[id].value),
+            ExprKind::Text(id) if !self[id].is_formatted => Some(self.literal(id)),
             _ => None,
         }
     }
@@ -356,8 +386,8 @@ impl Module {
     /// `expr` and every expression inside it.
     pub fn subtree(&self, expr: ExprId) -> impl Iterator<Item = ExprId> + use<> {
         let span = self[expr].span;
-        let inside = (0..expr.0).rev().take_while(|&id| span.contains(self[ExprId(id)].span)).count();
-        (expr.0 - inside as u32..=expr.0).map(ExprId)
+        let inside = (0..expr.get()).rev().take_while(|&id| span.contains(self[ExprId::new(id)].span)).count();
+        (expr.get() - inside as u32..=expr.get()).map(ExprId::new)
     }
 
     pub fn statements_in(&self, span: Span) -> &[Statement] {
@@ -371,11 +401,11 @@ impl Module {
     }
 
     pub fn writes_in(&self, symbol: SymbolId) -> &[Write] {
-        slice_by_key(&self.writes, self[symbol].exprs, |write| write.target.0)
+        slice_by_key(&self.writes, self[symbol].exprs, |write| write.target.get())
     }
 
     pub fn calls_in(&self, symbol: SymbolId) -> &[Call] {
-        slice_by_key(&self.calls, self[symbol].exprs, |call| call.expr.0)
+        slice_by_key(&self.calls, self[symbol].exprs, |call| call.expr.get())
     }
 
     /// The comments that are not documentation.

@@ -192,7 +192,7 @@ impl Module {
         let not = self.language.conventions().not;
         match self[test].kind {
             ExprKind::Matches { subject, pattern } => {
-                format!("!matches!({}, {})", self.quote(subject), self.one_line(pattern))
+                format!("!matches!({}, {})", self.quote(subject), self.one_line(pattern.into()))
             }
 
             // `a < b` and `a >= b` can both fail, for NaN and for sets, so orderings are not turned round.
@@ -242,7 +242,7 @@ impl Module {
             return None;
         }
         match self[expr].kind {
-            ExprKind::Text(id) => Some(self[id].value.clone()),
+            ExprKind::Text(id) => Some(self.literal(id).to_owned()),
             ExprKind::Name(_) => self.message_part(self.assigned_value(expr)?, depth + 1),
             ExprKind::Add(left, right) => self.concatenated([left, right], |side| self.message_part(side, depth + 1)),
             ExprKind::Call(id) if let Some((text, "format")) = self.as_attribute(self[id].callee) => {

@@ -1,5 +1,6 @@
 use super::{Argument, BlockId, ExprId, Form, Item, Span, SymbolId};
 use crate::prelude::*;
+use compact_str::CompactString;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -121,7 +122,7 @@ impl Symbol {
     }
 
     pub fn expr_ids(&self) -> impl Iterator<Item = ExprId> + use<> {
-        (self.exprs.0..self.exprs.1).map(ExprId)
+        (self.exprs.0..self.exprs.1).map(ExprId::new)
     }
 
     /// The parameters that a caller supplies.
@@ -143,7 +144,7 @@ pub enum ParamKind {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Param {
-    pub name: String,
+    pub name: CompactString,
     pub kind: ParamKind,
     pub annotation: Option<ExprId>,
     pub default: Option<ExprId>,

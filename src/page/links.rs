@@ -12,7 +12,7 @@ use std::cell::RefCell;
 #[derive(Serialize)]
 pub struct Catalog<'w> {
     pub pages: PageSet,
-    pub sources: BTreeSet<&'w str>,
+    pub sources: IndexSet<&'w str>,
     pub measurements: &'w [Measurement],
     /// The root and the output folder, as paths from some folder above both.
     pub root: String,
@@ -127,8 +127,8 @@ impl<'w> Linker<'w> {
 
     /// Whether another file of the same name lies beside this page's source.
     fn is_mistakable(&self, path: &str) -> bool {
-        let sibling = paths::join(paths::parent(&self.own_page), paths::file_name(path));
-        sibling != path && self.catalog.sources.contains(&*sibling)
+        let folder = paths::parent(&self.own_page);
+        folder != paths::parent(path) && self.catalog.sources.contains(&*paths::join(folder, paths::file_name(path)))
     }
 
     pub fn symbol(&self, symbol: SymbolName) -> String {

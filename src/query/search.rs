@@ -66,13 +66,14 @@ pub fn words(text: &str) -> Vec<String> {
     found
 }
 
-type Indexed = (Entry, [Vec<String>; 3]);
+/// With the words of each field, between spaces.
+type Indexed = (Entry, [String; 3]);
 
 fn indexed(mut entry: Entry, name: &str, place: &str, text: &str) -> Indexed {
     let mut name = words(name);
     entry.name = (name.concat(), name.len());
     name.push(entry.name.0.clone());
-    (entry, [name, words(place), words(text)])
+    (entry, [name, words(place), words(text)].map(|words| words.join(" ")))
 }
 
 fn weight(Codebase { index, config, .. }: &Codebase, subject: Subject) -> f64 {
@@ -197,12 +198,12 @@ impl SearchIndex {
             index.data_files.par_iter().filter(|(path, _)| is_yaml(path)).map(|(path, file)| of_yaml(path, file)),
         );
         all.extend(notes.into_iter().map(|note| of_note(note, scope.output)));
-        let mut built = SearchIndex { entries: Vec::new(), postings: FxHashMap::default() };
+        let mut built = SearchIndex { entries: Vec::with_capacity(all.len()), postings: FxHashMap::default() };
         for ((entry, fields), position) in all.into_iter().zip(0u32..) {
             built.entries.push(entry);
             for (words, field) in fields.into_iter().zip([Field::Name, Field::Place, Field::Text]) {
-                for word in words.into_iter().filter(|word| !word.is_empty()) {
-                    let postings = built.postings.entry(word).or_default();
+                for word in words.split_ascii_whitespace() {
+                    let postings = built.postings.entry(word.to_owned()).or_default();
                     let is_first = postings.last().is_none_or(|last| last / 4 != position);
                     postings.extend(is_first.then_some(position * 4 + field as u32));
                 }

@@ -125,7 +125,7 @@ impl Reader<'_> {
         let module = self.index.module(file);
         // Python's first line is that of the first decorator.
         let first = module.symbols.partition_point(|symbol| module.line_at(symbol.span.start) < *line);
-        let mut there = (first..module.symbols.len()).map(|at| SymbolId(at as u32));
+        let mut there = (first..module.symbols.len()).map(|at| SymbolId::new(at as u32));
         let is_it = |&id: &SymbolId| module[id].kind.is_function() && module[id].short_name() == name;
         let id = there.by_ref().take_while(|&id| module.line_at(module[id].span.start) == *line).find(is_it)?;
         Some(SymbolRef { file, id })

@@ -9,7 +9,14 @@ use crate::library::notes::model_notes::searchable;
 use crate::prelude::*;
 
 use crate::query::search::SearchIndex;
-use serde_json::json;
+
+#[derive(Serialize)]
+struct SearchData<E> {
+    entries: Vec<E>,
+    /// For each of `words`.
+    postings: Vec<Vec<u32>>,
+    words: Vec<String>,
+}
 
 impl Site<'_> {
     /// The file at `address`, if the site has one.
@@ -22,7 +29,7 @@ impl Site<'_> {
             Item::Values(family, file) => Ok(data_script(&config_explorer::values(self, *family, *file))),
             Item::Llms => Ok(self.llms_text()),
             Item::Static(text) => Ok((*text).to_owned()),
-            Item::SearchIndex => Ok(self.search_script()),
+            Item::SearchIndex => self.search_script(),
         })
     }
 
@@ -42,21 +49,23 @@ impl Site<'_> {
         let lines = self.pages[LLMS].lines().filter(|line| !line.starts_with("<!--"));
         lines.map(|text| line(text).unwrap_or_else(|| text.to_owned())).join("\n").trim().to_owned() + "\n"
     }
-    fn search_script(&self) -> String {
+
+    fn search_script(&self) -> Result<String> {
         let pages = self.pages.iter().map(|(page, text)| (page, text.as_str()));
         let SearchIndex { entries, postings } = SearchIndex::new(self.scope(), searchable(pages));
-        let entry = |entry: &crate::query::search::Entry| {
+        let entry = |entry: crate::query::search::Entry| {
             let href = match &entry.page {
                 Some(page) => Some(page_address(page))
                     .filter(|address| self.items.contains_key(address))
                     .map(|address| href("", &address, entry.anchor.as_deref())),
                 None => self.file_href("", &entry.path, entry.line.map(|line| format!("L{line}")).as_deref()),
             };
-            json!([entry.kind, entry.symbol, entry.path, href, entry.summary, entry.name.0, entry.name.1, entry.weight])
+            (entry.kind, entry.symbol, entry.path, href, entry.summary, entry.name.0, entry.name.1, entry.weight)
         };
-        let postings: BTreeMap<_, _> = postings.into_iter().collect();
-        let data = json!({"entries": entries.iter().map(entry).collect_vec(), "words": postings.keys().collect_vec(), "postings": postings.values().collect_vec()});
-        format!("window.libdocIndex = {data};\n")
+        let (words, postings) = postings.into_iter().sorted().unzip();
+        // A tree of JSON values would take ten times the memory of its text.
+        let data = SearchData { entries: entries.into_iter().map(entry).collect(), postings, words };
+        Ok(format!("window.libdocIndex = {};\n", serde_json::to_string(&data)?))
     }
 }
 

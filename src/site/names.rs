@@ -16,7 +16,7 @@ use std::ops::Range;
 pub fn name_span(module: &Module, expr: ExprId) -> Option<Span> {
     let named = &module[module.without_call(expr)];
     match named.kind {
-        ExprKind::Attribute { name, .. } => Some(name),
+        ExprKind::Attribute { name, .. } => Some(name.into()),
         ExprKind::Name(_) => Some(named.span),
         _ => None,
     }
@@ -27,7 +27,7 @@ pub struct BindingPlaces(FxHashMap<VariableId, Vec<u32>>);
 
 impl BindingPlaces {
     pub fn new(module: &Module) -> Self {
-        let targets = module.expr_ids().filter(|&expr| module[expr].is_target);
+        let targets = module.expr_ids().filter(|&expr| module.is_target(expr));
         let mut places = FxHashMap::<_, Vec<u32>>::default();
         for (variable, expr) in targets.filter_map(|expr| Some((module.as_variable(expr)?, expr))) {
             places.entry(variable).or_default().push(module.start_of(expr));
@@ -132,7 +132,7 @@ impl Names<'_> {
         };
         for (expr, variable) in module.expr_ids().filter_map(|expr| Some((expr, module.as_variable(expr)?))) {
             let (span, bindings) = (module[expr].span, module.reaching(expr));
-            let lines = match module[expr].is_target {
+            let lines = match module.is_target(expr) {
                 true if module[variable].bindings.iter().all(is_plain) => vec![module.line_at(span.start)],
                 false if bindings.iter().all(|binding| is_plain(binding)) => {
                     bindings.iter().map(|binding| places.line(module, variable, binding)).sorted().dedup().collect()
@@ -176,7 +176,7 @@ impl Names<'_> {
             let written = self.find(start as usize..import.span.end as usize, &import.module);
             written.zip(holder).into_iter().for_each(|(name, file)| self.add(name, self.to_module(file)));
             let name = import.name.as_ref().and_then(|name| self.find(import.span.range(), name));
-            let link = self.to_value(index.import_meaning(self.file, ImportId(at)));
+            let link = self.to_value(index.import_meaning(self.file, ImportId::new(at)));
             name.zip(link).into_iter().for_each(|(name, link)| self.add(name, link));
         }
         for (at, declared) in module.namespaces.iter().enumerate() {
@@ -231,7 +231,7 @@ impl Names<'_> {
                 self.add(name.range(), link.clone() + &optional(edge.through.is_some(), " class=p"));
             }
             let found = self.found.get_mut(&name.range().start).filter(|(_, known)| edges.len() > 1 || *known != link);
-            found.into_iter().for_each(|(_, attributes)| *attributes += &format!(" data-call={}", edges[0].expr.0));
+            found.into_iter().for_each(|(_, attributes)| *attributes += &format!(" data-call={}", edges[0].expr.get()));
         }
     }
 }

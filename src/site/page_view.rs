@@ -69,7 +69,7 @@ impl Additions for ModulePage<'_> {
         for &symbol in self.by_anchor.get(heading.anchor.as_str()).into_iter().flatten() {
             for found in index.graph.uses_among(symbol.file, index[symbol].exprs) {
                 let (module, expr) = (index.module(symbol.file), found.expr);
-                let is_certain = index.graph.uses_among(symbol.file, (expr.0, expr.0 + 1)).len() == 1;
+                let is_certain = index.graph.uses_among(symbol.file, (expr.get(), expr.get() + 1)).len() == 1;
                 let name = name_span(module, expr).filter(|span| is_certain && span.end <= index[symbol].header.end);
                 targets.extend(name.map(|span| (index.module(symbol.file).slice(span), found.target)));
             }
@@ -99,7 +99,7 @@ impl Additions for ModulePage<'_> {
         });
         let data = href(self.address, &symbols_address(&index[symbol.file].path), None);
         non_empty(folds.collect())
-            .map(|folds| format!("<div class=calls data-from=\"{data}\" data-symbol={}>{folds}</div>", symbol.id.0))
+            .map(|folds| format!("<div class=calls data-from=\"{data}\" data-symbol={}>{folds}</div>", symbol.id.get()))
     }
 
     fn in_place_of_code(&self, heading: &Heading, code: &str, html: &str) -> Option<String> {

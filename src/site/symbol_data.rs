@@ -105,7 +105,7 @@ impl<'s> Writer<'s> {
         let lines = calls.edges.iter().filter(|edge| edge.through.is_none() || !calls.is_certain());
         json!([
             self.sources.number(&index[calls.other.file].path),
-            calls.other.symbol.map(|id| id.0),
+            calls.other.symbol.map(|id| id.get()),
             other.map(|it| &index[it].name),
             other.map(|it| index[it].line),
             lines.map(|edge| edge.line(index)).sorted().dedup().collect_vec(),
@@ -126,7 +126,7 @@ impl<'s> Writer<'s> {
         let (summary, page) = documentation(self.site, Subject::Symbol(symbol));
         let signature = if own.kind.is_definition() { module.signature(symbol.id) } else { module.excerpt(own.span) };
         let parameters = own.params.iter().filter_map(|parameter| {
-            let seen = Observed::merged(runs.iter().filter_map(|run| run.record.parameters.get(&parameter.name)))?;
+            let seen = Observed::merged(runs.iter().filter_map(|run| run.record.parameters.get(&*parameter.name)))?;
             Some(format!("{}: {}", parameter.name, plain(&seen)))
         });
         let result = Observed::merged(runs.iter().filter_map(|run| run.record.result.as_ref()));
@@ -136,7 +136,7 @@ impl<'s> Writer<'s> {
         let unknown =
             unknown.map(|call| (module.name_line(call), shortened(&module.quote(module.without_call(call)), 60)));
         compact(json!({
-            "id": symbol.id.0,
+            "id": symbol.id.get(),
             "line": own.line,
             "name": own.name,
             "kind": Subject::Symbol(symbol).kind(index),
@@ -161,7 +161,7 @@ impl<'s> Writer<'s> {
         };
         let calls = code.calls.in_file(file).chunk_by(|a, b| a.expr == b.expr).filter(|edges| !is_plain(edges));
         let mut row = |edge: &Edge| self.callee_row(&Calls { other: edge.target.into(), edges: vec![edge] });
-        calls.map(|edges| (edges[0].expr.0, edges.iter().map(&mut row).collect())).collect()
+        calls.map(|edges| (edges[0].expr.get(), edges.iter().map(&mut row).collect())).collect()
     }
 }
 
@@ -169,7 +169,7 @@ impl<'s> Writer<'s> {
 fn recorded_variables(code: &Codebase, file: FileId) -> BTreeMap<String, String> {
     let (module, mut found) = (code.index.module(file), BTreeMap::new());
     let places = std::cell::LazyCell::new(|| BindingPlaces::new(module));
-    for (variable, id) in module.variables.iter().zip((0..).map(VariableId)) {
+    for (variable, id) in module.variables.iter().zip((0..).map(VariableId::new)) {
         let function = module[variable.scope].symbol.filter(|&it| module[it].body == Some(variable.scope));
         let runs = function.map_or(&[][..], |id| code.recorded.runs_of(SymbolRef { file, id }));
         let name = module.slice(variable.name);

@@ -234,6 +234,15 @@ fn a_table_past_the_limit_leaves_its_call_unresolved() {
     assert_eq!((table(150), table(250)), (0, 1));
 }
 
+#[test]
+fn lists_of_functions_do_not_count_toward_the_limit_on_collections() {
+    let functions = (0..60).map(|n| format!("def f{n}(): ...\n")).join("");
+    let lists = (0..60).map(|n| format!("{n}: [f{n}]")).join(", ");
+    let project = Sandbox::new(&format!("--- a.py\n{functions}def run(n, m):\n    {{{lists}}}[n][m]()\n"));
+    assert_eq!(project.symbol("a.py", "run")["unresolved_calls"], Value::Array(Vec::new()));
+    assert_eq!(project.symbol("a.py", "f59")["possible_callers"][0]["symbol"], "run");
+}
+
 /// Files are solved in the order of their paths, so the test names them anew for each order.
 #[test]
 fn the_order_of_files_and_the_number_of_threads_change_nothing() {

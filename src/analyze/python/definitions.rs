@@ -52,7 +52,7 @@ impl Lowering<'_, '_> {
             exprs: (first_expr, first_expr),
             ..Symbol::default()
         });
-        SymbolId(self.module.symbols.len() as u32 - 1)
+        SymbolId::new(self.module.symbols.len() as u32 - 1)
     }
 
     pub fn variable_symbol(
@@ -171,7 +171,8 @@ impl Lowering<'_, '_> {
 
     fn parameter(&mut self, kind: ParamKind, node: AnyParameterRef) -> (Span, Param) {
         let (annotation, default) = (self.optional_expr(node.annotation()), self.optional_expr(node.default()));
-        let param = Param { name: node.name().to_string(), kind, annotation, default, variable: VariableId::default() };
+        let param =
+            Param { name: node.name().as_str().into(), kind, annotation, default, variable: VariableId::default() };
         (span(node.name()), param)
     }
 }

@@ -28,12 +28,10 @@ impl Lowering<'_, '_> {
     fn expr_kind(&mut self, node: &Node) -> ExprKind {
         match node {
             Node::Name(_) => ExprKind::Name(None),
-            Node::Attribute(it) => ExprKind::Attribute { object: self.expr(&it.value), name: span(&it.attr) },
+            Node::Attribute(it) => ExprKind::Attribute { object: self.expr(&it.value), name: span(&it.attr).into() },
             Node::Subscript(it) => ExprKind::Index { object: self.expr(&it.value), key: self.expr(&it.slice) },
             Node::Call(call) => self.call(call),
-            Node::StringLiteral(it) => {
-                self.module.add_text(Text { value: it.value.to_str().to_owned(), is_formatted: false })
-            }
+            Node::StringLiteral(it) => self.module.add_text(it.value.to_str(), false),
             Node::FString(it) => self.template(it.into(), it.value.elements()),
             Node::TString(it) => self.template(it.into(), it.value.elements()),
             Node::NumberLiteral(_)
@@ -152,7 +150,7 @@ impl Lowering<'_, '_> {
         elements: impl Iterator<Item = &'n ast::InterpolatedStringElement>,
     ) -> ExprKind {
         elements.filter_map(|element| element.as_interpolation()).for_each(|field| self.field(field));
-        self.module.add_text(Text { value: template_text(self.text, string), is_formatted: true })
+        self.module.add_text(template_text(self.text, string), true)
     }
 
     fn field(&mut self, field: &ast::InterpolatedElement) {
@@ -173,15 +171,15 @@ impl Lowering<'_, '_> {
             let level = (name.len() - dotted.len()) as u32;
             self.module.imports.push(Import { module, level, is_dynamic: true, span, block, ..Import::default() });
         }
-        self.module.calls.push(Call { expr: ExprId::default(), callee, args });
-        ExprKind::Call(CallId(self.module.calls.len() as u32 - 1))
+        self.module.calls.push(Call { expr: ExprId::default(), callee, args: args.into() });
+        ExprKind::Call(CallId::new(self.module.calls.len() as u32 - 1))
     }
 
     pub fn arguments(&mut self, list: &ast::Arguments) -> Vec<Argument> {
         let mut args = Vec::with_capacity(list.len());
         args.extend(list.iter_source_order().map(|argument| match argument {
             ast::ArgOrKeyword::Keyword(it) => Argument {
-                keyword: it.arg.as_ref().map(span),
+                keyword: it.arg.as_ref().map(|name| span(name).into()),
                 is_spread: it.arg.is_none(),
                 value: self.expr(&it.value),
             },

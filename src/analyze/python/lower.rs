@@ -129,12 +129,12 @@ impl<'t> Lowering<'t, '_> {
 
     /// Adds an expression, and makes it the parent of every parentless expression from index `first` on.
     pub fn push_expr(&mut self, first: usize, span: Span, kind: ExprKind) -> ExprId {
-        let id = ExprId(self.module.exprs.len() as u32);
-        while let Some(child) = self.orphans.pop_if(|child| child.0 as usize >= first) {
+        let id = ExprId::new(self.module.exprs.len() as u32);
+        while let Some(child) = self.orphans.pop_if(|child| child.index() >= first) {
             self.module[child].parent = Some(id);
         }
         self.orphans.push(id);
-        self.module.exprs.push(Expr { span, block: self.block, parent: None, is_target: false, kind });
+        self.module.add_expr(span, self.block, kind);
         if kind == ExprKind::Name(None) {
             self.names.push((id, self.scope));
         }
@@ -143,7 +143,7 @@ impl<'t> Lowering<'t, '_> {
 
     fn look_up_names(&mut self) {
         for &(expr, from) in &self.names {
-            let Expr { span, is_target, .. } = self.module[expr];
+            let (span, is_target) = (self.module[expr].span, self.module.is_target(expr));
             let name = self.slice(span);
             let mut index = from;
             let variable = loop {

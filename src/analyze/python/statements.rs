@@ -24,7 +24,7 @@ impl Lowering<'_, '_> {
                 for symbol in &mut self.module.symbols[defined] {
                     symbol.doc = Some(doc.clone());
                 }
-                let text = TextId(self.module.texts.len() as u32 - 1);
+                let text = TextId::new(self.module.texts.len() as u32 - 1);
                 self.module.writes[assigned].iter_mut().for_each(|write| write.doc = Some(text));
             }
             (assigned, defined) = match statement {
@@ -127,7 +127,7 @@ impl Lowering<'_, '_> {
         let value = if let Source::Value { value, .. } = source { value } else { None };
         for (position, item) in targets.iter().enumerate() {
             let part = match value.filter(|_| starred.is_none()).map(|value| (value, self.module[value].kind)) {
-                Some((_, ExprKind::Sequence(items))) if items.len as usize == targets.len() => {
+                Some((_, ExprKind::Sequence(items))) if self.module.items(items).len() == targets.len() => {
                     Source::Value { value: Some(self.module.items(items)[position]), annotation: None }
                 }
                 Some((value, _)) => Source::Unpacked { value, position: position as u32 },
@@ -161,7 +161,7 @@ impl Lowering<'_, '_> {
     /// `name.__doc__ = "…"` documents a variable, such as one that holds a `partial`.
     fn note_assigned_doc(&mut self, target: ExprId, value: Option<ExprId>) {
         let ExprKind::Attribute { object, name } = self.module[target].kind else { return };
-        let is_doc = self.slice(name) == "__doc__" && self.scope_kind() == ScopeKind::Module;
+        let is_doc = self.slice(name.into()) == "__doc__" && self.scope_kind() == ScopeKind::Module;
         let Some(doc) = value.filter(|_| is_doc).and_then(|value| self.module.plain_text(value)).map(super::clean_doc)
         else {
             return;
@@ -177,7 +177,7 @@ impl Lowering<'_, '_> {
     fn part(&mut self, whole: Source, take: impl FnOnce(PartId) -> Part) -> Source {
         let mut add = |part: Part| {
             self.module.parts.push(part);
-            PartId(self.module.parts.len() as u32 - 1)
+            PartId::new(self.module.parts.len() as u32 - 1)
         };
         let whole = match whole {
             Source::Part(part) => part,
@@ -209,7 +209,7 @@ impl Lowering<'_, '_> {
 
     fn import(&mut self, statement: Span, from: Option<&str>, level: u32, items: &[ast::Alias]) {
         for item in items {
-            let id = ImportId(self.module.imports.len() as u32);
+            let id = ImportId::new(self.module.imports.len() as u32);
             let written = span(item.asname.as_ref().unwrap_or(&item.name));
             // `import a.b` binds `a`.
             let first = self.slice(written).split(['.', ' ', '\t', '\\']).next().unwrap_or_default();
@@ -276,7 +276,7 @@ impl Lowering<'_, '_> {
     }
 
     fn try_statement(&mut self, node: &ast::StmtTry) {
-        let protected = self.in_block(BlockKind::Try(Vec::new()), |this| {
+        let protected = self.in_block(BlockKind::Try(Box::default()), |this| {
             this.suite(&node.body);
             this.block
         });

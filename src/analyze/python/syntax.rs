@@ -27,6 +27,9 @@ impl Syntax {
             return None;
         }
         let parsed = ruff_python_parser::parse_unchecked_source(text, ast::PySourceType::Python);
+        if parsed.errors().is_empty() && is_too_short_to_be_deep(parsed.tokens()) {
+            return Some(Syntax(parsed));
+        }
         let brackets = if parsed.errors().is_empty() { round_bracket_depth(parsed.tokens()) } else { 0 };
         let mut nesting = Nesting { depth: 0, deepest: brackets };
         nesting.visit_body(parsed.suite());
@@ -88,6 +91,20 @@ impl Syntax {
         let before = &tokens[..tokens.partition_point(|token| span(token).start < offset)];
         before.iter().rfind(|token| is_wanted(token.kind())).map_or(offset, |token| span(token).start)
     }
+}
+
+/// Each level of nesting takes a token of its logical line, or an indentation.
+fn is_too_short_to_be_deep(tokens: &[ast::token::Token]) -> bool {
+    let (mut indentation, mut length) = (0usize, 0);
+    tokens.iter().all(|token| {
+        match token.kind() {
+            TokenKind::Indent => indentation += 1,
+            TokenKind::Dedent => indentation = indentation.saturating_sub(1),
+            TokenKind::Newline => length = 0,
+            _ => length += 1,
+        }
+        2 * (indentation + length) < DEEPEST_NESTING
+    })
 }
 
 /// The tree has no node for brackets that only group.

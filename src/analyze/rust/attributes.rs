@@ -32,7 +32,7 @@ impl Lowering<'_, '_> {
         let (mut object, mut at) = (None, start);
         for part in path.split("::").filter(|_| path.split("::").all(is_identifier)) {
             let name = Span { start: at, end: at + part.len() as u32 };
-            let kind = object.map_or(ExprKind::Name(None), |object| ExprKind::Attribute { object, name });
+            let kind = object.map_or(ExprKind::Name(None), |object| ExprKind::Attribute { object, name: name.into() });
             (object, at) = (Some(self.push(first, Span { start, ..name }, kind)), name.end + 2);
         }
     }

@@ -7,8 +7,8 @@ use syn::{BinOp, Expr as E, Stmt};
 
 impl Lowering<'_, '_> {
     pub fn call(&mut self, first: u32, whole: Span, callee: ExprId, args: Vec<Argument>) -> ExprId {
-        let expr = self.push(first, whole, ExprKind::Call(CallId(self.module.calls.len() as u32)));
-        self.module.calls.push(Call { expr, callee, args });
+        let expr = self.push(first, whole, ExprKind::Call(CallId::new(self.module.calls.len() as u32)));
+        self.module.calls.push(Call { expr, callee, args: args.into() });
         expr
     }
 
@@ -67,7 +67,7 @@ impl Lowering<'_, '_> {
         };
         let value = local.init.as_ref().map(|init| self.expr(&init.expr));
         if let Some((subject, (_, otherwise))) = value.zip(local.init.as_ref().and_then(|init| init.diverge.as_ref())) {
-            let kind = ExprKind::Matches { subject, pattern: span(pattern) };
+            let kind = ExprKind::Matches { subject, pattern: span(pattern).into() };
             let test = self.push(first, between(whole, self.span_of(subject)), kind);
             self.count_branch();
             self.in_block(BlockKind::Else(test), |this| this.expr(otherwise));
@@ -115,7 +115,8 @@ impl Lowering<'_, '_> {
     fn method_call(&mut self, call: &syn::ExprMethodCall) -> ExprId {
         let (first, receiver, method) = (self.next_id(), self.expr(&call.receiver), span(&call.method));
         let start = self.span_of(receiver);
-        let callee = self.push(first, between(start, method), ExprKind::Attribute { object: receiver, name: method });
+        let callee =
+            self.push(first, between(start, method), ExprKind::Attribute { object: receiver, name: method.into() });
         call.turbofish.iter().for_each(|list| drop(self.angled_args(list)));
         let args = self.arguments(&call.args, |this, arg| match arg {
             E::Closure(closure) => this.closure(closure, Part::Handed { receiver, method }),
@@ -246,7 +247,7 @@ impl Lowering<'_, '_> {
             }
             E::Struct(node) => return self.struct_literal(node),
             E::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => {
-                (span(text), self.module.add_text(Text { value: text.value(), is_formatted: false }))
+                (span(text), self.module.add_text(text.value(), false))
             }
             E::Lit(node) => (span(&node.lit), ExprKind::Literal),
             E::If(node) => self.if_expression(node),
@@ -262,7 +263,7 @@ impl Lowering<'_, '_> {
                 self.pattern(&node.pat, of);
                 (
                     between(span(&node.let_token), self.span_of(subject)),
-                    ExprKind::Matches { subject, pattern: span(&node.pat) },
+                    ExprKind::Matches { subject, pattern: span(&node.pat).into() },
                 )
             }
             E::Loop(node) => self.loop_expression(span(&node.loop_token), &node.body, |_| {}),
@@ -297,7 +298,7 @@ impl Lowering<'_, '_> {
             E::Await(node) => self.postfix(&node.base, span(&node.await_token), |_, inner| ExprKind::Await(inner)),
             E::Field(node) => self.postfix(&node.base, span(&node.member), |_, object| ExprKind::Attribute {
                 object,
-                name: span(&node.member),
+                name: span(&node.member).into(),
             }),
             E::Index(node) => self.postfix(&node.expr, span(&node.bracket_token.span.close()), |this, object| {
                 ExprKind::Index { object, key: this.expr(&node.index) }
@@ -334,7 +335,7 @@ impl Lowering<'_, '_> {
         let first = self.next_id();
         let (callee, _) = self.path(node.qself.as_ref(), &node.path, false);
         let field = |field: &syn::FieldValue| Argument {
-            keyword: Some(span(&field.member)),
+            keyword: Some(span(&field.member).into()),
             ..Argument::positional(self.expr(&field.expr))
         };
         let mut args = node.fields.iter().map(field).collect_vec();

@@ -56,7 +56,7 @@ impl Lowering<'_, '_> {
     /// Adds a symbol, and runs `fill` to lower its contents.
     fn define(&mut self, head: &Head, kind: SymbolKind, form: Form, fill: impl FnOnce(&mut Self, SymbolId)) {
         self.gated(head.attributes, |this| {
-            let (id, first) = (SymbolId(this.module.symbols.len() as u32), this.next_id());
+            let (id, first) = (SymbolId::new(this.module.symbols.len() as u32), this.next_id());
             let symbol = this.symbol(head, kind, form);
             let whole = symbol.span;
             this.module.symbols.push(symbol);
@@ -182,7 +182,7 @@ impl Lowering<'_, '_> {
             },
         };
         let variable = self.bind(name, Source::Param { function, position });
-        Param { name: self.one_line(name), kind: ParamKind::Positional, annotation, default: None, variable }
+        Param { name: self.one_line(name).into(), kind: ParamKind::Positional, annotation, default: None, variable }
     }
 
     /// Defines a constant or a static.
@@ -323,7 +323,7 @@ impl Lowering<'_, '_> {
         for member in &block.items {
             match member {
                 syn::ForeignItem::Fn(node) => {
-                    let id = SymbolId(self.module.symbols.len() as u32);
+                    let id = SymbolId::new(self.module.symbols.len() as u32);
                     self.function(&node.attrs, Some(&node.vis), &node.sig, None);
                     self.edit(id, |item| item.is_unsafe = !matches!(node.sig.safety, syn::Safety::Safe(_)));
                 }

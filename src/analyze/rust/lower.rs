@@ -145,12 +145,12 @@ impl<'t> Lowering<'t, '_> {
 
     /// Adds an expression, and makes it the parent of every parentless expression from index `first` on.
     pub fn push(&mut self, first: u32, span: Span, kind: ExprKind) -> ExprId {
-        let id = ExprId(self.next_id());
-        while let Some(child) = self.orphans.pop_if(|child| child.0 >= first) {
+        let id = ExprId::new(self.next_id());
+        while let Some(child) = self.orphans.pop_if(|child| child.get() >= first) {
             self.module[child].parent = Some(id);
         }
         self.orphans.push(id);
-        self.module.exprs.push(Expr { span, block: self.block, parent: None, is_target: false, kind });
+        self.module.add_expr(span, self.block, kind);
         id
     }
 
@@ -160,7 +160,7 @@ impl<'t> Lowering<'t, '_> {
 
     /// Leaves the expressions from `first` on without a parent, so that they do not become the block's operands.
     pub fn detach(&mut self, first: u32) {
-        while self.orphans.pop_if(|expr| expr.0 >= first).is_some() {}
+        while self.orphans.pop_if(|expr| expr.get() >= first).is_some() {}
     }
 
     pub fn span_of(&self, expr: ExprId) -> Span {

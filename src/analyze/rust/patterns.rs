@@ -7,7 +7,7 @@ use syn::Pat;
 impl Lowering<'_, '_> {
     pub fn part(&mut self, part: Part) -> PartId {
         self.module.parts.push(part);
-        PartId(self.module.parts.len() as u32 - 1)
+        PartId::new(self.module.parts.len() as u32 - 1)
     }
 
     /// Binds each name in `pattern` to the matching part of the value `of`.

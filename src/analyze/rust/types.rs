@@ -48,7 +48,7 @@ impl Lowering<'_, '_> {
             object = Some(match object {
                 Some(object) => {
                     let whole = between(start.unwrap_or(self.span_of(object)), name);
-                    self.push(first, whole, ExprKind::Attribute { object, name })
+                    self.push(first, whole, ExprKind::Attribute { object, name: name.into() })
                 }
                 None => {
                     let is_generic =

@@ -116,7 +116,7 @@ pub fn target_named(index: &Index, folder: &str, dotted: &str) -> Option<SymbolR
         let first = names.next()?;
         let imported = || {
             let id = index.module(file).imports.iter().position(|import| import.bound_name() == Some(first))?;
-            index.import_meaning(file, ImportId(id as u32)).iter().find_map(crate::index::Value::callable)
+            index.import_meaning(file, ImportId::new(id as u32)).iter().find_map(crate::index::Value::callable)
         };
         let top = index[file].definition(None, first).map(|id| SymbolRef { file, id }).or_else(imported)?;
         names.try_fold(top, |holder, name| index.files.member(holder, name))

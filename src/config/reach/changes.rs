@@ -169,7 +169,7 @@ fn has_computed_names(index: &Index, file: FileId, call: &Call) -> bool {
 fn names_in<'m>(module: &'m Module, call: &'m Call) -> Vec<&'m str> {
     let parts = call.args.iter().flat_map(|arg| module.subtree(module.through_names(arg.value))).collect_vec();
     let texts = parts.iter().filter_map(|&part| {
-        if let ExprKind::Text(text) = module[part].kind { Some(&*module[text].value) } else { None }
+        if let ExprKind::Text(text) = module[part].kind { Some(module.literal(text)) } else { None }
     });
     let calls = chain([call], parts.iter().filter_map(|&part| module.as_call(part)));
     let keywords = calls.flat_map(|call| &call.args).filter_map(|arg| Some(module.slice(arg.keyword?)));

@@ -53,7 +53,7 @@ impl<'a, 'i> Cuts<'a, 'i> {
         let (index, mut cuts) = (self.decisions.index, FileCuts::default());
         let module = index.module(file);
         // Inner blocks come later, so an exit is known before the block around it is looked at.
-        for (id, block) in module.blocks.iter().enumerate().rev().map(|(id, block)| (BlockId(id as u32), block)) {
+        for (id, block) in module.blocks.iter().enumerate().rev().map(|(id, block)| (BlockId::new(id as u32), block)) {
             let (offset, end) = match block.kind {
                 BlockKind::If(test) | BlockKind::Else(test) => (module.start_of(test), module[test].span.end),
                 BlockKind::Case { pattern, .. } => (pattern.start, pattern.end),
@@ -64,7 +64,7 @@ impl<'a, 'i> Cuts<'a, 'i> {
             if !is_taken {
                 cuts.blocks.insert(id, because);
             } else if let Some(parent) =
-                block.parent.filter(|_| module.exits[id.0 as usize].is_certain() || cuts.exits.contains_key(&id))
+                block.parent.filter(|_| module.exits[id.index()].is_certain() || cuts.exits.contains_key(&id))
             {
                 let because = cuts.exits.get(&id).map_or(because, |(_, inner)| inner.clone());
                 cuts.exits.insert(parent, (end, because));
@@ -171,7 +171,8 @@ impl FileCuts {
     /// A nested function is cut off with all its uses.
     fn add_local_functions(&mut self, index: &Index, file: FileId) {
         let module = index.module(file);
-        for variable in module.variables.iter().zip(0..).map(|(variable, id)| (VariableId(id), &variable.bindings[..]))
+        for variable in
+            module.variables.iter().zip(0..).map(|(variable, id)| (VariableId::new(id), &variable.bindings[..]))
         {
             let (variable, &[Binding { symbol: Some(id), .. }]) = variable else { continue };
             let (function, is_own) = (&module[id], |expr: &ExprId| module.as_variable(*expr) == Some(variable));

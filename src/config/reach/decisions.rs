@@ -80,8 +80,8 @@ impl<'i> Decisions<'_, 'i> {
         let (module, Decided { value, keys }) = (self.index.module(file), self.value(file, subject)?);
         let mut is_taken = module.matches_anything(pattern);
         for written in module.slice(pattern).split('|').map(str::trim).filter(|_| !module.matches_anything(pattern)) {
-            let later = (subject.0..module.exprs.len() as u32)
-                .map(ExprId)
+            let later = (subject.get()..module.exprs.len() as u32)
+                .map(ExprId::new)
                 .take_while(|&expr| module.start_of(expr) < pattern.end);
             let named =
                 later.filter(|&expr| pattern.contains(module[expr].span)).find(|&expr| module.source(expr) == written);
@@ -218,7 +218,7 @@ impl<'i> Decisions<'_, 'i> {
                     return Some(own);
                 }
                 let mut is_first = true;
-                for (at, earlier) in module.blocks[..block.0 as usize].iter().enumerate() {
+                for (at, earlier) in module.blocks[..block.index()].iter().enumerate() {
                     let BlockKind::Case { subject: same, pattern } = earlier.kind else { continue };
                     let has_guard = matches!(module.blocks[at + 1].kind, BlockKind::If(test) if !module.slice(Span { start: pattern.end, end: module.start_of(test) }).contains(':'));
                     match (same == subject).then(|| self.matches(file, subject, pattern)) {
@@ -308,7 +308,7 @@ impl<'i> Decisions<'_, 'i> {
         let is_plain = !symbol.is_generator
             && !symbol.is_async
             && symbol.decorators.iter().all(|&it| matches!(module.source(it), "property" | "staticmethod"));
-        symbol.body.filter(|body| is_plain && module.exits[body.0 as usize].is_certain())?;
+        symbol.body.filter(|body| is_plain && module.exits[body.index()].is_certain())?;
         self.common(
             function.file,
             module.returns(function.id).map(|(statement, value)| (statement.block, value)).collect_vec(),

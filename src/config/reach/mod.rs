@@ -115,7 +115,7 @@ impl<'i> Program<'i> {
         let is_stored = |expr: ExprId| {
             let last = module.symbols.partition_point(|symbol| symbol.span.start <= module.start_of(expr));
             module
-                .nesting(last.checked_sub(1).map(|at| SymbolId(at as u32)))
+                .nesting(last.checked_sub(1).map(|at| SymbolId::new(at as u32)))
                 .any(|id| module[id].span.contains(module[expr].span) && !module.is_in_main_block(module[id].block))
         };
         let mentions = self
@@ -153,7 +153,7 @@ impl<'i> Program<'i> {
         let (index, file, module) = (self.index, symbol.file, self.index.module(symbol.file));
         let own = &index[symbol];
         if !own.kind.is_definition() {
-            let value = own.value.and_then(|value| Some((module.subtree(value).next()?.0, value.0 + 1)));
+            let value = own.value.and_then(|value| Some((module.subtree(value).next()?.get(), value.get() + 1)));
             return value.into_iter().flat_map(|exprs| self.mentions(file, exprs)).collect();
         }
         let is_own =
@@ -284,7 +284,7 @@ impl<'i> Program<'i> {
                 .iter()
                 .zip(0..)
                 .filter(|(import, _)| runs(module.owner(import.block).map(|id| SymbolRef { file, id })));
-            let meanings = imports.flat_map(|(_, id)| index.import_meaning(file, ImportId(id)));
+            let meanings = imports.flat_map(|(_, id)| index.import_meaning(file, ImportId::new(id)));
             meanings
                 .filter_map(|it| {
                     if let Value::Module(file) = it {

@@ -46,7 +46,7 @@ pub fn bound_value(module: &Module, source: Source) -> Option<ExprId> {
         Source::Value { value, .. } => value,
         Source::Unpacked { value, .. } | Source::Element(value) | Source::Entered(value) => Some(value),
         Source::Updated(target) => {
-            slice_by_key(&module.writes, (target.0, target.0 + 1), |it| it.target.0).first()?.value
+            slice_by_key(&module.writes, (target.get(), target.get() + 1), |it| it.target.get()).first()?.value
         }
         Source::Part(part) => {
             let outer = |&part: &PartId| match module[part] {
@@ -96,7 +96,7 @@ impl<'x, 'c> Chains<'x, 'c> {
         };
         // What is filled after it was made, as a list is, has no binding that shows where its content is from.
         let filled: FxHashSet<_> = fillings(module, function).filter_map(|(it, _)| module.as_variable(it)).collect();
-        for expr in symbol.expr_ids().filter(|&expr| !module[expr].is_target) {
+        for expr in symbol.expr_ids().filter(|&expr| !module.is_target(expr)) {
             let Some(variable) =
                 module.as_variable(expr).filter(|&it| chains.is_own(it) || chains.is_set_in_closure(it))
             else {
@@ -121,7 +121,7 @@ impl<'x, 'c> Chains<'x, 'c> {
                 || (filled.contains(&variable) && module.receiver_class(expr).is_none())
                 || module.reaching(expr).iter().any(is_data)
             {
-                let around = module.ancestors(expr).take(DEEPEST).filter_map(|it| it.0.checked_sub(symbol.exprs.0));
+                let around = module.ancestors(expr).take(DEEPEST).filter_map(|it| it.get().checked_sub(symbol.exprs.0));
                 around.for_each(|at| chains.carries_data.get_mut(at as usize).into_iter().for_each(|it| *it = true));
             }
         }
@@ -148,7 +148,7 @@ impl<'x, 'c> Chains<'x, 'c> {
     }
 
     pub fn carries(&self, expr: ExprId) -> bool {
-        let at = expr.0.checked_sub(self.cx.module[self.function].exprs.0);
+        let at = expr.get().checked_sub(self.cx.module[self.function].exprs.0);
         at.and_then(|at| self.carries_data.get(at as usize)).is_some_and(|it| *it)
     }
 

@@ -157,7 +157,8 @@ fn target_of(module: &Module, value: ExprId) -> Option<Output> {
     if let Some((object, _)) = holder.and_then(|call| module.as_attribute(call.callee)) {
         return Some(Output::Variables(module.quote(object)));
     }
-    let near = slice_by_key(&module.writes, (value.0.saturating_sub(32), value.0 + 32), |write| write.target.0);
+    let near =
+        slice_by_key(&module.writes, (value.get().saturating_sub(32), value.get() + 32), |write| write.target.get());
     if let Ok(write) = near.iter().filter(|write| write.value == Some(value)).exactly_one() {
         return Some(Output::Variables(module.quote(write.target)));
     }

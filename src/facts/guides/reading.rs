@@ -42,7 +42,15 @@ pub(super) fn magnitude(count: usize) -> u32 {
 
 /// The magnitude of the number of files that `start` imports, directly or not.
 fn reach(index: &Index, start: FileId) -> u32 {
-    magnitude(reachable([start], |file| index.graph.dependencies(file).keys().copied()).len())
+    let (mut is_reached, mut pending, mut count) = (vec![false; index.files.list.len()], vec![start], 0);
+    // This runs for each of thousands of files, for which a hash set is too slow.
+    while let Some(file) = pending.pop() {
+        if !std::mem::replace(&mut is_reached[file.0 as usize], true) {
+            pending.extend(index.graph.dependencies(file).keys());
+            count += 1;
+        }
+    }
+    magnitude(count)
 }
 
 /// Whether it is an example, a script or the like, rather than part of the product.
@@ -87,7 +95,8 @@ fn starts<'c>(listing: &Listing<'c>, programs: &[FileId]) -> Vec<(FileId, Reason
     let is_top = |&file: &FileId| {
         (is_package(file) && !index[file].name.contains(['.', ':'])) || index.importer_count(file) == 0
     };
-    let top = listing.without_tests().filter(|file| is_top(file) && !programs.contains(file)).min_by_key(|&file| {
+    let tops = listing.without_tests().filter(|file| is_top(file) && !programs.contains(file)).collect_vec();
+    let top = tops.into_par_iter().min_by_key(|&file| {
         (is_auxiliary(index, file), Reverse(reach(index, file) + u32::from(is_package(file))), !is_package(file))
     });
     let top = top.map(|file| (file, if is_package(file) { Reason::TopOfPackage } else { Reason::NotImported }));

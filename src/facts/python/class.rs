@@ -100,7 +100,7 @@ fn attribute<'c>(cx: &Context<'c>, class: SymbolRef, name: String, sources: Sour
         _ => writes.iter().filter(|write| write.kind == WriteKind::Assign).map(|write| write.value).collect(),
     };
     let mut descriptions = entries.iter().map(|entry| entry.text.clone()).collect_vec();
-    let below_write = || writes.iter().find_map(|write| Some(clean_doc(&module[write.doc?].value)));
+    let below_write = || writes.iter().find_map(|write| Some(clean_doc(module.literal(write.doc?))));
     descriptions.extend(declared.and_then(|symbol| symbol.doc.clone()).or_else(below_write));
     descriptions.extend(field.and_then(|field| index.field_description(field)));
     descriptions.extend(annotated.map(clean_doc));

@@ -16,9 +16,9 @@ pub fn shortest<'c>(cx: &Context<'c>) -> Option<CommandLine<'c>> {
     };
     let of_subcommands = line.subcommands.iter().filter(is_last).map(|path| {
         let help = line.groups.contains(path).then(|| "--help".to_owned());
-        required_words(cx, &line, path).into_iter().chain(help).collect()
+        required_words(cx, line, path).into_iter().chain(help).collect()
     });
-    let of_program = (!line.groups.contains(&Vec::new())).then(|| required_words(cx, &line, &[]));
+    let of_program = (!line.groups.contains(&Vec::new())).then(|| required_words(cx, line, &[]));
     let is_certain = !line.is_uncertain && !cx.index.requires_flags_elsewhere(cx.file);
     let mut all = of_program.into_iter().chain(of_subcommands).filter(|_| is_certain).unique().collect_vec();
     let reads_argv =

@@ -45,7 +45,7 @@ fn add_import(slice: &mut Slice, id: ImportId) -> bool {
 /// An import as another file would write it, and whether it may fail there. None if the module is missing.
 pub fn import_line(index: &Index, file: FileId, id: ImportId) -> Option<(String, bool)> {
     let import = &index.module(file)[id];
-    let (location, _) = &index[file].imported[id.0 as usize];
+    let (location, _) = &index[file].imported[id.index()];
     let modules = index
         .import_meaning(file, id)
         .iter()

@@ -54,14 +54,14 @@ impl LanguageFacts for Python {
     }
 
     fn configuration<'c>(cx: &Context<'c>) -> Configuration<'c> {
-        let flags = cx.index.command_line(cx.file).flags.into_iter().map(|flag| Flag {
+        let flags = cx.index.command_line(cx.file).flags.iter().map(|flag| Flag {
             choices: flag.choices.map(|choices| cx.module.quote(choices)),
             place: cx.place_of(flag.expr),
-            names: flag.names,
-            commands: flag.commands,
+            names: flag.names.clone(),
+            commands: flag.commands.clone(),
             is_required: flag.is_required,
-            default: flag.default,
-            help: flag.help,
+            default: flag.default.clone(),
+            help: flag.help.clone(),
             variable: None,
         });
         Configuration { flags: flags.collect(), ..Configuration::new(cx) }
@@ -108,14 +108,19 @@ impl LanguageFacts for Python {
             !module[expr].parent.is_some_and(|parent| matches!(module[parent].kind, ExprKind::Attribute { .. }))
         };
         let used = module.expr_ids().filter(is_whole).filter_map(|expr| cx.index.external(cx.file, expr));
-        for (package, name) in used.filter(|name| !name.contains("()")).filter_map(|name| name.split_once('.')) {
+        let used: FxHashSet<&str> = used.collect();
+        for (package, name) in
+            used.into_iter().filter(|name| !name.contains("()")).filter_map(|name| name.split_once('.'))
+        {
             libraries.entry(package).and_modify(|names| names.extend([name]));
         }
         let missing = imports(Location::Missing).map(|import| (import.written_module(), cx.place(import.span.start)));
-        let twin = path.strip_suffix(".pyi").map_or_else(|| format!("{path}i"), |stem| format!("{stem}.py"));
+        let source = path.strip_suffix(".pyi").map(|stem| cx.index.files.find(&format!("{stem}.py")));
         Related {
             unresolved: missing.unique_by(|(name, _)| name.clone()).collect(),
-            stub_or_source: cx.index.files.find(&twin).map(|file| cx.code.module_name(file)),
+            stub_or_source: source
+                .unwrap_or_else(|| cx.index.files.stub_of(cx.file))
+                .map(|file| cx.code.module_name(file)),
             libraries,
             standard_modules,
             ..Related::new(cx)

@@ -223,7 +223,7 @@ impl<'c> Script<'c> {
 
     fn bind_names(&mut self, file: FileId, exprs: impl Iterator<Item = ExprId>) {
         let module = self.index.module(file);
-        for expr in exprs.filter(|&expr| !module[expr].is_target) {
+        for expr in exprs.filter(|&expr| !module.is_target(expr)) {
             let is_bound = match (module[expr].kind, module.source(expr)) {
                 (ExprKind::Name(None), name @ "__file__") => {
                     self.add_helper(name, file, format!("{name} = {:?}", self.index[file].path))

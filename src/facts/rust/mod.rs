@@ -57,7 +57,7 @@ impl LanguageFacts for Rust {
         let reexports = exported.map(|(import, id)| {
             let name = import.bound_name().unwrap_or_default();
             let name = optional(import.is_wildcard(), format!("{}::", import.module)) + name;
-            Reexport::new(cx.code, name, index.import_meaning(cx.file, ImportId(id)).first())
+            Reexport::new(cx.code, name, index.import_meaning(cx.file, ImportId::new(id)).first())
         });
         let placement = crates.placements.get(&cx.file).filter(|_| placed.is_none());
         Overview {
@@ -154,7 +154,7 @@ impl LanguageFacts for Rust {
         let (index, module) = (cx.index, cx.module);
         let imports = module.imports.iter().zip(0..).filter(|(import, _)| cx.shows(import.span.start));
         let imported =
-            imports.flat_map(|(_, id)| index.import_meaning(cx.file, ImportId(id))).filter_map(Value::external);
+            imports.flat_map(|(_, id)| index.import_meaning(cx.file, ImportId::new(id))).filter_map(Value::external);
         let shown = module.expr_ids().filter(|&expr| cx.shows(module.start_of(expr)));
         let written = shown.filter_map(|expr| index.external(cx.file, expr));
         let mut related = Related::new(cx);

@@ -9,12 +9,12 @@ impl<'i> Lowering<'i, '_> {
         let (module, variable) = (self.module, &self.module[id]);
         let is_imported = variable.bindings.iter().all(|binding| matches!(binding.source, Source::Import(_)));
         if variable.scope == MODULE_BLOCK && at.body != MODULE_BODY && !is_imported {
-            return Operand::Global(self.file, id);
+            return Operand::global(self.file, id);
         }
         match module.reaching(at.expr)[..] {
             [only] => self.binding(id, only),
             ref several => {
-                let operands = several.iter().map(|binding| self.binding(id, binding)).collect();
+                let operands: Operands = several.iter().map(|binding| self.binding(id, binding)).collect();
                 self.union(at, operands)
             }
         }
@@ -27,10 +27,10 @@ impl<'i> Lowering<'i, '_> {
         let (home, at) = (self.body(self.module[variable].scope), self.position_of(binding));
         let operand = match binding.source {
             Source::Param { .. } if self.is_data(variable) => Operand::Foreign,
-            Source::Param { position, .. } | Source::LambdaParam { position, .. } => Operand::Slot(home, position + 1),
+            Source::Param { position, .. } | Source::LambdaParam { position, .. } => Operand::slot(home, position + 1),
             Source::Import(_) if home == at.body => self.source(at, binding.source),
             Source::Value { value: Some(value), annotation: None }
-                if home == at.body && (value.0 as usize) < self.operands.len() =>
+                if home == at.body && (value.index()) < self.program.operands.len() =>
             {
                 self.operand(value)
             }
@@ -63,12 +63,23 @@ impl<'i> Lowering<'i, '_> {
 
     pub(super) fn fill_bindings(&mut self) {
         while let Some((binding, slot)) = self.unfilled.pop() {
-            let at = self.position_of(binding);
+            let (at, emitted) = (self.position_of(binding), self.operations.len());
             let value = match (binding.source, binding.symbol) {
                 (Source::Definition, Some(symbol)) => self.definition(at, symbol),
+                (Source::Value { value, annotation }, _) => {
+                    self.declare(at, slot, self.declared(annotation));
+                    value.map_or(Operand::Nothing, |value| self.operand(value))
+                }
                 (source, _) => self.source(at, source),
             };
-            self.emit(at, slot, OperationKind::Copy(value));
+            match self.operations[emitted..].last_mut() {
+                // An operation that was made for this binding can fill its slot itself.
+                Some((body, _, last)) if last.target == value && !matches!(last.kind, OperationKind::Copy(_)) => {
+                    last.target = slot;
+                    self.program.bodies[*body as usize].slots -= 1;
+                }
+                _ => self.emit(at, slot, OperationKind::Copy(value)),
+            }
         }
     }
 
@@ -78,7 +89,7 @@ impl<'i> Lowering<'i, '_> {
             Source::Value { value, annotation } => {
                 let value = value.map_or(Operand::Nothing, |value| self.operand(value));
                 let declared = self.annotation(at, annotation);
-                self.union(at, vec![value, declared])
+                self.union(at, [value, declared])
             }
             Source::Unpacked { value, position } => {
                 let whole = self.operand(value);
@@ -112,8 +123,12 @@ impl<'i> Lowering<'i, '_> {
         (self.derive(at, whole, kind), at)
     }
 
+    fn declared(&self, annotation: Option<ExprId>) -> &'i [Value] {
+        annotation.map_or(&[], |annotation| self.index.declared(self.file, annotation))
+    }
+
     fn annotation(&mut self, at: Position, annotation: Option<ExprId>) -> Operand {
-        let declared = annotation.map_or(&[][..], |annotation| self.index.declared(self.file, annotation));
+        let declared = self.declared(annotation);
         if declared.is_empty() {
             return Operand::Nothing;
         }
@@ -126,15 +141,15 @@ impl<'i> Lowering<'i, '_> {
     pub(super) fn declare(&mut self, at: Position, target: Operand, declared: &[Value]) {
         for value in declared {
             let operand = match *value {
-                Value::Instance(class) => Operand::Instance(class),
-                Value::Symbol(class) if self.index[class].kind == SymbolKind::Class => Operand::Class(class),
+                Value::Instance(class) => Operand::instance(class),
+                Value::Symbol(class) if self.index[class].kind == SymbolKind::Class => Operand::class(class),
                 Value::Items(class) => {
                     let entry = Entry {
                         key: Some(Key::Computed),
                         key_value: Operand::Nothing,
-                        value: Operand::Instance(class),
+                        value: Operand::instance(class),
                     };
-                    self.compute(at, OperationKind::Collection { is_mapping: false, entries: vec![entry] })
+                    self.compute_collection(at, false, &[entry])
                 }
                 // An abstract type such as `Callable` or `Sequence` may well hold code of the repository.
                 Value::Made(ref name) if !name.starts_with("collections.abc.") && &**name != "type" => Operand::Foreign,
@@ -147,7 +162,7 @@ impl<'i> Lowering<'i, '_> {
     /// Lowers every definition, used or not, and offers each module's and class's variables to other code.
     pub(super) fn definitions(&mut self) {
         let module = self.module;
-        for (id, variable) in (0..).map(VariableId).zip(&module.variables) {
+        for (id, variable) in (0..).map(VariableId::new).zip(&module.variables) {
             // A loop runs its iterator even if nothing reads its variable.
             let is_run = |binding: &&Binding| {
                 matches!(binding.source, Source::Definition | Source::Element(_) | Source::Part(_))
@@ -159,7 +174,7 @@ impl<'i> Lowering<'i, '_> {
             let from_functions = variable.bindings.iter().filter(|binding| self.body(binding.block) != MODULE_BODY);
             for binding in module.final_bindings(id).into_iter().chain(from_functions).collect_vec() {
                 let (at, value) = (self.position_of(binding), self.binding(id, binding));
-                self.emit(at, Operand::Global(self.file, id), OperationKind::Copy(value));
+                self.emit(at, Operand::global(self.file, id), OperationKind::Copy(value));
             }
         }
     }
@@ -179,7 +194,7 @@ impl<'i> Lowering<'i, '_> {
             decorated = self.compute(Position { expr, ..at }, kind);
         }
         // A decorator that cannot be followed most likely still runs the function.
-        self.union(at, vec![plain, decorated])
+        self.union(at, [plain, decorated])
     }
 
     fn function(&mut self, at: Position, id: SymbolId, block: BlockId) -> Operand {
@@ -187,7 +202,7 @@ impl<'i> Lowering<'i, '_> {
         let start = Position { body: self.body(block), offset: 0, ..at };
         let has_receiver = symbol.explicit_params().len() < symbol.params.len();
         for (slot, param) in (1..).zip(&symbol.params).skip(usize::from(has_receiver)) {
-            let target = Operand::Slot(start.body, slot);
+            let target = Operand::slot(start.body, slot);
             if param.kind.is_variadic() {
                 self.empty_collection(start, target, param.kind == ParamKind::VarKeyword);
             }
@@ -203,11 +218,11 @@ impl<'i> Lowering<'i, '_> {
         let says_self = symbol
             .annotation
             .is_some_and(|written| short_name(self.module.source(written).trim_matches(['"', '\''])) == "Self");
-        let declared = match symbol.annotation {
-            _ if says_self && has_receiver && symbol.receiver == Receiver::Instance => Operand::Slot(start.body, 1),
-            written => self.annotation(start, written),
-        };
-        self.emit(start, Operand::Slot(start.body, RESULT), OperationKind::Copy(declared));
+        let result = Operand::slot(start.body, RESULT);
+        match says_self && has_receiver && symbol.receiver == Receiver::Instance {
+            true => self.emit(start, result, OperationKind::Copy(Operand::slot(start.body, 1))),
+            false => self.declare(start, result, self.declared(symbol.annotation)),
+        }
         self.compute(at, OperationKind::Function(start.body))
     }
 
@@ -215,6 +230,7 @@ impl<'i> Lowering<'i, '_> {
         let (module, class) = (self.module, self.compute(at, OperationKind::Class(id)));
         for name in module.members(id).map(|member| module[member].short_name()).unique() {
             let Some(variable) = self.index[self.file].variable(block, name) else { continue };
+            let name = self.names.intern(name);
             // A setter rebinds the name of its property, and the getter stays.
             let is_property =
                 |binding: &&Binding| binding.symbol.is_some_and(|it| module[it].kind == SymbolKind::Property);

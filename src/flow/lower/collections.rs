@@ -16,7 +16,7 @@ pub(super) fn growing(module: &Module) -> FxHashSet<ExprId> {
     let added_to = methods.filter(|(_, name)| GROWING_METHODS.contains(name)).map(|(object, _)| object);
     let changed: FxHashSet<VariableId> =
         written.chain(added_to).filter_map(|object| module.as_variable(object)).collect();
-    let variables = (0..).map(VariableId).zip(&module.variables).filter(|(id, variable)| {
+    let variables = (0..).map(VariableId::new).zip(&module.variables).filter(|(id, variable)| {
         let scope = &module[variable.scope];
         changed.contains(id) || scope.symbol.is_none_or(|owner| module[owner].kind == SymbolKind::Class)
     });
@@ -52,21 +52,32 @@ impl<'i> Lowering<'i, '_> {
         if !is_empty && !self.growing.contains(&at.expr) && entries.iter().all(is_data) {
             return Operand::Foreign;
         }
-        self.compute(at, OperationKind::Collection { is_mapping, entries })
+        self.compute_collection(at, is_mapping, &entries)
+    }
+
+    pub(super) fn compute_collection(&mut self, at: Position, is_mapping: bool, entries: &[Entry]) -> Operand {
+        let start = self.program.entries.len();
+        self.program.entries.extend(entries);
+        self.compute(at, OperationKind::Collection { is_mapping, entries: Span::new(start, start + entries.len()) })
+    }
+
+    pub(super) fn insertion(&mut self, object: Operand, entry: Entry) -> OperationKind {
+        self.program.entries.push(entry);
+        OperationKind::Insert { object, entry: self.program.entries.len() as u32 - 1 }
     }
 
     pub(super) fn empty_collection(&mut self, at: Position, target: Operand, is_mapping: bool) {
-        self.emit(at, target, OperationKind::Collection { is_mapping, entries: Vec::new() });
+        self.emit(at, target, OperationKind::Collection { is_mapping, entries: Span::default() });
     }
 
-    fn entries(&self, items: &[ExprId]) -> Vec<Entry<'i>> {
+    fn entries(&self, items: &[ExprId]) -> Vec<Entry> {
         let counted = items.iter().take_while(|&&item| !matches!(self.module[item].kind, ExprKind::Spread(_))).count();
         let key = |at: usize| if at < counted { Key::Position(at as u32) } else { Key::Computed };
         items.iter().enumerate().map(|(at, &item)| self.entry(key(at), item)).collect()
     }
 
     /// `position` is the key of an item that has none of its own.
-    pub(super) fn entry(&self, position: Key<'i>, item: ExprId) -> Entry<'i> {
+    pub(super) fn entry(&self, position: Key, item: ExprId) -> Entry {
         match self.module[item].kind {
             ExprKind::Spread(from) => Entry { key: None, key_value: Operand::Nothing, value: self.operand(from) },
             ExprKind::Pair(key, value) => self.pair(key, self.operand(value)),
@@ -74,7 +85,7 @@ impl<'i> Lowering<'i, '_> {
         }
     }
 
-    pub(super) fn pair(&self, key: ExprId, value: Operand) -> Entry<'i> {
+    pub(super) fn pair(&self, key: ExprId, value: Operand) -> Entry {
         let key_value = if let Operand::Text(_) = self.operand(key) { Operand::Foreign } else { self.operand(key) };
         Entry { key: Some(self.key(key)), key_value, value }
     }

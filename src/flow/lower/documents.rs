@@ -11,7 +11,7 @@ impl Lowering<'_, '_> {
                 |&&decorator: &&ExprId| self.index.decorator_name(self.file, decorator).is_some_and(is_hydra_entry);
             if let Some((&expr, body)) = symbol.decorators.iter().find(is_main).zip(symbol.body) {
                 let at = Position { body: self.body(body), offset: 0, expr };
-                self.emit(at, Operand::Slot(at.body, 1), OperationKind::Copy(Operand::Document(expr)));
+                self.emit(at, Operand::slot(at.body, 1), OperationKind::Copy(Operand::Document(expr)));
             }
         }
     }

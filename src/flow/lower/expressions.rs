@@ -14,7 +14,7 @@ impl<'i> Lowering<'i, '_> {
             write.is_ok_and(|found| module.writes[found].kind != WriteKind::Update)
         };
         match module[expr].kind {
-            _ if module[expr].is_target && is_assigned() => Operand::Nothing,
+            _ if module.is_target(expr) && is_assigned() => Operand::Nothing,
             ExprKind::Name(_) | ExprKind::Attribute { .. } => {
                 let operand = self.name(at);
                 self.selected(at, operand)
@@ -29,31 +29,28 @@ impl<'i> Lowering<'i, '_> {
             ExprKind::Call(call) => self.call(at, &module[call]),
             ExprKind::Text(_) => {
                 let name = module.plain_text(expr).filter(|text| self.method_names.contains(text));
-                name.map_or(Operand::Foreign, |_| Operand::Text(expr))
+                name.map_or(Operand::Foreign, |name| Operand::Text(self.names.intern(name)))
             }
             ExprKind::Literal if matches!(module.source(expr), "None" | "...") => Operand::Nothing,
             ExprKind::Sequence(_) | ExprKind::Entries(_) | ExprKind::Mapping(_) | ExprKind::Comprehension(_) => {
                 self.collection(at)
             }
             ExprKind::Or(a, b) | ExprKind::Choice { then: a, otherwise: b } => {
-                self.union(at, vec![self.operand(a), self.operand(b)])
+                self.union(at, [self.operand(a), self.operand(b)])
             }
             ExprKind::And(_, inner) | ExprKind::Await(inner) | ExprKind::Through(inner) => self.operand(inner),
             ExprKind::Add(left, right) => self.combine(at, left, right, "__add__"),
             ExprKind::Union(left, right) => self.combine(at, left, right, "__or__"),
             ExprKind::Lambda(value) => {
                 let inner = self.at(value);
-                self.emit(inner, Operand::Slot(inner.body, RESULT), OperationKind::Copy(self.operand(value)));
+                self.emit(inner, Operand::slot(inner.body, RESULT), OperationKind::Copy(self.operand(value)));
                 self.compute(at, OperationKind::Function(inner.body))
             }
             ExprKind::Yield(value) => {
-                let generator = Operand::Slot(at.body, RESULT);
+                let generator = Operand::slot(at.body, RESULT);
                 self.empty_collection(at, generator, false);
-                self.emit(
-                    at,
-                    Operand::Nothing,
-                    OperationKind::Insert { object: generator, entry: self.entry(Key::Computed, value).into() },
-                );
+                let insertion = self.insertion(generator, self.entry(Key::Computed, value));
+                self.emit(at, Operand::Nothing, insertion);
                 Operand::Nothing
             }
             _ => Operand::Foreign,
@@ -73,13 +70,27 @@ impl<'i> Lowering<'i, '_> {
             ExprKind::Attribute { object, name } => match self.operand(object) {
                 Operand::Module(_) | Operand::Nothing => self.imported(at, meaning),
                 object => {
-                    let loaded = self.derive(at, object, OperationKind::Load { object, name: module.slice(name) });
+                    let loaded = self.load(at, object, module.slice(name));
                     let row = meaning.iter().find_map(|value| self.row(value.external()?));
                     row.map_or(loaded, Operand::Library)
                 }
             },
             _ => self.imported(at, meaning),
         }
+    }
+
+    fn load(&mut self, at: Position, object: Operand, name: &'i str) -> Operand {
+        if matches!(object, Operand::Foreign) {
+            return object;
+        }
+        let name = self.names.intern(name);
+        if let Some(&(slot, first)) = self.loads.get(&(at.body, object, name)) {
+            self.program.repeated_loads.push((first, at.expr));
+            return slot;
+        }
+        let slot = self.derive(at, object, OperationKind::Load { object, name });
+        self.loads.insert((at.body, object, name), (slot, at.expr));
+        slot
     }
 
     /// The row for a resolved name such as `a.B().c`. A method that needs its object is left to the solver.
@@ -96,7 +107,7 @@ impl<'i> Lowering<'i, '_> {
         let operand = |value: &Value| match *value {
             Value::Named(symbol) | Value::Symbol(symbol) if self.index[symbol].parent.is_none() => {
                 let variable = self.index[symbol.file].variable(MODULE_BLOCK, &self.index[symbol].name)?;
-                Some(Operand::Global(symbol.file, variable))
+                Some(Operand::global(symbol.file, variable))
             }
             Value::Module(file) => Some(Operand::Module(file)),
             Value::External(ref name) if !is_named && !is_from_anywhere(name) => {
@@ -104,7 +115,7 @@ impl<'i> Lowering<'i, '_> {
             }
             _ => None,
         };
-        let operands = meaning.iter().filter_map(operand).collect();
+        let operands: Operands = meaning.iter().filter_map(operand).collect();
         self.union(at, operands)
     }
 
@@ -125,11 +136,16 @@ impl<'i> Lowering<'i, '_> {
                 _ => Operand::Foreign,
             };
         }
-        let argument = |arg: &Argument| match arg.keyword {
-            Some(keyword) => (Passed::Keyword(module.slice(keyword)), self.operand(arg.value)),
-            None => (if arg.is_spread { Passed::Spread } else { Passed::Position }, self.operand(arg.value)),
-        };
-        let result = self.compute(at, OperationKind::Call { callee, args: call.args.iter().map(argument).collect() });
+        let start = self.program.arguments.len();
+        for arg in &call.args {
+            let passed = match arg.keyword {
+                Some(keyword) => Passed::Keyword(self.names.intern(module.slice(keyword))),
+                None if arg.is_spread => Passed::Spread,
+                None => Passed::Position,
+            };
+            self.program.arguments.push((passed, self.operand(arg.value)));
+        }
+        let result = self.compute(at, OperationKind::Call { callee, args: Span::new(start, start + call.args.len()) });
         if external == Some("typing.cast") {
             self.declare(at, result, self.index.meaning(self.file, call.expr));
         }
@@ -140,24 +156,24 @@ impl<'i> Lowering<'i, '_> {
         let module = self.module;
         let mut around = module.nesting(module[module[call.expr].block].symbol);
         let method = &module[around.find(|&id| module[id].receiver != Receiver::None)?];
-        let receiver = Operand::Slot(self.body(method.body.filter(|_| !method.params.is_empty())?), 1);
+        let receiver = Operand::slot(self.body(method.body.filter(|_| !method.params.is_empty())?), 1);
         Some(self.compute(at, OperationKind::Super { class: method.parent?, receiver }))
     }
 
     fn combine(&mut self, at: Position, left: ExprId, right: ExprId, method: &'static str) -> Operand {
         let (left, right) = (self.operand(left), self.operand(right));
-        self.derive(at, left, OperationKind::Combine { left, right, method })
+        self.derive(at, left, OperationKind::Combine { left, right, method: self.names.intern(method) })
     }
 
-    pub(super) fn key(&self, expr: ExprId) -> Key<'i> {
-        constant_key(self.index, self.file, expr)
+    pub(super) fn key(&self, expr: ExprId) -> Key {
+        constant_key(self.index, self.file, expr, |text| self.names.intern(text))
     }
 }
 
-pub fn constant_key(index: &Index, file: FileId, expr: ExprId) -> Key<'_> {
+pub fn constant_key<'i>(index: &'i Index, file: FileId, expr: ExprId, intern: impl FnOnce(&'i str) -> Name) -> Key {
     let (file, expr) = index.origin(file, expr);
     match index.module(file).plain_text(expr) {
-        Some(name) => Key::Name(name),
+        Some(name) => Key::Name(intern(name)),
         None => index.module(file).source(expr).parse().map_or(Key::Computed, Key::Position),
     }
 }

@@ -1,7 +1,6 @@
 //! Narrows a variable in the branches of an `isinstance` test.
 
 use super::*;
-use crate::index::Value;
 
 /// The variables that `isinstance` tests somewhere.
 pub(super) fn tested(module: &Module) -> FxHashSet<VariableId> {
@@ -28,8 +27,7 @@ impl<'i> Lowering<'i, '_> {
                 ExprKind::And(left, right) if holds => known.extend([(left, true), (right, true)]),
                 ExprKind::Or(left, right) if !holds => known.extend([(left, false), (right, false)]),
                 _ if let Some(classes) = self.tested_classes(test, at.expr) => {
-                    value =
-                        self.compute(at, OperationKind::Narrow { value, classes: classes.into(), is_instance: holds });
+                    value = self.compute(at, OperationKind::Narrow { value, classes, is_instance: holds });
                 }
                 _ => {}
             }
@@ -38,14 +36,13 @@ impl<'i> Lowering<'i, '_> {
     }
 
     /// The classes, if `test` is `isinstance` of the very value that `read` gets.
-    fn tested_classes(&self, test: ExprId, read: ExprId) -> Option<Vec<&'i Value>> {
+    fn tested_classes(&self, test: ExprId, read: ExprId) -> Option<ExprId> {
         let (index, module) = (self.index, self.module);
         let call = module.as_call(test).filter(|call| index.external(self.file, call.callee) == Some("isinstance"))?;
         let (subject, classes) = (module.arg(call, 0, "")?, module.arg(call, 1, "")?);
         let bound_at = |name: ExprId| module.reaching(name).iter().map(|binding| binding.at).collect_vec();
-        let each = if let ExprKind::Sequence(items) = module[classes].kind { module.items(items) } else { &[classes] };
-        let class = |&class: &ExprId| index.meaning(self.file, class).iter().exactly_one().ok();
+        let is_known = module.one_or_many(classes).into_iter().all(|class| index.meaning(self.file, class).len() == 1);
         let is_same = module.as_variable(subject) == module.as_variable(read) && bound_at(subject) == bound_at(read);
-        each.iter().map(class).collect::<Option<_>>().filter(|_| is_same)
+        (is_known && is_same).then_some(classes)
     }
 }

@@ -17,7 +17,7 @@ pub fn table_subjects(index: &Index, file: FileId) -> FxHashMap<ExprId, ExprId> 
         (matches!(module[value].kind, ExprKind::Mapping(_)) && !is_in_class && !symbol.is_some_and(is_used_outside))
             .then_some(value)
     };
-    let reads = module.expr_ids().filter(|&expr| !module[expr].is_target);
+    let reads = module.expr_ids().filter(|&expr| !module.is_target(expr));
     let reads = reads.filter_map(|read| Some((table(module.as_variable(read)?)?, read)));
     let subject = |(table, reads): (ExprId, Vec<ExprId>)| {
         let subjects: Vec<_> = reads.into_iter().map(|read| looked_up_with(module, read)).collect::<Option<_>>()?;
@@ -35,7 +35,7 @@ pub fn table_subjects(index: &Index, file: FileId) -> FxHashMap<ExprId, ExprId> 
 fn looked_up_with(module: &Module, read: ExprId) -> Option<Option<ExprId>> {
     let parent = module[read].parent?;
     match module[parent].kind {
-        ExprKind::Index { object, key } if object == read && !module[parent].is_target => Some(Some(key)),
+        ExprKind::Index { object, key } if object == read && !module.is_target(parent) => Some(Some(key)),
         ExprKind::Attribute { name, .. } if module.slice(name) == "get" => {
             module.arg(module.call_of(parent)?, 0, "").map(Some)
         }

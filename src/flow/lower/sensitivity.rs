@@ -4,13 +4,74 @@ use super::collections::GROWING_METHODS;
 use super::*;
 
 /// Larger functions are seldom mere plumbing, and cost too much to solve once for each caller.
-const MOST_OPERATIONS: usize = 150;
+const MOST_OPERATIONS: usize = 120;
+
+impl Lowering<'_, '_> {
+    pub(super) fn find_sensitivities(&mut self) {
+        let growing = GROWING_METHODS.map(|name| self.names.intern(name));
+        for id in 1..self.program.bodies.len() {
+            summarise(&mut self.program.bodies[id], id as BodyId);
+            self.program.bodies[id].sensitivity = self.sensitivity(id as BodyId, &growing);
+        }
+    }
+
+    fn sensitivity(&self, id: BodyId, growing: &[Name]) -> Sensitivity {
+        let Program { bodies, arguments, entries, .. } = &self.program;
+        let body = &bodies[id as usize];
+        if body.operations.len() > MOST_OPERATIONS || body.params.is_empty() {
+            return Sensitivity::default();
+        }
+        let receiver = body.symbol.map_or(Receiver::None, |symbol| self.module[symbol].receiver);
+        let mut params = 1 + usize::from(receiver != Receiver::None)..=body.params.len();
+        let copied = sources(body, id, growing, |kind, inputs| {
+            if let OperationKind::Copy(from) | OperationKind::Narrow { value: from, .. } = kind {
+                inputs.push(from)
+            }
+        });
+        let used = sources(body, id, growing, |kind, inputs| match kind {
+            OperationKind::Copy(from) | OperationKind::Slice(from) | OperationKind::Unpack(from, _) => {
+                inputs.push(from)
+            }
+            OperationKind::Item { object, .. } | OperationKind::Iterate(object) => inputs.push(object),
+            OperationKind::Narrow { value, .. } => inputs.push(value),
+            OperationKind::Insert { entry, .. } => inputs.push(entries[entry as usize].value),
+            OperationKind::Collection { entries: own, .. } => {
+                inputs.extend(entries[own.range()].iter().map(|it| it.value))
+            }
+            OperationKind::Decorate { decorator, value } => inputs.extend([decorator, value]),
+            OperationKind::Call { callee, args } => {
+                inputs.extend(arguments[args.range()].iter().map(|(_, value)| *value).chain([callee]))
+            }
+            // A closure or a local class may use any parameter.
+            OperationKind::Function(_) | OperationKind::Class(_) => {
+                inputs.extend((1..=body.params.len() as u32).map(|slot| Operand::slot(id, slot)))
+            }
+            _ => {}
+        });
+        let reflects = |operation: &Operation| match operation.kind {
+            OperationKind::Call { callee: Operand::Library(row), args } => {
+                self.libraries.name(row) == "getattr"
+                    && matches!(arguments[args.range()].get(1), Some((_, Operand::Slot(..))))
+            }
+            _ => false,
+        };
+        let forwards = body.operations.iter().any(|operation| body.forwards(id, operation, arguments));
+        Sensitivity {
+            is_generic: forwards || params.clone().any(|slot| used[slot]),
+            forwards,
+            depends_on_class: params.any(|slot| copied[slot]) || body.operations.iter().any(reflects),
+            depends_on_receiver: body.method.is_init_subclass
+                || (receiver == Receiver::Instance && copied[1])
+                || (receiver == Receiver::Class && used[1]),
+        }
+    }
+}
 
 /// Replaces each `return parameter` with an entry in [`Body::returned`]. Most decorators then need no frame of their own.
-pub(super) fn summarise(body: &mut Body, id: BodyId) {
-    let result = Operand::Slot(id, RESULT);
+fn summarise(body: &mut Body, id: BodyId) {
+    let result = Operand::slot(id, RESULT);
     for at in (0..body.params.len()).filter(|&at| !body.params[at].1.is_variadic()) {
-        let (parameter, before) = (Operand::Slot(id, at as u32 + 1), body.operations.len());
+        let (parameter, before) = (Operand::slot(id, at as u32 + 1), body.operations.len());
         body.operations
             .retain(|it| !(it.target == result && matches!(it.kind, OperationKind::Copy(from) if from == parameter)));
         if body.operations.len() < before {
@@ -21,67 +82,20 @@ pub(super) fn summarise(body: &mut Body, id: BodyId) {
                 _ => None,
             });
             let own = own.collect_vec();
-            body.operations.reserve_exact(own.len());
             body.operations.extend(own);
         }
     }
 }
 
-pub(super) fn of(module: &Module, libraries: &Libraries, bodies: &[Body], id: BodyId) -> Sensitivity {
-    let body = &bodies[id as usize];
-    if body.operations.len() > MOST_OPERATIONS || body.params.is_empty() {
-        return Sensitivity::default();
-    }
-    let receiver = body.symbol.map_or(Receiver::None, |symbol| module[symbol].receiver);
-    let mut params = 1 + usize::from(receiver != Receiver::None)..=body.params.len();
-    let copied = sources(body, id, |kind| {
-        if let OperationKind::Copy(from) | OperationKind::Narrow { value: from, .. } = *kind {
-            vec![from]
-        } else {
-            Vec::new()
-        }
-    });
-    let used = sources(body, id, |kind| match *kind {
-        OperationKind::Copy(from) | OperationKind::Slice(from) | OperationKind::Unpack(from, _) => vec![from],
-        OperationKind::Item { object, .. } | OperationKind::Iterate(object) => vec![object],
-        OperationKind::Narrow { value, .. } => vec![value],
-        OperationKind::Insert { ref entry, .. } => vec![entry.value],
-        OperationKind::Collection { ref entries, .. } => entries.iter().map(|entry| entry.value).collect(),
-        OperationKind::Decorate { decorator, value } => vec![decorator, value],
-        OperationKind::Call { callee, ref args } => args.iter().map(|(_, value)| *value).chain([callee]).collect(),
-        // A closure or a local class may use any parameter.
-        OperationKind::Function(_) | OperationKind::Class(_) => {
-            (1..=body.params.len() as u32).map(|slot| Operand::Slot(id, slot)).collect()
-        }
-        _ => Vec::new(),
-    });
-    let reflects = |operation: &Operation| match operation.kind {
-        OperationKind::Call { callee: Operand::Library(row), ref args } => {
-            libraries.name(row) == "getattr" && matches!(args.get(1), Some((_, Operand::Slot(..))))
-        }
-        _ => false,
-    };
-    let forwards = body.operations.iter().any(|operation| body.forwards(id, operation));
-    Sensitivity {
-        is_generic: forwards || params.clone().any(|slot| used[slot]),
-        forwards,
-        depends_on_class: params.any(|slot| copied[slot]) || body.operations.iter().any(reflects),
-        depends_on_receiver: body.symbol.is_some_and(|id| module[id].short_name() == "__init_subclass__")
-            || (receiver == Receiver::Instance && copied[1])
-            || (receiver == Receiver::Class && used[1]),
-    }
-}
-
-/// For each slot, whether the result is made from it, by operations whose inputs `inputs` gives.
-fn sources<'i>(body: &Body<'i>, id: BodyId, inputs: impl Fn(&OperationKind<'i>) -> Vec<Operand>) -> Vec<bool> {
-    let slot = |operand: Operand| {
-        if let Operand::Slot(home, slot) = operand { (home == id).then_some(slot as usize) } else { None }
-    };
+/// For each slot, whether the result is made from it, by operations whose inputs `add_inputs` gives.
+fn sources(body: &Body, id: BodyId, growing: &[Name], add_inputs: impl Fn(OperationKind, &mut Operands)) -> Vec<bool> {
+    let slot = |operand: Operand| operand.slot_of(id).map(|slot| slot as usize);
+    let mut inputs = Operands::new();
     let mut is_source = vec![false; body.slots as usize];
     is_source[RESULT as usize] = true;
     // `items.append` with `items`, since a call of the one fills the other.
     let adders = body.operations.iter().filter_map(|operation| match operation.kind {
-        OperationKind::Load { object, name } if GROWING_METHODS.contains(&name) => Some((operation.target, object)),
+        OperationKind::Load { object, name } if growing.contains(&name) => Some((operation.target, object)),
         _ => None,
     });
     let (adders, mut has_grown) = (adders.collect_vec(), true);
@@ -95,7 +109,8 @@ fn sources<'i>(body: &Body<'i>, id: BodyId, inputs: impl Fn(&OperationKind<'i>) 
                 _ => operation.target,
             };
             if slot(filled).is_some_and(|filled| is_source[filled]) {
-                for input in inputs(&operation.kind).into_iter().filter_map(slot) {
+                add_inputs(operation.kind, &mut inputs);
+                for input in inputs.drain(..).filter_map(slot) {
                     has_grown |= !std::mem::replace(&mut is_source[input], true);
                 }
             }

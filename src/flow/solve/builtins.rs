@@ -3,7 +3,7 @@
 use super::*;
 
 impl<'i> Solver<'i> {
-    pub(super) fn call_builtin(&mut self, id: RowId, args: &Arguments<'i>, route: Route) -> Set {
+    pub(super) fn call_builtin(&mut self, id: RowId, args: &Arguments, route: Route) -> Set {
         let (name, first) = (short_name(self.libraries.name(id)), args.at(0));
         let mut columns =
             |skipped: usize| args.positional.iter().skip(skipped).map(|it| self.items_of(it)).collect_vec();
@@ -24,7 +24,7 @@ impl<'i> Solver<'i> {
             "sorted" | "min" | "max" => {
                 let items =
                     if args.positional.len() > 1 { args.positional.concat().into() } else { self.items_of(&first) };
-                self.call(&args.keyword("key"), &Arguments::of([Set::clone(&items)]), route);
+                self.call(&self.keyword(args, "key"), &Arguments::of([Set::clone(&items)]), route);
                 if name == "sorted" { self.sequence_of(&items) } else { items }
             }
             "iter" | "aiter" => self.each(&first, Self::iterator),
@@ -46,27 +46,30 @@ impl<'i> Solver<'i> {
                 let mut values = args.at(2);
                 let names = match self.constant_argument(1) {
                     Key::Name(name) => vec![name],
-                    _ => vec![self.known_ending().unwrap_or(UNKNOWN_ENDING), ANY_ENDING],
+                    _ => [self.known_ending().unwrap_or(UNKNOWN_ENDING), ANY_ENDING]
+                        .map(|it| self.names.intern(it))
+                        .into(),
                 };
                 // Code that copies settings by name would otherwise give every setting all of their values.
-                if names[0] == UNKNOWN_ENDING {
+                if self.names.text(names[0]) == UNKNOWN_ENDING {
                     values.iter_mut().filter(|held| !self.can_be_called(**held)).for_each(|held| *held = FOREIGN);
                 }
                 first.into_iter().cartesian_product(names).for_each(|(object, name)| self.store(object, name, &values));
                 Set::new()
             }
             "property" | "cached_property" => {
-                let getters = chain(first, args.keyword("fget")).map(|function| (function, true));
-                let all = getters.chain(chain(args.at(1), args.keyword("fset")).map(|function| (function, false)));
+                let getters = chain(first, self.keyword(args, "fget")).map(|function| (function, true));
+                let all =
+                    getters.chain(chain(args.at(1), self.keyword(args, "fset")).map(|function| (function, false)));
                 all.map(|(function, is_getter)| self.intern(Value::Property { function: function.value, is_getter }))
                     .collect()
             }
             "field" | "ib" | "Field" => {
-                let factories = ["default_factory", "factory"].map(|name| args.keyword(name)).concat();
-                let checks = ["converter", "validator"].map(|name| args.keyword(name)).concat();
+                let factories = ["default_factory", "factory"].map(|name| self.keyword(args, name)).concat();
+                let checks = ["converter", "validator"].map(|name| self.keyword(args, name)).concat();
                 self.call(&checks, &Arguments::default(), route);
                 let made = self.call(&factories, &Arguments::default(), route);
-                chain!(made, first, args.keyword("default"), [FOREIGN]).collect()
+                chain!(made, first, self.keyword(args, "default"), [FOREIGN]).collect()
             }
             "enter_context" | "enter_async_context" => self.each(&first, Self::enter_manager),
             "gather" => self.collection_of(
@@ -86,12 +89,16 @@ impl<'i> Solver<'i> {
                 self.set_item(mapping, Key::Computed, &made);
                 smallvec![mapping]
             }
-            "instantiate" | "call" => self.each(&chain(first, args.keyword("config")).collect_vec(), |this, config| {
-                match this.value(config) {
-                    Value::Document { key, .. } => this.instantiate(key, &args.without_first(1), route),
-                    _ => smallvec![FOREIGN],
-                }
-            }),
+            "instantiate" | "call" => {
+                self.each(&chain(first, self.keyword(args, "config")).collect_vec(), |this, config| {
+                    match this.value(config) {
+                        Value::Document { key, .. } => {
+                            this.instantiate(this.names.text(key), &args.without_first(1), route)
+                        }
+                        _ => smallvec![FOREIGN],
+                    }
+                })
+            }
             // NNX's graph definition stands for the module, which `merge` then returns.
             "split" => {
                 let parts = self.new_collection(Shape::Sequence);
@@ -107,16 +114,17 @@ impl<'i> Solver<'i> {
     fn known_ending(&self) -> Option<&'i str> {
         let (module, name) = self.written_argument(1, "")?;
         let ExprKind::Text(text) = module[module.through_names(name)].kind else { return None };
-        let format = &module[text].value;
+        let format = module.literal(text);
         Some(&format[format.rfind('}')?..]).filter(|&ending| ending != UNKNOWN_ENDING)
     }
 
     /// The attributes that `getattr(object, …)` may read.
-    fn attribute_names(&self, object: Held, args: &Arguments<'i>) -> Vec<&'i str> {
+    fn attribute_names(&mut self, object: Held, args: &Arguments) -> Vec<Name> {
         if let Key::Name(name) = self.constant_argument(1) {
             return vec![name];
         }
-        let text = |&held: &Held| if let Value::Text(name) = self.value(held) { Some(name) } else { None };
+        let text =
+            |&held: &Held| if let Value::Text(name) = self.value(held) { Some(self.names.text(name)) } else { None };
         let computed = self.known_ending().map_or(vec![ANY_ENDING], |ending| vec![ending, UNKNOWN_ENDING]);
         let mut names = args.at(1).iter().filter_map(text).chain(computed).collect_vec();
         let (index, prefix) =
@@ -124,19 +132,19 @@ impl<'i> Solver<'i> {
         if let Value::Instance { class, .. } | Value::Class(class) = self.value(object)
             && !prefix.trim_matches('_').is_empty()
         {
-            let holders = self.relatives(class);
+            let holders = self.relatives(class).iter().copied();
             let members =
                 holders.flat_map(|holder| index.files.members(holder)).map(|member| index[member].short_name());
             names.extend(members.filter(|name| name.starts_with(prefix)).unique());
         }
-        names
+        names.into_iter().map(|name| self.names.intern(name)).collect()
     }
 }
 
 /// `visit_` in `f"visit_{kind}"` and in `"visit_" + kind`.
 fn known_prefix(module: &Module, name: ExprId) -> &str {
     match module[module.through_names(name)].kind {
-        ExprKind::Text(text) => module[text].value.split('{').next().unwrap_or_default(),
+        ExprKind::Text(text) => module.literal(text).split('{').next().unwrap_or_default(),
         ExprKind::Add(left, _) => module.plain_text(left).unwrap_or_default(),
         _ => "",
     }

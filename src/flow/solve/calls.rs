@@ -23,14 +23,19 @@ impl<'i> Solver<'i> {
         let Value::Instance { class: Class { symbol, .. }, .. } = self.value(held) else {
             return self.is_callable(held);
         };
-        self.index.method(symbol, "__call__").is_some() || self.inherited_row(symbol, "__call__").is_some()
+        let lineage = self.hierarchy.lineage(symbol);
+        lineage.has_call || lineage.call_row.is_some()
     }
 
-    pub(super) fn call(&mut self, callees: &[Held], args: &Arguments<'i>, route: Route) -> Set {
+    pub(super) fn call(&mut self, callees: &[Held], args: &Arguments, route: Route) -> Set {
         self.each(callees, |this, callee| this.call_one(callee, args, route))
     }
 
-    pub(super) fn call_one(&mut self, callee: Held, args: &Arguments<'i>, route: Route) -> Set {
+    pub(super) fn call_one(&mut self, callee: Held, args: &Arguments, route: Route) -> Set {
+        if callee == FOREIGN {
+            self.current.outcome.has_target = true;
+            return smallvec![FOREIGN];
+        }
         let route = if callee.choice == 0 { route } else { Route { choice: callee.choice, ..route } };
         let value = self.value(callee);
         let is_indirect = matches!(value, Value::Partial { .. } | Value::Wrapper { .. } | Value::Instance { .. });
@@ -48,15 +53,16 @@ impl<'i> Solver<'i> {
         result
     }
 
-    fn dispatch(&mut self, callee: Held, args: &Arguments<'i>, route: Route) -> Set {
+    fn dispatch(&mut self, callee: Held, args: &Arguments, route: Route) -> Set {
         let result = match self.value(callee) {
-            Value::Foreign => smallvec![FOREIGN],
             Value::Function(function) => self.call_function(function, args, route),
             Value::Class(class) => self.construct(class, args, route),
             Value::Initialiser(class) => self.initialise(class, args, route),
             Value::Library(row) => self.call_library(row, args, route),
-            Value::CollectionMethod { collection, name } => self.call_collection(Held::new(collection), name, args),
-            Value::DocumentMethod { document, name } => self.call_document(Held::new(document), name),
+            Value::CollectionMethod { collection, name } => {
+                self.call_collection(Held::new(collection), self.names.text(name), args)
+            }
+            Value::DocumentMethod { document, name } => self.call_document(Held::new(document), self.names.text(name)),
             Value::Identity => args.at(0),
             Value::Unknown => {
                 self.current.outcome.is_incomplete = true;
@@ -85,28 +91,21 @@ impl<'i> Solver<'i> {
     }
 
     /// Calls the methods that a statement or an operator runs.
-    pub(super) fn call_special(&mut self, object: Held, names: &[&'i str], args: &Arguments<'i>) -> Set {
-        let methods: Set = names.iter().flat_map(|name| self.load(object, name)).collect();
+    pub(super) fn call_special(&mut self, object: Held, names: &[&'i str], args: &Arguments) -> Set {
+        let methods: Set = names.iter().flat_map(|name| self.load_named(object, name)).collect();
         self.call(&methods, args, Route::default())
     }
 
-    fn call_instance(&mut self, instance: Held, class: Class, args: &Arguments<'i>, route: Route) -> Set {
-        let methods = self.load(Held::new(instance.value), "__call__");
+    fn call_instance(&mut self, instance: Held, class: Class, args: &Arguments, route: Route) -> Set {
+        let methods = self.load_named(Held::new(instance.value), "__call__");
         // A framework may do more around a `__call__` of the repository, as Flax Linen runs `setup`.
-        if let Some(row) = self.inherited_row(class.symbol, "__call__") {
+        if let Some(row) = self.hierarchy.lineage(class.symbol).call_row {
             self.call_library(row, &Arguments::of([smallvec![Held::new(instance.value)]]), route);
         }
         self.call(&methods, args, route)
     }
 
-    fn call_partial(
-        &mut self,
-        partial: Held,
-        site: CellId,
-        given: Option<u32>,
-        args: &Arguments<'i>,
-        route: Route,
-    ) -> Set {
+    fn call_partial(&mut self, partial: Held, site: CellId, given: Option<u32>, args: &Arguments, route: Route) -> Set {
         let (stored, mut all) = (self.intern(Value::Collection { site, shape: Shape::Tuple }), Arguments::default());
         self.spread(stored, Some(0), &mut all);
         match given {

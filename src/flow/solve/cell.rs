@@ -1,41 +1,136 @@
-//! A set of values that only grows, up to its limits.
+//! The cells: sets of values that only grow, up to their limits.
 
 use super::readers::ReaderList;
-use super::values::{Held, UNKNOWN, ValueId};
-use smallvec::SmallVec;
+use super::values::{CellId, Held, Set, UNKNOWN, ValueId};
+use smallvec::{SmallVec, smallvec};
 
 /// Past a limit, [`UNKNOWN`] replaces the values, since so many are most often a mix-up.
 const MOST_VALUES: usize = 200;
 /// Each collection brings cells of its own, so they cost more than other values.
 const MOST_COLLECTIONS: u8 = 48;
 
-#[derive(Default)]
-pub struct Cell {
-    /// Sorted, and each value once.
-    pub values: SmallVec<[Held; 2]>,
+/// Five cells in six hold one value at most, and have it in place.
+pub struct Cells {
+    cells: Vec<Cell>,
+    sets: Vec<ValueSet>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    /// A packed [`Content`].
+    content: u32,
     /// The tasks to run again when it changes.
-    pub readers: ReaderList,
+    readers: ReaderList,
+}
+
+#[derive(Clone, Copy)]
+enum Content {
+    Empty,
+    /// Without a choice.
+    One(ValueId),
+    /// A position in `Cells::sets`.
+    Set(u32),
+}
+
+impl Cell {
+    fn content(self) -> Content {
+        match self.content {
+            0 => Content::Empty,
+            odd if odd % 2 == 1 => Content::One(odd / 2),
+            even => Content::Set(even / 2 - 1),
+        }
+    }
+
+    fn set_content(&mut self, content: Content) {
+        self.content = match content {
+            Content::Empty => 0,
+            Content::One(value) => value * 2 + 1,
+            Content::Set(at) => (at + 1) * 2,
+        }
+    }
+}
+
+impl Cells {
+    pub fn with_capacity(capacity: usize) -> Cells {
+        Cells { cells: Vec::with_capacity(capacity), sets: Vec::with_capacity(capacity / 4) }
+    }
+
+    pub fn next_id(&self) -> CellId {
+        self.cells.len() as CellId
+    }
+
+    pub fn add_empty(&mut self, count: u32) {
+        self.cells.resize(self.cells.len() + count as usize, Cell::default());
+    }
+
+    pub fn values(&self, cell: CellId) -> Set {
+        match self.cells[cell as usize].content() {
+            Content::Empty => Set::new(),
+            Content::One(value) => smallvec![Held::new(value)],
+            Content::Set(at) => Set::from_slice(&self.sets[at as usize].values),
+        }
+    }
+
+    pub fn readers(&mut self, cell: CellId) -> &mut ReaderList {
+        &mut self.cells[cell as usize].readers
+    }
+
+    /// Whether the cell changed. `is_limited` tells the collections that count toward [`MOST_COLLECTIONS`].
+    pub fn add(&mut self, cell: CellId, more: &[Held], is_limited: impl Fn(ValueId) -> bool) -> bool {
+        let cell = &mut self.cells[cell as usize];
+        let at = match (cell.content(), more) {
+            (_, []) => return false,
+            (Content::Set(at), _) => at,
+            (Content::One(value), _) if more.iter().all(|held| held.value == value) => return false,
+            (Content::Empty, [first, rest @ ..]) if first.choice == 0 && rest.iter().all(|held| held == first) => {
+                cell.set_content(Content::One(first.value));
+                return true;
+            }
+            (few, _) => {
+                let mut set = ValueSet::default();
+                if let Content::One(value) = few {
+                    set.add(Held::new(value), 1, &is_limited);
+                }
+                cell.set_content(Content::Set(self.sets.len() as u32));
+                self.sets.push(set);
+                self.sets.len() as u32 - 1
+            }
+        };
+        let set = &mut self.sets[at as usize];
+        more.iter().fold(false, |has_changed, &held| set.add(held, more.len(), &is_limited) || has_changed)
+    }
+}
+
+#[derive(Default)]
+struct ValueSet {
+    /// Sorted, and each value once.
+    values: SmallVec<[Held; 2]>,
     collections: u8,
     is_full: bool,
 }
 
-impl Cell {
-    /// Whether it changed.
-    pub fn add(&mut self, held: Held, is_collection: impl Fn(ValueId) -> bool) -> bool {
+impl ValueSet {
+    /// Whether it changed. `held` is one of `together` values that are being added.
+    fn add(&mut self, held: Held, together: usize, is_limited: impl Fn(ValueId) -> bool) -> bool {
         let at = match self.values.binary_search_by_key(&held.value, |known| known.value) {
             // A value that gets here under two conditions needs neither.
             Ok(at) => return self.values[at].choice != held.choice && std::mem::take(&mut self.values[at].choice) != 0,
-            Err(_) if self.is_full || (self.collections > MOST_COLLECTIONS && is_collection(held.value)) => {
+            Err(_) if self.is_full || (self.collections > MOST_COLLECTIONS && is_limited(held.value)) => {
                 return false;
             }
             Err(at) => at,
         };
+        // Doubling would leave a third of the solver's largest table unused.
+        if self.values.len() == self.values.capacity() {
+            self.values.grow(together.min(MOST_VALUES).max(self.values.len() * 5 / 4 + 2));
+        }
         self.values.insert(at, held);
-        self.collections += u8::from(is_collection(held.value));
+        self.collections += u8::from(is_limited(held.value));
         self.is_full = self.values.len() > MOST_VALUES;
-        if self.is_full || (self.collections > MOST_COLLECTIONS && is_collection(held.value)) {
-            self.values.retain(|known| !self.is_full && !is_collection(known.value) && *known != UNKNOWN);
+        if self.is_full || (self.collections > MOST_COLLECTIONS && is_limited(held.value)) {
+            self.values.retain(|known| !self.is_full && !is_limited(known.value) && *known != UNKNOWN);
             self.values.insert(self.values.partition_point(|known| *known < UNKNOWN), UNKNOWN);
+            self.values.shrink_to_fit();
         }
         true
     }

@@ -1,67 +1,16 @@
-//! The hierarchy of classes, and the construction of instances.
+//! The kinds of class, and the construction of instances.
 
 use super::*;
 use crate::index::Value as Resolved;
 use crate::knowledge::calls::Behaviour;
-use std::rc::Rc;
-
-/// The subclasses of a class with more than this many are not searched for overrides.
-const MOST_SUBCLASSES: usize = 200;
-
-pub(super) struct Hierarchy<'i> {
-    subclasses: FxHashMap<SymbolRef, Vec<SymbolRef>>,
-    /// The attributes that are assigned on something other than `self`, and so may be on any class.
-    assigned_outside: FxHashSet<&'i str>,
-    /// The properties that have a setter.
-    pub settable: FxHashSet<&'i str>,
-    construction: FxHashMap<SymbolRef, Rc<Construction<'i>>>,
-}
-
 /// What making an instance of one class involves.
-pub(super) struct Construction<'i> {
+pub(super) struct Construction {
     /// The parameters of its generated constructor, each with whether it can be given by position.
-    pub fields: Vec<(&'i str, bool)>,
+    pub fields: Vec<(Name, bool)>,
     /// The methods that its generated constructor runs.
-    hooks: Vec<(&'i str, Option<RowId>)>,
+    hooks: Vec<(Name, Option<RowId>)>,
     /// Its instances stand in for callables or attributes that they were given.
     is_wrapper: bool,
-}
-
-impl<'i> Hierarchy<'i> {
-    pub fn new(index: &'i Index, programs: &[Program]) -> Self {
-        let (subclasses, assigned_outside, settable, construction) = Default::default();
-        let mut hierarchy = Hierarchy { subclasses, assigned_outside, settable, construction };
-        for file in index.files.ids().filter(|file| !programs[file.0 as usize].bodies.is_empty()) {
-            let module = index.module(file);
-            for (id, symbol) in module.symbol_ids().zip(&module.symbols) {
-                let class = SymbolRef { file, id };
-                hierarchy.settable.extend(symbol.is_accessor.then(|| symbol.short_name()));
-                for base in
-                    index.classes_above(class).skip(1).filter(|base| index[base.file].is_test || !index[file].is_test)
-                {
-                    hierarchy.subclasses.entry(base).or_default().push(class);
-                }
-            }
-            let outside = module.writes.iter().filter_map(|write| module.as_attribute(write.target));
-            let outside = outside.filter(|&(object, _)| {
-                module.receiver_class(object).is_none() || matches!(index.meaning(file, object), [Resolved::Symbol(_)])
-            });
-            let by_call = module.calls.iter().filter(|call| module.source(call.callee) == "setattr");
-            let by_call = by_call.filter_map(|call| index.constant_text(file, module.arg(call, 1, "")?));
-            hierarchy.assigned_outside.extend(outside.map(|(_, name)| name).chain(by_call));
-        }
-        hierarchy
-    }
-
-    pub fn may_be_assigned_outside(&self, name: &str) -> bool {
-        is_computed(name) || self.assigned_outside.contains(name)
-    }
-
-    /// The classes that a value of `class` can have.
-    pub fn candidates(&self, class: Class) -> Vec<SymbolRef> {
-        let below = self.subclasses.get(&class.symbol).filter(|all| !class.is_exact && all.len() <= MOST_SUBCLASSES);
-        once(class.symbol).chain(below.into_iter().flatten().copied()).collect()
-    }
 }
 
 impl<'i> Solver<'i> {
@@ -69,15 +18,16 @@ impl<'i> Solver<'i> {
         Class { symbol, scope: scope.filter(|_| self.index[symbol].is_local), is_exact: true }
     }
 
-    /// The classes that a value of `class` can have, and all above them. Some may be there twice.
-    pub(super) fn relatives(&self, class: Class) -> impl Iterator<Item = SymbolRef> + use<'i> {
-        let index = self.index;
-        self.hierarchy.candidates(class).into_iter().flat_map(move |candidate| index.classes_above(candidate))
+    /// The classes that a value of `class` can have.
+    pub(super) fn candidates(&self, class: Class) -> impl Iterator<Item = SymbolRef> + use<'i> {
+        let below = if class.is_exact { &[][..] } else { &self.hierarchy.lineage(class.symbol).subclasses };
+        once(class.symbol).chain(below.iter().copied())
     }
 
-    /// The row for a method of the first library class above `class` that has one.
-    pub(super) fn inherited_row(&self, class: SymbolRef, name: &str) -> Option<RowId> {
-        self.index.external_bases(class).find_map(|base| self.libraries.method(base, name))
+    /// Those, and all above them.
+    pub(super) fn relatives(&self, class: Class) -> &'i [SymbolRef] {
+        let lineage = self.hierarchy.lineage(class.symbol);
+        if class.is_exact { &lineage.above } else { &lineage.relatives }
     }
 
     pub(super) fn is_named_tuple(&self, class: Class) -> bool {
@@ -116,7 +66,7 @@ impl<'i> Solver<'i> {
                     || !index.external_bases(wanted).any(|base| base.ends_with("Protocol") || base == "abc.ABC");
                 match fits(class.symbol) {
                     true => Some(true),
-                    false => (is_nominal() && !self.hierarchy.candidates(class).into_iter().any(fits)).then_some(false),
+                    false => (is_nominal() && !self.candidates(class).any(fits)).then_some(false),
                 }
             }
             (Value::Instance { class, .. }, Resolved::External(wanted)) => {
@@ -133,13 +83,10 @@ impl<'i> Solver<'i> {
         }
     }
 
-    /// An instance of `X`, if `method` is declared to return the `T` of its class, and the receiver's extends `Class[X]`.
-    pub(super) fn type_argument(&mut self, method: SymbolRef, receiver: Held) -> Option<Held> {
-        let (index, module) = (self.index, self.index.module(method.file));
+    /// An instance of `X`, if the receiver's class extends the method's with `X` as the type argument at `position`.
+    pub(super) fn type_argument(&mut self, method: SymbolRef, position: u8, receiver: Held) -> Option<Held> {
+        let (index, position) = (self.index, usize::from(position));
         let holder = index.parent(method)?;
-        let returned = module.source(index[method].annotation?).trim_end_matches(" | None");
-        let (_, parameters) = module.slice(index[holder].header).split_once('[')?;
-        let position = parameters.split(']').next()?.split(',').position(|name| name.trim() == returned)?;
         let Value::Instance { class, .. } = self.value(receiver) else { return None };
         let given = |(file, base): (FileId, &Argument)| {
             let module = index.module(file);
@@ -153,8 +100,8 @@ impl<'i> Solver<'i> {
         Some(self.intern(Value::Instance { class: Class { symbol, scope: None, is_exact: false }, site: None }))
     }
 
-    pub(super) fn construction(&mut self, class: SymbolRef) -> Rc<Construction<'i>> {
-        let (index, libraries) = (self.index, self.libraries);
+    pub(super) fn construction(&mut self, class: SymbolRef) -> Rc<Construction> {
+        let Solver { index, libraries, hierarchy, ref mut names, .. } = *self;
         let describe = || {
             let fields = index.fields(class).into_iter().filter(|field| field.is_in_constructor);
             let validator = |method: SymbolRef| {
@@ -168,16 +115,17 @@ impl<'i> Solver<'i> {
             let takes_any =
                 |call: SymbolRef| index[call].params.iter().any(|param| param.kind == ParamKind::VarPositional);
             Rc::new(Construction {
-                fields: fields.map(|field| (index[field.symbol].short_name(), !field.is_keyword_only)).collect(),
-                hooks: hooks.chain(validators).collect(),
-                is_wrapper: index.method(class, "__call__").is_some_and(takes_any)
-                    || index.method(class, "__get__").is_some(),
+                fields: fields
+                    .map(|field| (names.intern(index[field.symbol].short_name()), !field.is_keyword_only))
+                    .collect(),
+                hooks: hooks.chain(validators).map(|(name, row)| (names.intern(name), row)).collect(),
+                is_wrapper: index.method(class, "__call__").is_some_and(takes_any) || hierarchy.lineage(class).has_get,
             })
         };
-        self.hierarchy.construction.entry(class).or_insert_with(describe).clone()
+        self.constructions.entry(class).or_insert_with(describe).clone()
     }
 
-    pub(super) fn construct(&mut self, class: Class, args: &Arguments<'i>, route: Route) -> Set {
+    pub(super) fn construct(&mut self, class: Class, args: &Arguments, route: Route) -> Set {
         self.current.outcome.invocations.push(Invocation { target: Some(class.symbol), frame: None, route });
         // A class inside a function is made anew for each caller, which keeps its instances apart well enough.
         let site =
@@ -187,8 +135,8 @@ impl<'i> Solver<'i> {
         let instance = self.intern(Value::Instance { class, site });
         let own_class = self.intern(Value::Class(class));
         for (object, name) in [(own_class, "__new__"), (instance, "__init__")] {
-            if name == "__init__" || self.index.method(class.symbol, name).is_some() {
-                let methods = self.load(object, name);
+            if name == "__init__" || self.hierarchy.lineage(class.symbol).has_new {
+                let methods = self.load_named(object, name);
                 self.call(&methods, args, route);
             }
         }
@@ -196,7 +144,7 @@ impl<'i> Solver<'i> {
     }
 
     /// Runs a generated constructor, whose first argument is the instance.
-    pub(super) fn initialise(&mut self, class: SymbolRef, args: &Arguments<'i>, route: Route) -> Set {
+    pub(super) fn initialise(&mut self, class: SymbolRef, args: &Arguments, route: Route) -> Set {
         let construction = self.construction(class);
         for instance in args.at(0) {
             let by_position = construction.fields.iter().filter(|(_, is_positional)| *is_positional);

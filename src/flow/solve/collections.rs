@@ -70,34 +70,33 @@ impl<'i> Solver<'i> {
         matches!(self.value(held), Value::Collection { shape: Shape::Mapping, .. })
     }
 
-    pub(super) fn set_item(&mut self, collection: Held, key: Key<'i>, values: &[Held]) {
-        if !values.is_empty() {
+    pub(super) fn set_item(&mut self, collection: Held, key: Key, values: &[Held]) {
+        if self.write(Place::Item(collection.value, key), values) {
             let known = self.intern(Value::Key(key));
             self.write(Place::Keys(collection.value), &[known]);
-            self.write(Place::Item(collection.value, key), values);
             self.write(Place::AllItems(collection.value), values);
-            self.note_contents(collection, values);
         }
+        self.note_contents(collection, values);
     }
 
     fn note_contents(&mut self, collection: Held, values: &[Held]) {
         if self.any_is_code(values) {
             self.write(Place::HoldsCode(collection.value), &[FOREIGN]);
         }
-        if values.iter().any(|&held| self.is_callable(held)) {
+        if values.iter().any(|&held| self.is_callable(held)) && self.tables.insert(collection.value) {
             self.write(Place::HoldsCallable(collection.value), &[FOREIGN]);
         }
     }
 
     /// Without a key, `values` are collections whose items are added.
-    pub(super) fn insert(&mut self, object: Held, key: Option<Key<'i>>, keys: &Set, values: &Set) {
+    pub(super) fn insert(&mut self, object: Held, key: Option<Key>, keys: &Set, values: &Set) {
         match key {
             Some(key) => self.assign_item(object, key, keys, values),
             None => self.extend(object, values),
         }
     }
 
-    fn assign_item(&mut self, object: Held, key: Key<'i>, keys: &Set, values: &Set) {
+    fn assign_item(&mut self, object: Held, key: Key, keys: &Set, values: &Set) {
         match self.value(object) {
             Value::Collection { .. } => {
                 self.set_item(object, key, values);
@@ -111,7 +110,7 @@ impl<'i> Solver<'i> {
         }
     }
 
-    pub(super) fn item(&mut self, object: Held, key: Key<'i>) -> Set {
+    pub(super) fn item(&mut self, object: Held, key: Key) -> Set {
         match self.value(object) {
             Value::Collection { .. } if key == Key::Computed => self.read(Place::AllItems(object.value)),
             Value::Collection { .. } => {
@@ -189,7 +188,7 @@ impl<'i> Solver<'i> {
         self.each(collections, Self::iterate)
     }
 
-    fn entries(&mut self, collection: Held) -> Vec<(Key<'i>, Set)> {
+    fn entries(&mut self, collection: Held) -> Vec<(Key, Set)> {
         let keys = self.read(Place::Keys(collection.value));
         let keys = keys.iter().filter_map(|&key| if let Value::Key(key) = self.value(key) { Some(key) } else { None });
         keys.collect_vec().into_iter().map(|key| (key, self.read(Place::Item(collection.value, key)))).collect()
@@ -215,7 +214,7 @@ impl<'i> Solver<'i> {
     }
 
     /// Adds the items of `*collection` or `**collection`. `start` is the position of the first, if that is known.
-    pub(super) fn spread(&mut self, collection: Held, start: Option<usize>, args: &mut Arguments<'i>) {
+    pub(super) fn spread(&mut self, collection: Held, start: Option<usize>, args: &mut Arguments) {
         for (key, values) in if self.is_collection(collection) { self.entries(collection) } else { Vec::new() } {
             match (key, start) {
                 (Key::Name(name), _) => args.keywords.push((name, values)),
@@ -231,7 +230,7 @@ impl<'i> Solver<'i> {
         }
     }
 
-    pub(super) fn call_collection(&mut self, collection: Held, name: &str, args: &Arguments<'i>) -> Set {
+    pub(super) fn call_collection(&mut self, collection: Held, name: &str, args: &Arguments) -> Set {
         let key = if self.is_mapping(collection) { self.constant_argument(0) } else { Key::Computed };
         match name {
             "append" | "appendleft" | "add" | "put" | "put_nowait" | "set" => {
@@ -240,7 +239,7 @@ impl<'i> Solver<'i> {
             "insert" => self.set_item(collection, key, &args.at(1)),
             "extend" | "update" | "copy" => {
                 self.extend(collection, &args.at(0));
-                args.keywords.iter().for_each(|(name, values)| self.set_item(collection, Key::Name(name), values));
+                args.keywords.iter().for_each(|(name, values)| self.set_item(collection, Key::Name(*name), values));
                 return smallvec![collection];
             }
             "setdefault" => {
@@ -260,7 +259,7 @@ impl<'i> Solver<'i> {
             }
             "sort" => {
                 let items = self.iterate(collection);
-                self.call(&args.keyword("key"), &Arguments::of([items]), Route::default());
+                self.call(&self.keyword(args, "key"), &Arguments::of([items]), Route::default());
             }
             _ => {}
         }

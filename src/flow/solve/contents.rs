@@ -5,7 +5,7 @@ use crate::flow::Object;
 
 /// It borrows nothing, so that the programs can be dropped before it is read.
 pub struct Contents {
-    cells: Vec<Cell>,
+    cells: Cells,
     /// By value. A document's key is in `keys`.
     objects: Vec<Object<'static>>,
     keys: FxHashMap<ValueId, String>,
@@ -16,17 +16,18 @@ pub struct Contents {
 }
 
 impl Contents {
-    pub(super) fn new<'i>(
-        values: impl Iterator<Item = Value<'i>>,
-        cells: Vec<Cell>,
-        places: Places,
+    pub(super) fn new(
+        values: impl Iterator<Item = Value>,
+        names: &Names,
+        cells: Cells,
+        globals: Vec<Vec<CellId>>,
         all: &[Frame],
     ) -> Self {
         let mut keys = FxHashMap::default();
         let object = |(value, id)| match value {
             Value::Instance { class, .. } | Value::Class(class) => Object::Instance(class.symbol),
             Value::Document { source, key } => {
-                keys.insert(id, key.to_owned());
+                keys.insert(id, names.text(key).to_owned());
                 Object::Document(source, "")
             }
             Value::Module(_) | Value::Function(_) | Value::Bound { .. } => Object::Code,
@@ -35,12 +36,12 @@ impl Contents {
 
         let mut frames = FxHashMap::<_, SmallVec<_>>::default();
         all.iter().for_each(|frame| frames.entry((frame.file, frame.body)).or_default().push(frame.first_cell));
-        Contents { cells, objects: values.zip(0..).map(object).collect(), keys, globals: places.globals, frames }
+        Contents { cells, objects: values.zip(0..).map(object).collect(), keys, globals, frames }
     }
 
     fn of_cells(&self, cells: impl Iterator<Item = CellId>) -> Vec<Object<'_>> {
         let mut found = Vec::new();
-        for held in cells.flat_map(|cell| &self.cells[cell as usize].values) {
+        for held in cells.flat_map(|cell| self.cells.values(cell)) {
             let object = match self.objects[held.value as usize] {
                 Object::Document(source, _) => Object::Document(source, &self.keys[&held.value]),
                 other => other,
@@ -57,8 +58,6 @@ impl Contents {
     }
 
     pub fn of_global(&self, file: FileId, variable: VariableId) -> Vec<Object<'_>> {
-        self.of_cells(
-            self.globals[file.0 as usize].get(variable.0 as usize).copied().filter(|&cell| cell > 0).into_iter(),
-        )
+        self.of_cells(self.globals[file.0 as usize].get(variable.index()).copied().filter(|&cell| cell > 0).into_iter())
     }
 }

@@ -31,7 +31,7 @@ impl<'i> Solver<'i> {
             ),
             Value::Function(function) => {
                 let Frame { body, scope, .. } = self.frames[function.scope as usize];
-                matches!(self.code_of(function).params[..], [(name, ParamKind::Positional)] if name != "self")
+                matches!(self.code_of(function).params[..], [(name, ParamKind::Positional)] if self.names.text(name) != "self")
                     && scope.is_some_and(|scope| is_decorator(self, Closure { body, scope }))
             }
             _ => false,

@@ -10,9 +10,11 @@ pub const DEEPEST_CONTEXT: u8 = 4;
 /// For the further frames of one function together.
 const MOST_OPERATIONS: usize = 50_000;
 
-pub struct Frame {
+pub struct Frame<'i> {
     pub file: FileId,
     pub body: BodyId,
+    pub program: &'i Program,
+    pub code: &'i Body,
     /// The frame of the body around it.
     pub(super) scope: Option<FrameId>,
     /// The frame that it serves, if that is a single caller.
@@ -42,11 +44,11 @@ pub enum Context {
 
 /// One call of one function.
 #[derive(Clone, Copy)]
-struct Application<'a, 'i> {
+struct Application<'a> {
     function: Closure,
     target: Option<SymbolRef>,
-    sensitivity: Sensitivity,
-    args: &'a Arguments<'i>,
+    code: &'a Body,
+    args: &'a Arguments,
     /// 1 if the first argument is the receiver, and otherwise 0.
     receivers: usize,
     route: Route,
@@ -54,12 +56,29 @@ struct Application<'a, 'i> {
 
 impl<'i> Solver<'i> {
     pub(super) fn add_frame(&mut self, file: FileId, body: BodyId) -> FrameId {
-        let (id, code) = (self.frames.len() as FrameId, &self.programs[file.0 as usize].bodies[body as usize]);
-        let (first_cell, first_task) = (self.cells.len() as CellId, self.tasks.len() as TaskId);
+        let (id, program) = (self.frames.len() as FrameId, &self.programs[file.0 as usize]);
+        let (code, first_cell, first_task) =
+            (&program.bodies[body as usize], self.cells.next_id(), self.tasks.len() as TaskId);
         let (scope, caller, is_own, depth, attribute) = Default::default();
-        self.frames.push(Frame { file, body, scope, caller, is_own, depth, attribute, first_cell, first_task });
-        self.cells.resize_with((first_cell + code.slots) as usize, Cell::default);
-        code.operations.iter().for_each(|_| self.add_task(Task::Operation(id)));
+        self.frames.push(Frame {
+            file,
+            body,
+            program,
+            code,
+            scope,
+            caller,
+            is_own,
+            depth,
+            attribute,
+            first_cell,
+            first_task,
+        });
+        self.cells.add_empty(code.slots);
+        code.data_slots.iter().for_each(|slot| _ = self.add(first_cell + slot, &[FOREIGN]));
+        for _ in &code.operations {
+            let task = self.add_task(Task::Operation(U24::new(id)));
+            self.queue.push(task);
+        }
         id
     }
 
@@ -67,18 +86,16 @@ impl<'i> Solver<'i> {
         self.frames[function.scope as usize].file
     }
 
-    pub(super) fn code_of(&self, function: Closure) -> &'i Body<'i> {
-        &self.programs[self.file_of(function).0 as usize].bodies[function.body as usize]
+    pub(super) fn code_of(&self, function: Closure) -> &'i Body {
+        &self.frames[function.scope as usize].program.bodies[function.body as usize]
     }
 
     pub(super) fn symbol_of(&self, function: Closure) -> Option<SymbolRef> {
         Some(SymbolRef { file: self.file_of(function), id: self.code_of(function).symbol? })
     }
 
-    /// The class, if the function's first parameter is its `self` or `cls`.
-    fn receiver_class(&self, function: Option<SymbolRef>) -> Option<SymbolRef> {
-        let symbol = &self.index[function?];
-        self.index.parent(function?).filter(|_| symbol.explicit_params().len() < symbol.params.len())
+    pub(super) fn is_of_test(&self, function: Closure) -> bool {
+        self.frames[function.scope as usize].program.is_test
     }
 
     pub(super) fn frame_for(&mut self, function: Closure, context: Context, depth: u8) -> FrameId {
@@ -97,14 +114,11 @@ impl<'i> Solver<'i> {
         };
         let first_parameter = frame.first_cell + 1;
         self.contexts.insert((function, context), id);
-        let method = self.symbol_of(function);
+        let Method { class, takes_class, is_init_subclass, .. } = self.code_of(function).method;
         if let Context::Receiver { object, .. } = context {
             self.add(first_parameter, &[Held::new(object)]);
-        } else if let Some((method, class)) = method.zip(self.receiver_class(method))
-            && self.index[method].short_name() != "__init_subclass__"
-        {
-            let class = Class { is_exact: false, ..self.class_in(class, Some(function.scope)) };
-            let takes_class = self.index[method].receiver == Receiver::Class;
+        } else if let Some(id) = class.filter(|_| !is_init_subclass) {
+            let class = Class { is_exact: false, ..self.class_in(SymbolRef { file, id }, Some(function.scope)) };
             let receiver =
                 self.one(if takes_class { Value::Class(class) } else { Value::Instance { class, site: None } });
             self.add(first_parameter, &receiver);
@@ -125,32 +139,29 @@ impl<'i> Solver<'i> {
         Some(self.frame_for(function, context, depth))
     }
 
-    pub(super) fn call_function(&mut self, function: Closure, args: &Arguments<'i>, route: Route) -> Set {
-        let (target, &Body { sensitivity, ref params, ref returned, .. }) =
-            (self.symbol_of(function), self.code_of(function));
+    pub(super) fn call_function(&mut self, function: Closure, args: &Arguments, route: Route) -> Set {
+        let (target, code @ Body { params, returned, method, .. }) = (self.symbol_of(function), self.code_of(function));
         let acts_as_method = || {
             let is_apart = |held: &Held| matches!(self.value(*held), Value::Instance { site: Some(_), .. });
-            matches!(params[..], [("self", _), ..]) && matches!(&args.at(0)[..], [only] if is_apart(only))
+            method.names_self && matches!(&args.at(0)[..], [only] if is_apart(only))
         };
-        let receivers = usize::from(self.receiver_class(target).is_some() || acts_as_method());
-        let leaves_test = self.index[self.file()].is_test && !self.index[self.file_of(function)].is_test;
+        let receivers = usize::from(method.class.is_some() || acts_as_method());
+        let leaves_test = self.frame().program.is_test && !self.is_of_test(function);
         let outside_test = leaves_test.then(|| self.outside_test(args, receivers));
-        let call = Application {
-            function,
-            target,
-            sensitivity,
-            args: outside_test.as_ref().unwrap_or(args),
-            receivers,
-            route,
-        };
+        let call =
+            Application { function, target, code, args: outside_test.as_ref().unwrap_or(args), receivers, route };
         let (mut result, mut is_shared) = (Set::new(), receivers == 0);
         for &at in returned {
             let is_positional = params[at].1.is_positional();
             result.extend(args.positional.get(at).filter(|_| is_positional).into_iter().flatten().copied());
-            result.extend(args.keyword(params[at].0));
+            result.extend(
+                args.keywords.iter().filter(|(name, _)| *name == params[at].0).flat_map(|(_, values)| values).copied(),
+            );
         }
         for &receiver in args.positional.iter().take(receivers).flatten() {
-            result.extend(target.and_then(|method| self.type_argument(method, receiver)));
+            result.extend(
+                target.zip(method.type_parameter).and_then(|(method, at)| self.type_argument(method, at, receiver)),
+            );
             match self.receivers_frame(&call, receiver) {
                 Some(frame) => result.extend(self.enter(frame, &call, &[])),
                 None => is_shared = true,
@@ -165,19 +176,19 @@ impl<'i> Solver<'i> {
     }
 
     fn receivers_frame(&mut self, call: &Application, receiver: Held) -> Option<FrameId> {
-        let is_proxy = call.target.is_some_and(|method| self.index[method].name.ends_with(".__getattr__"));
+        let &Body { sensitivity, method: Method { is_getattr: is_proxy, .. }, .. } = call.code;
         let depth = match self.value(receiver) {
             Value::Instance { site: Some((_, depth)), .. } => depth + 1,
-            Value::Instance { .. } | Value::Class(_) if is_proxy || call.sensitivity.depends_on_receiver => 1,
+            Value::Instance { .. } | Value::Class(_) if is_proxy || sensitivity.depends_on_receiver => 1,
             _ => return None,
         };
-        let attribute = self.current.attribute.filter(|_| is_proxy || call.sensitivity.forwards);
+        let attribute = self.current.attribute.filter(|_| is_proxy || sensitivity.forwards);
         self.own_frame(call.function, Context::Receiver { object: receiver.value, attribute }, depth)
     }
 
     /// The values that a generic function would mix up go only to a frame for this caller.
-    fn call_for_any_receiver(&mut self, call: &Application<'_, 'i>) -> Set {
-        let (Application { function, sensitivity, args, .. }, depth) = (*call, self.depth() + 1);
+    fn call_for_any_receiver(&mut self, call: &Application) -> Set {
+        let (Application { function, code: &Body { sensitivity, .. }, args, .. }, depth) = (*call, self.depth() + 1);
         let keeps_instances = sensitivity.depends_on_class || (sensitivity.forwards && depth > 1);
         let given = chain(args.positional.iter().skip(call.receivers), args.keywords.iter().map(|(_, values)| values));
         let is_separate = |held: &Held| match self.value(*held) {
@@ -185,7 +196,8 @@ impl<'i> Solver<'i> {
             Value::Instance { .. } if keeps_instances => true,
             _ => self.is_callable(*held),
         };
-        let separate: Set = given.filter(|_| sensitivity.is_generic).flatten().copied().filter(is_separate).collect();
+        let separate: Set =
+            if sensitivity.is_generic { given.flatten().copied().filter(is_separate).collect() } else { Set::new() };
         let shared = self.frame_for(function, Context::Shared, 0);
         let mut result = self.enter(shared, call, &separate);
         if separate.is_empty() {
@@ -212,7 +224,7 @@ impl<'i> Solver<'i> {
     }
 
     /// Gives the frame the arguments, less the values in `withheld`, and returns its result.
-    fn enter(&mut self, frame: FrameId, call: &Application<'_, 'i>, withheld: &[Held]) -> Set {
+    fn enter(&mut self, frame: FrameId, call: &Application, withheld: &[Held]) -> Set {
         self.bind(frame, call.args, call.receivers, withheld);
         self.current.outcome.invocations.push(Invocation {
             target: call.target,
@@ -222,21 +234,23 @@ impl<'i> Solver<'i> {
         self.read_cell(self.frames[frame as usize].first_cell + RESULT)
     }
 
-    fn bind(&mut self, frame: FrameId, args: &Arguments<'i>, skipped: usize, withheld: &[Held]) {
-        let (params, first) = (&self.body_of(frame).params, self.frames[frame as usize].first_cell + 1);
+    fn bind(&mut self, frame: FrameId, args: &Arguments, skipped: usize, withheld: &[Held]) {
+        let (params, first) = (&self.frames[frame as usize].code.params, self.frames[frame as usize].first_cell + 1);
         let counted = params.iter().take_while(|(_, kind)| kind.is_positional()).count();
         let positional = args.positional.iter().enumerate().skip(skipped).map(|(at, values)| {
             let extra = Key::Position(at.saturating_sub(counted) as u32);
             ((at < counted).then_some(at), ParamKind::VarPositional, extra, values)
         });
         let keywords = args.keywords.iter().map(|(keyword, values)| {
-            let takes_it = |(name, kind): &(&str, ParamKind)| {
+            let takes_it = |(name, kind): &(Name, ParamKind)| {
                 name == keyword && matches!(kind, ParamKind::Positional | ParamKind::KeywordOnly)
             };
-            (params.iter().position(takes_it), ParamKind::VarKeyword, Key::Name(keyword), values)
+            (params.iter().position(takes_it), ParamKind::VarKeyword, Key::Name(*keyword), values)
         });
         let uncounted = (None, ParamKind::VarPositional, Key::Computed, &args.uncounted);
-        for (param, variadic, key, values) in chain!(positional, keywords, [uncounted]) {
+        for (param, variadic, key, values) in
+            chain!(positional, keywords, [uncounted]).filter(|(.., values)| !values.is_empty())
+        {
             let kept = || values.iter().copied().filter(|held| !withheld.contains(held)).collect::<Set>();
             let values = if withheld.is_empty() { values } else { &kept() };
             if let Some(at) = param {

@@ -7,8 +7,8 @@ use crate::knowledge::calls::{ALL_POSITIONS, Behaviour, Parameter, Passing, Row}
 impl<'i> Solver<'i> {
     /// The call that the current operation stands for, unless it applies a decorator.
     fn written_call(&self) -> Option<(&'i Module, &'i Call)> {
-        let (module, frame) = (self.index.module(self.file()), &self.frames[self.current.frame as usize]);
-        let operation = &self.body_of(self.current.frame).operations[(self.current.task - frame.first_task) as usize];
+        let (module, frame) = (self.index.module(self.file()), self.frame());
+        let operation = &frame.code.operations[(self.current.task - frame.first_task) as usize];
         matches!(operation.kind, OperationKind::Call { .. })
             .then(|| Some((module, module.as_call(self.current.expr)?)))?
     }
@@ -17,24 +17,26 @@ impl<'i> Solver<'i> {
         self.written_call().and_then(|(module, call)| Some((module, module.arg(call, position, keyword)?)))
     }
 
-    pub(super) fn constant_argument(&self, position: usize) -> Key<'i> {
-        self.written_argument(position, "")
-            .map_or(Key::Computed, |(_, expr)| constant_key(self.index, self.file(), expr))
+    pub(super) fn constant_argument(&mut self, position: usize) -> Key {
+        let Some((_, expr)) = self.written_argument(position, "") else { return Key::Computed };
+        constant_key(self.index, self.file(), expr, |text| self.names.intern(text))
     }
 
     /// The arguments that the row names. None if the call gives none of them.
-    fn taken(row: &Row, args: &Arguments<'i>) -> Option<Set> {
+    fn taken(&self, row: &Row, args: &Arguments) -> Option<Set> {
         let given = row.arguments.iter().flat_map(|parameter| match parameter {
             Parameter::Position(at) => args.positional.get(usize::from(*at)).into_iter().collect_vec(),
             Parameter::Keyword(name) if name == ALL_POSITIONS => chain(&args.positional, [&args.uncounted]).collect(),
-            Parameter::Keyword(name) => args.keywords.iter().filter(|it| it.0 == name).map(|it| &it.1).collect(),
+            Parameter::Keyword(name) => {
+                args.keywords.iter().filter(|it| self.names.text(it.0) == name).map(|it| &it.1).collect()
+            }
         });
         given.cloned().reduce(|all, more| all.into_iter().chain(more).collect())
     }
 
     /// As `taken`, with a list of functions standing for its items.
-    fn functions(&mut self, id: RowId, args: &Arguments<'i>) -> Option<Set> {
-        let taken = Self::taken(&self.libraries[id], args)?;
+    fn functions(&mut self, id: RowId, args: &Arguments) -> Option<Set> {
+        let taken = self.taken(&self.libraries[id], args)?;
         let functions =
             self.each(
                 &taken,
@@ -60,7 +62,7 @@ impl<'i> Solver<'i> {
         Some(functions)
     }
 
-    fn passed_on(&mut self, row: &Row, args: &Arguments<'i>) -> Arguments<'i> {
+    fn passed_on(&mut self, row: &Row, args: &Arguments) -> Arguments {
         match row.passes {
             Passing::Nothing => Arguments::default(),
             Passing::Rest => args.without_first(row.rest()),
@@ -69,14 +71,14 @@ impl<'i> Solver<'i> {
             }
             Passing::Args => {
                 let mut rest = Arguments::default();
-                let given = chain(args.keyword("args"), args.keyword("kwargs"));
+                let given = chain(self.keyword(args, "args"), self.keyword(args, "kwargs"));
                 given.for_each(|collection| self.spread(collection, Some(0), &mut rest));
                 rest
             }
         }
     }
 
-    pub(super) fn call_library(&mut self, id: RowId, args: &Arguments<'i>, route: Route) -> Set {
+    pub(super) fn call_library(&mut self, id: RowId, args: &Arguments, route: Route) -> Set {
         let (row, through) = (&self.libraries[id], Route { library: route.library.or(Some(id)), ..route });
         let result = match row.does {
             Behaviour::Wraps => {
@@ -93,13 +95,13 @@ impl<'i> Solver<'i> {
                 let passed = self.passed_on(row, args);
                 self.call(&functions, &passed, through)
             }
-            Behaviour::Returns => Self::taken(row, args).unwrap_or_default(),
+            Behaviour::Returns => self.taken(row, args).unwrap_or_default(),
             Behaviour::Decorates | Behaviour::Validates => self.one(Value::Identity),
             Behaviour::Partial => self.partial(args),
             Behaviour::Collects => {
                 let name = self.libraries.name(id).to_ascii_lowercase();
                 let is_mapping = name.ends_with("dict") || name.ends_with("freeze");
-                let given = Arguments { positional: Self::taken(row, args).into_iter().collect(), ..args.clone() };
+                let given = Arguments { positional: self.taken(row, args).into_iter().collect(), ..args.clone() };
                 let mut contents = given.at(0);
                 contents.extend(args.keywords.iter().flat_map(|(_, values)| values).copied());
                 self.current.may_grow |= given.positional.is_empty();
@@ -113,7 +115,7 @@ impl<'i> Solver<'i> {
             }
             Behaviour::Holds => {
                 let record = self.intern(Value::Record { site: self.current.site, row: id });
-                args.keywords.iter().for_each(|(name, values)| self.store(record, name, values));
+                args.keywords.iter().for_each(|(name, values)| self.store(record, *name, values));
                 chain([record], args.spread_documents.iter().copied()).collect()
             }
             Behaviour::Runs => {
@@ -121,7 +123,7 @@ impl<'i> Solver<'i> {
             }
             Behaviour::Clones => {
                 for (object, (name, values)) in args.at(0).into_iter().cartesian_product(&args.keywords) {
-                    self.store(object, name, values);
+                    self.store(object, *name, values);
                 }
                 args.at(0)
             }
@@ -135,7 +137,7 @@ impl<'i> Solver<'i> {
         if row.own_result { smallvec![FOREIGN] } else { result }
     }
 
-    pub(super) fn call_wrapper(&mut self, wrapper: Held, id: RowId, args: &Arguments<'i>, route: Route) -> Set {
+    pub(super) fn call_wrapper(&mut self, wrapper: Held, id: RowId, args: &Arguments, route: Route) -> Set {
         let route = Route { library: route.library.or(Some(id)), ..route };
         let (wrapped, registered) =
             (self.read(Place::Wrapped(wrapper.value)), self.read(Place::Registered(wrapper.value)));
@@ -145,7 +147,7 @@ impl<'i> Solver<'i> {
     }
 
     /// Keeps the given arguments in a collection of the same site.
-    fn partial(&mut self, args: &Arguments<'i>) -> Set {
+    fn partial(&mut self, args: &Arguments) -> Set {
         let is_spread = |(module, call): (&Module, &Call)| {
             call.args
                 .iter()
@@ -161,18 +163,18 @@ impl<'i> Solver<'i> {
         (0..)
             .zip(args.positional.iter().skip(1))
             .for_each(|(at, values)| self.set_item(stored, Key::Position(at), values));
-        args.keywords.iter().for_each(|(name, values)| self.set_item(stored, Key::Name(name), values));
+        args.keywords.iter().for_each(|(name, values)| self.set_item(stored, Key::Name(*name), values));
         smallvec![partial]
     }
 
-    fn run_methods(&mut self, row: &'i Row, object: Held, args: &Arguments<'i>, route: Route) -> Set {
+    fn run_methods(&mut self, row: &'i Row, object: Held, args: &Arguments, route: Route) -> Set {
         let Some((last, earlier)) = row.methods.split_last() else { return Set::new() };
         for name in earlier {
-            let methods = self.load(object, name);
+            let methods = self.load_named(object, name);
             self.call(&methods, &Arguments::default(), route);
         }
         let passed = self.passed_on(row, args);
-        let mut methods = self.each(&args.keyword("method"), |this, method| match this.value(method) {
+        let mut methods = self.each(&self.keyword(args, "method"), |this, method| match this.value(method) {
             Value::Text(name) => this.load(object, name),
             Value::Function(_) => this.one(Value::Bound { function: method.value, receiver: object.value }),
             _ => smallvec![method],
@@ -180,14 +182,14 @@ impl<'i> Solver<'i> {
         // A variable that is given as `method=` may hold `None`.
         let named = self.written_call().and_then(|(module, call)| Some((module, module.keyword_arg(call, "method")?)));
         if named.is_none_or(|(module, method)| matches!(module[method].kind, ExprKind::Name(_) | ExprKind::Literal)) {
-            methods.extend(self.load(object, last));
+            methods.extend(self.load_named(object, last));
         }
         self.call(&methods, &passed, route)
     }
 
     /// Returns the functions, and itself for use as a decorator.
-    fn register(&mut self, id: RowId, args: &Arguments<'i>) -> Set {
-        let mut functions = Self::taken(&self.libraries[id], &args.without_first(1)).unwrap_or_default();
+    fn register(&mut self, id: RowId, args: &Arguments) -> Set {
+        let mut functions = self.taken(&self.libraries[id], &args.without_first(1)).unwrap_or_default();
         functions.retain(|&mut held| self.can_be_called(held) && !matches!(self.value(held), Value::Class(_)));
         let (mut result, function) = (functions.clone(), self.intern(Value::Library(id)).value);
         for wrapper in args.at(0) {

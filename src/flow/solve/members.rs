@@ -1,9 +1,8 @@
 //! Reads and assigns attributes.
 
 use super::*;
-use crate::index::Value as Resolved;
+use crate::flow::hierarchy::{Ancestor, Attribute};
 use crate::knowledge::calls::{Behaviour, Row};
-use crate::knowledge::classes::is_empty_base;
 
 /// Where a name was found in the classes that a value can have.
 #[derive(Default)]
@@ -18,37 +17,51 @@ struct Found {
 }
 
 impl<'i> Solver<'i> {
-    pub(super) fn load(&mut self, object: Held, name: &'i str) -> Set {
+    pub(super) fn load_named(&mut self, object: Held, name: &'i str) -> Set {
+        let name = self.names.intern(name);
+        self.load(object, name)
+    }
+
+    pub(super) fn load(&mut self, object: Held, name: Name) -> Set {
         match self.value(object) {
-            Value::Unknown => smallvec![UNKNOWN],
-            Value::Module(file) => {
-                let variable = self.index[file].variable(MODULE_BLOCK, name);
-                variable.map(|variable| self.read(Place::Global(file, variable))).unwrap_or_default()
-            }
-            Value::Collection { .. } if collections::METHODS.contains(&name) => {
-                self.one(Value::CollectionMethod { collection: object.value, name })
-            }
+            Value::Foreign => smallvec![FOREIGN],
             Value::Instance { .. } | Value::Class(_) | Value::Super { .. } => {
                 let members = self.read(Place::Member(object.value, name));
                 self.each(&members, |this, member| this.get(member, object.choice))
             }
+            _ => self.load_from_other(object, name),
+        }
+    }
+
+    /// From a value that has no class of the repository.
+    fn load_from_other(&mut self, object: Held, name: Name) -> Set {
+        let text = self.names.text(name);
+        match self.value(object) {
+            Value::Unknown => smallvec![UNKNOWN],
+            Value::Module(file) => {
+                let variable = self.index[file].variable(MODULE_BLOCK, text);
+                variable.map(|variable| self.read(Place::Global(file, variable))).unwrap_or_default()
+            }
+            Value::Collection { .. } if collections::METHODS.contains(&text) => {
+                self.one(Value::CollectionMethod { collection: object.value, name })
+            }
             Value::Wrapper { row, .. } | Value::Record { row, .. }
-                if let Some(method) = self.libraries.method(self.libraries.name(row), name) =>
+                if let Some(method) = self.libraries.method(self.libraries.name(row), text) =>
             {
                 smallvec![Held { choice: object.choice, ..self.bind_row(method, object) }]
             }
-            Value::Document { .. } if matches!(name, "get" | "values" | "items") => {
+            Value::Document { .. } if matches!(text, "get" | "values" | "items") => {
                 self.one(Value::DocumentMethod { document: object.value, name })
             }
             Value::Document { .. } => self.part_of(object, Key::Name(name)),
             Value::Record { .. } => {
                 self.read(Place::Attribute(object.value, name)).into_iter().chain([FOREIGN]).collect()
             }
-            Value::Wrapper { .. } if matches!(name, "__wrapped__" | "module") => {
+            Value::Wrapper { .. } if matches!(text, "__wrapped__" | "module") => {
                 self.read(Place::Wrapped(object.value))
             }
-            Value::Partial { .. } if name == "func" => self.read(Place::Wrapped(object.value)),
-            Value::Function(_) | Value::Bound { .. } | Value::Partial { .. } if name == "__call__" => {
+            Value::Partial { .. } if text == "func" => self.read(Place::Wrapped(object.value)),
+            Value::Function(_) | Value::Bound { .. } | Value::Partial { .. } if text == "__call__" => {
                 smallvec![object]
             }
             Value::Function(_) | Value::Partial { .. } => self.read(Place::Attribute(object.value, name)),
@@ -75,14 +88,16 @@ impl<'i> Solver<'i> {
         }
     }
 
-    pub(super) fn store(&mut self, object: Held, name: &'i str, values: &[Held]) {
+    pub(super) fn store(&mut self, object: Held, name: Name, values: &[Held]) {
         let place = match self.value(object) {
-            Value::Module(file) if let Some(variable) = self.index[file].variable(MODULE_BLOCK, name) => {
+            Value::Module(file)
+                if let Some(variable) = self.index[file].variable(MODULE_BLOCK, self.names.text(name)) =>
+            {
                 Place::Global(file, variable)
             }
             Value::Class(class) => Place::ClassAttribute(self.owner(class.symbol, class), name),
             Value::Instance { class, site } => {
-                if self.hierarchy.settable.contains(name) {
+                if self.hierarchy.attribute(self.names.text(name)).is_settable {
                     self.call_setters(object, name, values);
                 }
                 Place::Attribute(if site.is_some() { object.value } else { self.owner(class.symbol, class) }, name)
@@ -91,7 +106,7 @@ impl<'i> Solver<'i> {
             _ => return,
         };
         // Tests replace the functions of modules and classes with mocks, which says nothing about the program.
-        if !self.index[self.file()].is_test || self.is_mock(object) {
+        if !self.frame().program.is_test || self.is_mock(object) {
             self.write(place, values);
         } else if let Place::Attribute(..) = place {
             let values: Set = values.iter().map(|&held| self.without_mock(held)).collect();
@@ -99,7 +114,7 @@ impl<'i> Solver<'i> {
         }
     }
 
-    fn call_setters(&mut self, object: Held, name: &'i str, values: &[Held]) {
+    fn call_setters(&mut self, object: Held, name: Name, values: &[Held]) {
         for member in self.read(Place::Member(object.value, name)) {
             if let Value::Setter(setter) = self.value(member) {
                 self.call_one(Held::new(setter), &Arguments::of([Set::from_slice(values)]), Route::default());
@@ -125,43 +140,39 @@ impl<'i> Solver<'i> {
         }
     }
 
-    fn declares(&self, class: SymbolRef, name: &str) -> bool {
-        self.index[class].body.is_some_and(|body| self.index[class.file].variable(body, name).is_some())
-    }
-
     /// Searches the method resolution order of each class that the value can have, from just past `after`.
-    fn find(&self, class: Class, name: &str, after: Option<SymbolRef>) -> Found {
-        let (mut found, may_be_assigned) = (Found::default(), self.hierarchy.may_be_assigned_outside(name));
-        'classes: for candidate in self.hierarchy.candidates(class) {
-            let order = self.index.mro(candidate);
-            let start = after.map_or(0, |after| order.iter().take_while(|it| it.callable() != Some(after)).count() + 1);
+    fn find(&self, class: Class, name: &str, attribute: &Attribute, after: Option<SymbolRef>) -> Found {
+        let (mut found, may_be_assigned) = (Found::default(), attribute.is_assigned_outside || is_computed(name));
+        'classes: for candidate in self.candidates(class) {
+            let order = &self.hierarchy.lineage(candidate).order;
+            let start = after.map_or(0, |after| order.iter().take_while(|&&it| it != Ancestor::Own(after)).count() + 1);
             let mut is_foreign = false;
-            for ancestor in order.iter().skip(start) {
-                match *ancestor {
-                    Resolved::Symbol(holder) if self.declares(holder, name) => {
+            for &ancestor in order.iter().skip(start) {
+                match ancestor {
+                    Ancestor::Own(holder) if attribute.is_declared_in(holder) => {
                         found.holders.push(holder);
                         found.is_declared = true;
                         continue 'classes;
                     }
-                    Resolved::Symbol(holder) => {
+                    Ancestor::Own(holder) => {
                         found.holders.extend(may_be_assigned.then_some(holder));
                         if name == "__init__" && self.generates_constructor(holder) {
                             found.generated.push(holder);
                             continue 'classes;
                         }
                     }
-                    Resolved::External(ref base) if let Some(row) = self.libraries.method(base, name) => {
+                    Ancestor::Library { name: base, .. } if let Some(row) = self.libraries.method(base, name) => {
                         found.rows.push(row);
                         found.is_declared = true;
                         continue 'classes;
                     }
-                    Resolved::External(ref base) => is_foreign |= !is_empty_base(base),
-                    _ => {}
+                    Ancestor::Library { is_empty, .. } => is_foreign |= !is_empty,
                 }
             }
             found.is_foreign |= is_foreign;
         }
-        found.holders = found.holders.into_iter().sorted().dedup().collect();
+        found.holders.sort_unstable();
+        found.holders.dedup();
         found
     }
 
@@ -171,7 +182,8 @@ impl<'i> Solver<'i> {
             && (!self.index[class].decorators.is_empty() || self.index.method(class, "__init__").is_none())
     }
 
-    pub(super) fn look_up(&mut self, object: ValueId, name: &'i str) -> Set {
+    pub(super) fn look_up(&mut self, object: ValueId, id: Name) -> Set {
+        let name = self.names.text(id);
         let (receiver, after) = match self.value(Held::new(object)) {
             Value::Super { class, receiver } => (Held::new(receiver), Some(class)),
             _ => (Held::new(object), None),
@@ -182,10 +194,11 @@ impl<'i> Solver<'i> {
             Value::Class(class) => (class, false),
             _ => return Set::new(),
         };
-        let (mut found, mut members) = (self.find(class, name, after), Set::new());
+        let attribute = self.hierarchy.attribute(name);
+        let (mut found, mut members) = (self.find(class, name, attribute, after), Set::new());
         for &holder in &found.holders {
             let owner = self.owner(holder, class);
-            let attributes = self.read(Place::ClassAttribute(owner, name));
+            let attributes = self.read(Place::ClassAttribute(owner, id));
             members.extend(self.each(&attributes, |this, attribute| this.bind_attribute(attribute, receiver, class)));
         }
         for &holder in &found.generated {
@@ -201,15 +214,15 @@ impl<'i> Solver<'i> {
             members.push(if is_bound { self.bind_row(row, receiver) } else { self.intern(Value::Library(row)) });
         }
         if after.is_none() {
-            found.is_declared |= self.read_attributes(receiver, class, name, &mut members);
+            found.is_declared |= self.read_attributes(receiver, class, id, attribute, &mut members);
         }
         let is_special = name.starts_with("__") || is_computed(name);
         // A name that the repository gives to no method is more likely a library base class's than `__getattr__`'s.
-        let is_method_name = self.method_names.contains(name);
-        let is_missing = !found.is_declared && is_instance && !is_special && (is_method_name || !found.is_foreign);
-        if is_missing && self.index.method(class.symbol, "__getattr__").is_some() {
-            let argument = Some(if is_method_name { self.intern(Value::Text(name)).value } else { FOREIGN.value });
-            for function in self.read(Place::Member(receiver.value, "__getattr__")) {
+        let is_method_name = || self.method_names.contains(name);
+        let is_missing = !found.is_declared && is_instance && !is_special && (!found.is_foreign || is_method_name());
+        if is_missing && self.hierarchy.lineage(class.symbol).has_getattr {
+            let argument = Some(if is_method_name() { self.intern(Value::Text(id)).value } else { FOREIGN.value });
+            for function in self.members_named(receiver, "__getattr__") {
                 members.push(self.intern(Value::Getter { function: function.value, argument }));
             }
         }
@@ -219,23 +232,34 @@ impl<'i> Solver<'i> {
         members
     }
 
+    fn members_named(&mut self, object: Held, name: &'i str) -> Set {
+        let name = self.names.intern(name);
+        self.read(Place::Member(object.value, name))
+    }
+
     /// Adds what is assigned to the attribute on instances. True if one of the classes declares it.
-    fn read_attributes(&mut self, object: Held, class: Class, name: &'i str, members: &mut Set) -> bool {
-        let index = self.index;
+    fn read_attributes(
+        &mut self,
+        object: Held,
+        class: Class,
+        name: Name,
+        attribute: &Attribute,
+        members: &mut Set,
+    ) -> bool {
         let is_shared = matches!(self.value(object), Value::Instance { site: None, .. });
         if let Value::Instance { site: Some(_), .. } = self.value(object) {
             members.extend(self.read(Place::Attribute(object.value, name)));
         }
-        let relatives = self.relatives(class).sorted().dedup().collect_vec();
-        let declares = |&holder: &SymbolRef| {
-            self.declares(holder, name) || index[holder.file].own_writes(holder.id, name).next().is_some()
-        };
-        let is_declared = relatives.iter().any(declares);
-        for holder in
-            relatives.into_iter().filter(|_| is_declared || self.hierarchy.may_be_assigned_outside(name)).collect_vec()
-        {
+        let relatives = self.relatives(class);
+        let is_assigned = relatives.iter().any(|&holder| attribute.is_assigned_in(holder));
+        let is_declared = is_assigned || relatives.iter().any(|&holder| attribute.is_declared_in(holder));
+        let may_be_assigned = is_assigned
+            || (is_declared && attribute.is_variable)
+            || attribute.is_assigned_outside
+            || is_computed(self.names.text(name));
+        for &holder in if may_be_assigned { relatives } else { &[] } {
             let owner = self.owner(holder, class);
-            if self.declares(holder, name) {
+            if attribute.is_declared_in(holder) {
                 members.extend(self.read(Place::FieldDefault(owner, name)));
             }
             if is_shared {
@@ -250,9 +274,7 @@ impl<'i> Solver<'i> {
         let is_instance = matches!(self.value(receiver), Value::Instance { .. });
         match self.value(attribute) {
             Value::Function(function) => {
-                let method =
-                    self.symbol_of(function).map(|it| &self.index[it]).filter(|it| it.kind == SymbolKind::Method);
-                smallvec![match method.map_or(Receiver::Instance, |method| method.receiver) {
+                smallvec![match self.code_of(function).method.binding.unwrap_or(Receiver::Instance) {
                     Receiver::Instance if is_instance => self.bound(attribute, receiver),
                     Receiver::Class => {
                         let class = self.intern(Value::Class(class));
@@ -267,9 +289,9 @@ impl<'i> Solver<'i> {
                 let function = self.bound(Held::new(function), receiver).value;
                 self.one(if is_getter { Value::Getter { function, argument: None } } else { Value::Setter(function) })
             }
-            Value::Instance { class, .. } if self.index.method(class.symbol, "__get__").is_some() => {
+            Value::Instance { class, .. } if self.hierarchy.lineage(class.symbol).has_get => {
                 let (getters, argument) =
-                    (self.read(Place::Member(attribute.value, "__get__")), is_instance.then_some(receiver.value));
+                    (self.members_named(attribute, "__get__"), is_instance.then_some(receiver.value));
                 self.each(&getters, |this, getter| this.one(Value::Getter { function: getter.value, argument }))
             }
             Value::Foreign | Value::Text(_) if !is_instance && let Some(member) = self.enum_member(class) => {

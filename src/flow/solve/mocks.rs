@@ -7,7 +7,7 @@ use super::*;
 
 impl<'i> Solver<'i> {
     /// The first `skipped` arguments stay as they are.
-    pub(super) fn outside_test(&mut self, args: &Arguments<'i>, skipped: usize) -> Arguments<'i> {
+    pub(super) fn outside_test(&mut self, args: &Arguments, skipped: usize) -> Arguments {
         let mut args = args.clone();
         let named = args.keywords.iter_mut().map(|(_, values)| values);
         chain(args.positional.iter_mut().skip(skipped), named)
@@ -34,7 +34,7 @@ impl<'i> Solver<'i> {
 
     pub(super) fn is_mock(&self, held: Held) -> bool {
         match self.value(held) {
-            Value::Function(function) => self.index[self.file_of(function)].is_test,
+            Value::Function(function) => self.is_of_test(function),
             Value::Class(class) | Value::Instance { class, .. } => self.index[class.symbol.file].is_test,
             Value::Bound { function, .. } => self.is_mock(Held::new(function)),
             _ => false,

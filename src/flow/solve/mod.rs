@@ -16,11 +16,14 @@ mod libraries;
 mod members;
 mod mocks;
 mod operations;
+mod outcomes;
 mod places;
 mod queue;
 mod readers;
 mod values;
 
+use super::hierarchy::Hierarchy;
+use super::names::{Name, Names};
 use super::objects::Documents;
 use super::program::*;
 use super::selection::Selection;
@@ -28,68 +31,31 @@ use crate::index::{FileId, Index, SymbolRef};
 use crate::knowledge::calls::{Libraries, RowId};
 use crate::model::*;
 use crate::prelude::*;
-use cell::Cell;
-use classes::Hierarchy;
+use cell::Cells;
+use classes::Construction;
 pub use contents::Contents;
 pub use frames::Frame;
 use frames::{Context, DEEPEST_CONTEXT};
+pub use outcomes::{Invocation, Outcome, Outcomes, Route};
 use places::{Place, Places};
 use queue::Queue;
 use readers::Readers;
 use smallvec::{SmallVec, smallvec};
+use std::rc::Rc;
+pub use values::FrameId;
 use values::*;
-pub use values::{ChoiceId, FrameId, TaskId};
 
 #[derive(Clone, Copy)]
 enum Task {
-    Operation(FrameId),
+    /// Of this frame.
+    Operation(U24),
     /// A position in `Solver::look_ups`.
-    LookUp(u32),
+    LookUp(U24),
 }
 
-/// How a call gets to its target.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Route {
-    /// The outermost library on the way.
-    pub library: Option<RowId>,
-    pub choice: ChoiceId,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct Invocation {
-    /// None for a lambda.
-    pub target: Option<SymbolRef>,
-    pub frame: Option<FrameId>,
-    pub route: Route,
-}
-
-/// What the last run of a task did.
-#[derive(Default)]
-pub struct Outcome {
-    pub invocations: Vec<Invocation>,
-    /// The functions that it gave to a library's row.
-    pub given: Vec<(SymbolRef, RowId)>,
-    pub has_target: bool,
-    /// It may call more than a limit let through.
-    pub is_incomplete: bool,
-}
-
-impl Outcome {
-    /// Leaves `other` empty, with its room.
-    fn take_from(&mut self, other: &mut Outcome) {
-        self.invocations.clear();
-        self.invocations.reserve_exact(other.invocations.len());
-        self.invocations.append(&mut other.invocations);
-        self.given = std::mem::take(&mut other.given);
-        self.has_target = std::mem::take(&mut other.has_target);
-        self.is_incomplete = std::mem::take(&mut other.is_incomplete);
-    }
-}
-
-pub struct Solution {
-    pub frames: Vec<Frame>,
-    /// By task. None if it called nothing, as most do.
-    pub outcomes: Vec<Option<Box<Outcome>>>,
+pub struct Solution<'i> {
+    pub frames: Vec<Frame<'i>>,
+    pub outcomes: Outcomes,
     /// A choice's id is its position plus one.
     pub choices: Vec<Selection>,
 }
@@ -97,23 +63,27 @@ pub struct Solution {
 struct Solver<'i> {
     index: &'i Index,
     libraries: &'i Libraries,
-    programs: &'i [Program<'i>],
+    programs: &'i [Program],
     method_names: &'i FxHashSet<&'i str>,
     documents: &'i Documents,
-    hierarchy: Hierarchy<'i>,
-    values: IndexSet<Value<'i>>,
+    hierarchy: &'i Hierarchy<'i>,
+    names: Names<'i>,
+    constructions: FxHashMap<SymbolRef, Rc<Construction>>,
+    values: IndexSet<Value>,
+    /// The collections that hold a callable. They are worth their cost, and do not count toward the limit on collections.
+    tables: FxHashSet<ValueId>,
     choices: IndexSet<Selection>,
-    cells: Vec<Cell>,
+    cells: Cells,
     readers: Readers,
     places: Places,
-    frames: Vec<Frame>,
+    frames: Vec<Frame<'i>>,
     contexts: FxHashMap<(Closure, Context), FrameId>,
     /// By function, how many operations its frames for one caller or receiver have.
     operations_apart: FxHashMap<(FileId, BodyId), usize>,
     tasks: Vec<Task>,
     /// Each object and name that is looked up, with the cell for the result.
-    look_ups: Vec<(ValueId, &'i str, CellId)>,
-    outcomes: Vec<Option<Box<Outcome>>>,
+    look_ups: Vec<(ValueId, Name, CellId)>,
+    outcomes: Outcomes,
     queue: Queue,
     /// No frame is made for a single caller once there are this many tasks.
     most_tasks: usize,
@@ -127,6 +97,8 @@ struct Solver<'i> {
 #[derive(Default)]
 struct Current {
     task: TaskId,
+    /// How many values it has read.
+    steps: usize,
     frame: FrameId,
     expr: ExprId,
     /// Identifies what it makes.
@@ -143,9 +115,11 @@ pub fn solve<'i>(
     index: &'i Index,
     libraries: &'i Libraries,
     method_names: &'i FxHashSet<&'i str>,
+    names: Names<'i>,
+    hierarchy: &'i Hierarchy<'i>,
     documents: &'i Documents,
-    programs: &'i [Program<'i>],
-) -> (Solution, Contents) {
+    programs: &'i [Program],
+) -> (Solution<'i>, Contents) {
     let operations: usize = programs.iter().flat_map(|program| &program.bodies).map(|body| body.operations.len()).sum();
     let mut solver = Solver {
         index,
@@ -153,11 +127,14 @@ pub fn solve<'i>(
         programs,
         method_names,
         documents,
-        hierarchy: Hierarchy::new(index, programs),
+        hierarchy,
+        names,
+        constructions: FxHashMap::default(),
         values: [Value::Foreign, Value::Unknown].into_iter().collect(),
+        tables: FxHashSet::default(),
         choices: Default::default(),
         // Room that is never used takes no memory, but a vector that moves takes it twice.
-        cells: Vec::with_capacity(8 * operations),
+        cells: Cells::with_capacity(8 * operations),
         readers: Readers::with_capacity(16 * operations),
         places: Places::new(index, operations),
         frames: Vec::new(),
@@ -165,7 +142,7 @@ pub fn solve<'i>(
         operations_apart: FxHashMap::default(),
         tasks: Vec::with_capacity(6 * operations),
         look_ups: Vec::new(),
-        outcomes: Vec::with_capacity(6 * operations),
+        outcomes: Outcomes::with_capacity(6 * operations),
         queue: Queue::default(),
         // A small program may cost more for its size than a large one.
         most_tasks: (60_000 + 4 * operations).min(200_000 + 3 * operations / 2),
@@ -174,87 +151,90 @@ pub fn solve<'i>(
         current: Current::default(),
     };
     // Cell 0 is the site of what has none.
-    solver.cells.push(Cell::default());
+    solver.cells.add_empty(1);
     for file in index.files.ids().filter(|file| !programs[file.0 as usize].bodies.is_empty()) {
         solver.add_frame(file, MODULE_BODY);
     }
     while let Some(task) = solver.queue.pop() {
         solver.run(task);
     }
-    let contents = Contents::new(solver.values.into_iter(), solver.cells, solver.places, &solver.frames);
-    (
-        Solution { frames: solver.frames, outcomes: solver.outcomes, choices: solver.choices.into_iter().collect() },
-        contents,
-    )
+    solver.finish()
 }
 
 impl<'i> Solver<'i> {
+    fn finish(self) -> (Solution<'i>, Contents) {
+        // The block frees the other tables before more memory is taken.
+        let Solver { values, names, cells, places: Places { globals, .. }, frames, outcomes, choices, .. } = { self };
+        let contents = Contents::new(values.into_iter(), &names, cells, globals, &frames);
+        (Solution { frames, outcomes, choices: choices.into_iter().collect() }, contents)
+    }
+
     fn run(&mut self, task: TaskId) {
-        let steps_before = self.steps;
-        if steps_before > self.most_steps && self.queue.is_costly(task) {
-            self.outcomes[task as usize].get_or_insert_default().is_incomplete = true;
+        if self.steps > self.most_steps && self.queue.is_costly(task) {
+            self.outcomes.own(task).is_incomplete = true;
             return;
         }
-        self.current.task = task;
-        self.current.entered.clear();
+        // A look-up first runs within the task that asks for it.
+        let outer = (std::mem::replace(&mut self.current.task, task), std::mem::take(&mut self.current.steps));
         match self.tasks[task as usize] {
             Task::Operation(frame) => {
-                let operations = &self.body_of(frame).operations;
-                (self.current.frame, self.current.attribute) = (frame, self.frames[frame as usize].attribute);
-                self.operation(&operations[(task - self.frames[frame as usize].first_task) as usize]);
-                let (new, old) = (&mut self.current.outcome, &mut self.outcomes[task as usize]);
-                let is_empty =
-                    new.invocations.is_empty() && new.given.is_empty() && !new.has_target && !new.is_incomplete;
-                if is_empty { *old = None } else { old.get_or_insert_default().take_from(new) }
+                let frame = frame.get();
+                let Frame { code, first_task, attribute, .. } = self.frames[frame as usize];
+                (self.current.frame, self.current.attribute) = (frame, attribute);
+                self.current.entered.clear();
+                self.operation(&code.operations[(task - first_task) as usize]);
+                self.outcomes.replace(task, &mut self.current.outcome);
             }
             Task::LookUp(at) => {
-                let (object, name, cell) = self.look_ups[at as usize];
+                let (object, name, cell) = self.look_ups[at.get() as usize];
                 let found = self.look_up(object, name);
                 self.add(cell, &found);
             }
         }
-        self.queue.set_cost(task, self.steps - steps_before);
+        self.queue.set_cost(task, self.current.steps);
+        self.steps += self.current.steps;
+        (self.current.task, self.current.steps) = outer;
     }
 
-    fn add_task(&mut self, task: Task) {
-        self.queue.push_new();
+    fn add_task(&mut self, task: Task) -> TaskId {
         self.tasks.push(task);
-        self.outcomes.push(None);
+        self.outcomes.add_task();
+        self.queue.add_task()
     }
 
-    fn body_of(&self, frame: FrameId) -> &'i Body<'i> {
-        let Frame { file, body, .. } = self.frames[frame as usize];
-        &self.programs[file.0 as usize].bodies[body as usize]
+    fn frame(&self) -> &Frame<'i> {
+        &self.frames[self.current.frame as usize]
     }
 
     fn file(&self) -> FileId {
-        self.frames[self.current.frame as usize].file
+        self.frame().file
     }
 
     fn depth(&self) -> u8 {
-        self.frames[self.current.frame as usize].depth
+        self.frame().depth
     }
 
-    fn value(&self, held: Held) -> Value<'i> {
+    fn value(&self, held: Held) -> Value {
         self.values[held.value as usize]
     }
 
-    fn intern(&mut self, value: Value<'i>) -> Held {
+    fn intern(&mut self, value: Value) -> Held {
         Held::new(self.values.insert_full(value).0 as ValueId)
     }
 
-    fn one(&mut self, value: Value<'i>) -> Set {
+    fn one(&mut self, value: Value) -> Set {
         smallvec![self.intern(value)]
     }
 
-    fn cell(&mut self, place: Place<'i>) -> CellId {
-        let fresh = self.cells.len() as CellId;
+    fn cell(&mut self, place: Place) -> CellId {
+        let fresh = self.cells.next_id();
         let cell = self.places.get_or(place, fresh);
         if cell == fresh {
-            self.cells.push(Cell::default());
+            self.cells.add_empty(1);
             if let Place::Member(object, name) = place {
-                self.add_task(Task::LookUp(self.look_ups.len() as u32));
+                let task = self.add_task(Task::LookUp(U24::new(self.look_ups.len() as u32)));
                 self.look_ups.push((object, name, cell));
+                self.run(task);
             }
         }
         cell
@@ -262,32 +242,40 @@ impl<'i> Solver<'i> {
 
     /// The cell's values so far. The current task runs again when there are more.
     fn read_cell(&mut self, cell: CellId) -> Set {
-        let Cell { values, readers, .. } = &mut self.cells[cell as usize];
-        self.steps += 1 + values.len();
-        self.readers.add(readers, self.current.task);
-        Set::from_slice(values)
+        let values = self.cells.values(cell);
+        self.current.steps += 1 + values.len();
+        self.readers.add(self.cells.readers(cell), self.current.task);
+        values
     }
 
-    fn read(&mut self, place: Place<'i>) -> Set {
+    fn read(&mut self, place: Place) -> Set {
         let cell = self.cell(place);
         self.read_cell(cell)
     }
 
-    fn add(&mut self, cell: CellId, more: &[Held]) {
-        let (cell, mut has_changed) = (&mut self.cells[cell as usize], false);
-        for &held in more {
-            has_changed |= cell.add(held, |value| matches!(self.values[value as usize], Value::Collection { .. }));
-        }
+    /// Whether the cell changed.
+    fn add(&mut self, cell: CellId, more: &[Held]) -> bool {
+        let is_limited =
+            |value| matches!(self.values[value as usize], Value::Collection { .. }) && !self.tables.contains(&value);
+        let has_changed = self.cells.add(cell, more, is_limited);
         if has_changed {
-            self.readers.drain(&mut cell.readers).for_each(|task| self.queue.push(task));
+            self.readers.drain(self.cells.readers(cell)).for_each(|task| self.queue.push(task));
+        }
+        has_changed
+    }
+
+    /// Whether the place changed.
+    fn write(&mut self, place: Place, values: &[Held]) -> bool {
+        !values.is_empty() && {
+            let cell = self.cell(place);
+            self.add(cell, values)
         }
     }
 
-    fn write(&mut self, place: Place<'i>, values: &[Held]) {
-        if !values.is_empty() {
-            let cell = self.cell(place);
-            self.add(cell, values);
-        }
+    /// What `args` gives under this keyword.
+    fn keyword(&self, args: &Arguments, keyword: &str) -> Set {
+        let given = args.keywords.iter().filter(|(name, _)| self.names.text(*name) == keyword);
+        given.flat_map(|(_, values)| values).copied().collect()
     }
 
     /// The union of what `step` gives for each value.

@@ -7,28 +7,28 @@ impl<'i> Solver<'i> {
         match operand {
             Operand::Slot(body, slot) => {
                 let mut around = successors(Some(self.current.frame), |&frame| self.frames[frame as usize].scope);
-                let home = around.find(|&frame| self.frames[frame as usize].body == body)?;
+                let home = around.find(|&frame| self.frames[frame as usize].body == body.get())?;
                 Some(self.frames[home as usize].first_cell + slot)
             }
-            Operand::Global(file, variable) => Some(self.cell(Place::Global(file, variable))),
+            Operand::Global(file, variable) => Some(self.cell(Place::Global(FileId(file.get()), variable))),
             _ => None,
         }
     }
 
     fn operand(&mut self, operand: Operand) -> Set {
-        let declared = |symbol| Class { symbol, scope: None, is_exact: false };
+        let declared =
+            |file: U24, id| Class { symbol: SymbolRef { file: FileId(file.get()), id }, scope: None, is_exact: false };
         match operand {
             Operand::Foreign => smallvec![FOREIGN],
             Operand::Module(file) => self.one(Value::Module(file)),
             Operand::Library(row) => self.one(Value::Library(row)),
-            Operand::Text(expr) => {
-                self.one(Value::Text(self.index.module(self.file()).plain_text(expr).unwrap_or_default()))
-            }
+            Operand::Text(name) => self.one(Value::Text(name)),
             Operand::Document(expr) => {
-                smallvec![FOREIGN, self.intern(Value::Document { source: (self.file(), expr), key: "" })]
+                let key = self.names.intern("");
+                smallvec![FOREIGN, self.intern(Value::Document { source: (self.file(), expr), key })]
             }
-            Operand::Instance(class) => self.one(Value::Instance { class: declared(class), site: None }),
-            Operand::Class(class) => self.one(Value::Class(declared(class))),
+            Operand::Instance(file, id) => self.one(Value::Instance { class: declared(file, id), site: None }),
+            Operand::Class(file, id) => self.one(Value::Class(declared(file, id))),
             _ => self.cell_of(operand).map(|cell| self.read_cell(cell)).unwrap_or_default(),
         }
     }
@@ -43,16 +43,16 @@ impl<'i> Solver<'i> {
         Set::new()
     }
 
-    pub(super) fn operation(&mut self, operation: &Operation<'i>) {
+    pub(super) fn operation(&mut self, operation: &Operation) {
         let target = self.cell_of(operation.target);
         (self.current.expr, self.current.site) = (operation.expr, target.unwrap_or_default());
         self.current.may_grow = operation.may_grow;
         let result = self.result_of(&operation.kind);
-        target.into_iter().for_each(|cell| self.add(cell, &result));
+        target.into_iter().for_each(|cell| _ = self.add(cell, &result));
     }
 
-    fn result_of(&mut self, kind: &OperationKind<'i>) -> Set {
-        let (file, frame) = (self.file(), self.current.frame);
+    fn result_of(&mut self, kind: &OperationKind) -> Set {
+        let (&Frame { file, program, .. }, frame) = (self.frame(), self.current.frame);
         match *kind {
             OperationKind::Copy(from) => self.operand(from),
             OperationKind::Choose(from, selection) => {
@@ -62,7 +62,9 @@ impl<'i> Solver<'i> {
                     smallvec![if is_chosen { Held { choice, ..held } } else { held }]
                 })
             }
-            OperationKind::Narrow { value, ref classes, is_instance } => {
+            OperationKind::Narrow { value, classes, is_instance } => {
+                let written = self.index.module(file).one_or_many(classes);
+                let classes = written.into_iter().flat_map(|class| self.index.meaning(file, class)).collect_vec();
                 let mut values = self.operand(value);
                 values.retain(|&mut held| match is_instance {
                     true => classes.iter().any(|class| self.is_instance(held, class) != Some(false)),
@@ -72,7 +74,7 @@ impl<'i> Solver<'i> {
             }
             OperationKind::Documents(from) => {
                 let mut values = self.operand(from);
-                values.retain(|&mut held| matches!(self.value(held), Value::Document { key: "", .. }));
+                values.retain(|&mut held| matches!(self.value(held), Value::Document { key, .. } if self.names.text(key).is_empty()));
                 values
             }
             OperationKind::Function(body) => {
@@ -97,12 +99,13 @@ impl<'i> Solver<'i> {
             OperationKind::Define { class, name, value, is_field } => {
                 let (values, place) =
                     (self.operand(value), if is_field { Place::FieldDefault } else { Place::ClassAttribute });
-                self.for_each(class, |this, class| this.write(place(class.value, name), &values))
+                self.for_each(class, |this, class| _ = this.write(place(class.value, name), &values))
             }
             OperationKind::Property { function, is_getter } => {
                 self.map(function, |this, function| this.one(Value::Property { function: function.value, is_getter }))
             }
-            OperationKind::Collection { is_mapping, ref entries } => {
+            OperationKind::Collection { is_mapping, entries } => {
+                let entries = &program.entries[entries.range()];
                 let parts = entries
                     .iter()
                     .map(|entry| (entry.key, self.operand(entry.key_value), self.operand(entry.value)))
@@ -115,7 +118,8 @@ impl<'i> Solver<'i> {
                 })
             }
             OperationKind::Item { object, key } => self.map(object, |this, object| this.item(object, key)),
-            OperationKind::Insert { object, ref entry } => {
+            OperationKind::Insert { object, entry } => {
+                let entry = &program.entries[entry as usize];
                 let (keys, values) = (self.operand(entry.key_value), self.operand(entry.value));
                 self.for_each(object, |this, object| this.insert(object, entry.key, &keys, &values))
             }
@@ -132,10 +136,10 @@ impl<'i> Solver<'i> {
                 let (left, right) = (self.operand(left), self.operand(right));
                 self.combine(&left, &right, method)
             }
-            OperationKind::Call { callee, ref args } => {
+            OperationKind::Call { callee, args } => {
                 let callees = self.operand(callee);
                 let is_own = callees.iter().any(|&callee| callee != FOREIGN);
-                let arguments = self.arguments(if is_own { args } else { &[] });
+                let arguments = self.arguments(if is_own { &program.arguments[args.range()] } else { &[] });
                 self.call(&callees, &arguments, Route::default())
             }
             OperationKind::Decorate { decorator, value } => {
@@ -145,7 +149,7 @@ impl<'i> Solver<'i> {
         }
     }
 
-    fn arguments(&mut self, args: &[(Passed<'i>, Operand)]) -> Arguments<'i> {
+    fn arguments(&mut self, args: &[(Passed, Operand)]) -> Arguments {
         let (mut arguments, mut is_counted) = (Arguments::default(), true);
         for &(how, operand) in args {
             let values = self.operand(operand);
@@ -179,9 +183,11 @@ impl<'i> Solver<'i> {
         }
     }
 
-    fn combine(&mut self, left: &Set, right: &Set, method: &'static str) -> Set {
+    fn combine(&mut self, left: &Set, right: &Set, method: Name) -> Set {
         let mut result = self.each(left, |this, left| match this.value(left) {
-            Value::Instance { .. } => this.call_special(left, &[method], &Arguments::of([right.clone()])),
+            Value::Instance { .. } => {
+                this.call_special(left, &[this.names.text(method)], &Arguments::of([right.clone()]))
+            }
             Value::Collection { .. } => Set::new(),
             _ => smallvec![FOREIGN],
         });

@@ -1,25 +1,25 @@
 //! The cells that belong to no frame. Finding them is the solver's most frequent step.
 
 use super::values::{CellId, ValueId};
+use crate::flow::names::Name;
 use crate::flow::program::Key;
 use crate::index::{FileId, Index};
 use crate::model::VariableId;
 use crate::prelude::*;
-use std::hash::BuildHasher;
 
 /// A cell that is not a slot of a frame.
 #[derive(Clone, Copy)]
-pub enum Place<'i> {
+pub enum Place {
     Global(FileId, VariableId),
     /// What a class's body, or an assignment to the class, binds.
-    ClassAttribute(ValueId, &'i str),
+    ClassAttribute(ValueId, Name),
     /// Its owner is the class for instances without a site, and otherwise the object itself.
-    Attribute(ValueId, &'i str),
+    Attribute(ValueId, Name),
     /// What a field's declaration gives to every instance.
-    FieldDefault(ValueId, &'i str),
+    FieldDefault(ValueId, Name),
     /// The result of looking a name up on a value, which all reads of it share.
-    Member(ValueId, &'i str),
-    Item(ValueId, Key<'i>),
+    Member(ValueId, Name),
+    Item(ValueId, Key),
     AllItems(ValueId),
     /// Not empty once the collection holds, at any depth, something other than plain data.
     HoldsCode(ValueId),
@@ -41,8 +41,8 @@ pub struct Places {
     pub globals: Vec<Vec<CellId>>,
     /// By value, the places that have no name.
     of_values: Vec<[CellId; 8]>,
-    /// By owner, and by kind with the position or with 61 bits of the name's hash.
-    named: FxHashMap<[u32; 3], CellId>,
+    /// By owner and kind, and by name or position.
+    named: FxHashMap<(u32, u32), CellId>,
 }
 
 impl Places {
@@ -54,16 +54,15 @@ impl Places {
     /// The cell of `place`, which becomes `fresh` if it has none.
     pub fn get_or(&mut self, place: Place, fresh: CellId) -> CellId {
         let Places { globals, of_values, named } = self;
-        let key = |kind: u32, owner: ValueId, detail: u64| [owner, detail as u32, (detail >> 32) as u32 & !7 | kind];
-        let hash = |name: &str| rustc_hash::FxBuildHasher.hash_one(name);
+        let key = |kind: u32, owner: ValueId, detail: u32| (owner * 8 + kind, detail);
         let cell = match place {
-            Place::Global(file, variable) => grown(&mut globals[file.0 as usize], variable.0),
-            Place::ClassAttribute(owner, name) => named.entry(key(0, owner, hash(name))).or_default(),
-            Place::Attribute(owner, name) => named.entry(key(1, owner, hash(name))).or_default(),
-            Place::FieldDefault(owner, name) => named.entry(key(2, owner, hash(name))).or_default(),
-            Place::Member(owner, name) => named.entry(key(3, owner, hash(name))).or_default(),
-            Place::Item(owner, Key::Name(name)) => named.entry(key(4, owner, hash(name))).or_default(),
-            Place::Item(owner, Key::Position(at)) => named.entry(key(5, owner, at.into())).or_default(),
+            Place::Global(file, variable) => grown(&mut globals[file.0 as usize], variable.get()),
+            Place::ClassAttribute(owner, name) => named.entry(key(0, owner, name.0)).or_default(),
+            Place::Attribute(owner, name) => named.entry(key(1, owner, name.0)).or_default(),
+            Place::FieldDefault(owner, name) => named.entry(key(2, owner, name.0)).or_default(),
+            Place::Member(owner, name) => named.entry(key(3, owner, name.0)).or_default(),
+            Place::Item(owner, Key::Name(name)) => named.entry(key(4, owner, name.0)).or_default(),
+            Place::Item(owner, Key::Position(at)) => named.entry(key(5, owner, at)).or_default(),
             Place::Item(owner, Key::Computed) => &mut grown(of_values, owner)[0],
             Place::AllItems(owner) => &mut grown(of_values, owner)[1],
             Place::HoldsCode(owner) => &mut grown(of_values, owner)[2],
@@ -82,6 +81,8 @@ impl Places {
 
 /// The item at a position, for which the table grows if it must.
 fn grown<T: Default>(table: &mut Vec<T>, at: u32) -> &mut T {
-    table.resize_with(table.len().max(at as usize + 1), T::default);
+    if table.len() <= at as usize {
+        table.resize_with(at as usize + 1, T::default);
+    }
     &mut table[at as usize]
 }

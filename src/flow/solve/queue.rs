@@ -15,10 +15,10 @@ pub struct Queue {
 
 impl Queue {
     /// Tasks are numbered in the order in which they are added.
-    pub fn push_new(&mut self) {
-        self.waiting[0].push_back(self.levels.len() as TaskId);
-        self.is_waiting.push(true);
+    pub fn add_task(&mut self) -> TaskId {
+        self.is_waiting.push(false);
         self.levels.push(0);
+        self.levels.len() as TaskId - 1
     }
 
     pub fn push(&mut self, task: TaskId) {

@@ -1,5 +1,6 @@
 //! What the solver follows.
 
+use crate::flow::names::Name;
 use crate::flow::objects::DocumentSource;
 use crate::flow::program::{BodyId, Key};
 use crate::index::{FileId, SymbolRef};
@@ -49,14 +50,14 @@ pub struct Class {
 
 /// A value with a `site` is everything that one operation of one frame makes. The site is that operation's target.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Value<'i> {
+pub enum Value {
     /// Plain data, or an object of a library.
     Foreign,
     /// Stands for the values that a full cell could not take.
     Unknown,
     Module(FileId),
-    Text(&'i str),
-    Key(Key<'i>),
+    Text(Name),
+    Key(Key),
     Function(Closure),
     Class(Class),
     /// Instances of one class share their attributes, unless the class wraps callables. Then each site has its own.
@@ -91,7 +92,7 @@ pub enum Value<'i> {
     },
     CollectionMethod {
         collection: ValueId,
-        name: &'i str,
+        name: Name,
     },
     /// With the number of positional arguments that it holds, if that is known.
     Partial {
@@ -113,11 +114,11 @@ pub enum Value<'i> {
     /// The content of a configuration file, or the mapping under a dotted key of it.
     Document {
         source: DocumentSource,
-        key: &'i str,
+        key: Name,
     },
     DocumentMethod {
         document: ValueId,
-        name: &'i str,
+        name: Name,
     },
     /// A decorator that returns what it is given.
     Identity,
@@ -142,16 +143,16 @@ pub const UNKNOWN_ENDING: &str = "}";
 pub const ANY_ENDING: &str = "}*";
 
 #[derive(Clone, Default)]
-pub struct Arguments<'i> {
+pub struct Arguments {
     pub positional: Vec<Set>,
-    pub keywords: Vec<(&'i str, Set)>,
+    pub keywords: Vec<(Name, Set)>,
     /// Positional arguments whose positions are not known.
     pub uncounted: Set,
     /// The contents of configuration files that are given with `**`.
     pub spread_documents: Set,
 }
 
-impl<'i> Arguments<'i> {
+impl Arguments {
     pub fn of(positional: impl IntoIterator<Item = Set>) -> Self {
         Arguments { positional: positional.into_iter().collect(), ..Arguments::default() }
     }
@@ -160,14 +161,16 @@ impl<'i> Arguments<'i> {
         self.positional.get(position).cloned().unwrap_or_default()
     }
 
-    pub fn keyword(&self, name: &str) -> Set {
-        self.keywords.iter().filter(|(given, _)| *given == name).flat_map(|(_, values)| values).copied().collect()
-    }
-
     pub fn with_first(&self, first: Held) -> Self {
-        let mut all = self.clone();
-        all.positional.insert(0, Set::from_elem(first, 1));
-        all
+        let Arguments { positional, keywords, uncounted, spread_documents } = self;
+        Arguments {
+            positional: std::iter::once(Set::from_elem(first, 1))
+                .chain(positional.iter().map(|set| Set::from_slice(set)))
+                .collect(),
+            keywords: keywords.iter().map(|(name, set)| (*name, Set::from_slice(set))).collect(),
+            uncounted: Set::from_slice(uncounted),
+            spread_documents: Set::from_slice(spread_documents),
+        }
     }
 
     pub fn without_first(&self, count: usize) -> Self {

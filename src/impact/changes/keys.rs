@@ -58,8 +58,9 @@ impl Changes {
             index.files.ids().flat_map(|file| config.reads_in_file(file).iter().map(move |read| (file, read)))
         {
             let module = index.module(file);
-            let is_whole =
-                || module[read.expr].parent.is_none_or(|it| config.reads_among(file, (it.0, it.0 + 1)).is_empty());
+            let is_whole = || {
+                module[read.expr].parent.is_none_or(|it| config.reads_among(file, (it.get(), it.get() + 1)).is_empty())
+            };
             let is_inside = |key: &str| is_within(key, &read.key);
             let cause = keys
                 .get(&*read.key)

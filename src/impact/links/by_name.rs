@@ -32,7 +32,7 @@ impl Finder<'_> {
         for call in module.calls.iter().filter(|call| module.source(call.callee) == "getattr") {
             let Some(name) = module.arg(call, 1, "") else { continue };
             let written = if let ExprKind::Text(text) = module[module.through_names(name)].kind {
-                &*module[text].value
+                module.literal(text)
             } else {
                 "{"
             };

@@ -114,7 +114,7 @@ impl Finder<'_> {
             paths::ancestors(&index[file].path).filter_map(|it| index.files.package_at(it)).find(|&it| it != file);
         self.add(Node::Module(file), Reason::Imports, above.map(Node::Module), None);
         for ((import, (location, _)), id) in module.imports.iter().zip(&index[file].imported).zip(0..) {
-            let submodules = index.import_meaning(file, ImportId(id)).iter();
+            let submodules = index.import_meaning(file, ImportId::new(id)).iter();
             let submodules =
                 submodules.filter_map(|value| if let Value::Module(file) = *value { Some(file) } else { None });
             let (from, line) =

@@ -25,9 +25,9 @@ pub fn find(files: &Files, file: FileId, meanings: &Resolutions, _: &[Use]) -> B
     let (source, module) = (&files[file], files.module(file));
     let mut found: BTreeMap<FileId, Dependency> = BTreeMap::new();
     let mut add = |target: FileId, name: Option<&str>, through: Option<FileId>| {
-        let dependency = found.entry(target).or_insert_with(|| Dependency { names: BTreeSet::new(), through });
+        let dependency = found.entry(target).or_insert_with(|| Dependency { names: Vec::new(), through });
         dependency.through = dependency.through.filter(|_| through.is_some());
-        dependency.names.extend(name.map(str::to_owned));
+        name.into_iter().for_each(|name| dependency.add_name(name));
     };
     // `name`, taken from `holder`, has `values`: they may be its own, a submodule, or re-exported.
     let mut add_member = |holder: Option<FileId>, name: Option<&str>, values: &[Value]| {
@@ -58,7 +58,7 @@ pub fn find(files: &Files, file: FileId, meanings: &Resolutions, _: &[Use]) -> B
         let holder = location.file();
         match import.name.as_deref() {
             None | Some("*") => add_member(holder, None, &[]),
-            name => add_member(holder, name, meanings.of_import(ImportId(id))),
+            name => add_member(holder, name, meanings.of_import(ImportId::new(id))),
         }
     }
     let wildcard = source.wildcards.first().copied();

@@ -20,7 +20,8 @@ impl Index {
             };
             match module[expr].kind {
                 ExprKind::Index { object, key } if is_environ(object) => {
-                    let write = slice_by_key(&module.writes, (expr.0, expr.0 + 1), |write| write.target.0).first();
+                    let write =
+                        slice_by_key(&module.writes, (expr.get(), expr.get() + 1), |write| write.target.get()).first();
                     if write.is_none_or(|write| write.kind == WriteKind::Update) {
                         add(Some(key), Access::Read, None, module.conditions(module[expr].block).is_empty());
                     }
@@ -63,7 +64,7 @@ impl Index {
         let module = self.module(file);
         match module[expr].kind {
             _ if depth > 6 => None,
-            ExprKind::Text(text) => Some(module[text].value.clone()),
+            ExprKind::Text(text) => Some(module.literal(text).to_owned()),
             ExprKind::Add(left, right) => {
                 module.concatenated([left, right], |side| self.name_pattern(file, side, depth + 1))
             }

@@ -39,6 +39,8 @@ impl Location {
 pub struct Layout {
     files: FxHashMap<String, FileId>,
     folders: FxHashSet<String>,
+    /// The last parts of all paths, without extension.
+    names: FxHashSet<String>,
     /// The folders with an `__init__.py`.
     packages: FxHashSet<String>,
     links: FxHashMap<String, String>,
@@ -81,6 +83,11 @@ impl Layout {
         let mut layout = Layout {
             files: python().map(|((path, _), id)| (path.clone(), FileId(id))).collect(),
             folders: all_paths().flat_map(paths::ancestors).map(str::to_owned).collect(),
+            names: all_paths()
+                .flat_map(|path| paths::parent(path).split('/').chain([paths::stem(path)]))
+                .unique()
+                .map(str::to_owned)
+                .collect(),
             packages: inits.map(|path| paths::parent(path).to_owned()).collect(),
             links: input.folder_links.iter().cloned().collect(),
             given_roots: input.given_roots.to_vec(),
@@ -211,6 +218,11 @@ impl Layout {
         let last = Some(paths::stem(rest)).filter(|stem| *stem != "__init__");
         let parts: Vec<&str> = package.into_iter().chain(folders).chain(last).collect();
         if parts.is_empty() { "__init__".to_owned() } else { parts.join(".") }
+    }
+
+    /// False if no package has a submodule of this name, which is quicker to tell than [`Layout::child`].
+    pub fn may_have(&self, name: &str) -> bool {
+        self.names.contains(name) || !self.links.is_empty()
     }
 
     /// The module or package called `name` in `folder`.

@@ -25,13 +25,14 @@ pub fn find(files: &Files, file: FileId, meanings: &Resolutions, uses: &[Use]) -
             inside[id].form() == Form::Impl && files[target].definition(None, inside[id].short_name()).is_none()
         };
         let top = top.filter(|id| !is_of_foreign_type(id)).or(symbol).map(|id| &inside[id].name);
-        found.entry(target).or_default().names.extend(top.cloned());
+        let dependency = found.entry(target).or_default();
+        top.into_iter().for_each(|name| dependency.add_name(name));
     };
     for (at, _) in module.namespaces.iter().enumerate().filter(|(_, namespace)| counts(namespace.at)) {
         files.crates.children.get(&(file, at)).into_iter().flatten().for_each(|&child| add(child, None));
     }
     for (_, id) in module.imports.iter().zip(0..).filter(|(import, _)| counts(import.span.start)) {
-        for value in meanings.of_import(ImportId(id)) {
+        for value in meanings.of_import(ImportId::new(id)) {
             match *value {
                 Value::Module(target) => add(target, None),
                 Value::Symbol(symbol) | Value::Named(symbol) => add(symbol.file, Some(symbol.id)),

@@ -39,7 +39,7 @@ impl Index {
 
     /// The resolved links in the doc comment of `subject`, or of the file, by path.
     pub fn doc_links(&self, file: FileId, subject: Option<SymbolId>) -> impl Iterator<Item = (&str, &Value)> {
-        let (links, order) = (&self.module(file).doc_links, |id: Option<SymbolId>| id.map_or(u32::MAX, |id| id.0));
+        let (links, order) = (&self.module(file).doc_links, |id: Option<SymbolId>| id.map_or(u32::MAX, |id| id.get()));
         let first = links.partition_point(|(id, _)| order(*id) < order(subject));
         let later = links[first..].iter().zip(&self.meanings_of(file).doc_links[first..]);
         let own = later.take_while(move |((id, _), _)| *id == subject);
@@ -63,7 +63,7 @@ impl Index {
     pub fn mutations_of(&self, field: SymbolRef) -> impl Iterator<Item = &Use> {
         self.graph.uses_of(field).iter().filter(|found| {
             let (module, mut place) = (self.module(found.file), found.expr);
-            while let Some(parent) = module[place].parent.filter(|_| !module[place].is_target) {
+            while let Some(parent) = module[place].parent.filter(|_| !module.is_target(place)) {
                 match module[parent].kind {
                     ExprKind::Attribute { name, .. } if module.call_of(parent).is_some() => {
                         return crate::knowledge::rust::is_mutator(module.slice(name));
@@ -74,7 +74,7 @@ impl Index {
                     _ => return false,
                 }
             }
-            module[place].is_target
+            module.is_target(place)
         })
     }
 }

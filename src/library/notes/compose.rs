@@ -66,10 +66,10 @@ pub struct Composed {
 pub fn compose(fresh: &Fresh, notes: &[Note], line_end: &str) -> Composed {
     let mut composed = with_notes(fresh, notes, line_end);
     let marker = format!("{}{line_end}", fresh.marker);
-    match fresh.is_marker_last {
-        true => composed.text.extend([line_end, &marker]),
-        false => composed.text.insert_str(0, &marker),
-    }
+    composed.text = match fresh.is_marker_last {
+        true => [&composed.text, line_end, &marker].concat(),
+        false => [marker, composed.text].concat(),
+    };
     composed
 }
 

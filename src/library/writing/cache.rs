@@ -74,8 +74,12 @@ pub fn print_changed<'p, T: Send>(
     let print_all = |pages: Vec<_>| pages.into_par_iter().with_max_len(1).map(print).collect::<Result<Vec<_>>>();
     // The page of every source needs the mesh, which one thread loads.
     let (of_sources, others): (Vec<_>, Vec<_>) = doubtful.into_iter().partition(|(page, ..)| source_of(page).is_some());
-    let (_, others) = rayon::join(|| of_sources.first().map(|_| writer.code.sharding()), || print_all(others));
-    let printed = chain(others?, print_all(of_sources)?);
+    let print_sources = || {
+        of_sources.first().map(|_| writer.code.sharding());
+        print_all(of_sources)
+    };
+    let (of_sources, others) = rayon::join(print_sources, || print_all(others));
+    let printed = chain(others?, of_sources?);
     let mut results = Vec::new();
     for (page, record, result) in printed.flatten().sorted_by_key(|(page, ..)| *page) {
         records.extend(record.map(|record| (page.clone(), record)));

@@ -10,17 +10,16 @@ pub use model::*;
 
 use crate::index::{FileId, Index, UseKind};
 use crate::model::*;
-use crate::prelude::*;
 use code::Code;
 
 impl Index {
     /// Whether `file` calls a function in another file that requires flags.
     pub fn requires_flags_elsewhere(&self, file: FileId) -> bool {
-        let (module, mut lines) = (self.module(file), FxHashMap::default());
+        let module = self.module(file);
         let uses = self.graph.uses_in_file(file).iter();
         uses.filter(|usage| usage.kind == UseKind::Call && usage.target.file != file).any(|call| {
             let (callee, other) = (&self[call.target], self.module(call.target.file));
-            let line = lines.entry(call.target.file).or_insert_with(|| self.command_line(call.target.file));
+            let line = self.command_line(call.target.file);
             // A call such as `main()` in a `__main__.py` runs the whole of the other program.
             let is_start = call.owner.is_none()
                 && callee.kind == SymbolKind::Function
@@ -33,7 +32,11 @@ impl Index {
         })
     }
 
-    pub fn command_line(&self, file: FileId) -> CommandLine {
+    pub fn command_line(&self, file: FileId) -> &CommandLine {
+        self[file].command_line.get_or_init(|| self.read_command_line(file).into())
+    }
+
+    fn read_command_line(&self, file: FileId) -> CommandLine {
         let mut line = CommandLine::default();
         let is_library = |name: &str| {
             ["argparse", "absl", "click", "cloup", "ml_collections"].iter().any(|known| name.contains(known))

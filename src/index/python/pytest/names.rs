@@ -35,7 +35,7 @@ fn add_members<'f>(
     members: &mut Vec<ModuleMember<'f>>,
 ) {
     let module = files.module(file);
-    for id in (0..module.variables.len() as u32).map(VariableId).filter(|&id| module[id].scope == MODULE_BLOCK) {
+    for id in (0..module.variables.len() as u32).map(VariableId::new).filter(|&id| module[id].scope == MODULE_BLOCK) {
         let name = module.slice(module[id].name);
         let definition = is_wanted(name).then(|| definition_of(files, file, id, 0)).flatten();
         members.extend(definition.map(|definition| ModuleMember { name, definition }));
@@ -58,7 +58,7 @@ fn definition_of(files: &Files, file: FileId, variable: VariableId, depth: usize
         Source::Definition => Some(SymbolRef { file, id: binding.symbol? }),
         Source::Value { value: Some(value), .. } => definition_of(files, file, module.as_variable(value)?, depth + 1),
         Source::Import(id) => {
-            let from = files[file].imported[id.0 as usize].0.file()?;
+            let from = files[file].imported[id.index()].0.file()?;
             definition_named(files, from, module[id].name.as_deref()?, depth + 1)
         }
         _ => None,

@@ -26,7 +26,7 @@ impl<'f> Resolver<'f> {
                 ExprKind::Union(a, b) => this.any_of(file, &[a, b]),
                 ExprKind::Sequence(items) => this.any_of(file, module.items(items)),
                 ExprKind::Index { object, key } => this.subscripted(file, object, key),
-                ExprKind::Text(text) => this.quoted(file, &module[text].value),
+                ExprKind::Text(text) => this.quoted(file, module.literal(text)),
                 ExprKind::Name(_) | ExprKind::Attribute { .. } => {
                     let types = this.expr(file, expr);
                     this.instances(types)

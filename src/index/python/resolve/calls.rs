@@ -54,7 +54,7 @@ impl<'f> Resolver<'f> {
             (_, Some("importlib.import_module")) => {
                 let written =
                     module.imports.iter().position(|import| import.is_dynamic && import.span == module[call.expr].span);
-                written.map(|id| this.import(file, ImportId(id as u32))).unwrap_or_default()
+                written.map(|id| this.import(file, ImportId::new(id as u32))).unwrap_or_default()
             }
             (_, Some(name)) => this.external_result(file, call, name),
             _ => Values::new(),
@@ -149,7 +149,7 @@ impl<'f> Resolver<'f> {
         let is_yield = |code: &str| code.starts_with("yield ") && !code.starts_with("yield from");
         let yielded =
             module.statements_in(module[function.id].span).iter().find_map(|statement| match statement.kind {
-                StatementKind::Expression(expr) if is_yield(module.source(expr)) => Some(ExprId(expr.0 - 1)),
+                StatementKind::Expression(expr) if is_yield(module.source(expr)) => Some(ExprId::new(expr.get() - 1)),
                 _ => None,
             });
         yielded.map(|value| self.flowing(function.file, value)).unwrap_or_default()

@@ -57,7 +57,7 @@ impl<'f> Resolver<'f> {
     }
 
     pub(super) fn submodule(&mut self, package: FileId, name: &str) -> Values {
-        let folder = self.files[package].package_folder();
+        let folder = self.files[package].package_folder().filter(|_| self.files.layout.may_have(name));
         folder.and_then(|folder| located(&self.files.layout.child(folder, name), "")).into_iter().collect()
     }
 

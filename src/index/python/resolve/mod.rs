@@ -8,7 +8,7 @@ mod memo;
 
 use super::layout::Location;
 use super::pytest::fixtures;
-use crate::index::{FileId, Files, Resolutions, Subject, SymbolRef, Value, Values};
+use crate::index::{FileId, Files, Resolutions, SetId, Subject, SymbolRef, Value, Values};
 use crate::knowledge::stdlib;
 use crate::model::*;
 use crate::prelude::*;
@@ -36,20 +36,38 @@ struct Resolver<'f> {
     file: FileId,
     /// Of `file`, so far. Most questions are about an operand, which is here already.
     meanings: Resolutions,
+    repeated: FxHashMap<Repeated<'f>, SetId>,
+}
+
+/// What has the same values wherever one file has it. Most expressions are of these kinds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Repeated<'f> {
+    /// A read of a variable that only this binding reaches, by its offset.
+    Binding(VariableId, u32),
+    UnboundName(&'f str),
+    Attribute(SetId, &'f str),
+    Callees(SetId),
 }
 
 pub fn resolve_file(files: &Files, file: FileId) -> Resolutions {
     let module = files.module(file);
     let (memo, meanings) = (Memo::new(DEEPEST_CHAIN, module.exprs.len() / 8), Resolutions::new(module));
-    let mut resolver = Resolver { files, memo, file, meanings };
-    for id in (0..module.imports.len() as u32).map(ImportId) {
+    let repeated = FxHashMap::with_capacity_and_hasher(module.exprs.len() / 4, Default::default());
+    let mut resolver = Resolver { files, memo, file, meanings, repeated };
+    for id in (0..module.imports.len() as u32).map(ImportId::new) {
         resolver.record(Subject::NextImport, |this| this.import(file, id));
     }
-    module.expr_ids().for_each(|expr| resolver.record(Subject::NextExpr, |this| this.evaluate(file, expr)));
-    module.calls.iter().for_each(|call| resolver.record(Subject::NextCall, |this| this.callees(file, call)));
+    for expr in module.expr_ids() {
+        let set = resolver.own_expr(module, expr);
+        resolver.meanings.add_set(Subject::NextExpr, set);
+    }
+    for call in &module.calls {
+        let key = Repeated::Callees(resolver.meanings.known(call.callee).unwrap_or_default());
+        let set = resolver.once(key, |this| this.callees(file, call));
+        resolver.meanings.add_set(Subject::NextCall, set);
+    }
     for id in module.symbol_ids().filter(|&id| module[id].kind == SymbolKind::Class) {
-        let order = resolver.mro(SymbolRef { file, id });
-        resolver.meanings.mros.insert(id, order);
+        resolver.record(Subject::Mro(id), |this| this.mro(SymbolRef { file, id }));
     }
     let returns = module.symbols.iter().filter_map(|symbol| symbol.annotation);
     let caught =
@@ -103,6 +121,38 @@ impl<'f> Resolver<'f> {
         self.meanings.add(subject, values);
     }
 
+    /// The values of the file's next expression.
+    fn own_expr(&mut self, module: &'f Module, expr: ExprId) -> SetId {
+        let file = self.file;
+        let values = match module[expr].kind {
+            ExprKind::Name(Some(variable)) if !module.is_target(expr) => match module.reaching(expr)[..] {
+                [only] => return self.once(Repeated::Binding(variable, only.at), |this| this.bindings(file, [only])),
+                ref several => self.bindings(file, several.iter().copied()),
+            },
+            ExprKind::Name(None) => {
+                return self.once(Repeated::UnboundName(module.source(expr)), |this| this.evaluate(file, expr));
+            }
+            ExprKind::Attribute { object, name } => match self.meanings.known(object) {
+                Some(SetId::EMPTY) => Values::new(),
+                Some(set) => {
+                    return self.once(Repeated::Attribute(set, module.slice(name)), |this| this.evaluate(file, expr));
+                }
+                None => self.evaluate(file, expr),
+            },
+            _ => self.evaluate(file, expr),
+        };
+        self.meanings.intern(values)
+    }
+
+    fn once(&mut self, key: Repeated<'f>, work: impl FnOnce(&mut Self) -> Values) -> SetId {
+        self.repeated.get(&key).copied().unwrap_or_else(|| {
+            let values = work(self);
+            let set = self.meanings.intern(values);
+            self.repeated.insert(key, set);
+            set
+        })
+    }
+
     fn answer(&mut self, question: Question<'f>, work: impl FnOnce(&mut Self) -> Values) -> Values {
         self.memo.begin(question).unwrap_or_else(|frame| {
             let values = work(self);
@@ -127,15 +177,15 @@ impl<'f> Resolver<'f> {
     }
 
     fn expr(&mut self, file: FileId, expr: ExprId) -> Values {
-        if let Some(values) = self.meanings.known(expr).filter(|_| file == self.file) {
-            return values.clone();
+        if let Some(set) = self.meanings.known(expr).filter(|_| file == self.file) {
+            return self.meanings.values(set).into();
         }
         let module = self.files.module(file);
         let is_definite = |binding: &Binding| matches!(binding.source, Source::Import(_) | Source::Definition);
         match module[expr].kind {
             // These lead to no other expression except through a question of their own, so they need no memo.
             ExprKind::Name(variable)
-                if module[expr].is_target || variable.is_none_or(|id| module[id].bindings.iter().all(is_definite)) =>
+                if module.is_target(expr) || variable.is_none_or(|id| module[id].bindings.iter().all(is_definite)) =>
             {
                 self.evaluate(file, expr)
             }
@@ -153,7 +203,7 @@ impl<'f> Resolver<'f> {
     fn evaluate(&mut self, file: FileId, expr: ExprId) -> Values {
         let module = self.files.module(file);
         match module[expr].kind {
-            ExprKind::Name(Some(_)) if module[expr].is_target => Values::new(),
+            ExprKind::Name(Some(_)) if module.is_target(expr) => Values::new(),
             ExprKind::Name(Some(_)) => self.bindings(file, module.reaching(expr)),
             ExprKind::Name(None) => self.unbound_name(file, module.source(expr)),
             ExprKind::Attribute { object, name } => {
@@ -287,7 +337,7 @@ impl<'f> Resolver<'f> {
     fn import(&mut self, file: FileId, id: ImportId) -> Values {
         self.answer(Question::Import(file, id), |this| {
             let import = &this.files.module(file)[id];
-            let (whole, first) = &this.files[file].imported[id.0 as usize];
+            let (whole, first) = &this.files[file].imported[id.index()];
             let binds_first_part = import.name.is_none() && import.alias.is_none() && !import.is_dynamic;
             let (location, dotted) = match binds_first_part {
                 true => (first, import.module.split('.').next().unwrap_or_default()),

@@ -94,7 +94,10 @@ fn declared(index: &Index, file: FileId, call: &Call, method: &str) -> Option<Ht
     let decorated = || {
         let next =
             module.symbols.partition_point(|symbol| symbol.span.start <= module.start_of(call.expr)).checked_sub(1)?;
-        module.symbols[next].decorators.contains(&call.expr).then_some(SymbolRef { file, id: SymbolId(next as u32) })
+        module.symbols[next]
+            .decorators
+            .contains(&call.expr)
+            .then_some(SymbolRef { file, id: SymbolId::new(next as u32) })
     };
     let class_view =
         |view: ExprId| module.as_attribute(module.as_call(view)?.callee).filter(|(_, name)| *name == "as_view");

@@ -33,7 +33,7 @@ fn known(index: &Index, file: FileId, expr: ExprId, depth: usize) -> Option<Stri
                 Some(value) => text.replace(&format!("{{{}}}", module.source(field)), &value),
                 None => text,
             };
-            Some(fields.fold(module[id].value.clone(), filled))
+            Some(fields.fold(module.literal(id).to_owned(), filled))
         }
         ExprKind::Add(left, right) => module.concatenated([left, right], |side| known(index, file, side, depth + 1)),
         _ => module.message(expr).map(|text| text.replace("%s", "{}").replace("%d", "{}")),

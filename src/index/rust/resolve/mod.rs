@@ -79,7 +79,7 @@ impl<'f> SharedTables<'f> {
     pub fn resolve_file(&self, files: &Files, file: FileId) -> Resolutions {
         let (module, mut resolver) = (files.module(file), Resolver::new(files, self));
         let mut meanings = Resolutions::new(module);
-        for id in (0..module.imports.len() as u32).map(ImportId) {
+        for id in (0..module.imports.len() as u32).map(ImportId::new) {
             meanings.add(Subject::NextImport, values(files, resolver.imported(file, id)));
         }
         let mut exprs: Vec<Values> =
@@ -88,13 +88,13 @@ impl<'f> SharedTables<'f> {
             if let (Some(written), Some(TypeKey::Own(own))) =
                 (module[id].annotation, resolver.self_type(SymbolRef { file, id }).key())
             {
-                exprs[written.0 as usize] = smallvec![Value::Instance(own)];
+                exprs[written.index()] = smallvec![Value::Instance(own)];
             }
         }
         // A field or a constant may hold a closure, and is read rather than called.
         let is_read = |value: &Value| matches!(value, Value::Named(named) if files[*named].form() != Form::Variant);
         for call in &module.calls {
-            let callees = exprs[call.callee.0 as usize].iter().filter(|value| !is_read(value));
+            let callees = exprs[call.callee.index()].iter().filter(|value| !is_read(value));
             meanings.add(Subject::NextCall, callees.cloned().collect());
         }
         exprs.into_iter().for_each(|values| meanings.add(Subject::NextExpr, values));

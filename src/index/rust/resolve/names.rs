@@ -46,7 +46,7 @@ impl<'f> Scopes<'f> {
         let items = items.map(|id| (module[id].block, module[id].short_name(), Entry::Item(id)));
         let namespaces =
             module.namespaces.iter().zip(0..).map(|(found, at)| (found.block, &*found.name, Entry::Namespace(at)));
-        let imports = module.imports.iter().zip((0..).map(ImportId));
+        let imports = module.imports.iter().zip((0..).map(ImportId::new));
         let imports = imports.filter_map(|(import, id)| Some((import.block, import.bound_name()?, Entry::Import(id))));
         let mut scopes = Scopes(FxHashMap::default());
         for (block, name, entry) in chain!(items, namespaces, imports) {
