@@ -1,4 +1,4 @@
-use mimalloc::sys::{mi_calloc, mi_free, mi_malloc, mi_option_purge_delay, mi_option_set, mi_realloc};
+use mimalloc::sys::{mi_calloc, mi_free, mi_malloc, mi_option_purge_delay, mi_option_set_default, mi_realloc};
 use std::process::ExitCode;
 
 #[global_allocator]
@@ -10,7 +10,7 @@ fn main() -> ExitCode {
     unsafe { tree_sitter::set_allocator(Some(allocator)) };
     // By default, freed memory goes back to the system after a second, which is longer than most runs.
     // SAFETY: no other thread exists yet.
-    unsafe { mi_option_set(mi_option_purge_delay, 20) };
+    unsafe { mi_option_set_default(mi_option_purge_delay, 20) };
     // libgit2 would parse the tree of a large folder anew for each file that is looked up in it.
     // SAFETY: as above.
     let _ = unsafe { git2::opts::set_cache_object_limit(git2::ObjectType::Tree, 16 << 20) };

@@ -13,6 +13,7 @@ enum Part<'m> {
 
 #[derive(Default)]
 struct Texts {
+    symbol: Option<SymbolId>,
     code: String,
     doc: String,
     text: String,
@@ -93,7 +94,7 @@ fn hidden_predecessor(module: &Module, id: Option<SymbolId>, previous: Option<Sy
     (sibling.kind.is_definition() && !is_shown).then_some(&sibling.name)
 }
 
-pub fn fingerprints(module: &Module) -> Vec<Fingerprint> {
+pub fn fingerprints(module: &Module) -> Vec<PackedFingerprint> {
     let (owners, blanked) = (owners(module), only_code(module));
     let code = code_lines(module, &blanked);
     let mut texts = IndexMap::<Part, Texts>::default();
@@ -102,6 +103,7 @@ pub fn fingerprints(module: &Module) -> Vec<Fingerprint> {
         let Some(&(first, _)) = lines.peek() else { break };
         let end = module.line_starts.get(first + run.len()).map_or(module.text.len(), |&end| end as usize);
         let texts = texts.entry(run[0]).or_default();
+        texts.symbol = owners[first + run.len() - 1].filter(|_| matches!(run[0], Part::Symbol(_)));
         let size = end - module.line_starts[first] as usize;
         texts.text.reserve(size);
         texts.code.reserve(size);
@@ -125,20 +127,22 @@ pub fn fingerprints(module: &Module) -> Vec<Fingerprint> {
     {
         first.doc.push_str(doc);
     }
-    let hash = |text: &str, digits| optional(!text.is_empty(), short_hash(text, digits));
+    fn hash<const N: usize>(text: &str) -> Option<[u8; N]> {
+        (!text.is_empty()).then(|| short_hash(text))
+    }
     let mut is_after_import = true;
-    let fingerprint = |(part, Texts { code, doc, text }): (Part, Texts)| {
+    let fingerprint = |Texts { symbol, code, doc, text }| {
         let is_import = ["import ", "from ", "use ", "pub use "].iter().any(|word| code.trim_start().starts_with(word));
         let is_apart = std::mem::replace(&mut is_after_import, is_import) || is_import || text.starts_with('\n');
-        Fingerprint {
-            name: if let Part::Symbol(name) = part { name.to_owned() } else { String::new() },
-            code: hash(&code, 4),
-            doc: hash(&doc, 3),
-            text: hash(&text, 4),
+        PackedFingerprint {
+            symbol,
+            code: hash(&code),
+            doc: hash(&doc),
+            text: hash(&text),
             continues_paragraph: !is_apart,
         }
     };
-    texts.into_iter().map(fingerprint).collect()
+    texts.into_values().map(fingerprint).collect()
 }
 
 #[cfg(test)]
@@ -150,7 +154,7 @@ mod tests {
     const SOURCE: &str = "\"\"\"Doc.\"\"\"\nimport a\n\nLIMIT = 1\n\n\nclass C:\n    size = 2\n\n    def m(self):\n        \"\"\"Text.\"\"\"\n        return '''x\ny'''\n\n\ndef f():\n    return 3\n";
 
     fn of(text: &str) -> Vec<Fingerprint> {
-        analyze_source(Language::Python, text.as_bytes()).fingerprints
+        analyze_source(Language::Python, text.as_bytes()).fingerprints()
     }
 
     #[test]

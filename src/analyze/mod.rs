@@ -53,8 +53,8 @@ pub fn analyze_text(language: Language, text: String, problem: Option<Problem>) 
     }
     module.remarks = remarks::find_remarks(&module);
     module.code_hash = code_hash(&module);
-    module.fingerprints = fingerprints::fingerprints(&module);
-    module.fingerprints_hash = crate::model::source_hash(&module.fingerprints);
+    module.packed_fingerprints = fingerprints::fingerprints(&module);
+    module.fingerprints_hash = crate::model::source_hash(&module.fingerprints());
     module.exits = module.find_exits();
     module.refer_to_written_texts();
     module.shrink_to_fit();

@@ -99,7 +99,7 @@ pub fn print_text(context: &Context, workspace: &Workspace, staleness: &Stalenes
             console.confirm(format_args!("{} has no pages yet. Run: libdoc generate --all", stored.shown))
         }
         0 => console.confirm("No page is stale."),
-        _ => console.confirm(format_args!("\n{} to update. Run: libdoc update", counted(count, "page"))),
+        _ => console.confirm(format_args!("\n{} to update. {}", counted(count, "page"), staleness.remedy())),
     }
     if !staleness.undocumented.is_empty() && !stored.pages.is_empty() {
         console.confirm(format_args!("{} without a page.", counted(staleness.undocumented.len(), "source")));

@@ -46,7 +46,11 @@ pub fn run(args: &Args, context: &Context) -> Result<Status> {
         .extend(categories.iter().map(|(category, tally)| format!("  {:<width$}  {}", category.name, in_words(tally))));
     if !staleness.is_clean() {
         let overviews = optional(stale_overviews > 0, format!(", {} among them", counted(stale_overviews, "overview")));
-        lines.push(format!("\n{} to update{overviews}. Run: libdoc update", counted(staleness.outdated.len(), "page")));
+        lines.push(format!(
+            "\n{} to update{overviews}. {}",
+            counted(staleness.outdated.len(), "page"),
+            staleness.remedy()
+        ));
     }
     if let Some(first) = next.first() {
         let width = next.iter().map(|next| next.source.chars().count()).max().unwrap_or(0);

@@ -12,7 +12,14 @@ use crate::prelude::*;
 use crate::settings::{self, ConfigSettings, Settings};
 
 impl Config {
-    pub fn new(index: &Index, all: &Settings, found: &ConfigFiles, calls: &CallGraph, objects: &Objects) -> Config {
+    pub fn new(
+        index: &Index,
+        all: &Settings,
+        found: &ConfigFiles,
+        mut mentions: Mentions,
+        calls: &CallGraph,
+        objects: &Objects,
+    ) -> Config {
         let profiles =
             all.profiles.iter().filter(|profile| profile.applies_to(index.data_files.iter().map(|(_, data)| data)));
         let settings = &ConfigSettings {
@@ -23,11 +30,13 @@ impl Config {
         let unknown_schemas = pairing::join_schemas(index, &sources, &settings.schemas, &mut families);
         families.extend(flask::find_family(index));
         let values = ValueReader::new(index, calls, objects, &sources, &families);
-        let (accesses, mentions) = rayon::join(
+        let (accesses, holders) = rayon::join(
             || reads::find_accesses(index, settings, &values, &families),
-            || (!families.is_empty()).then(|| unread::Mentions::new(index, &values)),
+            || {
+                mentions.add_groups(index, &values);
+                index.files.ids().collect_vec().par_iter().map(|&file| values.changed_holders(file)).collect()
+            },
         );
-        let holders = index.files.ids().collect_vec().par_iter().map(|&file| values.changed_holders(file)).collect();
         let wrappers = values.wrappers;
         let mut config = Config { families, holders, stored: found.stored.clone(), ..Config::default() };
         index.files.ids().zip(accesses).for_each(|(file, accesses)| config.add_accesses(index, file, accesses));
@@ -35,7 +44,7 @@ impl Config {
         for read in
             config.reads.iter_mut().flatten().filter(|read| !config.families[read.family].keys.contains_key(&read.key))
         {
-            read.is_followed &= mentions.as_ref().is_some_and(|mentions| !mentions.may_add(short_name(&read.key)));
+            read.is_followed &= !mentions.may_add(short_name(&read.key));
         }
         for (at, family) in config.families.iter_mut().enumerate() {
             if family.app.is_none()
@@ -47,7 +56,7 @@ impl Config {
                 family.loader = sources.loader(family, wraps_schema);
                 family.named_loads = sources.named_loads(family);
             }
-            if let Some(mentions) = mentions.as_ref().filter(|_| family.is_read) {
+            if family.is_read {
                 mentions.mark_unread(index, at, family);
             }
         }

@@ -24,3 +24,4 @@ mod values;
 pub use family::*;
 pub use files::{ConfigFiles, ancestors_of};
 pub use loaders::Loader;
+pub use unread::Mentions;

@@ -4,7 +4,7 @@ use super::scopes::Scope;
 use super::values::ValueReader;
 use super::{Family, Key};
 use crate::index::{FileId, Index, SymbolRef, Value};
-use crate::knowledge::config::{is_inert, keeps_keys_unread};
+use crate::knowledge::config::{is_config_name, is_inert, keeps_keys_unread};
 use crate::model::*;
 use crate::prelude::*;
 
@@ -17,6 +17,8 @@ pub struct Mentions<'i> {
     added: FxHashSet<&'i str>,
     /// The start and the end of each format string that may build a name.
     patterns: FxHashSet<(&'i str, &'i str)>,
+    /// What is spread into arguments or given to a library, each with whether it is spread.
+    wholes: Vec<(FileId, ExprId, bool)>,
     /// The groups that are spread into arguments.
     spread: FxHashSet<Scope>,
     /// The groups that a library is given.
@@ -28,21 +30,20 @@ pub struct Mentions<'i> {
 }
 
 impl<'i> Mentions<'i> {
-    pub fn new(index: &'i Index, values: &ValueReader) -> Self {
+    /// As far as the index tells. [`Mentions::add_groups`] adds the rest, once values are followed.
+    pub fn new(index: &'i Index) -> Self {
         let files = index
             .files
             .ids_without_tests()
             .filter(|&file| index.module(file).language == Language::Python)
             .collect_vec();
         let mut all = Mentions::default();
-        for found in files.par_iter().map(|&file| Mentions::in_file(index, values, file)).collect::<Vec<_>>() {
+        for found in files.par_iter().map(|&file| Mentions::in_file(index, file)).collect::<Vec<_>>() {
             all.names.extend(found.names);
             all.added.extend(found.added);
             all.patterns.extend(found.patterns);
             all.listed.extend(found.listed);
-            all.spread.extend(found.spread);
-            all.handed_over.extend(found.handed_over);
-            all.has_unknown_spread |= found.has_unknown_spread;
+            all.wholes.extend(found.wholes);
         }
         let entries = index.data_files.iter().flat_map(|(_, data)| &data.entries);
         let references =
@@ -51,7 +52,16 @@ impl<'i> Mentions<'i> {
         all
     }
 
-    fn in_file(index: &'i Index, values: &ValueReader, file: FileId) -> Self {
+    pub(super) fn add_groups(&mut self, index: &Index, values: &ValueReader) {
+        for (file, whole, is_spread) in std::mem::take(&mut self.wholes) {
+            let scopes = values.scopes_of(file, whole);
+            self.has_unknown_spread |=
+                is_spread && scopes.is_empty() && index.module(file).last_name(whole).is_some_and(is_config_name);
+            if is_spread { self.spread.extend(scopes) } else { self.handed_over.extend(scopes) }
+        }
+    }
+
+    fn in_file(index: &'i Index, file: FileId) -> Self {
         let (module, mut found) = (index.module(file), Mentions::default());
         let schemas: FxHashSet<SymbolRef> = index.symbols(file).filter(|&class| index.can_be_schema(class)).collect();
         for expr in module.expr_ids().filter(|&expr| !module.is_target(expr)) {
@@ -110,23 +120,17 @@ impl<'i> Mentions<'i> {
             };
             let is_library =
                 index.external(file, call.callee).is_some_and(|name| !keeps_keys_unread(name) && !is_inert(name));
-            for arg in call.args.iter().filter(|arg| (arg.is_spread && !is_schema()) || is_library) {
-                let whole = as_whole(module, arg.value);
-                let scopes = values.scopes_of(file, whole);
-                found.has_unknown_spread |= arg.is_spread
-                    && scopes.is_empty()
-                    && module.last_name(whole).is_some_and(crate::knowledge::config::is_config_name);
-                if arg.is_spread { found.spread.extend(scopes) } else { found.handed_over.extend(scopes) }
-            }
+            let given = call.args.iter().filter(|arg| (arg.is_spread && !is_schema()) || is_library);
+            found.wholes.extend(given.map(|arg| (file, as_whole(module, arg.value), arg.is_spread)));
         }
         found
     }
 
-    pub fn may_add(&self, name: &str) -> bool {
+    pub(super) fn may_add(&self, name: &str) -> bool {
         self.added.contains(name)
     }
 
-    pub fn mark_unread(&self, index: &Index, at: usize, family: &mut Family) {
+    pub(super) fn mark_unread(&self, index: &Index, at: usize, family: &mut Family) {
         // Flask and its extensions read keys themselves.
         if family.is_flask || (family.schema.is_none() && self.has_unknown_spread) {
             return;

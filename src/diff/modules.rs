@@ -84,9 +84,8 @@ impl Pair<'_> {
             Change { kind: Removed, breaking: true, symbol: Some(name.to_owned()), description, is_public: true }
         });
         changes.extend(lost);
-        for (name, _) in
-            differences(&was.fingerprints, &is.fingerprints).into_iter().filter(|(_, it)| *it == Difference::Code)
-        {
+        let [before, after] = [was, is].map(|module| module.fingerprints());
+        for (name, _) in differences(&before, &after).into_iter().filter(|(_, it)| *it == Difference::Code) {
             let is_told = changes.iter().any(|change| change.symbol.as_deref() == Some(name));
             let function = new.declarations.get(name).filter(|it| it.kind.is_function() && !is_told);
             changes

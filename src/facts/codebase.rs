@@ -5,7 +5,7 @@ use super::hidden_uses::SpelledNames;
 use super::outline::Outline;
 use super::python::guides::GuideExamples;
 use super::reference::ReferenceLayout;
-use crate::config::{Config, ConfigFiles};
+use crate::config::{Config, ConfigFiles, Mentions};
 use crate::flow::{CallGraph, EntryPoints, Programs};
 use crate::index::exports::PublicNames;
 use crate::index::{FileId, Index, SymbolRef, Use, Value};
@@ -56,12 +56,12 @@ impl Codebase {
         let tables = || {
             meanwhile();
             index.routes();
-            Tables::new(&index)
+            (Tables::new(&index), Mentions::new(&index))
         };
-        let ((mut calls, objects), tables) = rayon::join(|| programs.solve(&files.documents), tables);
+        let ((mut calls, objects), (tables, mentions)) = rayon::join(|| programs.solve(&files.documents), tables);
         calls.add(&index, recorded.missed_calls(&index, &calls));
         let (config, (tests, entry_points)) = rayon::join(
-            || Config::new(&index, settings, &files, &calls, &objects),
+            || Config::new(&index, settings, &files, mentions, &calls, &objects),
             || (Tests::new(&index, &calls), EntryPoints::new(&index, &calls)),
         );
         rayon::spawn(move || drop(objects));

@@ -23,7 +23,7 @@ pub struct ModuleFacts<'c> {
     /// Hashes of the source, and of its code without comments and blank lines.
     pub text_hash: &'c str,
     pub code_hash: &'c str,
-    pub fingerprints: &'c [Fingerprint],
+    pub fingerprints: Vec<Fingerprint>,
     pub line_count: usize,
     /// Why some of the file could not be read.
     pub problems: &'c [Problem],
@@ -75,7 +75,7 @@ impl<'c> ModuleFacts<'c> {
             module: cx.code.module_name(cx.file),
             text_hash: &module.text_hash,
             code_hash: &module.code_hash,
-            fingerprints: &module.fingerprints,
+            fingerprints: module.fingerprints(),
             line_count: module.line_starts.len(),
             problems: &module.problems,
             doc: module.doc.as_deref(),

@@ -17,7 +17,8 @@ pub struct Outline {
     /// Each class with its methods.
     pub classes: Vec<(Heading, Vec<Heading>)>,
     pub functions: Vec<Heading>,
-    anchors: FxHashMap<SymbolId, String>,
+    /// By symbol.
+    anchors: Vec<Option<Box<str>>>,
 }
 
 impl Outline {
@@ -26,10 +27,10 @@ impl Outline {
         let (source, module) = (&index[file], index.module(file));
         let mut slugs = Slugs::default();
         slugs.next(&source.path);
-        let mut anchors = FxHashMap::default();
+        let mut anchors = vec![None; module.symbols.len()];
         let mut heading = |symbols: Vec<SymbolId>| {
             let anchor = slugs.next(&module[symbols[0]].name);
-            anchors.extend(symbols.iter().map(|&id| (id, anchor.clone())));
+            symbols.iter().for_each(|id| anchors[id.index()] = Some(anchor.as_str().into()));
             let main = symbols.iter().copied().rfind(|&id| !module[id].is_continuation()).unwrap_or(symbols[0]);
             Heading { symbols, main }
         };
@@ -58,7 +59,7 @@ impl Outline {
 
     pub fn entry(&self, index: &Index, symbol: SymbolRef) -> Entry<'_> {
         let mut outer = index.module(symbol.file).nesting(Some(symbol.id));
-        match outer.find_map(|id| self.anchors.get(&id)) {
+        match outer.find_map(|id| self.anchors[id.index()].as_deref()) {
             Some(anchor) => Entry::Heading(anchor),
             None if index.is_test_code(symbol) && !index[symbol.file].is_test => Entry::UnitTests,
             None if index[symbol].kind == SymbolKind::TypeAlias => Entry::TypeAliases,

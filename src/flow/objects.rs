@@ -32,7 +32,7 @@ pub enum Object<'i> {
 
 /// What is kept of a file's [`Program`].
 struct Operands {
-    by_expr: Vec<Operand>,
+    by_expr: Vec<(ExprId, Operand)>,
     bodies: FxHashMap<SymbolId, BodyId>,
 }
 
@@ -52,7 +52,8 @@ impl Objects {
 
     /// Empty if nothing is known to get there.
     pub fn of(&self, file: FileId, expr: ExprId) -> Vec<Object<'_>> {
-        match self.files[file.0 as usize].by_expr.get(expr.index()) {
+        let operands = &self.files[file.0 as usize].by_expr;
+        match operands.binary_search_by_key(&expr, |(known, _)| *known).ok().map(|at| &operands[at].1) {
             Some(&Operand::Slot(body, slot)) => self.contents.of_slot(file, body.get(), slot),
             Some(&Operand::Global(file, variable)) => self.of_global(FileId(file.get()), variable),
             Some(&(Operand::Instance(file, id) | Operand::Class(file, id))) => {

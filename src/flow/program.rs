@@ -18,8 +18,8 @@ pub const RESULT: u32 = 0;
 #[derive(Default)]
 pub struct Program {
     pub bodies: Vec<Body>,
-    /// By expression.
-    pub operands: Vec<Operand>,
+    /// In order, the expressions that may hold more than plain data.
+    pub operands: Vec<(ExprId, Operand)>,
     pub arguments: Vec<(Passed, Operand)>,
     pub entries: Vec<Entry>,
     /// A body reads an attribute of one value once. This pairs the expression of that operation with each later read.

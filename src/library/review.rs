@@ -112,7 +112,7 @@ impl Subject<'_> {
         let symbol = note.symbol()?;
         let recorded = code_hash_of(self.text.fingerprints(), symbol);
         let present =
-            self.changed.map_or_else(|| recorded.clone(), |module| code_hash_of(&module.fingerprints, symbol));
+            self.changed.map_or_else(|| recorded.clone(), |module| code_hash_of(&module.fingerprints(), symbol));
         let written_for = match (note.stamped_code(), self.changed) {
             (Some(code), _) => code.to_owned(),
             (None, None) => present.clone(),
@@ -129,7 +129,7 @@ impl Subject<'_> {
 
     fn code_at(&self, commit: &str, module: &Module, symbol: &str) -> Option<String> {
         let bytes = self.workspace.project.repo.as_ref()?.file_at(commit, source_of(self.page)?)?;
-        Some(code_hash_of(&analyze_source(module.language, &bytes).fingerprints, symbol))
+        Some(code_hash_of(&analyze_source(module.language, &bytes).fingerprints(), symbol))
     }
 
     fn code_when_last_generated(&self, module: &Module, symbol: &str) -> Option<String> {

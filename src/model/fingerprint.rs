@@ -1,6 +1,6 @@
 //! Hashes of the parts of a source, so that no line of a page depends on the whole of it.
 
-use super::is_within;
+use super::{Module, SymbolId, is_within};
 use crate::prelude::*;
 
 /// The hashes of the symbols of one name, or of one other statement at module level. A class's leave out its methods.
@@ -18,15 +18,43 @@ pub struct Fingerprint {
     pub continues_paragraph: bool,
 }
 
+/// A [`Fingerprint`] as a module keeps it, in an eighth of the memory.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PackedFingerprint {
+    /// A symbol of its name.
+    pub symbol: Option<SymbolId>,
+    pub code: Option<[u8; 4]>,
+    pub doc: Option<[u8; 3]>,
+    pub text: Option<[u8; 4]>,
+    pub continues_paragraph: bool,
+}
+
+impl Module {
+    pub fn fingerprints(&self) -> Vec<Fingerprint> {
+        fn digits<const N: usize>(hash: Option<[u8; N]>) -> String {
+            hash.into_iter().flatten().map(char::from).collect()
+        }
+        let unpacked = |packed: &PackedFingerprint| Fingerprint {
+            name: packed.symbol.map(|id| self[id].name.clone()).unwrap_or_default(),
+            code: digits(packed.code),
+            doc: digits(packed.doc),
+            text: digits(packed.text),
+            continues_paragraph: packed.continues_paragraph,
+        };
+        self.packed_fingerprints.iter().map(unpacked).collect()
+    }
+}
+
 /// The first `digits` hexadecimal digits of a hash of `text`.
 pub fn hash_digits(text: &str, digits: usize) -> String {
     blake3::hash(text.as_bytes()).to_hex()[..digits].to_owned()
 }
 
 /// A hash of `text` in base 62, for what a page has many of: four such digits hold as much as six hexadecimal ones.
-pub fn short_hash(text: &str, digits: usize) -> String {
+pub fn short_hash<const N: usize>(text: &str) -> [u8; N] {
     const DIGITS: &[u8; 62] = b"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-    blake3::hash(text.as_bytes()).as_bytes()[..digits].iter().map(|&byte| DIGITS[byte as usize % 62] as char).collect()
+    let hash = blake3::hash(text.as_bytes());
+    std::array::from_fn(|at| DIGITS[hash.as_bytes()[at] as usize % 62])
 }
 
 /// A hash of the whole source. A page holds the fingerprints in another order, so that does not count.

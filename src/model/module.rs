@@ -12,7 +12,7 @@ pub struct Module {
     pub text_hash: String,
     /// A hash of the text without comments and blank lines.
     pub code_hash: String,
-    pub fingerprints: Vec<Fingerprint>,
+    pub packed_fingerprints: Vec<PackedFingerprint>,
     /// The [`source_hash`] of those.
     pub fingerprints_hash: String,
     pub doc: Option<String>,
@@ -100,7 +100,8 @@ impl Module {
             texts,
             calls,
             writes,
-            line_starts
+            line_starts,
+            comments
         );
     }
 

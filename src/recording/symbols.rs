@@ -7,7 +7,7 @@ pub(super) struct Definitions<'m> {
     module: &'m Module,
     /// In source order, local ones included.
     by_name: IndexMap<&'m str, Vec<SymbolId>>,
-    code: IndexMap<&'m str, Vec<&'m str>>,
+    code: IndexMap<String, Vec<String>>,
 }
 
 impl<'m> Definitions<'m> {
@@ -16,7 +16,7 @@ impl<'m> Definitions<'m> {
         Definitions {
             module,
             by_name: grouped(defined.map(|id| (&*module[id].name, id))),
-            code: grouped(module.fingerprints.iter().map(|part| (&*part.name, &*part.code))),
+            code: grouped(module.fingerprints().into_iter().map(|part| (part.name, part.code))),
         }
     }
 

@@ -442,3 +442,16 @@ fn before_hydra_1_an_option_merges_at_the_top_and_over_the_primary_file() {
     );
     assert_eq!(values(&project, ""), json!({"every": 2, "data.size": 1}));
 }
+
+#[test]
+fn a_yield_in_a_lambda_does_not_make_the_function_around_it_a_generator() {
+    let project = Sandbox::new(TRAINER);
+    project.replace(
+        "loader.py",
+        "    own = OmegaConf.load(path)",
+        "    once = lambda: (yield)\n    own = OmegaConf.load(path)",
+    );
+    assert_eq!(values(&project, "base_width")["base_width"], 64);
+    project.write("a.py", "class A:\n    def go(self): ...\ndef make():\n    once = lambda: (yield)\n    return A()\ndef run():\n    make().go()\n");
+    assert_eq!(field_of_each(&project.symbol("a.py", "A.go")["callers"], "symbol"), ["run"]);
+}

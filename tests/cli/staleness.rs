@@ -183,3 +183,14 @@ fn generating_a_renamed_source_points_to_the_page_left_behind() {
     let ran = project.sh("git mv src/shop/labels.py src/shop/tags.py && libdoc generate --strict src/shop/tags.py");
     assert_has(&ran.stderr, &["Library/src/shop/labels.py.md: its source has moved or gone; `libdoc update`"]);
 }
+
+#[test]
+fn a_source_that_does_not_parse_is_to_be_mended_before_an_update() {
+    let project = Sandbox::documented("--- a.py\ndef f():\n    return 1\n");
+    project.replace("a.py", "return 1", "return 2");
+    assert_has(&project.sh("libdoc stale").all(), &["to update. Run: libdoc update"]);
+    project.replace("a.py", "return 2", "return 2 +");
+    for command in ["libdoc stale", "libdoc check", "libdoc status"] {
+        assert_has(&project.run(command).all(), &["Mend the files that cannot be read or parsed, then run"]);
+    }
+}

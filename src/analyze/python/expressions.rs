@@ -117,7 +117,8 @@ impl Lowering<'_, '_> {
     }
 
     fn yielded(&mut self, value: impl FnOnce(&mut Self) -> Option<ExprId>) -> ExprKind {
-        if let Some(function) = self.current_symbol() {
+        let is_in_lambda = self.module.enclosing_in_body(self.block).contains(&BlockKind::Lambda);
+        if let Some(function) = self.current_symbol().filter(|_| !is_in_lambda) {
             self.module[function].is_generator = true;
         }
         value(self).map_or(ExprKind::Other, ExprKind::Yield)

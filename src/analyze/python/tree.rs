@@ -237,9 +237,11 @@ impl Builder<'_> {
             }
             Node::If(it) => ExprKind::Choice([&it.test, &it.body, &it.orelse].map(|it| self.expr(it)).into()),
             Node::Lambda(it) => {
+                let outer_has_yielded = self.has_yielded.replace(false);
                 let body = vec![Statement { span: span(node), kind: StatementKind::Return(Some(self.expr(&it.body))) }];
+                let is_generator = self.has_yielded.replace(outer_has_yielded);
                 let params = it.parameters.as_ref().map(|list| self.params(list)).unwrap_or_default();
-                ExprKind::Lambda(Function { name: "<lambda>".into(), params, body, is_generator: false }.into())
+                ExprKind::Lambda(Function { name: "<lambda>".into(), params, body, is_generator }.into())
             }
             Node::Named(it) => {
                 ExprKind::Walrus(it.target.as_name_expr().map_or("", |name| &name.id).into(), boxed(&it.value))

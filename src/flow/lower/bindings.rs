@@ -30,7 +30,7 @@ impl<'i> Lowering<'i, '_> {
             Source::Param { position, .. } | Source::LambdaParam { position, .. } => Operand::slot(home, position + 1),
             Source::Import(_) if home == at.body => self.source(at, binding.source),
             Source::Value { value: Some(value), annotation: None }
-                if home == at.body && (value.index()) < self.program.operands.len() =>
+                if home == at.body && (value.index()) < self.operands.len() =>
             {
                 self.operand(value)
             }

@@ -30,8 +30,10 @@ struct Lowering<'i, 'l> {
     growing: FxHashSet<ExprId>,
     tested: FxHashSet<VariableId>,
     tables: FxHashMap<ExprId, ExprId>,
-    /// Its operands as far as they are lowered, and its bodies without their operations.
+    /// Without its operands and operations.
     program: Program,
+    /// By expression, as far as they are lowered.
+    operands: Vec<Operand>,
     /// By block.
     body_of: Vec<BodyId>,
     /// By body, object and name: the slot with the attribute, and the expression that first read it.
@@ -68,7 +70,6 @@ pub fn lower<'i>(
         return Program::default();
     }
     let (body_of, loads, unions, unfilled) = Default::default();
-    let operands = Vec::with_capacity(module.exprs.len());
     let growing = collections::growing(module);
     let mut lowering = Lowering {
         index,
@@ -80,7 +81,8 @@ pub fn lower<'i>(
         growing,
         tested: narrowing::tested(module),
         tables: table_subjects(index, file),
-        program: Program { operands, is_test: index[file].is_test, ..Program::default() },
+        program: Program { is_test: index[file].is_test, ..Program::default() },
+        operands: Vec::with_capacity(module.exprs.len()),
         body_of,
         loads,
         unions,
@@ -91,7 +93,7 @@ pub fn lower<'i>(
     lowering.open_bodies();
     for expr in module.expr_ids() {
         let operand = lowering.expr(expr);
-        lowering.program.operands.push(operand);
+        lowering.operands.push(operand);
     }
     lowering.statements();
     lowering.definitions();
@@ -120,7 +122,11 @@ impl<'i> Lowering<'i, '_> {
         }
         let Program { bodies, arguments, entries, mut repeated_loads, .. } = self.program;
         repeated_loads.sort_unstable();
+        let is_data =
+            |operand| matches!(operand, Operand::Nothing | Operand::Foreign | Operand::Library(_) | Operand::Text(_));
+        let operands = self.module.expr_ids().zip(self.operands).filter(|&(_, operand)| !is_data(operand));
         Program {
+            operands: without_spare_room(operands.collect()),
             bodies: without_spare_room(bodies),
             arguments: without_spare_room(arguments),
             entries: without_spare_room(entries),
@@ -167,7 +173,7 @@ impl<'i> Lowering<'i, '_> {
     }
 
     fn operand(&self, expr: ExprId) -> Operand {
-        self.program.operands.get(expr.index()).copied().unwrap_or(Operand::Nothing)
+        self.operands.get(expr.index()).copied().unwrap_or(Operand::Nothing)
     }
 
     fn symbol(&self, id: SymbolId) -> SymbolRef {

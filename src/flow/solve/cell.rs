@@ -97,7 +97,8 @@ impl Cells {
             }
         };
         let set = &mut self.sets[at as usize];
-        more.iter().fold(false, |has_changed, &held| set.add(held, more.len(), &is_limited) || has_changed)
+        set.values[..] != *more
+            && more.iter().fold(false, |has_changed, &held| set.add(held, more.len(), &is_limited) || has_changed)
     }
 }
 

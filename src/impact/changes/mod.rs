@@ -97,7 +97,8 @@ impl Changes {
         if was.text_hash == is.text_hash {
             return;
         }
-        let mut parts = differences(&was.fingerprints, &is.fingerprints);
+        let [before, after] = [was, is].map(|module| module.fingerprints());
+        let mut parts = differences(&before, &after);
         // Statements that only changed places, or code that does not parse, show in no part.
         let is_hidden = (parts.is_empty() && was.code_hash != is.code_hash) || !is.problems.is_empty();
         if is_hidden && !parts.contains(&("", Difference::Code)) {

@@ -83,7 +83,7 @@ struct Run {
 
 impl Run {
     fn checksum(&self) -> String {
-        short_hash(self.text.as_str(), 4)
+        short_hash::<4>(self.text.as_str()).into_iter().map(char::from).collect()
     }
 
     /// Hexadecimal, since it stands bare and must not be taken for a person's `<!--TODO-->`.

@@ -32,6 +32,11 @@ impl Stale {
     fn new(page: &str, reasons: Vec<String>, fresh: Option<Fresh>) -> Stale {
         Stale { page: page.to_owned(), reasons, changes_text: true, fresh }
     }
+
+    /// An update leaves it alone until a file is mended.
+    fn is_held_back(&self) -> bool {
+        self.fresh.is_none()
+    }
 }
 
 pub struct Orphan {
@@ -108,7 +113,7 @@ impl Staleness {
         stale.extend(blocked_moves.into_iter().map(|(page, reason)| Stale::new(&page, vec![reason], None)));
         stale.retain(|stale| !moved.values().any(|to| *to == stale.page));
         // While a source no longer parses, existing guides stay as they are, so that they keep what they say about it.
-        if stale.iter().any(|stale| stale.fresh.is_none()) {
+        if stale.iter().any(|stale| stale.is_held_back()) {
             stale.retain(|stale| !crate::catalog::is_guide(&stale.page) || !stored.pages.contains_key(&stale.page));
         }
         stale.sort_by(|a, b| (source_of(&a.page).is_none(), &a.page).cmp(&(source_of(&b.page).is_none(), &b.page)));
@@ -179,7 +184,7 @@ impl Staleness {
         let writer = PageWriter::new(workspace, self.inputs.codebase(workspace), self.afterwards.clone()).for_display();
         let moves = self.orphans.iter().filter_map(|orphan| Some((orphan.moved_to.as_ref()?, &orphan.page)));
         let origins: FxHashMap<&String, &String> = moves.collect();
-        let is_kept = |page: &String| self.stale.iter().any(|stale| stale.page == *page && stale.fresh.is_none());
+        let is_kept = |page: &String| self.stale.iter().any(|stale| stale.page == *page && stale.is_held_back());
         let kept: FxHashSet<&String> = stored.pages.keys().filter(|page| is_kept(page)).collect();
         let text = |page: &String| {
             let from = origins.get(page).copied().unwrap_or(page);
@@ -189,6 +194,14 @@ impl Staleness {
             Ok((page.clone(), fresh.map_or_else(as_stored, |fresh| saver.preview(from, &fresh))))
         };
         self.afterwards.generated.union(&self.afterwards.foreign).collect_vec().into_par_iter().map(text).collect()
+    }
+
+    /// What brings the pages up to date.
+    pub fn remedy(&self) -> &'static str {
+        match self.stale.iter().any(Stale::is_held_back) {
+            true => "Mend the files that cannot be read or parsed, then run: libdoc update",
+            false => "Run: libdoc update",
+        }
     }
 
     pub fn is_clean(&self) -> bool {

@@ -77,7 +77,7 @@ impl<'w> PageWriter<'w> {
         marker.is_partial = !facts.problems.is_empty();
         let mut fresh = match self.catalog.is_for_display {
             true => Fresh::of_text(marker, &body, false),
-            false => Fresh::new(marker, &body, facts.fingerprints, false),
+            false => Fresh::new(marker, &body, &facts.fingerprints, false),
         };
         facts.code_hash.clone_into(&mut fresh.code);
         Ok(fresh)
