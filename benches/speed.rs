@@ -97,10 +97,9 @@ fn main() -> Result<()> {
     };
     let cold = measure(&removing("Library"), &|| libdoc(&["--no-cache", "generate", "--all"]))?;
     report("--no-cache generate --all, empty Library", &cold);
-    let generate = || {
-        ["Library", ".libdoc-cache"].into_iter().try_for_each(|name| removing(name)())?;
-        libdoc(&["generate", "--all"]).map(drop)
-    };
+    let start_afresh = || ["Library", ".libdoc-cache"].into_iter().try_for_each(|name| removing(name)());
+    report("generate --all, filling the cache", &measure(&start_afresh, &|| libdoc(&["generate", "--all"]))?);
+    let generate = || start_afresh().and_then(|()| libdoc(&["generate", "--all"])).map(drop);
     report("check, right after generate", &measure(&generate, &|| libdoc(&["check"]))?);
     report("generate of one page, warm", &measure(&nothing, &|| libdoc(&["generate", &sample(3)]))?);
     report("check, nothing changed", &measure(&nothing, &|| libdoc(&["check"]))?);

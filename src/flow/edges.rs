@@ -21,7 +21,7 @@ struct Reader<'r> {
 /// By file.
 pub(super) fn read(index: &Index, libraries: &Libraries, solution: &Solution) -> Vec<FileCalls> {
     let mut frames = vec![Vec::new(); index.files.list.len()];
-    (0..).zip(&solution.frames).for_each(|(id, frame)| frames[frame.file.0 as usize].push(id));
+    (0..).map(FrameId::new).zip(&solution.frames).for_each(|(id, frame)| frames[frame.file.0 as usize].push(id));
     let reader = Reader { index, libraries, solution };
     frames
         .par_iter()
@@ -34,13 +34,13 @@ pub(super) fn read(index: &Index, libraries: &Libraries, solution: &Solution) ->
 impl<'r> Reader<'r> {
     fn outcomes(&self, frame: FrameId) -> impl Iterator<Item = (&'r Operation, &'r Outcome)> + use<'r> {
         let (Frame { code, first_task, .. }, outcomes) =
-            (&self.solution.frames[frame as usize], &self.solution.outcomes);
+            (&self.solution.frames[frame.index()], &self.solution.outcomes);
         code.operations.iter().zip((*first_task..).map(|task| outcomes.of(task)))
     }
 
     /// The calls and the other operations that ran something, each with every expression that it stands for.
     fn calls(&self, frame: FrameId) -> impl Iterator<Item = (Operation, &'r Outcome)> + use<'r> {
-        let repeated = &self.solution.frames[frame as usize].program.repeated_loads;
+        let repeated = &self.solution.frames[frame.index()].program.repeated_loads;
         let matters = |(operation, outcome): &(&Operation, &Outcome)| {
             matches!(operation.kind, OperationKind::Call { .. })
                 || !outcome.invocations.is_empty()
@@ -137,7 +137,7 @@ impl<'r> Reader<'r> {
         let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
         let mut pending = outcome.invocations.iter().map(|&invocation| (invocation, None)).collect_vec();
         while let Some((outer, wrapper)) = pending.pop() {
-            let is_own = |&frame: &FrameId| self.solution.frames[frame as usize].is_own;
+            let is_own = |&frame: &FrameId| self.solution.frames[frame.index()].is_own;
             let Some((frame, function)) = outer.frame.filter(is_own).zip(outer.target) else { continue };
             if !seen.insert((frame, outer.route.choice)) {
                 continue;
@@ -161,7 +161,7 @@ impl<'r> Reader<'r> {
     ///
     /// Only a frame made for one caller or one object counts: a shared frame holds what all callers gave it.
     fn forwards(&self, frame: FrameId, operation: &Operation) -> bool {
-        let Frame { file, body, is_own, program, code, .. } = self.solution.frames[frame as usize];
+        let Frame { file, body, is_own, program, code, .. } = self.solution.frames[frame.index()];
         let module = self.index.module(file);
         let is_getter = || {
             matches!(operation.kind, OperationKind::Call { callee: Operand::Slot(..), .. })

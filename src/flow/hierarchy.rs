@@ -51,8 +51,6 @@ pub struct Attribute {
     declared_in: Vec<SymbolRef>,
     /// The classes whose methods assign it to `self`, sorted.
     assigned_in: Vec<SymbolRef>,
-    /// Some class's body binds it other than by a definition, so it may be a field.
-    pub is_variable: bool,
     /// It is assigned on something other than `self`, and so may be on any class.
     pub is_assigned_outside: bool,
     /// Some property of this name has a setter.
@@ -71,7 +69,7 @@ impl Attribute {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Occurrence {
-    Declared { class: SymbolRef, is_variable: bool },
+    Declared(SymbolRef),
     Assigned(SymbolRef),
     AssignedOutside,
     Setter,
@@ -83,9 +81,7 @@ fn occurrences(index: &Index, file: FileId) -> Vec<(Occurrence, &str)> {
     for variable in &module.variables {
         let scope = &module[variable.scope];
         let class = scope.symbol.filter(|&id| scope.kind == BlockKind::Body && module[id].kind == SymbolKind::Class);
-        let is_variable = variable.bindings.iter().any(|binding| binding.source != Source::Definition);
-        let declared = class.map(|id| Occurrence::Declared { class: SymbolRef { file, id }, is_variable });
-        found.extend(declared.map(|declared| (declared, module.slice(variable.name))));
+        found.extend(class.map(|id| (Occurrence::Declared(SymbolRef { file, id }), module.slice(variable.name))));
     }
     for (object, name) in module.writes.iter().filter_map(|write| module.as_attribute(write.target)) {
         let class = module.receiver_class(object);
@@ -136,10 +132,7 @@ impl<'i> Hierarchy<'i> {
             let attribute = attributes.entry(name).or_default();
             let add = |classes: &mut Vec<_>, class| classes.extend((classes.last() != Some(&class)).then_some(class));
             match occurrence {
-                Occurrence::Declared { class, is_variable } => {
-                    add(&mut attribute.declared_in, class);
-                    attribute.is_variable |= is_variable;
-                }
+                Occurrence::Declared(class) => add(&mut attribute.declared_in, class),
                 Occurrence::Assigned(class) => add(&mut attribute.assigned_in, class),
                 Occurrence::AssignedOutside => attribute.is_assigned_outside = true,
                 Occurrence::Setter => attribute.is_settable = true,

@@ -21,7 +21,7 @@ impl<'i> Names<'i> {
     }
 }
 
-/// One thread's access to the names, which takes the lock once for each.
+/// Interns the names of one file, and takes the lock once for each name.
 pub struct SharedNames<'i, 'l> {
     all: &'l Mutex<Names<'i>>,
     known: RefCell<FxHashMap<&'i str, Name>>,

@@ -1,8 +1,8 @@
 //! What a name can refer to.
 
 use crate::model::*;
+use arcstr::ArcStr;
 use smallvec::SmallVec;
-use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub u32);
@@ -17,7 +17,7 @@ pub struct SymbolRef {
 pub enum Value {
     Module(FileId),
     /// A package without `__init__.py`.
-    Folder(Arc<str>),
+    Folder(ArcStr),
     /// A function or class, or a variable that holds a class made by a call.
     Symbol(SymbolRef),
     /// A method bound to its receiver.
@@ -29,9 +29,9 @@ pub enum Value {
     Items(SymbolRef),
     Super(SymbolRef),
     /// An external object, by dotted name. `a.b().c` is the attribute `c` of the result of `a.b()`.
-    External(Arc<str>),
+    External(ArcStr),
     /// What an external function returns, or an instance of an external class.
-    Made(Arc<str>),
+    Made(ArcStr),
     /// A literal, including a collection literal.
     Data,
     /// Accompanies other values when the expression may also have an unresolved one.

@@ -134,9 +134,10 @@ impl Row {
 /// In `arguments`, it stands for any number of positional arguments.
 pub const ALL_POSITIONS: &str = "*";
 
-/// One name of a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RowId(u32);
+crate::model::ids! {
+    /// One name of a row.
+    RowId
+}
 
 pub struct Libraries {
     rows: Vec<Row>,
@@ -164,7 +165,7 @@ impl Libraries {
     }
 
     pub fn find(&self, name: &str) -> Option<RowId> {
-        self.names.get_index_of(name).map(|at| RowId(at as u32))
+        self.names.get_index_of(name).map(|at| RowId::new(at as u32))
     }
 
     pub fn method(&self, class: &str, name: &str) -> Option<RowId> {
@@ -172,14 +173,14 @@ impl Libraries {
     }
 
     pub fn name(&self, id: RowId) -> &str {
-        self.names.get_index(id.0 as usize).map_or("", |(name, _)| name)
+        self.names.get_index(id.index()).map_or("", |(name, _)| name)
     }
 }
 
 impl std::ops::Index<RowId> for Libraries {
     type Output = Row;
     fn index(&self, id: RowId) -> &Row {
-        &self.rows[self.names[id.0 as usize]]
+        &self.rows[self.names[id.index()]]
     }
 }
 

@@ -1,7 +1,6 @@
 //! Positions in a module's text and tables.
 
 use crate::prelude::*;
-use nonmax::NonMaxU32;
 
 /// A number in three bytes, which leaves the fourth for the tag of an enum. A larger one becomes the largest that fits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -63,16 +62,17 @@ impl From<ShortSpan> for Span {
     }
 }
 
+/// Defines ids that are positions in a table. An optional id takes no more room.
 macro_rules! ids {
-    ($($id:ident),*) => {$(
-        /// An optional one takes no more room.
-        #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        pub struct $id(NonMaxU32);
+    ($($(#[$doc:meta])* $id:ident),*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        pub struct $id(nonmax::NonMaxU32);
 
         impl $id {
             #[inline]
             pub const fn new(position: u32) -> $id {
-                $id(if let Some(position) = NonMaxU32::new(position) { position } else { NonMaxU32::MAX })
+                $id(if let Some(position) = nonmax::NonMaxU32::new(position) { position } else { nonmax::NonMaxU32::MAX })
             }
 
             #[inline]
@@ -93,5 +93,7 @@ macro_rules! ids {
         }
     )*};
 }
+
+pub(crate) use ids;
 
 ids!(SymbolId, ExprId, CallId, BlockId, VariableId, ImportId, TextId, PartId);

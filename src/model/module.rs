@@ -84,7 +84,6 @@ impl Module {
         fn fit<T>(table: &mut Vec<T>) {
             *table = without_spare_room(std::mem::take(table));
         }
-        self.symbols.iter_mut().for_each(|symbol| fit(&mut symbol.params));
         macro_rules! fit_each {
             ($($table:ident),*) => {$(fit(&mut self.$table);)*};
         }

@@ -85,9 +85,9 @@ pub struct Symbol {
     pub receiver: Receiver,
     pub doc: Option<String>,
     pub doc_span: Option<Span>,
-    pub decorators: Vec<ExprId>,
-    pub bases: Vec<Argument>,
-    pub params: Vec<Param>,
+    pub decorators: Box<[ExprId]>,
+    pub bases: Box<[Argument]>,
+    pub params: Box<[Param]>,
     /// A function's return type, or a variable's type.
     pub annotation: Option<ExprId>,
     pub value: Option<ExprId>,

@@ -243,6 +243,15 @@ fn lists_of_functions_do_not_count_toward_the_limit_on_collections() {
     assert_eq!(project.symbol("a.py", "f59")["possible_callers"][0]["symbol"], "run");
 }
 
+#[test]
+fn past_the_limit_on_values_collections_are_given_up_before_functions() {
+    let lists = (0..250).map(|n| format!("{n}: [f]")).join(", ");
+    let project =
+        Sandbox::new(&format!("--- a.py\ndef f(): ...\ndef g(): ...\ndef run(k):\n    {{'a': g, {lists}}}[k]()\n"));
+    assert_eq!(project.symbol("a.py", "g")["possible_callers"][0]["symbol"], "run");
+    assert_eq!(project.symbol("a.py", "run")["unresolved_calls"].as_array().unwrap().len(), 1);
+}
+
 /// Files are solved in the order of their paths, so the test names them anew for each order.
 #[test]
 fn the_order_of_files_and_the_number_of_threads_change_nothing() {

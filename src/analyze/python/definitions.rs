@@ -88,7 +88,7 @@ impl Lowering<'_, '_> {
 
     pub fn class(&mut self, statement: &ast::Stmt, node: &ast::StmtClassDef) {
         let id = self.open_definition(statement, &node.name, SymbolKind::Class, &node.decorator_list);
-        self.module[id].bases = node.arguments.as_ref().map(|list| self.arguments(list)).unwrap_or_default();
+        self.module[id].bases = node.arguments.as_ref().map(|list| self.arguments(list).into()).unwrap_or_default();
         let last = node.arguments.as_deref().map(span).or(node.type_params.as_deref().map(span));
         self.module[id].header.end = last.unwrap_or(span(&node.name)).end;
         self.close_definition(id, &node.name, Vec::new(), &node.body);
@@ -134,12 +134,11 @@ impl Lowering<'_, '_> {
             let block = this.block;
             this.module[block].symbol = Some(id);
             this.module[id].body = Some(block);
-            this.module[id].params.reserve_exact(params.len());
-            for (position, (name, mut param)) in (0..).zip(params) {
+            let bound = |(position, (name, param)): (u32, (Span, Param))| {
                 let source = Source::Param { function: id, position };
-                param.variable = this.bind(name, this.module[id].header.end, None, source);
-                this.module[id].params.push(param);
-            }
+                Param { variable: this.bind(name, this.module[id].header.end, None, source), ..param }
+            };
+            this.module[id].params = (0..).zip(params).map(bound).collect();
             this.suite(body);
         });
         self.module[id].exprs.1 = self.module.exprs.len() as u32;

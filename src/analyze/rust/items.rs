@@ -152,10 +152,9 @@ impl Lowering<'_, '_> {
             this.edit(id, |item| item.is_unsafe = matches!(signature.safety, syn::Safety::Unsafe(_)));
             let opening = body.map_or(head.span.end, |body| span(&body.brace_token.span.open()).start);
             this.in_body(id, opening, |this| {
-                for ((input, annotation), position) in signature.inputs.iter().zip(annotations).zip(0..) {
-                    let param = this.param(input, annotation, id, position);
-                    this.module[id].params.push(param);
-                }
+                let inputs = signature.inputs.iter().zip(annotations).zip(0..);
+                this.module[id].params =
+                    inputs.map(|((input, annotation), position)| this.param(input, annotation, id, position)).collect();
                 let result = body.and_then(|body| this.statements(body));
                 this.edit(id, |item| item.result = result);
                 let is_result = |last: &&mut Statement| Some(last.kind) == result.map(StatementKind::Expression);
@@ -294,7 +293,7 @@ impl Lowering<'_, '_> {
             this.module[id].name = this.module[id].name.split_whitespace().join(" ");
             let implemented = node.trait_.as_ref().filter(|_| node.modifiers.polarity.is_none());
             let base = implemented.map(|(path, _)| this.path_type(None, path, span(path)));
-            this.module[id].bases.extend(base.map(Argument::positional));
+            this.module[id].bases = base.into_iter().map(Argument::positional).collect();
             this.module[id].annotation = Some(this.written_type(&node.self_ty));
             this.edit(id, |item| item.is_unsafe = node.unsafety.is_some());
             let own = |visibility| Some(visibility).filter(|_| node.trait_.is_none());

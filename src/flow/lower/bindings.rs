@@ -30,7 +30,7 @@ impl<'i> Lowering<'i, '_> {
             Source::Param { position, .. } | Source::LambdaParam { position, .. } => Operand::slot(home, position + 1),
             Source::Import(_) if home == at.body => self.source(at, binding.source),
             Source::Value { value: Some(value), annotation: None }
-                if home == at.body && (value.index()) < self.operands.len() =>
+                if home == at.body && value.index() < self.operands.len() =>
             {
                 self.operand(value)
             }
@@ -73,7 +73,8 @@ impl<'i> Lowering<'i, '_> {
                 (source, _) => self.source(at, source),
             };
             match self.operations[emitted..].last_mut() {
-                // An operation that was made for this binding can fill its slot itself.
+                // An operation that was made for this binding can fill its slot itself. Its own slot is the newest of its
+                // body, and nothing else has it: only a union's slot is shared, and a copy fills that.
                 Some((body, _, last)) if last.target == value && !matches!(last.kind, OperationKind::Copy(_)) => {
                     last.target = slot;
                     self.program.bodies[*body as usize].slots -= 1;

@@ -9,6 +9,15 @@ const MOST_VALUES: usize = 200;
 /// Each collection brings cells of its own, so they cost more than other values.
 const MOST_COLLECTIONS: u8 = 48;
 
+/// In the order in which a cell gives its values up.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Worth {
+    Collection,
+    /// It does not count toward [`MOST_COLLECTIONS`].
+    CollectionOfCallables,
+    Other,
+}
+
 /// Five cells in six hold one value at most, and have it in place.
 pub struct Cells {
     cells: Vec<Cell>,
@@ -75,8 +84,8 @@ impl Cells {
         &mut self.cells[cell as usize].readers
     }
 
-    /// Whether the cell changed. `is_limited` tells the collections that count toward [`MOST_COLLECTIONS`].
-    pub fn add(&mut self, cell: CellId, more: &[Held], is_limited: impl Fn(ValueId) -> bool) -> bool {
+    /// Whether the cell changed.
+    pub fn add(&mut self, cell: CellId, more: &[Held], worth: impl Fn(ValueId) -> Worth) -> bool {
         let cell = &mut self.cells[cell as usize];
         let at = match (cell.content(), more) {
             (_, []) => return false,
@@ -89,7 +98,7 @@ impl Cells {
             (few, _) => {
                 let mut set = ValueSet::default();
                 if let Content::One(value) = few {
-                    set.add(Held::new(value), 1, &is_limited);
+                    set.add(Held::new(value), 1, &worth);
                 }
                 cell.set_content(Content::Set(self.sets.len() as u32));
                 self.sets.push(set);
@@ -97,8 +106,7 @@ impl Cells {
             }
         };
         let set = &mut self.sets[at as usize];
-        set.values[..] != *more
-            && more.iter().fold(false, |has_changed, &held| set.add(held, more.len(), &is_limited) || has_changed)
+        set.values[..] != *more && more.iter().filter(|&&held| set.add(held, more.len(), &worth)).count() > 0
     }
 }
 
@@ -106,33 +114,45 @@ impl Cells {
 struct ValueSet {
     /// Sorted, and each value once.
     values: SmallVec<[Held; 2]>,
+    /// How many it took of [`Worth::Collection`].
     collections: u8,
-    is_full: bool,
+    /// [`UNKNOWN`] stands for all values of this worth or less.
+    given_up: Option<Worth>,
 }
 
 impl ValueSet {
     /// Whether it changed. `held` is one of `together` values that are being added.
-    fn add(&mut self, held: Held, together: usize, is_limited: impl Fn(ValueId) -> bool) -> bool {
+    fn add(&mut self, held: Held, together: usize, worth: impl Fn(ValueId) -> Worth) -> bool {
         let at = match self.values.binary_search_by_key(&held.value, |known| known.value) {
             // A value that gets here under two conditions needs neither.
             Ok(at) => return self.values[at].choice != held.choice && std::mem::take(&mut self.values[at].choice) != 0,
-            Err(_) if self.is_full || (self.collections > MOST_COLLECTIONS && is_limited(held.value)) => {
-                return false;
-            }
             Err(at) => at,
         };
+        let own_worth = worth(held.value);
+        if Some(own_worth) <= self.given_up {
+            return false;
+        }
         // Doubling would leave a third of the solver's largest table unused.
         if self.values.len() == self.values.capacity() {
             self.values.grow(together.min(MOST_VALUES).max(self.values.len() * 5 / 4 + 2));
         }
         self.values.insert(at, held);
-        self.collections += u8::from(is_limited(held.value));
-        self.is_full = self.values.len() > MOST_VALUES;
-        if self.is_full || (self.collections > MOST_COLLECTIONS && is_limited(held.value)) {
-            self.values.retain(|known| !self.is_full && !is_limited(known.value) && *known != UNKNOWN);
-            self.values.insert(self.values.partition_point(|known| *known < UNKNOWN), UNKNOWN);
-            self.values.shrink_to_fit();
+        self.collections += u8::from(own_worth == Worth::Collection);
+        if own_worth == Worth::Collection && self.collections > MOST_COLLECTIONS {
+            self.give_up(Worth::Collection, &worth);
+        }
+        for next in [Worth::CollectionOfCallables, Worth::Other] {
+            if self.values.len() > MOST_VALUES {
+                self.give_up(next, &worth);
+            }
         }
         true
+    }
+
+    fn give_up(&mut self, most: Worth, worth: impl Fn(ValueId) -> Worth) {
+        self.given_up = Some(most);
+        self.values.retain(|known| worth(known.value) > most && *known != UNKNOWN);
+        self.values.insert(self.values.partition_point(|known| *known < UNKNOWN), UNKNOWN);
+        self.values.shrink_to_fit();
     }
 }

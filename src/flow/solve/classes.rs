@@ -3,6 +3,7 @@
 use super::*;
 use crate::index::Value as Resolved;
 use crate::knowledge::calls::Behaviour;
+
 /// What making an instance of one class involves.
 pub(super) struct Construction {
     /// The parameters of its generated constructor, each with whether it can be given by position.
@@ -128,8 +129,7 @@ impl<'i> Solver<'i> {
     pub(super) fn construct(&mut self, class: Class, args: &Arguments, route: Route) -> Set {
         self.current.outcome.invocations.push(Invocation { target: Some(class.symbol), frame: None, route });
         // A class inside a function is made anew for each caller, which keeps its instances apart well enough.
-        let site =
-            class.scope.map_or((self.current.site, self.depth()), |scope| (0, self.frames[scope as usize].depth));
+        let site = class.scope.map_or((self.current.site, self.depth()), |scope| (0, self.frames[scope.index()].depth));
         let has_site = class.is_exact && self.construction(class.symbol).is_wrapper && site.1 < DEEPEST_CONTEXT;
         let site = has_site.then_some(site);
         let instance = self.intern(Value::Instance { class, site });

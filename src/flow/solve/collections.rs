@@ -83,7 +83,7 @@ impl<'i> Solver<'i> {
         if self.any_is_code(values) {
             self.write(Place::HoldsCode(collection.value), &[FOREIGN]);
         }
-        if values.iter().any(|&held| self.is_callable(held)) && self.tables.insert(collection.value) {
+        if values.iter().any(|&held| self.is_callable(held)) && self.holding_callables.insert(collection.value) {
             self.write(Place::HoldsCallable(collection.value), &[FOREIGN]);
         }
     }

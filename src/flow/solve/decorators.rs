@@ -30,7 +30,7 @@ impl<'i> Solver<'i> {
                 |&wrapped| matches!(self.value(wrapped), Value::Function(function) if is_decorator(self, function)),
             ),
             Value::Function(function) => {
-                let Frame { body, scope, .. } = self.frames[function.scope as usize];
+                let Frame { body, scope, .. } = self.frames[function.scope.index()];
                 matches!(self.code_of(function).params[..], [(name, ParamKind::Positional)] if self.names.text(name) != "self")
                     && scope.is_some_and(|scope| is_decorator(self, Closure { body, scope }))
             }

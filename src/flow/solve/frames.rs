@@ -56,7 +56,7 @@ struct Application<'a> {
 
 impl<'i> Solver<'i> {
     pub(super) fn add_frame(&mut self, file: FileId, body: BodyId) -> FrameId {
-        let (id, program) = (self.frames.len() as FrameId, &self.programs[file.0 as usize]);
+        let (id, program) = (FrameId::new(self.frames.len() as u32), &self.programs[file.0 as usize]);
         let (code, first_cell, first_task) =
             (&program.bodies[body as usize], self.cells.next_id(), self.tasks.len() as TaskId);
         let (scope, caller, is_own, depth, attribute) = Default::default();
@@ -76,18 +76,18 @@ impl<'i> Solver<'i> {
         self.cells.add_empty(code.slots);
         code.data_slots.iter().for_each(|slot| _ = self.add(first_cell + slot, &[FOREIGN]));
         for _ in &code.operations {
-            let task = self.add_task(Task::Operation(U24::new(id)));
+            let task = self.add_task(Task::Operation(U24::new(id.get())));
             self.queue.push(task);
         }
         id
     }
 
     pub(super) fn file_of(&self, function: Closure) -> FileId {
-        self.frames[function.scope as usize].file
+        self.frames[function.scope.index()].file
     }
 
     pub(super) fn code_of(&self, function: Closure) -> &'i Body {
-        &self.frames[function.scope as usize].program.bodies[function.body as usize]
+        &self.frames[function.scope.index()].program.bodies[function.body as usize]
     }
 
     pub(super) fn symbol_of(&self, function: Closure) -> Option<SymbolRef> {
@@ -95,16 +95,16 @@ impl<'i> Solver<'i> {
     }
 
     pub(super) fn is_of_test(&self, function: Closure) -> bool {
-        self.frames[function.scope as usize].program.is_test
+        self.frames[function.scope.index()].program.is_test
     }
 
     pub(super) fn frame_for(&mut self, function: Closure, context: Context, depth: u8) -> FrameId {
         if let Some(&frame) = self.contexts.get(&(function, context)) {
             return frame;
         }
-        let Frame { file, is_own, depth: outer_depth, attribute, .. } = self.frames[function.scope as usize];
+        let Frame { file, is_own, depth: outer_depth, attribute, .. } = self.frames[function.scope.index()];
         let id = self.add_frame(file, function.body);
-        let frame = &mut self.frames[id as usize];
+        let frame = &mut self.frames[id.index()];
         (frame.scope, frame.depth) = (Some(function.scope), depth.max(outer_depth));
         (frame.is_own, frame.caller, frame.attribute) = match context {
             Context::Shared => (is_own, None, attribute),
@@ -204,15 +204,15 @@ impl<'i> Solver<'i> {
             return result;
         }
         let is_recursion = |&frame: &FrameId| {
-            let Frame { body, scope, caller, .. } = self.frames[frame as usize];
+            let Frame { body, scope, caller, .. } = self.frames[frame.index()];
             caller.is_some() && (body, scope) == (function.body, Some(function.scope))
         };
         let running =
-            successors(Some(self.current.frame), |&frame| self.frames[frame as usize].caller).find(is_recursion);
+            successors(Some(self.current.frame), |&frame| self.frames[frame.index()].caller).find(is_recursion);
         match running.or_else(|| self.own_frame(function, Context::Caller(self.current.task), depth)) {
             Some(own) => result.extend(self.enter(own, call, &[])),
             // A closure that was made for one caller has few others.
-            None if self.frames[function.scope as usize].is_own => result.extend(self.enter(shared, call, &[])),
+            None if self.frames[function.scope.index()].is_own => result.extend(self.enter(shared, call, &[])),
             // That frame's result holds the values of other callers too.
             None => {
                 let overflow = self.frame_for(function, Context::Overflow, DEEPEST_CONTEXT);
@@ -231,11 +231,11 @@ impl<'i> Solver<'i> {
             frame: Some(frame),
             route: call.route,
         });
-        self.read_cell(self.frames[frame as usize].first_cell + RESULT)
+        self.read_cell(self.frames[frame.index()].first_cell + RESULT)
     }
 
     fn bind(&mut self, frame: FrameId, args: &Arguments, skipped: usize, withheld: &[Held]) {
-        let (params, first) = (&self.frames[frame as usize].code.params, self.frames[frame as usize].first_cell + 1);
+        let (params, first) = (&self.frames[frame.index()].code.params, self.frames[frame.index()].first_cell + 1);
         let counted = params.iter().take_while(|(_, kind)| kind.is_positional()).count();
         let positional = args.positional.iter().enumerate().skip(skipped).map(|(at, values)| {
             let extra = Key::Position(at.saturating_sub(counted) as u32);

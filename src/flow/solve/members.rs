@@ -251,12 +251,8 @@ impl<'i> Solver<'i> {
             members.extend(self.read(Place::Attribute(object.value, name)));
         }
         let relatives = self.relatives(class);
-        let is_assigned = relatives.iter().any(|&holder| attribute.is_assigned_in(holder));
-        let is_declared = is_assigned || relatives.iter().any(|&holder| attribute.is_declared_in(holder));
-        let may_be_assigned = is_assigned
-            || (is_declared && attribute.is_variable)
-            || attribute.is_assigned_outside
-            || is_computed(self.names.text(name));
+        let is_declared = relatives.iter().any(|&it| attribute.is_declared_in(it) || attribute.is_assigned_in(it));
+        let may_be_assigned = is_declared || attribute.is_assigned_outside || is_computed(self.names.text(name));
         for &holder in if may_be_assigned { relatives } else { &[] } {
             let owner = self.owner(holder, class);
             if attribute.is_declared_in(holder) {

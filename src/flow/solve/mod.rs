@@ -31,7 +31,7 @@ use crate::index::{FileId, Index, SymbolRef};
 use crate::knowledge::calls::{Libraries, RowId};
 use crate::model::*;
 use crate::prelude::*;
-use cell::Cells;
+use cell::{Cells, Worth};
 use classes::Construction;
 pub use contents::Contents;
 pub use frames::Frame;
@@ -45,6 +45,7 @@ use std::rc::Rc;
 pub use values::FrameId;
 use values::*;
 
+/// Three bytes are enough: a million lines of Python take under 200,000 frames or look-ups.
 #[derive(Clone, Copy)]
 enum Task {
     /// Of this frame.
@@ -70,8 +71,8 @@ struct Solver<'i> {
     names: Names<'i>,
     constructions: FxHashMap<SymbolRef, Rc<Construction>>,
     values: IndexSet<Value>,
-    /// The collections that hold a callable. They are worth their cost, and do not count toward the limit on collections.
-    tables: FxHashSet<ValueId>,
+    /// The collections whose [`Place::HoldsCallable`] is set, for a cell to ask while it changes.
+    holding_callables: FxHashSet<ValueId>,
     choices: IndexSet<Selection>,
     cells: Cells,
     readers: Readers,
@@ -131,7 +132,7 @@ pub fn solve<'i>(
         names,
         constructions: FxHashMap::default(),
         values: [Value::Foreign, Value::Unknown].into_iter().collect(),
-        tables: FxHashSet::default(),
+        holding_callables: FxHashSet::default(),
         choices: Default::default(),
         // Room that is never used takes no memory, but a vector that moves takes it twice.
         cells: Cells::with_capacity(8 * operations),
@@ -178,8 +179,8 @@ impl<'i> Solver<'i> {
         let outer = (std::mem::replace(&mut self.current.task, task), std::mem::take(&mut self.current.steps));
         match self.tasks[task as usize] {
             Task::Operation(frame) => {
-                let frame = frame.get();
-                let Frame { code, first_task, attribute, .. } = self.frames[frame as usize];
+                let frame = FrameId::new(frame.get());
+                let Frame { code, first_task, attribute, .. } = self.frames[frame.index()];
                 (self.current.frame, self.current.attribute) = (frame, attribute);
                 self.current.entered.clear();
                 self.operation(&code.operations[(task - first_task) as usize]);
@@ -203,7 +204,7 @@ impl<'i> Solver<'i> {
     }
 
     fn frame(&self) -> &Frame<'i> {
-        &self.frames[self.current.frame as usize]
+        &self.frames[self.current.frame.index()]
     }
 
     fn file(&self) -> FileId {
@@ -255,9 +256,12 @@ impl<'i> Solver<'i> {
 
     /// Whether the cell changed.
     fn add(&mut self, cell: CellId, more: &[Held]) -> bool {
-        let is_limited =
-            |value| matches!(self.values[value as usize], Value::Collection { .. }) && !self.tables.contains(&value);
-        let has_changed = self.cells.add(cell, more, is_limited);
+        let worth = |value| match self.values[value as usize] {
+            Value::Collection { .. } if self.holding_callables.contains(&value) => Worth::CollectionOfCallables,
+            Value::Collection { .. } => Worth::Collection,
+            _ => Worth::Other,
+        };
+        let has_changed = self.cells.add(cell, more, worth);
         if has_changed {
             self.readers.drain(self.cells.readers(cell)).for_each(|task| self.queue.push(task));
         }

@@ -6,9 +6,9 @@ impl<'i> Solver<'i> {
     fn cell_of(&mut self, operand: Operand) -> Option<CellId> {
         match operand {
             Operand::Slot(body, slot) => {
-                let mut around = successors(Some(self.current.frame), |&frame| self.frames[frame as usize].scope);
-                let home = around.find(|&frame| self.frames[frame as usize].body == body.get())?;
-                Some(self.frames[home as usize].first_cell + slot)
+                let mut around = successors(Some(self.current.frame), |&frame| self.frames[frame.index()].scope);
+                let home = around.find(|&frame| self.frames[frame.index()].body == body.get())?;
+                Some(self.frames[home.index()].first_cell + slot)
             }
             Operand::Global(file, variable) => Some(self.cell(Place::Global(FileId(file.get()), variable))),
             _ => None,

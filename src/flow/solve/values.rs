@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 pub type ValueId = u32;
 pub type CellId = u32;
-pub type FrameId = u32;
+crate::model::ids!(FrameId);
 pub type TaskId = u32;
 
 /// The condition under which a function or class was picked: a position in `Solver::choices` plus one, or else 0.

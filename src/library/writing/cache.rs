@@ -75,7 +75,9 @@ pub fn print_changed<'p, T: Send>(
     // The page of every source needs the mesh, which one thread loads.
     let (of_sources, others): (Vec<_>, Vec<_>) = doubtful.into_iter().partition(|(page, ..)| source_of(page).is_some());
     let print_sources = || {
-        of_sources.first().map(|_| writer.code.sharding());
+        if !of_sources.is_empty() {
+            writer.code.sharding();
+        }
         print_all(of_sources)
     };
     let (of_sources, others) = rayon::join(print_sources, || print_all(others));

@@ -7,9 +7,9 @@ mod types;
 use crate::index::{FileId, Files, Resolutions, Subject, SymbolRef, Value, Values};
 use crate::model::*;
 use crate::prelude::*;
+use arcstr::ArcStr;
 use names::{Def, Defs, NameKind, Scopes};
 use smallvec::smallvec;
-use std::sync::Arc;
 use types::Ty;
 
 const DEEPEST_CHAIN: u32 = 150;
@@ -20,7 +20,7 @@ const MOST_STEPS: usize = 2_000_000;
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum TypeKey {
     Own(SymbolRef),
-    Foreign(Arc<str>),
+    Foreign(ArcStr),
 }
 
 /// The tables that all resolvers share.

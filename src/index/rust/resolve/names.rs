@@ -6,15 +6,15 @@ use crate::index::rust::crates::ModuleRef;
 use crate::knowledge::rust as known;
 use crate::model::*;
 use crate::prelude::*;
+use arcstr::ArcStr;
 use smallvec::{SmallVec, smallvec};
-use std::sync::Arc;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Def {
     Module(ModuleRef),
     Item(SymbolRef),
     /// An item outside the repository, by path. A macro's path ends in `!`.
-    External(Arc<str>),
+    External(ArcStr),
 }
 
 /// A name has several definitions when `cfg` chooses between them.

@@ -4,8 +4,8 @@ use super::names::{Def, is_path_step};
 use super::{FileId, Resolver, SymbolRef, TypeKey};
 use crate::knowledge::rust::{self as known, ITERATOR, ReturnShape, SLICE};
 use crate::model::*;
+use arcstr::ArcStr;
 use std::rc::Rc;
-use std::sync::Arc;
 
 /// A type. `&T` and `T` are not distinguished.
 #[derive(Clone, Default, PartialEq)]
@@ -15,7 +15,7 @@ pub(super) enum Ty {
     /// A type or trait of the repository, with its arguments.
     Own(SymbolRef, Rc<[Ty]>),
     /// An external type, by the last segment of its path, with its arguments.
-    Foreign(Arc<str>, Rc<[Ty]>),
+    Foreign(ArcStr, Rc<[Ty]>),
     Tuple(Rc<[Ty]>),
     /// Any type that implements these traits.
     Bounds(Rc<[Ty]>),
