@@ -58,15 +58,13 @@ pub struct Sources<'i> {
 impl<'i> Sources<'i> {
     pub fn new(index: &'i Index, calls: &'i CallGraph, objects: &'i Objects) -> Self {
         let mut sources = Sources { index, calls, objects, reads: Vec::new(), readers: FxHashSet::default() };
-        for file in index.files.ids_without_tests().filter(|_| !index.data_files.is_empty()) {
-            let reads = index
-                .module(file)
-                .calls
-                .iter()
-                .filter(|call| index.external(file, call.callee).is_some_and(reads_file));
-            let reads = reads.map(|call| ((file, call.expr), sources.named_files((file, call.expr), 2))).collect_vec();
-            sources.reads.extend(reads);
-        }
+        let files = index.files.ids_without_tests().filter(|_| !index.data_files.is_empty()).collect_vec();
+        let reads = files.par_iter().flat_map_iter(|&file| {
+            let calls = index.module(file).calls.iter();
+            let reads = calls.filter(move |call| index.external(file, call.callee).is_some_and(reads_file));
+            reads.map(move |call| (file, call.expr))
+        });
+        sources.reads = reads.map(|source| (source, sources.named_files(source, 2))).collect();
         let owners = sources.reads.iter().filter_map(|(source, _)| sources.owner(*source)).collect();
         sources.readers = sources.with_callers(owners, MOST_CALLS, |_| true).into_iter().collect();
         sources

@@ -1,5 +1,6 @@
 //! Everything that facts are derived from, and the names by which they refer to it.
 
+use super::context::FileTables;
 use super::evidence::*;
 use super::hidden_uses::SpelledNames;
 use super::outline::Outline;
@@ -10,6 +11,7 @@ use crate::flow::{CallGraph, EntryPoints, Programs};
 use crate::index::exports::PublicNames;
 use crate::index::{FileId, Index, SymbolRef, Use, Value};
 use crate::jax::sharding::ShardingConfig;
+use crate::prelude::*;
 use crate::recording::{Recorded, Recording};
 use crate::settings::{Profile, Settings};
 use crate::testing::Tests;
@@ -30,7 +32,7 @@ pub struct Codebase {
 
 /// What nearly every page needs, and the index alone gives.
 struct Tables {
-    outlines: Vec<Outline>,
+    files: Vec<FileTables>,
     spelled_names: SpelledNames,
     public_names: PublicNames,
     guide_examples: GuideExamples,
@@ -39,7 +41,7 @@ struct Tables {
 impl Tables {
     fn new(index: &Index) -> Tables {
         Tables {
-            outlines: index.files.ids().map(|file| Outline::new(index, file)).collect(),
+            files: index.files.ids().collect_vec().into_par_iter().map(|file| FileTables::new(index, file)).collect(),
             spelled_names: SpelledNames::new(index),
             public_names: PublicNames::new(index),
             guide_examples: GuideExamples::new(index),
@@ -91,7 +93,11 @@ impl Codebase {
     }
 
     pub(super) fn outline(&self, file: FileId) -> &Outline {
-        &self.tables.outlines[file.0 as usize]
+        &self.file_tables(file).outline
+    }
+
+    pub(super) fn file_tables(&self, file: FileId) -> &FileTables {
+        &self.tables.files[file.0 as usize]
     }
 
     pub fn module_name(&self, file: FileId) -> ModuleName<'_> {

@@ -1,11 +1,28 @@
 //! The module whose facts are being derived, with the look-ups that several groups of facts share.
 
 use super::codebase::Codebase;
+use super::docs::{Drift, find_drift};
 use super::evidence::*;
 use super::outline::Outline;
 use crate::index::{EnvironmentUse, FileId, Index, SourceFile, SymbolRef, Use};
 use crate::model::*;
 use crate::prelude::*;
+
+/// What the index alone says about a file, and so is worked out beside the solver.
+pub(super) struct FileTables {
+    pub outline: Outline,
+    ranked: Vec<SymbolRef>,
+    environment: Vec<EnvironmentUse>,
+    drift: Vec<Drift>,
+}
+
+impl FileTables {
+    pub fn new(index: &Index, file: FileId) -> FileTables {
+        let outline = Outline::new(index, file);
+        let (ranked, environment) = (rank_symbols(index, file, &outline), index.environment(file));
+        FileTables { outline, ranked, environment, drift: find_drift(index.module(file)) }
+    }
+}
 
 pub struct Context<'c> {
     pub code: &'c Codebase,
@@ -15,15 +32,16 @@ pub struct Context<'c> {
     pub module: &'c Module,
     pub outline: &'c Outline,
     /// The public top-level symbols, those most used from other files first.
-    pub ranked: Vec<SymbolRef>,
-    pub environment: Vec<EnvironmentUse>,
+    pub ranked: &'c [SymbolRef],
+    pub environment: &'c [EnvironmentUse],
+    pub drift: &'c [Drift],
 }
 
 impl<'c> Context<'c> {
     pub fn new(code: &'c Codebase, file: FileId) -> Self {
-        let (index, outline) = (&code.index, code.outline(file));
-        let (ranked, environment) = (rank_symbols(index, file, outline), index.environment(file));
-        Context { code, index, file, source: &index[file], module: index.module(file), outline, ranked, environment }
+        let (index, FileTables { outline, ranked, environment, drift }) = (&code.index, code.file_tables(file));
+        let (source, module) = (&index[file], index.module(file));
+        Context { code, index, file, source, module, outline, ranked, environment, drift }
     }
 
     pub fn symbol(&self, id: SymbolId) -> SymbolRef {

@@ -1,6 +1,6 @@
 //! How a module is used, and what to beware of.
 
-use super::docs::{Drift, find_drift};
+use super::docs::Drift;
 use super::examples::{self, CallExample, Slicer};
 
 use crate::analyze::first_command;
@@ -28,7 +28,7 @@ pub struct Usage<'c> {
     pub mutable_defaults: Vec<MutableDefault<'c>>,
     /// Keys that are read without a fallback, and never declared.
     pub undeclared_keys: Vec<&'c str>,
-    pub drift: Vec<Drift>,
+    pub drift: &'c [Drift],
 
     pub advice: Vec<Advice<'c>>,
 }
@@ -107,7 +107,7 @@ impl<'c> Usage<'c> {
             real_command: real_command(cx),
             examples: examples::choose(cx, subjects, slicer),
             undeclared_keys: undeclared.map(|read| read.key.as_str()).unique().collect(),
-            drift: find_drift(module),
+            drift: cx.drift,
             advice: notes.map(|note| Advice::Note(cx.quote(&note.text, note.at))).chain(of_symbols.flatten()).collect(),
             ..Usage::default()
         }

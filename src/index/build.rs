@@ -44,11 +44,14 @@ impl Index {
         };
         let ((dependencies, uses), meanings) =
             (0..files.list.len() as u32).into_par_iter().with_max_len(4).map(FileId).map(resolve).unzip();
-        let graph = Graph::new(&files, uses, dependencies);
+        let (graph, (mentions, about)) = rayon::join(
+            || Graph::new(&files, uses, dependencies),
+            || (Mentions::new(&files, &documents, &scripts, &manifests), About::new(readme, &manifests)),
+        );
         Index {
             needed_roots: import_path::needed_roots(&files, &graph),
-            mentions: Mentions::new(&files, &documents, &scripts, &manifests),
-            about: About::new(readme, &manifests),
+            mentions,
+            about,
             files,
             graph,
             data_files,

@@ -65,7 +65,9 @@ impl Site<'_> {
         let (words, postings) = postings.into_iter().sorted().unzip();
         // A tree of JSON values would take ten times the memory of its text.
         let data = SearchData { entries: entries.into_iter().map(entry).collect(), postings, words };
-        Ok(format!("window.libdocIndex = {};\n", serde_json::to_string(&data)?))
+        let mut script = b"window.libdocIndex = ".to_vec();
+        serde_json::to_writer(&mut script, &data)?;
+        Ok(String::from_utf8(script)? + ";\n")
     }
 }
 
