@@ -46,12 +46,13 @@ fn project(path: &str, source: &str, recordings: &[Recording]) -> Codebase {
     let data_files = vec![("configs/base.yml".to_owned(), analyze::yaml::analyze("size: 2\nnames: [a, b]\n"))];
     let settings = Settings::default();
     let index = Index::new(Analyses { modules, data_files, ..Analyses::default() }, &settings, &[], "root");
-    Codebase::new(index, &settings, recordings, || ())
+    Codebase::new(index, &settings, recordings, Purpose::Questions)
 }
 
 /// Follows the module's values, and evaluates its last definition as the loader of a configuration.
 pub fn evaluator(text: &str) {
-    let Codebase { index, config, .. } = &project("loader.py", text, &[]);
+    let code = project("loader.py", text, &[]);
+    let (index, config) = (&code.index, code.config());
     let read = |path: &str| index.data_at(path).cloned();
     let loading = Loading { index, config, profiles: &[], read: &read };
     let is_loader = |symbol: &SymbolRef| index[*symbol].parent.is_none() && index[*symbol].kind.is_definition();

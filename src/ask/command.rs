@@ -96,11 +96,8 @@ fn config_options(workspace: &Workspace, code: &Codebase, circumstances: &[Strin
 }
 
 /// The option by which the program would be given the configuration file of this name.
-fn option_for_file(
-    workspace: &Workspace,
-    Codebase { index, config, .. }: &Codebase,
-    name: &str,
-) -> Result<[String; 2]> {
+fn option_for_file(workspace: &Workspace, code: &Codebase, name: &str) -> Result<[String; 2]> {
+    let (index, config) = (&code.index, code.config());
     let path_of = |file: usize| index.data_files[file].0.as_str();
     let without_ending = |file: usize| path_of(file).rsplit_once('.').map_or(path_of(file), |(start, _)| start);
     let families = config.families.iter().enumerate();

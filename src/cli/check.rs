@@ -1,6 +1,6 @@
 use super::{Context, Status, stale};
 use crate::catalog::source_of;
-use crate::facts::find_drift;
+
 use crate::library::Workspace;
 use crate::library::staleness::check::Staleness;
 use crate::library::staleness::dead_links;
@@ -84,10 +84,11 @@ fn failing_pages(staleness: &Staleness, gate: Gate) -> FxHashSet<&str> {
 }
 
 fn docstring_drift(workspace: &Workspace, staleness: &Staleness) -> Vec<Diagnostic> {
-    let all = &staleness.inputs.codebase(workspace).index.files.list;
-    let sources = all.iter().filter(|source| !source.is_test && workspace.project.filter.includes(&source.path));
-    let findings = sources.flat_map(|source| {
-        find_drift(&source.module).into_iter().map(|drift| {
+    let code = staleness.inputs.codebase(workspace);
+    let files = code.index.files.ids_without_tests();
+    let findings = files.filter(|&file| workspace.project.filter.includes(&code.index[file].path)).flat_map(|file| {
+        let source = &code.index[file];
+        code.docstring_drift(file).iter().map(|drift| {
             let (function, parameter) = (&source.module[drift.function].name, &drift.parameter);
             let message = match drift.is_absent {
                 true => format!("the docstring of `{function}` describes `{parameter}`, which it does not take"),

@@ -33,7 +33,7 @@ pub fn run(args: &Args, workspace: &Workspace, console: &Console) -> Result<Stat
     let is_named = |path: &str| chain([&args.options], &other).any(|options| options.name(workspace, path));
     workspace.query(is_named, |scope| match args.lint {
         true => print_findings(
-            &lint(&scope.code.index, &scope.code.config, &workspace.project.settings.profiles),
+            &lint(&scope.code.index, scope.code.config(), &workspace.project.settings.profiles),
             args.format,
             console,
         ),

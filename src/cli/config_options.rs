@@ -91,7 +91,7 @@ pub fn with_loading<T>(
     requests: &[&Request],
     work: impl FnOnce(&Loading) -> T,
 ) -> T {
-    let (project, Codebase { index, config, .. }) = (&workspace.project, code);
+    let (project, index, config) = (&workspace.project, &code.index, code.config());
     let is_outside = requests.iter().any(|request| request.file.as_ref().is_some_and(|path| path.starts_with("..")));
     // A file in the root cannot make libdoc read one outside it.
     let is_allowed = |file: &PathBuf| {

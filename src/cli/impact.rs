@@ -84,7 +84,7 @@ fn of_name(workspace: &Workspace, typed: &str, is_whole: bool) -> Result<Impact,
                 Subject::Symbol(symbol) => (Changes::of_code(code, symbol.file, Some(symbol)), vec![symbol.file]),
                 Subject::Module(file) => (Changes::of_code(code, file, None), vec![file]),
                 Subject::Key { family, name } => {
-                    (Changes::of_key(code, family, name), code.config.families[family].readers_of(name).to_vec())
+                    (Changes::of_key(code, family, name), code.config().families[family].readers_of(name).to_vec())
                 }
                 Subject::Feature { .. } => (Changes::default(), Vec::new()),
             };

@@ -76,7 +76,9 @@ fn load(options: &ConfigOptions, workspace: &Workspace, code: &Codebase, console
     let mut request = options.request(workspace, scope)?;
     if options.config.is_none() {
         request.file = Some(
-            ShardingConfig::base_in(&code.index, &code.config, profiles).with_context(|| no_mesh(profiles))?.to_owned(),
+            ShardingConfig::base_in(&code.index, code.config(), profiles)
+                .with_context(|| no_mesh(profiles))?
+                .to_owned(),
         );
     }
     let config = with_loading(workspace, code, &[&request], |loading| ShardingConfig::load(loading, &request))?;

@@ -12,11 +12,11 @@ use crate::prelude::*;
 use crate::settings::{self, ConfigSettings, Settings};
 
 impl Config {
-    pub fn new(
-        index: &Index,
+    pub fn new<'i>(
+        index: &'i Index,
         all: &Settings,
         found: &ConfigFiles,
-        mut mentions: Mentions,
+        mentions: impl FnOnce() -> Mentions<'i> + Send,
         calls: &CallGraph,
         objects: &Objects,
     ) -> Config {
@@ -30,11 +30,15 @@ impl Config {
         let unknown_schemas = pairing::join_schemas(index, &sources, &settings.schemas, &mut families);
         families.extend(flask::find_family(index));
         let values = ValueReader::new(index, calls, objects, &sources, &families);
-        let (accesses, holders) = rayon::join(
+        let (accesses, (mentions, holders)) = rayon::join(
             || reads::find_accesses(index, settings, &values, &families),
             || {
+                let mut mentions = mentions();
                 mentions.add_groups(index, &values);
-                index.files.ids().collect_vec().par_iter().map(|&file| values.changed_holders(file)).collect()
+                (
+                    mentions,
+                    index.files.ids().collect_vec().par_iter().map(|&file| values.changed_holders(file)).collect(),
+                )
             },
         );
         let wrappers = values.wrappers;

@@ -163,7 +163,7 @@ fn read_method(index: &Index, method: SymbolRef, prefix: &str, family: &mut Fami
     let args = validators.filter_map(|(_, decorator)| module.as_call(decorator)).flat_map(|call| &call.args);
     let names = args.filter(|arg| arg.keyword.is_none()).filter_map(|arg| module.plain_text(arg.value));
     let validated = names.map(|name| format!("{prefix}{name}")).collect_vec();
-    for raise in index.raises(method).into_iter().filter(|raise| runs_on_load && raise.nested_in.is_none()) {
+    for raise in index.raises(method).iter().filter(|raise| runs_on_load && raise.nested_in.is_none()) {
         let Some(condition) = module.conjunction(&raise.conditions) else { continue };
         let Some(Condition::Holds(test) | Condition::Fails(test)) = raise.conditions.last() else { continue };
         let names: FxHashSet<String> =

@@ -46,14 +46,15 @@ impl Matches {
 
 /// The holders to which every value passed, even indirectly, is known not to be a configuration.
 fn holders_of_other_things<'i>(assignments: &[Assignment<'i>]) -> FxHashSet<Holder<'i>> {
+    let may_be_config = |passed: &Passed| matches!(passed, Passed::Config(_) | Passed::Unknown);
+    let ruled_out: FxHashSet<Holder> = assignments.iter().filter(|it| may_be_config(&it.1)).map(|it| it.0).collect();
+    let mut sources = FxHashMap::<Holder, Vec<Holder>>::default();
+    for (holder, passed) in assignments.iter().filter(|(holder, _)| !ruled_out.contains(holder)) {
+        sources.entry(*holder).or_default().extend(if let Passed::Holder(from) = passed { Some(*from) } else { None });
+    }
     (0..4).fold(FxHashSet::default(), |others, _| {
-        let mut verdicts = FxHashMap::default();
-        for (holder, passed) in assignments {
-            let is_other =
-                matches!(passed, Passed::Other) || matches!(passed, Passed::Holder(from) if others.contains(from));
-            *verdicts.entry(*holder).or_insert(true) &= is_other;
-        }
-        verdicts.into_iter().filter_map(|(holder, is_other)| is_other.then_some(holder)).collect()
+        let is_other = |from: &[Holder]| from.iter().all(|source| others.contains(source));
+        sources.iter().filter(|(_, from)| is_other(from)).map(|(holder, _)| *holder).collect()
     })
 }
 
@@ -94,13 +95,12 @@ impl<'i> ScopeSolver<'i> {
         }
         let others = holders_of_other_things(&assignments);
         let likely = evidence.iter().filter(|(holder, found)| found.is_likely && !others.contains(holder));
-        let mut scopes = FxHashMap::<Holder, Scope>::default();
-        for (name, holders) in grouped(likely.map(|(&holder, found)| (pool(found), (holder, found)))) {
+        let by_pool = Vec::from_iter(grouped(likely.map(|(&holder, found)| (pool(found), (holder, found)))));
+        let by_keys = by_pool.into_par_iter().flat_map_iter(|(name, holders)| {
             let pooled = self.matches(&pools[&name]);
-            scopes.extend(
-                holders.into_iter().filter_map(|(holder, found)| Some((holder, self.scope_by_keys(found, &pooled)?))),
-            );
-        }
+            holders.into_iter().filter_map(move |(holder, found)| Some((holder, self.scope_by_keys(found, &pooled)?)))
+        });
+        let mut scopes: FxHashMap<Holder, Scope> = by_keys.collect();
         // Configurations spread to the holders that they are passed to. A match by type overrides a match by keys.
         let mut typed = FxHashSet::default();
         for _ in 0..16 {

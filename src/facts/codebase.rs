@@ -1,95 +1,154 @@
 //! Everything that facts are derived from, and the names by which they refer to it.
 
 use super::context::FileTables;
+use super::docs::Drift;
 use super::evidence::*;
 use super::hidden_uses::SpelledNames;
 use super::outline::Outline;
 use super::python::guides::GuideExamples;
 use super::reference::ReferenceLayout;
 use crate::config::{Config, ConfigFiles, Mentions};
-use crate::flow::{CallGraph, EntryPoints, Programs};
+use crate::flow::{CallGraph, EntryPoints, Objects, Programs};
 use crate::index::exports::PublicNames;
 use crate::index::{FileId, Index, SymbolRef, Use, Value};
 use crate::jax::sharding::ShardingConfig;
 use crate::prelude::*;
 use crate::recording::{Recorded, Recording};
-use crate::settings::{Profile, Settings};
+use crate::settings::Settings;
 use crate::testing::Tests;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub struct Codebase {
     pub index: Index,
     pub calls: CallGraph,
     pub entry_points: EntryPoints,
-    pub config: Config,
     pub tests: Tests,
     pub recorded: Recorded,
-    profiles: Vec<Profile>,
+    settings: Settings,
+    config: OnceLock<Config>,
+    /// What `config` is made from. It is too large to keep afterwards.
+    config_inputs: Mutex<Option<Arc<(ConfigFiles, Objects)>>>,
     sharding: OnceLock<Option<ShardingConfig>>,
     reference: OnceLock<ReferenceLayout>,
     tables: Tables,
 }
 
+/// Decides what is worked out in advance, and never an answer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// They need everything.
+    Pages,
+    /// Each needs little beyond the calls, and gets that on first use.
+    Questions,
+}
+
 /// What nearly every page needs, and the index alone gives.
+#[derive(Default)]
 struct Tables {
-    files: Vec<FileTables>,
-    spelled_names: SpelledNames,
-    public_names: PublicNames,
-    guide_examples: GuideExamples,
+    files: Vec<OnceLock<FileTables>>,
+    spelled_names: OnceLock<SpelledNames>,
+    public_names: OnceLock<PublicNames>,
+    guide_examples: OnceLock<GuideExamples>,
 }
 
 impl Tables {
-    fn new(index: &Index) -> Tables {
+    fn empty(index: &Index) -> Tables {
+        Tables { files: index.files.ids().map(|_| OnceLock::new()).collect(), ..Tables::default() }
+    }
+
+    fn filled(index: &Index) -> Tables {
+        let of_file = |file: FileId| {
+            index.effects_in(file);
+            FileTables::new(index, file).into()
+        };
+        index.routes();
         Tables {
-            files: index.files.ids().collect_vec().into_par_iter().map(|file| FileTables::new(index, file)).collect(),
-            spelled_names: SpelledNames::new(index),
-            public_names: PublicNames::new(index),
-            guide_examples: GuideExamples::new(index),
+            files: index.files.ids().collect_vec().into_par_iter().map(of_file).collect(),
+            spelled_names: SpelledNames::new(index).into(),
+            public_names: PublicNames::new(index).into(),
+            guide_examples: GuideExamples::new(index).into(),
         }
     }
 }
 
 impl Codebase {
-    /// Following values takes one thread. `meanwhile` runs beside it.
-    pub fn new(index: Index, settings: &Settings, recordings: &[Recording], meanwhile: fn()) -> Codebase {
+    pub fn new(index: Index, settings: &Settings, recordings: &[Recording], purpose: Purpose) -> Codebase {
         let recorded = Recorded::new(&index, recordings);
         let (programs, files) =
             rayon::join(|| Programs::new(&index, &settings.libraries), || ConfigFiles::new(&index, settings));
-        let tables = || {
-            meanwhile();
-            index.routes();
-            (Tables::new(&index), Mentions::new(&index))
+        // Following values takes one thread, which leaves the others free.
+        let in_advance = || match purpose {
+            Purpose::Pages => (Tables::filled(&index), Some(Mentions::new(&index))),
+            Purpose::Questions => (Tables::empty(&index), None),
         };
-        let ((mut calls, objects), (tables, mentions)) = rayon::join(|| programs.solve(&files.documents), tables);
+        let ((mut calls, objects), (tables, mentions)) = rayon::join(|| programs.solve(&files.documents), in_advance);
         calls.add(&index, recorded.missed_calls(&index, &calls));
         let (config, (tests, entry_points)) = rayon::join(
-            || Config::new(&index, settings, &files, mentions, &calls, &objects),
-            || (Tests::new(&index, &calls), EntryPoints::new(&index, &calls)),
+            || mentions.map(|mentions| Config::new(&index, settings, &files, || mentions, &calls, &objects)),
+            || rayon::join(|| Tests::new(&index, &calls), || EntryPoints::new(&index, &calls)),
         );
-        rayon::spawn(move || drop(objects));
-        let (profiles, sharding, reference) = (settings.profiles.clone(), OnceLock::new(), OnceLock::new());
-        Codebase { index, calls, entry_points, config, tests, recorded, profiles, sharding, reference, tables }
+        let (settings, sharding, reference) = (settings.clone(), OnceLock::new(), OnceLock::new());
+        let (config_inputs, made) = (Mutex::new(Some(Arc::new((files, objects)))), OnceLock::new());
+        let code = Codebase {
+            index,
+            calls,
+            entry_points,
+            tests,
+            recorded,
+            settings,
+            config: made,
+            config_inputs,
+            sharding,
+            reference,
+            tables,
+        };
+        config.into_iter().for_each(|config| code.keep_config(config));
+        code
+    }
+
+    pub fn config(&self) -> &Config {
+        // `get_or_init` could deadlock: while this thread waits for parallel work, it may take a job that asks again.
+        if self.config.get().is_none() {
+            let inputs = self.config_inputs.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            if let Some((files, objects)) = inputs.as_deref() {
+                let Codebase { index, settings, calls, .. } = self;
+                self.keep_config(Config::new(index, settings, files, || Mentions::new(index), calls, objects));
+            }
+        }
+        self.config.wait()
+    }
+
+    fn keep_config(&self, config: Config) {
+        _ = self.config.set(config);
+        let inputs = self.config_inputs.lock().unwrap_or_else(PoisonError::into_inner).take();
+        rayon::spawn(move || drop(inputs));
     }
 
     /// None in a repository without a mesh.
     pub fn sharding(&self) -> Option<&ShardingConfig> {
-        self.sharding.get_or_init(|| ShardingConfig::of(&self.index, &self.config, &self.profiles)).as_ref()
+        let config = self.config();
+        self.sharding.get_or_init(|| ShardingConfig::of(&self.index, config, &self.settings.profiles)).as_ref()
     }
 
     pub(super) fn spelled_names(&self) -> &SpelledNames {
-        &self.tables.spelled_names
+        self.tables.spelled_names.get_or_init(|| SpelledNames::new(&self.index))
     }
 
     pub fn public_names(&self) -> &PublicNames {
-        &self.tables.public_names
+        self.tables.public_names.get_or_init(|| PublicNames::new(&self.index))
     }
 
     pub(super) fn guide_examples(&self) -> &GuideExamples {
-        &self.tables.guide_examples
+        self.tables.guide_examples.get_or_init(|| GuideExamples::new(&self.index))
     }
 
     pub fn reference(&self) -> &ReferenceLayout {
-        self.reference.get_or_init(|| ReferenceLayout::new(&self.index, &self.config))
+        let config = self.config();
+        self.reference.get_or_init(|| ReferenceLayout::new(&self.index, config))
+    }
+
+    pub fn docstring_drift(&self, file: FileId) -> &[Drift] {
+        &self.file_tables(file).drift
     }
 
     pub(super) fn outline(&self, file: FileId) -> &Outline {
@@ -97,7 +156,7 @@ impl Codebase {
     }
 
     pub(super) fn file_tables(&self, file: FileId) -> &FileTables {
-        &self.tables.files[file.0 as usize]
+        self.tables.files[file.0 as usize].get_or_init(|| FileTables::new(&self.index, file))
     }
 
     pub fn module_name(&self, file: FileId) -> ModuleName<'_> {

@@ -107,7 +107,7 @@ pub struct Constant<'c> {
 
 impl<'c> Configuration<'c> {
     pub(super) fn new(cx: &Context<'c>) -> Self {
-        let (code, config) = (cx.code, &cx.code.config);
+        let (code, config) = (cx.code, cx.code.config());
         let keys = ranked_keys(cx);
         let key_reads = |reads: &Vec<&'c Read>| KeyReads {
             name: &reads[0].key,
@@ -157,7 +157,7 @@ impl<'c> Configuration<'c> {
 
 /// The reads of each key. Of many keys, those that decide the most code come first.
 fn ranked_keys<'c>(cx: &Context<'c>) -> Vec<Vec<&'c Read>> {
-    let reads = cx.code.config.reads_in_file(cx.file);
+    let reads = cx.code.config().reads_in_file(cx.file);
     let mut keys = grouped(reads.iter().map(|read| ((read.family, &read.key), read))).into_values().collect_vec();
     if keys.len() > MOST_UNRANKED_KEYS {
         let weights = branch_weights(cx);
@@ -187,7 +187,7 @@ fn branch_weights(cx: &Context) -> FxHashMap<ExprId, u32> {
 }
 
 fn settable<'c>(cx: &Context<'c>, keys: &[Vec<&Read>]) -> Vec<&'c DataEntry> {
-    let config = &cx.code.config;
+    let config = cx.code.config();
     let entries = keys.iter().filter(|reads| reads[0].family == keys[0][0].family).filter_map(|reads| {
         let is_computed = |key: &Key| key.computed_in.iter().any(|(_, is_always)| *is_always);
         let key = config.key(reads[0]).filter(|key| !key.is_group && !is_computed(key))?;

@@ -8,12 +8,12 @@ use crate::index::{EnvironmentUse, FileId, Index, SourceFile, SymbolRef, Use};
 use crate::model::*;
 use crate::prelude::*;
 
-/// What the index alone says about a file, and so is worked out beside the solver.
+/// What the index alone says about a file.
 pub(super) struct FileTables {
     pub outline: Outline,
     ranked: Vec<SymbolRef>,
     environment: Vec<EnvironmentUse>,
-    drift: Vec<Drift>,
+    pub drift: Vec<Drift>,
 }
 
 impl FileTables {

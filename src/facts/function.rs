@@ -160,12 +160,12 @@ fn changes<'c>(cx: &Context<'c>, heading: &Heading) -> Vec<Change<'c>> {
     let is_constructor = module.language.conventions().constructors.contains(&module[heading.main].short_name());
     let all = heading.symbols.iter().flat_map(|&id| cx.index.changes(cx.symbol(id)));
     let listed = all.filter(|change| !(is_constructor && change.what == Changed::OwnAttribute));
-    let facts = listed.unique_by(|change| (change.what, change.name.clone())).map(|change| Change {
+    let facts = listed.unique_by(|change| (change.what, &change.name)).map(|change| Change {
         root: module.source(module.chain_root(change.expr)),
         deferred_in: module.deferred_in(change.expr),
         place: cx.place_of(change.expr),
         what: change.what,
-        name: change.name,
+        name: change.name.clone(),
     });
     facts.collect()
 }

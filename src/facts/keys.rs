@@ -152,7 +152,7 @@ impl<'c> KeyEntry<'c> {
 /// Every read of one key, tests included.
 pub fn reads_of_key<'c>(code: &'c Codebase, family: usize, name: &str) -> Vec<Place<'c>> {
     let of_file = |file: FileId| {
-        let reads = code.config.reads_in_file(file).iter().filter(|read| read.family == family && read.key == name);
+        let reads = code.config().reads_in_file(file).iter().filter(|read| read.family == family && read.key == name);
         reads.map(move |read| place_of_read(code, file, read))
     };
     code.index.files.ids().flat_map(of_file).collect()

@@ -44,7 +44,7 @@ impl<'c> Pairing<'c> {
             let chain = import_chain(index, cx.file, other).or_else(|| import_chain(index, other, cx.file));
             connections.push(chain.map_or(Connection::None, |chain| Connection::Indirect(code.module_names(chain))));
         }
-        let shared = code.config.keys_in_file(cx.file).filter(|key| code.config.keys_in_file(other).contains(key));
+        let shared = code.config().keys_in_file(cx.file).filter(|key| code.config().keys_in_file(other).contains(key));
         Pairing { other: code.module_name(other), connections, shared_keys: shared.map(|(_, name)| name).collect() }
     }
 }

@@ -79,7 +79,7 @@ impl<'c> Performance<'c> {
         // In a crate, a benchmark is a target of its own.
         let is_product = |user: FileId| cx.module.language == Language::Rust && !index[user].path.contains("benches/");
         let unbounded = with_cost(Cost::Cache).filter(is_unbounded);
-        let keys = cx.code.config.keys_in_file(cx.file).map(|(_, name)| name);
+        let keys = cx.code.config().keys_in_file(cx.file).map(|(_, name)| name);
         Performance {
             heaviest: heaviest(cx),
             has_loop: module.blocks.iter().any(|block| block.kind == BlockKind::Loop),
@@ -156,7 +156,7 @@ fn growing_globals<'c>(cx: &Context<'c>) -> Vec<(String, Place<'c>)> {
     };
     let changes =
         cx.callables().flat_map(|function| cx.index.changes(function)).filter(|change| change.what == Changed::Global);
-    let by_name = grouped(changes.map(|change| (change.name, change.expr))).into_iter();
+    let by_name = grouped(changes.map(|change| (change.name.clone(), change.expr))).into_iter();
     by_name.filter(|(_, exprs)| exprs.iter().all(adds)).map(|(name, exprs)| (name, cx.place_of(exprs[0]))).collect()
 }
 

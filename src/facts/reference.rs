@@ -113,7 +113,7 @@ impl<'c> ReferenceFacts<'c> {
         }
         let (title, keys) = code.reference().pages.get(page)?;
         let facts = |(at, names): (usize, Vec<&'c String>)| {
-            let family = &code.config.families[at];
+            let family = &code.config().families[at];
             let keys = names.into_iter().map(|name| KeyEntry::new(code, family, name)).collect();
             ConfigFacts { origin: ConfigOrigin::new(code, family), keys, undeclared: Vec::new(), parts: Vec::new() }
         };
@@ -130,9 +130,10 @@ pub fn configurations<'c>(code: &'c Codebase) -> Vec<ConfigFacts<'c>> {
         .index
         .files
         .ids_without_tests()
-        .flat_map(|file| code.config.reads_in_file(file).iter().map(move |read| (read, file)));
-    let undeclared =
-        reads.filter(|(read, _)| code.config.is_undeclared(read)).map(|(read, file)| ((read.family, &*read.key), file));
+        .flat_map(|file| code.config().reads_in_file(file).iter().map(move |read| (read, file)));
+    let undeclared = reads
+        .filter(|(read, _)| code.config().is_undeclared(read))
+        .map(|(read, file)| ((read.family, &*read.key), file));
     let undeclared = grouped(undeclared.sorted().dedup());
     let facts = |(at, family): (usize, &'c Family)| {
         let part = |page: &'c String| {
@@ -153,5 +154,5 @@ pub fn configurations<'c>(code: &'c Codebase) -> Vec<ConfigFacts<'c>> {
             parts: code.reference().parts().filter_map(part).collect(),
         }
     };
-    code.config.families.iter().enumerate().filter(|(_, family)| family.is_read).map(facts).collect()
+    code.config().families.iter().enumerate().filter(|(_, family)| family.is_read).map(facts).collect()
 }

@@ -97,8 +97,8 @@ impl<'c> Related<'c> {
 
 /// Keys with more than two readers are left out, since their readers change with most commits.
 fn key_sharers<'c>(cx: &Context<'c>) -> Vec<(ModuleName<'c>, Vec<&'c str>)> {
-    let shared = cx.code.config.keys_in_file(cx.file).filter_map(|(family, key)| {
-        let family = &cx.code.config.families[family];
+    let shared = cx.code.config().keys_in_file(cx.file).filter_map(|(family, key)| {
+        let family = &cx.code.config().families[family];
         match *family.readers_of(key) {
             _ if family.keys.get(key).is_some_and(|key| key.is_read_by_schema) => None,
             [own, other] | [other, own] if own == cx.file => Some((other, key)),

@@ -123,7 +123,7 @@ impl<'c> SymbolFacts<'c> {
             declaration: Declaration::new(index.module(symbol.file), symbol.id),
             is_made_class: index.is_made_class(symbol),
             is_abstract: index.is_abstract(symbol),
-            deprecation: index.deprecation(symbol).map(|found| (code.place(symbol.file, found.at), found.text)),
+            deprecation: index.deprecation(symbol).map(|found| (code.place(symbol.file, found.at), found.text.clone())),
             raises: raises(code, symbol),
             references: index.graph.uses_of(symbol).iter().map(reference).collect(),
             flow_callers: callers(code, symbol),
@@ -149,19 +149,19 @@ impl<'c> SymbolFacts<'c> {
 
 pub(super) fn raises(code: &Codebase, symbol: SymbolRef) -> Vec<Raise<'_>> {
     let module = code.index.module(symbol.file);
-    let fact = |raise: crate::index::Raise| Raise {
+    let fact = |raise: &crate::index::Raise| Raise {
         manner: raise.manner,
-        type_name: raise.type_name,
+        type_name: raise.type_name.clone(),
         place: code.place(symbol.file, raise.at),
         conditions: Conditions::at(module, raise.at, &raise.conditions),
-        message: raise.message,
+        message: raise.message.clone(),
         status: raise.status.map(|status| module.quote(status)),
         is_reraise: raise.is_reraise,
         nested_in: raise.nested_in.map(|id| module[id].short_name()),
         follows_return: raise.follows_return,
         unwrapped: raise.unwrapped.map(|(expr, variant)| (module.quote(expr), variant)),
     };
-    code.index.raises(symbol).into_iter().map(fact).collect()
+    code.index.raises(symbol).iter().map(fact).collect()
 }
 
 fn transforms(code: &Codebase, function: SymbolRef) -> Vec<Transform<'_>> {

@@ -97,7 +97,7 @@ pub enum Advice<'c> {
 impl<'c> Usage<'c> {
     /// The examples are calls of the first of `subjects` that have any.
     pub(super) fn new(cx: &Context<'c>, subjects: &[SymbolRef], slicer: Slicer) -> Self {
-        let (module, config) = (cx.module, &cx.code.config);
+        let (module, config) = (cx.module, cx.code.config());
         let undeclared =
             config.reads_in_file(cx.file).iter().filter(|read| !read.is_optional && config.is_undeclared(read));
         let notes = module.remarks.iter().filter(|remark| !remark.is_todo && cx.shows(remark.at));

@@ -78,9 +78,8 @@ enum Occurrence {
 /// Sorted by the kind of occurrence.
 fn occurrences(index: &Index, file: FileId) -> Vec<(Occurrence, &str)> {
     let (module, mut found) = (index.module(file), Vec::new());
-    for variable in &module.variables {
-        let scope = &module[variable.scope];
-        let class = scope.symbol.filter(|&id| scope.kind == BlockKind::Body && module[id].kind == SymbolKind::Class);
+    for variable in index[file].attribute_variables() {
+        let class = module[variable.scope].symbol;
         found.extend(class.map(|id| (Occurrence::Declared(SymbolRef { file, id }), module.slice(variable.name))));
     }
     for (object, name) in module.writes.iter().filter_map(|write| module.as_attribute(write.target)) {

@@ -27,7 +27,7 @@ pub fn affected_configs(
 ) -> Vec<AffectedConfig> {
     let mut found: BTreeMap<usize, String> = BTreeMap::new();
     let path_of = |file: usize| &code.index.data_files[file].0;
-    for family in &code.config.families {
+    for family in &code.config().families {
         for (name, files) in &changes.keys {
             let key = family.keys.get(name);
             // The default stands in the base file, or in the schema's source.
@@ -72,7 +72,7 @@ fn running_under(
     changed: &[SymbolRef],
     is_open: impl Fn(usize) -> bool,
 ) -> Option<Vec<(usize, String)>> {
-    let Codebase { index, config, calls, .. } = code;
+    let (index, config, calls) = (&code.index, code.config(), &code.calls);
     let program = Program::new(index, calls, &start_of(index, Some(entry).filter(|_| !changed.is_empty())?));
     let reached = program.symbols().filter(|symbol| changed.contains(symbol)).collect_vec();
     let family = program.family(config).filter(|_| !reached.is_empty())?;

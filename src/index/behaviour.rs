@@ -49,13 +49,13 @@ impl Index {
             else {
                 continue;
             };
-            let escaping = self.raises(callee).into_iter().filter(|raise| {
+            let escaping = self.raises(callee).iter().filter(|raise| {
                 raise.nested_in.is_none()
                     && raise.manner != Manner::Error
                     && !raise.is_reraise
                     && !self.is_caught(symbol.file, module[call.expr].block, callee.file, raise)
             });
-            let types = escaping.map(|raise| raise.type_name).sorted().dedup().collect_vec();
+            let types = escaping.map(|raise| &raise.type_name).sorted().dedup().cloned().collect_vec();
             named.extend((!types.is_empty()).then_some(callee));
             found.extend((!types.is_empty()).then_some((callee, types)));
         }

@@ -3,6 +3,12 @@
 use crate::model::*;
 use crate::prelude::*;
 
+pub struct Effects {
+    pub raises: Box<[Raise]>,
+    pub changes: Box<[Change]>,
+    pub deprecation: Option<Box<Deprecation>>,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub enum Changed {
     Global,

@@ -26,6 +26,8 @@ pub struct SourceFile {
     pub fixtures: Vec<Fixture>,
     scopes: Scopes,
     pub(super) command_line: OnceLock<Box<flags::CommandLine>>,
+    /// Of the symbols that have any.
+    pub(super) effects: OnceLock<FxHashMap<SymbolId, super::Effects>>,
     tree: OnceLock<Option<crate::model::tree::Suite>>,
 }
 
@@ -47,6 +49,11 @@ impl SourceFile {
     /// The variable called `name` in the body of the module or of a class.
     pub fn variable(&self, scope: BlockId, name: &str) -> Option<VariableId> {
         self.scopes.variable(&self.module, scope, name)
+    }
+
+    /// All variables in the bodies of the module and its classes, in no order.
+    pub fn attribute_variables(&self) -> impl Iterator<Item = &Variable> {
+        self.scopes.variables().map(|id| &self.module[id])
     }
 
     /// The last definition called `name` directly in the module or in `class`.

@@ -54,6 +54,11 @@ impl Scopes {
         self.variables.find(hash((scope, name)), |&id| variable_key(module, id) == (scope, name)).copied()
     }
 
+    /// In no order.
+    pub fn variables(&self) -> impl Iterator<Item = VariableId> {
+        self.variables.iter().copied()
+    }
+
     /// Positions in [`Module::writes`].
     pub fn own_writes(&self, module: &Module, class: SymbolId, name: &str) -> &[u32] {
         let key = Some((class, name));

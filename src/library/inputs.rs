@@ -6,7 +6,7 @@ use super::notes::model_notes::searchable;
 use super::stored::pages::ORPHANED_NOTES;
 use super::unreadable::Unreadable;
 use crate::catalog::{CONFIG_REFERENCE, SHARDING_REPORT, is_reference, page_of};
-use crate::facts::{Codebase, deserves_page, is_worth_a_page};
+use crate::facts::{Codebase, Purpose, deserves_page, is_worth_a_page};
 use crate::index::load::{self, Content};
 use crate::index::{FileId, Index};
 use crate::model::Diagnostic;
@@ -160,7 +160,7 @@ impl Inputs {
         matches!(self.version, Version::WorkTree(_))
     }
 
-    fn build(&self, workspace: &Workspace) -> Arc<Codebase> {
+    fn build(&self, workspace: &Workspace, purpose: Purpose) -> Arc<Codebase> {
         let (contents, Workspace { progress, project, .. }) = (self.contents.take(), workspace);
         let (cache, keys) =
             (Cache(workspace.cache_file("models")), contents.iter().map(|content| content.hash).collect());
@@ -174,8 +174,7 @@ impl Inputs {
         }
         let root_name = project.root.file_name().unwrap_or_default().to_string_lossy();
         let index = Index::new(analyses, &project.settings, &self.folder_links, &root_name);
-        let code =
-            Arc::new(Codebase::new(index, &project.settings, &workspace.stored.recordings, crate::render::prepare));
+        let code = Arc::new(Codebase::new(index, &project.settings, &workspace.stored.recordings, purpose));
         if let Some(mut kept) = workspace.kept.as_ref().map(|kept| kept.0.borrow_mut()) {
             let surplus = (kept.len() + 1).saturating_sub(MOST_KEPT);
             kept.drain(..surplus);
@@ -185,11 +184,13 @@ impl Inputs {
     }
 
     pub fn codebase(&self, workspace: &Workspace) -> &Codebase {
-        self.codebase.get_or_init(|| self.build(workspace))
+        self.codebase.get_or_init(|| self.build(workspace, Purpose::Pages))
     }
 
     fn into_codebase(mut self, workspace: &Workspace) -> Arc<Codebase> {
-        self.codebase.take().unwrap_or_else(|| self.build(workspace))
+        // One that is kept serves pages too.
+        let purpose = if workspace.kept.is_some() { Purpose::Pages } else { Purpose::Questions };
+        self.codebase.take().unwrap_or_else(|| self.build(workspace, purpose))
     }
 
     /// A copy that needs no contents, since it has what they give.
@@ -218,7 +219,8 @@ impl Inputs {
 
 impl Summary {
     /// The mesh takes a load of the configuration, so it is looked for only if its report is stored.
-    fn of(code @ Codebase { index, config, .. }: &Codebase, workspace: &Workspace, has_report: bool) -> Summary {
+    fn of(code: &Codebase, workspace: &Workspace, has_report: bool) -> Summary {
+        let (index, config) = (&code.index, code.config());
         let source = |file: FileId| {
             let summary = SourceSummary {
                 hashes: index.module(file).source_hashes().map(String::clone),

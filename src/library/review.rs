@@ -8,7 +8,7 @@ use super::notes::text::PageText;
 use super::{Inputs, StoredPages, Workspace};
 use crate::analyze::analyze_source;
 use crate::catalog::source_of;
-use crate::model::{Module, Problem, code_hash_of};
+use crate::model::{Fingerprint, Module, Problem, code_hash_of};
 use crate::prelude::*;
 use crate::source::Project;
 use std::cmp::Ordering;
@@ -53,7 +53,9 @@ impl Reviews {
                 let changed = index.and_then(|index| Some(index.module(index.files.find(source)?)));
                 // While the source does not parse, its page stays as it is.
                 let changed = changed.filter(|module| module.problems.is_empty());
-                let subject = Subject { workspace, page, source, text: &text, changed, is_merging: versions.len() > 1 };
+                let (fingerprints, is_merging) = (changed.map(Module::fingerprints), versions.len() > 1);
+                let present = fingerprints.as_deref().unwrap_or(text.fingerprints());
+                let subject = Subject { workspace, page, source, text: &text, changed, present, is_merging };
                 reviews.extend(text.notes.iter().filter_map(|note| subject.review(note)));
             }
         }
@@ -103,6 +105,8 @@ struct Subject<'s> {
     text: &'s PageText<'s>,
     /// The source, if it is not the one that the page describes.
     changed: Option<&'s Module>,
+    /// Of the source as it is now.
+    present: &'s [Fingerprint],
     /// The text is one side of a conflict, about which the present branch and the files' times say nothing.
     is_merging: bool,
 }
@@ -111,8 +115,7 @@ impl Subject<'_> {
     fn review(&self, note: &Note) -> Option<Review> {
         let symbol = note.symbol()?;
         let recorded = code_hash_of(self.text.fingerprints(), symbol);
-        let present =
-            self.changed.map_or_else(|| recorded.clone(), |module| code_hash_of(&module.fingerprints(), symbol));
+        let present = code_hash_of(self.present, symbol);
         let written_for = match (note.stamped_code(), self.changed) {
             (Some(code), _) => code.to_owned(),
             (None, None) => present.clone(),

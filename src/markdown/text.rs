@@ -1,7 +1,5 @@
 //! Code, table rows, and text made safe to show.
 
-use crate::prelude::*;
-
 fn longest_run(text: &str, mark: char) -> usize {
     let runs = text.split(|character| character != mark).map(str::len);
     if text.contains(mark) { runs.max().unwrap_or(0) } else { 0 }
@@ -47,10 +45,7 @@ pub fn row(cells: impl Iterator<Item = String>) -> String {
 pub fn without_controls(text: &str) -> std::borrow::Cow<'_, str> {
     let picture =
         |c: char| char::from_u32(0x2400 + c as u32).filter(|_| c < ' ').unwrap_or(char::REPLACEMENT_CHARACTER);
-    // Without an early exit, the test of a line takes few vector instructions.
-    let is_plain =
-        |line: &str| line.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~' | b'\n'));
-    if whole_lines(text).any(|line| !is_plain(line) && line.contains(is_control)) {
+    if text.contains(is_control) {
         text.chars().map(|c| if is_control(c) { picture(c) } else { c }).collect()
     } else {
         text.into()

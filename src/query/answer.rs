@@ -42,9 +42,16 @@ pub(super) fn resolve<'i>(
     name: &str,
     is_wanted: impl Fn(Subject) -> bool,
 ) -> Result<Subject<'i>, Answer> {
-    let (code, index) = (scope.code, &scope.code.index);
-    let mut found = lookup::candidates(code, name);
-    found.retain(|&subject| is_wanted(subject));
+    choose(
+        scope,
+        name,
+        lookup::candidates(scope.code, name).into_iter().filter(|&subject| is_wanted(subject)).collect(),
+    )
+}
+
+/// As [`resolve`], among the subjects that were `found` for `name`.
+pub(super) fn choose<'i>(scope: Scope<'i>, name: &str, mut found: Vec<Subject<'i>>) -> Result<Subject<'i>, Answer> {
+    let index = &scope.code.index;
     lookup::keep_likely(index, name, &mut found);
     match found[..] {
         [only] => Ok(only),

@@ -57,7 +57,7 @@ pub fn describe<'i>(scope: Scope<'i>, subject: Subject<'i>) -> Description {
         Subject::Module(file) => of_module(code, file),
         Subject::Symbol(symbol) => of_symbol(&SymbolFacts::new(code, symbol)),
         Subject::Key { family, name } => {
-            of_key(KeyEntry::new(code, &code.config.families[family], name), facts::reads_of_key(code, family, name))
+            of_key(KeyEntry::new(code, &code.config().families[family], name), facts::reads_of_key(code, family, name))
         }
         Subject::Feature { package, name } => {
             let feature = facts::feature_of_package(code, &code.index.files.crates.packages[package], name);
@@ -88,8 +88,7 @@ fn of_module(code @ Codebase { index, .. }: &Codebase, file: FileId) -> Descript
             && index[symbol].kind.is_definition()
             && index.is_test_code(symbol) == index[file].is_test
     };
-    let members = named_symbols(code, file)
-        .filter(is_listed)
+    let members = named_symbols(code, file, |symbol| is_listed(&symbol))
         .map(|symbol| Place::new(&index[file].path, index[symbol].line, Some(&index[symbol].name), None));
     let program = |program: FileId| Place { path: index[program].path.clone(), line: None, symbol: None, detail: None };
     let reached_from = code.entry_points.reaching(file).map(program).collect();

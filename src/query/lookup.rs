@@ -22,20 +22,43 @@ pub fn files_named(index: &Index, written: &str) -> Vec<FileId> {
 /// Everything that `written` can mean: a path, `path:Symbol`, or the end of a dotted name.
 pub fn candidates<'i>(code @ Codebase { index, .. }: &'i Codebase, written: &str) -> Vec<Subject<'i>> {
     let written = written.trim().trim_end_matches("()");
-    let dotted = |name: &str| name.replace("::", ".");
     if let Some((path, name)) = written.split_once(':').filter(|(path, _)| path.contains(['/', '.'])) {
         let is_declared_there = |key: &Subject| key.name(index) == name && key.declaration(code).0 == path;
         if let Some(key) = Subject::keys(code).find(is_declared_there) {
             return vec![key];
         }
     }
+    let (mut found, name) =
+        (definitions_named(code, written), dotted(written.strip_prefix("crate::").unwrap_or(written)));
+    let is_file = |subject: &Subject| matches!(subject, Subject::Module(_)) && language_of(written).is_some();
+    if !found.iter().any(is_file) {
+        let is_key = |key: &Subject| {
+            ends_with_parts(key.name(index), &name, '.') || name.strip_prefix("config.") == Some(key.name(index))
+        };
+        found.splice(..0, Subject::keys(code).filter(is_key));
+    }
+    or_inherited(code, written, found)
+}
+
+/// As [`candidates`], without keys, which take longer to find.
+pub fn code_candidates<'i>(code: &'i Codebase, written: &str) -> Vec<Subject<'i>> {
+    let written = written.trim().trim_end_matches("()");
+    or_inherited(code, written, definitions_named(code, written))
+}
+
+fn dotted(name: &str) -> String {
+    name.replace("::", ".")
+}
+
+fn definitions_named<'i>(code @ Codebase { index, .. }: &'i Codebase, written: &str) -> Vec<Subject<'i>> {
     let in_file = written.split_once(':').filter(|(path, _)| language_of(path).is_some());
     if let Some((path, name)) = in_file {
         let name = dotted(name.trim_start_matches(':'));
-        let symbols = files_named(index, path).into_iter().flat_map(|file| named_symbols(code, file));
-        let is_named = |symbol: SymbolRef| ends_with_parts(&dotted(&index[symbol].name), &name, '.');
+        let is_named = |symbol: SymbolRef| {
+            ends_with_parts(&dotted(&index[symbol].name), &name, '.') || index[symbol].line.to_string() == name
+        };
         let matching =
-            symbols.filter(|&symbol| is_named(symbol) || index[symbol].line.to_string() == name).collect_vec();
+            files_named(index, path).into_iter().flat_map(|file| named_symbols(code, file, is_named)).collect_vec();
         let is_exact = |symbol: &SymbolRef| dotted(&index[*symbol].name) == name;
         let has_exact = matching.iter().any(is_exact);
         return matching.into_iter().filter(|symbol| !has_exact || is_exact(symbol)).map(Subject::Symbol).collect();
@@ -46,23 +69,26 @@ pub fn candidates<'i>(code @ Codebase { index, .. }: &'i Codebase, written: &str
     }
     let name = dotted(written.strip_prefix("crate::").unwrap_or(written));
     let last = name.rsplit('.').next().unwrap_or_default();
-    let is_key = |key: &Subject| {
-        ends_with_parts(key.name(index), &name, '.') || name.strip_prefix("config.") == Some(key.name(index))
-    };
-    let mut found: Vec<Subject> = Subject::keys(code).filter(is_key).collect();
+    let mut found = Vec::new();
     for file in index.files.ids() {
         let module = dotted(&index[file].name);
         found.extend(ends_with_parts(&module, &name, '.').then_some(Subject::Module(file)));
         if index.module(file).symbols.iter().any(|symbol| symbol.short_name() == last) {
-            let is_meant =
-                |&symbol: &SymbolRef| ends_with_parts(&format!("{module}.{}", dotted(&index[symbol].name)), &name, '.');
-            let namesakes = named_symbols(code, file).filter(|&symbol| index[symbol].short_name() == last);
-            found.extend(namesakes.filter(is_meant).map(Subject::Symbol));
+            let is_meant = |symbol: SymbolRef| {
+                index[symbol].short_name() == last
+                    && ends_with_parts(&format!("{module}.{}", dotted(&index[symbol].name)), &name, '.')
+            };
+            found.extend(named_symbols(code, file, is_meant).map(Subject::Symbol));
         }
     }
     let by_public_name = offered_as(index, &name).map(Subject::Symbol).filter(|symbol| !found.contains(symbol));
     found.extend(by_public_name);
-    if found.is_empty() {
+    found
+}
+
+fn or_inherited<'i>(code: &'i Codebase, written: &str, mut found: Vec<Subject<'i>>) -> Vec<Subject<'i>> {
+    let name = dotted(written.strip_prefix("crate::").unwrap_or(written));
+    if found.is_empty() && !name.contains(':') {
         found.extend(inherited(code, &name).map(Subject::Symbol));
     }
     found
@@ -71,7 +97,7 @@ pub fn candidates<'i>(code @ Codebase { index, .. }: &'i Codebase, written: &str
 /// What `Class.method` is, where an ancestor defines it.
 fn inherited(code @ Codebase { index, .. }: &Codebase, name: &str) -> Option<SymbolRef> {
     let (holder, method) = name.rsplit_once('.').filter(|_| name.matches('.').count() < 16)?;
-    match candidates(code, holder)[..] {
+    match code_candidates(code, holder)[..] {
         [Subject::Symbol(class)] if index[class].kind == SymbolKind::Class => index.method(class, method),
         _ => None,
     }

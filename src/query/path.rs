@@ -1,7 +1,8 @@
 //! What `path` says: how a run gets from one place to another.
 
-use super::answer::{Answer, resolve};
+use super::answer::{Answer, choose, resolve};
 use super::describe::located;
+use super::lookup::code_candidates;
 use super::routes;
 use super::subject::{Scope, Subject};
 use crate::facts::ChainStep;
@@ -39,20 +40,19 @@ pub struct Chain {
 
 /// The error says that the name means nothing, or several things.
 pub fn code_named<'i>(scope: Scope<'i>, name: &str) -> Result<Subject<'i>, Answer> {
-    let is_symbol = |subject: Subject| matches!(subject, Subject::Symbol(_));
+    let found = code_candidates(scope.code, name);
     // `main` is the function, even if a `main.py` holds it.
-    resolve(scope, name, |subject| matches!(subject, Subject::Module(_) | Subject::Symbol(_))).or_else(|unclear| {
-        match unclear {
-            Answer::Several(..) => resolve(scope, name, is_symbol).or(Err(unclear)),
-            _ => Err(unclear),
-        }
+    let symbols = found.iter().copied().filter(|subject| matches!(subject, Subject::Symbol(_))).collect();
+    choose(scope, name, found).or_else(|unclear| match unclear {
+        Answer::Several(..) => choose(scope, name, symbols).or(Err(unclear)),
+        _ => Err(unclear),
     })
 }
 
 /// As [`code_named`], or else a configuration key.
 pub fn code_or_key_named<'i>(scope: Scope<'i>, name: &str) -> Result<Subject<'i>, Answer> {
     let (code, index) = (scope.code, &scope.code.index);
-    let is_main_key = |subject: Subject| matches!(subject, Subject::Key { family, .. } if code.config.families[family].base.is_some());
+    let is_main_key = |subject: Subject| matches!(subject, Subject::Key { family, .. } if code.config().families[family].base.is_some());
     let key = || {
         let any = || resolve(scope, name, |subject| matches!(subject, Subject::Key { .. }));
         resolve(scope, name, is_main_key).or_else(|_| any())

@@ -76,7 +76,8 @@ fn indexed(mut entry: Entry, name: &str, place: &str, text: &str) -> Indexed {
     (entry, [name, words(place), words(text)].map(|words| words.join(" ")))
 }
 
-fn weight(Codebase { index, config, .. }: &Codebase, subject: Subject) -> f64 {
+fn weight(code: &Codebase, subject: Subject) -> f64 {
+    let (index, config) = (&code.index, code.config());
     let (users, factor) = match subject {
         Subject::Module(file) => (index.graph.dependents(file).len(), 1.05),
         Subject::Key { family, name } => (config.families[family].readers_of(name).len(), 1.05),
@@ -190,7 +191,7 @@ fn of_yaml(path: &str, file: &DataFile) -> Indexed {
 impl SearchIndex {
     pub fn new(scope: Scope, notes: Vec<NoteText>) -> SearchIndex {
         let (code, index) = (scope.code, &scope.code.index);
-        let of_file = |file| named_symbols(code, file).map(Subject::Symbol).chain([Subject::Module(file)]);
+        let of_file = |file| named_symbols(code, file, |_| true).map(Subject::Symbol).chain([Subject::Module(file)]);
         let subjects: Vec<Subject> = Subject::keys(code).chain(index.files.ids().flat_map(of_file)).collect();
         let mut all: Vec<Indexed> = subjects.into_par_iter().map(|subject| of_subject(scope, subject)).collect();
         all.par_extend(index.guides.par_iter().flat_map_iter(|(path, text)| of_guide(path, text)));

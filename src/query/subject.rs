@@ -41,7 +41,8 @@ pub struct Definition<'i> {
 
 impl<'i> Subject<'i> {
     /// Every key of a configuration that the code reads, and every Cargo feature.
-    pub fn keys(Codebase { index, config, .. }: &'i Codebase) -> impl Iterator<Item = Subject<'i>> {
+    pub fn keys(code: &'i Codebase) -> impl Iterator<Item = Subject<'i>> {
+        let (index, config) = (&code.index, code.config());
         let families = config.families.iter().enumerate().filter(|(_, family)| family.is_read);
         let packages = index.files.crates.packages.iter().enumerate();
         let features = packages.flat_map(|(package, found)| {
@@ -79,7 +80,8 @@ impl<'i> Subject<'i> {
     }
 
     /// Its docstring, or a key's comment.
-    pub fn doc(self, Codebase { index, config, .. }: &Codebase) -> Option<String> {
+    pub fn doc(self, code: &Codebase) -> Option<String> {
+        let (index, config) = (&code.index, code.config());
         match self {
             Subject::Module(file) => crate::facts::module_doc(index.module(file)),
             Subject::Symbol(symbol) => index[index.documenting_ancestor(symbol).unwrap_or(symbol)].doc.clone(),
@@ -92,7 +94,8 @@ impl<'i> Subject<'i> {
     }
 
     /// The file and line that define it.
-    pub fn declaration(self, code @ Codebase { index, config, .. }: &'i Codebase) -> (&'i str, Option<u32>) {
+    pub fn declaration(self, code: &'i Codebase) -> (&'i str, Option<u32>) {
+        let (index, config) = (&code.index, code.config());
         match self {
             Subject::Module(file) => (&index[file].path, None),
             Subject::Symbol(symbol) => (&index[symbol.file].path, Some(index[symbol].line)),
@@ -108,7 +111,7 @@ impl<'i> Subject<'i> {
     }
 
     pub fn definition(self, Scope { code, pages, .. }: Scope<'i>) -> Definition<'i> {
-        let (index, config) = (&code.index, &code.config);
+        let (index, config) = (&code.index, code.config());
         let (path, line) = self.declaration(code);
         let on_page = |page: String, anchor: Option<String>| Definition {
             path,
@@ -140,16 +143,21 @@ impl<'i> Subject<'i> {
 }
 
 /// The symbols of `file` that stand for a name: of overloads, accessors and `impl` blocks, only the main one.
-pub fn named_symbols(Codebase { index, config, .. }: &Codebase, file: FileId) -> impl Iterator<Item = SymbolRef> {
+pub fn named_symbols(
+    code @ Codebase { index, .. }: &Codebase,
+    file: FileId,
+    is_wanted: impl Fn(SymbolRef) -> bool,
+) -> impl Iterator<Item = SymbolRef> {
     let is_key = |symbol: SymbolRef| {
         let key = |family: &crate::config::Family| family.keys.get(index[symbol].short_name())?.field;
         index[symbol].kind == SymbolKind::Attribute
-            && config
+            && code
+                .config()
                 .families
                 .iter()
                 .any(|family| family.is_read && key(family).is_some_and(|field| field.symbol == symbol))
     };
-    let symbols =
-        index.symbols(file).filter(|&symbol| !index[symbol].is_continuation() && !is_key(symbol)).collect_vec();
-    symbols.into_iter().rev().unique_by(|&symbol| (&index[symbol].name, index[symbol].parent)).sorted()
+    let symbols = index.symbols(file).filter(|&symbol| !index[symbol].is_continuation()).collect_vec();
+    let main = symbols.into_iter().rev().unique_by(|&symbol| (&index[symbol].name, index[symbol].parent));
+    main.filter(|&symbol| is_wanted(symbol) && !is_key(symbol)).sorted()
 }

@@ -5,7 +5,7 @@ use crate::prelude::*;
 use crate::settings;
 use crate::source::Project;
 use crate::spelling::closest;
-use handlebars::{Context, Handlebars};
+use handlebars::{Context, Handlebars, Template, TemplateError};
 use std::sync::LazyLock;
 
 macro_rules! templates {
@@ -42,11 +42,6 @@ const WORDING_REVISION: u32 = 5;
 
 /// Compiled on first use, since most checks render nothing.
 static BUILT_IN_REGISTRY: LazyLock<Result<Handlebars>> = LazyLock::new(|| compile(&Overrides::new()));
-
-/// Starts to compile the built-in templates, if a thread is free.
-pub fn prepare() {
-    rayon::spawn(|| _ = LazyLock::force(&BUILT_IN_REGISTRY));
-}
 
 pub struct Renderer {
     /// None if the project replaces no template.
@@ -114,13 +109,28 @@ fn compile(overrides: &Overrides) -> Result<Handlebars<'static>> {
     let is_partial =
         |name: &str| BUILT_IN.iter().any(|(_, text)| text.lines().filter_map(partial_in).any(|it| it.0 == name));
     for (name, path, text) in templates(overrides).filter(|(name, ..)| !overrides.is_empty() || !is_partial(name)) {
-        let text = if overrides.is_empty() { with_partials(&text) } else { text };
-        registry.register_template_string(name, &text).map_err(|error| {
+        let registered = match overrides.is_empty() {
+            true => compile_built_in(name, &text).map(|template| registry.register_template(name, template)),
+            false => registry.register_template_string(name, &text),
+        };
+        registered.map_err(|error| {
             let line = error.pos().map(|(line, _)| format!(":{line}")).unwrap_or_default();
             anyhow!("{path}{line}: is not a valid Handlebars template: {}", error.reason())
         })?;
     }
     Ok(registry)
+}
+
+/// Handlebars takes time in the square of a template's length, so each section of the page is compiled alone.
+fn compile_built_in(name: &str, text: &str) -> Result<Template, TemplateError> {
+    let mut template = Template::new();
+    for section in if name == "page" { text.split_inclusive("\n\n## ").collect() } else { vec![text] } {
+        let mut compiled = Template::compile(&with_partials(section))?;
+        template.elements.append(&mut compiled.elements);
+        template.mapping.append(&mut compiled.mapping);
+    }
+    template.name = Some(name.to_owned());
+    Ok(template)
 }
 
 /// A built-in template with the text of its partials in their place, since Handlebars copies the data for each partial.
@@ -130,7 +140,7 @@ fn with_partials(template: &str) -> String {
         let text = with_partials(BUILT_IN.iter().find(|(known, _)| *known == name)?.1);
         Some(data.map_or(text.clone(), |data| format!("{{{{#with {data}}}}}\n{text}{{{{/with}}}}\n")))
     };
-    template.lines().map(|line| expanded(line).unwrap_or_else(|| format!("{line}\n"))).collect()
+    whole_lines(template).map(|line| expanded(line.trim_end()).unwrap_or_else(|| line.to_owned())).collect()
 }
 
 /// The name and the data of the partial that a line consists of.

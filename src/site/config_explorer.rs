@@ -35,7 +35,7 @@ pub struct ConfigExplorer<'w> {
 
 impl<'w> ConfigExplorer<'w> {
     pub fn new(code: &'w Codebase, profiles: &'w [Profile], has_reference: bool) -> Self {
-        let families = code.config.families.iter().enumerate().filter(|(_, family)| has_reference && family.is_read);
+        let families = code.config().families.iter().enumerate().filter(|(_, family)| has_reference && family.is_read);
         let files = families.filter_map(|(at, family)| {
             Some((at, chain([family.base?], family.files.iter().copied().sorted()).unique().take(MOST_FILES).collect()))
         });
@@ -43,7 +43,7 @@ impl<'w> ConfigExplorer<'w> {
         let entries = if files.is_empty() { Vec::new() } else { crate::facts::guides::ranked_programs(code) };
         let programs = entries.into_par_iter().take(MOST_PROGRAMS).filter_map(|entry| {
             let program = Program::new(&code.index, &code.calls, &start_of(&code.index, entry));
-            Some((program.family(&code.config)?, (entry, program)))
+            Some((program.family(code.config())?, (entry, program)))
         });
         let programs = programs.collect::<Vec<_>>().into_iter().unique_by(|(family, _)| *family).collect();
         ConfigExplorer { profiles, files, programs }
@@ -57,7 +57,7 @@ impl<'w> ConfigExplorer<'w> {
 
 /// The data of `config.js`.
 pub fn values(site: &Site, family: usize, file: usize) -> Value {
-    let (explorer, Codebase { index, config, .. }) = (&site.explorer, site.code);
+    let (explorer, index, config) = (&site.explorer, &site.code.index, site.code.config());
     let read = |path: &str| index.data_at(path).cloned();
     let loading = Loading { index, config, profiles: explorer.profiles, read: &read };
     let Choice { setting, mut loaded } = match loading.load_file(family, file) {
@@ -143,7 +143,7 @@ impl Additions for Controls<'_> {
             format!("<optgroup label=\"{}\">{options}</optgroup>", escape(&crate::page::parts::folder_label(folder)))
         };
         let groups = grouped(files.iter().map(|file| (paths::parent(path_of(*file)), file))).into_iter().map(group);
-        let left = code.config.families[family].files.len().saturating_sub(MOST_FILES);
+        let left = code.config().families[family].files.len().saturating_sub(MOST_FILES);
         Some(format!(
             "<div class=\"explorer\"><label>Effective values under <select><option value=\"\">Choose a file…</option>{}\
              </select></label><label hidden><input type=\"checkbox\" checked> Only what differs from <code>{}</code>\

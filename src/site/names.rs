@@ -114,7 +114,7 @@ impl Names<'_> {
 
     fn keys(&mut self) {
         let (code, module) = (self.site.code, self.module);
-        for read in code.config.reads_in_file(self.file).iter().filter(|read| code.config.key(read).is_some()) {
+        for read in code.config().reads_in_file(self.file).iter().filter(|read| code.config().key(read).is_some()) {
             let (path, line) = Subject::Key { family: read.family, name: &read.key }.declaration(code);
             let target = self.site.file_href(self.address, path, line.map(|line| format!("L{line}")).as_deref());
             let name = module.as_attribute(read.expr).and_then(|_| name_span(module, read.expr)).map(Span::range);

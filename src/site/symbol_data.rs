@@ -193,7 +193,7 @@ fn keys(site: &Site, file: usize) -> Vec<Value> {
     let (code, index) = (site.code, &site.code.index);
     let declared = Subject::keys(code).filter_map(|subject| {
         let Subject::Key { family, name } = subject else { return None };
-        let key = &code.config.families[family].keys[name];
+        let key = &code.config().families[family].keys[name];
         let at = key.default.or(key.overrides.first().copied()).filter(|at| at.file == file)?;
         let ((summary, page), entry) = (documentation(site, subject), index.entry(at).1);
         let valid = prefixed("\n# valid: ", index.valid_range(key).map(|range| shortened(&range, 300)));

@@ -21,7 +21,7 @@ fn checksum(content: &[u8]) -> Digest {
 
 /// The content of a cache file, if it is undamaged and this build wrote it.
 fn read(file: &Path) -> Option<Vec<u8>> {
-    let mut bytes = std::fs::read(Some(file).filter(|file| file.is_file() && !file.is_symlink())?).ok()?;
+    let mut bytes = file.symlink_metadata().ok()?.is_file().then(|| std::fs::read(file))?.ok()?;
     let sum = bytes.split_off(bytes.len().checked_sub(blake3::OUT_LEN)?);
     (sum == checksum(&bytes)).then_some(bytes)
 }

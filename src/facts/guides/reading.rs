@@ -42,15 +42,7 @@ pub(super) fn magnitude(count: usize) -> u32 {
 
 /// The magnitude of the number of files that `start` imports, directly or not.
 fn reach(index: &Index, start: FileId) -> u32 {
-    let (mut is_reached, mut pending, mut count) = (vec![false; index.files.list.len()], vec![start], 0);
-    // This runs for each of thousands of files, for which a hash set is too slow.
-    while let Some(file) = pending.pop() {
-        if !std::mem::replace(&mut is_reached[file.0 as usize], true) {
-            pending.extend(index.graph.dependencies(file).keys());
-            count += 1;
-        }
-    }
-    magnitude(count)
+    magnitude(reachable([start], |file| index.graph.dependencies(file).keys().copied()).len())
 }
 
 /// Whether it is an example, a script or the like, rather than part of the product.

@@ -29,9 +29,8 @@ pub fn complete<'c>(cx: &Context<'c>, class: SymbolRef, shared: ClassFacts<'c>) 
         (sources.declared, sources.field) = (Some(id), by_symbol.get(&cx.symbol(id)).copied());
     }
     for &method in shared.methods.iter().flat_map(|method| &method.definitions) {
-        for change in index.changes(cx.symbol(method)).into_iter().filter(|change| change.what == Changed::OwnAttribute)
-        {
-            attributes.entry(change.name).or_default().changes.push((method, change.is_assigned));
+        for change in index.changes(cx.symbol(method)).iter().filter(|change| change.what == Changed::OwnAttribute) {
+            attributes.entry(change.name.clone()).or_default().changes.push((method, change.is_assigned));
         }
     }
     for &method in shared.methods.iter().flat_map(|method| &method.definitions) {

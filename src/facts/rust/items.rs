@@ -63,8 +63,8 @@ fn trait_name<'c>(cx: &Context<'c>, holder: SymbolRef, base: &Argument) -> Named
 fn members<'c>(cx: &Context<'c>, heading: &Heading, facts: &ClassFacts) -> Vec<Member<'c>> {
     let (index, module) = (cx.index, cx.module);
     let changers = grouped(facts.methods.iter().map(|method| cx.symbol(method.main)).flat_map(|method| {
-        let changes = index.changes(method).into_iter().filter(|change| change.what == Changed::OwnAttribute);
-        changes.map(move |change| (change.name, method))
+        let changes = index.changes(method).iter().filter(|change| change.what == Changed::OwnAttribute);
+        changes.map(move |change| (change.name.clone(), method))
     }));
     let member = |id: SymbolId| {
         let symbol = &module[id];

@@ -112,8 +112,8 @@ impl LanguageFacts for Rust {
         };
         let headers = marked(|symbol| symbol.form() == Form::Impl).map(|block| index[block].header);
         let panics = cx.callables().map(|function| {
-            let panics = index.raises(function).into_iter().filter(|raise| raise.manner == Manner::Panic);
-            (cx.name(function), panics.map(|panic| panic.type_name).unique().collect_vec())
+            let panics = index.raises(function).iter().filter(|raise| raise.manner == Manner::Panic);
+            (cx.name(function), panics.map(|panic| panic.type_name.clone()).unique().collect_vec())
         });
         let mut subjects = super::examples::subjects(cx);
         // A struct literal shows less of how to use a type than a call does.

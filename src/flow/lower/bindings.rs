@@ -14,7 +14,7 @@ impl<'i> Lowering<'i, '_> {
         match module.reaching(at.expr)[..] {
             [only] => self.binding(id, only),
             ref several => {
-                let operands: Operands = several.iter().map(|binding| self.binding(id, binding)).collect();
+                let operands: OperandList = several.iter().map(|binding| self.binding(id, binding)).collect();
                 self.union(at, operands)
             }
         }

@@ -115,7 +115,7 @@ impl<'i> Lowering<'i, '_> {
             }
             _ => None,
         };
-        let operands: Operands = meaning.iter().filter_map(operand).collect();
+        let operands: OperandList = meaning.iter().filter_map(operand).collect();
         self.union(at, operands)
     }
 

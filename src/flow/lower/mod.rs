@@ -39,7 +39,7 @@ struct Lowering<'i, 'l> {
     /// By body, object and name: the slot with the attribute, and the expression that first read it.
     loads: FxHashMap<(BodyId, Operand, Name), (Operand, ExprId)>,
     /// The slot in which a body has these operands together.
-    unions: FxHashMap<(BodyId, Operands), Operand>,
+    unions: FxHashMap<(BodyId, OperandList), Operand>,
     /// By variable and by the offset of the binding.
     bindings: FxHashMap<(VariableId, u32), Operand>,
     /// The bindings that have a slot, and nothing that fills it yet.
@@ -48,7 +48,7 @@ struct Lowering<'i, 'l> {
     operations: Vec<(BodyId, u32, Operation)>,
 }
 
-type Operands = smallvec::SmallVec<[Operand; 4]>;
+type OperandList = smallvec::SmallVec<[Operand; 4]>;
 
 /// Where an operation runs.
 #[derive(Clone, Copy)]
@@ -209,7 +209,8 @@ impl<'i> Lowering<'i, '_> {
     }
 
     fn union(&mut self, at: Position, operands: impl IntoIterator<Item = Operand>) -> Operand {
-        let operands: Operands = operands.into_iter().filter(|operand| *operand != Operand::Nothing).dedup().collect();
+        let operands: OperandList =
+            operands.into_iter().filter(|operand| *operand != Operand::Nothing).dedup().collect();
         if operands.len() <= 1 {
             return operands.first().copied().unwrap_or(Operand::Nothing);
         }

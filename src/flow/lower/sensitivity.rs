@@ -88,9 +88,14 @@ fn summarise(body: &mut Body, id: BodyId) {
 }
 
 /// For each slot, whether the result is made from it, by operations whose inputs `add_inputs` gives.
-fn sources(body: &Body, id: BodyId, growing: &[Name], add_inputs: impl Fn(OperationKind, &mut Operands)) -> Vec<bool> {
+fn sources(
+    body: &Body,
+    id: BodyId,
+    growing: &[Name],
+    add_inputs: impl Fn(OperationKind, &mut OperandList),
+) -> Vec<bool> {
     let slot = |operand: Operand| operand.slot_of(id).map(|slot| slot as usize);
-    let mut inputs = Operands::new();
+    let mut inputs = OperandList::new();
     let mut is_source = vec![false; body.slots as usize];
     is_source[RESULT as usize] = true;
     // `items.append` with `items`, since a call of the one fills the other.

@@ -1,5 +1,6 @@
 //! The cells: sets of values that only grow, up to their limits.
 
+use super::packed::{Packed, Unpacked};
 use super::readers::ReaderList;
 use super::values::{CellId, Held, Set, UNKNOWN, ValueId};
 use smallvec::{SmallVec, smallvec};
@@ -26,37 +27,10 @@ pub struct Cells {
 
 #[derive(Clone, Copy, Default)]
 struct Cell {
-    /// A packed [`Content`].
-    content: u32,
+    /// One value without a choice, or else a position in `Cells::sets`.
+    content: Packed,
     /// The tasks to run again when it changes.
     readers: ReaderList,
-}
-
-#[derive(Clone, Copy)]
-enum Content {
-    Empty,
-    /// Without a choice.
-    One(ValueId),
-    /// A position in `Cells::sets`.
-    Set(u32),
-}
-
-impl Cell {
-    fn content(self) -> Content {
-        match self.content {
-            0 => Content::Empty,
-            odd if odd % 2 == 1 => Content::One(odd / 2),
-            even => Content::Set(even / 2 - 1),
-        }
-    }
-
-    fn set_content(&mut self, content: Content) {
-        self.content = match content {
-            Content::Empty => 0,
-            Content::One(value) => value * 2 + 1,
-            Content::Set(at) => (at + 1) * 2,
-        }
-    }
 }
 
 impl Cells {
@@ -73,10 +47,10 @@ impl Cells {
     }
 
     pub fn values(&self, cell: CellId) -> Set {
-        match self.cells[cell as usize].content() {
-            Content::Empty => Set::new(),
-            Content::One(value) => smallvec![Held::new(value)],
-            Content::Set(at) => Set::from_slice(&self.sets[at as usize].values),
+        match self.cells[cell as usize].content.get() {
+            Unpacked::Empty => Set::new(),
+            Unpacked::One(value) => smallvec![Held::new(value)],
+            Unpacked::Many(at) => Set::from_slice(&self.sets[at as usize].values),
         }
     }
 
@@ -87,20 +61,20 @@ impl Cells {
     /// Whether the cell changed.
     pub fn add(&mut self, cell: CellId, more: &[Held], worth: impl Fn(ValueId) -> Worth) -> bool {
         let cell = &mut self.cells[cell as usize];
-        let at = match (cell.content(), more) {
+        let at = match (cell.content.get(), more) {
             (_, []) => return false,
-            (Content::Set(at), _) => at,
-            (Content::One(value), _) if more.iter().all(|held| held.value == value) => return false,
-            (Content::Empty, [first, rest @ ..]) if first.choice == 0 && rest.iter().all(|held| held == first) => {
-                cell.set_content(Content::One(first.value));
+            (Unpacked::Many(at), _) => at,
+            (Unpacked::One(value), _) if more.iter().all(|held| held.value == value) => return false,
+            (Unpacked::Empty, [first, rest @ ..]) if first.choice == 0 && rest.iter().all(|held| held == first) => {
+                cell.content = Packed::new(Unpacked::One(first.value));
                 return true;
             }
             (few, _) => {
                 let mut set = ValueSet::default();
-                if let Content::One(value) = few {
+                if let Unpacked::One(value) = few {
                     set.add(Held::new(value), 1, &worth);
                 }
-                cell.set_content(Content::Set(self.sets.len() as u32));
+                cell.content = Packed::new(Unpacked::Many(self.sets.len() as u32));
                 self.sets.push(set);
                 self.sets.len() as u32 - 1
             }

@@ -154,9 +154,7 @@ impl<'i> Solver<'i> {
         for &at in returned {
             let is_positional = params[at].1.is_positional();
             result.extend(args.positional.get(at).filter(|_| is_positional).into_iter().flatten().copied());
-            result.extend(
-                args.keywords.iter().filter(|(name, _)| *name == params[at].0).flat_map(|(_, values)| values).copied(),
-            );
+            result.extend(args.by_keyword(|name| name == params[at].0));
         }
         for &receiver in args.positional.iter().take(receivers).flatten() {
             result.extend(

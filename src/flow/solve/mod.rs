@@ -17,6 +17,7 @@ mod members;
 mod mocks;
 mod operations;
 mod outcomes;
+mod packed;
 mod places;
 mod queue;
 mod readers;
@@ -278,8 +279,7 @@ impl<'i> Solver<'i> {
 
     /// What `args` gives under this keyword.
     fn keyword(&self, args: &Arguments, keyword: &str) -> Set {
-        let given = args.keywords.iter().filter(|(name, _)| self.names.text(*name) == keyword);
-        given.flat_map(|(_, values)| values).copied().collect()
+        args.by_keyword(|name| self.names.text(name) == keyword).collect()
     }
 
     /// The union of what `step` gives for each value.

@@ -161,6 +161,10 @@ impl Arguments {
         self.positional.get(position).cloned().unwrap_or_default()
     }
 
+    pub fn by_keyword(&self, is_wanted: impl Fn(Name) -> bool) -> impl Iterator<Item = Held> {
+        self.keywords.iter().filter(move |(name, _)| is_wanted(*name)).flat_map(|(_, values)| values).copied()
+    }
+
     pub fn with_first(&self, first: Held) -> Self {
         let Arguments { positional, keywords, uncounted, spread_documents } = self;
         Arguments {

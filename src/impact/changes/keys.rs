@@ -10,7 +10,7 @@ use crate::prelude::*;
 impl Changes {
     /// As if the default of a key had changed.
     pub fn of_key(code: &Codebase, family: usize, key: &str) -> Changes {
-        let default = code.config.families[family].keys.get(key).and_then(|key| code.index.default_of(key));
+        let default = code.config().families[family].keys.get(key).and_then(|key| code.index.default_of(key));
         let files = default.map(|default| default.path.to_owned()).into_iter().collect();
         let mut changes = Changes { keys: [(key.to_owned(), files)].into(), ..Changes::default() };
         changes.add_readers(code);
@@ -18,7 +18,8 @@ impl Changes {
     }
 
     pub(super) fn add_keys(&mut self, old: &Codebase, new: &Codebase, path: &str) {
-        let [was, is] = [old, new].map(|Codebase { index, config, .. }| {
+        let [was, is] = [old, new].map(|code| {
+            let (index, config) = (&code.index, code.config());
             let file = index.data_file(path);
             let keys = config.families.iter().flat_map(|family| &family.keys).filter(|(_, key)| !key.is_group);
             let entries = keys.flat_map(|(name, key)| chain(&key.default, &key.overrides).map(move |at| (name, *at)));
@@ -41,7 +42,8 @@ impl Changes {
     }
 
     /// The code that reads a changed key, a group that holds it, or a key that is computed from it.
-    pub(super) fn add_readers(&mut self, Codebase { index, config, .. }: &Codebase) {
+    pub(super) fn add_readers(&mut self, code: &Codebase) {
+        let (index, config) = (&code.index, code.config());
         let mut keys: IndexMap<&str, String> =
             self.keys.keys().map(|key| (key.as_str(), format!("reads `{key}`"))).collect();
         let mut next = 0..;
@@ -78,6 +80,7 @@ impl Changes {
     }
 }
 
-pub(super) fn is_config(Codebase { index, config, .. }: &Codebase, path: &str) -> bool {
+pub(super) fn is_config(code: &Codebase, path: &str) -> bool {
+    let (index, config) = (&code.index, code.config());
     index.data_file(path).is_some_and(|at| config.families.iter().any(|family| family.files.contains(&at)))
 }

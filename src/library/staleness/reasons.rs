@@ -172,7 +172,7 @@ fn key_changes(code: &Codebase, old: &Recorded, new: &Recorded, has_new_code: bo
             reasons.push(if has_new_code { format!("now reads the key `{key}`") } else { format!("new key `{key}`") });
             continue;
         };
-        let mut families = code.config.families.iter().filter(|family| family.is_read);
+        let mut families = code.config().families.iter().filter(|family| family.is_read);
         let declared = families.find_map(|family| code.index.default_of(family.keys.get(*key)?));
         let origin = declared.map(|default| format!("{}: ", default.path)).unwrap_or_default();
         let cells = |title: &str| {
