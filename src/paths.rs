@@ -61,6 +61,18 @@ pub fn relative(folder: &str, path: &str) -> String {
     relative
 }
 
+/// How many folders two paths share, from the root on.
+pub fn nearness(a: &str, b: &str) -> usize {
+    parent(a).split('/').zip(parent(b).split('/')).take_while(|(a, b)| a == b && !a.is_empty()).count()
+}
+
+/// The shortest end of `path` that none of `others` ends in, itself aside.
+pub fn distinct_end<'p, 'o>(path: &'p str, others: impl Iterator<Item = &'o str>) -> &'p str {
+    let namesakes = others.filter(|other| *other != path && file_name(other) == file_name(path)).collect_vec();
+    let mut ends = ancestors(path).filter_map(|folder| below(folder, path));
+    ends.find(|end| namesakes.iter().all(|other| without_end(other, end).is_none())).unwrap_or(path)
+}
+
 pub fn to_slashes(path: &Path) -> Option<String> {
     let parts = path.components().filter(|part| !matches!(part, Component::RootDir | Component::CurDir));
     Some(parts.map(|part| part.as_os_str().to_str()).collect::<Option<Vec<_>>>()?.join("/"))

@@ -91,8 +91,10 @@ fn print_values(
             let mut json = json!(report);
             json["loader"] = loader.into();
             console.json(&json)?;
-        } else if !chain([&loaded], &other).any(|loaded| print_refusals(console, loading, loaded)) {
-            lines(&report, !args.keys.is_empty()).iter().for_each(|line| console.result(line));
+        } else {
+            if !chain([&loaded], &other).any(|loaded| print_refusals(console, loading, loaded)) {
+                lines(&report, !args.keys.is_empty()).iter().for_each(|line| console.result(line));
+            }
             console.note(format_args!("Loaded by {loader}."));
             let others = loading.other_files(loaded.family).into_iter().take(5).join(", ");
             if let Some(others) = non_empty(others).filter(|_| args.options.config.is_none()) {

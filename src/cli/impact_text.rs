@@ -52,7 +52,7 @@ fn sections(impact: &Impact, style: Style, prose: Style) -> Vec<Section> {
         .iter()
         .map(|it| format!("{}: {}", place(&it.path, it.line, &it.symbol), chain_text(&it.chain, style, prose)));
     let with_chain = |path: &String| format!("{}: {}", style(path), chain_text(&impact.chains[path], style, prose));
-    let by_cause = grouped(impact.configs.iter().map(|it| (&it.because, style(paths::file_name(&it.path)))));
+    let by_cause = grouped(impact.configs.iter().map(|it| (&it.because, style(&it.label))));
     let configs =
         |(because, files): (&String, Vec<String>)| format!("{}: {}", abridged(files, MOST_FILES), prose(because));
     let section = |title: &str, items: Vec<String>| Section { title: format!("{title} ({})", items.len()), items };

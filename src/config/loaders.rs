@@ -208,7 +208,12 @@ impl<'i> Sources<'i> {
         if reads.is_empty() {
             reads.extend(unnamed.filter(is_about_config).map(|(source, _)| *source));
         }
-        let builds = family.schema.map(|class| self.builds(class)).unwrap_or_default();
+        let mut builds = family.schema.map(|class| self.builds(class)).unwrap_or_default();
+        // Where several programs load alike, the one beside the files comes first.
+        let home = family.base.map_or("", |base| &index.data_files[base].0);
+        for places in [&mut reads, &mut builds] {
+            places.sort_by_key(|(file, _)| Reverse(paths::nearness(home, &index[*file].path)));
+        }
         let is_built = |object: &Object| matches!(*object, Object::Instance(class) if Some(class) == family.schema || is_wrapper(class));
         let is_read = |object: &Object| matches!(object, Object::Document(source, "") if reads.contains(source));
         let returns_data = |function: SymbolRef| {

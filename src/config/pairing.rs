@@ -28,16 +28,17 @@ pub fn join_schemas<'g>(
     let builds: FxHashMap<SymbolRef, Vec<(FileId, ExprId)>> =
         schemas.iter().map(|(class, _)| (*class, sources.builds(*class))).collect();
     let mut taken = FxHashSet::default();
-    for family in families.iter_mut() {
+    let fitting = |family: &Family| {
+        let top_keys = family.keys.iter().filter(|(name, key)| key.default.is_some() && !name.contains('.')).count();
+        let with_fit = |(class, fields): &(SymbolRef, Vec<Field>)| {
+            Some((fit(index, (family, top_keys), *class, fields, is_given(*class), &builds[class])?, *class))
+        };
+        schemas.iter().filter(|_| family.schema.is_none()).filter_map(with_fit).collect_vec()
+    };
+    let fits = nearest_pairs(families.iter().map(fitting).collect());
+    for (family, fits) in families.iter_mut().zip(fits) {
         if family.schema.is_none() {
-            let top_keys =
-                family.keys.iter().filter(|(name, key)| key.default.is_some() && !name.contains('.')).count();
-            let free = schemas.iter().filter(|(class, _)| !taken.contains(class));
-            let best = free
-                .filter_map(|(class, fields)| {
-                    Some((fit(index, (family, top_keys), *class, fields, is_given(*class), &builds[class])?, *class))
-                })
-                .max();
+            let best = fits.into_iter().filter(|(_, class)| !taken.contains(class)).max();
             family.schema = best.map(|(_, class)| class);
             family.is_schema_known = best.is_some_and(|(_, class)| is_given(class) || !builds[&class].is_empty());
         }
@@ -70,7 +71,32 @@ pub fn join_schemas<'g>(
     given.iter().filter(|name| !schemas.iter().any(|(class, _)| is_named(*class, name))).collect()
 }
 
-/// How well `class` describes the family's base. None if it does not. What a loader builds beats any overlap of keys.
+/// How well a class describes a family's base. An earlier field outweighs all later ones.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    is_given: bool,
+    is_built: bool,
+    is_named: bool,
+    nearness: usize,
+    shared_keys: usize,
+    fields: Reverse<usize>,
+}
+
+/// Programs side by side often have schemas that are nearly alike, and each program's files lie near its own. So a family
+/// that several classes fit keeps the nearest, and leaves a class to a family that is nearer to it.
+fn nearest_pairs(mut by_family: Vec<Vec<(Fit, SymbolRef)>>) -> Vec<Vec<(Fit, SymbolRef)>> {
+    let mut nearest = FxHashMap::<SymbolRef, usize>::default();
+    for &(fit, class) in by_family.iter().filter_map(|fits| fits.iter().max()) {
+        nearest.entry(class).and_modify(|most| *most = fit.nearness.max(*most)).or_insert(fit.nearness);
+    }
+    for fits in by_family.iter_mut().filter(|fits| fits.len() > 1) {
+        let least = fits.iter().max().map(|(best, _)| best.nearness);
+        fits.retain(|(fit, class)| fit.is_given || Some(fit.nearness) >= least.max(nearest.get(class).copied()));
+    }
+    by_family
+}
+
+/// None if `class` does not describe the family's base.
 fn fit(
     index: &Index,
     (family, top_keys): (&Family, usize),
@@ -78,7 +104,7 @@ fn fit(
     fields: &[Field],
     is_given: bool,
     sites: &[(FileId, ExprId)],
-) -> Option<impl Ord + Copy + use<>> {
+) -> Option<Fit> {
     let is_in_base =
         |field: &&Field| family.keys.get(index[field.symbol].short_name()).is_some_and(|key| key.default.is_some());
     let shared = fields.iter().filter(is_in_base).count();
@@ -93,7 +119,11 @@ fn fit(
         (_, false) => shared > 0 && shared * 2 >= top_keys,
         _ => shared >= 2 && shared * 2 >= top_keys && shared * 3 >= fields.len(),
     };
-    fits.then_some((is_given, !sites.is_empty(), is_named, shared, Reverse(fields.len())))
+    let home = family.base.map_or("", |base| &index.data_files[base].0);
+    let files = chain([class.file], sites.iter().map(|(file, _)| *file));
+    let nearness = files.map(|file| paths::nearness(home, &index[file].path)).max().unwrap_or(0);
+    let (is_built, fields) = (!sites.is_empty(), Reverse(fields.len()));
+    fits.then_some(Fit { is_given, is_built, is_named, nearness, shared_keys: shared, fields })
 }
 
 /// A key belongs to the class that declares it. A base or a nested class is part of its user only if it has no other.

@@ -148,8 +148,7 @@ impl<'i> ScopeSolver<'i> {
             let family = &self.families[position];
             let of_schema = family.schema.map_or("", |class| &self.index[class.file].path);
             let home = family.base.map_or(of_schema, |base| &self.index.data_files[base].0);
-            let nearness = home.split('/').zip(path.split('/')).take_while(|(a, b)| a == b).count();
-            (own.of(position), pooled.of(position), nearness, Reverse(position))
+            (own.of(position), pooled.of(position), paths::nearness(home, path), Reverse(position))
         };
         let any = || self.candidates.iter().filter(|_| is_given).copied().max_by_key(rank);
         let family = own.by_family.keys().copied().max_by_key(rank).or_else(any)?;

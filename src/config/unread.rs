@@ -8,6 +8,15 @@ use crate::knowledge::config::{is_config_name, is_inert, keeps_keys_unread};
 use crate::model::*;
 use crate::prelude::*;
 
+/// How code takes a value whole.
+#[derive(Clone, Copy, PartialEq)]
+enum WholeUse {
+    Spread,
+    GivenToLibrary,
+    /// By `items` or `values`.
+    Iterated,
+}
+
 /// The ways in which the code outside tests may read a key.
 #[derive(Default)]
 pub struct Mentions<'i> {
@@ -17,9 +26,8 @@ pub struct Mentions<'i> {
     added: FxHashSet<&'i str>,
     /// The start and the end of each format string that may build a name.
     patterns: FxHashSet<(&'i str, &'i str)>,
-    /// What is spread into arguments or given to a library, each with whether it is spread.
-    wholes: Vec<(FileId, ExprId, bool)>,
-    /// The groups that are spread into arguments.
+    wholes: Vec<(FileId, ExprId, WholeUse)>,
+    /// The groups that are spread into arguments, or whose items are gone through.
     spread: FxHashSet<Scope>,
     /// The groups that a library is given.
     handed_over: FxHashSet<Scope>,
@@ -53,11 +61,17 @@ impl<'i> Mentions<'i> {
     }
 
     pub(super) fn add_groups(&mut self, index: &Index, values: &ValueReader) {
-        for (file, whole, is_spread) in std::mem::take(&mut self.wholes) {
+        for (file, whole, how) in std::mem::take(&mut self.wholes) {
             let scopes = values.scopes_of(file, whole);
-            self.has_unknown_spread |=
-                is_spread && scopes.is_empty() && index.module(file).last_name(whole).is_some_and(is_config_name);
-            if is_spread { self.spread.extend(scopes) } else { self.handed_over.extend(scopes) }
+            self.has_unknown_spread |= how == WholeUse::Spread
+                && scopes.is_empty()
+                && index.module(file).last_name(whole).is_some_and(is_config_name);
+            match how {
+                WholeUse::Spread => self.spread.extend(scopes),
+                WholeUse::GivenToLibrary => self.handed_over.extend(scopes),
+                // A loop over the whole configuration only prints or copies it.
+                WholeUse::Iterated => self.spread.extend(scopes.into_iter().filter(|(_, group)| !group.is_empty())),
+            }
         }
     }
 
@@ -121,7 +135,11 @@ impl<'i> Mentions<'i> {
             let is_library =
                 index.external(file, call.callee).is_some_and(|name| !keeps_keys_unread(name) && !is_inert(name));
             let given = call.args.iter().filter(|arg| (arg.is_spread && !is_schema()) || is_library);
-            found.wholes.extend(given.map(|arg| (file, as_whole(module, arg.value), arg.is_spread)));
+            let how = |arg: &Argument| if arg.is_spread { WholeUse::Spread } else { WholeUse::GivenToLibrary };
+            found.wholes.extend(given.map(|arg| (file, as_whole(module, arg.value), how(arg))));
+            if let Some((object, "items" | "values")) = module.as_attribute(call.callee) {
+                found.wholes.push((file, as_whole(module, object), WholeUse::Iterated));
+            }
         }
         found
     }

@@ -69,7 +69,7 @@ impl<'c> Route<'c> {
     }
 
     /// What all of `edges` have in common. One certain call makes the route certain.
-    pub(super) fn shared<'e>(code: &'c Codebase, edges: impl Iterator<Item = &'e Edge> + Clone) -> Self {
+    pub fn shared<'e>(code: &'c Codebase, edges: impl Iterator<Item = &'e Edge> + Clone) -> Self {
         let is_one_choice = edges.clone().map(|edge| edge.chosen_in).all_equal();
         let Some(plainest) = edges.min_by_key(|edge| &edge.through) else {
             return Route::default();

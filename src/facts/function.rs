@@ -36,8 +36,8 @@ pub struct FunctionFacts<'c> {
     /// The environment variables that it sets, each with the first place.
     pub environment: Vec<(String, Place<'c>)>,
     pub effects: Vec<EffectCall<'c>>,
-    /// The first call of a function of the repository that only logs.
-    pub logs_at: Option<Place<'c>>,
+    /// The first call of a function of the repository that only logs or prints.
+    pub logs_at: Option<(Effect, Place<'c>)>,
     pub callees: Vec<SymbolName<'c>>,
     /// The types of which it writes a literal.
     pub built: Vec<SymbolName<'c>>,
@@ -144,7 +144,7 @@ impl<'c> FunctionFacts<'c> {
             changes: changes(cx, heading),
             environment: written.map(|found| (found.name.clone(), cx.place_of(found.expr))).collect(),
             effects: module.calls_in(main.id).iter().filter_map(effect_call).collect(),
-            logs_at: logging.map(|call| cx.place_of(call.expr)),
+            logs_at: logging.map(|call| (logging_effect(index, call.target), cx.place_of(call.expr))),
             callees: cx.code.names(callees),
             built: cx.code.names(built),
             possible_callees: possible_callees(cx, main),
@@ -152,6 +152,14 @@ impl<'c> FunctionFacts<'c> {
             ..FunctionFacts::default()
         }
     }
+}
+
+/// A project's own `log` counts as logging, even if it uses `print`.
+fn logging_effect(index: &Index, wrapper: SymbolRef) -> Effect {
+    let mut calls = index.module(wrapper.file).calls_in(wrapper.id).iter();
+    let logs = calls.any(|call| index.effect_of(wrapper.file, call) == Some(Effect::Logs));
+    let names = [&index[wrapper].name, short_name(&index[wrapper.file].name)];
+    if logs || names.iter().any(|name| name.to_lowercase().contains("log")) { Effect::Logs } else { Effect::Prints }
 }
 
 /// A constructor is expected to set its object's attributes, so those are left out.

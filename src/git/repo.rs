@@ -126,7 +126,11 @@ impl Repo {
         let by_command =
             || command::text(&self.work_tree, &["rev-parse", "--verify", "--quiet", "--end-of-options", &peeled]).ok();
         let id = commit.map(|commit| commit.id().to_string()).or_else(by_command);
-        id.with_context(|| format!("`{revision}` is no commit in this repository; in a shallow clone, fetch it first"))
+        id.with_context(|| {
+            format!(
+                "`{revision}` is no commit in this repository; correct the name, or in a shallow clone fetch it first"
+            )
+        })
     }
 
     /// The files under the root in a commit.

@@ -15,6 +15,9 @@ use crate::source::language_of;
 #[derive(Serialize)]
 pub struct AffectedConfig {
     pub path: String,
+    /// As much of the path as tells it from other files.
+    #[serde(skip)]
+    pub label: String,
     pub because: String,
 }
 
@@ -60,7 +63,11 @@ pub fn affected_configs(
     {
         files.into_iter().for_each(|(file, because)| _ = found.entry(file).or_insert(because));
     }
-    found.into_iter().map(|(file, because)| AffectedConfig { path: path_of(file).clone(), because }).collect()
+    let by_name = grouped(code.index.data_files.iter().map(|(path, _)| (paths::file_name(path), path.as_str())));
+    let label = |path: &str| paths::distinct_end(path, by_name[paths::file_name(path)].iter().copied()).to_owned();
+    let affected =
+        |(file, because)| AffectedConfig { path: path_of(file).clone(), label: label(path_of(file)), because };
+    found.into_iter().map(affected).collect()
 }
 
 /// Of the files that `is_open` accepts, those under which the program can run one of `changed`.

@@ -9,6 +9,9 @@ use crate::prelude::*;
 /// The words after which one plain word in a string is a module's name.
 const BEFORE_MODULE: [&str; 4] = ["-m", "import", "from", "run"];
 
+/// Those that stand beside a name in a Rust expression.
+const KEYWORDS: [&str; 6] = ["as", "if", "else", "match", "&mut", "move"];
+
 /// The strings of a module, docstrings aside.
 pub fn strings(module: &Module) -> impl Iterator<Item = (ExprId, &str)> {
     let is_docstring =
@@ -30,6 +33,17 @@ fn is_key(module: &Module, expr: ExprId) -> bool {
 /// The names and paths in a string.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !is_name_char(c) && !"./:-".contains(c)).filter(|word| !word.is_empty())
+}
+
+/// The parts of a string in a Rust attribute that may be code: all of it, or of a message only the fields in braces.
+fn code_in(text: &str) -> Vec<&str> {
+    let are_plain_words = |(a, b): (&str, &str)| {
+        a.ends_with(is_name_char) && starts_name(b) && [a, b].iter().all(|word| !KEYWORDS.contains(word))
+    };
+    match text.split_whitespace().tuple_windows().any(are_plain_words) {
+        true => text.split('{').skip(1).filter_map(|field| field.split([':', '}']).next()).collect(),
+        false => vec![text],
+    }
 }
 
 /// The functions and classes at the top of a module.
@@ -182,7 +196,8 @@ impl<'i> Mentions<'i> {
             let body = (index[symbol].form() == Form::Macro).then(|| module.slice(index[symbol].span));
             let quoted =
                 index[symbol].decorators.iter().flat_map(|&it| module.source(it).split('"').skip(1).step_by(2));
-            let names = body.into_iter().chain(quoted).flat_map(|text| text.split(|c| !is_name_char(c)));
+            let names =
+                body.into_iter().chain(quoted.flat_map(code_in)).flat_map(|text| text.split(|c| !is_name_char(c)));
             add(Node::Symbol(symbol), index[symbol].span.start, self.items_named(names));
         }
         links

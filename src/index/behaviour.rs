@@ -1,7 +1,7 @@
 //! What a function does as a whole: forwarding, logging, and passing on exceptions.
 
 use super::{FileId, Index, Manner, SymbolRef, UseKind};
-use crate::knowledge::effects::{Effect, effect_of};
+use crate::knowledge::effects::{Effect, effect_of, effect_of_path_method};
 use crate::model::*;
 use crate::prelude::*;
 
@@ -64,6 +64,12 @@ impl Index {
 
     pub fn effect_of(&self, file: FileId, call: &Call) -> Option<Effect> {
         let module = self.module(file);
+        if let Some((path, method)) = module.as_attribute(call.callee)
+            && let Some(effect) = effect_of_path_method(method)
+            && self.is_path_object(file, path)
+        {
+            return Some(effect);
+        }
         effect_of(self.external(file, call.callee)?, || {
             module.arg(call, 1, "mode").map_or(Some("r"), |mode| module.plain_text(mode)).map(str::to_owned)
         })

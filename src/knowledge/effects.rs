@@ -58,9 +58,7 @@ static EFFECTS: LazyLock<Table<Effect>> = LazyLock::new(|| {
         (WritesFiles, "os", "remove unlink rename replace mkdir makedirs rmdir symlink chmod"),
         (WritesFiles, "tempfile", "NamedTemporaryFile mkstemp mkdtemp"),
         (WritesFiles, "shutil", "rmtree copy copy2 copyfile copytree move"),
-        (WritesFiles, "pathlib.Path() etils.epath.Path()", "write_text write_bytes mkdir unlink touch rmdir rename"),
         (WritesFiles, "", "numpy.save numpy.savez numpy.savetxt torch.save"),
-        (ReadsFiles, "pathlib.Path() etils.epath.Path()", "read_text read_bytes"),
         (ReadsFiles, "", "numpy.load numpy.loadtxt torch.load omegaconf.OmegaConf.load pandas.read_csv"),
         (RunsPrograms, "subprocess", "run call check_call check_output Popen getoutput"),
         (RunsPrograms, "os", "system popen execv execvp"),
@@ -119,6 +117,26 @@ pub fn effect_of(name: &str, mode: impl FnOnce() -> Option<String>) -> Option<Ef
         return Some(mode().map_or(Effect::OpensFiles, is_writing));
     }
     EFFECTS.get(name)
+}
+
+pub const PATH_CLASSES: [&str; 2] = ["pathlib.Path", "etils.epath.Path"];
+
+/// The effect of calling this method of one of [`PATH_CLASSES`].
+pub fn effect_of_path_method(method: &str) -> Option<Effect> {
+    match method {
+        "write_text" | "write_bytes" | "mkdir" | "unlink" | "touch" | "rmdir" | "rename" => Some(Effect::WritesFiles),
+        "read_text" | "read_bytes" => Some(Effect::ReadsFiles),
+        _ => None,
+    }
+}
+
+/// Whether this attribute or method of a path gives another path.
+pub fn gives_path(member: &str) -> bool {
+    is_listed("parent absolute resolve expanduser joinpath relative_to with_name with_stem with_suffix", member)
+}
+
+pub fn gives_paths(method: &str) -> bool {
+    matches!(method, "iterdir" | "glob" | "rglob")
 }
 
 /// Methods of lists, sets and dictionaries that change them.

@@ -27,6 +27,8 @@ pub struct Linker<'w> {
     pub catalog: &'w Catalog<'w>,
     folder: String,
     own_page: String,
+    /// The sources that this page names beside others of the same name.
+    pub namesakes: FxHashSet<&'w str>,
     /// By source: its address, and whether that is a page with known anchors.
     addresses: RefCell<FxHashMap<String, (String, bool)>>,
 }
@@ -39,7 +41,13 @@ pub fn code_link(label: &str, target: &str) -> String {
 impl<'w> Linker<'w> {
     pub fn new(catalog: &'w Catalog, page: &str) -> Self {
         let folder = paths::join(&catalog.output, paths::parent(page));
-        Linker { catalog, folder, own_page: page.to_owned(), addresses: RefCell::default() }
+        Linker {
+            catalog,
+            folder,
+            own_page: page.to_owned(),
+            namesakes: FxHashSet::default(),
+            addresses: RefCell::default(),
+        }
     }
 
     pub fn is_own(&self, module: ModuleName) -> bool {
@@ -125,10 +133,11 @@ impl<'w> Linker<'w> {
         if is_common || self.is_mistakable(path) { with_folder } else { name }
     }
 
-    /// Whether another file of the same name lies beside this page's source.
+    /// Whether another file of the same name lies beside this page's source, or is named on the page.
     fn is_mistakable(&self, path: &str) -> bool {
         let folder = paths::parent(&self.own_page);
-        folder != paths::parent(path) && self.catalog.sources.contains(&*paths::join(folder, paths::file_name(path)))
+        let is_beside = || self.catalog.sources.contains(&*paths::join(folder, paths::file_name(path)));
+        folder != paths::parent(path) && (self.namesakes.contains(path) || is_beside())
     }
 
     pub fn symbol(&self, symbol: SymbolName) -> String {

@@ -35,7 +35,20 @@ pub struct Page<'c> {
 }
 
 impl<'c> Page<'c> {
-    pub fn new(facts: &'c ModuleFacts, link: Linker<'c>) -> Self {
+    pub fn new(facts: &'c ModuleFacts, mut link: Linker<'c>) -> Self {
+        for symbol in facts.symbols.values().filter(|it| it.references.len() + it.flow_callers.len() > 1) {
+            let places =
+                chain(symbol.references.iter().map(|it| &it.place), symbol.flow_callers.iter().map(|it| &it.place));
+            let users = places.filter(|place| facts.module.is_test || !place.is_in_test).map(|place| place.module);
+            let users = users
+                .map(|user| (crate::model::short_name(user.name), user.path))
+                .dedup()
+                .sorted()
+                .dedup()
+                .collect_vec();
+            let namesakes = users.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1);
+            link.namesakes.extend(namesakes.flatten().map(|(_, path)| *path));
+        }
         let (labels, label_counts) = Default::default();
         Page { facts, link, terms: terms(facts.module.language), labels, label_counts }
     }
@@ -178,7 +191,7 @@ impl<'c> Page<'c> {
             phrase += &match variant {
                 Some(Empty::None) => format!(" if {} is `None`{comma}", long_code(value)),
                 Some(Empty::Err) => format!(" if {} is an `Err`{comma}", long_code(value)),
-                None => format!(" if {} holds no value{comma}", long_code(value)),
+                None => format!(" if {} is `None` or an `Err`{comma}", long_code(value)),
             };
         }
         phrase += &when(&raise.conditions);

@@ -2,11 +2,14 @@
 
 use super::routes;
 use super::subject::{Scope, Subject, named_symbols};
-use crate::facts::{self, Codebase, KeyEntry, SymbolFacts, UseKind};
+use crate::facts::{self, Codebase, KeyEntry, Route, SymbolFacts, UseKind};
+use crate::flow::Edge;
 use crate::index::{FileId, SymbolRef};
 use crate::markdown::shortened;
 use crate::prelude::*;
 use std::fmt;
+
+const LONGEST_CALLEE: usize = 80;
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Place {
@@ -31,6 +34,9 @@ pub struct Description {
     /// Of a module, its importers; of a key, its readers.
     pub callers: Vec<Place>,
     pub possible_callers: Vec<Place>,
+    /// Of a function, the definitions that it calls.
+    pub callees: Vec<Place>,
+    pub possible_callees: Vec<Place>,
     /// Each with what it calls, as written, for its symbol.
     pub unresolved_calls: Vec<Place>,
     /// Of a module, the programs that can get to it.
@@ -55,7 +61,10 @@ pub fn describe<'i>(scope: Scope<'i>, subject: Subject<'i>) -> Description {
     let (code, at) = (scope.code, subject.definition(scope));
     let details = match subject {
         Subject::Module(file) => of_module(code, file),
-        Subject::Symbol(symbol) => of_symbol(&SymbolFacts::new(code, symbol)),
+        Subject::Symbol(symbol) => {
+            let (callees, possible_callees) = callees(code, symbol);
+            Description { callees, possible_callees, ..of_symbol(&SymbolFacts::new(code, symbol)) }
+        }
         Subject::Key { family, name } => {
             of_key(KeyEntry::new(code, &code.config().families[family], name), facts::reads_of_key(code, family, name))
         }
@@ -92,7 +101,40 @@ fn of_module(code @ Codebase { index, .. }: &Codebase, file: FileId) -> Descript
         .map(|symbol| Place::new(&index[file].path, index[symbol].line, Some(&index[symbol].name), None));
     let program = |program: FileId| Place { path: index[program].path.clone(), line: None, symbol: None, detail: None };
     let reached_from = code.entry_points.reaching(file).map(program).collect();
-    Description { callers: importers.collect(), members: members.collect(), reached_from, ..Description::default() }
+    let launcher =
+        |path: &String| Place { path: path.clone(), line: None, symbol: None, detail: Some("launches it".into()) };
+    let references = index.mentions.launchers.get(&file).into_iter().flatten().map(launcher).collect();
+    Description {
+        callers: importers.collect(),
+        members: members.collect(),
+        reached_from,
+        references,
+        ..Description::default()
+    }
+}
+
+/// What a function certainly calls, and what else it may call.
+fn callees(code @ Codebase { index, .. }: &Codebase, function: SymbolRef) -> (Vec<Place>, Vec<Place>) {
+    let edges = code.calls.calls_in(index, function).iter().filter(|_| index[function].kind.is_function());
+    let callee = |(target, edges): (SymbolRef, Vec<&Edge>)| {
+        let route = Route::shared(code, edges.into_iter());
+        Place::new(&index[target.file].path, index[target].line, Some(&index[target].name), route_detail(&route))
+    };
+    grouped(edges.map(|edge| (edge.target, edge))).into_iter().map(callee).partition(|callee| callee.detail.is_none())
+}
+
+/// None for a certain call.
+fn route_detail(route: &Route) -> Option<String> {
+    let (through, choice) = (routes::through(route.through.as_ref()?), route.choice.as_ref());
+    Some(format!("through {through}{}", prefixed(", when ", choice.and_then(routes::choice))))
+}
+
+/// In a long chain of calls, the end names the method.
+fn last_part(callee: &str) -> String {
+    match callee.char_indices().rev().nth(LONGEST_CALLEE) {
+        Some((at, _)) => format!("…{}", &callee[at..]),
+        None => callee.to_owned(),
+    }
 }
 
 fn of_symbol(symbol: &SymbolFacts) -> Description {
@@ -113,16 +155,16 @@ fn of_symbol(symbol: &SymbolFacts) -> Description {
         Some(Place { line: Some(usage.name_line), ..Place::of(&usage.place, Some(detail.to_owned())) })
     });
     let references = uses.unique().collect();
-    let possible = symbol.flow_callers.iter().sorted_by_key(|call| call.place.is_in_test).filter_map(|call| {
-        let (through, choice) = (routes::through(call.route.through.as_ref()?), call.route.choice.as_ref());
-        let detail = format!("through {through}{}", prefixed(", when ", choice.and_then(routes::choice)));
-        Some(Place::of(&call.place, Some(detail)))
-    });
+    let possible = symbol
+        .flow_callers
+        .iter()
+        .sorted_by_key(|call| call.place.is_in_test)
+        .filter_map(|call| Some(Place::of(&call.place, Some(route_detail(&call.route)?))));
     let possible_callers =
         possible.unique().filter(|call| !called_at.contains(&(call.path.clone(), call.line))).collect();
     let unresolved = symbol.unresolved_calls.iter();
     let unresolved =
-        unresolved.map(|call| Place::new(symbol.name.module.path, call.line, Some(&shortened(&call.code, 80)), None));
+        unresolved.map(|call| Place::new(symbol.name.module.path, call.line, Some(&last_part(&call.code)), None));
     let unresolved_calls = unresolved.unique().collect();
     let raise = |facts::Raise { place, type_name, conditions, .. }: &facts::Raise| {
         let detail = conditions.conjunction(..).map(|tests| format!("when {tests}"));
@@ -194,7 +236,8 @@ impl fmt::Display for Description {
             "class" if self.path.ends_with(".rs") => ("Built by", "No use of it was found."),
             _ => ("Called by", "No use of it was found."),
         };
-        if self.callers.is_empty() && self.possible_callers.is_empty() && self.references.is_empty() {
+        let has_other_users = self.kind != "module" && self.possible_callers.len() + self.references.len() > 0;
+        if self.callers.is_empty() && !has_other_users {
             write!(f, "\n\n{nobody}")?;
         }
         let lists = [
@@ -203,6 +246,8 @@ impl fmt::Display for Description {
             ("Possibly called by", &self.possible_callers),
             ("Reached from", &self.reached_from),
             ("Used by", &self.references),
+            ("Calls", &self.callees),
+            ("May call", &self.possible_callees),
             ("Calls whose target is unknown", &self.unresolved_calls),
             ("Also set in", &self.overrides),
             ("Defines", &self.members),

@@ -38,7 +38,7 @@ const BUILT_IN: &[(&str, &str)] = &templates![
 ];
 
 /// Raise this with a release that words pages differently though no template changed: it names the cause to users.
-const WORDING_REVISION: u32 = 5;
+const WORDING_REVISION: u32 = 6;
 
 /// Compiled on first use, since most checks render nothing.
 static BUILT_IN_REGISTRY: LazyLock<Result<Handlebars>> = LazyLock::new(|| compile(&Overrides::new()));

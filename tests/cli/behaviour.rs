@@ -174,3 +174,34 @@ fn a_raise_in_a_case_is_not_unconditional() {
         Sandbox::new("--- mod.py\ndef f(x):\n    match x:\n        case [a] if a:\n            raise KeyError");
     assert_eq!(project.symbol("mod.py", "f")["raises"][0]["when"], "x matches [a] and a");
 }
+
+#[test]
+fn a_path_made_from_a_path_has_its_side_effects() {
+    let project = Sandbox::new(
+        "
+--- files.py
+from pathlib import Path
+def save(folder):
+    target = Path(folder) / 'out'
+    (target.parent / 'a').with_suffix('.txt').write_text('')
+def clear(folder: Path):
+    for old in folder.glob('*'):
+        old.unlink()
+def detach(graph, count):
+    (graph / count).unlink()
+def dump(value):
+    print(value)
+def report():
+    dump(1)",
+    );
+    let page = visible(&project.page("files.py"));
+    let effects = |function: &str| {
+        let entry = page.split(&format!("def {function}(")).nth(1).unwrap().split("def ").next().unwrap();
+        entry.split("Side effects: ").nth(1).map(|rest| rest.split(['(', '.']).next().unwrap().trim().to_owned())
+    };
+    let writes = Some("writes or removes files".to_owned());
+    assert_eq!(
+        ["save", "clear", "detach", "report"].map(effects),
+        [writes.clone(), writes, None, Some("prints".into())]
+    );
+}

@@ -199,3 +199,62 @@ fn a_hydra_group_gives_its_keys() {
     let reads = &project.module("a.py")["config"];
     assert_eq!([field_of_each(reads, "key"), field_of_each(reads, "default")], [["db.mode"], ["8"]]);
 }
+
+fn program(own_key: &str) -> String {
+    format!(
+        "
+--- apps/{own_key}/configs/run.yaml
+rate: 0.5
+steps: 2
+model:
+  {own_key}: 3
+--- apps/{own_key}/train.py
+from dataclasses import asdict, dataclass, field
+from omegaconf import OmegaConf
+@dataclass
+class Model:
+    {own_key}: int = 1
+@dataclass
+class Tracking:
+    project: str = ''
+@dataclass
+class TrainArgs:
+    rate: float = 0.1
+    steps: int = 1
+    idle: int = 0
+    model: Model = field(default_factory=Model)
+    tracking: Tracking = field(default_factory=Tracking)
+def export(group):
+    for name, value in asdict(group).items():
+        print(name, value)
+def show(whole):
+    for name, value in asdict(whole).items():
+        print(name, value)
+def main():
+    given = OmegaConf.from_cli()
+    from_file = OmegaConf.load(given.config)
+    del given.config
+    cfg = OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(TrainArgs()), from_file, given))
+    export(cfg.tracking)
+    show(cfg)
+    print(cfg.rate, cfg.steps, cfg.model.{own_key})
+if __name__ == '__main__':
+    main()"
+    )
+}
+
+#[test]
+fn each_of_several_programs_loads_its_own_files() {
+    let project = Sandbox::new(&["depth", "heads", "width"].map(program).concat());
+    for name in ["depth", "heads", "width"] {
+        let loaded = project.sh(&format!("libdoc config --config apps/{name}/configs/run.yaml --format json")).json();
+        assert_eq!(loaded["values"][format!("model.{name}")]["value"], 3);
+        assert_has(loaded["loader"].as_str().unwrap(), &[&format!("apps/{name}/train.py")]);
+    }
+}
+
+#[test]
+fn a_loop_over_a_group_reads_its_keys_and_one_over_the_whole_does_not() {
+    let findings = Sandbox::new(&program("depth")).run("libdoc config --lint --format json").exits(1).json();
+    assert_eq!(field_of_each(&findings["findings"], "key"), ["idle"]);
+}

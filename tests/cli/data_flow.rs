@@ -220,3 +220,21 @@ def size(n):
         ],
     );
 }
+
+#[test]
+fn a_branch_that_assigns_a_constant_stands_beside_the_others() {
+    let project = Sandbox::new(
+        "
+--- schedule.py
+import math
+def rate(step, warmup):
+    if step < warmup:
+        factor = math.sqrt(step / warmup)
+    elif step < 100:
+        factor = 1.5
+    else:
+        factor = math.exp(step * 2)
+    return math.floor(factor)",
+    );
+    assert_has(&project.page("schedule.py"), &["else if step < 100", "1.5 → factor"]);
+}

@@ -136,3 +136,37 @@ fn out_and_stdout_leave_the_library_alone() {
     assert_has(&project.read("../pages/src/shop/cart.py.md"), &["[src]: ../../../project/src/shop/cart.py"]);
     assert_eq!(project.sh("git status --porcelain").stdout, "");
 }
+
+#[test]
+fn show_lists_what_a_page_cuts_short() {
+    let project = Sandbox::repo(
+        "
+--- run.sh
+python tool.py
+--- tool.py
+def certain(): ...
+def handed(): ...
+def apply(step):
+    certain()
+    step()
+if __name__ == '__main__':
+    apply(handed)",
+    );
+    let shown = project.sh("libdoc show apply --format json").json();
+    let symbols = |list: &str| field_of_each(&shown[list], "symbol");
+    assert_eq!([symbols("callees"), symbols("possible_callees")], [["certain"], ["handed"]]);
+    assert_has(&project.sh("libdoc show tool.py").all(), &["No import of it was found.", "run.sh  (launches it)"]);
+}
+
+#[test]
+fn modules_of_one_name_are_told_apart() {
+    let program = |app: &str| {
+        format!(
+            "\n--- {app}/train.py\nfrom shared import build\ndef run():\n    build()\nif __name__ == '__main__':\n    run()"
+        )
+    };
+    let project =
+        Sandbox::documented(&format!("--- shared.py\ndef build(): ...{}{}", program("left"), program("right")));
+    assert_has(&visible(&project.read("Library/shared.py.md")), &["Called by left.train.run and right.train.run"]);
+    assert_has(&project.read("Library/README.md"), &["| [`left/train.py`]", "| [`right/train.py`]"]);
+}

@@ -304,3 +304,27 @@ fn a_key_that_is_spelled_as_the_program_does_not_run_it() {
     );
     assert_eq!(project.sh("libdoc impact --symbol main --tests").stdout, "tests/test_run.py\n");
 }
+
+#[test]
+fn words_of_a_message_in_an_attribute_name_no_function() {
+    let project = Sandbox::repo(
+        r#"
+--- Cargo.toml
+[package]
+name = "tool"
+version = "0.1.0"
+--- src/lib.rs
+pub fn command() {}
+pub fn is_valid() {}
+#[error("an empty command was given")]
+#[check(with = "is_valid(a, b)")]
+pub struct Fault;
+--- tests/fault.rs
+#[test]
+fn builds() { let _ = tool::Fault; }
+"#,
+    );
+    let tests =
+        |name: &str| project.sh(&format!("libdoc impact --symbol {name} --format json")).json()["tests"].clone();
+    assert_eq!([tests("command"), tests("is_valid")], [json!([]), json!(["tests/fault.rs"])]);
+}

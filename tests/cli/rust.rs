@@ -378,3 +378,26 @@ impl Fire for Pot {
     assert_lacks(entry, &["Implements"]);
     assert_has(blanket, &["impl<T: Fire> Fire for &T\nImplements Fire."]);
 }
+
+#[test]
+fn each_let_under_a_cfg_may_be_the_receiver() {
+    let project = Sandbox::new(
+        "
+--- src/lib.rs
+pub struct Unix;
+pub struct Windows;
+pub struct Hidden;
+impl Unix { pub fn stop(&self) {} }
+impl Windows { pub fn stop(&self) {} }
+impl Hidden { pub fn stop(&self) {} }
+pub fn measure() {
+    let timer = Hidden;
+    let timer = Unix;
+    #[cfg(windows)]
+    let mut timer = Windows;
+    timer.stop();
+}",
+    );
+    let is_called = |name: &str| !project.callers("src/lib.rs", name).is_empty();
+    assert_eq!(["Unix::stop", "Windows::stop", "Hidden::stop"].map(is_called), [true, true, false]);
+}

@@ -72,7 +72,15 @@ impl Lowering<'_, '_> {
             self.count_branch();
             self.in_block(BlockKind::Else(test), |this| this.expr(otherwise));
         }
+        let is_gated = local.attrs.iter().any(|attribute| attribute.path().is_ident("cfg"));
         match pattern {
+            syn::Pat::Ident(node) if is_gated && node.subpat.is_none() => {
+                let source = match node.mutability {
+                    Some(_) => Source::Part(self.part(annotation.or(value).map_or(Part::Unknown, Part::Whole))),
+                    None => Source::Value { value, annotation },
+                };
+                self.bind_in_some_builds(span(&node.ident), source);
+            }
             syn::Pat::Ident(node) if node.mutability.is_none() && node.subpat.is_none() => {
                 self.bind(span(&node.ident), Source::Value { value, annotation });
             }

@@ -7,6 +7,9 @@ use crate::model::*;
 use crate::prelude::*;
 use syn::spanned::Spanned;
 
+/// How many earlier `let`s one under a `cfg` may leave in force.
+const MOST_BUILDS: usize = 16;
+
 pub(super) struct Lowering<'t, 'm> {
     pub text: &'t str,
     pub module: &'m mut Module,
@@ -124,6 +127,14 @@ impl<'t> Lowering<'t, '_> {
         self.locals.entry(text).or_default().push(id);
         self.bound.push(text);
         id
+    }
+
+    /// Binds the name of a `let` under a `cfg`. In other builds, the name keeps the value of an earlier `let`.
+    pub fn bind_in_some_builds(&mut self, name: Span, source: Source) {
+        let earlier = self.local(name).map(|earlier| self.module[earlier].bindings.clone()).unwrap_or_default();
+        let id = self.bind(name, source);
+        let of_lets = earlier.into_iter().filter(|it| matches!(it.source, Source::Value { .. } | Source::Part(_)));
+        self.module[id].bindings.insert_many(0, of_lets.rev().take(MOST_BUILDS).collect_vec().into_iter().rev());
     }
 
     /// Records an item under its name. Resolving it is left to the index, which knows the other files.

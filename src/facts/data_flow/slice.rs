@@ -29,7 +29,7 @@ pub fn of_result<'c>(
 ) -> (Vec<Assignment<'c>>, bool) {
     let (module, mut chains, mut shown) = (cx.module, Chains::new(cx, function), 0);
     chains.is_detailed = is_detailed;
-    let mut entered = FxHashMap::default();
+    let (mut entered, mut other_arms) = (FxHashMap::default(), FxHashSet::default());
     let filled = grouped(
         fillings(module, function)
             .chain(calls_in_place(module, function))
@@ -49,8 +49,9 @@ pub fn of_result<'c>(
         let update = update_of(module, whole).filter(|_| matches!(output, Some(Output::Variables(_))));
         let operator = update.and_then(|it| it.strip_suffix('='));
         chains.target = if let Some(Output::Variables(names)) = &output { names.clone() } else { String::new() };
+        let is_always_shown = operator.is_some() || other_arms.contains(&whole);
         for value in module.outcomes(whole).into_iter().filter(|&it| {
-            (chains.carries(it) || chains.is_inner(it) || makes_something(module, it) || operator.is_some())
+            (chains.carries(it) || chains.is_inner(it) || makes_something(module, it) || is_always_shown)
                 && is_value(module, it)
         }) {
             let chain = operator.map_or_else(|| chains.of(value), |operator| chains.of_update(operator, value));
@@ -62,11 +63,20 @@ pub fn of_result<'c>(
                     }
                 }
                 let bound = module.reaching(name).into_iter().flat_map(|binding| earlier_values(module, binding));
+                let bound = bound.collect_vec();
+                // A branch that assigns a constant belongs beside those that compute the variable.
+                let is_other_arm = |&arm: &ExprId| {
+                    let is_beside = |other: ExprId| module.are_exclusive(module[arm].block, module[other].block);
+                    module.source(arm) != "None" && bound.iter().any(|&other| chains.carries(other) && is_beside(other))
+                };
+                other_arms.extend(bound.iter().copied().filter(|&arm| !chains.carries(arm)).filter(is_other_arm));
                 let is_step =
                     |it: ExprId| chains.carries(it) || update_of(module, it).is_some_and(|it| it.ends_with('='));
                 let in_place =
                     module.as_variable(name).and_then(|variable| filled.get(&variable)).into_iter().flatten();
-                for earlier in bound.chain(in_place.copied().filter(|&it| it < name && is_step(it))).unique() {
+                for earlier in
+                    bound.into_iter().chain(in_place.copied().filter(|&it| it < name && is_step(it))).unique()
+                {
                     reads.push(earlier);
                     pending.extend((distance + aside <= FARTHEST).then_some((Reverse(distance + aside), earlier)));
                 }

@@ -9,6 +9,7 @@ pub mod import_path;
 pub mod layout;
 pub mod lazy;
 mod packaging;
+mod path_objects;
 pub mod pytest;
 pub mod raises;
 pub mod resolve;

@@ -189,7 +189,9 @@ fn effects(page: &Page, function: &FunctionFacts) -> Option<String> {
         });
         phrases.push(format!("{subject}{} ({})", effect.phrase(), links.join(", ")));
     }
-    let logs_itself = function.effects.iter().any(|call| call.effect == Effect::Logs && call.deferred_in.is_none());
-    phrases.extend(function.logs_at.filter(|_| !logs_itself).map(|place| page.at("logs", "logs", &place)));
+    let has_itself =
+        |effect: Effect| function.effects.iter().any(|call| call.effect == effect && call.deferred_in.is_none());
+    let through_wrapper = function.logs_at.filter(|(effect, _)| !has_itself(*effect));
+    phrases.extend(through_wrapper.map(|(effect, place)| page.at(effect.phrase(), effect.phrase(), &place)));
     (!phrases.is_empty()).then(|| format!("**Side effects:** {}.", phrases.join("; ")))
 }

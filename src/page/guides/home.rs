@@ -44,7 +44,10 @@ pub fn home(link: &Linker, facts: &HomeFacts) -> View {
         group(category, inline(category.name) + &bracketed(category.priority.map(|rank| format!("priority {rank}"))))
     };
     let entry_point = |(summary, commands): &(ModuleSummary, Vec<String>)| {
-        [link.module(summary.module), codes(commands).join("<br>"), describe(summary).unwrap_or_default()]
+        let path = summary.module.path;
+        let distinct = paths::distinct_end(path, facts.entry_points.iter().map(|(other, _)| other.module.path));
+        let label = std::cmp::max_by_key(link.label(path), distinct, |label| label.len());
+        [link.module_as(label, summary.module), codes(commands).join("<br>"), describe(summary).unwrap_or_default()]
     };
     let description =
         facts.about.description.as_ref().map(|(text, path)| format!("{} ({})", inline(text), link.file(path)));

@@ -345,12 +345,12 @@ impl<'f> Resolver<'f> {
         };
         let mut found = match module[expr].kind {
             ExprKind::Attribute { object, name } if !is_path_step(module, expr) => {
-                let (receiver, name) = (self.type_of(file, object), module.slice(name));
-                let members = match call {
-                    Some(call) => self.method(&receiver, name, (file, call)).1,
-                    None => self.field(&receiver, name).map(|(field, _)| field).into_iter().collect(),
-                };
-                members.into_iter().map(Def::Item).collect()
+                let (receivers, name) = (self.types_of(file, object), module.slice(name));
+                let members = receivers.iter().flat_map(|receiver| match call {
+                    Some(call) => self.method(receiver, name, (file, call)).1,
+                    None => self.field(receiver, name).map(|(field, _)| field).into_iter().collect(),
+                });
+                members.unique().map(Def::Item).collect()
             }
             // Several `impl` blocks of a type may each have an `Error`; `Self::Error` is this one's.
             ExprKind::Attribute { object, name }

@@ -216,8 +216,24 @@ impl<'f> Resolver<'f> {
     }
 
     fn variable_type(&mut self, file: FileId, variable: VariableId) -> Ty {
+        let last = self.files.module(file)[variable].bindings.last();
+        last.map(|binding| self.bound_type(file, variable, binding.source)).unwrap_or_default()
+    }
+
+    /// The type of `expr`. A variable has several if `cfg` chooses among its `let`s.
+    pub(super) fn types_of(&mut self, file: FileId, expr: ExprId) -> Vec<Ty> {
         let module = self.files.module(file);
-        match module[variable].bindings[0].source {
+        match module.as_variable(expr).filter(|&variable| module[variable].bindings.len() > 1) {
+            Some(variable) => {
+                module[variable].bindings.iter().map(|it| self.bound_type(file, variable, it.source)).collect()
+            }
+            None => vec![self.type_of(file, expr)],
+        }
+    }
+
+    fn bound_type(&mut self, file: FileId, variable: VariableId, source: Source) -> Ty {
+        let module = self.files.module(file);
+        match source {
             Source::Param { function, position } => match module[function].params[position as usize].annotation {
                 Some(written) => self.type_of(file, written),
                 None => self.own_type(file, module[variable].scope),
@@ -228,7 +244,7 @@ impl<'f> Resolver<'f> {
                 match &declared {
                     Ty::Unknown => value,
                     Ty::Foreign(name, args) if **args == [Ty::Unknown] && &**name == "Vec" => {
-                        Ty::of(name, [self.collected(file, variable)])
+                        Ty::of(name, [self.collected(file, source)])
                     }
                     _ => declared,
                 }
@@ -239,9 +255,9 @@ impl<'f> Resolver<'f> {
     }
 
     /// The item type in `let name: Vec<_> = items.collect()`.
-    fn collected(&mut self, file: FileId, variable: VariableId) -> Ty {
+    fn collected(&mut self, file: FileId, source: Source) -> Ty {
         let module = self.files.module(file);
-        let Source::Value { value: Some(value), .. } = module[variable].bindings[0].source else { return Ty::Unknown };
+        let Source::Value { value: Some(value), .. } = source else { return Ty::Unknown };
         let collection = module.as_attribute(module.without_call(value)).filter(|(_, name)| *name == "collect");
         self.type_of(file, collection.map_or(value, |(items, _)| items)).item()
     }
