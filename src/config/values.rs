@@ -29,7 +29,8 @@ pub struct ValueReader<'i> {
     families: &'i [Family],
     /// The keys that each field or property of a schema declares.
     keys: FxHashMap<SymbolRef, Vec<KeyRef>>,
-    scopes: FxHashMap<SymbolRef, Scope>,
+    /// Several configurations, or several groups of one, may share a class.
+    scopes: FxHashMap<SymbolRef, Vec<Scope>>,
     documents: FxHashMap<DocumentSource, Vec<usize>>,
     /// The classes that pass unknown attributes on, each with the schemas that its constructor is given.
     pub wrappers: FxHashMap<SymbolRef, Vec<SymbolRef>>,
@@ -49,7 +50,7 @@ impl<'i> ValueReader<'i> {
         let mut reader = ValueReader { index, objects, families, keys, scopes, documents, wrappers, other_attributes };
         for (at, family) in families.iter().enumerate() {
             for (class, prefix) in &family.classes {
-                reader.scopes.entry(*class).or_insert((at, prefix.clone()));
+                reader.scopes.entry(*class).or_default().push((at, prefix.clone()));
                 for member in index.files.members(*class) {
                     let key = format!("{prefix}{}", index[member].short_name());
                     let known = reader.keys.entry(member).or_default();
@@ -80,6 +81,10 @@ impl<'i> ValueReader<'i> {
         reader
     }
 
+    fn first_scope(&self, class: SymbolRef) -> Option<&Scope> {
+        self.scopes.get(&class)?.first()
+    }
+
     fn schemas_of(&self, class: SymbolRef) -> Vec<SymbolRef> {
         let is_schema = self.index.classes_above(class).any(|holder| self.scopes.contains_key(&holder));
         if is_schema { vec![class] } else { self.wrappers.get(&class).cloned().unwrap_or_default() }
@@ -90,7 +95,7 @@ impl<'i> ValueReader<'i> {
         let of_object = |object| match object {
             Object::Instance(class) => {
                 let holders = self.schemas_of(class).into_iter().flat_map(|class| self.index.classes_above(class));
-                holders.filter_map(|holder| self.scopes.get(&holder).cloned()).collect_vec()
+                holders.filter_map(|holder| self.scopes.get(&holder)).flatten().cloned().collect_vec()
             }
             Object::Document(source, key) => self.document_scopes(source, key),
             _ => Vec::new(),
@@ -168,7 +173,7 @@ impl<'i> ValueReader<'i> {
                             Some(keys) if keys.is_empty() => has_other = true,
                             Some(keys) => declared.extend(keys),
                             None => lacking.extend(
-                                self.index.classes_above(schema).find_map(|holder| self.scopes.get(&holder).cloned()),
+                                self.index.classes_above(schema).find_map(|holder| self.first_scope(holder).cloned()),
                             ),
                         }
                     }
@@ -201,7 +206,7 @@ impl<'i> ValueReader<'i> {
         if let Some(member) = index.classes_above(class).find_map(|holder| index.files.member(holder, name)) {
             return Some(self.keys.get(&member).cloned().unwrap_or_default());
         }
-        let scope = self.scopes.get(&class).map(|(family, prefix)| (*family, format!("{prefix}{name}")));
+        let scope = self.first_scope(class).map(|(family, prefix)| (*family, format!("{prefix}{name}")));
         if let Some(key) = scope.filter(|(family, key)| self.families[*family].keys.contains_key(key)) {
             return Some(vec![key]);
         }

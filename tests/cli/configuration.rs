@@ -203,6 +203,11 @@ fn a_hydra_group_gives_its_keys() {
 fn program(own_key: &str) -> String {
     format!(
         "
+--- tracking.py
+from dataclasses import dataclass
+@dataclass
+class Tracking:
+    project: str = ''
 --- apps/{own_key}/configs/run.yaml
 rate: 0.5
 steps: 2
@@ -211,12 +216,10 @@ model:
 --- apps/{own_key}/train.py
 from dataclasses import asdict, dataclass, field
 from omegaconf import OmegaConf
+from tracking import Tracking
 @dataclass
 class Model:
     {own_key}: int = 1
-@dataclass
-class Tracking:
-    project: str = ''
 @dataclass
 class TrainArgs:
     rate: float = 0.1
@@ -255,6 +258,7 @@ fn each_of_several_programs_loads_its_own_files() {
 
 #[test]
 fn a_loop_over_a_group_reads_its_keys_and_one_over_the_whole_does_not() {
-    let findings = Sandbox::new(&program("depth")).run("libdoc config --lint --format json").exits(1).json();
-    assert_eq!(field_of_each(&findings["findings"], "key"), ["idle"]);
+    let project = Sandbox::new(&["depth", "width"].map(program).concat());
+    let findings = project.run("libdoc config --lint --format json").exits(1).json();
+    assert_eq!(field_of_each(&findings["findings"], "key"), ["idle", "idle"]);
 }

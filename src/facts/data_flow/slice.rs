@@ -67,9 +67,11 @@ pub fn of_result<'c>(
                 // A branch that assigns a constant belongs beside those that compute the variable.
                 let is_other_arm = |&arm: &ExprId| {
                     let is_beside = |other: ExprId| module.are_exclusive(module[arm].block, module[other].block);
-                    module.source(arm) != "None" && bound.iter().any(|&other| chains.carries(other) && is_beside(other))
+                    module.is_constant(arm)
+                        && module.source(arm) != "None"
+                        && bound.iter().any(|&other| chains.carries(other) && is_beside(other))
                 };
-                other_arms.extend(bound.iter().copied().filter(|&arm| !chains.carries(arm)).filter(is_other_arm));
+                other_arms.extend(bound.iter().copied().filter(is_other_arm));
                 let is_step =
                     |it: ExprId| chains.carries(it) || update_of(module, it).is_some_and(|it| it.ends_with('='));
                 let in_place =
@@ -86,7 +88,8 @@ pub fn of_result<'c>(
                 if let (Output::Variables(names), Some(update)) = (&mut output, update.filter(|_| operator.is_none())) {
                     *names += &format!(" ({update})");
                 }
-                shown += usize::from(!chain.operations.is_empty() || chain.source.as_ref() != Some(&chains.target));
+                let says_something = !chain.operations.is_empty() || chain.source.as_ref() != Some(&chains.target);
+                shown += usize::from(says_something && !other_arms.contains(&whole));
                 found.push(Assignment {
                     value,
                     span: if value == whole { span } else { Span { start: span.start, ..module[value].span } },
