@@ -26,19 +26,22 @@ impl Config {
             likely_names: profiles.flat_map(|profile| profile.config_names.clone()).collect(),
             ..all.config.clone()
         };
-        let (sources, mut families) = (Sources::new(index, calls, objects), found.families.clone());
-        let unknown_schemas = pairing::join_schemas(index, &sources, &settings.schemas, &mut families);
-        families.extend(flask::find_family(index));
+        let mut families = found.families.clone();
+        let ((sources, unknown_schemas), mut mentions) = rayon::join(
+            || {
+                let sources = Sources::new(index, calls, objects);
+                let unknown_schemas = pairing::join_schemas(index, &sources, &settings.schemas, &mut families);
+                families.extend(flask::find_family(index));
+                (sources, unknown_schemas)
+            },
+            mentions,
+        );
         let values = ValueReader::new(index, calls, objects, &sources, &families);
-        let (accesses, (mentions, holders)) = rayon::join(
+        let (accesses, holders) = rayon::join(
             || reads::find_accesses(index, settings, &values, &families),
             || {
-                let mut mentions = mentions();
                 mentions.add_groups(index, &values);
-                (
-                    mentions,
-                    index.files.ids().collect_vec().par_iter().map(|&file| values.changed_holders(file)).collect(),
-                )
+                index.files.ids().collect_vec().par_iter().map(|&file| values.changed_holders(file)).collect()
             },
         );
         let wrappers = values.wrappers;

@@ -251,9 +251,15 @@ impl<'i> Solver<'i> {
             members.extend(self.read(Place::Attribute(object.value, name)));
         }
         let relatives = self.relatives(class);
-        let is_declared = relatives.iter().any(|&it| attribute.is_declared_in(it) || attribute.is_assigned_in(it));
-        let may_be_assigned = is_declared || attribute.is_assigned_outside || is_computed(self.names.text(name));
-        for &holder in if may_be_assigned { relatives } else { &[] } {
+        let has_it = |&it: &SymbolRef| attribute.is_declared_in(it) || attribute.is_assigned_in(it);
+        let declaring: SmallVec<[SymbolRef; 4]> = relatives.iter().copied().filter(has_it).collect();
+        let (is_declared, hierarchy) = (!declaring.is_empty(), self.hierarchy);
+        let is_anywhere = attribute.is_assigned_outside || is_computed(self.names.text(name));
+        // A class with many bases would otherwise have a cell in each for every attribute.
+        let inherits_it = |holder: SymbolRef| {
+            hierarchy.lineage(holder).above.iter().any(|above| declaring.binary_search(above).is_ok())
+        };
+        for &holder in relatives.iter().filter(|&&holder| is_anywhere || (is_declared && inherits_it(holder))) {
             let owner = self.owner(holder, class);
             if attribute.is_declared_in(holder) {
                 members.extend(self.read(Place::FieldDefault(owner, name)));
