@@ -68,8 +68,10 @@ pub fn first_command(text: &str) -> Option<String> {
         }
         previous = character;
     }
-    let command = lines[..quote.map_or(end, |(_, at)| at)].trim_end_matches([' ', '\\', '\n']);
-    let command = command.strip_suffix(" 2").filter(|_| lines[end..].starts_with('>')).unwrap_or(command);
+    let command = &lines[..quote.map_or(end, |(_, at)| at)];
+    let before_stream =
+        command.strip_suffix('2').filter(|rest| rest.ends_with([' ', '\n']) && lines[end..].starts_with('>'));
+    let command = before_stream.unwrap_or(command).trim_end_matches([' ', '\\', '\n']);
     (!command.ends_with('=') && depth == 0).then(|| command.replace('\n', "\n  "))
 }
 
@@ -85,7 +87,7 @@ mod tests {
         fn a_command_keeps_its_quoted_arguments_and_ends_before_what_follows_it(
             arguments in prop::collection::vec(
                 prop::sample::select(vec!["a=1", "é.yml", "'x | y'", "\"a; b\"", "$(date)", "<path>", "\\\n  --b"]), 0..6),
-            ending in prop::sample::select(vec!["", " | tee log", "; ls", " && ls", " > log", " 2>&1", " # why", "\" x", "\nls"]),
+            ending in prop::sample::select(vec!["", " | tee log", "; ls", " && ls", " > log", " 2>&1", " \\\n  2> log", " # why", "\" x", "\nls"]),
         ) {
             let command = chain(["python run.py"], arguments).join(" ");
             prop_assert_eq!(first_command(&format!("{command}{ending}")), Some(command));

@@ -78,6 +78,9 @@ impl ConfigOptions {
                 .then(|| symbol_named(scope, if name.contains(".py:") { &path } else { &name }))
                 .transpose()?
                 .flatten();
+            if request.symbol.is_none() && paths::extension(&path) == "py" {
+                bail!("{path}: is Python; name the function or class that gives the configuration, as {path}:NAME");
+            }
             request.file = request.symbol.is_none().then_some(path);
         }
         Ok(request)

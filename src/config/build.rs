@@ -48,10 +48,11 @@ impl Config {
         let mut config = Config { families, holders, stored: found.stored.clone(), ..Config::default() };
         index.files.ids().zip(accesses).for_each(|(file, accesses)| config.add_accesses(index, file, accesses));
         // A key that code adds by its name, past any schema, is there when it is read.
-        for read in
-            config.reads.iter_mut().flatten().filter(|read| !config.families[read.family].keys.contains_key(&read.key))
-        {
-            read.is_followed &= !mentions.may_add(short_name(&read.key));
+        for (file, reads) in index.files.ids().zip(&mut config.reads) {
+            for read in reads.iter_mut().filter(|read| !config.families[read.family].keys.contains_key(&read.key)) {
+                read.is_followed &= !mentions.may_add(short_name(&read.key));
+                read.is_optional |= steps::is_tested_for(index.module(file), read.expr);
+            }
         }
         for (at, family) in config.families.iter_mut().enumerate() {
             if family.app.is_none()

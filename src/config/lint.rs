@@ -82,7 +82,12 @@ fn undeclared_reads(index: &Index, config: &Config) -> Vec<Finding> {
             message: format!("`{}` is read, and no file or schema declares it{outcome}{advice}", read.key),
         }
     };
-    reads.filter(|(_, read)| config.is_undeclared(read)).map(finding).collect()
+    // A test for a key and the read under it are one finding.
+    let is_repeated = |a: &(FileId, &super::Read), b: &(FileId, &super::Read)| {
+        let owner = |&(file, read): &(FileId, &super::Read)| (file, index.module(file).owner_of(read.expr));
+        a.1.is_optional && b.1.is_optional && a.1.key == b.1.key && owner(a) == owner(b)
+    };
+    reads.filter(|(_, read)| config.is_undeclared(read)).dedup_by(is_repeated).map(finding).collect()
 }
 
 fn undeclared_in_files(index: &Index, family: &Family) -> Vec<Finding> {

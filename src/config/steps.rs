@@ -1,6 +1,7 @@
 //! The ways in which code takes a key from an object.
 
 use crate::model::*;
+use crate::prelude::*;
 
 /// `object.key`, `object["key"]`, `object.get("key")` or `getattr(object, "key")`.
 #[derive(Clone, Copy)]
@@ -9,6 +10,22 @@ pub struct Step<'i> {
     pub key: &'i str,
     pub is_item: bool,
     pub is_optional: bool,
+}
+
+/// Whether a test around `read` has made sure of its key, as `hasattr(object, "key")` and `"key" in object` do.
+pub fn is_tested_for(module: &Module, read: ExprId) -> bool {
+    let Some(Step { object, key, .. }) = step(module, read) else { return false };
+    let is_same =
+        |other: ExprId, name: Option<&str>| name == Some(key) && module.source(other) == module.source(object);
+    let asks = |test: ExprId| match module[test].kind {
+        ExprKind::Compare { left, operator: Comparison::In, right } => is_same(right, module.plain_text(left)),
+        _ => step(module, test).is_some_and(|other| other.is_optional && is_same(other.object, Some(other.key))),
+    };
+    let terms = |test: ExprId| {
+        reachable([test], |term| if let ExprKind::And(a, b) = module[term].kind { vec![a, b] } else { Vec::new() })
+    };
+    let held = module.conditions(module[read].block).into_iter();
+    held.filter_map(|it| if let Condition::Holds(test) = it { Some(test) } else { None }).flat_map(terms).any(asks)
 }
 
 pub fn step(module: &Module, expr: ExprId) -> Option<Step<'_>> {

@@ -44,7 +44,14 @@ pub fn symbol_changes(was: &Declaration, is: &Declaration, are_types_checked: bo
     let (name, mut changes, mut moves) = (code(is.name), Vec::new(), Vec::new());
     let mut compare = |breaks: bool, what: String, [before, after]: [String; 2]| {
         let bare = |text: &str| text.replace([' ', ','], "").replace('\'', "\"");
-        let shown = |text: &str| if text.is_empty() { "none".to_owned() } else { short_code(text, 60) };
+        // Of long texts, a common start would be all that is shown.
+        let common = before.char_indices().zip(after.chars()).take_while(|((_, a), b)| a == b).map(|((at, _), _)| at);
+        let common = common.collect_vec();
+        let start = if common.len() > 40 { common[common.len() - 20] } else { 0 };
+        let shown = |text: &str| match text {
+            "" => "none".to_owned(),
+            _ => short_code(&(optional(start > 0, "…") + &text[start..]), 60),
+        };
         if bare(&before) != bare(&after) {
             changes.push((breaks, format!("{what} {} → {}", shown(&before), shown(&after))));
         }

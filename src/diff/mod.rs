@@ -1,6 +1,7 @@
 //! What changed between two versions of a module's interface, or of a configuration.
 
 mod change;
+mod commands;
 mod config;
 mod interface;
 mod modules;

@@ -2,6 +2,7 @@
 
 use super::change::ChangeKind::*;
 use super::change::{Change, FileChange};
+use super::commands::{commands, flag_changes, forget_parameters};
 use super::interface::{module_changes, symbol_changes};
 use crate::facts::{Declaration, Interface};
 use crate::index::exports::{Audience, Export, audience, export, reexports};
@@ -58,8 +59,17 @@ struct Pair<'i> {
 impl Pair<'_> {
     fn changes(&self) -> Vec<Change> {
         let (was, is) = (self.old.module(self.before), self.new.module(self.after));
-        let (old, new) = (Interface::new(was), Interface::new(is));
-        let mut changes = module_changes(&old, &new);
+        let (mut old, mut new, mut changes) = (Interface::new(was), Interface::new(is), Vec::new());
+        let later_commands = commands(self.new, self.after);
+        for (name, flags) in commands(self.old, self.before) {
+            if let Some(later) = later_commands.get(name)
+                && let Some((was, is)) = old.declarations.get_mut(name).zip(new.declarations.get_mut(name))
+            {
+                changes.extend(flag_changes(was, &flags, later));
+                [was, is].into_iter().for_each(forget_parameters);
+            }
+        }
+        changes.extend(module_changes(&old, &new));
         // A name that is no longer defined here may still be offered here.
         for (&name, declaration) in &old.declarations {
             let own = self.new.symbols_named(self.after, name).next();

@@ -179,13 +179,14 @@ fn alternative<'c>(cx: &Context<'c>, symbol: SymbolRef) -> Option<Advice<'c>> {
     Some(Advice::Alternative(cx.name(symbol), sentence.to_owned()))
 }
 
-/// The optional arguments that at least four in five callers give.
+/// The optional arguments that at least four in five callers give, each in all its calls.
 fn habit<'c>(cx: &Context<'c>, function: SymbolRef) -> Option<Advice<'c>> {
     let callers = Some(grouped(cx.calls_of(function).map(|call| ((call.file, call.owner), call))))
         .filter(|callers| callers.len() >= 5)?;
     let given = callers.values().flat_map(|calls| {
-        let parameters = calls.iter().flat_map(|call| cx.index.arguments(call)).map(|(param, _)| param);
-        parameters.filter(|param| param.default.is_some()).map(|param| (param.name.as_str(), ())).unique()
+        let optional = |call| cx.index.arguments(call).filter(|(param, _)| param.default.is_some());
+        let names = calls.iter().flat_map(|call| optional(call).map(|(param, _)| (param.name.as_str(), ())).unique());
+        grouped(names).into_iter().filter(|(_, times)| times.len() == calls.len()).map(|(name, _)| (name, ()))
     });
     let counts = grouped(given).into_iter().map(|(name, givers)| (givers.len(), name));
     let common = grouped(counts.filter(|(count, _)| count * 5 >= callers.len() * 4));

@@ -186,8 +186,8 @@ impl<'r> Reader<'r> {
             }
             OperationKind::Decorate { .. }
             | OperationKind::Raise(_)
-            | OperationKind::Iterate(_)
-            | OperationKind::Enter(_) => (expr, expr),
+            | OperationKind::Iterate(..)
+            | OperationKind::Enter(..) => (expr, expr),
             _ => match module[expr].kind {
                 ExprKind::Attribute { object, .. } | ExprKind::Index { object, .. } => (object, object),
                 ExprKind::Add(left, _) | ExprKind::Union(left, _) => (left, left),

@@ -2,7 +2,7 @@
 
 use super::graph::CallGraph;
 use super::search::Node;
-use crate::index::{FileId, Index, TargetKind};
+use crate::index::{FileId, Index, SymbolRef, TargetKind};
 use crate::model::Language;
 use crate::prelude::*;
 
@@ -45,5 +45,6 @@ pub fn start_of(index: &Index, file: FileId) -> Vec<Node> {
     let scripts = index.mentions.console_scripts.get(&file).into_iter().flatten().map(|script| &*script.function);
     let main = index.module(file).language.conventions().starts_at_main.then_some("main");
     let functions = scripts.chain(main).filter_map(|name| index[file].definition(None, name));
-    chain([None], functions.map(Some)).map(|symbol| Node { file, symbol }).collect()
+    let commands = functions.flat_map(|id| index.with_subcommands(SymbolRef { file, id }));
+    chain([Node { file, symbol: None }], commands.map(Node::from)).collect()
 }

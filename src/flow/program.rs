@@ -218,8 +218,8 @@ pub enum OperationKind {
     Slice(Operand),
     /// An item by position, as an assignment to several targets takes it.
     Unpack(Operand, u32),
-    Iterate(Operand),
-    Enter(Operand),
+    Iterate(Operand, Protocol),
+    Enter(Operand, Protocol),
     Raise(Operand),
     /// `+` or `|`, by the name of its method.
     Combine {
@@ -236,6 +236,19 @@ pub enum OperationKind {
         decorator: Operand,
         value: Operand,
     },
+}
+
+/// Which special methods a `for` or a `with` runs.
+#[derive(Clone, Copy)]
+pub enum Protocol {
+    Plain,
+    Async,
+}
+
+impl Protocol {
+    pub fn pick(self, plain: &'static str, asynchronous: &'static str) -> &'static str {
+        if let Protocol::Async = self { asynchronous } else { plain }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

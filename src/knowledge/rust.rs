@@ -153,6 +153,16 @@ pub fn keeps_wrapper(method: &str) -> bool {
     is_listed("as_ref as_mut as_deref as_deref_mut clone cloned copied map and_then or or_else", method)
 }
 
+/// The methods of a `Result` that leave it an error if it is one.
+pub fn keeps_error(method: &str) -> bool {
+    is_listed("context with_context wrap_err wrap_err_with map_err inspect_err map and_then inspect", method)
+}
+
+/// Whether a derived or external function of this name, with so many arguments, gives a value of its own type.
+pub fn makes_own_type(function: &str, arguments: usize) -> bool {
+    matches!((function, arguments), ("default" | "parse" | "from_args", 0) | ("from" | "parse_from", 1))
+}
+
 pub fn returns_option(method: &str) -> bool {
     is_listed(
         "get get_mut first last next next_back nth pop pop_front pop_back peek find rfind position min max min_by* max_by* \

@@ -128,7 +128,7 @@ impl Module {
     }
 
     /// Whether an exception in `block` may be handled, so that `next` or the code after `block` runs.
-    fn may_resume_after(&self, block: BlockId, exit: Exit, next: BlockId) -> bool {
+    pub(super) fn may_resume_after(&self, block: BlockId, exit: Exit, next: BlockId) -> bool {
         let goes_on = |handler: &Handler| {
             !self.exits.get(handler.block.index()).is_some_and(|exit| exit.is_certain())
                 || self.is_within(next, handler.block)

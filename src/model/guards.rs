@@ -59,7 +59,12 @@ impl Module {
             if is_raise && !is_related() {
                 continue;
             }
+            // An exception that is handled gets past the guard, whatever its test says.
+            let is_protected = |outer: BlockId| {
+                matches!(self[outer].kind, BlockKind::Try(_)) && self.may_resume_after(outer, Exit::Raises, block)
+            };
             let is_plain = !is_in_loop
+                && !inner().any(is_protected)
                 && found.len() < branches + MOST_GUARDS
                 && !tests.iter().any(|&test| self.is_changed_in(test, Span { start: exit.span.end, end: at }))
                 && tests.iter().all(|test| matches!(test, Condition::Holds(_) | Condition::Fails(_)));

@@ -38,6 +38,8 @@ pub struct Module {
     pub exits: Vec<Exit>,
     pub finally_spans: Vec<Span>,
     pub loop_headers: Vec<(BlockId, Span)>,
+    /// What `async for` iterates over, and what `async with` enters.
+    pub async_subjects: BTreeSet<ExprId>,
     pub comments: Vec<Span>,
     pub remarks: Vec<Remark>,
     /// The test-only parts of the file. None is nested in another.

@@ -167,7 +167,7 @@ fn of_symbol(symbol: &SymbolFacts) -> Description {
         unresolved.map(|call| Place::new(symbol.name.module.path, call.line, Some(&last_part(&call.code)), None));
     let unresolved_calls = unresolved.unique().collect();
     let raise = |facts::Raise { place, type_name, conditions, .. }: &facts::Raise| {
-        let detail = conditions.conjunction(..).map(|tests| format!("when {tests}"));
+        let detail = routes::when(conditions).map(|tests| format!("when {tests}"));
         Place::new(place.module.path, place.line, Some(type_name), detail)
     };
     let limit = if declaration.kind.is_definition() { usize::MAX } else { 600 };

@@ -72,7 +72,13 @@ pub fn code_or_key_named<'i>(scope: Scope<'i>, name: &str) -> Result<Subject<'i>
 /// What runs first from a function, a class, or a file that is started as a script.
 pub fn entry_named(scope: Scope, name: &str) -> Result<Vec<Node>, Answer> {
     let (index, start) = (&scope.code.index, code_named(scope, name)?);
-    Ok(if let Subject::Module(file) = start { start_of(index, file) } else { nodes_of(index, start) })
+    Ok(match start {
+        Subject::Module(file) => start_of(index, file),
+        Subject::Symbol(it) if index[it].kind == SymbolKind::Function => {
+            index.with_subcommands(it).into_iter().map(Node::from).collect()
+        }
+        _ => nodes_of(index, start),
+    })
 }
 
 /// None if nothing has this name, and an error if several things do.

@@ -205,3 +205,43 @@ def report():
         [writes.clone(), writes, None, Some("prints".into())]
     );
 }
+
+#[test]
+fn a_guard_that_an_exception_can_skip_is_no_condition() {
+    let project = Sandbox::new(
+        "
+--- table.py
+def get(rows, key):
+    try:
+        if key in rows:
+            return int(rows[key])
+    except ValueError:
+        pass
+    raise KeyError(key)",
+    );
+    assert_has(&visible(&project.page("table.py")), &["Raises KeyError, unless an earlier exit is taken"]);
+}
+
+#[test]
+fn users_and_habits_count_every_use() {
+    let caller =
+        |at: usize| format!("\n--- user{at}.py\nfrom db import *\ndef run():\n    save(1, 2)\n    save(fast=2)");
+    let project = Sandbox::new(&format!(
+        "
+--- db.py
+import sqlite3
+Failure = sqlite3.OperationalError
+def save(path=None, fast=False):
+    raise Failure()
+--- catcher.py
+import db
+def attempt(work):
+    try:
+        work()
+    except db.Failure:
+        pass{}",
+        (0..5).map(caller).collect::<String>()
+    ));
+    let page = visible(&project.page("db.py"));
+    assert_has(&page, &["save and catcher.py", "pass the optional fast."]);
+}

@@ -387,3 +387,47 @@ def broke_out(flags):
     );
     assert_eq!(project.callers("mod.py", "usual").len(), 13);
 }
+
+#[test]
+fn an_installed_group_of_commands_reaches_them() {
+    let project = Sandbox::new(
+        r#"
+--- pyproject.toml
+[build-system]
+build-backend = "flit_core.buildapi"
+[project]
+name = "tool"
+scripts = { tool = "tool.cli:cli" }
+[tool.setuptools.packages.find]
+where = ["tool"]
+--- tool/__init__.py
+--- tool/cli.py
+import click
+from tool.more import later
+@click.group()
+def cli(): ...
+@cli.group()
+def data(): ...
+@data.command()
+def load():
+    """Loads.
+
+    \b
+    tool data load
+    """
+cli.add_command(later)
+--- tool/more.py
+import click
+@click.command()
+def later():
+    work()
+def work(): ...
+@click.command()
+def apart(): ..."#,
+    );
+    for (start, goal, status) in [("tool/cli.py", "work", 0), ("tool.cli.cli", "load", 0), ("tool/cli.py", "apart", 1)]
+    {
+        project.run(&format!("libdoc path {start} {goal}")).exits(status);
+    }
+    assert_lacks(&project.page("tool/cli.py"), &["␈"]);
+}

@@ -262,3 +262,40 @@ fn a_loop_over_a_group_reads_its_keys_and_one_over_the_whole_does_not() {
     let findings = project.run("libdoc config --lint --format json").exits(1).json();
     assert_eq!(field_of_each(&findings["findings"], "key"), ["idle", "idle"]);
 }
+
+#[test]
+fn a_read_under_a_test_for_its_key_has_a_fallback() {
+    let project = Sandbox::new(
+        "
+--- app.py
+import dataclasses
+@dataclasses.dataclass
+class AppConfig:
+    size: int = 1
+def size(cfg: AppConfig):
+    if cfg.size and hasattr(cfg, 'extra'):
+        return cfg.extra",
+    );
+    let found = project.run("libdoc config --lint").exits(1);
+    assert_has(&found.all(), &["so the fallback always applies", "1 finding."]);
+    assert_has(&project.run("libdoc config --config app.py").exits(2).stderr, &["app.py: is Python", "app.py:NAME"]);
+}
+
+#[test]
+fn a_hydra_program_may_load_the_file_of_its_own_name() {
+    let program = |name: &str, epochs: u32| {
+        format!(
+            "
+--- conf/{name}.yaml
+epochs: {epochs}
+--- {name}.py
+import hydra, pathlib
+@hydra.main(version_base=None, config_path='conf', config_name=pathlib.Path(__file__).stem)
+def main(cfg):
+    print(cfg.epochs)"
+        )
+    };
+    let project = Sandbox::new(&(program("short", 10) + &program("long", 99)));
+    assert_has(&project.page("short.py"), &["epochs | 10 |"]);
+    assert_has(&project.page("long.py"), &["epochs | 99 |"]);
+}

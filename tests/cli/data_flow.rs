@@ -238,3 +238,20 @@ def rate(step, warmup):
     );
     assert_has(&project.page("schedule.py"), &["else if step < 100", "1.5 → factor"]);
 }
+
+#[test]
+fn a_keyword_keeps_its_name_and_an_else_its_condition() {
+    let project = Sandbox::new(
+        "
+--- table.py
+def ranked(rows, state):
+    try:
+        best = rows.sort(by='age').head(n=3)
+    except KeyError:
+        best = state.fallback(rows)
+    else:
+        best = state.polish(best)
+    return state.finish(best)",
+    );
+    assert_has(&project.page("table.py"), &[".sort(by='age')", "without an exception:\n    state → .polish"]);
+}

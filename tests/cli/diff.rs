@@ -126,3 +126,22 @@ fn only_what_importers_can_rely_on_breaks() {
         ["!`helper` is no longer re-exported"]
     );
 }
+
+#[test]
+fn a_click_command_is_compared_by_its_flags() {
+    let project = Sandbox::repo(
+        "
+--- tool/__init__.py
+--- tool/cli.py
+import click
+@click.command()
+@click.option('--name', default='x')
+def hello(name):
+    print(name)",
+    );
+    project.replace("tool/cli.py", "def hello(name)", "@click.option('--loud', is_flag=True)\ndef hello(loud, name)");
+    let diff = || project.run("libdoc diff HEAD --working-tree --fail-on breaking");
+    assert_has(&diff().exits(0).stdout, &["new flag `--loud` on `hello`"]);
+    project.replace("tool/cli.py", "'--name',", "'--who', 'name',");
+    assert_has(&diff().exits(1).stdout, &["removed flag `--name` from `hello`"]);
+}

@@ -401,3 +401,31 @@ pub fn measure() {
     let is_called = |name: &str| !project.callers("src/lib.rs", name).is_empty();
     assert_eq!(["Unix::stop", "Windows::stop", "Hidden::stop"].map(is_called), [true, true, false]);
 }
+
+#[test]
+fn errors_keep_their_way_through_context_and_clap_gives_its_own_type() {
+    let project = Sandbox::new(
+        r#"
+--- src/main.rs
+mod store;
+#[derive(clap::Parser)]
+struct Cli;
+impl Cli {
+    fn run(&self) -> anyhow::Result<()> {
+        store::open()?;
+        store::write().context("cannot write")?;
+        match std::fs::read("a") {
+            Ok(_) => Ok(()),
+            Err(fault) => Err(fault).context("cannot read"),
+        }
+    }
+}
+fn main() { Cli::parse().run(); }
+--- src/store.rs
+pub fn open() -> anyhow::Result<()> { Ok(()) }
+pub fn write() -> anyhow::Result<()> { Ok(()) }"#,
+    );
+    assert_eq!(project.callers("src/main.rs", "Cli::run").len(), 1);
+    assert_has(&visible(&project.page("src/main.rs")), &["from store::open and store::write", "matches Err(fault)"]);
+    assert_has(&project.page("src/store.rs"), &["store::open()?;"]);
+}

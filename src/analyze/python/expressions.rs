@@ -213,6 +213,7 @@ impl Lowering<'_, '_> {
                     this.open_block(BlockKind::Loop);
                     items
                 });
+                this.module.async_subjects.extend(clause.is_async.then_some(items));
                 this.assign(&clause.target, whole.start, Source::Element(items));
                 for test in &clause.ifs {
                     let test = this.expr(test);

@@ -257,6 +257,8 @@ impl Lowering<'_, '_> {
     fn loop_statement(&mut self, node: &Stmt, target: Option<&Node>, head: &Node, [body, otherwise]: [&[Stmt]; 2]) {
         self.count_branch();
         let items = target.map(|target| (target, self.expr(head)));
+        let is_async = matches!(node, Stmt::For(it) if it.is_async);
+        self.module.async_subjects.extend(items.filter(|_| is_async).map(|(_, items)| items));
         self.in_block(BlockKind::Loop, |this| {
             let header = Span { end: this.syntax.bracketed(head, node).end, ..span(node) };
             this.module.loop_headers.push((this.block, header));
@@ -303,6 +305,7 @@ impl Lowering<'_, '_> {
     fn with_statement(&mut self, node: &ast::StmtWith) {
         let enter = |item: &ast::WithItem| {
             let manager = self.expr(&item.context_expr);
+            self.module.async_subjects.extend(node.is_async.then_some(manager));
             item.optional_vars.iter().for_each(|target| self.assign(target, span(item).end, Source::Entered(manager)));
             manager
         };

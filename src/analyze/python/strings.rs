@@ -68,6 +68,8 @@ pub fn clean_doc(value: &str) -> String {
     let margin =
         lines[1..].iter().filter(|line| indent_of(line) < line.len()).map(|line| indent_of(line)).min().unwrap_or(0);
     let rest = lines[1..].iter().map(|line| line.get(margin..).unwrap_or_default());
+    // A backspace on a line of its own only tells click not to wrap what follows.
+    let rest = rest.map(|line| if line.trim_matches(' ') == "\u{8}" { "" } else { line });
     once(lines[0].trim_start_matches(' ')).chain(rest).join("\n").trim_matches('\n').to_owned()
 }
 

@@ -41,7 +41,9 @@ pub fn find_apps(index: &Index) -> Vec<App> {
             let whole =
                 text(call, 0, "config_path").filter(|path| is_main && matches!(paths::extension(path), "yaml" | "yml"));
             let written = whole.map(paths::file_name).or_else(|| text(call, usize::from(is_main), "config_name"));
-            let Some(written) = written else { continue };
+            let given_name = module.arg(call, usize::from(is_main), "config_name").map(|it| module.through_names(it));
+            let is_own_name = given_name.is_some_and(|it| module.source(it).ends_with("Path(__file__).stem"));
+            let Some(written) = written.or(is_own_name.then(|| paths::stem(&index[file].path))) else { continue };
             let name = written.trim_end_matches(".yaml").trim_end_matches(".yml");
             let initialiser =
                 module.calls.iter().find(|call| index.external(file, call.callee) == Some("hydra.initialize"));

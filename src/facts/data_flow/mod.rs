@@ -87,6 +87,10 @@ pub enum AroundKind {
     Otherwise,
     /// The same, where it holds only the next test of an `elif` chain.
     NextTest,
+    /// The `else` of a `try`.
+    NoException,
+    /// The `else` of a loop.
+    NoBreak,
     /// With its header.
     Loop(String),
 }
@@ -284,6 +288,11 @@ fn around(module: &Module, block: BlockId, previous: Option<&FlowStep>) -> Vec<A
             }
             Some(condition) if conditions.contains(&condition) => {
                 AroundKind::Branch(Conditions::new(module, &[condition]))
+            }
+            _ if module[block].kind == BlockKind::Afterwards => {
+                let beside =
+                    module.blocks[..block.index()].iter().rfind(|other| other.parent == module[block].parent)?;
+                if beside.kind == BlockKind::Loop { AroundKind::NoBreak } else { AroundKind::NoException }
             }
             _ => AroundKind::Loop(module.one_line(module.loop_header(block)?).trim_end().to_owned()),
         };

@@ -290,8 +290,8 @@ impl<'x, 'c> Chains<'x, 'c> {
             ExprKind::Lambda(body) => {
                 Some(module.quote(if module.source(body).len() < 30 { arg.value } else { module.without_call(body) }))
             }
-            ExprKind::Text(_) => Some(module.quote(arg.value)),
-            _ => index.symbol(file, arg.value).map(|_| module.quote(arg.value)),
+            ExprKind::Text(_) => Some(written_argument(module, arg)),
+            _ => index.symbol(file, arg.value).map(|_| written_argument(module, arg)),
         });
         let is_whole = first.is_none() && class.is_none() && module.quote(call.expr).len() <= SHORT_CALL;
         let shown = call

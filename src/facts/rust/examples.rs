@@ -7,11 +7,17 @@ use crate::facts::prelude::*;
 const LONGEST_EXAMPLE: usize = 40;
 
 pub fn slice<'c>(cx: &Context<'c>, call: &Use) -> CallExample<'c> {
-    let slice = Slice::new(cx.index, call, bind);
+    let (slice, module) = (Slice::new(cx.index, call, bind), cx.index.module(call.file));
     let is_short =
         |statement: &Statement| statement.span.range().len() < slice.module[call.expr].span.range().len() + 60;
     let last = slice.assignment().filter(|statement| slice.assigns_to_names(statement) || is_short(statement));
     let mut example = slice.into_example(cx, last, false);
+    // Without these, the call would not run, or its error would be dropped.
+    let sign = |outer: ExprId| match module[outer].kind {
+        ExprKind::Await(_) => Some(".await"),
+        kind => matches!(kind, ExprKind::Try(_)).then_some("?"),
+    };
+    example.code.extend(module.ancestors(call.expr).skip(1).map_while(sign).filter(|_| last.is_none()));
     example.code.extend((!example.code.ends_with(';')).then_some(';'));
     example
 }

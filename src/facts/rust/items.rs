@@ -109,7 +109,7 @@ pub fn failing_callees(cx: &Context, function: SymbolRef) -> Vec<SymbolRef> {
     let (index, module) = (cx.index, cx.module);
     let is_tried = |expr: ExprId| {
         let is_in_closure = module.enclosing_in_body(module[expr].block).any(|kind| *kind == BlockKind::Lambda);
-        let outer = module.ancestors(expr).skip(1).find(|&outer| !matches!(module[outer].kind, ExprKind::Await(_)));
+        let outer = module[crate::index::rust::with_same_error(module, expr)].parent;
         !is_in_closure && outer.is_some_and(|outer| matches!(module[outer].kind, ExprKind::Try(_)))
     };
     let returns_result = index[function].annotation.is_some_and(|written| module.source(written).contains("Result"));

@@ -97,16 +97,22 @@ impl<'i> Lowering<'i, '_> {
                 self.derive(Position { expr: value, ..at }, whole, OperationKind::Unpack(whole, position))
             }
             Source::Element(items) => {
-                self.derive(self.at(items), self.operand(items), OperationKind::Iterate(self.operand(items)))
+                let whole = self.operand(items);
+                self.derive(self.at(items), whole, OperationKind::Iterate(whole, self.protocol(items)))
             }
             Source::Entered(manager) => {
-                self.derive(self.at(manager), self.operand(manager), OperationKind::Enter(self.operand(manager)))
+                let entered = self.operand(manager);
+                self.derive(self.at(manager), entered, OperationKind::Enter(entered, self.protocol(manager)))
             }
             Source::Caught(types) => self.annotation(at, Some(types)),
             Source::Updated(before) => self.operand(before),
             Source::Part(part) => self.part(at, part).0,
             _ => Operand::Nothing,
         }
+    }
+
+    fn protocol(&self, subject: ExprId) -> Protocol {
+        if self.module.async_subjects.contains(&subject) { Protocol::Async } else { Protocol::Plain }
     }
 
     /// The part, and the position of the whole that it is taken from.
@@ -119,7 +125,10 @@ impl<'i> Lowering<'i, '_> {
         let kind = match self.module[part] {
             Part::Position(_, position) => OperationKind::Unpack(whole, position),
             Part::Rest(_) => OperationKind::Slice(whole),
-            _ => OperationKind::Iterate(whole),
+            Part::Each(of) if let Part::Whole(items) = self.module[of] => {
+                OperationKind::Iterate(whole, self.protocol(items))
+            }
+            _ => OperationKind::Iterate(whole, Protocol::Plain),
         };
         (self.derive(at, whole, kind), at)
     }

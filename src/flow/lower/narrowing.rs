@@ -28,6 +28,18 @@ impl<'i> Lowering<'i, '_> {
                 ExprKind::Or(left, right) if !holds => known.extend([(left, false), (right, false)]),
                 _ if let Some(classes) = self.tested_classes(test, at.expr) => {
                     value = self.compute(at, OperationKind::Narrow { value, classes, is_instance: holds });
+                    // The test says whose method is called, even if no known value gets here.
+                    let method = module[at.expr].parent.filter(|&parent| module.call_of(parent).is_some());
+                    let is_receiver = holds && method.is_some_and(|method| module.as_attribute(method).is_some());
+                    for written in module.one_or_many(classes).into_iter().filter(|_| is_receiver) {
+                        let class = self
+                            .index
+                            .symbol(self.file, written)
+                            .filter(|&it| self.index[it].kind == SymbolKind::Class);
+                        class
+                            .into_iter()
+                            .for_each(|class| self.emit(at, value, OperationKind::Copy(Operand::instance(class))));
+                    }
                 }
                 _ => {}
             }

@@ -32,7 +32,7 @@ impl Lowering<'_, '_> {
             OperationKind::Copy(from) | OperationKind::Slice(from) | OperationKind::Unpack(from, _) => {
                 inputs.push(from)
             }
-            OperationKind::Item { object, .. } | OperationKind::Iterate(object) => inputs.push(object),
+            OperationKind::Item { object, .. } | OperationKind::Iterate(object, _) => inputs.push(object),
             OperationKind::Narrow { value, .. } => inputs.push(value),
             OperationKind::Insert { entry, .. } => inputs.push(entries[entry as usize].value),
             OperationKind::Collection { entries: own, .. } => {

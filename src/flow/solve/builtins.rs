@@ -7,6 +7,8 @@ impl<'i> Solver<'i> {
         let (name, first) = (short_name(self.libraries.name(id)), args.at(0));
         let mut columns =
             |skipped: usize| args.positional.iter().skip(skipped).map(|it| self.items_of(it)).collect_vec();
+        let protocol =
+            if matches!(name, "aiter" | "anext" | "enter_async_context") { Protocol::Async } else { Protocol::Plain };
         match name {
             "zip" => {
                 let columns = columns(0);
@@ -27,8 +29,12 @@ impl<'i> Solver<'i> {
                 self.call(&self.keyword(args, "key"), &Arguments::of([Set::clone(&items)]), route);
                 if name == "sorted" { self.sequence_of(&items) } else { items }
             }
-            "iter" | "aiter" => self.each(&first, Self::iterator),
-            "next" | "anext" => self.each(&first, Self::next).into_iter().chain(args.at(1)).collect(),
+            "iter" | "aiter" => self.each(&first, |this, items| this.iterator(items, protocol)),
+            "next" | "anext" => self
+                .each(&first, |this, iterator| this.next_by(iterator, protocol))
+                .into_iter()
+                .chain(args.at(1))
+                .collect(),
             "type" => self.each(&first, |this, object| match this.value(object) {
                 Value::Instance { class, .. } => {
                     smallvec![Held { choice: object.choice, ..this.intern(Value::Class(class)) }]
@@ -71,7 +77,9 @@ impl<'i> Solver<'i> {
                 let made = self.call(&factories, &Arguments::default(), route);
                 chain!(made, first, self.keyword(args, "default"), [FOREIGN]).collect()
             }
-            "enter_context" | "enter_async_context" => self.each(&first, Self::enter_manager),
+            "enter_context" | "enter_async_context" => {
+                self.each(&first, |this, manager| this.enter_manager(manager, protocol))
+            }
             "gather" => self.collection_of(
                 Shape::Sequence,
                 &chain(args.positional.concat(), args.uncounted.clone()).collect_vec(),

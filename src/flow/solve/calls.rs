@@ -91,8 +91,8 @@ impl<'i> Solver<'i> {
     }
 
     /// Calls the methods that a statement or an operator runs.
-    pub(super) fn call_special(&mut self, object: Held, names: &[&'i str], args: &Arguments) -> Set {
-        let methods: Set = names.iter().flat_map(|name| self.load_named(object, name)).collect();
+    pub(super) fn call_special(&mut self, object: Held, name: &'i str, args: &Arguments) -> Set {
+        let methods = self.load_named(object, name);
         self.call(&methods, args, Route::default())
     }
 

@@ -52,7 +52,7 @@ impl<'i> Solver<'i> {
         if self.index.method(class.symbol, "__init_subclass__").is_some() {
             let receiver = self.intern(Value::Class(class)).value;
             let above = self.intern(Value::Super { class: class.symbol, receiver });
-            self.call_special(above, &["__init_subclass__"], &Arguments::default());
+            self.call_special(above, "__init_subclass__", &Arguments::default());
         }
     }
 

@@ -104,7 +104,7 @@ impl<'i> Solver<'i> {
                 self.note_contents(object, keys);
             }
             Value::Instance { .. } => {
-                self.call_special(object, &["__setitem__"], &Arguments::of([keys.clone(), values.clone()]));
+                self.call_special(object, "__setitem__", &Arguments::of([keys.clone(), values.clone()]));
             }
             _ => {}
         }
@@ -127,7 +127,7 @@ impl<'i> Solver<'i> {
             Value::Wrapper { .. } => self.next(object),
             Value::Document { .. } => self.part_of(object, key),
             Value::Class(class) if let Some(member) = self.enum_member(class) => smallvec![member],
-            Value::Instance { .. } => self.call_special(object, &["__getitem__"], &Arguments::default()),
+            Value::Instance { .. } => self.call_special(object, "__getitem__", &Arguments::default()),
             // A generic class with its type arguments.
             Value::Class(_) | Value::Unknown => smallvec![object],
             _ => smallvec![FOREIGN],
@@ -151,28 +151,40 @@ impl<'i> Solver<'i> {
     }
 
     pub(super) fn iterate(&mut self, items: Held) -> Set {
+        self.iterate_by(items, Protocol::Plain)
+    }
+
+    pub(super) fn iterate_by(&mut self, items: Held, protocol: Protocol) -> Set {
         match self.value(items) {
             Value::Instance { .. } => {
-                let iterators = self.iterator(items);
-                self.each(&iterators, Self::next)
+                let iterators = self.iterator(items, protocol);
+                self.each(&iterators, |this, iterator| this.next_by(iterator, protocol))
             }
             _ => self.next(items),
         }
     }
 
     /// A collection stands for its own iterator.
-    pub(super) fn iterator(&mut self, items: Held) -> Set {
+    pub(super) fn iterator(&mut self, items: Held, protocol: Protocol) -> Set {
         match self.value(items) {
-            Value::Instance { .. } => self.call_special(items, &["__iter__", "__aiter__"], &Arguments::default()),
+            Value::Instance { .. } => {
+                self.call_special(items, protocol.pick("__iter__", "__aiter__"), &Arguments::default())
+            }
             _ => smallvec![items],
         }
     }
 
-    pub(super) fn next(&mut self, iterator: Held) -> Set {
+    fn next(&mut self, iterator: Held) -> Set {
+        self.next_by(iterator, Protocol::Plain)
+    }
+
+    pub(super) fn next_by(&mut self, iterator: Held, protocol: Protocol) -> Set {
         match self.value(iterator) {
             Value::Collection { .. } if self.is_mapping(iterator) => self.read(Place::KeyValues(iterator.value)),
             Value::Collection { .. } => self.read(Place::AllItems(iterator.value)),
-            Value::Instance { .. } => self.call_special(iterator, &["__next__", "__anext__"], &Arguments::default()),
+            Value::Instance { .. } => {
+                self.call_special(iterator, protocol.pick("__next__", "__anext__"), &Arguments::default())
+            }
             // The layers of a `Sequential`.
             Value::Wrapper { .. } => {
                 chain!(self.read(Place::Wrapped(iterator.value)), self.read(Place::Registered(iterator.value)))

@@ -125,8 +125,8 @@ impl<'i> Solver<'i> {
             }
             OperationKind::Slice(object) => self.map(object, Self::slice),
             OperationKind::Unpack(whole, position) => self.map(whole, |this, whole| this.unpack(whole, position)),
-            OperationKind::Iterate(items) => self.map(items, Self::iterate),
-            OperationKind::Enter(manager) => self.map(manager, Self::enter_manager),
+            OperationKind::Iterate(items, protocol) => self.map(items, |this, it| this.iterate_by(it, protocol)),
+            OperationKind::Enter(manager, protocol) => self.map(manager, |this, it| this.enter_manager(it, protocol)),
             OperationKind::Raise(raised) => self.for_each(raised, |this, raised| {
                 if let Value::Class(_) = this.value(raised) {
                     this.call_one(raised, &Arguments::default(), Route::default());
@@ -169,11 +169,12 @@ impl<'i> Solver<'i> {
         arguments
     }
 
-    pub(super) fn enter_manager(&mut self, manager: Held) -> Set {
+    pub(super) fn enter_manager(&mut self, manager: Held, protocol: Protocol) -> Set {
         match self.value(manager) {
             Value::Instance { .. } => {
-                self.call_special(manager, &["__exit__", "__aexit__"], &Arguments::default());
-                let mut entered = self.call_special(manager, &["__enter__", "__aenter__"], &Arguments::default());
+                self.call_special(manager, protocol.pick("__exit__", "__aexit__"), &Arguments::default());
+                let mut entered =
+                    self.call_special(manager, protocol.pick("__enter__", "__aenter__"), &Arguments::default());
                 // A library's base class most often returns the manager itself.
                 entered.extend(entered.contains(&FOREIGN).then_some(manager));
                 entered
@@ -185,9 +186,7 @@ impl<'i> Solver<'i> {
 
     fn combine(&mut self, left: &Set, right: &Set, method: Name) -> Set {
         let mut result = self.each(left, |this, left| match this.value(left) {
-            Value::Instance { .. } => {
-                this.call_special(left, &[this.names.text(method)], &Arguments::of([right.clone()]))
-            }
+            Value::Instance { .. } => this.call_special(left, this.names.text(method), &Arguments::of([right.clone()])),
             Value::Collection { .. } => Set::new(),
             _ => smallvec![FOREIGN],
         });

@@ -136,7 +136,7 @@ impl Finder<'_> {
     fn add_starts(&mut self) {
         let (index, file) = (self.index, self.file);
         let starts =
-            start_of(index, file).into_iter().map(|node| node.symbol().map_or(Node::Module(file), Node::Symbol));
+            start_of(index, file).into_iter().map(|node| node.symbol().map_or(Node::Module(node.file), Node::Symbol));
         self.add(Node::Program(file), Reason::Runs, starts, None);
         let tests = &self.code.tests.of_file(file).tests;
         if tests.is_empty() {

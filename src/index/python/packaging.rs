@@ -19,6 +19,9 @@ const ROOT_KEYS: [&str; 7] = [
 const PACKAGE_KEYS: [&str; 3] =
     ["tool.hatch.build.packages", "tool.hatch.build.targets.wheel.packages", "tool.scikit-build.wheel.packages"];
 
+/// The build backends that ignore what is left under `tool.setuptools`.
+const OTHER_BACKENDS: [&str; 5] = ["flit_core", "hatchling", "poetry", "pdm", "uv_build"];
+
 #[derive(Default)]
 pub struct Project {
     /// The folders whose packages and modules it installs.
@@ -58,7 +61,10 @@ fn of_pyproject(document: &Value) -> Option<Places> {
     if is_off("tool.poetry.package-mode") || is_off("tool.uv.package") {
         return None;
     }
-    let values = |keys: &'static [&str]| keys.iter().filter_map(|key| lookup(document, key));
+    let backend = lookup(document, "build-system.build-backend").and_then(Value::as_str).unwrap_or_default();
+    let has_other_backend = OTHER_BACKENDS.iter().any(|name| backend.starts_with(name));
+    let is_in_force = |key: &&&str| !(has_other_backend && key.starts_with("tool.setuptools"));
+    let values = |keys: &'static [&str]| keys.iter().filter(is_in_force).filter_map(|key| lookup(document, key));
     let pairs = |value| {
         Value::as_table(value).into_iter().flatten().filter_map(|(key, value)| Some((key.as_str(), value.as_str()?)))
     };

@@ -1,7 +1,7 @@
 //! How a Rust function panics, and which errors it creates.
 
 use crate::index::{Empty, FileId, Index, Manner, Raise, SymbolRef, Value};
-use crate::knowledge::rust::{keeps_wrapper, returns_option, returns_result};
+use crate::knowledge::rust::{keeps_error, keeps_wrapper, returns_option, returns_result};
 use crate::model::*;
 use crate::prelude::*;
 
@@ -125,10 +125,22 @@ impl Index {
     }
 }
 
+/// The outermost expression around `result` that is an error if it is, as `result.await.context("…")`.
+pub fn with_same_error(module: &Module, result: ExprId) -> ExprId {
+    let outer = |&inner: &ExprId| {
+        let parent = module[inner].parent?;
+        match module.as_attribute(parent) {
+            Some((_, method)) if keeps_error(method) => Some(module.call_of(parent)?.expr),
+            _ => matches!(module[parent].kind, ExprKind::Await(_)).then_some(parent),
+        }
+    };
+    successors(Some(result), outer).last().unwrap_or(result)
+}
+
 /// Whether the value of `expr` leaves `function`: by `return`, by `?`, or as its last expression.
 fn is_returned(module: &Module, function: SymbolId, expr: ExprId) -> bool {
     let result = module[function].item.as_ref().and_then(|item| item.result);
-    let mut value = expr;
+    let mut value = with_same_error(module, expr);
     while let Some(parent) = module[value].parent.filter(|_| Some(value) != result) {
         match module[parent].kind {
             ExprKind::Through(inner) if inner == value => value = parent,

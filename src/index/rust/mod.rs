@@ -9,4 +9,5 @@ mod impls;
 mod resolve;
 
 pub use crates::Crates;
+pub use failures::with_same_error;
 pub use resolve::SharedTables;

@@ -214,7 +214,10 @@ fn constant_row(page: &Page, Constant { id, doc, users, callers }: &Constant) ->
         |code: &Option<Code>, limit| code.as_ref().map(|code| short_code(&code.one_line, limit)).unwrap_or_default();
     let links = chain(
         page.link.symbols(callers),
-        users.iter().filter(|_| callers.is_empty()).map(|&user| page.link.module(user)),
+        users
+            .iter()
+            .filter(|&&user| callers.iter().all(|caller| caller.module != user))
+            .map(|&user| page.link.module(user)),
     );
     [
         page.repeated(page.at_definition(&code(name), *id)),

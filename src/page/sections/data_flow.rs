@@ -46,6 +46,8 @@ fn header(around: &Around, follows_else: bool) -> Option<String> {
     Some(match &around.kind {
         AroundKind::NextTest => return None,
         AroundKind::Otherwise => "else".to_owned(),
+        AroundKind::NoException => "without an exception".to_owned(),
+        AroundKind::NoBreak => "without a break".to_owned(),
         AroundKind::Loop(header) => header.clone(),
         AroundKind::Branch(conditions) => match conditions.branches.first() {
             Some(Branch::Handler(types)) => format!("after {}", types.as_deref().unwrap_or("an exception")),

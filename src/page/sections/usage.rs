@@ -1,5 +1,6 @@
 //! Section 6: real calls, and what to beware of.
 
+use crate::model::Language;
 use crate::page::prelude::*;
 const MOST_SUBCOMMANDS: usize = 8;
 const MOST_LINES_OF_A_FURTHER_CALL: usize = 10;
@@ -12,6 +13,7 @@ pub struct View {
     basic: Vec<Example>,
     advanced: Option<Example>,
     integration: Option<Example>,
+    is_rust: bool,
     pairings: Vec<PairingView>,
     pitfalls: Option<List>,
     advice: Option<List>,
@@ -71,6 +73,7 @@ pub fn view(page: &Page) -> View {
         real_command: commands.next(),
         basic,
         advanced: advanced.filter(|_| is_first).filter(is_whole).map(|call| example(page, call)),
+        is_rust: page.facts.module.language == Language::Rust,
         integration: integration
             .filter(|call| is_whole(call) && (call.unbound.is_empty() || basic_count == 0))
             .map(|call| example(page, call)),

@@ -46,6 +46,7 @@ pub(super) fn add(code: Code, line: &mut CommandLine) {
         let mut calls = module[command.function].decorators.iter().filter_map(|&decorator| module.as_call(decorator));
         command.is_group && !calls.any(|call| code.is_true(call, "invoke_without_command"))
     };
+    line.functions.extend(commands.iter().map(|command| command.function));
     line.groups.extend(commands.iter().filter(|command| needs_subcommand(command)).filter_map(path_of));
     let makes_group = |call: &Call| matches!(function_of(code, call.callee), Some("Group" | "CommandCollection"));
     line.is_uncertain |= module.calls.iter().any(makes_group);

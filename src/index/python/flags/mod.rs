@@ -8,8 +8,9 @@ mod model;
 
 pub use model::*;
 
-use crate::index::{FileId, Index, UseKind};
+use crate::index::{FileId, Index, SymbolRef, Use, UseKind};
 use crate::model::*;
+use crate::prelude::*;
 use code::Code;
 
 impl Index {
@@ -29,6 +30,23 @@ impl Index {
                 (is_start && !is_guarded) || callee.span.contains(other[flag.expr].span)
             };
             line.flags.iter().any(|flag| flag.is_required && is_reached(flag)) || (is_start && !line.groups.is_empty())
+        })
+    }
+
+    /// `function`, and if it is a group of click's, the commands under it at any depth.
+    pub fn with_subcommands(&self, function: SymbolRef) -> IndexSet<SymbolRef> {
+        let added = |usage: &Use| {
+            let (file, module) = (usage.file, self.module(usage.file));
+            let method = module[usage.expr].parent.filter(|_| !usage.is_in_test)?;
+            match module.as_attribute(method)?.1 {
+                "add_command" => self.symbol(file, module.arg(module.call_of(method)?, 0, "cmd")?),
+                "command" | "group" => usage.user().filter(|&user| module.start_of(method) < self[user].header.start),
+                _ => None,
+            }
+        };
+        let is_command = |group: SymbolRef| self.command_line(group.file).functions.contains(&group.id);
+        reachable([function], |group| {
+            (if is_command(group) { self.graph.uses_of(group) } else { &[] }).iter().filter_map(added)
         })
     }
 

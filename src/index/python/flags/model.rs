@@ -1,6 +1,6 @@
 //! What a program accepts on its command line.
 
-use crate::model::ExprId;
+use crate::model::{ExprId, SymbolId};
 
 /// The names that lead from a program to one of its subcommands. Empty for the program itself.
 pub type CommandPath = Vec<String>;
@@ -28,6 +28,8 @@ pub struct CommandLine {
     /// In source order.
     pub flags: Vec<Flag>,
     pub subcommands: Vec<CommandPath>,
+    /// The functions that a decorator has made commands, whose parameters come from flags.
+    pub functions: Vec<SymbolId>,
     /// The commands that require a subcommand, even one whose name is unknown.
     pub groups: Vec<CommandPath>,
     /// The required flags cannot be determined: some are defined elsewhere, or conditionally.

@@ -322,7 +322,7 @@ impl<'f> Resolver<'f> {
                 Ty::of(kind, [first(self)])
             }
             // The method is derived, or comes from an external trait.
-            (None, Ty::Own(..)) if matches!(name, "default" | "from") => holder,
+            (None, Ty::Own(..)) if known::makes_own_type(name, call.args.len()) => holder,
             (None, _) if object.is_none() => self.closure_result(file, call.callee),
             _ => Ty::Unknown,
         }
