@@ -191,7 +191,13 @@ impl<'i> ValueReader<'i> {
         }
         match lacking.into_iter().min() {
             _ if !declared.is_empty() => {
-                Verdict::Declared(declared.into_iter().sorted_by_key(|(family, _)| *family).unique().collect())
+                // Where the configurations of several programs meet, a program's own file means its own.
+                let is_own = |family: usize| {
+                    self.families[family].app.iter().flat_map(|app| &app.sources).any(|source| source.0 == file)
+                };
+                Verdict::Declared(
+                    declared.into_iter().sorted_by_key(|&(family, _)| (!is_own(family), family)).unique().collect(),
+                )
             }
             Some((family, prefix)) if !has_other && may_lack => Verdict::Undeclared((family, prefix + name)),
             Some(_) => Verdict::NoKey,

@@ -6,6 +6,7 @@ use crate::facts::Declaration;
 use crate::index::flags::Flag;
 use crate::index::{FileId, Index};
 use crate::markdown::{code, short_code};
+use crate::model::short_name;
 use crate::prelude::*;
 
 /// The flags of one command, by each of their names.
@@ -15,7 +16,7 @@ pub type Flags<'i> = BTreeMap<&'i str, &'i Flag>;
 pub fn commands(index: &Index, file: FileId) -> BTreeMap<&str, Flags<'_>> {
     let (line, module) = (index.command_line(file), index.module(file));
     let flags_of = |&id| {
-        let own = line.flags.iter().filter(|flag| module.owner_at(module.start_of(flag.expr)) == Some(id));
+        let own = line.flags.iter().filter(|flag| flag.functions.contains(&id));
         (&*module[id].name, own.flat_map(|flag| flag.names.iter().map(move |name| (name.as_str(), flag))).collect())
     };
     line.functions.iter().map(flags_of).collect()
@@ -25,17 +26,23 @@ pub fn commands(index: &Index, file: FileId) -> BTreeMap<&str, Flags<'_>> {
 pub fn forget_parameters(command: &mut Declaration) {
     command.parameters.truncate(command.implicit_parameters);
     let is_flag =
-        |written: &str| written.split('(').next().is_some_and(|it| it.ends_with("option") || it.ends_with("argument"));
+        |written: &str| written.split_once('(').is_some_and(|(it, _)| matches!(short_name(it), "option" | "argument"));
     command.decorators.retain(|decorator| !is_flag(&decorator.one_line));
 }
 
-pub fn flag_changes(command: &Declaration, old: &Flags, new: &Flags) -> Vec<Change> {
+/// Both declarations have been through [`forget_parameters`].
+pub fn flag_changes([command, later]: [&Declaration; 2], old: &Flags, new: &Flags) -> Vec<Change> {
+    let is_old = |written: &str| command.decorators.iter().any(|decorator| decorator.one_line == written);
+    let has_new_decorator = later.decorators.iter().any(|decorator| !is_old(&decorator.one_line));
     let (of, mut changes) = (code(command.name), Vec::new());
     let mut add = |breaks: bool, description: String| changes.push(Change::of(Changed, command, breaks, description));
     let noun = |name: &str| format!("{} {}", if name.starts_with('-') { "flag" } else { "argument" }, code(name));
     for (&name, was) in old {
         let shown = |flag: &Flag| flag.default.as_ref().map_or("none".to_owned(), |value| short_code(value, 60));
         match new.get(name) {
+            None if has_new_decorator => {
+                add(false, format!("{} of {of} is gone, unless a new decorator adds it", noun(name)))
+            }
             None => add(true, format!("removed {} from {of}", noun(name))),
             Some(is) if is.is_required && !was.is_required => {
                 add(true, format!("{} of {of} is now required", noun(name)))

@@ -8,7 +8,19 @@ use crate::prelude::*;
 
 /// Each change is reported in the file that declares the key.
 pub fn config_changes(old: &Codebase, new: &Codebase) -> Vec<FileChange> {
-    let (before, after, mut changes) = (defaults(old), defaults(new), Vec::new());
+    let (mut before, mut after, mut changes) = (defaults(old), defaults(new), Vec::new());
+    // Of configurations that are much alike, an edit can change which one the code is taken to read.
+    let [was_unread, is_unread] = [(old, &before), (new, &after)].map(|(code, read)| {
+        let bases = code
+            .config()
+            .families
+            .iter()
+            .filter_map(|family| Some(paths::stem(&code.index.data_files[family.base?].0)));
+        let read: FxHashSet<&str> = read.keys().map(|(base, _)| *base).collect();
+        bases.filter(|base| !read.contains(base)).collect_vec()
+    });
+    before.retain(|(base, _), _| !is_unread.contains(base));
+    after.retain(|(base, _), _| !was_unread.contains(base));
     let mut add = |kind, key: &str, default: &KeyDefault, description| {
         let change =
             Change { kind, breaking: kind == Removed, symbol: Some(key.to_owned()), description, is_public: true };

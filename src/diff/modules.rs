@@ -65,8 +65,9 @@ impl Pair<'_> {
             if let Some(later) = later_commands.get(name)
                 && let Some((was, is)) = old.declarations.get_mut(name).zip(new.declarations.get_mut(name))
             {
-                changes.extend(flag_changes(was, &flags, later));
-                [was, is].into_iter().for_each(forget_parameters);
+                forget_parameters(was);
+                forget_parameters(is);
+                changes.extend(flag_changes([was, is], &flags, later));
             }
         }
         changes.extend(module_changes(&old, &new));

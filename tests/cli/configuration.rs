@@ -289,10 +289,14 @@ fn a_hydra_program_may_load_the_file_of_its_own_name() {
 --- conf/{name}.yaml
 epochs: {epochs}
 --- {name}.py
-import hydra, pathlib
+import hydra, pathlib, base
 @hydra.main(version_base=None, config_path='conf', config_name=pathlib.Path(__file__).stem)
 def main(cfg):
-    print(cfg.epochs)"
+    print(base.Run(cfg).cfg.epochs)
+--- base.py
+class Run:
+    def __init__(self, cfg):
+        self.cfg = cfg"
         )
     };
     let project = Sandbox::new(&(program("short", 10) + &program("long", 99)));

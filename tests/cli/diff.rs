@@ -142,6 +142,11 @@ def hello(name):
     project.replace("tool/cli.py", "def hello(name)", "@click.option('--loud', is_flag=True)\ndef hello(loud, name)");
     let diff = || project.run("libdoc diff HEAD --working-tree --fail-on breaking");
     assert_has(&diff().exits(0).stdout, &["new flag `--loud` on `hello`"]);
+    let shared =
+        "def named(function):\n    return click.option('--name', default='x')(function)\n@click.command()\n@named";
+    project.replace("tool/cli.py", "@click.command()\n@click.option('--name', default='x')", shared);
+    assert_lacks(&diff().exits(0).stdout, &["flag `--name`"]);
+    project.commit();
     project.replace("tool/cli.py", "'--name',", "'--who', 'name',");
     assert_has(&diff().exits(1).stdout, &["removed flag `--name` from `hello`"]);
 }

@@ -328,3 +328,13 @@ fn builds() { let _ = tool::Fault; }
         |name: &str| project.sh(&format!("libdoc impact --symbol {name} --format json")).json()["tests"].clone();
     assert_eq!([tests("command"), tests("is_valid")], [json!([]), json!(["tests/fault.rs"])]);
 }
+
+#[test]
+fn a_new_key_in_one_of_two_like_configurations_is_the_only_changed_key() {
+    let file = |name: &str| format!("\n--- conf/{name}.yaml\ndefaults: [_self_]\nrate: 1\nepochs: 2");
+    let program =
+        "--- train.py\nimport hydra\n@hydra.main(config_path='conf')\ndef main(cfg):\n    print(cfg.rate, cfg.epochs)";
+    let project = Sandbox::repo(&[program, &file("a"), &file("b")].concat());
+    project.replace("conf/b.yaml", "rate: 1", "rate: 1\nextra: 1");
+    assert_eq!(project.sh("libdoc impact --format json").json()["keys"], json!(["extra"]));
+}

@@ -28,23 +28,27 @@ impl<'i> Lowering<'i, '_> {
                 ExprKind::Or(left, right) if !holds => known.extend([(left, false), (right, false)]),
                 _ if let Some(classes) = self.tested_classes(test, at.expr) => {
                     value = self.compute(at, OperationKind::Narrow { value, classes, is_instance: holds });
-                    // The test says whose method is called, even if no known value gets here.
-                    let method = module[at.expr].parent.filter(|&parent| module.call_of(parent).is_some());
-                    let is_receiver = holds && method.is_some_and(|method| module.as_attribute(method).is_some());
-                    for written in module.one_or_many(classes).into_iter().filter(|_| is_receiver) {
-                        let class = self
-                            .index
-                            .symbol(self.file, written)
-                            .filter(|&it| self.index[it].kind == SymbolKind::Class);
-                        class
-                            .into_iter()
-                            .for_each(|class| self.emit(at, value, OperationKind::Copy(Operand::instance(class))));
+                    if holds && self.is_unknown_receiver(at.expr, variable) {
+                        let index = self.index;
+                        let named =
+                            module.one_or_many(classes).into_iter().filter_map(|it| index.symbol(self.file, it));
+                        for class in named.filter(|&it| index[it].kind == SymbolKind::Class).collect_vec() {
+                            self.emit(at, value, OperationKind::Copy(Operand::instance(class)));
+                        }
                     }
                 }
                 _ => {}
             }
         }
         value
+    }
+
+    /// Whether a method is called on `read`, and no caller says what that holds. A test of its class then does.
+    fn is_unknown_receiver(&self, read: ExprId, variable: VariableId) -> bool {
+        let module = self.module;
+        let is_method = |it: ExprId| module.as_attribute(it).is_some() && module.call_of(it).is_some();
+        let has_callers = |(function, _)| self.index.calls_of(self.symbol(function)).next().is_some();
+        module[read].parent.is_some_and(is_method) && !module.as_param(variable).is_some_and(has_callers)
     }
 
     /// The classes, if `test` is `isinstance` of the very value that `read` gets.

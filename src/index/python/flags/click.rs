@@ -67,7 +67,8 @@ pub(super) fn add(code: Code, line: &mut CommandLine) {
             .collect();
         let Some(flag) = flag(code, call, kind == "argument") else { continue };
         line.is_uncertain |= flag.is_required && takers.is_empty() && !commands.is_empty();
-        line.flags.push(Flag { commands: takers.into_iter().filter_map(path_of).collect(), ..flag });
+        let functions = takers.iter().map(|command| command.function).collect();
+        line.flags.push(Flag { functions, commands: takers.into_iter().filter_map(path_of).collect(), ..flag });
     }
 }
 

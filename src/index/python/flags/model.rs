@@ -21,6 +21,8 @@ pub struct Flag {
     pub help: Option<String>,
     /// The commands that accept the flag. Empty if unknown.
     pub commands: Vec<CommandPath>,
+    /// Those of [`CommandLine::functions`] that take it.
+    pub functions: Vec<SymbolId>,
 }
 
 #[derive(Default)]
