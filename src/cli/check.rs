@@ -1,6 +1,5 @@
 use super::{Context, Status, stale};
 use crate::catalog::source_of;
-
 use crate::library::Workspace;
 use crate::library::staleness::check::Staleness;
 use crate::library::staleness::dead_links;

@@ -32,6 +32,12 @@ pub fn run(args: &Args, workspace: &Workspace, console: &Console) -> Result<Stat
     let other = args.against.clone().map(|file| args.options.with_file_alone(file));
     let is_named = |path: &str| chain([&args.options], &other).any(|options| options.name(workspace, path));
     workspace.query(is_named, |scope| match args.lint {
+        true if scope.code.config().families.is_empty() => {
+            console.warning(
+                "no configuration was found, so nothing is checked; name its files with `config.files` in libdoc.toml",
+            );
+            print_findings(&[], args.format, console)
+        }
         true => print_findings(
             &lint(&scope.code.index, scope.code.config(), &workspace.project.settings.profiles),
             args.format,
@@ -85,7 +91,7 @@ fn print_values(
         let loader = match loaded.method {
             Method::Project(loader) => loader.name(index),
             Method::Hydra => "Hydra".to_owned(),
-            Method::Conventions => "libdoc's conventions, since no loader was found".to_owned(),
+            Method::Conventions => "libdoc's conventions, since no loader was found for this file".to_owned(),
         };
         if args.format == Format::Json {
             let mut json = json!(report);

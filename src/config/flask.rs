@@ -75,6 +75,9 @@ fn given_keys(index: &Index, file: FileId, config: ExprId) -> Vec<(&str, (FileId
 /// The variables of the class or module that `source` is or names, inherited ones first.
 fn members_of(index: &Index, file: FileId, source: ExprId) -> Vec<SymbolRef> {
     let (module, folder) = (index.module(file), paths::parent(&index[file].path));
+    // A factory takes the class as a parameter, and most runs leave it at its default.
+    let parameter = module.as_variable(source).and_then(|variable| module.as_param(variable));
+    let source = parameter.and_then(|(function, at)| module[function].params[at].default).unwrap_or(source);
     let text = index.constant_text(file, source);
     let by_text = text
         .and_then(|text| index.files.find(&paths::resolve(folder, text)).or(index.files.module_named(folder, text)));

@@ -85,6 +85,12 @@ struct Fit {
 /// Programs side by side often have schemas that are nearly alike, and each program's files lie near its own. So a family
 /// that several classes fit keeps the nearest, and leaves a class to a family that is nearer to it.
 fn nearest_pairs(mut by_family: Vec<Vec<(Fit, SymbolRef)>>) -> Vec<Vec<(Fit, SymbolRef)>> {
+    for fits in &mut by_family {
+        // Lying near does not make up for declaring far fewer of the keys.
+        let rank = |fit: &Fit| (fit.is_given, fit.is_built, fit.is_named, fit.shared_keys);
+        let most = fits.iter().map(|(fit, _)| rank(fit)).max().map_or(0, |(.., keys)| keys);
+        fits.iter_mut().filter(|(fit, _)| fit.shared_keys * 5 < most * 4).for_each(|(fit, _)| fit.nearness = 0);
+    }
     let mut nearest = FxHashMap::<SymbolRef, usize>::default();
     for &(fit, class) in by_family.iter().filter_map(|fits| fits.iter().max()) {
         nearest.entry(class).and_modify(|most| *most = fit.nearness.max(*most)).or_insert(fit.nearness);

@@ -19,7 +19,11 @@ pub fn is_tested_for(module: &Module, read: ExprId) -> bool {
         |other: ExprId, name: Option<&str>| name == Some(key) && module.source(other) == module.source(object);
     let asks = |test: ExprId| match module[test].kind {
         ExprKind::Compare { left, operator: Comparison::In, right } => is_same(right, module.plain_text(left)),
-        _ => step(module, test).is_some_and(|other| other.is_optional && is_same(other.object, Some(other.key))),
+        // With a default, the test may hold though the key is missing.
+        ExprKind::Call(call) if module[call].args.len() == 1 || module.source(module[call].callee) == "hasattr" => {
+            step(module, test).is_some_and(|other| is_same(other.object, Some(other.key)))
+        }
+        _ => false,
     };
     let terms = |test: ExprId| {
         reachable([test], |term| if let ExprKind::And(a, b) = module[term].kind { vec![a, b] } else { Vec::new() })

@@ -94,8 +94,12 @@ impl<'i> ValueReader<'i> {
     pub fn scopes_of(&self, file: FileId, expr: ExprId) -> Vec<Scope> {
         let of_object = |object| match object {
             Object::Instance(class) => {
-                let holders = self.schemas_of(class).into_iter().flat_map(|class| self.index.classes_above(class));
-                holders.filter_map(|holder| self.scopes.get(&holder)).flatten().cloned().collect_vec()
+                // An object is not each group that one of its bases also stands for.
+                let of_schema = |schema: SymbolRef| {
+                    let of_bases = self.index.classes_above(schema).filter_map(|holder| self.first_scope(holder));
+                    chain(of_bases, self.scopes.get(&schema).into_iter().flatten()).cloned()
+                };
+                self.schemas_of(class).into_iter().flat_map(of_schema).collect_vec()
             }
             Object::Document(source, key) => self.document_scopes(source, key),
             _ => Vec::new(),

@@ -10,17 +10,9 @@ use crate::prelude::*;
 pub fn config_changes(old: &Codebase, new: &Codebase) -> Vec<FileChange> {
     let (mut before, mut after, mut changes) = (defaults(old), defaults(new), Vec::new());
     // Of configurations that are much alike, an edit can change which one the code is taken to read.
-    let [was_unread, is_unread] = [(old, &before), (new, &after)].map(|(code, read)| {
-        let bases = code
-            .config()
-            .families
-            .iter()
-            .filter_map(|family| Some(paths::stem(&code.index.data_files[family.base?].0)));
-        let read: FxHashSet<&str> = read.keys().map(|(base, _)| *base).collect();
-        bases.filter(|base| !read.contains(base)).collect_vec()
-    });
-    before.retain(|(base, _), _| !is_unread.contains(base));
-    after.retain(|(base, _), _| !was_unread.contains(base));
+    let (was_unread, is_unread) = (unread_keys(old), unread_keys(new));
+    before.retain(|id, _| after.contains_key(id) || !is_unread.contains(id));
+    after.retain(|id, _| before.contains_key(id) || !was_unread.contains(id));
     let mut add = |kind, key: &str, default: &KeyDefault, description| {
         let change =
             Change { kind, breaking: kind == Removed, symbol: Some(key.to_owned()), description, is_public: true };
@@ -42,6 +34,13 @@ pub fn config_changes(old: &Codebase, new: &Codebase) -> Vec<FileChange> {
         add(Added, key, is, format!("new key {}, by default {}", code(key), shown(is)));
     }
     changes
+}
+
+/// The keys of the configurations that no code is known to read, each after the name of its base file.
+fn unread_keys(code: &Codebase) -> FxHashSet<(&str, &str)> {
+    let unread = code.config().families.iter().filter(|family| !family.is_read);
+    let named = unread.filter_map(|family| Some((paths::stem(&code.index.data_files[family.base?].0), family)));
+    named.flat_map(|(base, family)| family.keys.keys().map(move |key| (base, key.as_str()))).collect()
 }
 
 /// By the name of the base file and the key, so that moving the file changes nothing. Schemas count as code.

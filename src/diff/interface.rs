@@ -39,11 +39,15 @@ pub fn module_changes(old: &Interface, new: &Interface) -> Vec<Change> {
     changes
 }
 
+/// Code without what a formatter may change.
+pub fn without_style(code: &str) -> String {
+    code.replace([' ', ','], "").replace('\'', "\"")
+}
+
 /// Each difference, with whether it can break a caller.
 pub fn symbol_changes(was: &Declaration, is: &Declaration, are_types_checked: bool) -> Vec<(bool, String)> {
     let (name, mut changes, mut moves) = (code(is.name), Vec::new(), Vec::new());
     let mut compare = |breaks: bool, what: String, [before, after]: [String; 2]| {
-        let bare = |text: &str| text.replace([' ', ','], "").replace('\'', "\"");
         // Of long texts, a common start would be all that is shown.
         let common = before.char_indices().zip(after.chars()).take_while(|((_, a), b)| a == b).map(|((at, _), _)| at);
         let common = common.collect_vec();
@@ -52,7 +56,7 @@ pub fn symbol_changes(was: &Declaration, is: &Declaration, are_types_checked: bo
             "" => "none".to_owned(),
             _ => short_code(&(optional(start > 0, "…") + &text[start..]), 60),
         };
-        if bare(&before) != bare(&after) {
+        if without_style(&before) != without_style(&after) {
             changes.push((breaks, format!("{what} {} → {}", shown(&before), shown(&after))));
         }
     };

@@ -159,7 +159,11 @@ fn logging_effect(index: &Index, wrapper: SymbolRef) -> Effect {
     let mut calls = index.module(wrapper.file).calls_in(wrapper.id).iter();
     let logs = calls.any(|call| index.effect_of(wrapper.file, call) == Some(Effect::Logs));
     let names = [&index[wrapper].name, short_name(&index[wrapper.file].name)];
-    if logs || names.iter().any(|name| name.to_lowercase().contains("log")) { Effect::Logs } else { Effect::Prints }
+    if logs || names.iter().flat_map(|name| name.split(['_', '.'])).any(|word| word.to_lowercase().starts_with("log")) {
+        Effect::Logs
+    } else {
+        Effect::Prints
+    }
 }
 
 /// A constructor is expected to set its object's attributes, so those are left out.

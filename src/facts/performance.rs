@@ -151,7 +151,8 @@ fn growing_globals<'c>(cx: &Context<'c>) -> Vec<(String, Place<'c>)> {
         }
         _ => {
             let method = module[expr].parent.and_then(|method| module.last_name(method));
-            matches!(method, Some("add" | "append" | "extend" | "setdefault"))
+            // In `db.session.add(row)`, what grows is no collection of this module's.
+            matches!(method, Some("add" | "append" | "extend" | "setdefault")) && module.as_attribute(expr).is_none()
         }
     };
     let changes =

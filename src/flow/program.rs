@@ -171,6 +171,8 @@ pub enum OperationKind {
         /// A class, or a tuple of classes.
         classes: ExprId,
         is_instance: bool,
+        /// A method is called on the result, so a value that is not known becomes an instance of the classes.
+        is_receiver: bool,
     },
     /// Copies only the whole content of configuration files.
     Documents(Operand),

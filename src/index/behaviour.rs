@@ -64,15 +64,16 @@ impl Index {
 
     pub fn effect_of(&self, file: FileId, call: &Call) -> Option<Effect> {
         let module = self.module(file);
+        let mode = |position: usize| {
+            module.arg(call, position, "mode").map_or(Some("r"), |mode| module.plain_text(mode)).map(str::to_owned)
+        };
         if let Some((path, method)) = module.as_attribute(call.callee)
-            && let Some(effect) = effect_of_path_method(method)
+            && let Some(effect) = effect_of_path_method(method, || mode(0))
             && self.is_path_object(file, path)
         {
             return Some(effect);
         }
-        effect_of(self.external(file, call.callee)?, || {
-            module.arg(call, 1, "mode").map_or(Some("r"), |mode| module.plain_text(mode)).map(str::to_owned)
-        })
+        effect_of(self.external(file, call.callee)?, || mode(1))
     }
 
     /// Whether `function` does nothing but log or print its argument.

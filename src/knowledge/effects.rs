@@ -122,8 +122,9 @@ pub fn effect_of(name: &str, mode: impl FnOnce() -> Option<String>) -> Option<Ef
 pub const PATH_CLASSES: [&str; 2] = ["pathlib.Path", "etils.epath.Path"];
 
 /// The effect of calling this method of one of [`PATH_CLASSES`].
-pub fn effect_of_path_method(method: &str) -> Option<Effect> {
+pub fn effect_of_path_method(method: &str, mode: impl FnOnce() -> Option<String>) -> Option<Effect> {
     match method {
+        "open" => effect_of(method, mode),
         "write_text" | "write_bytes" | "mkdir" | "unlink" | "touch" | "rmdir" | "rename" => Some(Effect::WritesFiles),
         "read_text" | "read_bytes" => Some(Effect::ReadsFiles),
         _ => None,

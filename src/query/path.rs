@@ -5,7 +5,7 @@ use super::describe::located;
 use super::lookup::code_candidates;
 use super::routes;
 use super::subject::{Scope, Subject};
-use crate::facts::ChainStep;
+use crate::facts::{ChainStep, Route, Through};
 use crate::flow::{Edge, Node, start_of};
 use crate::index::{Index, SymbolRef};
 use crate::markdown::shortened;
@@ -101,7 +101,16 @@ pub fn shortest_path(
     let (starts, goal) = (entry_named(scope, from)?, code_named(scope, to)?);
     let goals = nodes_of(index, goal);
     let is_goal = |node: Node| goals.contains(&node) || goal == Subject::Module(node.file);
-    let steps = code.calls.shortest_path(index, &starts, is_goal, |edge| cuts(edge).is_none()).unwrap_or_default();
+    // click runs the commands of an installed group, though no code calls the group.
+    let groups = starts.iter().filter_map(|start| start.symbol());
+    let mut group_of = FxHashMap::<Node, Node>::default();
+    for (group, command) in groups.flat_map(|it| index.with_subcommands(it).into_iter().skip(1).map(move |to| (it, to)))
+    {
+        group_of.entry(command.into()).or_insert(group.into());
+    }
+    let outermost = starts.iter().copied().filter(|start| !group_of.contains_key(start)).collect_vec();
+    let mut search = |starts: &[Node]| code.calls.shortest_path(index, starts, is_goal, |edge| cuts(edge).is_none());
+    let steps = search(&outermost).or_else(|| search(&starts)).unwrap_or_default();
     // Of the many cuts on the many ways there, the one nearest to the goal says most.
     let is_cut = steps.is_empty() && code.calls.shortest_path(index, &starts, is_goal, |_| true).is_some();
     let otherwise = is_cut.then(|| {
@@ -123,7 +132,12 @@ pub fn shortest_path(
         recorded: route.recordings.iter().map(|&name| name.to_owned()).collect(),
         when: non_empty(chain(routes::when(&conditions), route.choice.as_ref().and_then(routes::choice)).join(" and ")),
     };
-    let path = steps.into_iter().map(|found| step(ChainStep::new(code, found))).collect();
+    let dispatch = steps.first().and_then(|(first, _)| group_of.get(first)).map(|&group| {
+        let route = Route { through: Some(Through::Library("click.group".into())), ..Route::default() };
+        ChainStep { route, ..ChainStep::new(code, (group, None)) }
+    });
+    let path =
+        dispatch.into_iter().chain(steps.into_iter().map(|found| ChainStep::new(code, found))).map(step).collect();
     Ok(Chain { path, because, ends: [from, to].map(str::to_owned) })
 }
 

@@ -81,11 +81,11 @@ impl<'i> Subject<'i> {
 
     /// Its docstring, or a key's comment.
     pub fn doc(self, code: &Codebase) -> Option<String> {
-        let (index, config) = (&code.index, code.config());
+        let index = &code.index;
         match self {
             Subject::Module(file) => crate::facts::module_doc(index.module(file)),
             Subject::Symbol(symbol) => index[index.documenting_ancestor(symbol).unwrap_or(symbol)].doc.clone(),
-            Subject::Key { family, name } => index.description_of(&config.families[family].keys[name]),
+            Subject::Key { family, name } => index.description_of(&code.config().families[family].keys[name]),
             Subject::Feature { package, name } => {
                 Some(index.files.crates.packages[package].features[name].comment.clone())
                     .filter(|comment| !comment.is_empty())
@@ -95,13 +95,13 @@ impl<'i> Subject<'i> {
 
     /// The file and line that define it.
     pub fn declaration(self, code: &'i Codebase) -> (&'i str, Option<u32>) {
-        let (index, config) = (&code.index, code.config());
+        let index = &code.index;
         match self {
             Subject::Module(file) => (&index[file].path, None),
             Subject::Symbol(symbol) => (&index[symbol.file].path, Some(index[symbol].line)),
             Subject::Feature { package, .. } => (&index.files.crates.packages[package].manifest, None),
             Subject::Key { family, name } => {
-                let key = &config.families[family].keys[name];
+                let key = &code.config().families[family].keys[name];
                 let in_file = |at| Some(index.entry(at)).map(|(path, entry)| (path, Some(entry.line)));
                 let in_schema = || key.field.map(|field| Subject::Symbol(field.symbol).declaration(code));
                 let in_override = || in_file(*key.overrides.first()?);
@@ -111,7 +111,7 @@ impl<'i> Subject<'i> {
     }
 
     pub fn definition(self, Scope { code, pages, .. }: Scope<'i>) -> Definition<'i> {
-        let (index, config) = (&code.index, code.config());
+        let index = &code.index;
         let (path, line) = self.declaration(code);
         let on_page = |page: String, anchor: Option<String>| Definition {
             path,
@@ -128,7 +128,8 @@ impl<'i> Subject<'i> {
                 on_page(page.unwrap_or_default(), Some("cargo-features".to_owned()))
             }
             Subject::Key { family, name } => {
-                let readers = config.families[family].readers_of(name).iter().map(|&file| page_of(&index[file].path));
+                let readers =
+                    code.config().families[family].readers_of(name).iter().map(|&file| page_of(&index[file].path));
                 match readers.into_iter().find(|page| pages.generated.contains(page)) {
                     Some(page) if !pages.generated.contains(CONFIG_REFERENCE) => on_page(page, Some(key_anchor(name))),
                     _ => {

@@ -245,3 +245,25 @@ def attempt(work):
     let page = visible(&project.page("db.py"));
     assert_has(&page, &["save and catcher.py", "pass the optional fast."]);
 }
+
+#[test]
+fn a_caught_variable_is_optional_and_a_session_is_no_growing_collection() {
+    let project = Sandbox::new(
+        "
+--- main.py
+import src.store
+--- src/store.py
+import os, sqlalchemy
+db, seen = sqlalchemy.Database(), set()
+try:
+    RANK = os.environ['RANK']
+except KeyError:
+    pass
+def save(row):
+    db.session.add(row)
+    seen.add(row)",
+    );
+    let page = project.page("src/store.py");
+    assert_has(&page, &["Module src.store", "seen only grows"]);
+    assert_lacks(&page, &["must be set", "db only grows"]);
+}

@@ -429,5 +429,8 @@ def apart(): ..."#,
     {
         project.run(&format!("libdoc path {start} {goal}")).exits(status);
     }
+    let chain = project.sh("libdoc path tool/cli.py work --format json").json();
+    assert_eq!(field_of_each(&chain["path"], "symbol"), ["cli", "later", "work"]);
+    assert_eq!(chain["path"][0]["through"], "click.group");
     assert_lacks(&project.page("tool/cli.py"), &["␈"]);
 }

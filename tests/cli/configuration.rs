@@ -303,3 +303,68 @@ class Run:
     assert_has(&project.page("short.py"), &["epochs | 10 |"]);
     assert_has(&project.page("long.py"), &["epochs | 99 |"]);
 }
+
+#[test]
+fn a_whole_schema_beats_a_nearer_part_and_a_default_proves_no_key() {
+    let project = Sandbox::new(
+        "
+--- app/configs/base.yml
+name: x
+rate: 1
+epochs: 2
+seed: 3
+--- core/schema.py
+from dataclasses import dataclass
+@dataclass
+class TrainConfig:
+    name: str
+    rate: int
+    epochs: int
+    seed: int
+def steps(config: TrainConfig):
+    if getattr(config, 'warmup', True):
+        return config.warmup + config.epochs
+--- app/optimizer.py
+from dataclasses import dataclass
+@dataclass
+class OptimizerConfig:
+    name: str = 'adam'
+    rate: int = 1",
+    );
+    assert_has(&project.page("core/schema.py"), &["Declared by app/configs/base.yml and"]);
+    assert_has(&project.run("libdoc config --lint").exits(1).stdout, &["schema.py:10: undeclared"]);
+}
+
+#[test]
+fn a_factorys_default_and_an_options_help_lead_to_the_configuration() {
+    let flask = Sandbox::new(
+        "
+--- app.py
+from flask import Flask
+class Base:
+    PAGE = 25
+def create_app(given=Base):
+    app = Flask(__name__)
+    app.config.from_object(given)
+    return app",
+    );
+    assert_has(&flask.sh("libdoc config PAGE").stdout, &["PAGE = 25"]);
+    let trainer = Sandbox::new(
+        "
+--- configs/a.yml
+rate: 1
+epochs: 2
+--- train.py
+import argparse, os, yaml
+def load_config():
+    parser = argparse.ArgumentParser()
+    parser.add_argument('-opt', required=True, help='Path to the YAML file.')
+    path = parser.parse_args().opt
+    return yaml.safe_load(open(path) if os.path.isfile(path) else path)
+def main():
+    config = load_config()
+    print(config['rate'], config['epochs'])",
+    );
+    assert_has(&trainer.sh("libdoc config rate --config configs/a.yml").stdout, &["rate = 1"]);
+    assert_has(&Sandbox::new("--- a.py\nx = 1").sh("libdoc config --lint").stderr, &["nothing is checked"]);
+}

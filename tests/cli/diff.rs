@@ -148,5 +148,6 @@ def hello(name):
     assert_lacks(&diff().exits(0).stdout, &["flag `--name`"]);
     project.commit();
     project.replace("tool/cli.py", "'--name',", "'--who', 'name',");
+    project.replace("tool/cli.py", "command()", "command(help='Greets.')");
     assert_has(&diff().exits(1).stdout, &["removed flag `--name` from `hello`"]);
 }

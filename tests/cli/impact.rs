@@ -338,3 +338,17 @@ fn a_new_key_in_one_of_two_like_configurations_is_the_only_changed_key() {
     project.replace("conf/b.yaml", "rate: 1", "rate: 1\nextra: 1");
     assert_eq!(project.sh("libdoc impact --format json").json()["keys"], json!(["extra"]));
 }
+
+#[test]
+fn a_modules_dictionary_brings_its_definitions() {
+    let project = Sandbox::repo(
+        "
+--- nets.py
+def small(): ...
+--- tests/test_build.py
+import nets
+def test_build(name):
+    nets.__dict__[name]()",
+    );
+    assert_eq!(project.sh("libdoc impact --symbol small --tests").stdout.trim(), "tests/test_build.py");
+}

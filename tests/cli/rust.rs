@@ -392,14 +392,20 @@ impl Windows { pub fn stop(&self) {} }
 impl Hidden { pub fn stop(&self) {} }
 pub fn measure() {
     let timer = Hidden;
+    #[cfg(unix)]
     let timer = Unix;
-    #[cfg(windows)]
+    #[cfg(not(unix))]
     let mut timer = Windows;
     timer.stop();
-}",
+    #[cfg(unix)]
+    timer.pause();
+}
+impl Unix { pub fn pause(&self) {} }
+impl Windows { pub fn pause(&self) {} }",
     );
     let is_called = |name: &str| !project.callers("src/lib.rs", name).is_empty();
     assert_eq!(["Unix::stop", "Windows::stop", "Hidden::stop"].map(is_called), [true, true, false]);
+    assert_eq!(["Unix::pause", "Windows::pause"].map(is_called), [true, false]);
 }
 
 #[test]

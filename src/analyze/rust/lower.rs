@@ -7,8 +7,7 @@ use crate::model::*;
 use crate::prelude::*;
 use syn::spanned::Spanned;
 
-/// How many earlier `let`s one under a `cfg` may leave in force.
-const MOST_BUILDS: usize = 16;
+const MOST_ALTERNATIVES: usize = 32;
 
 pub(super) struct Lowering<'t, 'm> {
     pub text: &'t str,
@@ -20,6 +19,8 @@ pub(super) struct Lowering<'t, 'm> {
     /// The variables in scope, by name, innermost last. `bound` lists their names in binding order.
     locals: FxHashMap<&'t str, Vec<VariableId>>,
     bound: Vec<&'t str>,
+    /// The `cfg` of each `let` that has one. None for a variable that stands for several of those.
+    gated_lets: FxHashMap<VariableId, Option<String>>,
     items: FxHashMap<(BlockId, &'t str), VariableId>,
     /// Expressions that have no parent so far.
     orphans: Vec<ExprId>,
@@ -27,9 +28,10 @@ pub(super) struct Lowering<'t, 'm> {
 
 pub(super) fn lower(text: &str, attributes: &[syn::Attribute], items: &[syn::Item], module: &mut Module) {
     module.doc = doc::text_of(attributes);
-    let (prefix, gates, locals, bound, defined, orphans) = Default::default();
+    let (prefix, gates, locals, bound, gated_lets, defined, orphans) = Default::default();
     let block = MODULE_BLOCK;
-    let mut lowering = Lowering { text, module, block, prefix, gates, locals, bound, items: defined, orphans };
+    let mut lowering =
+        Lowering { text, module, block, prefix, gates, locals, bound, gated_lets, items: defined, orphans };
     lowering.gated(attributes, |this| {
         items.iter().for_each(|item| this.item(item));
         Span::new(0, text.len())
@@ -129,12 +131,23 @@ impl<'t> Lowering<'t, '_> {
         id
     }
 
-    /// Binds the name of a `let` under a `cfg`. In other builds, the name keeps the value of an earlier `let`.
+    /// Binds the name of a `let` under a `cfg`. Other builds have the `let`s of that name under other `cfg`s before it.
     pub fn bind_in_some_builds(&mut self, name: Span, source: Source) {
-        let earlier = self.local(name).map(|earlier| self.module[earlier].bindings.clone()).unwrap_or_default();
-        let id = self.bind(name, source);
-        let of_lets = earlier.into_iter().filter(|it| matches!(it.source, Source::Value { .. } | Source::Part(_)));
-        self.module[id].bindings.insert_many(0, of_lets.rev().take(MOST_BUILDS).collect_vec().into_iter().rev());
+        let own = self.bind(name, source);
+        self.gated_lets.insert(own, self.gates.last().cloned());
+        let alternatives = self.alternatives(name).unique_by(|(_, gate)| *gate).map(|(id, _)| id).collect_vec();
+        if alternatives.len() > 1 {
+            let any = self.bind(name, source);
+            self.module[any].bindings =
+                alternatives.iter().rev().map(|&id| self.module[id].bindings[0].clone()).collect();
+            self.gated_lets.insert(any, None);
+        }
+    }
+
+    /// The latest `let`s of a name that are all under a `cfg`, each with that, the last first.
+    fn alternatives(&self, name: Span) -> impl Iterator<Item = (VariableId, &String)> {
+        let latest = self.locals.get(self.slice(name)).into_iter().flatten().rev().take(MOST_ALTERNATIVES);
+        latest.map_while(|id| Some((*id, self.gated_lets.get(id)?))).filter_map(|(id, gate)| Some((id, gate.as_ref()?)))
     }
 
     /// Records an item under its name. Resolving it is left to the index, which knows the other files.
@@ -146,7 +159,8 @@ impl<'t> Lowering<'t, '_> {
     }
 
     pub fn local(&self, name: Span) -> Option<VariableId> {
-        self.locals.get(self.slice(name))?.last().copied()
+        let last = *self.locals.get(self.slice(name))?.last()?;
+        Some(self.alternatives(name).find(|(_, gate)| self.gates.contains(gate)).map_or(last, |(id, _)| id))
     }
 
     /// The id that the next expression will get.

@@ -3,6 +3,13 @@
 use super::*;
 use crate::knowledge::config::{is_config_option, takes_settings};
 
+/// Whether an option must be given, and its help says that it takes a YAML or configuration file.
+fn asks_for_file(option: &Arguments) -> bool {
+    let help = option.keywords.get("help").and_then(Value::as_text).map(|help| help.to_lowercase()).unwrap_or_default();
+    option.is_on("required")
+        && ["yaml file", "config file", "configuration file"].iter().any(|words| help.contains(words))
+}
+
 impl Interpreter<'_> {
     /// `options` lists the arguments of each `add_argument` so far.
     pub(super) fn parser_method(&mut self, parser: &Value, options: &Value, name: &str, args: Arguments) -> Eval {
@@ -75,7 +82,7 @@ impl Interpreter<'_> {
                 Value::from(unused.remove(at)[name.len() + 1..].eq_ignore_ascii_case("true"))
                     .set_at(Origin::Option("--set"))
             }
-            (_, Some(file)) if is_config_option(name) && !is_list => Value::text(file),
+            (_, Some(file)) if (is_config_option(name) || asks_for_file(option)) && !is_list => Value::text(file),
             _ if let Some(default) = option.keywords.get("default") => default.clone(),
             _ if matches!(action, "store_true" | "store_false") => (action == "store_false").into(),
             _ if option.is_on("required") || option.at(0).as_text().is_none_or(|flag| !flag.starts_with('-')) => {

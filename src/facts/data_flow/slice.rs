@@ -8,6 +8,8 @@ use crate::facts::returns::is_value;
 use std::collections::BinaryHeap;
 
 const FARTHEST: u8 = 2;
+/// Past this many assignments to a variable, those of constants are a table rather than a computation.
+const MOST_ARMS: usize = 6;
 
 pub struct Assignment<'c> {
     pub value: ExprId,
@@ -71,7 +73,7 @@ pub fn of_result<'c>(
                         && module.source(arm) != "None"
                         && bound.iter().any(|&other| chains.carries(other) && is_beside(other))
                 };
-                other_arms.extend(bound.iter().copied().filter(is_other_arm));
+                other_arms.extend(bound.iter().copied().filter(|_| bound.len() <= MOST_ARMS).filter(is_other_arm));
                 let is_step =
                     |it: ExprId| chains.carries(it) || update_of(module, it).is_some_and(|it| it.ends_with('='));
                 let in_place =

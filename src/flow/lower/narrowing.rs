@@ -27,15 +27,14 @@ impl<'i> Lowering<'i, '_> {
                 ExprKind::And(left, right) if holds => known.extend([(left, true), (right, true)]),
                 ExprKind::Or(left, right) if !holds => known.extend([(left, false), (right, false)]),
                 _ if let Some(classes) = self.tested_classes(test, at.expr) => {
-                    value = self.compute(at, OperationKind::Narrow { value, classes, is_instance: holds });
-                    if holds && self.is_unknown_receiver(at.expr, variable) {
-                        let index = self.index;
-                        let named =
-                            module.one_or_many(classes).into_iter().filter_map(|it| index.symbol(self.file, it));
-                        for class in named.filter(|&it| index[it].kind == SymbolKind::Class).collect_vec() {
-                            self.emit(at, value, OperationKind::Copy(Operand::instance(class)));
-                        }
+                    let is_method = |it: ExprId| module.as_attribute(it).is_some() && module.call_of(it).is_some();
+                    let is_open =
+                        module.as_param(variable).map(|(function, _)| self.is_unexplained(function, variable));
+                    let is_receiver = holds && is_open != Some(false) && module[at.expr].parent.is_some_and(is_method);
+                    if is_receiver && is_open.is_some() {
+                        value = self.union(at, [value, Operand::Foreign]);
                     }
+                    value = self.compute(at, OperationKind::Narrow { value, classes, is_instance: holds, is_receiver });
                 }
                 _ => {}
             }
@@ -43,12 +42,11 @@ impl<'i> Lowering<'i, '_> {
         value
     }
 
-    /// Whether a method is called on `read`, and no caller says what that holds. A test of its class then does.
-    fn is_unknown_receiver(&self, read: ExprId, variable: VariableId) -> bool {
-        let module = self.module;
-        let is_method = |it: ExprId| module.as_attribute(it).is_some() && module.call_of(it).is_some();
-        let has_callers = |(function, _)| self.index.calls_of(self.symbol(function)).next().is_some();
-        module[read].parent.is_some_and(is_method) && !module.as_param(variable).is_some_and(has_callers)
+    /// Whether neither a call nor an annotation says what the parameter holds.
+    fn is_unexplained(&self, function: SymbolId, parameter: VariableId) -> bool {
+        let is_declared =
+            self.index.declared_parameter(self.file, parameter).iter().any(|it| it.instance_of().is_some());
+        !is_declared && self.index.calls_of(self.symbol(function)).next().is_none()
     }
 
     /// The classes, if `test` is `isinstance` of the very value that `read` gets.

@@ -62,7 +62,7 @@ impl<'i> Solver<'i> {
                     smallvec![if is_chosen { Held { choice, ..held } } else { held }]
                 })
             }
-            OperationKind::Narrow { value, classes, is_instance } => {
+            OperationKind::Narrow { value, classes, is_instance, is_receiver } => {
                 let written = self.index.module(file).one_or_many(classes);
                 let classes = written.into_iter().flat_map(|class| self.index.meaning(file, class)).collect_vec();
                 let mut values = self.operand(value);
@@ -70,6 +70,12 @@ impl<'i> Solver<'i> {
                     true => classes.iter().any(|class| self.is_instance(held, class) != Some(false)),
                     false => classes.iter().all(|class| self.is_instance(held, class) != Some(true)),
                 });
+                if is_receiver && (values.contains(&FOREIGN) || values.contains(&UNKNOWN)) {
+                    let index = self.index;
+                    let own =
+                        classes.iter().filter_map(|it| it.callable()).filter(|&it| index[it].kind == SymbolKind::Class);
+                    values.extend(own.flat_map(|class| self.operand(Operand::instance(class))));
+                }
                 values
             }
             OperationKind::Documents(from) => {

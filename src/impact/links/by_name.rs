@@ -80,7 +80,9 @@ impl Finder<'_> {
                 _ => continue,
             };
             let taken = parent.and_then(|parent| match module[parent].kind {
-                ExprKind::Attribute { name, .. } => Some(module.slice(name)).filter(|_| !is_globals),
+                ExprKind::Attribute { name, .. } => {
+                    Some(module.slice(name)).filter(|&name| !is_globals && name != "__dict__")
+                }
                 ExprKind::Index { key, .. } => module.plain_text(key),
                 ExprKind::Call(call) => module.plain_text(module.arg(&module[call], 1, "")?),
                 _ => None,

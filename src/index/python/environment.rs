@@ -1,6 +1,6 @@
 //! Environment variables that a file reads or writes.
 
-use crate::index::{Access, EnvironmentUse, FileId, Index};
+use crate::index::{Access, EnvironmentUse, FileId, Index, Raise};
 use crate::model::*;
 use crate::prelude::*;
 
@@ -23,7 +23,9 @@ impl Index {
                     let write =
                         slice_by_key(&module.writes, (expr.get(), expr.get() + 1), |write| write.target.get()).first();
                     if write.is_none_or(|write| write.kind == WriteKind::Update) {
-                        add(Some(key), Access::Read, None, module.conditions(module[expr].block).is_empty());
+                        let (block, type_name) = (module[expr].block, "KeyError".to_owned());
+                        let is_caught = self.is_caught(file, block, file, &Raise { type_name, ..Raise::default() });
+                        add(Some(key), Access::Read, None, module.conditions(block).is_empty() && !is_caught);
                     }
                     if let Some(write) = write {
                         add(Some(key), Access::Write, write.value.filter(|_| write.kind == WriteKind::Assign), false);

@@ -107,7 +107,7 @@ impl Layout {
         let projects = projects.filter(|folder| !layout.is_package(folder)).chain([""]);
         let roots = projects.flat_map(|folder| [folder.to_owned(), paths::join(folder, "src")]);
         let roots: BTreeSet<_> = roots
-            .filter(|root| root.is_empty() || (layout.folders.contains(root) && !layout.is_imported_package(root)))
+            .filter(|root| root.is_empty() || (layout.folders.contains(root) && !layout.is_imported_folder(root)))
             .collect();
         layout.project_roots = roots.into_iter().chain(input.given_roots.iter().cloned()).collect();
         layout.add_declared_roots(input);
@@ -173,8 +173,13 @@ impl Layout {
         self.packages.contains(folder)
     }
 
-    fn is_imported_package(&self, folder: &str) -> bool {
-        self.is_package(folder) && self.imported_names.contains(paths::file_name(folder))
+    /// Whether imports start with the folder's name: it is a package, or nothing in it is imported without that name.
+    fn is_imported_folder(&self, folder: &str) -> bool {
+        let inside = self.files.keys().filter_map(|path| paths::below(folder, path));
+        let mut names = inside.map(|rest| rest.split_once('/').map_or(paths::stem(rest), |(first, _)| first));
+        self.imported_names.contains(paths::file_name(folder))
+            && (self.is_package(folder)
+                || (paths::file_name(folder) == "src" && !names.any(|name| self.imported_names.contains(name))))
     }
 
     /// The outermost package that contains `path`, below a project root.

@@ -22,16 +22,31 @@ impl Index {
             _ if self.meaning(file, expr).iter().any(is_path) => true,
             ExprKind::Name(_) => module.reaching(expr).iter().any(|binding| match binding.source {
                 Source::Value { value: Some(value), .. } => self.is_made_from_path(file, value, steps_left),
-                Source::Element(items) => member(module.through_names(items)).is_some_and(|(folder, name)| {
+                Source::Updated(before) => self.is_made_from_path(file, before, steps_left),
+                Source::Element(items) => member(unsorted(module, items)).is_some_and(|(folder, name)| {
                     gives_paths(name) && self.is_made_from_path(file, folder, steps_left)
                 }),
                 _ => false,
             }),
+            _ if let Some((class, name)) = module.own_attribute(expr) => {
+                let mut values = self[file].own_writes(class, name).filter_map(|write| write.value);
+                values.any(|value| self.is_made_from_path(file, value, steps_left))
+            }
+            ExprKind::Index { object, .. } if let Some((path, "parents")) = module.as_attribute(object) => {
+                self.is_made_from_path(file, path, steps_left)
+            }
             ExprKind::Attribute { .. } | ExprKind::Call(_) => member(expr)
                 .is_some_and(|(path, name)| gives_path(name) && self.is_made_from_path(file, path, steps_left)),
             _ => left_of_slash(module, expr).is_some_and(|folder| self.is_made_from_path(file, folder, steps_left)),
         }
     }
+}
+
+/// `items` in `sorted(items)` and `list(items)`, through names.
+fn unsorted(module: &Module, expr: ExprId) -> ExprId {
+    let expr = module.through_names(expr);
+    let call = module.as_call(expr).filter(|call| matches!(module.source(call.callee), "sorted" | "list"));
+    call.and_then(|call| module.arg(call, 0, "")).map_or(expr, |items| module.through_names(items))
 }
 
 /// `a` in `a / b`.

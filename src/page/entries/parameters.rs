@@ -43,5 +43,5 @@ fn observed_use(page: &Page, ParameterUse { arguments }: &ParameterUse) -> Optio
     };
     let values = arguments.iter().map(value).unique().collect_vec();
     let are_few = (1..=MOST_ARGUMENTS).contains(&values.len());
-    are_few.then(|| format!("Where callers give it, it is {}.", joined_with(values, "or")))
+    are_few.then(|| format!("Where known callers give it, it is {}.", joined_with(values, "or")))
 }
