@@ -69,7 +69,7 @@ pub fn recordings(text: &str) {
     let stored = Recording::parse("run", text.as_bytes()).into_iter().collect::<Vec<_>>();
     let code = project("tinylm/model.py", RECORDED, &stored);
     module_facts(&code, FileId(0), &[]);
-    let logged = logs::read(&code.index, &code.tests, &[text.to_owned()]).recording;
+    let logged = logs::read(&code.index, code.tests(), &[text.to_owned()]).recording;
     for written in stored.iter().chain([&logged]).filter_map(|recording| recording.to_text().ok()) {
         let again = Recording::parse("run", written.as_bytes()).ok().and_then(|again| again.to_text().ok());
         assert_eq!(again, Some(written));

@@ -74,7 +74,7 @@ fn record(mut workspace: Workspace, args: &Args, Context { console, .. }: &Conte
     workspace.unlock();
     let Workspace { project, stored, .. } = &workspace;
     let finished = run::run(&args.command, &project.working_dir, &project.root, python_sources(&code.index))?;
-    let logs::Outcome { recording, faults, ended, cut_short } = logs::read(&code.index, &code.tests, &finished.logs);
+    let logs::Outcome { recording, faults, ended, cut_short } = logs::read(&code.index, code.tests(), &finished.logs);
     let (file, status) = (recording::file_of(&args.name), Status::Exit(finished.exit_code));
     let path = stored.path_of(&file);
     for fault in &faults {

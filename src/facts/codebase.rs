@@ -21,10 +21,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 pub struct Codebase {
     pub index: Index,
     pub calls: CallGraph,
-    pub entry_points: EntryPoints,
-    pub tests: Tests,
     pub recorded: Recorded,
     settings: Settings,
+    entry_points: OnceLock<EntryPoints>,
+    tests: OnceLock<Tests>,
     config: OnceLock<Config>,
     /// What `config` is made from. It is too large to keep afterwards.
     config_inputs: Mutex<Option<Arc<(ConfigFiles, Objects)>>>,
@@ -71,6 +71,14 @@ impl Tables {
     }
 }
 
+/// For a `make` that works in parallel. `get_or_init` could deadlock, since a waiting thread takes jobs that may ask again.
+fn get_or_make<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    if cell.get().is_none() {
+        _ = cell.set(make());
+    }
+    cell.wait()
+}
+
 impl Codebase {
     pub fn new(index: Index, settings: &Settings, recordings: &[Recording], purpose: Purpose) -> Codebase {
         let recorded = Recorded::new(&index, recordings);
@@ -83,31 +91,44 @@ impl Codebase {
         };
         let ((mut calls, objects), (tables, mentions)) = rayon::join(|| programs.solve(&files.documents), in_advance);
         calls.add(&index, recorded.missed_calls(&index, &calls));
-        let (config, (tests, entry_points)) = rayon::join(
-            || mentions.map(|mentions| Config::new(&index, settings, &files, || mentions, &calls, &objects)),
-            || rayon::join(|| Tests::new(&index, &calls), || EntryPoints::new(&index, &calls)),
-        );
-        let (settings, sharding, reference) = (settings.clone(), OnceLock::new(), OnceLock::new());
-        let (config_inputs, made) = (Mutex::new(Some(Arc::new((files, objects)))), OnceLock::new());
+        let (tests, entry_points) = (OnceLock::new(), OnceLock::new());
+        let config = mentions.map(|mentions| {
+            let config = || Config::new(&index, settings, &files, || mentions, &calls, &objects);
+            let others = || (tests.set(Tests::new(&index, &calls)), entry_points.set(EntryPoints::new(&index, &calls)));
+            rayon::join(config, others).0
+        });
         let code = Codebase {
             index,
             calls,
+            recorded,
+            settings: settings.clone(),
             entry_points,
             tests,
-            recorded,
-            settings,
-            config: made,
-            config_inputs,
-            sharding,
-            reference,
+            config: OnceLock::new(),
+            config_inputs: Mutex::new(Some(Arc::new((files, objects)))),
+            sharding: OnceLock::new(),
+            reference: OnceLock::new(),
             tables,
         };
         config.into_iter().for_each(|config| code.keep_config(config));
         code
     }
 
+    pub fn tests(&self) -> &Tests {
+        get_or_make(&self.tests, || Tests::new(&self.index, &self.calls))
+    }
+
+    pub fn entry_points(&self) -> &EntryPoints {
+        get_or_make(&self.entry_points, || EntryPoints::new(&self.index, &self.calls))
+    }
+
+    /// Before parallel work, in which each thread would otherwise make these for itself.
+    pub fn complete(&self) {
+        rayon::join(|| self.config(), || (self.tests(), self.entry_points()));
+    }
+
     pub fn config(&self) -> &Config {
-        // `get_or_init` could deadlock: while this thread waits for parallel work, it may take a job that asks again.
+        // It holds no lock meanwhile, for the reason given at `get_or_make`.
         if self.config.get().is_none() {
             let inputs = self.config_inputs.lock().unwrap_or_else(PoisonError::into_inner).clone();
             if let Some((files, objects)) = inputs.as_deref() {

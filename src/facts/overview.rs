@@ -110,7 +110,7 @@ impl<'c> Overview<'c> {
             extended: extended_types(module),
             console_scripts: mentions.console_scripts.get(&cx.file).map_or(&[], Vec::as_slice),
             launchers: mentions.launchers.get(&cx.file).into_iter().flatten().map(String::as_str).collect(),
-            reached_from: cx.code.module_names(cx.code.entry_points.reaching(cx.file)),
+            reached_from: cx.code.module_names(cx.code.entry_points().reaching(cx.file)),
             ..Overview::default()
         }
     }

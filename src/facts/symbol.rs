@@ -188,12 +188,12 @@ fn tested_by<'c>(code: &'c Codebase, symbol: SymbolRef) -> Vec<TestFile<'c>> {
         class: test.class.map(|class| &*index[class].name),
         through: through.map(|helper| (code.name(helper), index[helper].kind)),
     };
-    let tests = grouped(code.tests.reaching(symbol).map(|(test, through)| (test.file, name(test, through))));
+    let tests = grouped(code.tests().reaching(symbol).map(|(test, through)| (test.file, name(test, through))));
     let calls = index.calls_of(symbol).filter(|call| call.is_in_test && !index[symbol.file].is_test);
     let users = calls.filter(|call| !tests.contains_key(&call.file)).map(|call| (call.file, call.user())).unique();
     let callers = grouped(users.map(|(file, user)| (file, user.map(|user| &*index[user].name))));
     let file = |file, tests, callers| {
-        let uncollected = code.tests.of_file(file).uncollected.as_ref().map(|(reason, _)| *reason);
+        let uncollected = code.tests().of_file(file).uncollected.as_ref().map(|(reason, _)| *reason);
         TestFile { module: code.module_name(file), uncollected, tests, callers }
     };
     let with_tests = tests.into_iter().map(|(id, tests)| file(id, tests, Vec::new()));

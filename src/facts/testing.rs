@@ -79,23 +79,23 @@ pub(super) type Commands = fn(&Context, FileId, &[&Test]) -> Vec<TestCommand>;
 
 impl<'c> Testing<'c> {
     pub(super) fn new(cx: &Context<'c>, commands: Commands) -> Self {
-        let (code, index, own) = (cx.code, cx.index, cx.code.tests.of_file(cx.file));
+        let (code, index, own) = (cx.code, cx.index, cx.code.tests().of_file(cx.file));
         let importers = index.graph.dependents(cx.file).iter().copied().filter(|&file| index[file].is_test);
         let with_unit_tests = (!cx.source.is_test && !own.tests.is_empty()).then_some(cx.file);
         let mut by_file: BTreeMap<FileId, Reached> =
             importers.chain(with_unit_tests).map(|file| (file, Reached::default())).collect();
         for symbol in index.symbols(cx.file) {
-            for file in code.tests.reaching(symbol).map(|(test, _)| test.file).dedup() {
+            for file in code.tests().reaching(symbol).map(|(test, _)| test.file).dedup() {
                 by_file.entry(file).or_default().symbols.insert(symbol);
             }
         }
-        for test in code.tests.all_reaching(index.symbols(cx.file)) {
+        for test in code.tests().all_reaching(index.symbols(cx.file)) {
             by_file.entry(test.file).or_default().tests.insert(test);
         }
         let files = by_file.iter().sorted_by_key(|(_, reached)| Reverse(reached.symbols.len().min(4))).collect_vec();
         let tests_of_first =
             |count: usize| files.iter().take(count).flat_map(|(_, reached)| reached.tests.iter().copied());
-        let has_tests = |file: FileId| !code.tests.of_file(file).tests.is_empty();
+        let has_tests = |file: FileId| !code.tests().of_file(file).tests.is_empty();
         let markers = |test: &'c Test| test.marks.iter().filter(|mark| !mark.is_skip).map(|mark| &*mark.name);
         let coverage = |&(&file, reached): &(&FileId, &Reached<'c>)| TestCoverage {
             module: code.module_name(file),
@@ -103,7 +103,7 @@ impl<'c> Testing<'c> {
             has_tests: has_tests(file),
             reached: code.names(reached.symbols.iter().copied()),
             markers: reached.tests.iter().copied().flat_map(markers).collect(),
-            uncollected: &code.tests.of_file(file).uncollected,
+            uncollected: &code.tests().of_file(file).uncollected,
         };
         let runnable = files.iter().filter(|(file, _)| has_tests(**file)).take(MOST_COMMANDS);
         let runs = runnable.map(|(file, reached)| (**file, reached.tests.iter().copied().collect_vec()));
@@ -140,7 +140,7 @@ fn indirect<'c>(cx: &Context<'c>, direct: &BTreeMap<FileId, Reached>) -> Vec<(Mo
     let mut files: BTreeMap<FileId, SymbolRef> = BTreeMap::new();
     for caller in callers.chain(followed).unique() {
         let class = cx.index[caller].parent.filter(|_| cx.index[caller].short_name() == "__init__");
-        let tests = cx.code.tests.reaching(class.map_or(caller, |id| SymbolRef { id, ..caller }));
+        let tests = cx.code.tests().reaching(class.map_or(caller, |id| SymbolRef { id, ..caller }));
         for (test, _) in tests.filter(|(test, _)| !direct.contains_key(&test.file)) {
             files.entry(test.file).or_insert(caller);
         }
@@ -152,7 +152,7 @@ fn untested<'c>(cx: &Context<'c>) -> Vec<SymbolName<'c>> {
     let index = cx.index;
     let is_tested = |part: SymbolRef| {
         let name = index[part].short_name();
-        cx.code.tests.reaching(part).next().is_some()
+        cx.code.tests().reaching(part).next().is_some()
             || index.graph.uses_of(part).iter().any(|usage| usage.is_in_test)
             || cx.code.calls.callers(part).any(|edge| index[edge.file].is_test)
             || (!name.starts_with("__") && cx.code.spelled_names().is_in_tests(name))

@@ -59,10 +59,10 @@ impl Impact {
         let changed = changes.nodes.keys().copied().collect();
         let search = Search::new(index, &graph, &changed);
         let chain_from = |start: Node| Some((start.file(), steps(index, &changes, start, &search.chain_from(start)?)));
-        let test_files = index.files.ids().filter(|&file| !code.tests.of_file(file).tests.is_empty()).collect_vec();
+        let test_files = index.files.ids().filter(|&file| !code.tests().of_file(file).tests.is_empty()).collect_vec();
         let tests: Vec<_> = test_files.par_iter().map(|&file| Node::Tests(file)).filter_map(chain_from).collect();
         let programs: Vec<_> =
-            code.entry_points.programs.par_iter().map(|&file| Node::Program(file)).filter_map(chain_from).collect();
+            code.entry_points().programs.par_iter().map(|&file| Node::Program(file)).filter_map(chain_from).collect();
 
         let derived = changes.nodes.iter().filter(|(_, cause)| !matches!(cause, Cause::MayRead(_)));
         let callers = backwards(&graph, derived.map(|(node, _)| *node), |link| link.reason.is_derived());

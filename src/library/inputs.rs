@@ -125,7 +125,9 @@ impl Workspace<'_> {
     pub fn query<T>(&self, also_counts: impl Fn(&str) -> bool, ask: impl FnOnce(Scope) -> T) -> T {
         // A kept code base serves every question, so it has all files.
         let code = self.codebase(|path| self.kept.is_some() || also_counts(path));
-        ask(Scope { code: &code, pages: &self.stored.page_set(), output: &self.stored.shown })
+        let answer = ask(Scope { code: &code, pages: &self.stored.page_set(), output: &self.stored.shown });
+        rayon::spawn(move || drop(code));
+        answer
     }
 
     pub fn search_index(&self) -> SearchIndex {

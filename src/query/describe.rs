@@ -100,7 +100,7 @@ fn of_module(code @ Codebase { index, .. }: &Codebase, file: FileId) -> Descript
     let members = named_symbols(code, file, |symbol| is_listed(&symbol))
         .map(|symbol| Place::new(&index[file].path, index[symbol].line, Some(&index[symbol].name), None));
     let program = |program: FileId| Place { path: index[program].path.clone(), line: None, symbol: None, detail: None };
-    let reached_from = code.entry_points.reaching(file).map(program).collect();
+    let reached_from = code.entry_points().reaching(file).map(program).collect();
     let launcher =
         |path: &String| Place { path: path.clone(), line: None, symbol: None, detail: Some("launches it".into()) };
     let references = index.mentions.launchers.get(&file).into_iter().flatten().map(launcher).collect();

@@ -51,7 +51,7 @@ pub fn module(code: &Codebase, file: FileId) -> Value {
         }
     };
     let tests = |id| {
-        let tests = code.tests.all_reaching([SymbolRef { file, id }]);
+        let tests = code.tests().all_reaching([SymbolRef { file, id }]);
         tests.map(|test| format!("{}::{}", code.index[test.file].path, test.name)).unique().collect()
     };
     json["symbols"] = list(definitions, |(&id, symbol)| definition(symbol, tests(id)));

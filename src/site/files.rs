@@ -63,7 +63,7 @@ impl Site<'_> {
             (entry.kind, entry.symbol, entry.path, href, entry.summary, entry.name.0, entry.name.1, entry.weight)
         };
         let (words, postings) = postings.into_iter().sorted().unzip();
-        // A tree of JSON values would take ten times the memory of its text.
+        // A tree of JSON values would take far more memory than its text.
         let data = SearchData { entries: entries.into_iter().map(entry).collect(), postings, words };
         let mut script = b"window.libdocIndex = ".to_vec();
         serde_json::to_writer(&mut script, &data)?;

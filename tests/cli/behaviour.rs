@@ -185,7 +185,8 @@ def save(folder):
     target = Path(folder) / 'out'
     (target.parent / 'a').with_suffix('.txt').write_text('')
 def clear(folder: Path):
-    for old in folder.glob('*'):
+    folder /= 'old'
+    for old in sorted(folder.glob('*')):
         old.unlink()
 def detach(graph, count):
     (graph / count).unlink()

@@ -75,7 +75,7 @@ pub fn ranked_programs(code: &Codebase) -> Vec<FileId> {
 /// The foremost program, or the foremost of those that can get to `goal`.
 pub fn main_program(code: &Codebase, goal: Option<FileId>) -> Option<FileId> {
     let gets_there = |&program: &FileId| {
-        goal.is_none_or(|goal| program == goal || code.entry_points.reaching(goal).contains(&program))
+        goal.is_none_or(|goal| program == goal || code.entry_points().reaching(goal).contains(&program))
     };
     ranked_programs(code).into_iter().find(gets_there)
 }

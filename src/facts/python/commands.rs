@@ -72,7 +72,7 @@ pub fn run_command(index: &Index, file: FileId) -> Option<String> {
 
 /// The command that runs `tests`, which are in `file`. With none, all of that file.
 pub fn test_command(code: &Codebase, file: FileId, tests: &[&Test]) -> Option<TestCommand> {
-    let (index, own) = (&code.index, code.tests.of_file(file));
+    let (index, own) = (&code.index, code.tests().of_file(file));
     let (path, settings) = (&index[file].path, index.files.runner.of(&index[file].path));
     let (deselected, relative) = (settings.options.added("--deselect"), paths::relative(settings.folder(), path));
     let mut wanted = if tests.is_empty() { own.tests.iter().collect() } else { tests.to_vec() };

@@ -47,7 +47,7 @@ pub fn best<'c>(cx: &Context<'c>, subjects: &[SymbolRef]) -> Option<CallExample<
 
 /// The tests that use `subject` themselves and assert something: first those named after it, and then the plainest.
 fn candidates<'c>(cx: &Context<'c>, subject: SymbolRef) -> Vec<&'c Test> {
-    let (index, tests) = (cx.index, &cx.code.tests);
+    let (index, tests) = (cx.index, cx.code.tests());
     let reaching = tests.reaching(subject).filter(|(_, through)| through.is_none()).map(|(test, _)| test);
     let reads = index.graph.uses_of(subject).iter().filter(|usage| usage.is_in_test && usage.kind == UseKind::Read);
     let reading = reads
@@ -101,7 +101,7 @@ fn example<'c>(cx: &Context<'c>, subject: SymbolRef, test: &'c Test, must_run: b
 
 /// Whether the test runs without a mark, and without any call that its module makes on import.
 fn can_run_alone(cx: &Context, test: &Test) -> bool {
-    let (module, own) = (cx.index.module(test.file), cx.code.tests.of_file(test.file));
+    let (module, own) = (cx.index.module(test.file), cx.code.tests().of_file(test.file));
     let does_work = |it: &Statement| {
         it.block == MODULE_BLOCK && matches!(it.kind, StatementKind::Expression(expr) if module.as_call(expr).is_some())
     };

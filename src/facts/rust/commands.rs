@@ -59,7 +59,7 @@ pub fn run_command(index: &Index, file: FileId) -> Option<String> {
 /// contrary features get a command each.
 pub fn test_commands(cx: &Context, file: FileId, tests: &[&Test]) -> Vec<TestCommand> {
     let index = cx.index;
-    let wanted = if tests.is_empty() { cx.code.tests.of_file(file).tests.iter().collect() } else { tests.to_vec() };
+    let wanted = if tests.is_empty() { cx.code.tests().of_file(file).tests.iter().collect() } else { tests.to_vec() };
     let mut builds: Vec<(Vec<String>, Vec<&String>, Vec<&Test>)> = Vec::new();
     for (own_gates, alike) in grouped(wanted.iter().map(|&test| (index[test.function].gates(), test))) {
         let with = |gates: &[_]| {

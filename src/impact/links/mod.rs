@@ -32,7 +32,8 @@ pub fn graph_of(code @ Codebase { index, .. }: &Codebase) -> Graph {
             members.entry(index[symbol].short_name()).or_default().push(symbol);
         }
     }
-    let mentions = Mentions::new(index);
+    // The tests are collected now, or each thread would do it.
+    let (mentions, _) = rayon::join(|| Mentions::new(index), || code.tests());
     let of_file = |file: FileId| {
         let mut finder = Finder { code, index, module: index.module(file), file, members: &members, links: Vec::new() };
         finder.add_calls_and_uses();
@@ -138,7 +139,7 @@ impl Finder<'_> {
         let starts =
             start_of(index, file).into_iter().map(|node| node.symbol().map_or(Node::Module(node.file), Node::Symbol));
         self.add(Node::Program(file), Reason::Runs, starts, None);
-        let tests = &self.code.tests.of_file(file).tests;
+        let tests = &self.code.tests().of_file(file).tests;
         if tests.is_empty() {
             return;
         }

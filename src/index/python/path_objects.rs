@@ -22,6 +22,9 @@ impl Index {
             _ if self.meaning(file, expr).iter().any(is_path) => true,
             ExprKind::Name(_) => module.reaching(expr).iter().any(|binding| match binding.source {
                 Source::Value { value: Some(value), .. } => self.is_made_from_path(file, value, steps_left),
+                Source::Param { .. } => {
+                    module.as_variable(expr).is_some_and(|it| self.declared_parameter(file, it).iter().any(is_path))
+                }
                 Source::Updated(before) => self.is_made_from_path(file, before, steps_left),
                 Source::Element(items) => member(unsorted(module, items)).is_some_and(|(folder, name)| {
                     gives_paths(name) && self.is_made_from_path(file, folder, steps_left)

@@ -26,8 +26,7 @@ pub struct PageWriter<'w> {
 impl<'w> PageWriter<'w> {
     pub fn new(workspace: &'w Workspace, code: &'w Codebase, pages: PageSet) -> Self {
         let (Workspace { project, stored, renderer, .. }, index) = (workspace, &code.index);
-        // Pages are printed in parallel, and each thread would otherwise look for it.
-        code.config();
+        code.complete();
         let is_listed = |&file: &FileId| {
             pages.contains(&catalog::page_of(&index[file].path)) || facts::deserves_page(&index[file], &project.filter)
         };
