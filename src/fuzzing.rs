@@ -2,7 +2,7 @@
 
 use crate::analyze::{self, docstring};
 use crate::config::load::{Loading, Request};
-use crate::facts::{Codebase, module_facts};
+use crate::facts::{Codebase, Purpose, module_facts};
 use crate::index::load::Analyses;
 use crate::index::{FileId, Index, SymbolRef};
 use crate::jax::sharding;
@@ -110,7 +110,7 @@ pub fn rules(text: &str) {
     let settings = Settings { profiles, ..Settings::default() };
     let data_files = vec![("configs/base.yml".to_owned(), analyze::yaml::analyze(&as_read(text)))];
     let index = Index::new(Analyses { data_files, ..Analyses::default() }, &settings, &[], "root");
-    let code = Codebase::new(index, &settings, &[], || ());
+    let code = Codebase::new(index, &settings, &[], Purpose::Questions);
     let Some(config) = code.sharding() else { return };
     let names: Vec<_> = config.rules.iter().take(4).map(|rule| Some(rule.name.as_str())).chain([None]).collect();
     let _ = (sharding::resolve(&names, &config.rules), config.mesh(16, 2));
