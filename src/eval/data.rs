@@ -185,6 +185,14 @@ impl Interpreter<'_> {
         }
     }
 
+    /// The configuration in a loader's result, which may be a tuple with other things, such as the parsed arguments.
+    pub fn config_among(&self, result: Value) -> Value {
+        let Kind::Tuple(items) = &result.kind else { return result };
+        let is_config = |item: &&Value| self.as_mapping(item).is_some() || self.symbol_of_class(item).is_some();
+        let found = items.iter().filter(is_config).exactly_one().ok().cloned();
+        found.unwrap_or_else(|| Value::unknown("the loader returns several values, and it is not clear which holds it"))
+    }
+
     /// Whether it is a dictionary, or a node that no dataclass types.
     pub fn is_plain_mapping(&self, value: &Value) -> bool {
         value.as_object().is_some_and(|id| {

@@ -360,9 +360,9 @@ def load_config():
     parser = argparse.ArgumentParser()
     parser.add_argument('-opt', required=True, help='Path to the YAML file.')
     path = parser.parse_args().opt
-    return yaml.safe_load(open(path) if os.path.isfile(path) else path)
+    return yaml.safe_load(open(path) if os.path.isfile(path) else path), path
 def main():
-    config = load_config()
+    config, path = load_config()
     print(config['rate'], config['epochs'])",
     );
     assert_has(&trainer.sh("libdoc config rate --config configs/a.yml").stdout, &["rate = 1"]);

@@ -46,6 +46,7 @@ impl<'i> Loading<'i> {
                         }
                     }
                 };
+                let result = result.map(|whole| this.config_among(whole));
                 match family {
                     Some(family) if family.is_flask => flask_config(this, result, &settings),
                     Some(family) => self.with_schema(this, family, result?),
