@@ -41,9 +41,14 @@ fn code_in(text: &str) -> Vec<&str> {
         a.ends_with(is_name_char) && starts_name(b) && [a, b].iter().all(|word| !KEYWORDS.contains(word))
     };
     match text.split_whitespace().tuple_windows().any(are_plain_words) {
-        true => text.split('{').skip(1).filter_map(|field| field.split([':', '}']).next()).collect(),
+        true => format_fields(text).collect(),
         false => vec![text],
     }
+}
+
+/// What stands in each pair of braces of a format string, without its format.
+fn format_fields(text: &str) -> impl Iterator<Item = &str> {
+    text.split('{').skip(1).filter_map(|field| field.split([':', '}']).next())
 }
 
 /// The functions and classes at the top of a module.
@@ -161,7 +166,7 @@ impl<'i> Mentions<'i> {
                     add(from, offset, self.targets(&files, rest, is_test || starts_programs, is_taken))
                 });
             }
-            let captured = text.split('{').skip(1).filter_map(|field| field.split([':', '}']).next());
+            let captured = format_fields(text);
             add(from, offset, self.items_named(captured.filter(|_| module.language == Language::Rust)));
         }
         // A folder that code adds to `sys.path` makes its files importable by their names alone.

@@ -28,8 +28,7 @@ pub fn candidates<'i>(code @ Codebase { index, .. }: &'i Codebase, written: &str
             return vec![key];
         }
     }
-    let (mut found, name) =
-        (definitions_named(code, written), dotted(written.strip_prefix("crate::").unwrap_or(written)));
+    let (mut found, name) = (definitions_named(code, written), dotted_from_root(written));
     let is_file = |subject: &Subject| matches!(subject, Subject::Module(_)) && language_of(written).is_some();
     if !found.iter().any(is_file) {
         let is_key = |key: &Subject| {
@@ -67,7 +66,7 @@ fn definitions_named<'i>(code @ Codebase { index, .. }: &'i Codebase, written: &
     if !files.is_empty() {
         return files.into_iter().map(Subject::Module).collect();
     }
-    let name = dotted(written.strip_prefix("crate::").unwrap_or(written));
+    let name = dotted_from_root(written);
     let last = name.rsplit('.').next().unwrap_or_default();
     let mut found = Vec::new();
     for file in index.files.ids() {
@@ -86,8 +85,13 @@ fn definitions_named<'i>(code @ Codebase { index, .. }: &'i Codebase, written: &
     found
 }
 
+/// A name as the user wrote it, with dots and without Rust's `crate::`.
+fn dotted_from_root(written: &str) -> String {
+    dotted(written.strip_prefix("crate::").unwrap_or(written))
+}
+
 fn or_inherited<'i>(code: &'i Codebase, written: &str, mut found: Vec<Subject<'i>>) -> Vec<Subject<'i>> {
-    let name = dotted(written.strip_prefix("crate::").unwrap_or(written));
+    let name = dotted_from_root(written);
     if found.is_empty() && !name.contains(':') {
         found.extend(inherited(code, &name).map(Subject::Symbol));
     }

@@ -40,9 +40,10 @@ pub fn find_apps(index: &Index) -> Vec<App> {
             let text = |call, position, keyword| index.constant_text(file, module.arg(call, position, keyword)?);
             let whole =
                 text(call, 0, "config_path").filter(|path| is_main && matches!(paths::extension(path), "yaml" | "yml"));
-            let written = whole.map(paths::file_name).or_else(|| text(call, usize::from(is_main), "config_name"));
-            let given_name = module.arg(call, usize::from(is_main), "config_name").map(|it| module.through_names(it));
-            let is_own_name = given_name.is_some_and(|it| module.source(it).ends_with("Path(__file__).stem"));
+            let given_name = module.arg(call, usize::from(is_main), "config_name");
+            let written = whole.map(paths::file_name).or_else(|| index.constant_text(file, given_name?));
+            let is_own_name =
+                given_name.is_some_and(|it| module.source(module.through_names(it)).ends_with("Path(__file__).stem"));
             let Some(written) = written.or(is_own_name.then(|| paths::stem(&index[file].path))) else { continue };
             let name = written.trim_end_matches(".yaml").trim_end_matches(".yml");
             let initialiser =
